@@ -1,0 +1,1 @@
+"""Glueboard: score, keep and compare predictions on GLUE."""

@@ -1,0 +1,5 @@
+"""`python -m glue_core` is the `glueboard` command."""
+
+from glue_core.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""Find benchmark declarations: the shipped ones, and those that a user added."""
+
+import json
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+
+from glue_core import files, paths
+from glue_core.benchmark.schema import Benchmark
+from glue_core.errors import InputError, unknown
+
+SHIPPED = ("glue", "superglue")
+FORMAT_VERSION = 1
+
+
+def benchmark_keys() -> list[str]:
+    return [*SHIPPED, *sorted(path.stem for path in _folder().glob("*.json"))]
+
+
+def load_benchmark(key: str = "glue") -> Benchmark:
+    key = key.casefold()
+    if key in SHIPPED:
+        return _shipped(key)
+    if key not in benchmark_keys():
+        raise unknown("benchmark", key, benchmark_keys())
+    path = _folder() / f"{key}.json"
+    return _added(path, files.stamp(path))
+
+
+def keep_benchmark(benchmark: Benchmark) -> None:
+    document = {"format_version": FORMAT_VERSION, "benchmark": benchmark.model_dump(mode="json")}
+    content = json.dumps(document, indent=1, ensure_ascii=False).encode()
+    files.write_atomically(_folder() / f"{benchmark.key}.json", content)
+
+
+def _folder() -> Path:
+    return paths.home() / "benchmarks"
+
+
+@cache
+def _shipped(key: str) -> Benchmark:
+    folder = paths.resources() / "data" / "benchmarks"
+    raw = tomllib.loads((folder / f"{key}.toml").read_text(encoding="utf-8"))
+    raw |= tomllib.loads((folder / raw.pop("include")).read_text(encoding="utf-8"))
+    raw["tasks"] = {
+        name: {"key": name, "benchmark": key, **task} for name, task in raw["tasks"].items()
+    }
+    return Benchmark.model_validate({"key": key, **raw})
+
+
+@lru_cache(maxsize=32)
+def _added(path: Path, _stamp: files.Stamp | None) -> Benchmark:
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format_version"] <= FORMAT_VERSION:
+            return Benchmark.model_validate(document["benchmark"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"The benchmark '{path.stem}' is damaged ({path.name}). Add it again from its TOML "
+            "file with `glueboard benchmark add FILE --replace`; its runs are kept."
+        ) from error
+    raise InputError(f"The benchmark '{path.stem}' was added by a newer Glueboard. Upgrade.")

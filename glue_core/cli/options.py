@@ -1,0 +1,48 @@
+"""The flags that several commands share."""
+
+from typing import Annotated, Literal
+
+import typer
+
+Benchmark = Annotated[
+    str, typer.Option("--benchmark", help="glue, superglue, or one that you added.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Task = Annotated[
+    str | None, typer.Option("--task", help="The file's task, or the one task to use of a run.")
+]
+Tasks = Annotated[str | None, typer.Option("--tasks", help="Task keys, separated by commas.")]
+Split = Annotated[
+    Literal["dev", "test"] | None, typer.Option("--split", help="The split of the predictions.")
+]
+Labels = Annotated[
+    str | None, typer.Option("--labels", help="What 0, 1, ... mean: label names, with commas.")
+]
+Column = Annotated[str | None, typer.Option("--column", help="The column of predictions.")]
+KeepInvalid = Annotated[
+    bool, typer.Option("--keep-invalid", help="Score answers that are no label as wrong.")
+]
+Resamples = Annotated[
+    int, typer.Option("--resamples", min=100, max=100_000, help="Bootstrap draws.")
+]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed of the random draws.")]
+Name = Annotated[str | None, typer.Option("--name", help="The run's name on the board.")]
+Group = Annotated[
+    str | None, typer.Option("--group", help="Runs in one group are seeds of one method.")
+]
+Into = Annotated[str | None, typer.Option("--into", help="Add the tasks to this run.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Overwrite the run, or the tasks, already there.")
+]
+Preset = Annotated[
+    str | None, typer.Option("--preset", help="official, paper, small, or a family of tasks.")
+]
+Format = Annotated[
+    Literal["table", "json", "csv", "markdown", "latex"],
+    typer.Option("--format", help="How to print it."),
+]
+
+
+def items(value: str | None) -> tuple[str, ...]:
+    """The parts of a comma-separated flag."""
+    return tuple(part.strip() for part in (value or "").split(",") if part.strip())

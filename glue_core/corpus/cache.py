@@ -1,0 +1,123 @@
+"""Keep each split as one Parquet file under the home folder."""
+
+import json
+import secrets
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from glue_core import files, paths
+from glue_core.benchmark import Task
+from glue_core.corpus.parse import fingerprint, parse
+from glue_core.errors import CorpusMissingError
+
+_KEY = b"glueboard"
+
+
+@dataclass(frozen=True)
+class Holding:
+    """What this machine has of a split."""
+
+    rows: int
+    fingerprint: str | None  # None without labels
+    subset: bool = False
+
+    @property
+    def labelled(self) -> bool:
+        return self.fingerprint is not None
+
+
+def holding(task: Task, split: str) -> Holding | None:
+    """None if the split is absent or its file is damaged. Hidden labels do not count."""
+    if task.shipped:
+        return Holding(task.split(split).rows, task.split(split).fingerprint)
+    held = _holding_at(_path(task, split))
+    return replace(held, fingerprint=None) if held and is_hidden(task, split) else held
+
+
+def load(task: Task, split: str) -> pd.DataFrame:
+    """A split's inputs and tags, and `label` unless it is private or hidden."""
+    if task.shipped:
+        return _shipped(task).copy(deep=False)
+    path = _path(task, split)
+    frame = _read(task, split, path, files.stamp(path))
+    return frame.drop(columns=["label"] if is_hidden(task, split) else [], errors="ignore")
+
+
+def keep(task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False) -> None:
+    mark = fingerprint(task, frame) if "label" in frame else None
+    _write(_path(task, split), frame, Holding(len(frame), mark, subset))
+
+
+def is_hidden(task: Task, split: str) -> bool:
+    return split == "test" and not task.diagnostic and _hidden_path(task).exists()
+
+
+def hide(task: Task, frame: pd.DataFrame) -> None:
+    """Install test labels that only the scorer may read.
+
+    Their stamp is random: a hash of labels would let anyone who saw it test guesses.
+    """
+    _write(_hidden_path(task), frame, Holding(len(frame), f"hidden-{secrets.token_hex(8)}"))
+
+
+def hidden_holding(task: Task) -> Holding | None:
+    return _holding_at(_hidden_path(task))
+
+
+def load_hidden(task: Task) -> pd.DataFrame:
+    path = _hidden_path(task)
+    return _read(task, "test", path, files.stamp(path))
+
+
+def _path(task: Task, split: str) -> Path:
+    return paths.home() / "corpus" / task.benchmark / f"{task.key}.{task.split_name(split)}.parquet"
+
+
+def _hidden_path(task: Task) -> Path:
+    return paths.home() / "hidden" / task.benchmark / f"{task.key}.parquet"
+
+
+def _write(path: Path, frame: pd.DataFrame, held: Holding) -> None:
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    table = table.replace_schema_metadata({_KEY: json.dumps(asdict(held))})
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    files.write_atomically(path, sink.getvalue().to_pybytes())
+
+
+def _holding_at(path: Path) -> Holding | None:
+    stamp = files.stamp(path)
+    return _metadata(path, stamp) if stamp else None
+
+
+@lru_cache(maxsize=256)
+def _metadata(path: Path, _stamp: files.Stamp) -> Holding | None:
+    try:
+        return Holding(**json.loads(pq.read_schema(path).metadata[_KEY]))
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+@lru_cache(maxsize=32)
+def _read(task: Task, split: str, path: Path, stamp: files.Stamp | None) -> pd.DataFrame:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            frame: pd.DataFrame = file.read().to_pandas()
+    except (OSError, ValueError) as error:
+        state = "damaged on this machine" if stamp else "not on this machine"
+        raise CorpusMissingError(
+            f"{task.name} {task.split_name(split)} is {state}. Get it with "
+            "`glueboard data fetch --force` or `glueboard data import PATH`."
+        ) from error
+    return frame
+
+
+@lru_cache(maxsize=4)
+def _shipped(task: Task) -> pd.DataFrame:
+    path = paths.resources() / "data" / task.split("test").files[0].path
+    return parse(task, path.name, path.read_bytes())

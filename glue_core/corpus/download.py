@@ -1,0 +1,152 @@
+"""Download splits: the hub's Parquet files through `datasets`, other files directly."""
+
+import io
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from urllib.parse import urlsplit
+
+import pandas as pd
+
+from glue_core.benchmark import Task, load_benchmark
+from glue_core.corpus import cache
+from glue_core.corpus.parse import check, normalise, parse
+from glue_core.errors import CorpusMissingError, InputError
+
+# Called with the steps done, the steps in all, and what is being worked on.
+Progress = Callable[[int, int, str], None]
+
+TIMEOUT = (5, 30)  # seconds to connect, and between two packets
+OFFLINE_FIX = "On a machine without a network, use `glueboard data import PATH`."
+
+
+def fetch(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
+) -> dict[tuple[Task, str], str]:
+    """Download the splits that are absent. Returns why, for each that could not be had."""
+    lacking = [(task, split) for task, split in wanted if _lacks(task, split, force=force)]
+    failures: dict[tuple[Task, str], str] = {}
+    silent: dict[str, str] = {}  # hosts that did not answer are not asked again
+    for done, (task, split) in enumerate(lacking):
+        if progress:
+            progress(done, len(lacking), f"Downloading {task.name} {task.split_name(split)}")
+        try:
+            _download(task, task.split_name(split), silent)
+        except InputError as error:
+            failures[task, split] = str(error)
+    if progress and lacking:
+        progress(len(lacking), len(lacking), "Downloaded")
+    return failures
+
+
+def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataFrame:
+    """A split's table, downloaded first if this machine has none."""
+    if cache.holding(task, split) is None:
+        failures = fetch([(task, split)], progress)
+        if cache.holding(task, split) is None:
+            reason = failures.get((task, split), OFFLINE_FIX)
+            raise CorpusMissingError(f"{task.name} {split} is not on this machine. {reason}")
+    return cache.load(task, split)
+
+
+def ensure_labels(
+    tasks: Iterable[Task], split: str, progress: Progress | None = None
+) -> dict[str, str]:
+    """Download whichever of these tasks' labels are public and absent. Returns the failures."""
+    public = [(task, split) for task in tasks if task.has(split) and task.split(split).public]
+    return {task.key: reason for (task, _), reason in fetch(public, progress).items()}
+
+
+def _lacks(task: Task, split: str, *, force: bool) -> bool:
+    if task.shipped or not task.has(split):
+        return False
+    held = cache.holding(task, split)
+    if cache.is_hidden(task, split):
+        return held is None
+    return force or held is None or held.subset or (task.split(split).public and not held.labelled)
+
+
+def _download(task: Task, split: str, silent: dict[str, str]) -> None:
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+        raise InputError(f"Downloads are off (HF_HUB_OFFLINE is set). {OFFLINE_FIX}")
+    declared = task.split(split)
+    mirror = os.environ.get("GLUEBOARD_MIRROR", "").rstrip("/")
+    direct = list(declared.urls)
+    if mirror and direct:
+        direct = [f"{mirror}/{declared.mirror or declared.files[0].path}"]
+    problem = InputError("It has no address to download from. Use `glueboard data import PATH`.")
+    for url in direct:
+        try:
+            return _keep(task, split, url, _from_file(task, split, url, silent))
+        except InputError as error:
+            problem = error
+    if declared.hub and not (direct and cache.holding(task, split)):
+        url = f"{mirror or load_benchmark(task.benchmark).hub}/{declared.hub}"
+        _keep(task, split, url, _from_hub(task, url, silent))
+        if not direct:  # else the texts came from the hub, and the labels are still missing
+            return None
+    raise problem
+
+
+def _keep(task: Task, split: str, url: str, frame: pd.DataFrame) -> None:
+    check(task, split, url, frame)
+    cache.keep(task, split, frame)
+
+
+def _request(method: str, url: str, silent: dict[str, str]) -> bytes:
+    import requests
+
+    host = urlsplit(url).netloc
+    if host in silent:
+        raise InputError(silent[host])
+    try:
+        response = requests.request(method, url, timeout=TIMEOUT)
+    except (requests.ConnectionError, requests.Timeout) as error:
+        silent[host] = f"{host} does not answer. Check the network, and try again. {OFFLINE_FIX}"
+        raise InputError(silent[host]) from error
+    except requests.RequestException as error:
+        raise _cut(url) from error
+    if not response.ok:
+        raise InputError(f"{url} answered {response.status_code} {response.reason}. {OFFLINE_FIX}")
+    return response.content
+
+
+def _cut(url: str) -> InputError:
+    return InputError(
+        f"{url} did not arrive whole, or is not the expected file. Nothing was kept; try again. "
+        f"{OFFLINE_FIX}"
+    )
+
+
+def _from_file(task: Task, split: str, url: str, silent: dict[str, str]) -> pd.DataFrame:
+    source = task.split(split).files[0]
+    content = _request("GET", url, silent)
+    if url.endswith(".zip"):
+        try:
+            content = zipfile.ZipFile(io.BytesIO(content)).read(source.path)
+        except (zipfile.BadZipFile, KeyError) as error:
+            raise _cut(url) from error
+    return parse(task, source.path, content, source)
+
+
+def _from_hub(task: Task, url: str, silent: dict[str, str]) -> pd.DataFrame:
+    _request("HEAD", url, silent)  # fails in a moment, where `datasets` would retry for long
+    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.logging.set_verbosity(datasets.logging.CRITICAL)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            raw = datasets.load_dataset(
+                "parquet",
+                data_files=url,
+                split="train",
+                cache_dir=scratch,
+                keep_in_memory=True,
+                download_config=datasets.DownloadConfig(cache_dir=scratch),
+            ).to_pandas()
+        except Exception as error:  # datasets passes on those of aiohttp, fsspec and Arrow
+            raise _cut(url) from error
+    return normalise(task, url, raw)

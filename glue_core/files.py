@@ -1,0 +1,62 @@
+"""Write files so that a crash or a full disk leaves the old content or the new, never a part."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from glue_core.errors import InputError
+
+Stamp = tuple[int, int, int]
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure of the disk into a message that names the place."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Could not write {path}: {error.strerror or error}. Nothing that was stored has "
+            "changed. Free some space or check the folder's permissions, then try again."
+        ) from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    with writing(path):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with temporary.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(path)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder's lock against other threads and processes. A killed holder frees it."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def stamp(path: Path | str) -> Stamp | None:
+    """What changes whenever a file is replaced: a key for caches. None if there is no file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - called for every run on every click
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

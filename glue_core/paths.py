@@ -1,0 +1,20 @@
+"""Where the shipped files and the user's own files are."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+
+@cache
+def resources() -> Path:
+    """The folder that holds app.py, pages/, data/ and the theme, installed or in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def home() -> Path:
+    """The folder for everything that Glueboard stores."""
+    chosen = os.environ.get("GLUEBOARD_HOME")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("glueboard")

@@ -1,0 +1,57 @@
+"""One model's checked answers to one task."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Record
+
+INVALID = -1  # the class of an answer that is no label; it is always wrong
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Answers in the order of the split's rows.
+
+    `values` holds class indices in the task's order, numbers, or strings, by the task's kind.
+    An invalid answer is `INVALID` among classes and NaN among numbers.
+    """
+
+    values: NDArray[Any]
+    probabilities: NDArray[Any] | None = None  # rows by classes
+    rows: NDArray[Any] | None = None  # ascending positions, when only some rows are answered
+
+    @property
+    def partial(self) -> bool:
+        return self.rows is not None
+
+    @property
+    def invalid(self) -> int:
+        if self.values.dtype.kind == "f":
+            return int(np.isnan(self.values).sum())
+        return int((self.values == INVALID).sum()) if self.values.dtype.kind == "i" else 0
+
+
+class Notice(Record):
+    """Something that looks wrong, or that a reader of the figures should know."""
+
+    task: str | None
+    message: str
+
+
+def digest(predictions: Mapping[str, Predictions]) -> str:
+    """A hash that is equal for equal answers, whatever file or dtype they came from."""
+    hashed = hashlib.sha256()
+    for key, answers in sorted(predictions.items()):
+        hashed.update(key.encode())
+        if answers.values.dtype.kind in "OUT":
+            hashed.update("\0".join(answers.values).encode())
+        else:
+            hashed.update(answers.values.astype("<f8").tobytes())
+        if answers.rows is not None:
+            hashed.update(answers.rows.astype("<i8").tobytes())
+    return hashed.hexdigest()[:16]

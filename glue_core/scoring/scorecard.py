@@ -1,0 +1,77 @@
+"""A run's figures, on the scale 0 to 100. What is undefined is None."""
+
+from typing import Any, Literal
+
+from glue_core.benchmark import Record
+from glue_core.predictions import Notice
+
+Interval = tuple[float, float]
+
+ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
+
+
+class CategoryScore(Record):
+    heading: str
+    level: Literal["coarse", "fine", "domain"]
+    n: int
+    families: int
+    score: float | None
+    interval: Interval | None
+    accuracy: float | None = None
+    accuracy_interval: Interval | None = None
+    confusion: tuple[tuple[int, ...], ...] = ()
+
+    @property
+    def rough(self) -> bool:
+        return self.families <= ROUGH_FAMILIES
+
+
+class Pairs(Record):
+    """Counts over pairs that are read in both directions."""
+
+    n: int
+    both_right: int
+    asymmetric: int  # pairs whose two labels differ
+    same_answer: int  # those of them that got one answer both ways
+
+
+class TaskScore(Record):
+    n: int
+    score: float | None
+    interval: Interval | None = None
+    metrics: dict[str, float | None]
+    intervals: dict[str, Interval | None] = {}
+    # Gold by prediction. Classes have a last column for invalid answers; numbers are binned.
+    confusion: tuple[tuple[int, ...], ...] = ()
+    categories: dict[str, CategoryScore] = {}
+    pairs: Pairs | None = None
+    invalid: int = 0
+    partial: bool = False
+    reported: bool = False  # copied from the user's own results, not computed here
+    hidden: bool = False
+
+
+class Scorecard(Record):
+    benchmark: str
+    split: str
+    score: float | None
+    interval: Interval | None
+    tasks: dict[str, TaskScore]
+    unscored: dict[str, str]
+    warnings: tuple[Notice, ...]
+    resamples: int
+    seed: int
+    labels: dict[str, str]  # for each task, the stamp of the labels that it was scored on
+    predictions: str  # their digest
+
+    def to_json(self) -> dict[str, Any]:
+        """The document of `glueboard score --json`. A hidden task has its metrics alone."""
+        document = self.model_dump(mode="json", exclude={"labels", "predictions"})
+        for key, task in self.tasks.items():
+            shown = document["tasks"][key]
+            if task.hidden:
+                kept = ("n", "score", "interval", "metrics", "hidden")
+                document["tasks"][key] = {name: shown[name] for name in kept}
+            else:
+                del shown["categories"], shown["pairs"]
+        return document

@@ -1,0 +1,164 @@
+"""Add, change and remove runs. A run is whole or absent, whenever the process is killed."""
+
+import hashlib
+import re
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from glue_core import files
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.errors import InputError, NameInUseError
+from glue_core.predictions import Predictions, digest
+from glue_core.store import folder
+from glue_core.store.catalogue import catalogue, find_run, root
+from glue_core.store.folder import Run, UnreadableRunError
+from glue_core.store.record import RunInfo, describe
+from glue_core.text import listed
+
+
+def save(info: RunInfo, predictions: Mapping[str, Predictions], *, replace: bool = False) -> Run:
+    """Score a run and keep it. With `replace`, it takes the place of one of the same name."""
+    benchmark = load_benchmark(info.benchmark)
+    check_name(info, replace=replace)
+    record, contents = folder.prepare(_without_answered(info, predictions), predictions)
+    with _changing(benchmark) as base:
+        check_name(info, replace=replace)  # another writer may have come first
+        old = catalogue(benchmark).runs.get(info.name)
+        if old and old.folder and not old.built_in:
+            folder.write(old.folder, record, contents)
+            return folder.read(old.folder)
+        draft, target = _scratch(base), _free_folder(base, info.name)
+        folder.write(draft, record, contents)
+        with files.writing(target):
+            draft.rename(target)
+        return folder.read(target)
+
+
+def extend(
+    benchmark: Benchmark,
+    name: str,
+    split: str,
+    predictions: Mapping[str, Predictions],
+    reported: Mapping[str, Mapping[str, float]] | None = None,
+    *,
+    replace: bool = False,
+) -> Run:
+    """Add tasks to a run. Predictions take the place of self-reported figures unasked."""
+    reported = reported or {}
+    with _changing(benchmark):
+        run, path = _own(benchmark, name)
+        splits_matter = any(
+            not benchmark.tasks[key].diagnostic for key in (*predictions, *reported)
+        )
+        if split != run.info.split and splits_matter:
+            raise InputError(
+                f"'{name}' is a {run.info.split} run, and these results are for {split}. "
+                "Dev and test are kept apart: add them under a name of their own."
+            )
+        held = [key for key in (*predictions, *reported) if key in run.predictions]
+        held += [key for key in reported if key in run.info.reported]
+        if held and not replace:
+            names = listed(benchmark.tasks[key].name for key in held)
+            raise InputError(f"'{name}' already has {names}. Pass --replace to overwrite.")
+        merged = {**run.predictions, **predictions}
+        info = describe(**{**dict(run.info), "reported": {**run.info.reported, **reported}})
+        folder.write(path, *folder.prepare(_without_answered(info, merged), merged))
+        return folder.read(path)
+
+
+def update(benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
+    """Rename, describe, group or publish a run."""
+    with _changing(benchmark):
+        run, path = _own(benchmark, name)
+        info = describe(**{**dict(run.info), **changes})
+        check_name(info, renaming=name)
+        folder.write(path, folder.read_record(path).model_copy(update={"run": info}), {})
+        return folder.read(path)
+
+
+def remove(benchmark: Benchmark, name: str) -> None:
+    with _changing(benchmark) as base:
+        try:
+            _, path = _own(benchmark, name)
+        except UnreadableRunError as error:
+            if error.newer:
+                raise
+            path = next(
+                p for p, fault in catalogue(benchmark).unreadable.items() if fault.name == name
+            )
+        with files.writing(path):
+            path.rename(_scratch(base))
+
+
+def check_name(info: RunInfo, *, replace: bool = False, renaming: str | None = None) -> None:
+    """A name stands for one thing on a board: one run, or one group."""
+    known = catalogue(load_benchmark(info.benchmark))
+    for fault in known.unreadable.values():
+        if fault.name == info.name:
+            raise NameInUseError(str(fault))
+    leaving = info.name if replace else renaming
+    others = [run.info for run in known.runs.values() if run.name != leaving]
+    if any(other.name == info.name for other in others):
+        raise NameInUseError(
+            f"There is already a run named '{info.name}'. Choose another name, add tasks to it "
+            "with --into, or overwrite it with --replace."
+        )
+    if info.group != info.name and any(other.group == info.name for other in others):
+        raise NameInUseError(f"'{info.name}' is the name of a group. Choose another name.")
+    if any(other.name == info.group and other.group != info.group for other in others):
+        raise NameInUseError(
+            f"'{info.group}' is the name of a run outside this group. Choose another group name."
+        )
+
+
+def free_name(benchmark: Benchmark, wish: str) -> str:
+    """`wish`, or if that is taken, `wish-2`, `wish-3` and so on."""
+    runs = catalogue(benchmark).runs
+    taken = {*runs, *(run.info.group for run in runs.values())}
+    return next(name for n in count(1) if (name := f"{wish}-{n}" if n > 1 else wish) not in taken)
+
+
+def twins(benchmark: Benchmark, predictions: Mapping[str, Predictions]) -> list[Run]:
+    """The runs that hold exactly these answers."""
+    wanted = digest(predictions) if predictions else None
+    return [run for run in catalogue(benchmark).runs.values() if run.card.predictions == wanted]
+
+
+@contextmanager
+def _changing(benchmark: Benchmark) -> Iterator[Path]:
+    """Hold the lock. Scratch folders, ours or a killed writer's, are swept up afterwards."""
+    base = root(benchmark.key)
+    with files.locked(base):
+        try:
+            yield base
+        finally:
+            for scratch in base.glob(".scratch-*"):
+                shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _scratch(base: Path) -> Path:
+    return base / f".scratch-{secrets.token_hex(4)}"
+
+
+def _free_folder(base: Path, name: str) -> Path:
+    """A name is never a path: the folder is a few safe letters of it, and its hash."""
+    stem = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "run"
+    hashes = (hashlib.sha256(f"{name}{n or ''}".encode()).hexdigest()[:8] for n in count())
+    return next(path for suffix in hashes if not (path := base / f"{stem}-{suffix}").exists())
+
+
+def _own(benchmark: Benchmark, name: str) -> tuple[Run, Path]:
+    run = find_run(benchmark, name)
+    if run.built_in or run.folder is None:
+        raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
+    return run, run.folder
+
+
+def _without_answered(info: RunInfo, predictions: Mapping[str, Predictions]) -> RunInfo:
+    reported = {key: metrics for key, metrics in info.reported.items() if key not in predictions}
+    return info.model_copy(update={"reported": reported})

@@ -1,0 +1,70 @@
+"""Figures and lists in words, and users' text made safe for the place where it is shown."""
+
+import math
+import re
+from collections.abc import Iterable
+
+DASH = "–"
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "†": r"$^\dagger$",
+    DASH: "--",
+    **{character: "\\" + character for character in "&%$#_{}"},
+}
+
+
+def figure(value: float | None, *, signed: bool = False) -> str:
+    """One decimal, and a dash for what is missing or undefined."""
+    if value is None or math.isnan(value):
+        return DASH
+    return f"{value:+z.1f}" if signed else f"{value:z.1f}"
+
+
+def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
+    if interval is None:
+        return DASH
+    return " to ".join(figure(end, signed=signed) for end in interval)
+
+
+def p_value(p: float | None) -> str:
+    if p is None or math.isnan(p):
+        return DASH
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_clause(p: float) -> str:
+    """`p = 0.031` or `p < 0.001`, for a sentence."""
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = list(items) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def markdown(text: str) -> str:
+    """Escape every mark that Markdown, HTML or Streamlit's directives could act on."""
+    return re.sub(r"([\\`*_\[\]<>#|~$&:!])", r"\\\1", " ".join(text.split()))
+
+
+def latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def spreadsheet(text: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

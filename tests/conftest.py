@@ -1,0 +1,88 @@
+"""Fixtures for all tests: a home of their own, no network, and the real data where it is given."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from glue_core import corpus
+from glue_core.benchmark import load_benchmark
+
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
+os.environ.pop("GLUEBOARD_MIRROR", None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty GLUEBOARD_HOME."""
+    monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def glue():
+    return load_benchmark("glue")
+
+
+@pytest.fixture(scope="session")
+def superglue():
+    return load_benchmark("superglue")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder with glue/, published/ and samples/."""
+    folder = os.environ.get("GLUEBOARD_TEST_DATA")
+    if not folder:
+        pytest.skip("needs real data: set GLUEBOARD_TEST_DATA")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def samples(shared):
+    return shared / "samples"
+
+
+@pytest.fixture(scope="session")
+def imported(shared, glue, superglue, tmp_path_factory):
+    """A corpus folder with all the real data, imported once."""
+    folder = tmp_path_factory.mktemp("imported")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GLUEBOARD_HOME", str(folder))
+        corpus.import_corpus(glue, shared / "glue" / "glue_data")
+        corpus.import_corpus(superglue, shared / "glue" / "superglue_data")
+    return folder / "corpus"
+
+
+@pytest.fixture
+def real(home, imported):
+    """A home that holds the real corpus. Files are replaced, never edited, so links are safe."""
+    shutil.copytree(imported, home / "corpus", copy_function=os.link)
+    return home
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run `glueboard ARGS...` in this process."""
+    from glue_core.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["glueboard", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run
