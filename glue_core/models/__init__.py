@@ -1,0 +1,1 @@
+"""Baselines and Hugging Face checkpoints: everything that makes predictions."""

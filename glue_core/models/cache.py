@@ -1,0 +1,103 @@
+"""Keep a model's outputs on disk, by input text, so that interrupted work resumes."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.errors import InputError
+
+Texts = tuple[str, ...]
+"""One model input: a text, or a pair of them."""
+
+Vector = NDArray[np.floating[Any]]
+Advance = Callable[[int, int], None]
+"""Called with the work done and the work in all."""
+
+
+@dataclass(frozen=True)
+class Cache:
+    """One file of vectors. SQLite commits are atomic, so a kill loses one batch at most."""
+
+    path: Path
+    dtype: str = "float32"
+
+    @classmethod
+    def at(cls, folder: Path, *settings: object, dtype: str = "float32") -> "Cache":
+        """The cache for everything, other than the text, that an output depends on."""
+        return cls(folder / f"{digest([dtype, *settings]).hex()}.sqlite", dtype)
+
+    def read(self, inputs: Sequence[Texts]) -> list[Vector]:
+        """The flat vector kept for each input."""
+        query = "SELECT vector FROM outputs WHERE key = ?"
+        with self._connect() as db:
+            blobs = [db.execute(query, (digest(texts),)).fetchone()[0] for texts in inputs]
+        return [np.frombuffer(blob, self.dtype) for blob in blobs]
+
+    def lacks(self, inputs: Sequence[Texts]) -> list[Texts]:
+        with self._connect() as db:
+            keys = {key for (key,) in db.execute("SELECT key FROM outputs")}
+        return [texts for texts in inputs if digest(texts) not in keys]
+
+    def write(self, outputs: dict[Texts, Vector]) -> None:
+        rows = [(digest(texts), v.astype(self.dtype).tobytes()) for texts, v in outputs.items()]
+        with self._connect() as db:
+            db.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", rows)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, timeout=600)) as db, db:
+            db.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, vector BLOB)")
+            yield db
+
+
+def fill(
+    cache: Cache,
+    inputs: Sequence[Texts],
+    *,
+    measure: Callable[[list[Texts]], list[int]],
+    answer: Callable[[list[Texts]], Sequence[Vector]],
+    batch_tokens: int,
+    advance: Advance,
+) -> None:
+    """Ask the model, once each, about the inputs that the cache lacks."""
+    distinct = list(dict.fromkeys(inputs))
+    missing = cache.lacks(distinct)
+    done = len(distinct) - len(missing)
+    advance(done, len(distinct))
+    for batch in batches_by_length(measure(missing) if missing else [], batch_tokens):
+        asked = [missing[i] for i in batch]
+        outputs = answer(asked)
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise InputError(
+                "The model's output is not a finite number. If --precision is float16, "
+                "use bfloat16 or float32; otherwise the checkpoint's weights are damaged."
+            )
+        cache.write(dict(zip(asked, outputs, strict=True)))
+        done += len(asked)
+        advance(done, len(distinct))
+
+
+def batches_by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
+    """Positions in batches of like length, each within `batch_tokens` once padded.
+
+    The longest come first, so that a batch too big for memory fails at once.
+    """
+    order = sorted(range(len(lengths)), key=lambda i: -lengths[i])
+    start = 0
+    while start < len(order):
+        size = max(1, batch_tokens // max(1, lengths[order[start]]))
+        yield order[start : start + size]
+        start += size
+
+
+def digest(parts: Sequence[object]) -> bytes:
+    return hashlib.sha256(json.dumps(parts).encode()).digest()[:16]

@@ -1,0 +1,125 @@
+"""Work out which tasks a classification head answers, and what each output means there."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Task, squash
+from glue_core.errors import InputError
+from glue_core.models.job import Job
+
+AskLabels = Callable[[str], str]
+"""Puts a question to the user and returns the reply."""
+
+_SPELLINGS = {
+    "entails": "entailment",
+    "entailed": "entailment",
+    "contradicts": "contradiction",
+    "nonentailment": "notentailment",
+    "neg": "negative",
+    "pos": "positive",
+}
+# Two-way inference calls both of these "not entailment".
+_COARSER = {"neutral": "notentailment", "contradiction": "notentailment"}
+
+
+def output_names(
+    job: Job, model: str, declared: Sequence[str], given: Sequence[str], ask: AskLabels | None
+) -> tuple[str, ...]:
+    """The label of each output: as the user gave them, as the config has them, or as asked."""
+    if not given and len(declared) > 1 and all(map(_is_placeholder, declared)):
+        problem = (
+            f"{model} names its outputs only {', '.join(declared)}, and tools disagree on the "
+            "order of a task's labels."
+        )
+        example = f"such as {_example(job, len(declared))}"
+        if ask is None:
+            raise InputError(f"{problem} Give them in output order with --labels, {example}.")
+        given = ask(f"{problem}\nIts labels in output order, {example}").split(",")
+    if given and len({_plain(name) for name in given}) != len(declared):
+        raise InputError(
+            f"--labels {','.join(given)} must name each of the {len(declared)} outputs of "
+            f"{model} once, in output order."
+        )
+    return tuple(name.strip() for name in given or declared)
+
+
+def membership(names: Sequence[str], task: Task) -> NDArray[np.float32] | None:
+    """Outputs by the task's labels, 1 where an output counts toward a label; None if no fit."""
+    labels = [_plain(label) for label in task.labels]
+    outputs = [_plain(name) for name in names]
+    meant = [name if name in labels else _COARSER.get(name, name) for name in outputs]
+    if set(meant) != set(labels):
+        return None
+    return np.eye(len(labels), dtype=np.float32)[[labels.index(name) for name in meant]]
+
+
+def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str, str]:
+    """Why the head is not run on each task that it is not run on."""
+    tasks = list(job.benchmark.tasks.values())
+    fitting = [task for task in tasks if _fits(names, task)]
+    gives = "one number" if len(names) == 1 else f"the labels {', '.join(names)}"
+    reasons = {
+        task.key: f"The model gives {gives}; {task.name} takes "
+        f"{', '.join(task.labels) or 'a number'}. If they are the same, say so with --labels."
+        for task in tasks
+        if task not in fitting
+    }
+    if job.named:
+        return reasons
+    if not fitting:
+        raise InputError(
+            f"The model gives {gives}, which no task of {job.benchmark.name} takes. If they are "
+            f"a task's labels by other names, give --labels, such as {_example(job, len(names))}."
+        )
+    own = _own_sources(job, names, fitting, tuned_on)
+    for task in fitting:
+        if job.source(task) not in own:
+            reasons[task.key] = "It is another task with like labels. Name it in --tasks to run it."
+    return reasons
+
+
+def _own_sources(
+    job: Job, names: Sequence[str], fitting: Sequence[Task], tuned_on: str | None
+) -> list[Task]:
+    """Of the tasks whose labels fit, those that the model was evidently made for."""
+    sources = list(dict.fromkeys(map(job.source, fitting)))
+    if len(sources) == 1:
+        return sources
+    if {_plain(name) for name in names} >= _COARSER.keys():
+        # A three-way NLI model also answers plain two-way inference, but not its recast forms.
+        return [task for task in sources if len(task.labels) == len(names) or _is_plain_nli(task)]
+    if stated := [task for task in sources if squash(tuned_on or "") in task.spellings]:
+        return stated
+    raise InputError(
+        f"The model's outputs fit {', '.join(task.name for task in sources)}, and its config does "
+        f"not say which it was trained for. Choose with --tasks, such as --tasks {sources[0].key}."
+    )
+
+
+def _is_plain_nli(task: Task) -> bool:
+    """Recast tasks take a question for a premise (QNLI) or are built to defeat NLI (WNLI)."""
+    return not task.adversarial and "question" not in task.inputs
+
+
+def _fits(names: Sequence[str], task: Task) -> bool:
+    if len(task.inputs) > 2:
+        return False
+    if task.kind == "regression":
+        return len(names) == 1
+    return membership(names, task) is not None
+
+
+def _example(job: Job, outputs: int) -> str:
+    tasks = (*job.named, *job.benchmark.tasks.values())
+    return next((",".join(t.labels) for t in tasks if len(t.labels) == outputs), "a,b,c")
+
+
+def _is_placeholder(name: str) -> bool:
+    return re.fullmatch(r"(label)?\d+", squash(name)) is not None
+
+
+def _plain(name: str) -> str:
+    return _SPELLINGS.get(squash(name), squash(name))

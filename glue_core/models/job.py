@@ -1,0 +1,114 @@
+"""What a model is asked to answer, and what it hands back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from glue_core import corpus, paths
+from glue_core.benchmark import Benchmark, Task
+from glue_core.errors import CorpusMissingError, InputError
+from glue_core.models.cache import Advance, Texts
+from glue_core.predictions import Predictions
+
+
+def _quietly(_done: int, _total: int, _what: str) -> None:
+    """Show no progress."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """`named` holds the tasks that the user asked for; if none, the model does what it can."""
+
+    benchmark: Benchmark
+    split: str = "dev"
+    named: tuple[Task, ...] = ()
+    progress: corpus.Progress = _quietly
+
+    def source(self, task: Task) -> Task:
+        """The task whose training data, head or prompt answers `task`."""
+        return self.benchmark.tasks[task.trains_on]
+
+    def rows(self, task: Task) -> list[Texts]:
+        return texts_of(task, corpus.load(task, self.split))
+
+    def advance(self, what: str) -> Advance:
+        return lambda done, total: self.progress(done, total, what)
+
+    def select(
+        self, obstacle: Callable[[Task], str | None], *, trains: bool = False
+    ) -> tuple[list[Task], dict[str, str]]:
+        """The tasks to answer, their data now on this machine, and why the others are left out.
+
+        A task that was asked for by name is never left out: its obstacle is an error.
+        """
+        chosen, skipped = [], {}
+        for task in self.named or self.benchmark.tasks.values():
+            reason = self._unsuited(task, trains) or obstacle(task) or self._absent(task, trains)
+            if reason is None:
+                chosen.append(task)
+            elif self.named:
+                raise InputError(f"{task.name} cannot be answered. {reason}")
+            else:
+                skipped[task.key] = reason
+        if not chosen:
+            reasons = " ".join(list(dict.fromkeys(skipped.values()))[:2])
+            raise InputError(f"No task of {self.benchmark.name} can be answered. {reasons}")
+        return chosen, skipped
+
+    def _unsuited(self, task: Task, trains: bool) -> str | None:
+        if task.kind == "text":
+            return "Its answers are free text, not labels or numbers."
+        if not task.has(self.split):
+            return f"It has no {self.split} split."
+        source = self.source(task)
+        if trains and (source.diagnostic or not source.has("train")):
+            return "It has no training split."
+        return None
+
+    def _absent(self, task: Task, trains: bool) -> str | None:
+        try:
+            corpus.ensure(task, self.split, self.progress)
+            if trains:
+                corpus.ensure(self.source(task), "train", self.progress)
+        except CorpusMissingError as error:
+            return str(error)
+        return None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A model's predictions, and what a reader should know of how they were made."""
+
+    predictions: dict[str, Predictions]
+    skipped: dict[str, str]
+    description: str
+    training: str = ""
+    train_rows: dict[str, int] = field(default_factory=dict)
+    parameters: int | None = None
+    model: str | None = None
+    revision: str | None = None
+    link: str | None = None
+    notes: tuple[str, ...] = ()
+    traits: tuple[str, ...] = ()
+
+
+def cache_folder() -> Path:
+    return paths.home() / "cache" / "models"
+
+
+def texts_of(task: Task, frame: pd.DataFrame) -> list[Texts]:
+    return list(zip(*(map(str, frame[column]) for column in task.inputs), strict=True))
+
+
+def from_probabilities(probabilities: NDArray[Any]) -> Predictions:
+    return Predictions(probabilities.argmax(axis=1), probabilities.astype(np.float32))
+
+
+def from_numbers(task: Task, numbers: NDArray[Any] | Sequence[float]) -> Predictions:
+    """A baseline's regression answers, held to the task's scale."""
+    return Predictions(np.clip(np.asarray(numbers, np.float64), *(task.bounds or (None, None))))

@@ -1,0 +1,182 @@
+"""Load a checkpoint's network and tokenizer, PEFT adapters included."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import torch
+import transformers
+from safetensors import SafetensorError, safe_open
+from transformers.activations import NewGELUActivation
+
+from glue_core.errors import InputError
+from glue_core.models.checkpoint import Checkpoint
+from glue_core.models.runtime import Runtime, require
+
+Kind = Literal["classifier", "text-to-text", "causal"]
+
+_ADAPTER_KINDS: dict[str, Kind] = {
+    "SEQ_CLS": "classifier",
+    "SEQ_2_SEQ_LM": "text-to-text",
+    "CAUSAL_LM": "causal",
+}
+_CLASSES: dict[Kind, str] = {
+    "classifier": "AutoModelForSequenceClassification",
+    "text-to-text": "AutoModelForSeq2SeqLM",
+    "causal": "AutoModelForCausalLM",
+}
+_HEADS = ("classifier", "score", "classification_head")
+LOAD_ERRORS = (OSError, ValueError, RuntimeError, TypeError, KeyError, SafetensorError)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A checkpoint, ready to answer."""
+
+    checkpoint: Checkpoint
+    kind: Kind
+    network: Any
+    tokenizer: Any
+    runtime: Runtime
+
+    @property
+    def causal(self) -> bool:
+        return self.kind == "causal"
+
+    @property
+    def max_length(self) -> int:
+        positions = getattr(self.network.config, "max_position_embeddings", None) or -1
+        limits = (self.runtime.max_length, self.tokenizer.model_max_length, positions)
+        return int(min(limit for limit in limits if limit > 0))
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What its outputs depend on, for the cache."""
+        return (self.checkpoint.revision, self.runtime.precision, self.max_length)
+
+    @property
+    def parameters(self) -> int:
+        return sum(int(parameter.numel()) for parameter in self.network.parameters())
+
+
+def load(checkpoint: Checkpoint, runtime: Runtime) -> Model:
+    """Load safetensors weights only, and run none of the checkpoint's own code."""
+    kind = _kind(checkpoint)
+    if checkpoint.base:
+        require("peft")
+    silence_transformers()
+    try:
+        network = _network(checkpoint, kind, runtime)
+        tokenizer = load_tokenizer(checkpoint)
+    except InputError:
+        raise
+    except LOAD_ERRORS as error:
+        raise unloadable(checkpoint, error) from error
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    if getattr(network.config, "pad_token_id", None) is None:
+        network.config.pad_token_id = tokenizer.pad_token_id
+    _fuse_gelu(network)
+    return Model(checkpoint, kind, network.to(runtime.device).eval(), tokenizer, runtime)
+
+
+def load_tokenizer(checkpoint: Checkpoint) -> Any:
+    """The checkpoint's own tokenizer, or for an adapter without one, its base model's."""
+    for source in filter(None, (checkpoint, checkpoint.base)):
+        patterns = ("tokenizer.json", "vocab.*", "*.model")
+        # Given no such file, transformers builds an empty tokenizer without complaint.
+        if any(any(source.folder.glob(pattern)) for pattern in patterns):
+            return transformers.AutoTokenizer.from_pretrained(
+                source.folder, trust_remote_code=False
+            )
+    raise InputError(
+        f"{checkpoint.name} has no tokenizer files. Add them with "
+        f"tokenizer.save_pretrained({checkpoint.name!r})."
+    )
+
+
+def silence_transformers() -> None:
+    """Its load reports would break the progress bar; missing weights are checked here instead."""
+    logging: Any = transformers.logging
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
+def unloadable(checkpoint: Checkpoint, error: Exception) -> InputError:
+    reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+    return InputError(
+        f"{checkpoint.name} could not be loaded ({reason}). Check that its files are whole and "
+        f"that transformers {transformers.__version__} knows its architecture."
+    )
+
+
+def _kind(checkpoint: Checkpoint) -> Kind:
+    if kind := _ADAPTER_KINDS.get(checkpoint.read("adapter_config.json").get("task_type", "")):
+        return kind
+    config = (checkpoint.base or checkpoint).read("config.json")
+    architecture = (config.get("architectures") or ["model of no stated architecture"])[0]
+    if architecture.endswith("ForSequenceClassification"):
+        return "classifier"
+    if config.get("is_encoder_decoder") and architecture.endswith("Generation"):
+        return "text-to-text"
+    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
+        return "causal"
+    raise InputError(
+        f"{checkpoint.name} is a {architecture}: it has no sequence-classification head and does "
+        "not write text. Fine-tune it first, or train heads on it frozen with "
+        f"`glueboard baseline sentence-encoder --encoder {checkpoint.name}`."
+    )
+
+
+def _network(checkpoint: Checkpoint, kind: Kind, runtime: Runtime) -> Any:
+    saved = _adapter_shapes(checkpoint) if checkpoint.base else {}
+    head = _adapter_head(checkpoint, saved) if checkpoint.base and kind == "classifier" else {}
+    network, report = getattr(transformers, _CLASSES[kind]).from_pretrained(
+        (checkpoint.base or checkpoint).folder,
+        dtype=getattr(torch, runtime.precision),
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+        ignore_mismatched_sizes=bool(head),
+        **head,
+    )
+    if untrained := sorted(set(report["missing_keys"]) - saved.keys()):
+        raise InputError(
+            f"{checkpoint.name} has no weights for {', '.join(untrained[:3])}, so its answers "
+            "would be random. Save the whole fine-tuned model; for an adapter, list those "
+            "layers in modules_to_save."
+        )
+    if not checkpoint.base:
+        return network
+    from peft import PeftModel
+
+    return PeftModel.from_pretrained(network, str(checkpoint.folder), torch_device="cpu")
+
+
+def _adapter_shapes(checkpoint: Checkpoint) -> dict[str, list[int]]:
+    with safe_open(checkpoint.folder / "adapter_model.safetensors", "pt") as file:
+        names = file.keys()
+        return {
+            name.removeprefix("base_model.model."): file.get_slice(name).get_shape()
+            for name in names
+        }
+
+
+def _adapter_head(checkpoint: Checkpoint, saved: dict[str, list[int]]) -> dict[str, Any]:
+    """The config of a head that the adapter brings, since its base model's does not describe it."""
+    sizes = [shape[0] for name, shape in saved.items() if name.split(".")[0] in _HEADS]
+    if not sizes:
+        return {}
+    outputs = min(sizes)
+    for source in filter(None, (checkpoint, checkpoint.base)):
+        names = source.read("config.json").get("id2label", {})
+        if len(names) == outputs:
+            return {"id2label": {int(i): name for i, name in names.items()}}
+    return {"id2label": {i: f"LABEL_{i}" for i in range(outputs)}}
+
+
+def _fuse_gelu(network: Any) -> None:
+    """Swap in torch's one-pass form of the same function: transformers' takes eight passes."""
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, NewGELUActivation):
+                setattr(parent, name, torch.nn.GELU(approximate="tanh"))

@@ -1,0 +1,31 @@
+"""The majority-class baseline: each task's commonest training label, or its mean."""
+
+import numpy as np
+
+from glue_core import corpus
+from glue_core.benchmark import Task
+from glue_core.models import examples
+from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities
+from glue_core.predictions import Predictions
+
+
+def run(job: Job) -> Outcome:
+    tasks, skipped = job.select(lambda _: None, trains=True)
+    used = {source: len(corpus.load(source, "train")) for source in map(job.source, tasks)}
+    return Outcome(
+        {task.key: answer(job, task) for task in tasks},
+        skipped,
+        description="Always the commonest label in train, or for a regression task the mean.",
+        training=examples.describe(used),
+        train_rows={task.key: rows for task, rows in used.items()},
+    )
+
+
+def answer(job: Job, task: Task) -> Predictions:
+    """One answer for every row; its probabilities are the labels' shares of train."""
+    labels = corpus.ensure(job.source(task), "train", job.progress)["label"].to_numpy()
+    rows = len(corpus.load(task, job.split))
+    if task.kind == "regression":
+        return from_numbers(task, np.full(rows, labels.mean()))
+    shares = np.bincount(labels, minlength=len(task.labels)) / len(labels)
+    return from_probabilities(np.tile(shares, (rows, 1)))

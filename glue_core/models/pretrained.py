@@ -1,0 +1,43 @@
+"""Run a Hugging Face checkpoint on the tasks that it can do."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from glue_core.errors import InputError
+from glue_core.models import classifier, loading, prompted
+from glue_core.models.checkpoint import Checkpoint
+from glue_core.models.head_labels import AskLabels
+from glue_core.models.job import Job, Outcome
+from glue_core.models.runtime import Runtime
+
+
+def run(
+    job: Job,
+    checkpoint: Checkpoint,
+    runtime: Runtime,
+    *,
+    labels: Sequence[str] = (),
+    prompts: str | None = None,
+    ask: AskLabels | None = None,
+) -> Outcome:
+    model = loading.load(checkpoint, runtime)
+    if model.kind == "classifier":
+        if prompts:
+            raise InputError(f"{checkpoint.name} is a classifier, so leave out --prompts.")
+        outcome = classifier.run(job, model, labels, ask)
+    else:
+        if labels:
+            raise InputError(
+                f"{checkpoint.name} writes text, so leave out --labels. To change its label "
+                "words, give --prompts FILE."
+            )
+        outcome = prompted.run(job, model, prompts)
+    adapts = (f"A PEFT adapter on {checkpoint.base.name}.",) if checkpoint.base else ()
+    return replace(
+        outcome,
+        parameters=model.parameters,
+        model=checkpoint.name,
+        revision=checkpoint.revision,
+        link=checkpoint.link,
+        notes=(*adapts, *outcome.notes),
+    )
