@@ -1,7 +1,9 @@
 """What `predict` and `baseline` share: their flags, the command on record, and the report."""
 
 import shlex
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -9,8 +11,9 @@ import typer
 from glue_core.cli import options
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
+    from glue_core.corpus import Progress
     from glue_core.models.job import Job, Outcome
 
 Split = Annotated[Literal["dev", "test"], typer.Option("--split", help="The split to answer.")]
@@ -40,7 +43,7 @@ def run_and_keep(context: typer.Context, wish: str, work: "Callable[[Job], Outco
     placing = {flag: flags[flag] for flag in ("name", "group", "into", "replace")}
     destination = keeping.destination(job, wish, **placing)
     try:
-        with show.progress() as progress:
+        with _progress_once_needed() as progress:
             outcome = work(replace(job, progress=progress))
     except KeyboardInterrupt:
         show.note("Interrupted, and no run was kept. The same command takes up the saved work.")
@@ -51,6 +54,16 @@ def run_and_keep(context: typer.Context, wish: str, work: "Callable[[Job], Outco
     for note in (outcome.description, *run.info.origin.notes):
         show.note(note)
     show.kept(run, as_json=flags["as_json"])
+
+
+@contextmanager
+def _progress_once_needed() -> "Iterator[Progress]":
+    """A live bar would wipe the user's typing, and the hub's download bars, which come first."""
+    from glue_core.cli import show
+
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(show.progress()))
+        yield lambda done, total, what: bar()(done, total, what)
 
 
 def _command(context: typer.Context) -> str:

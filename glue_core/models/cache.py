@@ -53,10 +53,16 @@ class Cache:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=600)) as db, db:
-            db.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, vector BLOB)")
-            yield db
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=600)) as db, db:
+                db.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, vector BLOB)")
+                yield db
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(
+                f"The cache {self.path} cannot be used ({error}). Free some space and check its "
+                "permissions, or delete it: it holds only work that can be done again."
+            ) from error
 
 
 def fill(

@@ -149,7 +149,14 @@ def _network(checkpoint: Checkpoint, kind: Kind, runtime: Runtime) -> Any:
         return network
     from peft import PeftModel
 
-    return PeftModel.from_pretrained(network, str(checkpoint.folder), torch_device="cpu")
+    adapted = PeftModel.from_pretrained(network, str(checkpoint.folder), torch_device="cpu")
+    if kind != "classifier" and adapted.active_peft_config.is_prompt_learning:
+        raise InputError(
+            f"{checkpoint.name} is a prompt-tuning adapter on a language model, whose virtual "
+            "tokens label-word scoring would miss. Write its answers to a file, and use "
+            "`glueboard add`."
+        )
+    return adapted
 
 
 def _adapter_shapes(checkpoint: Checkpoint) -> dict[str, list[int]]:

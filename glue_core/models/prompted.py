@@ -71,7 +71,7 @@ def ask(
 
     def answer(batch: list[Texts]) -> list[Vector]:
         padded = model.tokenizer.pad(
-            {"input_ids": [_prompt_tokens(model, question, texts) for texts in batch]},
+            {"input_ids": [prompt_tokens(model, question, texts) for texts in batch]},
             padding_side="left" if model.causal else "right",
             return_tensors="pt",
         )
@@ -81,7 +81,7 @@ def ask(
     fill(
         cache,
         rows,
-        measure=lambda batch: [len(_prompt_tokens(model, question, texts)) for texts in batch],
+        measure=lambda batch: [len(prompt_tokens(model, question, texts)) for texts in batch],
         answer=answer,
         batch_tokens=model.runtime.batch_tokens,
         advance=advance,
@@ -89,7 +89,7 @@ def ask(
     return np.array(cache.read(rows), dtype=np.float32)
 
 
-def _prompt_tokens(model: Model, question: Question, texts: Texts) -> list[int]:
+def prompt_tokens(model: Model, question: Question, texts: Texts) -> list[int]:
     """The prompt's tokens. One too long loses the end of its longest input, not its question."""
     parts = list(texts)
     while True:

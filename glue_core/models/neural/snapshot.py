@@ -14,7 +14,7 @@ from glue_core import files
 
 @dataclass(frozen=True)
 class Standing:
-    """How far training has come. `best` is a held-out score and the negated loss that breaks ties."""
+    """How far training has come. `best` is a held-out score, then the negated loss for ties."""
 
     learning_rate: float
     checks: int = 0

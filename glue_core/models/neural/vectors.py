@@ -192,6 +192,8 @@ def _read_glove(path: Path, wanted: set[str]) -> tuple[dict[str, Vector], int, s
                     # From the right, since a few of GloVe 840B's words hold spaces.
                     word, *numbers = line.rsplit(" ", width)
                     vector = np.array(numbers, dtype=np.float32)
+                    if not np.isfinite(vector).all():
+                        raise ValueError("a number is not finite")
                     if word in wanted:
                         vectors.setdefault(word, vector)
             except ValueError as error:
