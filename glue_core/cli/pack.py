@@ -1,0 +1,79 @@
+"""`glueboard pack`: write the zip that the benchmark's server accepts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glue_core import files, intake, store, submissions
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.cli import options, show
+from glue_core.cli.score import Orders, orders, tell
+from glue_core.errors import InputError
+from glue_core.export import pack as packing
+from glue_core.intake import Hints
+from glue_core.predictions import Predictions
+
+Sources = Annotated[
+    list[str], typer.Argument(help="Files of test predictions, a folder, a zip, or a run's name.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The zip to write.")]
+Fill = Annotated[
+    bool, typer.Option("--fill-missing", help="Write a constant answer for each missing task.")
+]
+
+
+def pack(
+    sources: Sources,
+    output: Output,
+    fill_missing: Fill = False,
+    task: options.Task = None,
+    split: options.Split = None,
+    labels: Orders = None,
+    column: options.Column = None,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Write test predictions as the zip that gluebenchmark.com accepts."""
+    chosen = load_benchmark(benchmark)
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Pass -o with a file's name: submission.zip.")
+    if output.resolve() in [Path(source).resolve() for source in sources]:
+        raise InputError(f"{output} is what is being packed. Pass -o with another name.")
+    found, predictions = _predictions(
+        sources, output, chosen, Hints(task, split, orders(labels), column)
+    )
+    packed = packing.pack(chosen, predictions, fill_missing=fill_missing, split=found)
+    files.write_atomically(output, packed.content)
+    for note in packed.notes:
+        show.note(f"Note: {note}")
+    if as_json:
+        show.document({"output": str(output), "notes": packed.notes})
+    else:
+        show.say(f"Wrote {output}.")
+
+
+def _predictions(
+    sources: list[str], output: Path, benchmark: Benchmark, hints: Hints
+) -> tuple[str, Mapping[str, Predictions]]:
+    if len(sources) == 1 and not Path(sources[0]).exists():
+        try:
+            run = store.find_run(benchmark, sources[0])
+        except InputError as error:
+            raise InputError(f"{sources[0]} is no file or folder. {error}") from error
+        wanted = [benchmark.task(hints.task).key] if hints.task else run.predictions
+        return run.info.split, {k: p for k, p in run.predictions.items() if k in wanted}
+    uploads = intake.gather([Path(source) for source in sources], without=output)
+    # Labels would only check the order of class numbers, which is no reason to need a network.
+    if hints.split:
+        submission = submissions.read(uploads, benchmark, hints, download=False)
+    else:
+        both = submissions.read_splits(uploads, benchmark, hints, assume="test", download=False)
+        submission = both[-1]
+    submission.check()
+    tell(submission, benchmark)
+    for notice in submission.notices:
+        subject = f"{benchmark.tasks[notice.task].name}: " if notice.task else ""
+        show.note(f"Warning: {subject}{notice.message}")
+    return submission.split, submission.predictions

@@ -1,0 +1,71 @@
+"""`glueboard score`: score predictions, and store nothing."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glue_core import intake, submissions
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.cli import options, show
+from glue_core.intake import Hints, Submission
+from glue_core.scoring import DRAWS, SEED
+from glue_core.text import counted
+
+Paths = Annotated[list[Path], typer.Argument(help="Files of predictions, a folder or a zip.")]
+Orders = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--labels",
+        help="What 0, 1, ... mean: label names, with commas. Repeat it for other tasks' labels; "
+        "TASK=a,b is for one task.",
+    ),
+]
+
+
+def score(
+    paths: Paths,
+    task: options.Task = None,
+    split: options.Split = None,
+    labels: Orders = None,
+    column: options.Column = None,
+    keep_invalid: options.KeepInvalid = False,
+    resamples: options.Resamples = DRAWS,
+    seed: options.Seed = SEED,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Score a file, a folder or a zip of predictions. Nothing is stored."""
+    chosen = load_benchmark(benchmark)
+    submission = read(paths, chosen, Hints(task, split, orders(labels), column, keep_invalid))
+    card = submissions.scorecard(submission, chosen, resamples=resamples, seed=seed)
+    files = [asdict(reading) for reading in submission.readings]
+    show.scorecard(card, as_json=as_json, files=files, skipped=submission.skipped)
+
+
+def orders(flags: Sequence[str] | None) -> tuple[str, ...]:
+    return options.items(",".join(flags or ()))
+
+
+def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> Submission:
+    """A submission that can be scored, after saying how each file was read."""
+    with show.progress() as progress:
+        submission = submissions.read(intake.gather(paths), benchmark, hints, progress=progress)
+    submission.check()
+    submissions.check_scored(submission, benchmark)
+    tell(submission, benchmark)
+    return submission
+
+
+def tell(submission: Submission, benchmark: Benchmark) -> None:
+    for reading in submission.readings:
+        what = ""
+        if reading.task:
+            task = benchmark.tasks[reading.task]
+            split = "" if task.diagnostic else f" {reading.split}"
+            what = f" as {task.name}{split}, {counted(reading.rows, 'row')}"
+        show.note(f"Read {reading.file}{what}: {reading.how}.")
+    if skipped := list(submission.skipped):
+        show.note(f"Left out: {', '.join(skipped[:8])}{', …' * (len(skipped) > 8)}")

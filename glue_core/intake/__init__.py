@@ -1,0 +1,18 @@
+"""Users' files in, checked predictions out."""
+
+from glue_core.intake.assemble import read, read_splits
+from glue_core.intake.limits import MAX_UPLOAD_BYTES
+from glue_core.intake.records import Held, Hints, Reading, Submission, Upload
+from glue_core.intake.uploads import gather
+
+__all__ = [
+    "MAX_UPLOAD_BYTES",
+    "Held",
+    "Hints",
+    "Reading",
+    "Submission",
+    "Upload",
+    "gather",
+    "read",
+    "read_splits",
+]

@@ -1,0 +1,205 @@
+"""Turn a table, once its task and rows are known, into checked predictions."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Task
+from glue_core.intake import orders
+from glue_core.intake.columns import Choice
+from glue_core.intake.conventions import DATASETS, ORDERS, TRUTH
+from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
+from glue_core.intake.numbers import distinct, may_group_thousands, numbers
+from glue_core.intake.orders import Order
+from glue_core.intake.shares import Shares
+from glue_core.intake.table import Table, quoted
+from glue_core.predictions import INVALID
+from glue_core.text import counted, figure, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """In the file's order."""
+
+    values: NDArray[Any]
+    how: str
+    probabilities: NDArray[Any] | None = None
+    order: Order = ()  # how class numbers were read, if there were any
+    suggested: Order = ()
+    problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def read_answers(
+    table: Table,
+    task: Task,
+    choice: Choice,
+    given: Order | None,
+    labels: NDArray[Any] | None,
+    *,
+    keep_invalid: bool,
+) -> Answers:
+    """`labels` are the public gold labels of the table's rows, if there are any."""
+    if task.kind == "classification":
+        answers = _classes(table, task, choice, given, labels)
+        bad = answers.values == INVALID
+    elif choice.column is not None and task.kind == "regression":
+        answers = _numbers(table, task, choice.column)
+        bad = np.isnan(answers.values)
+    else:
+        texts = np.array(table.columns[choice.column or 0].to_pylist(), dtype=object)
+        empty = int((texts == "").sum())
+        notices = [f"{counted(empty, 'empty answer')} scored as wrong."] if empty else []
+        return Answers(texts, "text", notices=notices)
+    if bad.all() or (bad.any() and not keep_invalid):
+        answers.problems.insert(0, _invalid(table, task, choice, np.flatnonzero(bad)))
+    return answers
+
+
+def _numbers(table: Table, task: Task, column: int) -> Answers:
+    answers = Answers(numbers(table.columns[column]), "numbers")
+    if task.bounds and max(map(abs, task.bounds)) >= 1000:
+        answers.problems.extend(ambiguous_thousands(table, column))
+    return answers
+
+
+def ambiguous_thousands(table: Table, column: int) -> list[str]:
+    kinds, which = distinct(table.columns[column])
+    commas = [n for n, kind in enumerate(kinds) if "," in kind]
+    if not commas or not all(may_group_thousands(kinds[n]) for n in commas):
+        return []
+    return [
+        f"{table.place(int((which == commas[0]).argmax()))}: {quoted(kinds[commas[0]])} could "
+        "have a decimal comma or a separator of thousands. Write it with a decimal point only."
+    ]
+
+
+def _classes(
+    table: Table, task: Task, choice: Choice, given: Order | None, labels: NDArray[Any] | None
+) -> Answers:
+    shares = choice.shares
+    if shares and choice.column is None:
+        classes, what = _likeliest(shares), shares.kind
+    else:
+        classes = read_classes(task, table.columns[choice.column or 0])
+        what = "booleans" if classes.boolean else "class numbers" if classes.numeric else "labels"
+    order, source = _order(table, task, classes, given)
+    values = in_order(task, classes, order)
+    probabilities = _probabilities(task, shares, order, values) if shares else None
+    if probabilities is not None and choice.column is not None:
+        what += " with probabilities"
+    refit = None
+    if labels is not None and not task.adversarial:
+        refit = orders.refit(values, labels, len(task.labels))
+    if not classes.numeric:
+        return Answers(values, what, probabilities, notices=_misnamed(task, refit))
+    meaning = orders.spell(order)
+    if classes.boolean:
+        meaning = f"false = {order[0]}, true = {order[1]}"
+    read = f"{what} read in {source} ({meaning})"
+    problems, notices, suggested = [], [], ()
+    if is_ambiguous(task) or order != task.labels:
+        notices.append(f"{read[0].upper()}{read[1:]}.")
+    if refit:
+        suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
+        advice = (
+            f"are {figure(refit.accuracy)}% right, but {figure(refit.better)}% with --labels "
+            f"{','.join(suggested)}. {orders.who_writes(task, suggested)}"
+        ).rstrip()
+        if given:
+            notices.append(f"In the order that you gave, the answers {advice}")
+        else:
+            problems.append(
+                f"{table.file}: the label order looks wrong. The {read} {advice} Pass that, or "
+                f"--labels {','.join(order)} to score the file as it is."
+            )
+    elif labels is None and is_ambiguous(task) and not (given or table.writer or classes.boolean):
+        problems.append(_needs_order(table, task, what))
+    return Answers(values, read, probabilities, order, suggested, problems, notices)
+
+
+def _likeliest(shares: Shares) -> Classes:
+    known = np.isfinite(shares.probabilities).all(axis=1)
+    best = np.where(known, shares.probabilities.argmax(axis=1), INVALID).astype(np.int16)
+    none = np.full_like(best, INVALID)
+    return Classes(best, none) if shares.named else Classes(none, best)
+
+
+def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> tuple[Order, str]:
+    if given:
+        return given, "the order given"
+    if table.writer:
+        return orders.writers_order(task, table.writer), f"{table.writer}'s order"
+    if classes.boolean:
+        return TRUTH.get(frozenset(task.labels), task.labels), "their plain sense"
+    on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.shipped
+    return task.labels, f"the {DATASETS} order" if on_hub else "the declared order"
+
+
+def _probabilities(
+    task: Task, shares: Shares, order: Order, values: NDArray[Any]
+) -> NDArray[Any] | None:
+    """In the task's order. Scores that do not go with the answers are someone else's."""
+    classes = len(task.labels)
+    matrix = np.nan_to_num(shares.probabilities, nan=1 / classes)
+    if not shares.named:
+        matrix = matrix[:, [order.index(label) for label in task.labels]]
+    valid = values != INVALID
+    cells = values[valid].astype(np.intp) * classes + matrix[valid].argmax(axis=1)
+    counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    meaning = list(range(classes) if shares.named else orders.best_meaning(counts))
+    agree = counts[range(classes), meaning].sum() >= 0.99 * valid.sum()
+    return np.asarray(matrix[:, meaning]) if agree else None
+
+
+def _misnamed(task: Task, refit: orders.Refit | None) -> list[str]:
+    if refit is None:
+        return []
+    swaps = [
+        f"{task.labels[n]} as {task.labels[meant]}"
+        for n, meant in enumerate(refit.meaning)
+        if n != meant
+    ]
+    return [
+        f"The labels' names may be mixed up: {figure(refit.accuracy)}% are right, but "
+        f"{figure(refit.better)}% on reading {listed(swaps)}. Check the list that turned your "
+        "model's class numbers into names."
+    ]
+
+
+def _needs_order(table: Table, task: Task, what: str) -> str:
+    others = [f"{','.join(o)} for {listed(ORDERS[o])}" for o in orders.usual_orders(task)]
+    own = ",".join(task.labels) + (f" for {DATASETS}" if others else " is the declared order")
+    return (
+        f"{table.file} has {what}, tools number {task.name}'s classes in different orders, and "
+        "there are no labels to check against. Write the labels' names, or pass --labels with "
+        f"your order: {'; '.join([own, *others])}."
+    )
+
+
+def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> str:
+    columns = [choice.column or 0]
+    if choice.shares and choice.column is None:
+        columns, expected = list(choice.shares.columns), "a finite score for each class"
+    elif task.labels:
+        digits = "" if is_ambiguous(task) else f" (or {', '.join(task.server_labels)})"
+        named = digits if task.server_labels != task.labels else ""
+        expected = f"a label of {task.name}: {', '.join(task.labels)}{named}"
+    else:
+        expected = "a finite number"
+    cell = " ".join(table.columns[column][int(rows[0])].as_py() for column in columns)
+    found = f"{quoted(cell)} is not" if cell else "the answer is empty, where there should be"
+    more = ""
+    if len(rows) > 1:
+        places = ", ".join(str(line) for line in table.lines[rows[1:6]])
+        more = f" So are {len(rows) - 1:,} more ({table.unit}s {places}{', …' * (len(rows) > 6)})."
+        more = more if len(rows) > 2 else f" So is {table.unit} {places}."
+    treated = "the mean prediction" if task.kind == "regression" else "wrong"
+    fix = f"Correct it, or pass --keep-invalid to score such answers as {treated}."
+    if len(rows) == len(table):
+        more, fix = " No row has a valid answer.", "Check the task (--task) and the column."
+    if cell in ("-1", "-1.0") and len(rows) == len(table):
+        fix = "-1 stands for the test split's hidden labels: give your model's answers instead."
+    return f"{table.place(int(rows[0]))}: {found} {expected}.{more} {fix}"

@@ -1,0 +1,84 @@
+"""What tools and people call labels and columns. Tables of labels are keyed by their names."""
+
+import re
+
+THREE_WAY = frozenset({"entailment", "neutral", "contradiction"})
+TWO_WAY = frozenset({"entailment", "not_entailment"})
+
+DATASETS = "Hugging Face datasets"
+LM_EVAL = "lm-evaluation-harness"  # takes its classes from `datasets`
+MT_DNN = "MT-DNN"
+
+# The tools that number a set of labels otherwise than `datasets` does for GLUE.
+ORDERS: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("contradiction", "entailment", "neutral"): (
+        "google-research/bert",
+        "jiant",
+        "transformers' old processors",
+    ),
+    ("contradiction", "neutral", "entailment"): (
+        "fairseq (roberta-large-mnli, bart-large-mnli)",
+        MT_DNN,
+    ),
+    ("neutral", "entailment", "contradiction"): ("GLUE-baselines",),
+    ("not_entailment", "entailment"): (MT_DNN, "GLUE-baselines"),
+}
+
+# What false and true mean, where that is not the first label and the second.
+TRUTH = {TWO_WAY: ("not_entailment", "entailment")}
+BOOLEANS = {"false": 0, "true": 1, "no": 0, "yes": 1}
+
+# Other words for a label, without case or punctuation.
+SYNONYMS: dict[frozenset[str], dict[str, tuple[str, ...]]] = {
+    THREE_WAY: {
+        "entailment": ("entail", "entails", "entailed", "true", "yes"),
+        "neutral": ("neither", "maybe"),
+        "contradiction": ("contradict", "contradicts", "contradictory", "false", "no"),
+    },
+    TWO_WAY: {
+        "entailment": ("entail", "entails", "entailed"),
+        "not_entailment": ("nonentailment", "noentailment", "notentailed", "notentail"),
+    },
+    frozenset({"negative", "positive"}): {"negative": ("neg",), "positive": ("pos",)},
+    frozenset({"unacceptable", "acceptable"}): {
+        "unacceptable": ("notacceptable", "ungrammatical"),
+        "acceptable": ("grammatical",),
+    },
+    frozenset({"not_equivalent", "equivalent"}): {
+        "not_equivalent": ("nonequivalent", "notparaphrase", "nonparaphrase"),
+        "equivalent": ("paraphrase",),
+    },
+    frozenset({"not_duplicate", "duplicate"}): {
+        "not_duplicate": ("nonduplicate", "notduplicates"),
+        "duplicate": ("duplicates",),
+    },
+    frozenset({"false", "true"}): {"false": ("no",), "true": ("yes",)},
+}
+
+# Headings, without case or punctuation. Those of ids are listed from the most trusted down.
+ID_HEADINGS = (
+    *("idxanswer", "idxquery", "idx", "index", "id", "uid", "uids", "ids", "guid", "docid"),
+    *("exampleid", "sampleid", "rowid", "row", "unnamed0"),
+)
+PREDICTION_HEADING = re.compile(r"^(y|model)?pred(?!icate)|pred(s|icted|ictions?)?$|^yhat$")
+ANSWER_HEADINGS = frozenset({"label", "labels", "class", "output", "answer", "response"})
+GOLD_HEADING = re.compile(r"gold|^y?true.|^y?true$|truth|target|reference|actual|labelids|^y$")
+SHARE_HEADING = re.compile(r"prob|logit|confidence|score")
+# Columns that judge a prediction, and look like one.
+VERDICT_HEADING = re.compile(r"^(is)?(correct|right|wrong|match|error)$|^(acc|seed|epoch|loss)$")
+
+METRICS = {
+    "accuracy": ("accuracy", "acc", "evalaccuracy"),
+    "f1": ("f1", "f1a", "f1score"),
+    "macro_f1": ("macrof1", "f1macro"),
+    "matthews_correlation": ("matthewscorrelation", "matthewscorrcoef", "matthews", "mcc"),
+    "pearson": ("pearson", "pearsonr"),
+    "spearmanr": ("spearmanr", "spearman"),
+    "exact_match": ("exactmatch", "em"),
+}
+
+
+def is_heading(word: str) -> bool:
+    """Whether a squashed cell is one of the usual headings of ids or answers."""
+    known = word in ID_HEADINGS or word in ANSWER_HEADINGS
+    return known or bool(re.fullmatch(r"y?pred(s|icted|ictions?)?(label|class|score)?", word))

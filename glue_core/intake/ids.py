@@ -1,0 +1,139 @@
+"""Find a table's column of ids, and turn ids into rows of a split."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Split, Task, squash
+from glue_core.errors import InputError
+from glue_core.intake.conventions import ID_HEADINGS, PREDICTION_HEADING, is_heading
+from glue_core.intake.numbers import numbers, sample
+from glue_core.intake.table import Cells, Table, quoted
+from glue_core.text import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Ids:
+    column: int
+    heading: str
+    values: NDArray[np.int64]
+
+    @property
+    def unbroken(self) -> bool:
+        """Whether they count from 0 or 1 without a gap, as those of a whole file do."""
+        low = self.values.min()
+        return bool(low in (0, 1) and self.values.max() - low + 1 == len(self.values))
+
+
+def find_ids(table: Table) -> tuple[Table, Ids | None]:
+    """The ids, and the table without the rows below the last id, such as a sheet's totals."""
+    column = _id_column(table)
+    if column is None:
+        return table, None
+    values = _whole_numbers(table.columns[column])
+    good = np.flatnonzero(values >= 0)
+    if len(good) and (end := good[-1] + 1) < len(table):
+        left = f"{counted(len(table) - end, 'row')} without an id, from {table.unit} "
+        table = replace(
+            table,
+            columns=tuple(cells[:end] for cells in table.columns),
+            lines=table.lines[:end],
+            notices=(*table.notices, f"Left out as a summary: {left}{table.lines[end]} on."),
+        )
+        values = values[:end]
+    if len(good) < len(values):
+        row = int((values < 0).argmax())
+        raise InputError(
+            f"{table.place(row)}: {quoted(table.columns[column][row].as_py())} in "
+            f"{table.title(column)} is not a row's index. Number the rows from 0, in the order "
+            "of the data, or remove the column."
+        )
+    if not (np.diff(values) > 0).all():
+        _refuse_repeats(table, values)
+    return table, Ids(column, squash(table.names[column]), values)
+
+
+def positions(ids: Ids, declared: Split) -> NDArray[Any] | None:
+    """Each id's row in the split; None if some id has none."""
+    values = ids.values
+    # `index` and pandas' unnamed column are positions, wherever they can be.
+    if declared.ids and (ids.heading not in ("index", "") or values.max() >= declared.rows):
+        known = np.array(declared.ids)
+        order = np.argsort(known)
+        found = order[np.searchsorted(known, values, sorter=order) % len(known)]
+        if (known[found] == values).all():
+            return np.asarray(found)
+    if values.max() < declared.rows:
+        return values
+    if values.max() == declared.rows and values.min() >= 1:
+        return values - 1
+    return None
+
+
+def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> InputError:
+    rows = task.split(split).rows
+    row = int((ids.values >= rows + (ids.values.min() > 0)).argmax())
+    return InputError(
+        f"{table.place(row)}: the index {ids.values[row]} is not in {task.name} "
+        f"{task.split_name(split)}, whose {rows:,} rows are numbered 0 to {rows - 1}. Number the "
+        "rows in the order of the data; if they are in that order, remove the column."
+    )
+
+
+def _id_column(table: Table) -> int | None:
+    if len(table.columns) < 2:
+        return None
+    words = [squash(name) for name in table.names]
+    for heading in ID_HEADINGS:
+        if heading in words:
+            return words.index(heading)
+    for column, word in enumerate(words):
+        if is_heading(word) or PREDICTION_HEADING.search(word):
+            continue
+        some = _whole_numbers(sample(table.columns[column]))
+        # Classes and probabilities are not ids: they repeat, or are not whole.
+        varied = len(np.unique(some[some >= 0])) > 0.7 * len(some)
+        if varied and (
+            (column == 0 and not word) or _counts(_whole_numbers(table.columns[column]))
+        ):
+            return column
+    return None
+
+
+def _counts(values: NDArray[np.int64]) -> bool:
+    """Whether a column under an unknown heading numbers the rows, in any order."""
+    ordered = np.sort(values[values >= 0])
+    return len(ordered) > 3 and ordered[0] <= 1 and bool((np.diff(ordered) == 1).all())
+
+
+def _whole_numbers(cells: Cells) -> NDArray[np.int64]:
+    """-1 for a cell that is no id. A prefix that all share, as in `dev-17`, is dropped."""
+    try:
+        return np.asarray(pc.cast(cells, pa.int64()).to_numpy())
+    except pa.ArrowInvalid:
+        pass
+    if prefix := re.fullmatch(r"([A-Za-z][\w-]{0,40}[-_])\d+", cells[0].as_py()):
+        cells = pc.replace_substring(cells, prefix[1], "", max_replacements=1)
+    elif pc.any(pc.match_substring_regex(cells, r"^\d{1,3}(,\d{3})+$")).as_py():
+        grouped = pc.match_substring_regex(cells, r"^[1-9]\d{0,2}(,\d{3})+$")
+        cells = pc.if_else(grouped, pc.replace_substring(cells, ",", ""), cells)
+    values = numbers(cells)
+    return np.where((values % 1 == 0) & (np.abs(values) < 2**53), values, -1).astype(np.int64)
+
+
+def _refuse_repeats(table: Table, values: NDArray[np.int64]) -> None:
+    _, firsts = np.unique(values, return_index=True)
+    if len(firsts) == len(values):
+        return
+    again = np.setdiff1d(np.arange(len(values)), firsts)
+    before = int((values == values[again[0]]).argmax())
+    more = f" ({counted(len(again), 'row')} repeat an index)" if len(again) > 1 else ""
+    raise InputError(
+        f"{table.place(int(again[0]))}: the index {values[again[0]]} is repeated; it is also on "
+        f"{table.unit} {table.lines[before]}{more}. Give each row once."
+    )

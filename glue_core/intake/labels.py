@@ -1,0 +1,95 @@
+"""Read cells as a task's classes: by name, by number, as `LABEL_1` or as booleans."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Task, squash
+from glue_core.intake.conventions import BOOLEANS, SYNONYMS
+from glue_core.intake.numbers import distinct, number
+from glue_core.intake.table import Cells
+from glue_core.predictions import INVALID
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """For each row, a class by name or a class number; `INVALID` in the other, or in both."""
+
+    named: NDArray[np.int16]
+    numbered: NDArray[np.int16]
+    boolean: bool = False  # the numbers were written as false and true
+
+    @property
+    def valid(self) -> NDArray[np.bool_]:
+        return np.asarray((self.named != INVALID) | (self.numbered != INVALID))
+
+    @property
+    def numeric(self) -> bool:
+        return bool((self.numbered != INVALID).any())
+
+
+def fold(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold().strip()
+
+
+def vocabulary(task: Task) -> dict[str, int]:
+    """The words for each class. Labels that differ only in punctuation must be spelled exactly."""
+    synonyms = SYNONYMS.get(frozenset(task.labels), {})
+    words = {word: task.labels.index(label) for label in synonyms for word in synonyms[label]}
+    names = [(n, fold(name)) for n, name in enumerate(task.labels)]
+    names += [(n, fold(name)) for n, name in enumerate(task.server_labels) if not name.isdigit()]
+    squashed = Counter(squash(name) for _, name in set(names))
+    words |= {squash(name): n for n, name in names if squashed[squash(name)] == 1 and squash(name)}
+    return words | {name: n for n, name in names}
+
+
+def class_named(task: Task, cell: str, words: dict[str, int]) -> int:
+    """`INVALID` if the cell names no class. A number names one only if a label is that number."""
+    if not math.isnan(value := number(cell)):
+        return next((n for n, label in enumerate(task.labels) if number(label) == value), INVALID)
+    return words.get(fold(cell), words.get(squash(fold(cell)), INVALID))
+
+
+def read_classes(task: Task, cells: Cells) -> Classes:
+    kinds, which = distinct(cells)
+    words = vocabulary(task)
+    named = np.full(len(kinds), INVALID, np.int16)
+    numbered = named.copy()
+    # Where labels are numbers themselves, such as 1 to 5 stars, a bare number is no position.
+    positional = all(math.isnan(number(label)) for label in task.labels)
+    boolean = False
+    for n, kind in enumerate(kinds):
+        named[n] = class_named(task, kind[:200], words)
+        if named[n] != INVALID:
+            continue
+        word = squash(fold(kind[:200]))
+        if found := re.fullmatch(r"label([0-9]{1,4})", word):
+            value = float(found[1])
+        elif word in BOOLEANS and len(task.labels) == 2:
+            value, boolean = BOOLEANS[word], True
+        else:
+            value = number(kind) if positional else math.nan
+        if value in range(len(task.labels)):
+            numbered[n] = value
+    rows = np.bincount(which, minlength=len(kinds))
+    if is_ambiguous(task) and rows[named != INVALID].sum() > rows[numbered != INVALID].sum():
+        numbered[:], boolean = INVALID, False  # a stray number among names has no known meaning
+    return Classes(named[which], numbered[which], boolean)
+
+
+def is_ambiguous(task: Task) -> bool:
+    """Whether class numbers are a tool's choice, rather than how the data itself is labelled."""
+    own = all(not math.isnan(number(label)) for label in task.server_labels)
+    return not own and tuple(map(fold, task.labels)) != ("false", "true")
+
+
+def in_order(task: Task, classes: Classes, order: tuple[str, ...]) -> NDArray[Any]:
+    """The task's own class indices, given the label that each class number stands for."""
+    meaning = np.array([*map(task.labels.index, order), INVALID], np.int16)
+    return np.where(classes.named != INVALID, classes.named, meaning[classes.numbered])

@@ -1,0 +1,38 @@
+"""How large an input may be. A whole GLUE test submission is 5 MB and 430,000 rows."""
+
+from glue_core.errors import InputError
+
+MB = 2**20
+MAX_UPLOAD_BYTES = 200 * MB  # lm-evaluation-harness logs its prompts too: kilobytes a row
+MAX_UNPACKED_BYTES = 300 * MB
+MAX_FILES = 2_000
+MAX_JSON_DEPTH = 32
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 20_000_000
+
+FIX = "Give only the predictions, without models or data sets."
+
+
+def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    for count, limit, noun in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (max(cells, rows * columns), MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"{name} has more than {limit:,} {noun}, which is the limit. {FIX}")
+
+
+def too_large(name: str, size: int) -> InputError:
+    return InputError(
+        f"{name} is too large: {size / MB:,.0f} MB, where the limit is "
+        f"{MAX_UPLOAD_BYTES // MB} MB. {FIX}"
+    )
+
+
+def too_deep(place: str) -> InputError:
+    return InputError(
+        f"{place}: the JSON is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit. "
+        "Save a flat list of predictions."
+    )

@@ -1,0 +1,131 @@
+"""Decide which task and split a table answers, and which of its rows."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Benchmark, Task
+from glue_core.errors import InputError
+from glue_core.intake.ids import Ids, out_of_range, positions
+from glue_core.intake.naming import Clues
+from glue_core.intake.table import NotResultsError, Table
+from glue_core.text import counted, listed
+
+SPLITS = ("dev", "test")
+
+
+def whole_splits(task: Task, rows: int | None) -> list[str]:
+    """The splits that have exactly so many rows."""
+    return [split for split in SPLITS if task.has(split) and task.split(split).rows == rows]
+
+
+def choose_task(file: str, rows: int | None, clues: Clues, benchmark: Benchmark) -> Task:
+    """By the names, where the size agrees; by the size, unless a name is firm; else by name."""
+    sized = [task for task in benchmark.tasks.values() if whole_splits(task, rows)]
+    for tier in (*clues.tasks, *([] if clues.firm else [sized])):
+        if fitting := [task for task in tier if task in sized]:
+            return _only(file, fitting)
+    if clues.tasks:
+        first = clues.tasks[0]
+        return first[0] if len({task.unit for task in first}) == 1 else _only(file, first)
+    fix = "Name the file after its task, or pass --task."
+    if rows is None:
+        raise InputError(f"{file} does not say which task its scores are for. {fix}")
+    cause = _size_of(rows, benchmark)
+    raise NotResultsError(
+        f"{file} has {counted(rows, 'row')}, which fits no {benchmark.name} task, and its name "
+        f"gives none.{cause} {fix} The sizes are: {_sizes(benchmark.tasks.values())}."
+    )
+
+
+def possible_splits(task: Task, table: Table, ids: Ids | None) -> list[str]:
+    if whole := whole_splits(task, len(table)):
+        return whole
+    if ids is None:
+        return []
+    return [s for s in SPLITS if task.has(s) and positions(ids, task.split(s)) is not None]
+
+
+def rows_of(
+    table: Table, ids: Ids | None, task: Task, split: str, benchmark: Benchmark, *, meant: bool
+) -> NDArray[Any] | None:
+    """Each row's position in the split; None if the table is whole and has no ids.
+
+    Ids that run unbroken to the size of some other set are that set's far more often than a
+    subset's, so such a file is refused unless it is `meant` as one.
+    """
+    if not task.has(split):
+        raise InputError(
+            f"{table.file}: {task.name} has no {split} split, only {listed(task.splits)}. "
+            "Check --split."
+        )
+    declared = task.split(split)
+    if len(table) != declared.rows:
+        foreign = whole_splits(task, len(table)) or (not meant and _size_of(len(table), benchmark))
+        if ids is None or len(table) > declared.rows or (ids.unbroken and foreign):
+            raise wrong_size(table, ids, task, benchmark, split)
+    if ids is None:
+        return None
+    if (found := positions(ids, declared)) is None:
+        raise out_of_range(table, ids, task, split)
+    return found
+
+
+def wrong_size(
+    table: Table, ids: Ids | None, task: Task, benchmark: Benchmark, split: str
+) -> InputError:
+    rows = len(table)
+    withdrawn = any(rows in declared.withdrawn for declared in task.splits.values())
+    larger = [s for s in SPLITS if task.has(s) and task.split(s).rows > rows]
+    if withdrawn:
+        fix = "Predict again on the current data (glueboard data fetch)."
+    elif whole := whole_splits(task, rows):
+        fix = f"It cannot be scored as {split}: pass --split {whole[0]}, or predict on {split}."
+    elif not larger:
+        fix = "Check the task, and predict once for each row (glueboard data export)."
+    elif ids is None:
+        fix = "Give an answer for every row, or add an index column to score a subset."
+    else:
+        fix = (
+            f"Check the task. If these are the first rows of {task.name}, pass --task {task.key} "
+            f"--split {larger[0]} to score them as a subset."
+        )
+    doubt = table.doubt if whole_splits(task, rows + 1) else ""
+    if whole_splits(task, rows - 1) and not any(table.names):
+        doubt = f" If {table.unit} {table.lines[0]} is a header, write `prediction` there."
+    return InputError(
+        f"{table.file} has {counted(rows, 'row')}; {task.name} has {_size(task)}."
+        f"{_size_of(rows, benchmark)}{doubt} {fix}"
+    )
+
+
+def _only(file: str, tasks: Sequence[Task]) -> Task:
+    if len(tasks) > 1:
+        raise InputError(
+            f"{file} could be for {' or '.join(task.name for task in tasks)}. Name the file "
+            "after its task, or pass --task."
+        )
+    return tasks[0]
+
+
+def _size_of(rows: int, benchmark: Benchmark) -> str:
+    """A sentence on what has so many rows, if anything has."""
+    found = []
+    for task in benchmark.tasks.values():
+        for split, declared in task.splits.items():
+            if declared.rows == rows:
+                found.append(task.name if task.diagnostic else f"{task.name} {split}")
+            elif rows in declared.withdrawn:
+                found.append(declared.withdrawn[rows])
+    return f" That is the size of {listed(found)}." if found else ""
+
+
+def _size(task: Task) -> str:
+    if task.diagnostic:
+        return f"{task.split('test').rows:,}"
+    return listed(f"{task.split(s).rows:,} on {s}" for s in SPLITS if task.has(s))
+
+
+def _sizes(tasks: Iterable[Task]) -> str:
+    return "; ".join(f"{task.name} {_size(task)}" for task in tasks)

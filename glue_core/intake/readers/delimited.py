@@ -1,0 +1,143 @@
+"""Read text with one row a line: TSV, CSV, `numpy.savetxt`, `text###label`, or bare labels."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from glue_core.intake import limits
+from glue_core.intake.numbers import number
+from glue_core.intake.readers.grid import Lexicon, table_of
+from glue_core.intake.table import Table
+
+SPACES, ONE_SPACE, NONE = " ", "first space", "\n"
+# From the least likely to occur inside a sentence to the most.
+FORMATS = {
+    "\t": "tab-separated text",
+    "###": "text separated by ###",
+    "|||": "text separated by |||",
+    "|": "text separated by |",
+    ";": "semicolon-separated text",
+    ",": "comma-separated text",
+    SPACES: "space-separated text",
+    ONE_SPACE: "space-separated text",
+    NONE: "one value a line",
+}
+
+Rows = tuple[Any, NDArray[Any]]  # an Arrow array of lists of cells, and the line of each
+
+
+def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
+    if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own first line
+        text = text[told.end() - 1 :]
+    separator = told[1] if told and told[1] in FORMATS else _sniff(text)
+    if len(text) > limits.MAX_CELLS:
+        limits.check_shape(name, cells=text.count(separator))
+    if separator == "|":  # the rule under a Markdown table's header
+        text = re.sub(r"(?m)^[|: ]*-[-|: ]*$", "", text)
+    if separator in (SPACES, ONE_SPACE):  # `savetxt` writes its header as a comment
+        text = re.sub(r"\A\s*?# ", "", text)
+    rows, lines = _split(text, separator)
+    form = FORMATS[separator] + ("" if encoding == "UTF-8" else f" in {encoding}")
+    return table_of(name, form, rows, lines, lexicon)
+
+
+def _sniff(text: str) -> str:
+    head = [line for line in text[:200_000].split("\n", 400)[:400] if line.strip()]
+    if not head:
+        return NONE
+    body = head[len(head) // 4 :]  # titles and headings come first
+    if all(line.startswith("[") for line in body) or _decimal_commas(body):
+        return NONE
+    spaced = [line.split() for line in body]
+    numeric = all(len(row) > 1 and _are_numbers(row) for row in spaced)
+    if numeric and not any("\t" in line for line in body):
+        return SPACES
+    bare = [re.sub(r'(?<![^\t;,| ])"(?:[^"]|"")*"(?![^\t;,| ])', "", line) for line in head]
+    regular = {}
+    for separator in list(FORMATS)[:6]:
+        # A sentence that opens with a quotation mark does not hide a tab.
+        counts = [line.count(separator) for line in (bare if separator in ";,|" else head)]
+        holding = Counter(count for count in counts[len(head) // 4 :] if count)
+        if holding.total() >= len(body) / 2:
+            regular[separator] = max(holding.values())
+    if regular:
+        return next(s for s, count in regular.items() if count >= 0.8 * max(regular.values()))
+    if sum(len(row) > 1 and _are_numbers(row[:1]) for row in spaced) >= 0.8 * len(body):
+        # What follows an id is one answer, such as `not entailment`, unless it ends in a number.
+        columns = sum(_are_numbers(row[-1:]) for row in spaced) >= 0.8 * len(body)
+        return SPACES if columns else ONE_SPACE
+    return NONE
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return all(not math.isnan(number(cell.strip('"'))) and cell[-1] != "," for cell in cells)
+
+
+def _decimal_commas(lines: list[str]) -> bool:
+    """`2,5` is one number, and not an id and a class, if what precedes the comma repeats."""
+    found = [re.fullmatch(r"\s*(-?\d+)(?:,(\d+)(?:[eE][+-]?\d+)?)?\s*", line) for line in lines]
+    parts = [match.groups() for match in found if match]
+    if len(parts) < 0.9 * len(lines) or len({whole for whole, _ in parts}) > len(parts) / 2:
+        return False
+    # Two columns of classes, such as gold and prediction, have the same few digits in both.
+    return not {fraction for _, fraction in parts} <= {"0", "1", "2"}
+
+
+def _split(text: str, separator: str) -> Rows:
+    """GLUE's own TSVs know no quoting, and their sentences hold stray quotation marks, while
+    spreadsheets quote what holds a separator. The reading whose rows agree in length wins."""
+    plain = _plain(text, separator)
+    if '"' not in text or len(separator) > 1:
+        return plain
+    for strict in (True, False):
+        if quoted := _quoted(text, separator, strict=strict):
+            lead = _ragged(plain) - _ragged(quoted)
+            swallowed = len(quoted[1]) < np.count_nonzero(_lengths(plain) > 1)
+            sure = strict and not (swallowed and separator in ("\t", NONE))
+            return quoted if lead > 0 or (lead == 0 and sure) else plain
+    return plain
+
+
+def _plain(text: str, separator: str) -> Rows:
+    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
+    if separator in (SPACES, ONE_SPACE):
+        most = 1 if separator == ONE_SPACE else None
+        rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines), max_splits=most)
+    else:
+        rows = pc.split_pattern(lines, separator)
+    return rows, np.arange(1, len(lines) + 1)
+
+
+def _quoted(text: str, separator: str, *, strict: bool) -> Rows | None:
+    if separator == NONE:  # a lone cell's quotation marks are taken off with its padding
+        return None
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    rows, ends = [], [0]
+    try:
+        for row in reader:
+            rows.append(row)
+            ends.append(reader.line_num)
+    except csv.Error:
+        return None
+    return pa.array(rows, pa.list_(pa.string())), np.array(ends[:-1]) + 1
+
+
+def _lengths(split: Rows) -> NDArray[Any]:
+    return np.diff(split[0].offsets.to_numpy())
+
+
+def _ragged(split: Rows) -> int:
+    """How many rows that are not blank differ from the usual length."""
+    rows, lengths = split[0], _lengths(split)
+    filled = pc.binary_length(pc.binary_join(rows, "")).to_numpy() > 0
+    return int(filled.sum() - np.bincount(lengths[filled], minlength=1).max())

@@ -1,0 +1,181 @@
+"""Make tables of parsed JSON: records, lists, columns, and mappings of ids or of tasks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from glue_core.benchmark import Benchmark, squash
+from glue_core.errors import InputError
+from glue_core.intake import limits
+from glue_core.intake.conventions import PREDICTION_HEADING, SHARE_HEADING, is_heading
+from glue_core.intake.readers import lm_eval, mt_dnn, reported
+from glue_core.intake.table import NotResultsError, Report, Table, cells_of, no_rows, tabulate
+from glue_core.nested import flatten
+
+
+def read(
+    name: str, values: list[Any], lines: list[int], benchmark: Benchmark
+) -> list[Table | Report]:
+    first = values[0]
+    if len(values) > 1 or _is_record(first):
+        return [_items(name, values, benchmark, "JSON Lines", "line", lines)]
+    if isinstance(first, list):
+        return [_items(name, first, benchmark, "JSON", "item", range(1, len(first) + 1))]
+    if not isinstance(first, dict):
+        raise _foreign(name)
+    if mt_dnn.wrote(first):
+        return [mt_dnn.read(name, first)]
+    if table := _columns(name, first):
+        return [table]
+    if report := reported.from_document(name, first, benchmark):
+        return [report]
+    spellings = {spelling for task in benchmark.tasks.values() for spelling in task.spellings}
+    inner = {k: v for k, v in first.items() if isinstance(v, list | dict) and v}
+    if tasks := [key for key in inner if squash(key) in spellings]:
+        return [part for k in tasks for part in read(f"{name}/{k}", [inner[k]], [1], benchmark)]
+    wrapped = [k for k in inner if is_heading(squash(k)) or k in ("data", "results", "rows")]
+    if len(wrapped) == 1:
+        return read(name, [inner[wrapped[0]]], lines, benchmark)
+    raise _foreign(name)
+
+
+def plain(name: str, values: list[Any], lines: Sequence[int]) -> Table:
+    """Records, one a line or in one list."""
+    if len(values) == 1 and isinstance(values[0], list):
+        return _records(name, values[0], "JSON", "item", range(1, len(values[0]) + 1))
+    return _records(name, values, "JSON Lines", "line", lines)
+
+
+def _is_record(value: object) -> bool:
+    """Whether a lone object is the only row of a JSON Lines file."""
+    if not isinstance(value, dict):
+        return False
+    own = (value.get(key) for key in ("idx", "index", "doc_id"))
+    return any(isinstance(id_, int | str) for id_ in own)
+
+
+def _items(
+    name: str, items: list[Any], benchmark: Benchmark, form: str, unit: str, lines: Sequence[int]
+) -> Table:
+    if not items:
+        raise no_rows(name)
+    limits.check_shape(name, rows=len(items))
+    items = [_from_pipeline(item) for item in items]
+    if not isinstance(items[0], dict):
+        if all(isinstance(item, list) and len(item) == len(items[0]) for item in items):
+            return _matrix(name, items, form, unit, lines)
+        return tabulate(name, form, {"": cells_of(items)}, unit, lines=np.array(lines))
+    _check_objects(name, items, unit, lines)
+    if lm_eval.wrote(items[0]):
+        return lm_eval.read(name, items, unit, lines)
+    for nest in {task.nest for task in benchmark.tasks.values() if task.nest}:
+        if f"{nest[-1]}.label" in next(flatten(items[0], nest), {}):
+            return _nested(name, items, nest, f"nested {form}", unit, lines)
+    return _records(name, items, form, unit, lines)
+
+
+def _from_pipeline(item: Any) -> Any:
+    """A transformers pipeline gives a list of `{"label", "score"}`: the best, or every class."""
+    if not (isinstance(item, list) and item and all(isinstance(part, dict) for part in item)):
+        return item
+    if len(item) > 1 and all(part.keys() == {"label", "score"} for part in item):
+        return {str(part["label"]): part["score"] for part in item}
+    return item[0] if len(item) == 1 else item
+
+
+def _matrix(name: str, rows: list[Any], form: str, unit: str, lines: Sequence[int]) -> Table:
+    limits.check_shape(name, len(rows), len(rows[0]))
+    if not rows[0]:
+        raise no_rows(name)
+    columns = tuple(cells_of(column) for column in zip(*rows, strict=True))
+    return Table(name, form, ("",) * len(columns), columns, np.array(lines), unit)
+
+
+def _check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) -> None:
+    for line, item in zip(lines, items, strict=True):
+        if not isinstance(item, dict):
+            raise InputError(
+                f"{name}, {unit} {line}: this is not a JSON object. Give every row as one, such "
+                'as {"idx": 0, "label": 1}.'
+            )
+
+
+def _records(name: str, items: list[Any], form: str, unit: str, lines: Sequence[int]) -> Table:
+    _check_objects(name, items, unit, lines)
+    records = [
+        next(flatten(item, ())) if any(type(v) is dict for v in item.values()) else item
+        for item in items
+    ]
+    keys = dict.fromkeys(key for record in records for key in record)
+    limits.check_shape(name, len(records), len(keys))
+    columns = {key: cells_of(record.get(key) for record in records) for key in keys}
+    return tabulate(name, form, columns, unit, lines=np.array(lines))
+
+
+def _nested(
+    name: str, items: list[Any], nest: Sequence[str], form: str, unit: str, lines: Sequence[int]
+) -> Table:
+    """The innermost objects are the rows, and their ids run through the whole split."""
+    rows = [(n, row) for n, item in zip(lines, items, strict=True) for row in flatten(item, nest)]
+    keys = [key for key in ("idx", "label") if f"{nest[-1]}.{key}" in rows[0][1]]
+    columns = {key: cells_of(row.get(f"{nest[-1]}.{key}") for _, row in rows) for key in keys}
+    return tabulate(name, form, columns, unit, lines=np.array([n for n, _ in rows]))
+
+
+def _columns(name: str, document: Mapping[str, Any]) -> Table | None:
+    """A mapping of ids to answers, or of headings to columns, as pandas' `to_json` writes."""
+    if document and all(key.isdecimal() for key in document):
+        rows = [
+            {**value, "index": key} if isinstance(value, dict) else {"index": key, "label": value}
+            for key, value in document.items()
+        ]
+        return _records(name, rows, "JSON", "item", range(1, len(rows) + 1))
+    if isinstance(headings := document.get("columns"), list) and _is_rows(document.get("data")):
+        rows = [dict(zip(map(str, headings), row, strict=False)) for row in document["data"]]
+        ids = document.get("index")
+        if isinstance(ids, list) and len(ids) == len(rows):
+            rows = [{"": id_, **row} for id_, row in zip(ids, rows, strict=True)]
+        return _records(name, rows, "JSON", "item", range(1, len(rows) + 1))
+    answers = [key for key in document if _holds_answers(key, document[key])]
+    if not answers:
+        return None
+    lead = document[max(answers, key=lambda key: len(document[key]))]
+    if isinstance(lead, dict):
+        keyed = {
+            k: v for k, v in document.items() if isinstance(v, dict) and v.keys() == lead.keys()
+        }
+        limits.check_shape(name, len(lead), len(keyed))
+        columns = {key: cells_of(value[id_] for id_ in lead) for key, value in keyed.items()}
+        return tabulate(name, "JSON", {"": cells_of(lead), **columns}, "item")
+    for key in answers:
+        if len(document[key]) != len(lead) and squash(key) != "labels":  # the classes' names
+            raise InputError(
+                f"{name}: '{key}' has {len(document[key]):,} items, where another list has "
+                f"{len(lead):,}. Give lists of one length."
+            )
+    lists = {k: v for k, v in document.items() if isinstance(v, list) and len(v) == len(lead)}
+    limits.check_shape(name, len(lead), len(lists))
+    table = tabulate(name, "JSON", {key: cells_of(value) for key, value in lists.items()})
+    return replace(table, unit="item")
+
+
+def _is_rows(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(row, list) for row in value)
+
+
+def _holds_answers(key: str, value: object) -> bool:
+    word = squash(key)
+    if not (is_heading(word) or PREDICTION_HEADING.search(word) or SHARE_HEADING.search(word)):
+        return False
+    if isinstance(value, dict):
+        return bool(value) and all(id_.isdecimal() for id_ in value)
+    return isinstance(value, list) and bool(value) and not isinstance(value[0], dict)
+
+
+def _foreign(name: str) -> NotResultsError:
+    return NotResultsError(
+        f"{name} holds neither predictions nor scores. Give a JSON list of labels, objects such "
+        'as {"idx": 0, "label": 1}, or the eval_results.json of a training run.'
+    )

@@ -1,0 +1,164 @@
+"""Collect files from paths, and open zips in memory."""
+
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from glue_core.errors import InputError
+from glue_core.intake import limits
+from glue_core.intake.records import Upload
+
+ARCHIVES = (".zip", ".npz")
+READABLE = (
+    *(".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".npy", ".parquet", ".xlsx"),
+    *(".out", ".pred", ".preds"),
+)
+BROKEN_ZIP = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError),
+    *(RuntimeError, NotImplementedError),
+)
+
+_CLUTTER = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db")
+# What a model is saved with: large, and never predictions.
+_MODEL_FILES = frozenset({"tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"})
+
+
+def gather(paths: Sequence[Path], *, without: Path | None = None) -> list[Upload]:
+    """The files at or under some paths. In a folder, what cannot hold results is left unread.
+
+    `without` is a file that the caller is about to write, perhaps not for the first time.
+    """
+    found: list[tuple[str, Path, str, bool]] = []
+    paths = list({path.resolve(): path for path in paths}.values())
+    repeated = Counter(path.resolve().name for path in paths)
+    for path in paths:
+        whole = path.resolve()
+        name = path.as_posix() if repeated[whole.name] > 1 else path.name or whole.name
+        if path.is_dir():
+            for file in walk(path):
+                if without and file.resolve() == without.resolve():
+                    continue
+                inner = file.relative_to(path).as_posix()
+                found.append((f"{name}/{inner}", file, whole.parent.name, is_wanted(inner)))
+        elif path.exists():
+            found.append((name, path, path.absolute().parent.name, True))
+        else:
+            raise InputError(f"{path} does not exist. Check the path.")
+    return load(found, ", ".join(map(str, paths)))
+
+
+def load(found: Sequence[tuple[str, Path, str, bool]], place: str) -> list[Upload]:
+    """Read files, each given with its name, its context and whether its content is wanted."""
+    if sum(wanted for *_, wanted in found) > limits.MAX_FILES:
+        raise _too_many(place)
+    try:
+        size = sum(path.stat().st_size for _, path, _, wanted in found if wanted)
+        if size > limits.MAX_UPLOAD_BYTES:
+            raise limits.too_large(place, size)
+        return [
+            Upload(printable(name), _content(path) if wanted else b"", context)
+            for name, path, context, wanted in found
+        ]
+    except OSError as error:
+        raise InputError(
+            f"{error.filename} cannot be read: {error.strerror}. Check its permissions."
+        ) from error
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Files in order, without hidden ones and checkpoints."""
+    for base, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
+        for name in sorted(files):
+            if not _CLUTTER.fullmatch(name) and Path(base, name).is_file():
+                yield Path(base, name)
+
+
+def is_wanted(name: str) -> bool:
+    path = PurePosixPath(name.casefold())
+    return path.suffix in (*READABLE, *ARCHIVES) and path.name not in _MODEL_FILES
+
+
+def suffix(name: str) -> str:
+    return PurePosixPath(name.casefold()).suffix
+
+
+def printable(name: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in name.replace("\\", "/"))
+
+
+def is_archive(upload: Upload) -> bool:
+    """A workbook and a PyTorch pickle are zips too, so the content alone does not decide."""
+    ending = suffix(upload.name)
+    return ending in ARCHIVES or (not ending and upload.data.startswith(b"PK\x03\x04"))
+
+
+def open_zip(name: str, data: bytes) -> zipfile.ZipFile:
+    """A zip whose listing is within the limits. Nothing has been unpacked yet."""
+    # Counted in the raw bytes: to parse a listing of a million entries takes long already.
+    if data.count(b"PK\x01\x02") > limits.MAX_FILES:
+        raise _too_many(name)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except BROKEN_ZIP as error:
+        raise _broken(name) from error
+    for member in archive.infolist():
+        if member.flag_bits & 1:
+            raise InputError(f"{name} is protected by a password. Zip it again without one.")
+        # Python bounds the output of no other method while it unpacks.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{name} is compressed in an unusual way. Zip it again with Deflate.")
+    return archive
+
+
+def check_unpacked(name: str, size: int, room: int = limits.MAX_UNPACKED_BYTES) -> None:
+    if size > room:
+        raise InputError(
+            f"{name} unpacks to {size / limits.MB:,.0f} MB, which is too large: the limit is "
+            f"{limits.MAX_UNPACKED_BYTES // limits.MB} MB in all. {limits.FIX}"
+        )
+
+
+def unpack(upload: Upload, room: int) -> list[Upload]:
+    """A zip's files, which may take `room` bytes. Zips inside it are not opened."""
+    archive = open_zip(upload.name, upload.data)
+    members = [
+        (inner, member)
+        for member in archive.infolist()
+        if (inner := printable(member.filename).removeprefix("./")) and not inner.endswith("/")
+        if not any(_CLUTTER.fullmatch(part) for part in inner.split("/") if part != "..")
+    ]
+    wanted = [m for inner, m in members if is_wanted(inner) and suffix(inner) not in ARCHIVES]
+    check_unpacked(upload.name, sum(member.file_size for member in wanted), room)
+    contents = {}
+    try:
+        for member in wanted:
+            with archive.open(member) as file:
+                contents[member] = file.read(member.file_size + 1)  # the listing may lie
+    except BROKEN_ZIP as error:
+        raise _broken(upload.name) from error
+    return [
+        Upload(f"{upload.name}/{inner}", contents.get(member, b""), upload.context)
+        for inner, member in members
+    ]
+
+
+def _content(path: Path) -> bytes:
+    """A pipe has no size to check beforehand, so no more than the limit is read of it."""
+    with path.open("rb") as file:
+        return file.read() if path.is_file() else file.read(limits.MAX_UPLOAD_BYTES + 1)
+
+
+def _too_many(name: str) -> InputError:
+    return InputError(
+        f"{name} holds more than {limits.MAX_FILES:,} files, which is the limit. {limits.FIX}"
+    )
+
+
+def _broken(name: str) -> InputError:
+    return InputError(f"{name} is not a whole zip file: it is damaged or cut short. Zip it again.")

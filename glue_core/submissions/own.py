@@ -1,0 +1,206 @@
+"""Add a user's own benchmark: check everything first, then keep its data and its declaration."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glue_core import corpus, files, paths, store
+from glue_core.benchmark import (
+    Benchmark,
+    Split,
+    Task,
+    benchmark_keys,
+    keep_benchmark,
+    load_benchmark,
+)
+from glue_core.corpus import Gold, cache
+from glue_core.corpus.parse import fingerprint
+from glue_core.errors import CorpusMissingError, InputError, NameInUseError
+from glue_core.scoring.resample import measure
+from glue_core.submissions.declaration import (
+    METRICS,
+    Declaration,
+    OwnTask,
+    mistakes,
+    read_declaration,
+)
+from glue_core.submissions.labelled import Labelled, read_labelled
+
+Data = Mapping[str, Labelled]  # by split
+
+
+def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list[str]]:
+    """The benchmark as it was kept, and notes on how its files were read."""
+    declared = read_declaration(path)
+    tasks, data, faults = {}, {}, []
+    for key, own in declared.tasks.items():
+        draft = _draft(declared, key, own)
+        data[key], found = _read(path.parent, draft, own)
+        faults += [f"tasks.{key}.{fault}" for fault in found]
+        if not found:
+            tasks[key] = _completed(draft, own, data[key])
+    if faults:
+        raise mistakes(path, faults)
+    about = declared.model_dump(include={"key", "name", "description", "citation"})
+    benchmark = Benchmark(**about, tasks=tasks)
+    with files.locked(paths.home() / "benchmarks"):
+        if declared.key in benchmark_keys():
+            if not replace:
+                raise NameInUseError(
+                    f"There is already a benchmark '{declared.key}'. Set another key in "
+                    f"{path.name}, or pass --replace to overwrite it; its runs are kept."
+                )
+            if faults := list(_broken_runs(benchmark, data)):
+                raise mistakes(path, faults)
+        _keep(benchmark, declared, data)
+    return benchmark, [
+        note for splits in data.values() for one in splits.values() for note in one.notes
+    ]
+
+
+def _draft(declared: Declaration, key: str, own: OwnTask) -> Task:
+    """The task, as far as it is known before its files are read."""
+    alike = (
+        other
+        for other, task in declared.tasks.items()
+        if own.diagnostic and task.train and _shape(task) == _shape(own)
+    )
+    same = {"description", "example", "credit", "terms", "kind", "inputs", "labels", "bounds"}
+    default = METRICS[own.kind] if own.kind == "regression" else ("accuracy",)
+    return Task(
+        **own.model_dump(include={*same, "tags", "diagnostic"}),
+        key=key,
+        benchmark=declared.key,
+        name=own.name or key,
+        file=f"{key}.tsv",
+        unit=key,
+        metrics=own.metrics or default,
+        metric_names={"f1": "macro F1"} if len(own.labels) > 2 else {},
+        columns={"label": own.label},
+        trains_on=own.trains_on or next(alike, key),
+        splits={},
+    )
+
+
+def _shape(task: OwnTask) -> object:
+    return task.kind, task.labels, len(task.inputs)
+
+
+def _read(folder: Path, task: Task, own: OwnTask) -> tuple[Data, list[str]]:
+    data, faults = {}, []
+    for split, name in own.files.items():
+        needs_labels = split != "test" or own.hidden or own.diagnostic
+        path = folder / name.replace("\\", "/")
+        try:
+            data[split] = read_labelled(path, task, own, needs_labels=needs_labels)
+        except InputError as error:
+            faults.append(f"{split}: {error}")
+    if not faults:
+        faults += [
+            f"tags has '{tag}', which is a column of none of the task's files. Correct it."
+            for tag in own.tags
+            if not any(tag in one.tags for one in data.values())
+        ]
+        seen = _visible(own, data)
+        if task.kind == "regression" and not own.bounds and len({*_joined(seen)}) < 2:
+            faults.append("bounds is missing, and the labels do not give it. Add bounds = [0, 5].")
+    return data, faults
+
+
+def _visible(own: OwnTask, data: Data) -> dict[str, Any]:
+    """Nothing in the declaration may follow from hidden labels: anyone can read it."""
+    return {
+        split: one.frame["label"].to_numpy()
+        for split, one in data.items()
+        if "label" in one.frame and not (own.hidden and split == "test")
+    }
+
+
+def _joined(labels: Mapping[str, Any]) -> Any:
+    return np.concatenate([np.zeros(0), *labels.values()])
+
+
+def _completed(task: Task, own: OwnTask, data: Data) -> Task:
+    seen = _visible(own, data)
+    splits = {
+        split: Split(
+            rows=len(one.frame),
+            ids=one.ids,
+            public=split in seen,
+            fingerprint=fingerprint(task, one.frame) if split in seen else None,
+            floor=_floor(task, seen[split]) if split in seen and split != "train" else {},
+        )
+        for split, one in data.items()
+    }
+    known: dict[str, Any] = {"splits": splits}
+    if task.kind == "regression":
+        pool = _joined(seen)
+        low, high = own.bounds or (float(math.floor(pool.min())), float(math.ceil(pool.max())))
+        first = next(iter(seen.values()), np.array([low, high]))
+        known |= {"bounds": (low, high), "filler": round(float(first.mean()), 3)}
+    else:
+        first = seen.get("dev", next(iter(seen.values()), np.zeros(1, int)))
+        known["filler"] = task.labels[int(np.bincount(first).argmax())]
+        if any(data[split].numbered for split in seen):  # the data's own spelling, as in CoLA
+            known["server_labels"] = tuple(map(str, range(len(task.labels))))
+    return task.model_copy(update=known)
+
+
+def _floor(task: Task, labels: Any) -> dict[str, float]:
+    """What answering the majority class scores. A constant correlates with nothing."""
+    if task.kind == "regression":
+        return dict.fromkeys(task.metrics, 0.0)
+    constant = np.full_like(labels, np.bincount(labels).argmax())
+    figures = measure(task, Gold(labels, "", None, {}), constant)
+    return {metric: round(value, 4) for metric, value in figures.items() if not math.isnan(value)}
+
+
+def _broken_runs(new: Benchmark, data: Mapping[str, Data]) -> Iterator[str]:
+    """Runs keep class numbers by row, so their tasks must keep their rows and classes."""
+    try:
+        old = load_benchmark(new.key)
+    except InputError:  # it is damaged, and is being mended
+        return
+    for run in store.catalogue(old).runs.values():
+        for key in (*(run.file.tasks if run.file else ()), *run.info.reported):
+            before, after = old.tasks.get(key), new.tasks.get(key)
+            if before and not (after and _fits(before, after, run.info.split, data[key])):
+                yield (
+                    f"tasks.{key} no longer has the {run.info.split} rows or the classes that the "
+                    f"run '{run.name}' answers. Remove the run first, or set another key."
+                )
+
+
+def _fits(before: Task, after: Task, split: str, data: Data) -> bool:
+    if not after.has(split) or (before.kind, before.labels) != (after.kind, after.labels):
+        return False
+    if before.split(split).rows != after.split(split).rows:
+        return False
+    with suppress(CorpusMissingError):
+        texts = corpus.load(before, split)[before.inputs[0]].to_numpy()
+        now = data[after.split_name(split)].frame[after.inputs[0]].to_numpy()
+        moved = (texts != now) & np.isin(now, texts)  # a corrected sentence is still its row
+        return not moved.any() and bool((texts == now).mean() > 0.5)
+    return True
+
+
+def _keep(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]) -> None:
+    """Labels are hidden before anything is shown, and the declaration is written last."""
+    for key, task in benchmark.tasks.items():
+        hidden = declared.tasks[key].hidden
+        for split, one in data[key].items():
+            frame = one.frame
+            if hidden and split == "test":
+                cache.hide(task, frame)
+                frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tags, ""))
+            cache.keep(task, split, frame)
+    keep_benchmark(benchmark)
+    still = {f"{key}.parquet" for key, own in declared.tasks.items() if own.hidden}
+    for stale in (paths.home() / "hidden" / benchmark.key).glob("*.parquet"):
+        if stale.name not in still:  # hidden by an earlier version of the benchmark
+            with files.writing(stale):
+                stale.unlink()
