@@ -1,0 +1,28 @@
+"""The dashboard's entry point: its pages, and the HTTP routes on the same port."""
+
+import streamlit as st
+
+from glue_core.hosting.routes import routes
+from pages.parts import frame
+
+PAGES = {
+    "leaderboard": "trophy",
+    "tasks": "checklist",
+    "compare": "compare_arrows",
+    "diagnostics": "grid_view",
+    "model": "troubleshoot",
+    "examples": "manage_search",
+    "submit": "upload_file",
+    "data": "database",
+}
+
+
+def main() -> None:
+    pages = [
+        st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ]
+    frame.show(st.navigation(pages, position="top"))
+
+
+app = st.App(main, routes=routes())

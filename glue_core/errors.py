@@ -12,6 +12,10 @@ class CorpusMissingError(InputError):
     """The texts or labels of a split are not on this machine, and could not be downloaded."""
 
 
+class StorageError(InputError):
+    """The disk is full, or a folder cannot be written."""
+
+
 class NameInUseError(InputError):
     """A run would take the name of another."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from glue_core.errors import InputError
+from glue_core.errors import StorageError
 
 Stamp = tuple[int, int, int]
 
@@ -19,7 +19,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
+        raise StorageError(
             f"Could not write {path}: {error.strerror or error}. Nothing that was stored has "
             "changed. Free some space or check the folder's permissions, then try again."
         ) from error

@@ -1,24 +1,53 @@
 """The `glueboard` command: one file a command."""
 
+import importlib
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from glue_core.errors import InputError
 
+PANELS = {
+    "Look": ("serve", "board", "compare", "diagnose", "report"),
+    "Bring predictions": ("score", "add", "remove", "pack", "submit"),
+    "Run models": ("predict", "baseline"),
+    "Set up": ("data", "benchmark", "team"),
+}
 
-def application() -> typer.Typer:
-    from glue_core.cli import baseline, predict
 
+def application(only: str | None = None) -> typer.Typer:
+    """If `only` names a command, the others are not imported: that keeps each one quick."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.command()(predict.predict)
-    app.command()(baseline.baseline)
+    app.callback()(_glueboard)
+    panel_of = {name: panel for panel, names in PANELS.items() for name in names}
+    for name in [only] if only in panel_of else panel_of:
+        module = importlib.import_module(f"{__name__}.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name, rich_help_panel=panel_of[name])
+        else:
+            app.command(rich_help_panel=panel_of[name])(getattr(module, name))
     return app
 
 
 def main() -> None:
     try:
-        application()(prog_name="glueboard")
+        application(next(iter(sys.argv[1:]), None))(prog_name="glueboard")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"glueboard {version('glueboard')}")
+        raise typer.Exit
+
+
+def _glueboard(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Leaderboards, comparisons and diagnostics for GLUE."""

@@ -4,9 +4,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from glue_core.text import items as items
+
 Benchmark = Annotated[
     str, typer.Option("--benchmark", help="glue, superglue, or one that you added.")
 ]
+Subject = Annotated[str, typer.Argument(help="A run, a group, a published entry, or a path.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Task = Annotated[
     str | None, typer.Option("--task", help="The file's task, or the one task to use of a run.")
@@ -41,8 +44,3 @@ Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     typer.Option("--format", help="How to print it."),
 ]
-
-
-def items(value: str | None) -> tuple[str, ...]:
-    """The parts of a comma-separated flag."""
-    return tuple(part.strip() for part in (value or "").split(",") if part.strip())

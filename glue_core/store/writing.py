@@ -114,6 +114,8 @@ def check_name(info: RunInfo, *, replace: bool = False, renaming: str | None = N
         raise NameInUseError(
             f"'{info.group}' is the name of a run outside this group. Choose another group name."
         )
+    if info.group and any(o.group == info.group and o.team != info.team for o in others):
+        raise NameInUseError(f"The group '{info.group}' is not yours. Choose another group name.")
 
 
 def free_name(benchmark: Benchmark, wish: str) -> str:

@@ -1,0 +1,1 @@
+"""Rankings, comparisons, diagnostics and slices: from scorecards to answers."""

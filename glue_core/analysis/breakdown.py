@@ -1,0 +1,91 @@
+"""One entry on one task, in parts: by facet, by the user's own slice, and by confidence."""
+
+from functools import lru_cache
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from glue_core.analysis import examples
+from glue_core.analysis.features import Mask, features
+from glue_core.benchmark import Task
+from glue_core.scoring.metrics import Floats, tolerance
+from glue_core.scoring.resample import measure, wilson
+from glue_core.store import Entry, Run
+
+BINS = 10
+
+
+def rightness(task: Task) -> str:
+    """What the share of right rows is called."""
+    if task.kind == "regression":
+        return f"share within {tolerance(task):g} of gold"
+    return "exact match" if task.kind == "text" else "accuracy"
+
+
+def figures_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
+    """The task's score and the share right, with Wilson's interval, on some rows."""
+    gold, errors = examples.labels_of(task, entry.split), examples.errors(entry, task)
+    rows = np.flatnonzero(mask & ~np.isnan(errors))
+    if not len(rows):
+        return None
+    part, scores = gold.take(rows), []
+    for answers in (run.predictions[task.key] for run in entry.runs):
+        places = rows if answers.rows is None else np.searchsorted(answers.rows, rows)
+        scores.append(fmean(measure(task, part, answers.values[places]).values()))
+    right = 1 - float(errors[rows].mean())
+    units = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
+    low, high = wilson(right, units)
+    return {"n": len(rows), "score": fmean(scores), "right": 100 * right, "low": low, "high": high}
+
+
+@lru_cache(maxsize=64)
+def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
+    """By length, overlap, negation, numbers, gold label and genre.
+
+    The task's own metric is not defined, or misleads, within one gold label; the share right is.
+    """
+    records = [
+        {"facet": facet, "feature": name, **figures}
+        | ({"score": np.nan} if facet == "Gold label" else {})
+        for facet, masks in features(task, entry.split).facets.items()
+        for name, mask in masks.items()
+        if (figures := figures_on(entry, task, mask))
+    ]
+    return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
+
+
+def scatter(run: Run, task: Task) -> pd.DataFrame:
+    """A regression task's gold values, predictions and residuals."""
+    answers = run.predictions[task.key]
+    gold = examples.labels_of(task, run.info.split).take(answers.rows).labels
+    frame = pd.DataFrame({"gold": gold, "prediction": answers.values}).dropna()
+    return frame.assign(residual=frame["prediction"] - frame["gold"])
+
+
+def confidence(run: Run, task: Task) -> Floats | None:
+    """The probability that a run gave its own answer, for each row of the split."""
+    answers = run.predictions[task.key]
+    if answers.probabilities is None:
+        return None
+    own = answers.probabilities[np.arange(len(answers.values)), answers.values]
+    return examples.spread_out(answers, own, task.split(run.info.split).rows, np.nan)
+
+
+def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
+    """Accuracy in ten bins of confidence, and the expected calibration error. Seeds are pooled."""
+    sure = [c for run in entry.runs if (c := confidence(run, task)) is not None]
+    if len(sure) < len(entry.runs):
+        return None
+    right = np.concatenate([1 - examples.errors(seed, task) for seed in entry.seeds])
+    frame = pd.DataFrame({"confidence": np.concatenate(sure), "accuracy": right}).dropna() * 100
+    grouped = frame.groupby(np.minimum(frame["confidence"] * BINS // 100, BINS - 1))
+    bins = grouped.mean().assign(n=grouped.size()).reset_index(drop=True)
+    error = np.average((bins["confidence"] - bins["accuracy"]).abs(), weights=bins["n"])
+    return bins, float(error)
+
+
+def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    sure = [c for run in entry.runs if (c := confidence(run, task)) is not None]
+    return rows[np.argsort(-np.mean(sure, axis=0)[rows], kind="stable")] if sure else rows

@@ -1,0 +1,248 @@
+"""Two entries side by side: task by task, and over the tasks that they share."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from glue_core import corpus
+from glue_core.analysis import examples
+from glue_core.analysis.inference import POWER, Estimate, gap, holm, sample
+from glue_core.analysis.recipe import Part, Recipe
+from glue_core.benchmark import Task
+from glue_core.corpus import Gold
+from glue_core.errors import InputError
+from glue_core.scoring import DRAWS, SEED, Interval
+from glue_core.scoring.metrics import Floats, is_right
+from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
+from glue_core.scoring.resample import defined, measure, percentiles
+from glue_core.store import Entry
+
+MCNEMAR = "exact McNemar"
+RANDOMISATION = "approximate randomisation"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One figure of A and of B. The difference is B minus A."""
+
+    name: str
+    measure: str
+    a: float | None
+    b: float | None
+    difference: float | None
+    interval: Interval | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    test: str = ""
+    resolvable: float | None = None  # the smallest gap that would be found 80% of the time
+    n: int | None = None
+    partial: bool = False
+    unnamed: bool = False  # a published figure whose metric is not known
+    rough: bool = False
+    agreement: dict[str, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    a: Entry
+    b: Entry
+    recipe: Recipe  # the parts that both have, which `overall` averages
+    tasks: dict[str, Gap]
+    overall: Gap | None
+    draws: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Exact:
+    """A task's figure for two single runs, computed from their answers."""
+
+    a: float
+    b: float
+    drawn: Floats
+    null: Floats
+    n: int
+    discordant: tuple[int, int] | None  # where McNemar's test applies
+
+
+@lru_cache(maxsize=16)
+def compare(a: Entry, b: Entry, recipe: Recipe, draws: int = DRAWS, seed: int = SEED) -> Comparison:
+    """Compare on every part of the recipe of which both have at least one same figure."""
+    if a.split != b.split and all(_depends_on_split(entry, recipe) for entry in (a, b)):
+        raise InputError(
+            f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The splits hold other "
+            "examples, and other balances of labels, so their scores cannot be compared. "
+            "Score both on one split."
+        )
+    gaps: dict[str, Gap] = {}
+    exact: dict[str, _Exact] = {}
+    counted: list[Part] = []
+    for part in filter(None, (_shared(a, b, recipe, part) for part in recipe.parts)):
+        pieces = _pieces(a, b, part)
+        for key, piece in pieces.items():
+            if (pair := _exact(a, b, piece, draws, seed)) is not None:
+                exact[key] = pair
+            gaps[key] = _task_gap(a, b, replace(recipe, parts=(piece,)), pair)
+        whole = all(gaps[key].difference is not None and not gaps[key].partial for key in pieces)
+        if whole and not part.tasks[0].diagnostic:
+            counted.append(part)
+    if not gaps:
+        raise InputError(
+            f"'{a.name}' and '{b.name}' have no scored task and metric in common among those "
+            "chosen. Add the missing tasks to one of them (--into), or choose other tasks."
+        )
+    # The project's own probe suite stays out of the benchmark's family of tests.
+    tasks = recipe.benchmark.tasks
+    family = [key for key in gaps if not (key in tasks and tasks[key].shipped)]
+    adjusted = dict(zip(family, holm([gaps[key].p for key in family]), strict=True))
+    gaps = {key: replace(g, p_adjusted=adjusted.get(key, g.p)) for key, g in gaps.items()}
+    shared = replace(recipe, parts=tuple(counted))
+    overall = _overall(a, b, shared, exact) if len(counted) > 1 else None
+    return Comparison(a, b, shared, gaps, overall, draws, seed)
+
+
+def with_diagnostics(recipe: Recipe) -> Recipe:
+    """The recipe's parts and the diagnostic sets, which are compared but never averaged."""
+    benchmark, held = recipe.benchmark, {part.unit for part in recipe.parts}
+    sets = (task for task in benchmark.tasks.values() if task.diagnostic and task.key not in held)
+    extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
+    return replace(recipe, parts=(*recipe.parts, *extra))
+
+
+def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
+    """The labels and two single runs' answers, on the rows that both answer."""
+    if len(a.runs) != 1 or len(b.runs) != 1 or not (a.answered(task.key) and b.answered(task.key)):
+        return None
+    if (gold := corpus.gold(task, a.split)) is None:
+        return None
+    first, second = (entry.runs[0].predictions[task.key] for entry in (a, b))
+    if not (first.partial or second.partial):
+        return gold, first.values, second.values
+    rows = [np.arange(len(gold.labels)) if p.rows is None else p.rows for p in (first, second)]
+    common, in_first, in_second = np.intersect1d(rows[0], rows[1], return_indices=True)
+    if not len(common):
+        return None
+    return gold.take(common), first.values[in_first], second.values[in_second]
+
+
+def gap_from(name: str, measure: str, a: float, b: float, estimate: Estimate, **more: Any) -> Gap:
+    known = not math.isnan(b - a)
+    return Gap(
+        name,
+        measure,
+        defined(a),
+        defined(b),
+        defined(b - a),
+        interval=estimate.interval if known else None,
+        p=estimate.p if known else None,
+        test=estimate.test if known else "",
+        resolvable=POWER * estimate.error if known and estimate.error else None,
+        **more,
+    )
+
+
+def randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
+    interval = percentiles(drawn)
+    error = float(np.nanstd(drawn)) if interval else None
+    return Estimate(difference, interval, randomisation_p(difference, null), error, RANDOMISATION)
+
+
+def _depends_on_split(entry: Entry, recipe: Recipe) -> bool:
+    """A diagnostic set is the same on every split; all other tasks are not."""
+    held = {
+        *entry.figures,
+        *(key for run in entry.runs for key in (*run.card.tasks, *run.card.unscored)),
+    }
+    return any(t.key in held and not t.diagnostic for part in recipe.parts for t in part.tasks)
+
+
+def _shared(a: Entry, b: Entry, recipe: Recipe, part: Part) -> Part | None:
+    """The part, narrowed to the figures that both have."""
+    if not any(math.isnan(recipe.value(entry, part)[0]) for entry in (a, b)):
+        return part
+    figures = tuple(
+        (key, metric)
+        for key, metric in part.figures
+        if all(metric in entry.figures.get(key, {}) for entry in (a, b))
+        or aligned(a, b, recipe.benchmark.tasks[key])
+    )
+    return replace(part, figures=figures) if figures else None
+
+
+def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
+    """A part for each of its tasks, unless a source gives only their mean."""
+    if any(part.unit in entry.means for entry in (a, b)):
+        return {part.unit: part}
+    return {
+        task.key: replace(part, figures=tuple(f for f in part.figures if f[0] == task.key))
+        for task in part.tasks
+    }
+
+
+def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | None:
+    task, metrics = piece.tasks[0], [metric for _, metric in piece.figures]
+    if (found := aligned(a, b, task)) is None:
+        return None
+    gold, first, second = found
+    paired = differences(task, gold, first, second, draws, seed)
+    points = [measure(task, gold, values) for values in (first, second)]
+    discordant = None
+    if metrics == ["accuracy"] and gold.clusters is None:
+        right_a, right_b = (is_right(task, gold.labels, values) for values in (first, second))
+        discordant = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
+    return _Exact(
+        fmean(points[0][metric] for metric in metrics),
+        fmean(points[1][metric] for metric in metrics),
+        np.mean([paired.drawn[metric] for metric in metrics], axis=0),
+        np.mean([paired.null[metric] for metric in metrics], axis=0),
+        len(first),
+        discordant,
+    )
+
+
+def _task_gap(a: Entry, b: Entry, recipe: Recipe, exact: _Exact | None) -> Gap:
+    (piece,) = recipe.parts
+    task = piece.tasks[0]
+    rows = sum(t.split(a.split).rows for t in piece.tasks)
+    more: dict[str, Any] = {
+        "n": exact.n if exact else rows,
+        "partial": bool(exact and exact.n < rows),
+    }
+    if a.answered(task.key) and b.answered(task.key) and corpus.gold(task, a.split):
+        outcomes = examples.agreement(a, b, task)
+        more["agreement"] = {name: int(mask.sum()) for name, mask in outcomes.items()}
+    if exact is None:
+        unnamed = any(recipe.value(entry, piece)[1] for entry in (a, b))
+        return _from_samples(piece.name, piece.measure, a, b, recipe, unnamed=unnamed, **more)
+    estimate = randomised(exact.b - exact.a, exact.drawn, exact.null)
+    if exact.discordant:
+        error = 100 * math.sqrt(sum(exact.discordant)) / exact.n
+        estimate = replace(estimate, p=mcnemar_p(*exact.discordant), error=error, test=MCNEMAR)
+    return gap_from(piece.name, piece.measure, exact.a, exact.b, estimate, **more)
+
+
+def _from_samples(name: str, measure: str, a: Entry, b: Entry, recipe: Recipe, **more: Any) -> Gap:
+    first, second = sample(a, recipe), sample(b, recipe)
+    hidden = any(corpus.is_hidden(task, a.split) for part in recipe.parts for task in part.tasks)
+    estimate = Estimate(second.mean - first.mean) if hidden else gap(first, second)
+    return gap_from(name, measure, first.mean, second.mean, estimate, **more)
+
+
+def _overall(a: Entry, b: Entry, recipe: Recipe, exact: dict[str, _Exact]) -> Gap:
+    """Resampled within each task, and averaged draw by draw."""
+    name, total = recipe.title, sum(part.weight for part in recipe.parts)
+    measure = "mean of " + ", ".join(part.name for part in recipe.parts)
+    shares = {t.key: p.weight / total / len(p.tasks) for p in recipe.parts for t in p.tasks}
+    if shares.keys() <= exact.keys():
+        first, second, drawn, null = (
+            sum(share * getattr(exact[key], field) for key, share in shares.items())
+            for field in ("a", "b", "drawn", "null")
+        )
+        overall = gap_from(name, measure, first, second, randomised(second - first, drawn, null))
+    else:
+        overall = _from_samples(name, measure, a, b, recipe)
+    return replace(overall, p_adjusted=overall.p)

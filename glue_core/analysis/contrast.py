@@ -1,0 +1,116 @@
+"""Where two entries differ within tasks: by category and by slice, corrected as one family."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from glue_core import corpus
+from glue_core.analysis import diagnostics, examples, slices
+from glue_core.analysis.compare import Comparison, Gap, aligned, gap_from, randomised
+from glue_core.analysis.features import Slice, features
+from glue_core.analysis.inference import benjamini_hochberg, gap
+from glue_core.benchmark import Task
+from glue_core.scoring.categories import masks_of, mean_of
+from glue_core.scoring.metrics import Floats
+from glue_core.scoring.paired import differences
+
+
+@dataclass(frozen=True)
+class SliceGap:
+    """Error rates, 0 to 100, on the held-out rows in a slice and on the other held-out rows."""
+
+    task: Task
+    slice: Slice
+    n: int
+    inside: float
+    outside: float
+    other_inside: float | None  # of what the model is measured against
+    other_outside: float | None
+    z: float  # above 0 where the model does relatively worse in the slice
+    p: float
+    p_adjusted: float | None = None
+
+
+@dataclass(frozen=True)
+class Contrast:
+    categories: dict[str, dict[str, Gap]]  # by task
+    slices: tuple[SliceGap, ...]  # B, measured against A
+
+
+def slice_gaps(
+    task: Task, split: str, errors: Floats, other: Floats | None = None
+) -> list[SliceGap]:
+    """Search on a model's errors, or on their difference from those of another."""
+    clusters = examples.labels_of(task, split).clusters
+    loss = errors if other is None else errors - other
+    return [
+        SliceGap(
+            task,
+            found.slice,
+            int(found.inside.sum()),
+            100 * float(errors[found.inside].mean()),
+            100 * float(errors[found.outside].mean()),
+            None if other is None else 100 * float(other[found.inside].mean()),
+            None if other is None else 100 * float(other[found.outside].mean()),
+            found.z,
+            found.p,
+        )
+        for found in slices.search(features(task, split), loss, clusters)
+    ]
+
+
+@lru_cache(maxsize=16)
+def contrast(comparison: Comparison) -> Contrast:
+    a, b = comparison.a, comparison.b
+    tasks = [t for t in comparison.recipe.benchmark.tasks.values() if t.key in comparison.tasks]
+    categories = {t.key: gaps for t in tasks if t.tags and (gaps := _categories(comparison, t))}
+    found = [
+        piece
+        for task in tasks
+        if a.answered(task.key) and b.answered(task.key) and corpus.gold(task, a.split)
+        for piece in slice_gaps(task, a.split, examples.errors(b, task), examples.errors(a, task))
+    ]
+    ps = [g.p for gaps in categories.values() for g in gaps.values()] + [s.p for s in found]
+    adjusted = iter(benjamini_hochberg(ps))
+    return Contrast(
+        {
+            key: {name: replace(g, p_adjusted=next(adjusted)) for name, g in gaps.items()}
+            for key, gaps in categories.items()
+        },
+        tuple(
+            sorted((replace(s, p_adjusted=next(adjusted)) for s in found), key=lambda s: -abs(s.z))
+        ),
+    )
+
+
+def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
+    a, b = comparison.a, comparison.b
+    if len(diagnostics.diagnosable([a, b], task)) < 2:
+        return {}
+    first, second = diagnostics.samples(a, task), diagnostics.samples(b, task)
+    layout = diagnostics.layout(a, task) or diagnostics.layout(b, task)
+    names = [name for name in first if name in second and name != diagnostics.OVERALL]
+    found = aligned(a, b, task) if task.kind != "regression" else None
+    if found and list(found[0].categories) == names:
+        paired = differences(task, *found, comparison.draws, comparison.seed, masks_of(found[0]))
+        drawn, null = mean_of(paired.drawn, task).T, mean_of(paired.null, task).T
+        estimates = [
+            randomised(second[name].mean - first[name].mean, drawn[i], null[i])
+            for i, name in enumerate(names)
+        ]
+    else:
+        estimates = [
+            gap(first[name], second[name], units=layout[name].families if layout else 1)
+            for name in names
+        ]
+    return {
+        name: gap_from(
+            name,
+            task.measure,
+            first[name].mean,
+            second[name].mean,
+            estimate,
+            n=layout[name].n if layout else None,
+            rough=bool(layout) and layout[name].rough,
+        )
+        for name, estimate in zip(names, estimates, strict=True)
+    }

@@ -1,0 +1,166 @@
+"""Row-by-row outcomes of entries, and the rows that pass a filter. All of it needs the corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from glue_core import corpus
+from glue_core.analysis.features import Mask, Slice, features
+from glue_core.benchmark import Task
+from glue_core.corpus import Gold
+from glue_core.errors import CorpusMissingError, InputError, unknown
+from glue_core.predictions import Predictions
+from glue_core.scoring.cautions import NEARLY_CONSTANT
+from glue_core.scoring.metrics import Floats, is_right
+from glue_core.store import Entry, Run
+
+NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Filter:
+    categories: tuple[str, ...] = ()
+    slice: Slice = field(default_factory=Slice)
+    text: str = ""
+    length: tuple[int, int] | None = None  # in words
+    confusion: tuple[int, int] | None = None  # gold, and the entry's answer
+
+
+def labels_of(task: Task, split: str) -> Gold:
+    gold = corpus.gold(task, split)
+    if gold is not None:
+        return gold
+    if corpus.is_hidden(task, split) or not task.split(split).public:
+        raise InputError(f"The labels of {task.name} {split} are private, so it has no examples.")
+    raise CorpusMissingError(
+        f"The examples of {task.name} are not on this machine. Get them with `glueboard data fetch`."
+    )
+
+
+def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) -> NDArray[Any]:
+    """One value for each row of the split, with `gap` where a partial run has no answer."""
+    if answers.rows is None:
+        return values
+    whole = np.full(rows, gap, dtype=object if isinstance(gap, str) else float)
+    whole[answers.rows] = values
+    return whole
+
+
+def errors(entry: Entry, task: Task) -> Floats:
+    """For each row, the share of the entry's seeds that get it wrong; NaN if unanswered."""
+    gold = labels_of(task, entry.split)
+    return np.asarray(np.mean([_wrong(run, task, gold) for run in entry.runs], axis=0, dtype=float))
+
+
+def failing(entry: Entry, task: Task) -> Mask:
+    """A group fails where at least half of its seeds do."""
+    return errors(entry, task) >= 0.5
+
+
+def passing(entry: Entry, task: Task) -> Mask:
+    return errors(entry, task) < 0.5
+
+
+def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
+    """Who gets each row right."""
+    right_a, right_b, wrong_a, wrong_b = (
+        passing(a, task),
+        passing(b, task),
+        failing(a, task),
+        failing(b, task),
+    )
+    return {
+        "only_a": right_a & wrong_b,
+        "only_b": wrong_a & right_b,
+        "neither": wrong_a & wrong_b,
+        "both": right_a & right_b,
+    }
+
+
+def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
+    """The entries that answer all of a task, and not with one answer throughout."""
+    whole = (e for e in entries if e.answered(task.key) and task.key in e.figures)
+    return [entry for entry in whole if not is_collapsed(entry.runs[0], task)]
+
+
+def is_collapsed(run: Run, task: Task) -> bool:
+    """Whether nearly all of its answers are one class, or all are one number."""
+    scored = run.card.tasks[task.key]
+    if task.kind != "classification":
+        return scored.score is None
+    return bool(np.sum(scored.confusion, axis=0).max() >= NEARLY_CONSTANT * scored.n)
+
+
+def hard_for_all(entries: Sequence[Entry], task: Task) -> Mask:
+    """Rows that nearly every entry gets wrong: candidates for errors in the labels."""
+    return np.asarray(np.mean([errors(entry, task) for entry in entries], axis=0) >= NEARLY_ALL)
+
+
+def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None) -> Mask:
+    gold = labels_of(task, split)
+    mask = np.ones(len(gold.labels), bool)
+    for name in wanted.categories:
+        mask &= gold.categories[category_named(name, list(gold.categories))].mask
+    if wanted.slice != Slice() or wanted.text or wanted.length:
+        described = features(task, split)
+        mask &= described.mask(wanted.slice)
+        if wanted.text:
+            mask &= described.text.str.contains(wanted.text, case=False, regex=False).to_numpy()
+        if wanted.length:
+            mask &= (described.words >= wanted.length[0]) & (described.words <= wanted.length[1])
+    if wanted.confusion and entry:
+        label, answer = wanted.confusion
+        given = (run.predictions[task.key] for run in entry.runs)
+        said = [spread_out(p, p.values == answer, len(mask), 0) for p in given]
+        mask &= (gold.labels == label) & (np.mean(said, axis=0) >= 0.5)
+    return mask
+
+
+def category_named(name: str, known: Sequence[str]) -> str:
+    """A category as the set spells it, whatever the letter case."""
+    for category in known:
+        if category.casefold() == name.strip().casefold():
+            return category
+    raise unknown("category", name, known)
+
+
+def table(task: Task, split: str, rows: NDArray[np.intp], runs: Sequence[Run] = ()) -> pd.DataFrame:
+    """These rows with their inputs, gold, tags and, as `prediction: NAME`, each run's answer."""
+    gold = labels_of(task, split)
+    frame = corpus.load(task, split).iloc[rows]
+    shown = frame[list(task.inputs)].assign(gold=written(task, gold.labels[rows]))
+    if task.tags:
+        tags = frame[list(task.tags)].itertuples(index=False)
+        shown["tags"] = ["; ".join(";".join(filter(None, cells)).split(";")) for cells in tags]
+    for run in runs:
+        answers = run.predictions[task.key]
+        if answers.rows is None:
+            said = written(task, answers.values[rows])
+        else:
+            words = np.array(written(task, answers.values), dtype=object)
+            said = spread_out(answers, words, len(gold.labels), "")[rows].tolist()
+        shown[f"prediction: {run.name}"] = said
+    return shown.rename_axis("index")
+
+
+def written(task: Task, values: NDArray[Any]) -> list[str]:
+    if task.kind == "classification":
+        return [(*task.labels, "invalid")[value] for value in values]
+    if task.kind == "regression":
+        return ["invalid" if np.isnan(value) else f"{value:.2f}" for value in values]
+    return [
+        value if isinstance(value, str) else " / ".join(dict.fromkeys(value)) for value in values
+    ]
+
+
+@lru_cache(maxsize=256)
+def _wrong(run: Run, task: Task, gold: Gold) -> Floats:
+    answers = run.predictions[task.key]
+    labels = gold.labels if answers.rows is None else gold.labels[answers.rows]
+    wrong = ~is_right(task, labels, answers.values)
+    return spread_out(answers, wrong, len(gold.labels), np.nan).astype(np.float16)

@@ -1,0 +1,165 @@
+"""What can be said of each row without a model: its words, length, overlap, negation and so on."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from glue_core import corpus, paths
+from glue_core.benchmark import Task
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Mask = NDArray[np.bool_]
+
+MIN_ROWS = 20  # of a slice that is worth a search
+_NOT_A_WORD = r"[^\pL\pM\pN\s]+"
+# `t` is what remains of n't, however the corpus spaces it.
+_NEGATIONS = (
+    "no",
+    "not",
+    "t",
+    "nt",
+    "never",
+    "none",
+    "nobody",
+    "nothing",
+    "neither",
+    "nor",
+    "cannot",
+)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The rows that hold a word, if one is given, and have all the named features."""
+
+    word: str = ""
+    features: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return " and ".join([*([f"the word “{self.word}”"] if self.word else []), *self.features])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    text: "pd.Series[str]"  # a row's inputs, joined
+    words: NDArray[np.intp]  # how many a row has
+    vocabulary: dict[str, int]
+    holds: "csr_array[np.float64]"  # words by rows
+    facets: dict[str, dict[str, Mask]]  # such as length, each with its features
+    slices: tuple[Slice, ...]  # the candidates of a search
+    members: "csr_array[np.float64]"  # candidates by rows
+
+    @property
+    def named(self) -> dict[str, Mask]:
+        return {name: mask for facet in self.facets.values() for name, mask in facet.items()}
+
+    def mask(self, chosen: Slice) -> Mask:
+        """A `word` of several words asks for all of them."""
+        mask = np.ones(len(self.words), bool)
+        for word in _split(pa.array([chosen.word]))[0].as_py():
+            if word:
+                place = self.vocabulary.get(word)
+                mask &= place is not None and self.holds[[place]].toarray()[0] > 0
+        for name in chosen.features:
+            mask &= self.named[name]
+        return mask
+
+
+def features(task: Task, split: str) -> Features:
+    """Needs the split's public labels."""
+    split = task.split_name(split)
+    return _features(task, split, corpus.labels_stamp(task, split), paths.home())
+
+
+@lru_cache(maxsize=32)
+def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Features:
+    from scipy import sparse
+
+    frame = corpus.load(task, split)
+    n = len(frame)
+    split_inputs = [_split(pa.array(frame[column])) for column in task.inputs]
+    encoded = pa.concat_arrays([pc.list_flatten(s) for s in split_inputs]).dictionary_encode()
+    vocabulary: list[str] = encoded.dictionary.to_pylist()
+    tokens, start, held, lengths = encoded.indices.to_numpy(), 0, [], np.zeros(n, np.intp)
+    real = np.array([bool(word) for word in vocabulary])
+    for words in split_inputs:
+        rows = pc.list_parent_indices(words).to_numpy()
+        own = tokens[start : start + len(rows)]
+        start += len(rows)
+        rows, own = rows[real[own]], own[real[own]]
+        lengths += np.bincount(rows, minlength=n)
+        held.append(
+            sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(vocabulary), n)).sign()
+        )
+    holds = sum(held[1:], held[0]).sign()
+
+    def having(flags: list[bool]) -> Mask:
+        return np.asarray(np.array(flags, float) @ holds > 0)
+
+    facets = {"Length": _bands(lengths, "{} words")}
+    if len(held) > 1:
+        shared = (held[0] * held[-1]).sum(axis=0) / np.maximum(held[-1].sum(axis=0), 1)
+        facets["Word overlap"] = _bands(np.rint(100 * shared), "{}% overlap")
+    negated = having([word in _NEGATIONS for word in vocabulary])
+    numbered = having([word[:1].isdigit() for word in vocabulary])
+    facets["Negation"] = {"a negation": negated, "no negation": ~negated}
+    facets["Numbers"] = {"a number": numbered, "no number": ~numbered}
+    labels = frame["label"].to_numpy()
+    if task.kind == "regression":
+        facets["Gold label"] = _bands(labels, "gold {}")
+    elif task.labels:
+        facets["Gold label"] = {f"gold {name}": labels == i for i, name in enumerate(task.labels)}
+    if "genre" in frame:
+        genres = frame["genre"]
+        facets["Genre"] = {f"genre {g}": (genres == g).to_numpy() for g in sorted(set(genres))[:30]}
+    facets = {
+        name: kept
+        for name, facet in facets.items()
+        if len(kept := {key: mask for key, mask in facet.items() if mask.any()}) > 1
+    }
+    combined = {(name,): mask for facet in facets.values() for name, mask in facet.items()}
+    for first, second in combinations(facets.values(), 2):
+        combined |= {(a, b): x & y for a, x in first.items() for b, y in second.items()}
+    common = np.flatnonzero(holds.sum(axis=1) >= MIN_ROWS)
+    masks = sparse.csr_array(np.array(list(combined.values())).reshape(-1, n))
+    text = frame[task.inputs[0]].str.cat([frame[c] for c in task.inputs[1:]] or [""] * n, sep="\n")
+    return Features(
+        text=text,
+        words=lengths,
+        vocabulary={word: i for i, word in enumerate(vocabulary)},
+        holds=holds,
+        facets=facets,
+        slices=(*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in combined)),
+        members=sparse.vstack([holds[common], masks], format="csr", dtype=np.float64),
+    )
+
+
+def _split(texts: Any) -> Any:
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    return pc.utf8_split_whitespace(
+        pc.replace_substring_regex(pc.utf8_lower(texts), _NOT_A_WORD, " ")
+    )
+
+
+def _bands(values: NDArray[Any], pattern: str) -> dict[str, Mask]:
+    """Quartiles, each named by its lowest and highest value."""
+    band = np.searchsorted(np.unique(np.quantile(values, [0.25, 0.5, 0.75])), values)
+    masks = (band == i for i in np.unique(band))
+    return {
+        pattern.format(
+            "–".join(dict.fromkeys(f"{end:g}" for end in (values[m].min(), values[m].max())))
+        ): m
+        for m in masks
+    }

@@ -1,0 +1,132 @@
+"""What sets one model apart from comparable runs, after correction for all that was tried."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from statistics import fmean
+
+import numpy as np
+
+from glue_core import corpus
+from glue_core.analysis import diagnostics, examples
+from glue_core.analysis.contrast import SliceGap, slice_gaps
+from glue_core.analysis.features import Slice
+from glue_core.analysis.inference import benjamini_hochberg, gap, holds
+from glue_core.benchmark import Benchmark, Task
+from glue_core.store import Entry
+from glue_core.text import counted, figure, span
+
+PEERS = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    task: Task
+    sentence: str
+    behind: bool
+    category: str = ""
+    slice: Slice = field(default_factory=Slice)
+    strength: float = 0.0  # in standard errors
+    p: float | None = None
+    p_adjusted: float | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    findings: tuple[Finding, ...]  # those that hold: weaknesses first, the clearest first
+    slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
+    peers: dict[str, tuple[str, ...]]  # by task
+    tests: int
+
+
+def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
+    """The runs nearest in score on this task, leaving out its own seeds and collapsed runs."""
+    if task.key not in entry.figures:
+        return []
+    own = fmean(entry.figures[task.key].values())
+    others = [e for e in entries if e.runs and not set(e.runs) & set(entry.runs)]
+    others = [e for e in others if task.diagnostic or e.split == entry.split]
+    able = examples.informative(others, task)
+    return sorted(able, key=lambda e: abs(fmean(e.figures[task.key].values()) - own))[:PEERS]
+
+
+@lru_cache(maxsize=16)
+def profile(benchmark: Benchmark, entry: Entry, entries: tuple[Entry, ...]) -> Profile:
+    """Without the corpus, only categories and collapsed tasks can be found."""
+    tried: list[Finding] = []
+    own: list[SliceGap] = []
+    collapsed, peers = [], {}
+    for task in (task for key, task in benchmark.tasks.items() if entry.answered(key)):
+        if all(examples.is_collapsed(run, task) for run in entry.runs):
+            sentence = f"{task.name} has collapsed: nearly every row gets the same answer."
+            collapsed.append(Finding(task, sentence, behind=True))
+            continue
+        near = peers_of(entry, task, entries)
+        peers[task.key] = tuple(peer.name for peer in near)
+        if near and task.tags:
+            tried += _categories(entry, task, near)
+        if corpus.gold(task, entry.split):
+            errors = examples.errors(entry, task)
+            own += slice_gaps(task, entry.split, errors)
+            if near:
+                theirs = np.mean([examples.errors(peer, task) for peer in near], axis=0)
+                tried += map(_of_slice, slice_gaps(task, entry.split, errors, theirs))
+    adjusted = iter(benjamini_hochberg([*(f.p for f in tried), *(s.p for s in own)]))
+    tests = len(tried) + len(own)
+    tried = [replace(finding, p_adjusted=next(adjusted)) for finding in tried]
+    own = [replace(piece, p_adjusted=next(adjusted)) for piece in own]
+    tried += [_of_slice(piece) for piece in own if not peers[piece.task.key]]
+    held = sorted(
+        (f for f in tried if holds(f.p_adjusted)), key=lambda f: (bool(f.category), -f.strength)
+    )
+    ordered = (*(f for f in held if f.behind), *collapsed, *(f for f in held if not f.behind))
+    return Profile(ordered, tuple(sorted(own, key=lambda s: -abs(s.z))), peers, tests)
+
+
+def slice_sentence(piece: SliceGap, own: str = "it", other: str = "comparable runs") -> str:
+    rows = f"On {piece.task.name} rows with {piece.slice.name} ({piece.n:,} held out)"
+    if piece.other_inside is None or piece.other_outside is None:
+        return (
+            f"{rows}, {own} gets {piece.inside:.0f}% wrong, against {piece.outside:.0f}% elsewhere."
+        )
+    return (
+        f"{rows}, {own} gets {piece.inside:.0f}% wrong and {other} {piece.other_inside:.0f}%; "
+        f"elsewhere, {piece.outside:.0f}% and {piece.other_outside:.0f}%."
+    )
+
+
+def _of_slice(piece: SliceGap) -> Finding:
+    return Finding(
+        piece.task,
+        slice_sentence(piece),
+        behind=piece.z > 0,
+        slice=piece.slice,
+        strength=abs(piece.z),
+        p=piece.p,
+        p_adjusted=piece.p_adjusted,
+    )
+
+
+def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
+    """A weakness is a gap to other models within a category, never to another category."""
+    own, theirs = diagnostics.samples(entry, task), [diagnostics.samples(p, task) for p in peers]
+    found = []
+    for name, about in diagnostics.layout(entry, task).items():
+        if not all(name in peer for peer in theirs):
+            continue
+        mark = diagnostics.pooled([peer[name] for peer in theirs])
+        estimate = gap(mark, own[name], units=about.families)
+        if estimate.p is None or not estimate.error:
+            continue
+        behind = estimate.difference < 0
+        where = f"{name} in {task.name}"
+        sentence = (
+            f"On {where} ({counted(about.n, 'row')}), its {task.measure} of {figure(own[name].mean)} "
+            f"is {figure(abs(estimate.difference))} {'below' if behind else 'above'} comparable "
+            f"runs ({'rough ' * about.rough}95% interval {span(estimate.interval, signed=True)})."
+        )
+        strength = abs(estimate.difference) / estimate.error
+        found.append(
+            Finding(task, sentence, behind, category=name, strength=strength, p=estimate.p)
+        )
+    return found

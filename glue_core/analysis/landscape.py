@@ -1,0 +1,68 @@
+"""A board seen whole: how much its order rests on each task, and what size and time have bought."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from glue_core.analysis.board import Board, ranks_of, scores_of
+from glue_core.benchmark import Benchmark
+from glue_core.store import published
+
+ALL_TASKS = "(none)"
+
+
+def leave_one_out(board: Board) -> pd.DataFrame:
+    """Each ranked entry's rank and score with each task left out, and with none."""
+    recipe, names = board.recipe, [row.entry.name for row in board.ranked]
+    values = np.array([row.values for row in board.ranked])
+    frames = []
+    for dropped in (None, *recipe.parts):
+        kept = [i for i, part in enumerate(recipe.parts) if part is not dropped]
+        rest = replace(recipe, parts=tuple(recipe.parts[i] for i in kept))
+        scores = scores_of(values[:, kept], rest, board.split)
+        left_out = dropped.name if dropped else ALL_TASKS
+        columns = {"model": names, "without": left_out, "score": scores}
+        frames.append(pd.DataFrame({**columns, "rank": ranks_of(scores, rest).astype(int)}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def other_leaders(moves: pd.DataFrame) -> dict[str, str]:
+    """The tasks without which the leader is not first, and who then is."""
+    first = moves[moves["rank"] == 1].groupby("without", sort=False)["model"].agg(list)
+    leader = first[ALL_TASKS][0]
+    return {str(task): models[0] for task, models in first.items() if leader not in models}
+
+
+def task_correlations(board: Board) -> pd.DataFrame:
+    """Spearman's correlation between each two tasks, over the ranked entries."""
+    names = [part.name for part in board.recipe.parts]
+    matrix = pd.DataFrame([row.values for row in board.ranked], columns=names).corr("spearman")
+    return matrix.reset_index(names="task").melt("task", var_name="other", value_name="correlation")
+
+
+def sizes(board: Board) -> pd.DataFrame:
+    """Score against parameters. An entry is on the front if no smaller or equal one beats it."""
+    records = [
+        (row.entry.name, row.entry.kind, row.entry.parameters, row.score, row.rank)
+        for row in board.ranked
+        if row.entry.parameters
+    ]
+    frame = pd.DataFrame(records, columns=["model", "kind", "parameters", "score", "rank"])
+    frame = frame.sort_values(["parameters", "rank"], ignore_index=True)
+    return frame.assign(front=frame["rank"] < frame["rank"].cummin().shift(fill_value=10**9))
+
+
+def record(benchmark: Benchmark) -> pd.DataFrame:
+    """The best published score over time. `when` places a bare year or month at its middle."""
+    columns = ["date", "score", "system", "source", "note"]
+    frame = pd.DataFrame([vars(m) for m in published.milestones(benchmark.key)], columns=columns)
+    middle = {4: "-07-01", 7: "-15", 10: ""}
+    return frame.assign(when=[date + middle[len(date)] if date else None for date in frame["date"]])
+
+
+def human_figures(benchmark: Benchmark) -> dict[str, dict[str, float]]:
+    """By task and metric. They exist for test only."""
+    people = [row for row in published.table(benchmark.key, "test") if "human" in row.details]
+    people += published.table(benchmark.key, "human-diagnostic")
+    return {task: metrics for row in people for task, metrics in row.figures.items()}

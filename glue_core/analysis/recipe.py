@@ -1,0 +1,202 @@
+"""A recipe says which figures a board averages, and how."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from glue_core.benchmark import Benchmark, Preset, Task, squash
+from glue_core.errors import InputError, unknown
+from glue_core.store import Entry
+from glue_core.text import listed
+
+Figure = tuple[str, str]  # a task and one of its metrics
+Method = Literal["mean", "rank", "rescaled"]
+METHODS: dict[Method, str] = {
+    "mean": "Mean score",
+    "rank": "Mean rank",
+    "rescaled": "Rescaled from floor",
+}
+_SHORT = {"matthews_correlation": "MCC", "accuracy": "acc", "exact_match": "EM"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One column of a board: the mean of some figures of one unit."""
+
+    benchmark: Benchmark
+    unit: str
+    figures: tuple[Figure, ...]
+    weight: float = 1.0
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [self.benchmark.tasks[key] for key in dict.fromkeys(key for key, _ in self.figures)]
+
+    @property
+    def whole(self) -> bool:
+        return set(self.figures) == set(unit_figures(self.benchmark, self.unit))
+
+    @property
+    def name(self) -> str:
+        tasks = self.tasks
+        return tasks[0].name if len(tasks) == 1 else self.benchmark.unit_name(self.unit)
+
+    @property
+    def measure(self) -> str:
+        """The figures in words, such as `mean of F1 and accuracy`."""
+        names = [self.benchmark.tasks[key].metric_name(metric) for key, metric in self.figures]
+        if len(self.tasks) > 1:
+            return f"mean {names[0]} of {listed(task.name for task in self.tasks)}"
+        return names[0] if len(names) == 1 else f"mean of {listed(names)}"
+
+    @property
+    def short(self) -> str:
+        """The figures for a narrow heading, such as `F1/acc`."""
+        tasks = self.benchmark.tasks
+        names = (
+            tasks[key].metric_names.get(metric)
+            or _SHORT.get(metric)
+            or tasks[key].metric_name(metric)
+            for key, metric in self.figures
+        )
+        return "/".join(dict.fromkeys(names))
+
+    def floor(self, split: str) -> float:
+        """The majority class's score. Where the split's labels are private, that on dev."""
+        floors = []
+        for key, metric in self.figures:
+            task = self.benchmark.tasks[key]
+            known = [task.split(name).floor for name in (split, "dev") if task.has(name)]
+            floors.append(next((floor[metric] for floor in known if metric in floor), 0.0))
+        return fmean(floors)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    benchmark: Benchmark
+    parts: tuple[Part, ...]
+    lenient: bool = False  # a published figure whose metric is not named counts, with a mark
+    method: Method = "mean"
+
+    @property
+    def official(self) -> bool:
+        """Whether this is the benchmark's own score."""
+        return (
+            self.method == "mean"
+            and {part.unit for part in self.parts} == set(self.benchmark.scored)
+            and all(part.whole and part.weight == self.parts[0].weight for part in self.parts)
+        )
+
+    @property
+    def title(self) -> str:
+        if self.official:
+            return f"{self.benchmark.name} score"
+        return {"mean": "Partial mean", "rank": "Mean rank", "rescaled": "Rescaled mean"}[
+            self.method
+        ]
+
+    @property
+    def contents(self) -> str:
+        """Its parts, in words."""
+        return "; ".join(
+            f"{part.name}: {part.measure}" + (f", weight {part.weight:g}" * (part.weight != 1))
+            for part in self.parts
+        )
+
+    def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
+        """An entry's figure for a part (NaN if it lacks one), and whether its metric is unnamed."""
+        try:
+            total = sum(entry.figures[task][metric] for task, metric in part.figures)
+        except KeyError:
+            if part.unit in entry.means and part.whole:
+                return entry.means[part.unit], False
+            if self.lenient and len(part.figures) == 1 and part.unit in entry.unnamed:
+                return entry.unnamed[part.unit], True
+            return math.nan, False
+        return total / len(part.figures), False
+
+
+def unit_figures(benchmark: Benchmark, unit: str) -> tuple[Figure, ...]:
+    tasks = benchmark.scored.get(unit) or (benchmark.tasks[unit],)
+    return tuple((task.key, metric) for task in tasks for metric in task.metrics)
+
+
+def presets(benchmark: Benchmark) -> dict[str, Preset]:
+    """The official average, the declared presets, and one for each family of tasks."""
+    tasks = [task for unit in benchmark.scored.values() for task in unit]
+    official = Preset(
+        name="Official",
+        description=f"The {benchmark.name} score: the mean within each task, then over all tasks.",
+        tasks={task.key: () for task in tasks},
+    )
+    families = {
+        key: Preset(
+            name=name,
+            description=f"The {name.lower()} tasks.",
+            tasks={task.key: () for task in tasks if task.family == key},
+        )
+        for key, name in benchmark.families.items()
+    }
+    return {"official": official, **benchmark.presets, **families}
+
+
+def recipe(
+    benchmark: Benchmark,
+    preset: str = "official",
+    tasks: Iterable[str] = (),
+    *,
+    figures: Mapping[str, tuple[Figure, ...]] | None = None,
+    weights: Mapping[str, float] | None = None,
+    method: Method = "mean",
+) -> Recipe:
+    """`tasks` narrows or widens the preset; `figures` and `weights` are keyed by unit."""
+    known = presets(benchmark)
+    if preset not in known:
+        raise unknown("preset", preset, known)
+    chosen = known[preset]
+    asked = [task for name in tasks for task in _named(benchmark, name, chosen)]
+    keys = {task.key for task in asked} or set(chosen.tasks)
+    by_unit: dict[str, tuple[Figure, ...]] = {}
+    for key, task in benchmark.tasks.items():
+        if key in keys:
+            own = tuple((key, metric) for metric in chosen.tasks.get(key) or task.metrics)
+            by_unit[task.unit] = by_unit.get(task.unit, ()) + own
+    parts = tuple(
+        Part(benchmark, unit, (figures or {}).get(unit, own), (weights or {}).get(unit, 1.0))
+        for unit, own in by_unit.items()
+    )
+    if not all(0 <= part.weight < math.inf for part in parts) or not any(p.weight for p in parts):
+        raise InputError("Weights must be 0 or more, and at least one task's must be above 0.")
+    return Recipe(benchmark, tuple(part for part in parts if part.weight), chosen.lenient, method)
+
+
+def unit_of(benchmark: Benchmark, name: str) -> str:
+    return squash(name) if squash(name) in benchmark.scored else benchmark.task(name).unit
+
+
+def figures_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[Figure, ...]]:
+    """For each unit that an entry has anything of, the figures that let it be ranked."""
+    held = {}
+    plain = {
+        p.unit: p.figures
+        for key, s in benchmark.presets.items()
+        if s.lenient
+        for p in recipe(benchmark, key).parts
+    }
+    for unit in benchmark.scored:
+        every = unit_figures(benchmark, unit)
+        own = tuple(f for f in every if f[1] in entry.figures.get(f[0], {}))
+        if own or unit in entry.means:
+            held[unit] = own or every
+        elif unit in entry.unnamed and unit in plain:
+            held[unit] = plain[unit]
+    return held
+
+
+def _named(benchmark: Benchmark, name: str, preset: Preset) -> tuple[Task, ...]:
+    """A unit's name stands for those of its tasks that the preset holds, or else for all."""
+    if unit := benchmark.scored.get(squash(name)):
+        return tuple(task for task in unit if task.key in preset.tasks) or unit
+    return (benchmark.task(name),)

@@ -1,0 +1,121 @@
+"""How one model behaves on one task: its scatter, its facets and its calibration."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from glue_core.charts import style
+from glue_core.charts.style import Chart, number, words
+
+
+def scatter(frame: pd.DataFrame, field: str = "prediction") -> Chart:
+    """Columns: gold, prediction, residual. `field` is one of the last two."""
+    title = {"prediction": "Prediction", "residual": "Prediction − gold"}[field]
+    ends = [frame["gold"].min(), frame["gold"].max()]
+    ideal = pd.DataFrame({"gold": ends, field: ends if field == "prediction" else [0, 0]})
+    x, y = alt.X("gold:Q", title="Gold"), alt.Y(f"{field}:Q", title=title)
+    points = (
+        alt.Chart(frame.round(3))
+        .mark_circle(size=22, opacity=0.3, color=style.ACCENT)
+        .encode(
+            x=x,
+            y=y,
+            tooltip=[number("gold", "Gold", ".2f"), number("prediction", "Prediction", ".2f")],
+        )
+    )
+    return (points + _ideal(ideal, "gold", field)).properties(height=320)
+
+
+def binned(
+    counts: np.ndarray[tuple[int, ...], np.dtype[np.floating]], bounds: tuple[float, float]
+) -> Chart:
+    """The scatter as a scorecard keeps it: counts of gold by prediction, in equal bins."""
+    edges = np.linspace(*bounds, len(counts) + 1)
+    middles = (edges[1:] + edges[:-1]) / 2
+    gold, said = np.nonzero(counts)
+    frame = pd.DataFrame(
+        {"gold": middles[gold], "prediction": middles[said], "rows": counts[gold, said]}
+    )
+    scale = alt.Scale(domain=list(bounds))
+    points = (
+        alt.Chart(frame)
+        .mark_circle(color=style.ACCENT, opacity=0.75)
+        .encode(
+            x=alt.X("gold:Q", title="Gold", scale=scale),
+            y=alt.Y("prediction:Q", title="Prediction", scale=scale),
+            size=alt.Size("rows:Q", title="Rows", scale=alt.Scale(range=[4, 520])),
+            tooltip=[
+                number("gold", "Gold, about", ".2f"),
+                number("prediction", "Prediction, about", ".2f"),
+                number("rows", "Rows", ",.0f"),
+            ],
+        )
+    )
+    ideal = pd.DataFrame({"gold": bounds, "prediction": bounds})
+    return (points + _ideal(ideal, "gold", "prediction")).properties(height=320)
+
+
+def facets(frame: pd.DataFrame, title: str, measure: str) -> Chart:
+    """Columns: those of `analysis.breakdown.by_facet`."""
+    frame = frame.assign(label=frame["feature"] + frame["n"].map(" (n = {:,})".format))
+    overall = float(np.average(frame["right"], weights=frame["n"]))
+    tips = [
+        words("facet", "By"),
+        words("feature", "Rows with"),
+        number("n", "Rows", ","),
+        number("right", title),
+    ]
+    tips += [
+        number("low", "95% from"),
+        number("high", "to"),
+        number("score", f"Task score ({measure})"),
+    ]
+    told = style.told_apart(
+        "facet", dict(zip(frame["facet"].unique(), style.SERIES, strict=False)), legend=False
+    )
+    base = alt.Chart(frame).encode(y=style.names("label", frame["label"].tolist()))
+    x = alt.X(
+        "right:Q",
+        title=title,
+        scale=alt.Scale(zero=False, padding=12),
+        axis=alt.Axis(grid=True, tickCount=5),
+    )
+    points = base.mark_point(filled=True, size=70, opacity=1, cursor="pointer").encode(
+        x=x, tooltip=tips, **told
+    )
+    ranges = base.mark_rule(strokeWidth=2, opacity=0.6).encode(
+        x="low:Q", x2="high:Q", color=told["color"]
+    )
+    lines = style.vertical_lines({"all rows": overall}, "right")
+    return style.rows_high(
+        alt.layer(points.add_params(style.picker("feature")), ranges, *lines), 22
+    )
+
+
+def calibration(frame: pd.DataFrame) -> Chart:
+    """Columns: confidence, accuracy, n."""
+    scale = alt.Scale(domain=[0, 100])
+    base = alt.Chart(frame).encode(
+        x=alt.X("confidence:Q", title="Confidence (%)", scale=scale),
+        y=alt.Y("accuracy:Q", title="Accuracy (%)", scale=scale),
+    )
+    points = base.mark_circle(color=style.ACCENT, opacity=1).encode(
+        size=alt.Size("n:Q", legend=None, scale=alt.Scale(range=[20, 300])),
+        tooltip=[
+            number("confidence", "Mean confidence"),
+            number("accuracy", "Accuracy"),
+            number("n", "Rows", ","),
+        ],
+    )
+    ideal = _ideal(
+        pd.DataFrame({"confidence": [0, 100], "accuracy": [0, 100]}), "confidence", "accuracy"
+    )
+    return (base.mark_line(color=style.ACCENT) + points + ideal).properties(height=280)
+
+
+def _ideal(frame: pd.DataFrame, x: str, y: str) -> Chart:
+    return (
+        alt.Chart(frame)
+        .mark_line(color=style.NEUTRAL, strokeDash=[4, 3], strokeWidth=1)
+        .encode(x=f"{x}:Q", y=f"{y}:Q")
+    )

@@ -1,0 +1,101 @@
+"""The colours and encodings that all charts share. Each reads on white and on near-black."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+A, B, ACCENT, GOLD, NEUTRAL = "#e08a00", "#2f8fd6", "#6366f1", "#009e73", "#8a8f9c"
+SERIES = ["#6366f1", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f9c", "#b8a400"]
+SHAPES = [
+    "circle",
+    "square",
+    "triangle-up",
+    "diamond",
+    "cross",
+    "triangle-down",
+    "triangle-right",
+    "triangle-left",
+]
+DIVERGING = ["#b35806", "#f1a340", "#f4f4f2", "#7fb2dc", "#2166ac"]
+SEQUENTIAL = ["#f4f6fb", "#9db8e3", "#24479b"]
+KINDS = {"run": ACCENT, "self-reported": GOLD, "published": NEUTRAL}
+
+ROW = 24  # pixels for one row of a chart
+PICK = "pick"  # the selection that a page listens to
+
+Chart = Any  # Altair's charts, layers and facets have no common typed base
+
+
+def names(field: str, order: Sequence[str], **axis: Any) -> alt.Y:
+    """A y axis of names, in a given order, none skipped or cut."""
+    axis = {
+        "labelLimit": 330,
+        "labelOverlap": False,
+        "ticks": False,
+        "domain": False,
+        "labelPadding": 6,
+        **axis,
+    }
+    return alt.Y(
+        f"{field}:N", scale=alt.Scale(domain=list(order)), title=None, axis=alt.Axis(**axis)
+    )
+
+
+def number(field: str, title: str, pattern: str = ".1f") -> alt.Tooltip:
+    return alt.Tooltip(f"{field}:Q", title=title, format=pattern)
+
+
+def words(field: str, title: str) -> alt.Tooltip:
+    return alt.Tooltip(f"{field}:N", title=title)
+
+
+def told_apart(field: str, colours: dict[str, str], *, legend: bool = True) -> dict[str, Any]:
+    """Colour and shape together, so that nothing depends on colour alone."""
+    key = alt.Legend(title=None, orient="top", labelLimit=260, columns=4) if legend else None
+    domain = list(colours)
+    return {
+        "color": alt.Color(
+            f"{field}:N", scale=alt.Scale(domain=domain, range=list(colours.values())), legend=key
+        ),
+        "shape": alt.Shape(
+            f"{field}:N", scale=alt.Scale(domain=domain, range=SHAPES[: len(domain)]), legend=key
+        ),
+    }
+
+
+def by_kind(frame: pd.DataFrame) -> dict[str, Any]:
+    present = {kind: colour for kind, colour in KINDS.items() if kind in set(frame["kind"])}
+    return told_apart("kind", present, legend=len(present) > 1)
+
+
+def picker(*fields: str) -> Any:
+    return alt.selection_point(name=PICK, fields=list(fields), toggle=False)
+
+
+def ink(dark_fill: str) -> Any:
+    """White text where the expression says that the fill is dark, else near-black."""
+    return (
+        alt.when(alt.expr.if_(alt.datum[dark_fill], True, False))
+        .then(alt.value("white"))
+        .otherwise(alt.value("#1c1f26"))
+    )
+
+
+def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
+    """Dashed, named reference lines across a chart whose x is `field`."""
+    if not lines:
+        return []
+    base = alt.Chart(pd.DataFrame({"line": list(lines), field: list(lines.values())})).encode(
+        x=f"{field}:Q"
+    )
+    labels = base.mark_text(color=NEUTRAL, baseline="bottom", dy=-3, fontSize=11).encode(
+        y=alt.value(0), text="line:N"
+    )
+    return [base.mark_rule(color=NEUTRAL, strokeDash=[4, 3]), labels]
+
+
+def rows_high(chart: Chart, step: int = ROW) -> Chart:
+    return chart.properties(height=alt.Step(step))

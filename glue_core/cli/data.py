@@ -1,0 +1,121 @@
+"""`glueboard data`: the corpus on this machine."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glue_core import corpus, files, paths
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.cli import options, show
+from glue_core.corpus.status import SPLITS, needed, status_of
+from glue_core.errors import InputError, unknown
+from glue_core.export import inputs
+from glue_core.text import counted, listed
+
+app = typer.Typer(help="Download, import, list or export the corpus.", no_args_is_help=True)
+
+
+@app.command()
+def fetch(
+    split: Annotated[
+        str | None,
+        typer.Option(help="train, dev, test or all. By default: whatever can be scored."),
+    ] = None,
+    tasks: options.Tasks = None,
+    force: Annotated[bool, typer.Option("--force", help="Download again what is here.")] = False,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Download dev, the diagnostic sets and the public test labels."""
+    declared = load_benchmark(benchmark)
+    splits = SPLITS if split == "all" else options.items(split)
+    for name in splits:
+        if name not in SPLITS:
+            raise unknown("split", name, SPLITS)
+    chosen = [
+        t
+        for name in options.items(tasks)
+        for t in declared.scored.get(name) or [declared.task(name)]
+    ]
+    wanted = needed(chosen or declared.tasks.values(), splits)
+    with show.progress() as progress:
+        failures = corpus.fetch(wanted, progress, force=force)
+    reasons: dict[str, list[str]] = {}
+    for (task, name), reason in failures.items():
+        reasons.setdefault(reason, []).append(f"{task.name} {name}")
+    lines = [f"Could not get {listed(names)}: {reason}" for reason, names in reasons.items()]
+    # Test labels are an extra when nobody asked for them, and not every mirror has them.
+    if any(splits or task.diagnostic or name != "test" for task, name in failures):
+        raise InputError("\n".join(lines))
+    for line in lines:
+        show.note(f"Warning: {line}")
+    _print(declared, as_json)
+
+
+@app.command("import")
+def import_(
+    path: Annotated[Path, typer.Argument(help="A folder or zip: glue_data/, or the hub's layout.")],
+    hidden: Annotated[
+        bool, typer.Option("--hidden", help="Install its test labels as hidden ones.")
+    ] = False,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Import data that you already have."""
+    declared = load_benchmark(benchmark)
+    with show.progress() as progress:
+        imported = corpus.import_corpus(declared, path, progress, hidden=hidden)
+    show.note(f"Imported {counted(len(imported), 'split')}.")
+    _print(declared, as_json)
+
+
+@app.command()
+def status(benchmark: options.Benchmark = "glue", as_json: options.Json = False) -> None:
+    """List what is on this machine."""
+    _print(load_benchmark(benchmark), as_json)
+
+
+@app.command()
+def export(
+    task: Annotated[str, typer.Option(help="The task whose inputs to write.")],
+    split: options.Split = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help=".tsv, .csv, .jsonl or .parquet."),
+    ] = None,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Write a task's inputs, without labels, for your own code to answer."""
+    chosen = load_benchmark(benchmark).task(task)
+    with show.progress() as progress:
+        corpus.ensure(chosen, split or "dev", progress)
+    frame = inputs.inputs_table(chosen, split or "dev")
+    if output:
+        files.write_atomically(output, inputs.encode(frame, output.suffix))
+        show.note(f"Wrote {counted(len(frame), 'row')} to {output}.")
+        if as_json:
+            show.document({"task": chosen.key, "rows": len(frame), "file": str(output)})
+    elif as_json:
+        show.document(frame.to_dict("records"))
+    else:
+        sys.stdout.buffer.write(inputs.encode(frame, ".tsv"))
+
+
+def _print(benchmark: Benchmark, as_json: bool) -> None:
+    states = {
+        key: {split: status_of(task, split) for split in task.splits}
+        for key, task in benchmark.tasks.items()
+    }
+    if as_json:
+        tasks = {key: {s: vars(state) for s, state in own.items()} for key, own in states.items()}
+        show.document({"home": str(paths.home()), "tasks": tasks})
+        return
+    rows = (
+        [benchmark.tasks[key].name, *(own[s].words if s in own else "" for s in SPLITS)]
+        for key, own in states.items()
+    )
+    show.table(["Task", *(split.capitalize() for split in SPLITS)], rows)
+    show.say(f"Kept in {paths.home()}.")

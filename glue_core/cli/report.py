@@ -1,0 +1,42 @@
+"""`glueboard report`: one HTML file about a model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glue_core import corpus, files, lookup
+from glue_core.benchmark import load_benchmark
+from glue_core.cli import options, show
+from glue_core.intake import Hints
+from glue_core.scoring import DRAWS, SEED
+
+
+def report(
+    a: options.Subject,
+    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML file.")],
+    task: options.Task = None,
+    split: options.Split = None,
+    labels: options.Labels = None,
+    column: options.Column = None,
+    keep_invalid: options.KeepInvalid = False,
+    resamples: options.Resamples = DRAWS,
+    seed: options.Seed = SEED,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Write a model's findings and charts as one file that opens offline."""
+    from glue_core.export.report import report_html
+
+    declared = load_benchmark(benchmark)
+    hints = Hints(task, split, options.items(labels), column, keep_invalid)
+    with show.progress() as progress:
+        query = lookup.Query(declared, hints, resamples, seed, progress)
+        entry = lookup.rescored(lookup.candidates(a, query)[0], query)
+        tasks = [declared.task(task)] if task else list(declared.tasks.values())
+        corpus.ensure_labels([t for t in tasks if entry.answered(t.key)], entry.split, progress)
+        html = report_html(declared, entry, tuple(lookup.all_entries(declared)), tasks, progress)
+    files.write_atomically(output, html.encode())
+    show.note(f"Wrote {output}.")
+    if as_json:
+        show.document({"name": entry.name, "report": str(output)})

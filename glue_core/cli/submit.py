@@ -1,0 +1,62 @@
+"""`glueboard submit`: send predictions to a hosted board."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glue_core import intake
+from glue_core.cli import options, show
+from glue_core.errors import InputError
+from glue_core.hosting.client import send
+from glue_core.text import counted, figure
+
+
+def submit(
+    path: Annotated[Path, typer.Argument(help="A file, folder or zip of predictions.")],
+    to: Annotated[str, typer.Option(help="The board's address.")],
+    token: Annotated[
+        str | None, typer.Option(envvar="GLUEBOARD_TOKEN", help="Your team's.")
+    ] = None,
+    name: options.Name = None,
+    group: options.Group = None,
+    publish: Annotated[bool, typer.Option("--publish", help="Show it to everyone.")] = False,
+    task: options.Task = None,
+    split: options.Split = None,
+    labels: options.Labels = None,
+    column: options.Column = None,
+    keep_invalid: options.KeepInvalid = False,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Submit predictions to a Glueboard server. They stay private until you publish them."""
+    if not token:
+        raise InputError(
+            "Submitting needs your team's token. Set GLUEBOARD_TOKEN, or pass --token."
+        )
+    fields = {"name": name, "group": group, "benchmark": benchmark, "task": task, "split": split}
+    fields |= {"labels": labels, "column": column}
+    fields |= {"publish": str(publish).lower(), "keep_invalid": str(keep_invalid).lower()}
+    run = send(intake.gather([path]), to, token, fields)
+    for warning in run["warnings"]:
+        show.note(f"Warning: {warning['task'] or 'all tasks'}: {warning['message']}")
+    if as_json:
+        show.document(run)
+    else:
+        # The server's benchmark may be unknown here, so tasks and metrics go by their keys.
+        rows = (
+            [
+                key,
+                figure(t["score"]),
+                ", ".join(f"{m} {figure(v)}" for m, v in t["metrics"].items()),
+            ]
+            for key, t in run["tasks"].items()
+        )
+        show.table(["Task", "Score", "Metrics"], rows, left=(0, 2))
+        for key, reason in run["unscored"].items():
+            show.say(f"{key}: not scored. {reason}")
+        show.say(f"Score on {run['split']}: {figure(run['score'])}")
+    state = "private to your team" if run["private"] else "published"
+    show.note(
+        f"Kept as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left."
+    )

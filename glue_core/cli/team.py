@@ -1,0 +1,61 @@
+"""`glueboard team`: who may submit to this server."""
+
+from typing import Annotated
+
+import typer
+
+from glue_core.cli import options, show
+from glue_core.hosting import quota as quotas
+from glue_core.hosting import teams
+
+app = typer.Typer(help="Add, list or revoke the teams of a hosted board.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="The team's name.")]
+
+
+@app.command()
+def add(
+    name: Name,
+    quota: Annotated[int, typer.Option(min=1, help="Scored submissions a day.")] = teams.QUOTA,
+    as_json: options.Json = False,
+) -> None:
+    """Add a team and print its token, once."""
+    token = teams.add_team(name, quota)
+    if as_json:
+        show.document({"team": name, "token": token, "quota": quota})
+    else:
+        print(token)
+    show.note(f"That is the token of '{name}'. Only its hash is kept, so it is not shown again.")
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the teams, and the submissions that each has left."""
+    known = [
+        {"team": t.name, "revoked": not t.token_hash, "quota": t.quota, "left": quotas.left(t)}
+        for t in teams.teams().values()
+    ]
+    if as_json:
+        show.document(known)
+    elif known:
+        rows = (
+            [
+                str(t["team"]),
+                "revoked" if t["revoked"] else "valid",
+                str(t["quota"]),
+                str(t["left"]),
+            ]
+            for t in known
+        )
+        show.table(["Team", "Token", "A day", "Left"], rows, left=(0, 1))
+    else:
+        show.say("There are no teams. Add one with `glueboard team add NAME`.")
+
+
+@app.command()
+def revoke(name: Name, as_json: options.Json = False) -> None:
+    """Make a team's token useless. Its runs stay."""
+    teams.revoke_team(name)
+    show.note(f"Revoked the token of '{name}'.")
+    if as_json:
+        show.document({"revoked": name})

@@ -1,0 +1,133 @@
+"""One model's findings and charts as a single HTML file that needs no server and no network."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from html import escape
+from importlib.metadata import version
+
+import numpy as np
+
+from glue_core import corpus
+from glue_core.analysis import breakdown, diagnostics, examples
+from glue_core.analysis.board import rank
+from glue_core.analysis.findings import Finding, profile
+from glue_core.analysis.recipe import recipe
+from glue_core.benchmark import Benchmark, Task
+from glue_core.charts import behaviour, figures
+from glue_core.charts.style import Chart
+from glue_core.errors import InputError
+from glue_core.export import cards
+from glue_core.store import Entry
+from glue_core.store.entries import NO_PREDICTIONS
+from glue_core.text import counted, figure, span
+
+EXAMPLES = 3  # for each finding, and each task's most confident errors
+_STYLE = """
+body{font:16px/1.5 system-ui,sans-serif;color:#1c1f26;background:#fff;max-width:62rem;margin:2rem auto;padding:0 1rem}
+h2{margin-top:2.2rem;border-bottom:1px solid #ddd}
+figure{display:inline-block;vertical-align:top;margin:.5rem 1.5rem .5rem 0;max-width:100%}
+img{max-width:100%}
+figcaption,.quiet{color:#5b6170;font-size:.88rem}
+summary{cursor:pointer;margin:.35rem 0}
+"""
+
+
+def report_html(
+    benchmark: Benchmark,
+    entry: Entry,
+    entries: tuple[Entry, ...],
+    tasks: Sequence[Task],
+    progress: corpus.Progress | None = None,
+) -> str:
+    """`entries` are those among which comparable runs are sought."""
+    if not entry.runs:
+        raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}. Choose a run.")
+    answered = [task for task in tasks if entry.answered(task.key)]
+    body = [f"<h1>{escape(entry.name)}</h1>", *_summary(benchmark, entry)]
+    if answered:
+        found = profile(benchmark, entry, entries)
+        held = [finding for finding in found.findings if finding.task in answered]
+        body += ["<h2>Findings</h2>", *(_finding(entry, finding) for finding in held)]
+        body.append(
+            f'<p class="quiet">{counted(len(held), "finding")} after Benjamini-Hochberg correction '
+            f"of {counted(found.tests, 'test')}. Comparable runs are the nearest in score on each task.</p>"
+        )
+    for done, task in enumerate(answered):
+        if progress:
+            progress(done, len(answered), "Drawing the charts")
+        body += _task(entry, task)
+    card = entry.runs[0].card
+    body.append(
+        f'<p class="quiet">Glueboard {version("glueboard")}; {card.resamples:,} bootstrap draws, seed '
+        f"{card.seed}. Quoted examples belong to their corpora's authors, whose terms apply.</p>"
+    )
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1">'
+        f"<title>{escape(entry.name)} on {escape(benchmark.name)}</title>"
+        f"<style>{_STYLE}{cards.STYLE}</style><body>{''.join(body)}</body></html>"
+    )
+
+
+def _summary(benchmark: Benchmark, entry: Entry) -> Iterator[str]:
+    (row,) = rank((entry,), recipe(benchmark), entry.split).rows
+    sentence = f"{benchmark.name} {entry.split}. It has no overall score, which needs every task."
+    if row.score is not None:
+        interval = f" (95% interval {span(row.interval)})" if row.interval else ""
+        sentence = f"{benchmark.name} score on {entry.split}: {figure(row.score)}{interval}."
+    yield f"<p>{escape(sentence)}</p>"
+    yield from (f'<p class="quiet">{escape(note)}</p>' for note in entry.notes)
+    if scores := figures.own_scores(entry):
+        yield _figure(
+            figures.points(scores, "Task score", {}),
+            "Each task's score, with its 95% interval.",
+            560,
+        )
+
+
+def _finding(entry: Entry, finding: Finding) -> str:
+    task, shown = finding.task, "<p>The examples need the corpus.</p>"
+    if corpus.gold(task, entry.split):
+        wanted = examples.Filter(tuple(filter(None, [finding.category])), finding.slice)
+        outcome = (examples.failing if finding.behind else examples.passing)(entry, task)
+        rows = np.flatnonzero(examples.matching(task, entry.split, wanted) & outcome)
+        shown = cards.cards(task, entry.split, cards.one_a_pair(task, rows)[:EXAMPLES], [entry])
+    word = "Behind" if finding.behind else "Ahead"
+    return f"<details><summary><b>{word}.</b> {escape(finding.sentence)}</summary>{shown}</details>"
+
+
+def _task(entry: Entry, task: Task) -> Iterator[str]:
+    yield f"<h2>{escape(task.name)}</h2><p class='quiet'>{escape(task.description)}</p>"
+    if chart := figures.answers(entry, task, "residual"):
+        yield _figure(chart, "Its answers against gold.", 300)
+    if task.tags and diagnostics.diagnosable([entry], task):
+        grid = diagnostics.grid((entry,), task)
+        named = zip(grid["category"], grid["value"], grid["low"], grid["high"], strict=True)
+        rows = [(name, "run", value, (low, high)) for name, value, low, high in named]
+        yield _figure(
+            figures.points(rows, task.measure, {}),
+            "By category. Label mixes differ between them.",
+            300,
+        )
+    if not corpus.gold(task, entry.split):
+        return
+    if chart := figures.facets(entry, task):
+        yield _figure(chart, "By kind of row, with 95% intervals.", 280)
+    if calibrated := breakdown.calibration(entry, task):
+        caption = f"Calibration: expected error {figure(calibrated[1])} points."
+        yield _figure(behaviour.calibration(calibrated[0]), caption, 280)
+        wrong = breakdown.most_confident_first(
+            entry, task, np.flatnonzero(examples.failing(entry, task))
+        )
+        shown = cards.cards(task, entry.split, wrong[:EXAMPLES], [entry])
+        yield f"<details><summary>Its most confident errors</summary>{shown}</details>"
+
+
+def _figure(chart: Chart, caption: str, width: int) -> str:
+    """As an image, an SVG can run no script and load nothing."""
+    import vl_convert
+
+    svg = vl_convert.vegalite_to_svg(chart.properties(width=width).to_dict(validate=False))
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    text = escape(caption)
+    return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'

@@ -1,0 +1,1 @@
+"""Run a board for others: teams, quotas, who may do what, and the HTTP routes."""

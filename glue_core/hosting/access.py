@@ -1,0 +1,109 @@
+"""Who may do what. Pages and routes change runs only through here."""
+
+import ipaddress
+from dataclasses import dataclass
+from typing import Any
+
+from glue_core import corpus, store, submissions
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.errors import InputError, unknown
+from glue_core.hosting import quota, teams
+from glue_core.hosting.teams import Team
+from glue_core.intake import Submission
+from glue_core.store import Entry, Run, RunInfo
+from glue_core.text import listed
+
+EDITABLE = ("name", "group", "description", "link", "parameters", "private")
+
+
+class NotAllowedError(InputError):
+    """The caller has no valid token, or the run is not theirs."""
+
+
+class NoSuchRunError(InputError):
+    """There is no such run, or it is another team's private one: the two look the same."""
+
+
+def is_loopback(address: str | None) -> bool:
+    try:
+        return address == "localhost" or ipaddress.ip_address(address or "").is_loopback
+    except ValueError:
+        return False
+
+
+def is_hosted(address: str | None) -> bool:
+    """A server is one person's tool only while it listens on loopback and has no teams."""
+    return teams.any_teams() or not is_loopback(address)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    hosted: bool
+    team: Team | None = None
+
+    @property
+    def team_name(self) -> str | None:
+        return self.team.name if self.team else None
+
+    @property
+    def may_submit(self) -> bool:
+        return not self.hosted or self.team is not None
+
+    def entries(self, benchmark: Benchmark, board: str) -> tuple[Entry, ...]:
+        return store.entries(benchmark, board, self.team_name, everything=not self.hosted)
+
+    def runs(self, benchmark: Benchmark) -> list[Run]:
+        known = store.catalogue(benchmark)
+        return known.visible_to(self.team_name) if self.hosted else list(known.runs.values())
+
+    def run(self, benchmark: Benchmark, name: str) -> Run:
+        visible = {run.name: run for run in self.runs(benchmark)}
+        if name not in visible:
+            raise NoSuchRunError(str(unknown("run", name, visible)))
+        return visible[name]
+
+    def owns(self, run: Run) -> bool:
+        mine = not self.hosted or (self.team is not None and run.info.team == self.team.name)
+        return mine and not run.built_in
+
+    def submit(self, submission: Submission, info: RunInfo) -> Run:
+        """Keep a submission. A team's is private unless it asks otherwise, and costs one."""
+        submission.check()
+        if not self.hosted:
+            return submissions.keep(submission, info)
+        if self.team is None:
+            raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
+        _check_scorable(load_benchmark(info.benchmark), submission)
+        with quota.spending(self.team.name):
+            return submissions.keep(submission, info.model_copy(update={"team": self.team.name}))
+
+    def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
+        self._check_owns(benchmark, name)
+        if fixed := changes.keys() - set(EDITABLE):
+            raise InputError(f"{listed(sorted(fixed))} cannot be changed; {listed(EDITABLE)} can.")
+        return store.update(benchmark, name, **changes)
+
+    def remove(self, benchmark: Benchmark, name: str) -> None:
+        self._check_owns(benchmark, name)
+        store.remove(benchmark, name)
+
+    def _check_owns(self, benchmark: Benchmark, name: str) -> None:
+        if not self.owns(self.run(benchmark, name)):
+            raise NotAllowedError(f"'{name}' is not your run, so you cannot change it.")
+
+
+def _check_scorable(benchmark: Benchmark, submission: Submission) -> None:
+    """Refuse what would cost a submission and give no score, or probe the labels by subsets."""
+    split, tasks = submission.split, benchmark.tasks
+    whole = {key for key, answers in submission.predictions.items() if not answers.partial}
+    given = [tasks[key] for key in (*submission.predictions, *submission.reported)]
+    if short := [t.name for t in given if corpus.is_hidden(t, split) and t.key not in whole]:
+        raise InputError(
+            f"The labels of {listed(short)} are hidden, so predictions for every row are needed. "
+            "Send the whole file."
+        )
+    if not submission.reported and not any(corpus.labels_stamp(t, split) for t in given):
+        raise InputError(
+            f"This server has no {split} labels for {listed(t.name for t in given)}, so nothing "
+            "can be scored. Ask its host to import them."
+        )

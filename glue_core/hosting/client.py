@@ -1,0 +1,51 @@
+"""Send a submission to a Glueboard server."""
+
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import requests
+
+from glue_core.errors import InputError
+from glue_core.intake import Upload
+
+TIMEOUT = (10, 600)  # seconds to connect, and to wait for the scores
+
+
+def send(
+    uploads: Sequence[Upload], url: str, token: str, fields: Mapping[str, str | None]
+) -> dict[str, Any]:
+    """Returns the server's document for the new run."""
+    if not token.isascii():
+        raise InputError("That is not a token. Copy it again: it begins with gb_.")
+    upload = uploads[0] if len(uploads) == 1 else _zipped(uploads)
+    try:
+        response = requests.post(
+            f"{url.rstrip('/')}/api/submissions",
+            params={**fields, "filename": upload.name},
+            data=upload.data,
+            headers={"Authorization": f"Bearer {token.strip()}"},
+            timeout=TIMEOUT,
+            allow_redirects=False,
+        )
+    except requests.RequestException as error:
+        raise InputError(
+            f"{url} does not answer. Check the address, with its https:// and port, and try again."
+        ) from error
+    try:
+        document: dict[str, Any] = response.json()
+        if response.status_code == 201:
+            return document
+        reason = document["error"]
+    except (ValueError, KeyError, TypeError):
+        reason = "This is not Glueboard's answer. Check the address."
+    raise InputError(f"{url} answered {response.status_code}. {reason}")
+
+
+def _zipped(uploads: Sequence[Upload]) -> Upload:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for upload in uploads:
+            archive.writestr(upload.name, upload.data)
+    return Upload("submission.zip", buffer.getvalue())

@@ -1,0 +1,209 @@
+"""The HTTP routes under /api: read boards and scorecards, submit and manage runs."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from glue_core import intake, store, submissions
+from glue_core.analysis.board import rank
+from glue_core.analysis.recipe import recipe
+from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
+from glue_core.errors import InputError, NameInUseError, StorageError
+from glue_core.export.documents import board_document
+from glue_core.hosting import quota, teams
+from glue_core.hosting.access import NoSuchRunError, NotAllowedError, Visitor
+from glue_core.text import items
+
+MAX_JSON_BYTES = 16_384
+
+# Submissions are scored one at a time, which leaves threads and a core to everyone else.
+_scoring = asyncio.Lock()
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+
+class _TokenError(InputError):
+    pass
+
+
+class _TooLargeError(InputError):
+    pass
+
+
+_STATUS = {
+    _TokenError: 401,
+    NotAllowedError: 403,
+    NoSuchRunError: 404,
+    NameInUseError: 409,
+    _TooLargeError: 413,
+    quota.QuotaError: 429,
+    StorageError: 507,
+}
+
+
+def routes() -> list[Route]:
+    return [
+        Route("/api/benchmarks", _benchmarks),
+        Route("/api/boards/{board}", _board),
+        Route("/api/runs/{name:path}", _run),
+        Route("/api/runs/{name:path}", _change, methods=["PATCH"]),
+        Route("/api/runs/{name:path}", _remove, methods=["DELETE"]),
+        Route("/api/submissions", _submit, methods=["POST"]),
+    ]
+
+
+def _answering(handler: Handler) -> Handler:
+    """Bad input becomes `{"error": ...}` with its status."""
+
+    @wraps(handler)
+    async def answer(request: Request) -> Response:
+        try:
+            return await handler(request)
+        except InputError as error:
+            status, headers = _STATUS.get(type(error), 422), {}
+            if isinstance(error, quota.QuotaError):
+                headers["Retry-After"] = str(error.wait)
+            if status == 401:
+                headers["WWW-Authenticate"] = "Bearer"
+            message = "The server could not store this." if status == 507 else str(error)
+            return JSONResponse({"error": message}, status, headers)
+
+    return answer
+
+
+def _visitor(request: Request, *, writing: bool = False) -> Visitor:
+    """Over HTTP everyone is a visitor, even on loopback, and a token that is given must be right."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.casefold() != "bearer" and not writing:
+        return Visitor(hosted=True)
+    if (team := teams.team_of(token)) is None or scheme.casefold() != "bearer":
+        raise _TokenError(
+            "The token is missing, wrong or revoked. Send `Authorization: Bearer TOKEN`, with a "
+            "token from this board's host."
+        )
+    return Visitor(hosted=True, team=team)
+
+
+def _benchmark(request: Request) -> Benchmark:
+    return load_benchmark(request.query_params.get("benchmark", "glue"))
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    too_large = _TooLargeError(
+        f"The body is over the limit of {limit:,} bytes. Send less, or a zip."
+    )
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return bytes(body)
+
+
+async def _json(work: Callable[[], Any], status: int = 200) -> Response:
+    """Work runs on a thread: the event loop also carries every visitor's page."""
+    return JSONResponse(await run_in_threadpool(work), status)
+
+
+def _run_document(run: store.Run) -> dict[str, Any]:
+    about = run.info.model_dump(mode="json", exclude={"reported", "benchmark", "split"})
+    return {**about, **run.card.to_json()}
+
+
+@_answering
+async def _benchmarks(_request: Request) -> Response:
+    def work() -> list[dict[str, Any]]:
+        known = map(load_benchmark, benchmark_keys())
+        return [
+            {"key": b.key, "name": b.name, "tasks": list(b.tasks), "boards": store.board_keys(b)}
+            for b in known
+        ]
+
+    return await _json(work)
+
+
+@_answering
+async def _board(request: Request) -> Response:
+    def work() -> list[dict[str, Any]]:
+        benchmark, key, asked = (
+            _benchmark(request),
+            request.path_params["board"],
+            request.query_params,
+        )
+        entries = _visitor(request).entries(benchmark, key)
+        chosen = recipe(benchmark, asked.get("preset", "official"), items(asked.get("tasks")))
+        return board_document(rank(entries, chosen, store.BOARDS[key]))
+
+    return await _json(work)
+
+
+@_answering
+async def _run(request: Request) -> Response:
+    name = request.path_params["name"]
+    return await _json(lambda: _run_document(_visitor(request).run(_benchmark(request), name)))
+
+
+@_answering
+async def _change(request: Request) -> Response:
+    visitor, name = _visitor(request, writing=True), request.path_params["name"]
+    body = await _body(request, MAX_JSON_BYTES)
+    try:
+        changes = json.loads(body)
+    except (ValueError, RecursionError):
+        changes = None
+    if not isinstance(changes, dict):
+        raise InputError('The body must be a JSON object, such as {"private": false}.')
+    return await _json(lambda: _run_document(visitor.change(_benchmark(request), name, **changes)))
+
+
+@_answering
+async def _remove(request: Request) -> Response:
+    visitor = _visitor(request, writing=True)
+    await run_in_threadpool(visitor.remove, _benchmark(request), request.path_params["name"])
+    return Response(status_code=204)
+
+
+@_answering
+async def _submit(request: Request) -> Response:
+    visitor, benchmark, asked = (
+        _visitor(request, writing=True),
+        _benchmark(request),
+        request.query_params,
+    )
+    upload = intake.Upload(
+        asked.get("filename", "submission.zip"), await _body(request, intake.MAX_UPLOAD_BYTES)
+    )
+    hints = intake.Hints(
+        task=asked.get("task"),
+        split=asked.get("split"),
+        labels=items(asked.get("labels")),
+        column=asked.get("column"),
+        keep_invalid=asked.get("keep_invalid") == "true",
+    )
+
+    def work() -> dict[str, Any]:
+        assert visitor.team is not None
+        team = visitor.team.name
+        quota.check(teams.teams()[team])  # spares the reading; the binding check comes later
+        submission = submissions.read([upload], benchmark, hints, download=False)
+        info = store.describe(
+            name=asked.get("name") or store.free_name(benchmark, team),
+            benchmark=benchmark.key,
+            group=asked.get("group"),
+            private=asked.get("publish") != "true",
+        )
+        run = visitor.submit(submission, info)
+        return {**_run_document(run), "submissions_left": quota.left(teams.teams()[team])}
+
+    async with _scoring:
+        return await _json(work, 201)

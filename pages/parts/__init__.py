@@ -1,0 +1,1 @@
+"""The widgets and views that pages are made of."""

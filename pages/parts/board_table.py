@@ -1,0 +1,235 @@
+"""The leaderboard's table, and what can be done with the rows that are ticked."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from glue_core.analysis.board import Board, Row
+from glue_core.store import Entry
+from glue_core.store.entries import NO_PREDICTIONS
+from glue_core.text import DASH, counted, figure, markdown, span
+from pages.parts import board_controls, frame, widgets
+from pages.parts.widgets import URL
+
+PAGE = 120
+FIT = "Rank on its tasks"
+
+
+def matching(board: Board, search: str) -> list[Row]:
+    wanted = search.strip().casefold()
+    return [
+        row for row in board.rows if wanted in f"{row.entry.name} {_team(row.entry)}".casefold()
+    ]
+
+
+def chosen_rows(board: Board) -> list[Row]:
+    rows = {row.entry.name: row for row in board.rows}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = widgets.several(
+            "Chosen rows",
+            rows,
+            "rows",
+            placeholder="Tick two rows to compare them, or choose them here",
+            label_visibility="collapsed",
+        )
+        if len(chosen) == 2:
+            key = st.session_state["board"]
+            widgets.link(
+                "compare",
+                "**Compare these two**",
+                {"board": key, "a": chosen[0].entry.name, "b": chosen[1].entry.name},
+                "compare_arrows",
+            )
+    return chosen
+
+
+def show(board: Board, key: str, search: str) -> None:
+    rows = matching(board, search)
+    if not rows:
+        st.info(f"No row matches “{markdown(search)}”.", icon=":material/search_off:")
+        return
+    shown = tuple(_page(board, rows))
+    _table(board, key, shown)
+    marked = any(any(row.unnamed) for row in shown)
+    st.caption(
+        markdown(f"{board.recipe.title} on {board.split}, over {board.recipe.contents}.")
+        + " Darker cells are higher within their column."
+        + " † The source does not name the metric." * marked
+        + " Rows that lack a chosen task or metric stand unranked at the end."
+        * (len(board.ranked) < len(board.rows))
+    )
+    chosen = chosen_rows(board)
+    for row in chosen[:4]:
+        _about(board, key, row)
+
+
+def _page(board: Board, rows: list[Row]) -> list[Row]:
+    """The grid sorts only what it holds, so a board of several pages is sorted here."""
+    if len(rows) <= PAGE:
+        return rows
+    with st.container(horizontal=True, vertical_alignment="center"):
+        columns = {f"Sort by {part.name}": i for i, part in enumerate(board.recipe.parts)}
+        by = widgets.optional(
+            "Sort by",
+            columns,
+            "sort",
+            placeholder="Sort by rank",
+            label_visibility="collapsed",
+            width=200,
+        )
+        start = (st.pagination(math.ceil(len(rows) / PAGE), key="page", **URL) - 1) * PAGE
+    if by is not None:
+        rows = sorted(
+            rows, key=lambda row: math.inf if math.isnan(row.values[by]) else -row.values[by]
+        )
+    return rows[start : start + PAGE]
+
+
+def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
+    table, shades = _cells(board, rows)
+    names = [row.entry.name for row in rows]
+    chosen = st.session_state.get("rows") or st.query_params.get_all("rows")
+    # The grid keeps its own ticks, so it is made anew when the rows, or the choice, change elsewhere.
+    if st.session_state.get("_ticked") != (names, chosen):
+        st.session_state["_grid"] = st.session_state.get("_grid", 0) + 1
+        st.session_state["_ticked"] = (names, chosen)
+    grid = f"_grid-{st.session_state['_grid']}"
+
+    def tick() -> None:
+        ticked = [names[i] for i in st.session_state[grid]["selection"]["rows"]]
+        kept = [name for name in chosen if name in ticked or name not in names]
+        st.session_state["rows"] = list(dict.fromkeys([*kept, *ticked]))
+        st.session_state["_ticked"] = (names, st.session_state["rows"])
+
+    def fit() -> None:
+        _fit(board, key, rows[st.session_state["_fit"]["row"]].entry)
+
+    title = board.recipe.title
+    config: dict[str, Any] = {
+        "Rank": st.column_config.NumberColumn(width=46, pinned=True),
+        "Model": st.column_config.TextColumn(width=215, pinned=True),
+        "Kind": st.column_config.TextColumn(
+            width=98, help="A run is scored here from its predictions."
+        ),
+        "Score": st.column_config.NumberColumn(title, width=90),
+        "95% interval": st.column_config.TextColumn(width=90, alignment="right"),
+        FIT: st.column_config.ButtonColumn(
+            "", width=120, type="tertiary", on_click=fit, key="_fit"
+        ),
+    }
+    styled = table.style.apply(lambda _: shades, axis=None).format(precision=1, na_rep=DASH)
+    for i, part in enumerate(board.recipe.parts):
+        config[f"part {i}"] = st.column_config.NumberColumn(
+            part.name, width=58, help=markdown(f"{part.measure} on {board.split}")
+        )
+        if marked := [n for n, row in enumerate(rows) if row.unnamed[i]]:
+            styled = styled.format("†{:.1f}", subset=(marked, [f"part {i}"]))
+    for n, row in enumerate(rows):
+        if row.spread is not None:
+            styled = styled.format(f"{{:.1f}} ± {row.spread:.1f}", subset=([n], ["Score"]))
+    st.dataframe(
+        styled,
+        column_config=config,
+        hide_index=True,
+        placeholder=DASH,
+        row_height=32,
+        height=min(len(rows), 24) * 32 + 37,
+        key=grid,
+        on_select=tick,
+        selection_default={
+            "selection": {"rows": [i for i, name in enumerate(names) if name in chosen]}
+        },
+        alt=f"Leaderboard by {title}",
+    )
+
+
+@lru_cache(maxsize=16)
+def _cells(board: Board, rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table, and the style of each cell."""
+    table = pd.DataFrame(
+        {
+            "Rank": pd.array([row.rank for row in rows], dtype="Int64"),
+            "Model": [row.entry.name for row in rows],
+            "Kind": [kind_of(row.entry) for row in rows],
+            "Score": np.array([row.score for row in rows], dtype=float),
+        }
+    )
+    if any(row.interval for row in rows):
+        table["95% interval"] = [span(row.interval) for row in rows]
+    shades = pd.DataFrame("", table.index, table.columns)
+    shades["Score"] = "font-weight: 700"
+    shades.loc[[bool(row.entry.runs) for row in rows], "Kind"] = "background-color: #6366f133"
+    shades.loc[[row.entry.human for row in rows]] = "background-color: #009e7340; font-weight: 700"
+    # Shades follow a value's place among all the rows, so that one outlier does not wash them out.
+    every = pd.DataFrame([row.values for row in board.rows], index=pd.Index(board.rows))
+    places = every.rank(pct=True).loc[list(rows)].fillna(0)
+    for i in every:
+        table[f"part {i}"] = every[i].loc[list(rows)].to_numpy()
+        shades[f"part {i}"] = [
+            f"background-color: #6366f1{round(p * 8) * 14:02x}" for p in places[i]
+        ]
+    fits = [FIT if row.rank is None and not np.isnan(row.values).all() else None for row in rows]
+    if any(fits):
+        table[FIT], shades[FIT] = fits, ""
+    return table, shades
+
+
+def kind_of(entry: Entry) -> str:
+    if entry.human:
+        return "Human"
+    kind = "Private run" if any(run.info.private for run in entry.runs) else entry.kind.capitalize()
+    return f"{kind}, {len(entry.runs)} seeds" if len(entry.runs) > 1 else kind
+
+
+def _team(entry: Entry) -> str:
+    return (entry.runs[0].info.team or "") if entry.runs else entry.details.get("team", "")
+
+
+def _fit(board: Board, key: str, entry: Entry) -> None:
+    st.session_state.update(board_controls.fitted_to(board.recipe.benchmark, key, entry))
+    st.session_state["rows"] = [entry.name]
+
+
+def _about(board: Board, key: str, row: Row) -> None:
+    entry = row.entry
+    with st.container(border=True):
+        place = "is unranked here: it lacks a chosen task or metric"
+        if row.rank:
+            place = f"is ranked {row.rank} of {len(board.ranked)}, at {figure(row.score)}"
+        st.markdown(f"**{markdown(entry.name)}** {place}.")
+        st.caption(markdown(" ".join(_facts(entry))))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if row.rank is None:
+                st.button(FIT, key=f"_fit-{entry.name}", on_click=_fit, args=(board, key, entry))
+            if entry.runs:
+                widgets.link("model", "What it gets wrong", {"model": entry.name}, "troubleshoot")
+            if entry.link:
+                st.link_button(
+                    "Read about it",
+                    entry.link,
+                    icon=":material/open_in_new:",
+                    type="tertiary",
+                    key=f"_link-{entry.name}",
+                )
+
+
+def _facts(entry: Entry) -> Sequence[str]:
+    facts = [f"By {_team(entry)}."] * bool(_team(entry)) + list(entry.notes)
+    if entry.runs:
+        return [entry.runs[0].info.description, *facts, f"{counted(len(entry.runs), 'seed')}."]
+    benchmark = frame.benchmark()
+    if reported := entry.details.get("reported"):
+        place = entry.details.get("official_rank")
+        facts.append(f"Its source reports {reported}{f', at rank {place}' * bool(place)}.")
+    for key, metrics in entry.figures.items():
+        task = benchmark.tasks[key]
+        if task.diagnostic or len(metrics) > 1:
+            facts.append(
+                f"{task.name}: {', '.join(f'{task.metric_name(m)} {figure(v)}' for m, v in metrics.items())}."
+            )
+    return [*facts, f"Source: {entry.details['source']}. It is published, with {NO_PREDICTIONS}."]

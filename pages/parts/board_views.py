@@ -1,0 +1,179 @@
+"""The leaderboard's other tabs: uncertainty, stability, size, history, and what helps."""
+
+import pandas as pd
+import streamlit as st
+
+from glue_core.analysis import gains, landscape, ranks
+from glue_core.analysis.board import Board, Row, rank
+from glue_core.analysis.recipe import recipe
+from glue_core.benchmark import Benchmark
+from glue_core.charts import grids, intervals, trends
+from glue_core.charts.style import Chart
+from glue_core.store import Entry
+from glue_core.text import figure, listed, markdown, span
+from pages.parts import board_table, frame, widgets
+
+TOP = 8
+RANGES = 25
+
+
+def headline(board: Board) -> str:
+    if not board.ranked:
+        return "No entry has every chosen task, so none is ranked."
+    best, title = board.ranked[0], board.recipe.title
+    what = title if board.recipe.official else title.lower()
+    sentence = f"**{markdown(best.entry.name)}** leads on {board.split} with a {markdown(what)} of **{figure(best.score)}**."
+    if human := next((row for row in board.ranked if row.entry.human and row.rank), None):
+        above = sum((row.rank or 0) < (human.rank or 0) for row in board.ranked)
+        return f"{sentence} {above} of {len(board.ranked)} entries are ahead of the human baseline ({figure(human.score)})."
+    run = next((row for row in board.ranked if row.entry.kind == "run"), None)
+    if run and run is not best:
+        sentence += (
+            f" The best run scored here is **{markdown(run.entry.name)}**, at {figure(run.score)}."
+        )
+    return sentence
+
+
+def uncertainty(board: Board) -> None:
+    places, runs = ranks.standings(board), ranks.with_draws(board.ranked)
+    st.markdown(
+        f"Among the {len(runs)} runs, **{markdown(runs[0].entry.name)}** is first in "
+        f"**{places[runs[0].entry.name].first:.0%}** of resamples of the {board.split} set.",
+        help="All runs are scored on the same 2,000 bootstrap draws and ranked within each. A group's "
+        "draws include its variation over seeds. Published entries have no predictions, so they are left out.",
+    )
+    widgets.draw(_rank_ranges, board, alt="Ranges of ranks")
+    st.subheader("Who beats whom", anchor=False)
+    st.caption(
+        "The share of draws in which the row's run beats the column's. Click a cell to compare them."
+    )
+    chosen = ranks.with_draws(board_table.chosen_rows(board))
+    rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
+    if mark := widgets.draw(_wins, rows, alt="Who beats whom", key="wins", wide=True):
+        widgets.go(
+            "compare", {"board": st.session_state["board"], "a": mark["other"], "b": mark["model"]}
+        )
+    sure = [places[row.entry.name] for row in runs]
+    table = {
+        "Run": [row.entry.name for row in runs],
+        board.recipe.title: [figure(row.score) for row in runs],
+        "95% interval": [span(row.interval) for row in runs],
+        "Range of ranks": [
+            f"{s.best} to {s.worst}" if s.best < s.worst else str(s.best) for s in sure
+        ],
+        "Chance of being first": [f"{s.first:.1%}" for s in sure],
+    }
+    right = {name: st.column_config.TextColumn(alignment="right") for name in list(table)[1:]}
+    st.dataframe(table, column_config=right, hide_index=True)
+
+
+def stability(board: Board) -> None:
+    changes = landscape.other_leaders(landscape.leave_one_out(board))
+    leader = markdown(board.ranked[0].entry.name)
+    others = listed(
+        f"without {markdown(task)} it is **{markdown(name)}**" for task, name in changes.items()
+    )
+    st.markdown(
+        f"The leader depends on the tasks: {others}."
+        if changes
+        else f"**{leader}** leads whichever task is left out."
+    )
+    chosen = [row for row in board_table.chosen_rows(board) if row.rank]
+    names = tuple(row.entry.name for row in (chosen or board.ranked)[:TOP])
+    widgets.draw(_moves, board, names, alt="Ranks with each task left out", wide=True)
+    st.subheader("Do the tasks agree?", anchor=False)
+    st.caption(
+        f"Spearman correlation between tasks' scores, over the {len(board.ranked)} ranked entries."
+    )
+    widgets.draw(_correlations, board, alt="Correlation between tasks", wide=True)
+
+
+def size(board: Board) -> None:
+    known = landscape.sizes(board)
+    front = listed(f"**{markdown(name)}**" for name in known["model"][known["front"]])
+    st.markdown(
+        f"Nothing as small does better than {front}: they are the Pareto front, on the dashed line."
+    )
+    widgets.draw(_sizes, board, alt="Score against parameter count")
+    st.caption(
+        f"The parameter count is known for {len(known)} of the {len(board.ranked)} ranked entries. Sources differ on whether embeddings count."
+    )
+
+
+def history(benchmark: Benchmark, entries: tuple[Entry, ...]) -> None:
+    steps = landscape.record(benchmark)
+    people = rank(tuple(e for e in entries if e.human), recipe(benchmark), "test").ranked
+    human = people[0].score if people else None
+    if human and len(past := steps[steps["score"] > human]):
+        first = past.iloc[0]
+        st.markdown(
+            f"The record passed the human baseline on {first['date']}, with **{markdown(first['system'])}** at {figure(first['score'])}."
+        )
+    widgets.draw(_record, benchmark, human, alt="The best score over time")
+    st.caption(
+        "Official scores as reported at the time. Records without a known date are in the table only."
+    )
+    st.dataframe(
+        steps.drop(columns="when").rename(columns=str.capitalize),
+        hide_index=True,
+        height="content",
+        column_config={"Score": st.column_config.NumberColumn(format="%.1f")},
+    )
+
+
+def what_helps(benchmark: Benchmark, board: str) -> None:
+    visitor = frame.visitor()
+    cited = board if board.startswith("paper") else "paper-dev"
+    sides = {
+        f"The paper's models, on {cited.removeprefix('paper-')}": visitor.entries(benchmark, cited),
+        "Small BiLSTMs trained here, on dev": visitor.entries(benchmark, "dev"),
+    }
+    sides = {
+        title: entries for title, entries in sides.items() if len(gains.gains(benchmark, entries))
+    }
+    st.markdown(
+        "What multi-task training, attention and contextual vectors gain on each task, from the smallest training set to the largest."
+    )
+    for column, (title, entries) in zip(
+        st.columns(len(sides), gap="large"), sides.items(), strict=True
+    ):
+        with column:
+            st.subheader(title, anchor=False)
+            widgets.draw(_gains, benchmark, entries, alt=title)
+    st.caption(
+        "Each point averages the pairs of BiLSTMs that differ by that change alone. The models trained here "
+        "are far smaller than the paper's, and saw fewer rows. A gain of a few points on a small task is within its noise."
+    )
+
+
+def _rank_ranges(board: Board) -> Chart:
+    places = list(ranks.standings(board).items())[:RANGES]
+    records = [(name, i, s.best, s.worst, s.first) for i, (name, s) in enumerate(places, start=1)]
+    return intervals.rank_ranges(
+        pd.DataFrame(records, columns=["name", "rank", "best", "worst", "first"])
+    )
+
+
+def _wins(rows: tuple[Row, ...]) -> Chart:
+    return grids.wins(ranks.wins(rows))
+
+
+def _moves(board: Board, names: tuple[str, ...]) -> Chart:
+    moves = landscape.leave_one_out(board)
+    return trends.moves(moves[moves["model"].isin(names)])
+
+
+def _correlations(board: Board) -> Chart:
+    return grids.correlations(landscape.task_correlations(board))
+
+
+def _sizes(board: Board) -> Chart:
+    return trends.sizes(landscape.sizes(board), f"{board.recipe.title} on {board.split}")
+
+
+def _record(benchmark: Benchmark, human: float | None) -> Chart:
+    return trends.record(landscape.record(benchmark), f"Best {benchmark.name} score on test", human)
+
+
+def _gains(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
+    return trends.gains(gains.gains(benchmark, entries))

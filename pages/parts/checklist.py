@@ -1,0 +1,171 @@
+"""Read dropped files, show how each was read, and let the user mend that in place."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import streamlit as st
+
+from glue_core import corpus, submissions
+from glue_core.benchmark import Benchmark
+from glue_core.intake import Hints, Reading, Submission, Upload
+from glue_core.scoring import Scorecard
+from glue_core.text import counted, figure, markdown, span
+
+MOST_ORDERED = 4  # labels; more have too many orders to list
+
+
+def read(
+    benchmark: Benchmark, uploads: list[Upload], identity: object
+) -> tuple[Submission, Scorecard | None]:
+    """With the user's corrections so far. Reading is done again only when something changes."""
+    if st.session_state.get("_files") != identity:
+        st.session_state.update({"_files": identity, "_hints": {}})
+    hints: dict[str, Hints] = st.session_state["_hints"]
+    stamps = [corpus.labels_stamp(t, s) for t in benchmark.tasks.values() for s in t.splits]
+    basis = (identity, benchmark.key, dict(hints), stamps)
+    if st.session_state.get("_basis") != basis:
+        with st.spinner("Reading and scoring"):
+            submission = submissions.read(uploads, benchmark, Hints(), hints, download=False)
+            # Hidden labels are for a submission that counts, never for a look ahead.
+            card = (
+                None
+                if submission.problems
+                else submissions.scorecard(submission, benchmark, hidden=False)
+            )
+        st.session_state.update({"_basis": basis, "_read": (submission, card)})
+    result: tuple[Submission, Scorecard | None] = st.session_state["_read"]
+    return result
+
+
+def show(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -> None:
+    order = {key: i for i, key in enumerate(benchmark.tasks)}
+    readings = sorted(
+        submission.readings, key=lambda r: (not r.problems, order.get(r.task or "", -1))
+    )
+    told = {message for r in readings for message in (*r.problems, *r.notices)}
+    for message in submission.problems:
+        if message not in told:
+            st.error(markdown(message), icon=":material/error:")
+    for reading in readings:
+        warnings = [w.message for w in card.warnings if w.task == reading.task] if card else []
+        _reading(benchmark, reading, list(dict.fromkeys([*reading.notices, *warnings])), card)
+    for notice in card.warnings if card else ():
+        if notice.task not in {reading.task for reading in readings}:
+            st.caption(f":material/info: {markdown(notice.message)}")
+    if submission.skipped:
+        with st.expander(f"{counted(len(submission.skipped), 'file')} left out"):
+            st.text(
+                "\n".join(f"{name}: {why}" for name, why in list(submission.skipped.items())[:200])
+            )
+            if any(hints.skip for hints in st.session_state["_hints"].values()):
+                st.button("Undo my changes", on_click=st.session_state["_hints"].clear)
+
+
+def _reading(
+    benchmark: Benchmark, reading: Reading, warnings: list[str], card: Scorecard | None
+) -> None:
+    task = benchmark.tasks.get(reading.task or "")
+    icon = (
+        ":red[:material/error:]"
+        if reading.problems
+        else ":orange[:material/warning:]"
+        if warnings
+        else ":green[:material/check_circle:]"
+    )
+    title = (
+        f"{task.name} {'' if task.diagnostic else reading.split or ''}" if task else "Unknown task"
+    )
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            about = markdown(
+                f"{reading.file} · {counted(reading.rows, 'row')} · {reading.how}".strip(" ·")
+            )
+            st.markdown(
+                f"{icon} **{markdown(title)}** &nbsp; :small[:gray[{about}]]", width="stretch"
+            )
+            if card and task and (scored := card.tasks.get(task.key)):
+                interval = f" :small[:gray[{span(scored.interval)}]]" if scored.interval else ""
+                st.markdown(
+                    f"**{figure(scored.score)}**{interval}",
+                    width="content",
+                    help=markdown(f"{task.measure}, with its 95% interval"),
+                )
+            with st.popover(
+                "Change", type="tertiary", icon=":material/edit:", key=f"_change-{reading.file}"
+            ):
+                _mend(benchmark, reading)
+        for message in reading.problems:
+            st.error(markdown(message))
+        if task and reading.suggested_labels:
+            order = reading.suggested_labels
+            st.button(
+                markdown(f"Read the numbers as {', '.join(order)}"),
+                key=f"_order-{reading.file}",
+                on_click=_hint,
+                args=(reading.file,),
+                kwargs={"labels": order},
+            )
+        if reading.problems and reading.columns and not reading.column:
+            _choice(
+                reading,
+                "column",
+                "Which column holds the predictions?",
+                {name: name for name in reading.columns},
+                "asked",
+            )
+        for message in [
+            *warnings,
+            *filter(None, [card.unscored.get(task.key) if card and task else None]),
+        ]:
+            st.caption(markdown(message))
+
+
+def _mend(benchmark: Benchmark, reading: Reading) -> None:
+    _choice(reading, "task", "Task", {task.name: key for key, task in benchmark.tasks.items()})
+    _choice(reading, "split", "Split", {"dev": "dev", "test": "test"})
+    if reading.columns:
+        _choice(reading, "column", "Column", {name: name for name in reading.columns})
+    task = benchmark.tasks.get(reading.task or "")
+    if task and reading.numeric and len(task.labels) <= MOST_ORDERED:
+        orders = {
+            ", ".join(f"{i} {name}" for i, name in enumerate(order)): order
+            for order in permutations(task.labels)
+        }
+        _choice(reading, "labels", "What the numbers mean", orders)
+    if reading.problems:
+        st.button(
+            "Score stray answers as wrong",
+            key=f"_stray-{reading.file}",
+            on_click=_hint,
+            args=(reading.file,),
+            kwargs={"keep_invalid": True},
+        )
+    st.button(
+        "Leave this file out",
+        key=f"_skip-{reading.file}",
+        on_click=_hint,
+        args=(reading.file,),
+        kwargs={"skip": True},
+    )
+
+
+def _choice(
+    reading: Reading, field: str, label: str, options: dict[str, object], place: str = ""
+) -> None:
+    """It shows what the user chose, and is empty while the file speaks for itself."""
+    said = getattr(st.session_state["_hints"].get(reading.file, Hints()), field)
+    key = f"_{field}{place}-{reading.file}-{said}"
+
+    def changed() -> None:
+        _hint(reading.file, **{field: options.get(st.session_state[key], getattr(Hints(), field))})
+
+    values = list(options.values())
+    index = values.index(said) if said in values else None
+    st.selectbox(
+        label, list(options), index, key=key, on_change=changed, placeholder="As read", width=380
+    )
+
+
+def _hint(file: str, **changes: object) -> None:
+    hints = st.session_state["_hints"]
+    hints[file] = replace(hints.get(file, Hints()), **changes)

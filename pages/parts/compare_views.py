@@ -1,0 +1,174 @@
+"""The tabs of Compare: tasks, categories, slices and examples."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from glue_core.analysis import examples
+from glue_core.analysis.compare import Comparison, Gap
+from glue_core.analysis.contrast import Contrast, contrast
+from glue_core.analysis.findings import slice_sentence
+from glue_core.analysis.inference import holds
+from glue_core.benchmark import Task
+from glue_core.charts import figures
+from glue_core.charts.style import Chart
+from glue_core.text import DASH, counted, markdown, p_clause, p_value, span
+from pages.parts import corpus_gate, example_list, widgets
+
+SIDES = {
+    "only_a": "Only A right",
+    "only_b": "Only B right",
+    "neither": "Neither right",
+    "both": "Both right",
+}
+_AXIS = "B minus A, in points, with its 95% interval"
+
+
+def answered(comparison: Comparison) -> dict[str, Task]:
+    """The compared tasks for which both have predictions."""
+    tasks = comparison.recipe.benchmark.tasks
+    keys = [k for k in comparison.tasks if comparison.a.answered(k) and comparison.b.answered(k)]
+    return {tasks[key].name: tasks[key] for key in keys}
+
+
+def by_task(comparison: Comparison) -> None:
+    def read(name: str, side: str) -> None:
+        if name in answered(comparison):
+            st.session_state.update({"view": "Examples", "task": name, "outcome": SIDES[side]})
+
+    gaps = [*comparison.tasks.values(), *filter(None, [comparison.overall])]
+    if any(g.difference is not None for g in gaps):
+        widgets.draw(
+            _task_forest,
+            comparison,
+            alt="Gaps by task",
+            key="tasks",
+            on_pick=lambda mark: read(mark["name"], "only_b"),
+        )
+    table: dict[str, list[Any]] = {
+        "Task": [g.name for g in gaps],
+        "Metric": [g.measure if g.n else "mean of the tasks" for g in gaps],
+        **_columns(gaps),
+    }
+    config = _config()
+    for side, title in SIDES.items() if any(g.agreement for g in gaps) else ():
+        table[title] = [f"{g.agreement[side]:,}" if g.agreement else None for g in gaps]
+        config[title] = st.column_config.ButtonColumn(
+            type="tertiary",
+            alignment="right",
+            key=f"_{side}",
+            on_click=lambda side: read(gaps[st.session_state[f"_{side}"]["row"]].name, side),
+            args=(side,),
+        )
+    st.dataframe(table, column_config=config, hide_index=True, placeholder=DASH, height="content")
+    tests = "; ".join(dict.fromkeys(g.test for g in gaps if g.test))
+    if tests:
+        counts = " Click a count to read those examples." * any(g.agreement for g in gaps)
+        st.caption(f"Tests: {tests}. p is adjusted across tasks by Holm's method.{counts}")
+
+
+def by_category(comparison: Comparison) -> None:
+    within, tasks = _contrast(comparison), comparison.recipe.benchmark.tasks
+    if not within.categories:
+        st.info("Only one of the two has figures by category.", icon=":material/info:")
+        return
+    task = widgets.switch("Set", {tasks[key].name: tasks[key] for key in within.categories}, "set")
+    gaps = list(within.categories[task.key].values())
+    if any(g.p is not None for g in gaps):
+        real = sum(holds(g.p_adjusted) for g in gaps)
+        st.markdown(
+            f"The gap holds after correction in **{real} of {len(gaps)}** categories. {markdown(task.note)}"
+        )
+    mark = widgets.draw(
+        _category_forest, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
+    )
+    if mark and task.name in answered(comparison):
+        name = mark["name"].removesuffix(" ~")
+        field = (
+            "domain"
+            if comparison.a.runs[0].card.tasks[task.key].categories[name].level == "domain"
+            else "category"
+        )
+        widgets.go(
+            "examples",
+            widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
+        )
+    st.caption(
+        "~ A rough interval: 15 families of sentences or fewer. p is adjusted across all categories and slices by Benjamini-Hochberg. Click a point to read its examples."
+    )
+    with st.expander("As a table"):
+        table = {"Category": [g.name for g in gaps], "Rows": [g.n for g in gaps], **_columns(gaps)}
+        st.dataframe(table, column_config=_config(), hide_index=True, placeholder=DASH)
+
+
+def by_slice(comparison: Comparison) -> None:
+    tasks = list(answered(comparison).values())
+    found = _contrast(comparison).slices
+    confirmed = [piece for piece in found if holds(piece.p_adjusted)]
+    st.markdown(
+        f"**{counted(len(confirmed), 'slice')}** where the gap between A and B differs from the rest of the task."
+    )
+    for piece in confirmed:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                markdown(f"{slice_sentence(piece, 'B', 'A')} ({p_clause(piece.p_adjusted or 0)})"),
+                width="stretch",
+            )
+            widgets.link(
+                "examples",
+                "Examples",
+                widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
+            )
+    st.caption(
+        f"Words and features are searched on half of the rows; {len(found)} were tested on the other half, and these hold after correction."
+    )
+    corpus_gate.has_labels(tasks[0], comparison.a.split, "Slices")
+
+
+def disagreements(comparison: Comparison) -> None:
+    a, b, tasks = comparison.a, comparison.b, answered(comparison)
+    readable = next((g.name for g in comparison.tasks.values() if g.agreement), None)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        task = widgets.select("Task", tasks, "task", readable, width=200)
+        side = widgets.switch("Outcome", {title: side for side, title in SIDES.items()}, "outcome")
+    if corpus_gate.has_labels(task, a.split):
+        example_list.browse(task, a.split, [a, b], examples.agreement(a, b, task)[side])
+
+
+def _contrast(comparison: Comparison) -> Contrast:
+    with st.spinner("Testing categories and slices"):
+        return contrast(comparison)
+
+
+def _columns(gaps: list[Gap]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {
+        "A": [np.nan if g.a is None else g.a for g in gaps],
+        "B": [np.nan if g.b is None else g.b for g in gaps],
+        "B − A": [np.nan if g.difference is None else g.difference for g in gaps],
+    }
+    if any(g.interval for g in gaps):
+        columns["95% interval"] = [span(g.interval, signed=True) for g in gaps]
+        columns["Adjusted p"] = [p_value(g.p_adjusted) for g in gaps]
+    return columns
+
+
+def _config() -> dict[str, Any]:
+    number, text = st.column_config.NumberColumn, st.column_config.TextColumn
+    return {
+        "A": number(format="%.1f"),
+        "B": number(format="%.1f"),
+        "B − A": number(format="%+.1f"),
+        "95% interval": text(alignment="right"),
+        "Adjusted p": text(alignment="right"),
+    }
+
+
+def _task_forest(comparison: Comparison) -> Chart:
+    return figures.forest([*filter(None, [comparison.overall]), *comparison.tasks.values()], _AXIS)
+
+
+def _category_forest(comparison: Comparison, task: Task) -> Chart:
+    return figures.forest(
+        contrast(comparison).categories[task.key].values(), f"{task.measure}: {_AXIS}"
+    )

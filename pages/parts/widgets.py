@@ -1,0 +1,189 @@
+"""Choices that live in the URL, links between pages, and charts drawn from a cache."""
+
+import json
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from glue_core import corpus, store
+from glue_core.analysis.features import Slice
+from glue_core.benchmark import Task
+from glue_core.charts.style import PICK, Chart
+from glue_core.store import Entry, published
+from glue_core.text import markdown
+from pages.parts import frame
+
+T = TypeVar("T")
+Link = Mapping[str, str | list[str]]
+
+URL: dict[str, Any] = {"bind": "query-params"}
+
+
+def select(
+    label: str, options: Mapping[str, T], key: str, default: str | None = None, **more: Any
+) -> T:
+    """One of many. Options are keyed by their words, which is how the URL names them too."""
+    names = list(options)
+    index = names.index(default) if default in options else 0
+    chosen: str = st.selectbox(label, names, index, key=key, **URL, **more)
+    return options[chosen]
+
+
+def optional(label: str, options: Mapping[str, T], key: str, **more: Any) -> T | None:
+    chosen = st.selectbox(label, list(options), None, key=key, **URL, **more)
+    return None if chosen is None else options[chosen]
+
+
+def several(label: str, options: Mapping[str, T], key: str, **more: Any) -> list[T]:
+    return [options[name] for name in st.multiselect(label, list(options), key=key, **URL, **more)]
+
+
+def switch(
+    label: str, options: Mapping[str, T], key: str, default: str | None = None, **more: Any
+) -> T:
+    """One of a few, all in sight."""
+    default = default if default in options else next(iter(options))
+    more = {"label_visibility": "collapsed", "wrap": True, **URL, **more}
+    chosen = st.segmented_control(
+        label, list(options), default=default, required=True, format_func=markdown, key=key, **more
+    )
+    return options[chosen or default]
+
+
+def tabs(views: Mapping[str, Callable[[], object]], key: str = "view") -> None:
+    """Only the open tab is computed."""
+    shown = st.tabs(list(views), key=key, on_change="rerun", **URL)
+    for tab, view in zip(shown, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+
+
+def board_name(key: str) -> str:
+    if key == "test":
+        return "Official test" if published.table(frame.benchmark().key, key) else "Test"
+    return {
+        "dev": "Dev",
+        "paper-test": "Paper's baselines, test",
+        "paper-dev": "Paper's baselines, dev",
+    }[key]
+
+
+def choose_board(prefer: str) -> tuple[str, tuple[Entry, ...]]:
+    """It opens on the preferred board, unless that is empty and another is not."""
+    benchmark, visitor = frame.benchmark(), frame.visitor()
+    keys = store.board_keys(benchmark)
+    opening = next(
+        (k for k in (prefer, *keys) if k in keys and visitor.entries(benchmark, k)), keys[0]
+    )
+    key = switch("Board", {board_name(key): key for key in keys}, "board", board_name(opening))
+    return key, visitor.entries(benchmark, key)
+
+
+def with_seeds(entries: Sequence[Entry]) -> dict[str, Entry]:
+    """By name: each entry, and after a group, its seeds."""
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        for choice in (entry, *entry.seeds):
+            named.setdefault(choice.name, choice)
+    return named
+
+
+def own_entries() -> tuple[Entry, ...]:
+    """The runs and groups of both splits: the most complete first, and then the best."""
+    benchmark, visitor = frame.benchmark(), frame.visitor()
+    return _best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
+
+
+@lru_cache(maxsize=8)
+def _best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    def merit(entry: Entry) -> tuple[int, float]:
+        return len(entry.figures), sum(sum(m.values()) / len(m) for m in entry.figures.values())
+
+    return tuple(sorted((e for board in boards for e in board if e.runs), key=merit, reverse=True))
+
+
+def link(page: str, label: str, to: Link, icon: str = "arrow_forward") -> None:
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=_carried(to)
+    )
+
+
+def go(page: str, to: Link) -> None:
+    st.switch_page(f"pages/{page}.py", query_params=_carried(to))
+
+
+def to_examples(
+    entries: Sequence[Entry], task: Task, outcome: str, within: Slice | None = None, **more: str
+) -> Link:
+    """What the Examples page needs to open on these rows."""
+    within = within or Slice()
+    to: Link = {"models": [e.name for e in entries], "task": task.name, "outcome": outcome}
+    to = {**to, "word": within.word, "with": list(within.features), **more}
+    return {key: value for key, value in to.items() if value}
+
+
+def _carried(to: Link) -> dict[str, str | list[str]]:
+    benchmark = frame.benchmark()
+    return {**to} if benchmark.key == "glue" else {"benchmark": benchmark.name, **to}
+
+
+def draw(
+    build: Callable[..., Chart | None],
+    *arguments: Hashable,
+    alt: str,
+    key: str | None = None,
+    on_pick: Callable[[dict[str, Any]], None] | None = None,
+    wide: bool = False,
+) -> dict[str, Any] | None:
+    """Draw `build(*arguments)`. With a key, it returns the fields of the mark that was clicked.
+
+    `on_pick` gets them before the next run instead, in time to set other widgets.
+    """
+    if (spec := _spec(build, *arguments)) is None:
+        return None
+
+    def picked() -> dict[str, Any] | None:
+        marks = st.session_state.get(f"_{key}", {}).get("selection", {}).get(PICK)
+        return dict(marks[0]) if marks else None
+
+    def tell() -> None:
+        if on_pick and (mark := picked()):
+            on_pick(mark)
+
+    listening: dict[str, Any] = {"key": f"_{key}", "on_select": tell} if key else {}
+    with st.container(key=f"wide-{build.__name__}" if wide else None):
+        st.vega_lite_chart(spec=json.loads(spec), width="stretch", alt=alt, **listening)
+    return picked() if key else None
+
+
+@lru_cache(maxsize=96)
+def _spec(build: Callable[..., Chart | None], *arguments: Hashable) -> str | None:
+    """Building a chart takes longer than anything else that a click does."""
+    chart = build(*arguments)
+    if chart is None:
+        return None
+    spec = chart.to_dict(validate=False)
+    spec.get("config", {}).pop("view", None)  # Altair's default size; the page decides
+    return json.dumps(spec)
+
+
+@contextmanager
+def progress() -> Iterator[corpus.Progress]:
+    bar = st.empty()
+
+    def report(done: int, total: int, label: str) -> None:
+        bar.progress(done / max(total, 1), markdown(label))
+
+    try:
+        yield report
+    finally:
+        bar.empty()
+
+
+def nothing_yet(sentence: str) -> None:
+    st.info(sentence, icon=":material/info:")
+    link("submit", "Add a run", {}, "upload_file")
