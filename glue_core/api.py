@@ -78,7 +78,7 @@ def add(
 
 def _read(results: Results, benchmark: Benchmark, hints: Hints) -> Submission:
     sources: list[Upload | Held] = []
-    per_file = {}
+    per_file: dict[str, Hints] = {}
     if isinstance(results, str | os.PathLike):
         sources += intake.gather([Path(results)])
     elif isinstance(results, Mapping):

@@ -13,7 +13,7 @@ from glue_core.intake.conventions import DATASETS, ORDERS, TRUTH
 from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
 from glue_core.intake.numbers import distinct, may_group_thousands, numbers
 from glue_core.intake.orders import Order
-from glue_core.intake.shares import Shares
+from glue_core.intake.shares import CUT, Shares
 from glue_core.intake.table import Table, quoted
 from glue_core.predictions import INVALID
 from glue_core.text import counted, figure, listed
@@ -88,19 +88,19 @@ def _classes(
     order, source = _order(table, task, classes, given)
     values = in_order(task, classes, order)
     probabilities = _probabilities(task, shares, order, values) if shares else None
-    if probabilities is not None and choice.column is not None:
-        what += " with probabilities"
+    kept = "; probabilities kept" * (probabilities is not None and choice.column is not None)
     refit = None
     if labels is not None and not task.adversarial:
         refit = orders.refit(values, labels, len(task.labels))
     if not classes.numeric:
-        return Answers(values, what, probabilities, notices=_misnamed(task, refit))
+        return Answers(values, what + kept, probabilities, notices=_misnamed(task, refit))
     meaning = orders.spell(order)
     if classes.boolean:
         meaning = f"false = {order[0]}, true = {order[1]}"
     read = f"{what} read in {source} ({meaning})"
-    problems, notices, suggested = [], [], ()
-    if is_ambiguous(task) or order != task.labels:
+    problems, notices = [], []
+    suggested: Order = ()
+    if is_ambiguous(task) or order != task.labels or what == CUT:
         notices.append(f"{read[0].upper()}{read[1:]}.")
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
@@ -117,7 +117,7 @@ def _classes(
             )
     elif labels is None and is_ambiguous(task) and not (given or table.writer or classes.boolean):
         problems.append(_needs_order(table, task, what))
-    return Answers(values, read, probabilities, order, suggested, problems, notices)
+    return Answers(values, read + kept, probabilities, order, suggested, problems, notices)
 
 
 def _likeliest(shares: Shares) -> Classes:
@@ -194,8 +194,8 @@ def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> st
     more = ""
     if len(rows) > 1:
         places = ", ".join(str(line) for line in table.lines[rows[1:6]])
-        more = f" So are {len(rows) - 1:,} more ({table.unit}s {places}{', …' * (len(rows) > 6)})."
-        more = more if len(rows) > 2 else f" So is {table.unit} {places}."
+        places += ", …" * (len(rows) > 6)
+        more = f" {len(rows):,} answers are invalid; the others are on {table.unit} {places}."
     treated = "the mean prediction" if task.kind == "regression" else "wrong"
     fix = f"Correct it, or pass --keep-invalid to score such answers as {treated}."
     if len(rows) == len(table):

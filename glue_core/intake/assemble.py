@@ -55,7 +55,7 @@ def read(
     # Predictions outweigh reported scores, and files that are surely results outweigh others.
     leading = [find for find in tables if find.sure] or tables or list(known)
     splits = [known[find] for find in leading]
-    split = hints.split or max(SPLITS, key=splits.count) if splits else hints.split or _named(job)
+    split = hints.split or (max(SPLITS, key=splits.count) if splits else _named(job))
     others = [find for find in known if known[find] != split]
     if hints.split and len(others) == len(known):  # nothing to pick from, so it overrides
         return _submission(job, split, job.found.finds)

@@ -1,10 +1,12 @@
 """Check one file against its task and split."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
@@ -15,7 +17,7 @@ from glue_core.intake.columns import choose_column, unchosen
 from glue_core.intake.orders import Given, order_for, parse_orders
 from glue_core.intake.records import Hints, Reading
 from glue_core.intake.survey import Find
-from glue_core.intake.table import Scores, Table
+from glue_core.intake.table import Scores, Table, quoted
 from glue_core.intake.texts import rows_by_text
 from glue_core.predictions import Predictions
 from glue_core.text import listed
@@ -62,16 +64,11 @@ def check_table(
         order = order or task.labels
     keep_invalid = mine.keep_invalid or hints.keep_invalid
     answers = read_answers(table, task, choice, order, labels, keep_invalid=keep_invalid)
-    column = None if choice.column is None else table.title(choice.column)
-    where = f"{column}" if column and len(table.columns) > 1 else None
-    if where and choice.column is not None and table.names[choice.column]:
-        where = f"column '{where}'"
-    if not find.clues.tasks and not (mine.task or hints.task):
-        where = "; ".join(filter(None, [where, "task known by its number of rows"]))
+    how = [table.format, *_whence(find, table, choice.column, rows, hints), answers.how]
     reading = replace(
         reading,
-        how="; ".join(filter(None, [table.format, where, answers.how])),
-        column=column,
+        how="; ".join(how),
+        column=None if choice.column is None else table.title(choice.column),
         numeric=bool(answers.order),
         labels=answers.order,
         suggested_labels=answers.suggested,
@@ -81,12 +78,28 @@ def check_table(
     if reading.problems:
         return reading, None
     values, probabilities = answers.values, answers.probabilities
-    if rows is not None and not (np.diff(rows) > 0).all():
+    if rows is not None and (rows[1:] < rows[:-1]).any():
         by_row = np.argsort(rows)
         rows, values = rows[by_row], values[by_row]
         probabilities = None if probabilities is None else probabilities[by_row]
     partial = len(values) < task.split(split).rows
     return reading, Predictions(values, probabilities, rows if partial else None)
+
+
+def _whence(
+    find: Find, table: Table, column: int | None, rows: NDArray[Any] | None, hints: Hints
+) -> Iterator[str]:
+    """In words, whatever was decided for the user about a table's task, rows and column."""
+    if not (find.clues.own or find.hints.task or hints.task):
+        yield f"task known by its {'folder or its ' * bool(find.clues.tasks)}number of rows"
+    if find.ids and rows is not None:
+        shifts = find.ids.values - rows
+        if shifts.min() != shifts.max():
+            yield "rows found by the data's own ids or sentences"
+        elif shifts[0] or not find.ids.unbroken:
+            yield f"ids counted from {shifts[0]}"
+    if column is not None and len(table.columns) > 1:
+        yield f"column {quoted(table.names[column]) if table.names[column] else column + 1}"
 
 
 def check_scores(

@@ -8,6 +8,7 @@ import numpy as np
 from glue_core.benchmark import Task, squash
 from glue_core.errors import InputError
 from glue_core.intake import conventions as usual
+from glue_core.intake.ids import numbers_rows
 from glue_core.intake.labels import fold, read_classes
 from glue_core.intake.numbers import distinct, numbers, sample
 from glue_core.intake.shares import Shares, find_shares, is_fractional, list_width, single_share
@@ -36,7 +37,10 @@ def find_column(table: Table, name: str) -> int | None:
 def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None) -> Choice:
     words = [squash(fold(name)) for name in table.names]
     inputs = {squash(name) for name in (*task.inputs, *task.tags)}
-    free = [c for c, word in enumerate(words) if c != ids and not (word and word in inputs)]
+    taken = inputs.union(usual.ID_HEADINGS) - {""}
+    free = [c for c, word in enumerate(words) if c != ids and word not in taken]
+    if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):
+        free = []
     shares = find_shares(table, task, free) if task.labels else None
     others = [c for c in free if not shares or c not in shares.columns]
     readable = [column for column in others if _is_readable(table, task, column)]
@@ -115,9 +119,8 @@ def _likeliest(table: Table, task: Task, words: list[str], readable: list[int]) 
         columns = [c for c in columns if not is_fractional(table, c)] or columns
     if task.kind == "text":
         return [c for c in columns if words[c] in usual.ANSWER_HEADINGS] or columns
-    # `label` is the gold column beside a model's, but the answer beside any other number.
-    labels = [c for c in columns if words[c].startswith("label") or words[c] == gold]
-    models = [c for c in columns if words[c] in usual.ANSWER_HEADINGS and c not in labels]
+    # Beside `output` or `answer`, `label` is the gold column.
+    models = [c for c in columns if words[c] in usual.ANSWER_HEADINGS - {"label", "labels", gold}]
     return models or columns
 
 

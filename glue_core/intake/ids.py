@@ -53,7 +53,7 @@ def find_ids(table: Table) -> tuple[Table, Ids | None]:
             f"{table.title(column)} is not a row's index. Number the rows from 0, in the order "
             "of the data, or remove the column."
         )
-    if not (np.diff(values) > 0).all():
+    if (values[1:] <= values[:-1]).any():
         _refuse_repeats(table, values)
     return table, Ids(column, squash(table.names[column]), values)
 
@@ -98,17 +98,20 @@ def _id_column(table: Table) -> int | None:
         some = _whole_numbers(sample(table.columns[column]))
         # Classes and probabilities are not ids: they repeat, or are not whole.
         varied = len(np.unique(some[some >= 0])) > 0.7 * len(some)
-        if varied and (
-            (column == 0 and not word) or _counts(_whole_numbers(table.columns[column]))
-        ):
+        if varied and ((column == 0 and not word) or numbers_rows(table.columns[column])):
             return column
     return None
 
 
-def _counts(values: NDArray[np.int64]) -> bool:
-    """Whether a column under an unknown heading numbers the rows, in any order."""
+def numbers_rows(cells: Cells) -> bool:
+    """Whether a column counts the rows from 0 or 1, in any order."""
+    values = _whole_numbers(cells)
     ordered = np.sort(values[values >= 0])
-    return len(ordered) > 3 and ordered[0] <= 1 and bool((np.diff(ordered) == 1).all())
+    return (
+        len(ordered) > max(6, len(values) / 2)
+        and ordered[0] <= 1
+        and bool((np.diff(ordered) == 1).all())
+    )
 
 
 def _whole_numbers(cells: Cells) -> NDArray[np.int64]:

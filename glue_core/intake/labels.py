@@ -77,10 +77,10 @@ def read_classes(task: Task, cells: Cells) -> Classes:
             value = number(kind) if positional else math.nan
         if value in range(len(task.labels)):
             numbered[n] = value
-    rows = np.bincount(which, minlength=len(kinds))
-    if is_ambiguous(task) and rows[named != INVALID].sum() > rows[numbered != INVALID].sum():
+    named, numbered = named.take(which), numbered.take(which)
+    if is_ambiguous(task) and (named != INVALID).sum() > (numbered != INVALID).sum():
         numbered[:], boolean = INVALID, False  # a stray number among names has no known meaning
-    return Classes(named[which], numbered[which], boolean)
+    return Classes(named, numbered, boolean)
 
 
 def is_ambiguous(task: Task) -> bool:
@@ -92,4 +92,4 @@ def is_ambiguous(task: Task) -> bool:
 def in_order(task: Task, classes: Classes, order: tuple[str, ...]) -> NDArray[Any]:
     """The task's own class indices, given the label that each class number stands for."""
     meaning = np.array([*map(task.labels.index, order), INVALID], np.int16)
-    return np.where(classes.named != INVALID, classes.named, meaning[classes.numbered])
+    return np.where(classes.named != INVALID, classes.named, meaning.take(classes.numbered))

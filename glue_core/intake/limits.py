@@ -4,12 +4,12 @@ from glue_core.errors import InputError
 
 MB = 2**20
 MAX_UPLOAD_BYTES = 200 * MB  # lm-evaluation-harness logs its prompts too: kilobytes a row
-MAX_UNPACKED_BYTES = 300 * MB
+MAX_UNPACKED_BYTES = 200 * MB
 MAX_FILES = 2_000
 MAX_JSON_DEPTH = 32
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
 
 FIX = "Give only the predictions, without models or data sets."
 

@@ -1,7 +1,9 @@
 """What the names of a file and its folders say about its task and split."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark, Task, squash
@@ -53,30 +55,35 @@ def clues(name: str, context: str, benchmark: Benchmark) -> Clues:
 
 def spelled(name: str, benchmark: Benchmark) -> tuple[Task, ...]:
     """The tasks that a name can stand for: `mnli` is either of its sections."""
-    word = squash(name)
-    sections = [task for task in benchmark.tasks.values() if squash(task.unit) == word]
-    named = [task for task in benchmark.tasks.values() if word in task.spellings]
-    return tuple(dict.fromkeys([*named, *sections])) if word else ()
+    return _spellings(benchmark).get(squash(name), ())
+
+
+@lru_cache(maxsize=8)
+def _spellings(benchmark: Benchmark) -> dict[str, tuple[Task, ...]]:
+    tasks = benchmark.tasks.values()
+    pairs = [(word, task) for task in tasks for word in task.spellings]
+    pairs += [(squash(task.unit), task) for task in tasks]
+    return {
+        word: tuple(dict.fromkeys(task for other, task in pairs if other == word))
+        for word, _ in pairs
+        if word
+    }
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", name[:300].casefold())
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name[:300]).casefold())
 
 
 def _named(words: list[str], benchmark: Benchmark) -> tuple[tuple[Task, ...], list[str]]:
     """The tasks among some words, and the other words. The longest spelling wins."""
-    known = {
-        spelling
-        for task in benchmark.tasks.values()
-        for spelling in (*task.spellings, squash(task.unit))
-    }
+    known = _spellings(benchmark)
     rest = [word for word in words if word in _SPLITS]  # as in `mnli_dev_mismatched`
     words = [word for word in words if word not in _SPLITS]
     found: list[Task] = []
     while words:
         lengths = range(min(len(words), 6), 0, -1)
         if length := next((n for n in lengths if "".join(words[:n]) in known), 0):
-            found += spelled("".join(words[:length]), benchmark)
+            found += known["".join(words[:length])]
         else:
             rest.append(words[0])
         words = words[length or 1 :]

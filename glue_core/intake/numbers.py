@@ -23,6 +23,8 @@ def number(cell: str) -> float:
     """NaN for anything but a finite number. A comma is a decimal comma."""
     if len(cell) > 80:
         return math.nan
+    if cell.isascii() and cell.isdigit() and len(cell) < 20:
+        return float(cell)
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-").strip()
     if printed := _PRINTED.fullmatch(cell):  # as Python prints a tensor, an array or a list
         cell = printed[1].strip()
@@ -41,7 +43,7 @@ def numbers(cells: Cells) -> NDArray[np.float64]:
         values = pc.cast(cells, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         kinds, which = distinct(cells)
-        return np.array([number(kind) for kind in kinds], dtype=np.float64)[which]
+        return np.take(np.array([number(kind) for kind in kinds], dtype=np.float64), which)
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
 
 

@@ -69,6 +69,12 @@ def rows_of(
         return None
     if (found := positions(ids, declared)) is None:
         raise out_of_range(table, ids, task, split)
+    if ids.unbroken and ids.values.min() == found.min() == 1 and not meant:
+        raise InputError(
+            f"{table.file} has {counted(len(table), 'row')}, numbered from 1; {task.name} has "
+            f"{_size(task)}. The ids may count from 1, or row 0 may be missing. Answer every row, "
+            f"or number a subset from 0; if it is, pass --task {task.key} --split {split}."
+        )
     return found
 
 

@@ -13,6 +13,8 @@ from glue_core.intake.labels import fold, vocabulary
 from glue_core.intake.numbers import number, numbers, sample
 from glue_core.intake.table import Table
 
+CUT = "probabilities cut at 0.5"
+
 _PREFIX = re.compile(r"^(pred)?(probabilit(y|ies)|probs?|proba|logits?|scores?|confidence|p)")
 _SUFFIX = re.compile(r"(probability|prob|logit|score)$")
 
@@ -64,7 +66,7 @@ def single_share(table: Table, task: Task, column: int) -> Shares | None:
     named = _class_of(table.names[column], vocabulary(task))
     first = named == 0 or bool(re.search(r"(?<![0-9])0$", table.names[column][1:]))
     matrix = np.stack([values, 1 - values] if first else [1 - values, values], axis=1)
-    return Shares((column,), matrix, "probabilities cut at 0.5", named is not None)
+    return Shares((column,), matrix, CUT, named is not None)
 
 
 def is_fractional(table: Table, column: int) -> bool:

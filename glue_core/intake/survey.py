@@ -134,7 +134,7 @@ def _identified(
     except InputError as error:
         return [replace(_with_task(find, benchmark, hints, alone=alone), problem=str(error))]
     find = _with_task(replace(find, table=table, ids=ids), benchmark, hints, alone=alone)
-    sized = find.task and find.clues.own and placing.whole_splits(find.task, len(table))
+    sized = find.task and find.clues.firm and placing.whole_splits(find.task, len(table))
     return [replace(find, sure=sure or bool(sized))]
 
 

@@ -1,5 +1,6 @@
 """Where a table repeats the sentences, use them to check which row is which."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -13,6 +14,7 @@ from glue_core.intake.numbers import sample, spread
 from glue_core.intake.table import Table
 
 AGREEMENT = 0.8  # tokenisers and spreadsheets change some sentences
+_WORDS = re.compile(r"[^\W\d_]{2}")
 
 
 def rows_by_text(
@@ -62,11 +64,5 @@ def rows_by_text(
 
 
 def _are_sentences(cells: list[str]) -> bool:
-    return (
-        len(set(cells)) > len(cells) / 2
-        and sum(map(len, cells)) > 8 * len(cells)
-        and (
-            sum(any(c.isalpha() for c in cell[:20].replace("e", "")) for cell in cells)
-            > len(cells) / 2
-        )
-    )
+    """Labels repeat, and numbers have no words."""
+    return len({cell for cell in cells if _WORDS.search(cell)}) > len(cells) / 2

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -46,7 +47,14 @@ def _names(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _folded(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_folded, value))
+    return fold(value) if isinstance(value, str) else value
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+Kind = Annotated[Literal["classification", "regression"], BeforeValidator(_folded)]
 
 
 class _Table(BaseModel):
@@ -59,12 +67,12 @@ class OwnTask(_Table):
     example: str = ""
     credit: str = ""
     terms: str = ""
-    kind: Literal["classification", "regression"] = "classification"
+    kind: Kind = "classification"
     inputs: Names
     label: str = "label"
     labels: Names = ()
     bounds: tuple[FiniteFloat, FiniteFloat] | None = None
-    metrics: Names = ()
+    metrics: Annotated[Names, BeforeValidator(_folded)] = ()
     tags: Names = ()
     train: str | None = None
     dev: str | None = None
@@ -93,6 +101,8 @@ def read_declaration(path: Path) -> Declaration:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the benchmark's TOML file.")
     text, _ = decode(path.name, gather([path])[0].data)
+    # A word processor or a web page leaves spaces around `=` that TOML does not take for spaces.
+    text = re.sub(r"(?m)^([\w-]+)[ \xa0]*=[ \xa0]*", r"\1 = ", unicodedata.normalize("NFC", text))
     try:
         declared = Declaration.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,6 +1,8 @@
 """Read a file of a user's own labelled data, as tolerantly as predictions are read."""
 
 import json
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -88,17 +90,16 @@ def _needed(table: Table, name: str, key: str) -> int:
 
 
 def _texts(table: Table, column: int) -> list[str]:
-    return list(table.columns[column].to_pylist())
+    """Composed, so that a tag or a word is one thing however its accents were stored."""
+    return [unicodedata.normalize("NFC", cell) for cell in table.columns[column].to_pylist()]
 
 
 def _tags(cell: str) -> str:
     """A JSON list of tags, or tags with `;` between them."""
     if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return ";".join(map(str, json.loads(cell)))
-        except (ValueError, RecursionError):
-            return cell
-    return cell
+        with suppress(ValueError, RecursionError):
+            cell = ";".join(map(str, json.loads(cell)))
+    return " ".join(cell.split())
 
 
 def _labels(table: Table, column: int, task: Task) -> tuple[NDArray[Any], bool]:

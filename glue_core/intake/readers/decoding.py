@@ -18,6 +18,8 @@ _MARKS = (  # the mark of UTF-32 begins with that of UTF-16
 
 def decode(name: str, data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    if len(data) > 4 * limits.MAX_ROWS:  # a smaller file is cheap to refuse later
+        limits.check_shape(name, rows=max(data.count(b"\n"), data.count(b"\r")))
     encoding = encoding or _declared(data)
     try:
         text = data.decode(encoding or "UTF-8")
@@ -35,10 +37,8 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> tuple[str, st
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\n" in text[limits.MAX_ROWS :]:
-        limits.check_shape(name, rows=text.count("\n"))
     text = text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
-    if "```" in text:  # the fence of text that was copied from a chat; lines keep their numbers
+    if "`" in text:  # the fence of text that was copied from a chat; lines keep their numbers
         text = re.sub(r"(?m)^```\w*$", "", text)
     return text, encoding or "UTF-8"
 

@@ -5,17 +5,19 @@ import io
 import math
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
 from glue_core.intake import limits
 from glue_core.intake.numbers import number
 from glue_core.intake.readers.grid import Lexicon, table_of
-from glue_core.intake.table import Table
+from glue_core.intake.table import Table, cells_of, tabulate
 
 SPACES, ONE_SPACE, NONE = " ", "first space", "\n"
 # From the least likely to occur inside a sentence to the most.
@@ -31,6 +33,9 @@ FORMATS = {
     NONE: "one value a line",
 }
 
+HEAD = 20_000  # characters of a long file that are enough to show its layout
+_QUOTED = re.compile(r'(?<![^\t;,| ])"(?:[^"]|"")*"(?![^\t;,| ])')
+
 Rows = tuple[Any, NDArray[Any]]  # an Arrow array of lists of cells, and the line of each
 
 
@@ -44,23 +49,61 @@ def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
         text = re.sub(r"(?m)^[|: ]*-[-|: ]*$", "", text)
     if separator in (SPACES, ONE_SPACE):  # `savetxt` writes its header as a comment
         text = re.sub(r"\A\s*?# ", "", text)
-    rows, lines = _split(text, separator)
+    if re.fullmatch(r"\s*+[^\n]*+\s*", text) and 50 < text.count(separator) < limits.MAX_ROWS:
+        cells = cells_of(text.strip().strip(separator).split(separator))
+        return tabulate(name, "one line of values", {"": cells}, "item")
     form = FORMATS[separator] + ("" if encoding == "UTF-8" else f" in {encoding}")
-    return table_of(name, form, rows, lines, lexicon)
+    return _long_and_clean(name, form, text, separator, lexicon) or table_of(
+        name, form, *_split(text, separator), lexicon
+    )
+
+
+def _long_and_clean(
+    name: str, form: str, text: str, separator: str, lexicon: Lexicon
+) -> Table | None:
+    """The same table by Arrow's faster parser, where the rows after the first few need no cleaning."""
+    cut = text.find("\n", HEAD) + 1
+    untidy = {" ", "\t", '"'} - {separator}
+    if not cut or separator not in "\t,;" or not text.isascii():
+        return None
+    if any(text.find(mark, cut) >= 0 for mark in untidy) or '"' in text[:cut]:
+        return None
+    head = table_of(name, form, *_plain(text[:cut], separator), lexicon)
+    names = [str(n) for n in range(len(head.columns))]
+    try:
+        rest = arrow_csv.read_csv(
+            pa.BufferReader(text[cut:].encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    first, lines = rest.column(0), text.count("\n", 0, cut)
+    blank = not pc.min(pc.binary_length(first)).as_py()
+    if blank or head.lines[-1] != lines or not first[-1].as_py().isdigit():
+        return None
+    limits.check_shape(name, len(head) + len(rest), len(names))
+    pairs = zip(head.columns, rest.columns, strict=True)
+    return replace(
+        head,
+        columns=tuple(pa.concat_arrays([top, *below.chunks]) for top, below in pairs),
+        lines=np.concatenate([head.lines, np.arange(lines + 1, lines + len(rest) + 1)]),
+    )
 
 
 def _sniff(text: str) -> str:
-    head = [line for line in text[:200_000].split("\n", 400)[:400] if line.strip()]
+    head = [line for line in text[:200_000].split("\n", 120)[:120] if line.strip()]
     if not head:
         return NONE
     body = head[len(head) // 4 :]  # titles and headings come first
     if all(line.startswith("[") for line in body) or _decimal_commas(body):
         return NONE
     spaced = [line.split() for line in body]
-    numeric = all(len(row) > 1 and _are_numbers(row) for row in spaced)
-    if numeric and not any("\t" in line for line in body):
+    tabs = any("\t" in line for line in body)
+    if not tabs and all(len(row) > 1 and _are_numbers(row) for row in spaced):
         return SPACES
-    bare = [re.sub(r'(?<![^\t;,| ])"(?:[^"]|"")*"(?![^\t;,| ])', "", line) for line in head]
+    bare = [_QUOTED.sub("", line) if '"' in line else line for line in head]
     regular = {}
     for separator in list(FORMATS)[:6]:
         # A sentence that opens with a quotation mark does not hide a tab.
@@ -133,7 +176,7 @@ def _quoted(text: str, separator: str, *, strict: bool) -> Rows | None:
 
 
 def _lengths(split: Rows) -> NDArray[Any]:
-    return np.diff(split[0].offsets.to_numpy())
+    return np.asarray(split[0].value_lengths())
 
 
 def _ragged(split: Rows) -> int:

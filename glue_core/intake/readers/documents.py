@@ -1,7 +1,6 @@
 """Make tables of parsed JSON: records, lists, columns, and mappings of ids or of tasks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,10 @@ from glue_core.benchmark import Benchmark, squash
 from glue_core.errors import InputError
 from glue_core.intake import limits
 from glue_core.intake.conventions import PREDICTION_HEADING, SHARE_HEADING, is_heading
+from glue_core.intake.naming import spelled
 from glue_core.intake.readers import lm_eval, mt_dnn, reported
 from glue_core.intake.table import NotResultsError, Report, Table, cells_of, no_rows, tabulate
+from glue_core.intake.uploads import printable
 from glue_core.nested import flatten
 
 
@@ -31,10 +32,13 @@ def read(
         return [table]
     if report := reported.from_document(name, first, benchmark):
         return [report]
-    spellings = {spelling for task in benchmark.tasks.values() for spelling in task.spellings}
     inner = {k: v for k, v in first.items() if isinstance(v, list | dict) and v}
-    if tasks := [key for key in inner if squash(key) in spellings]:
-        return [part for k in tasks for part in read(f"{name}/{k}", [inner[k]], [1], benchmark)]
+    if tasks := [key for key in inner if spelled(key, benchmark)]:
+        return [
+            part
+            for k in tasks
+            for part in read(f"{name}/{printable(k)}", [inner[k]], [1], benchmark)
+        ]
     wrapped = [k for k in inner if is_heading(squash(k)) or k in ("data", "results", "rows")]
     if len(wrapped) == 1:
         return read(name, [inner[wrapped[0]]], lines, benchmark)
@@ -157,8 +161,7 @@ def _columns(name: str, document: Mapping[str, Any]) -> Table | None:
             )
     lists = {k: v for k, v in document.items() if isinstance(v, list) and len(v) == len(lead)}
     limits.check_shape(name, len(lead), len(lists))
-    table = tabulate(name, "JSON", {key: cells_of(value) for key, value in lists.items()})
-    return replace(table, unit="item")
+    return tabulate(name, "JSON", {key: cells_of(value) for key, value in lists.items()}, "item")
 
 
 def _is_rows(value: object) -> bool:

@@ -49,10 +49,12 @@ def _sheets(name: str, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
     for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
         if sheet.sheet_state != "visible":
             continue
-        sheet.reset_dimensions()  # type: ignore[union-attr]  # writers often declare a wrong size
+        sheet.reset_dimensions()  # writers often declare a wrong size
         rows = []
         for values in sheet.iter_rows(values_only=True):
             rows.append(["" if value is None else str(value) for value in values])
+            while rows[-1] and not rows[-1][-1]:  # cells that were only coloured
+                rows[-1].pop()
             cells += len(values)
             limits.check_shape(name, rows=len(rows), cells=cells)
         if any(map(any, rows)):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class Lexicon:
     headings: frozenset[str] = frozenset()
 
 
+@lru_cache(maxsize=8)
 def lexicon_of(benchmark: Benchmark) -> Lexicon:
     labels = [label for task in benchmark.tasks.values() for label in task.labels]
     others = [word for table in SYNONYMS.values() for words in table.values() for word in words]
@@ -43,7 +45,8 @@ def table_of(
 ) -> Table:
     """`rows` is an Arrow array of lists of cells, which may differ in length."""
     offsets = rows.offsets.to_numpy()
-    limits.check_shape(file, columns=int(np.diff(offsets).max(initial=0)) // 10)
+    limits.check_shape(file, rows=len(rows))
+    limits.check_shape(file, columns=int(np.diff(offsets).max(initial=0)))
     cells = pc.utf8_trim(rows.flatten(), _PADDING)
     filled = np.zeros(len(cells) + 1, np.int32)  # how many cells before each have content
     np.cumsum(pc.binary_length(cells).to_numpy() > 0, out=filled[1:])
@@ -56,7 +59,7 @@ def table_of(
         return [_unquoted(cell) for cell in cells[starts[position] : ends[position]].to_pylist()]
 
     head = [row(position) for position in range(min(HEAD, len(kept)))]
-    header, first, names = _layout(head, [row(p) for p in spread(len(kept), 60)], lexicon)
+    header, first, names = _layout(head, [row(p) for p in spread(len(kept), 32)], lexicon)
     last = len(kept)
     while last > first and _is_summary(row(last - 1), lexicon):
         last -= 1
@@ -142,13 +145,23 @@ def _layout(
         header, first = 0, 1
     else:
         first = next((n for n, row in enumerate(head) if is_data(row)), 0)
-        header = first - 1 if first and len(head[first - 1]) >= width - 1 else None
+        width = max(
+            (n + 1 for row in body for n, cell in enumerate(row[:width]) if cell), default=1
+        )
+        header = first - 1 if first and _heads(head[first - 1], head[first], width) else None
     if header is None:
         return None, first, ("",) * width
     names = head[header]
     if len(names) == width - 1 and not any(squash(name) in ID_HEADINGS for name in names):
         names = ["", *names]  # R leaves its row names without a heading
     return header, first, tuple(" ".join(name.split()) for name in names)
+
+
+def _heads(row: list[str], below: list[str], width: int) -> bool:
+    """A header names every column, except perhaps one of row numbers. A title does not."""
+    named = sum(map(bool, row))
+    numbered = below[0] in ("0", "1") and (len(row) < width or not row[0])
+    return named >= width or (named == width - 1 and numbered)
 
 
 def _numbered(head: list[list[str]]) -> bool:

@@ -17,7 +17,8 @@ def wrote(record: Mapping[str, Any]) -> bool:
 
 def read(name: str, records: Sequence[Any], unit: str, lines: Sequence[int]) -> Table:
     """There is no prediction field: each choice has a log-likelihood, in the `datasets` order."""
-    ids, choices = [], []
+    ids = []
+    choices: list[list[Any]] = []
     private = True
     for line, record in zip(lines, records, strict=True):
         doc = record["doc"] if isinstance(record.get("doc"), dict) else {}

@@ -8,6 +8,7 @@ from typing import Any
 from glue_core.benchmark import Benchmark, squash
 from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL, METRICS
+from glue_core.intake.naming import spelled
 from glue_core.intake.numbers import number
 from glue_core.intake.table import Report, Scores
 from glue_core.nested import flatten
@@ -23,7 +24,7 @@ _KEY = re.compile(
 
 def from_lines(name: str, text: str, benchmark: Benchmark) -> Report | None:
     """Lines of `key = value`, as in the older `eval_results.txt`."""
-    if len(text) > 100_000:
+    if len(text) > 100_000 or not ("=" in text or ":" in text):
         return None
     pairs = re.findall(r"(?m)^ *([\w/-]+) *[=:] *(\S+) *$", text)
     if 2 * len(pairs) < sum(bool(line.strip()) for line in text.split("\n")):
@@ -46,7 +47,6 @@ def from_document(name: str, document: Mapping[str, Any], benchmark: Benchmark) 
 def _report(
     name: str, form: str, flat: Mapping[str, Any], benchmark: Benchmark, *, limited: bool = False
 ) -> Report | None:
-    spellings = {spelling for task in benchmark.tasks.values() for spelling in task.spellings}
     found: dict[tuple[str | None, str | None, bool], dict[str, float]] = {}
     for path, value in flat.items():
         *parents, leaf = path.split(".")
@@ -54,7 +54,7 @@ def _report(
             continue
         word = squash(key["name"])
         owners = [part for part in (*parents, key["task"]) if part and part != "metrics"]
-        task = next((part for part in owners if squash(part) in spellings), None)
+        task = next((part for part in owners if spelled(part, benchmark)), None)
         if (word not in _METRIC and word != "samples") or (owners and not task):
             continue
         figure = number(str(value))
@@ -81,4 +81,4 @@ def _scaled(name: str, figures: dict[str, float]) -> dict[str, float]:
         lowest = -100 if metric in ("matthews_correlation", "pearson", "spearmanr") else 0
         if value * scale < lowest or value * scale > 100:
             raise InputError(f"{name}: {value:g} is not a possible {metric}. Correct it.")
-    return {metric: round(value * scale, 10) for metric, value in figures.items()}
+    return {metric: round(value * scale, 10) for metric, value in sorted(figures.items())}
