@@ -195,7 +195,8 @@ def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> st
     if len(rows) > 1:
         places = ", ".join(str(line) for line in table.lines[rows[1:6]])
         places += ", …" * (len(rows) > 6)
-        more = f" {len(rows):,} answers are invalid; the others are on {table.unit} {places}."
+        unit = table.unit + "s" * (len(rows) > 2)
+        more = f" In all, {len(rows):,} answers are invalid: see also {unit} {places}."
     treated = "the mean prediction" if task.kind == "regression" else "wrong"
     fix = f"Correct it, or pass --keep-invalid to score such answers as {treated}."
     if len(rows) == len(table):

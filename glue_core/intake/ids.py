@@ -90,7 +90,7 @@ def _id_column(table: Table) -> int | None:
         return None
     words = [squash(name) for name in table.names]
     for heading in ID_HEADINGS:
-        if heading in words:
+        if heading in words and any(sample(table.columns[words.index(heading)]).to_pylist()):
             return words.index(heading)
     for column, word in enumerate(words):
         if is_heading(word) or PREDICTION_HEADING.search(word):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Benchmark, Task
@@ -97,13 +98,28 @@ def wrong_size(
             f"Check the task. If these are the first rows of {task.name}, pass --task {task.key} "
             f"--split {larger[0]} to score them as a subset."
         )
-    doubt = table.doubt if whole_splits(task, rows + 1) else ""
-    if whole_splits(task, rows - 1) and not any(table.names):
-        doubt = f" If {table.unit} {table.lines[0]} is a header, write `prediction` there."
     return InputError(
         f"{table.file} has {counted(rows, 'row')}; {task.name} has {_size(task)}."
-        f"{_size_of(rows, benchmark)}{doubt} {fix}"
+        f"{_size_of(rows, benchmark)}{_likely_cause(table, ids, task, split)} {fix}"
     )
+
+
+def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
+    """A sentence on the line that may explain a count that is slightly off."""
+    rows, unit = len(table), table.unit.capitalize()
+    gaps = np.flatnonzero(np.diff(table.lines) > 1)
+    if ids is None and len(gaps) and whole_splits(task, table.lines[-1] - table.lines[0] + 1):
+        return f" {unit} {table.lines[gaps[0]] + 1} is blank, perhaps for an empty answer."
+    if whole_splits(task, rows + 1):
+        return table.doubt
+    if ids is None and whole_splits(task, rows - 1) and not any(table.names):
+        return (
+            f" If {table.unit} {table.lines[0]} is a header (pandas writes 0 above an unnamed "
+            "column), write `prediction` there."
+        )
+    if 0 < rows - (size := task.split(split).rows) < size / 100:
+        return f" {unit} {table.lines[size]} is the first too many for {task.split_name(split)}."
+    return ""
 
 
 def _only(file: str, tasks: Sequence[Task]) -> Task:

@@ -52,7 +52,8 @@ def survey(
             parts = _parts(source, benchmark, clues, mine, meant=meant)
         except InputError as error:
             foreign = isinstance(error, NotResultsError)
-            sure = meant or clues.plain or (clues.results and not foreign)
+            stray = foreign and "/" in source.name  # such as a folder's only file, config.json
+            sure = (meant and not stray) or clues.plain or (clues.results and not foreign)
             find = Find(source.name, clues, mine, sure, problem=str(error))
             _take(found, find, notable=clues.own or clues.results or not foreign)
             continue

@@ -1,11 +1,13 @@
 """Read a submission, downloading the labels that it needs, and score it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
 
 from glue_core import corpus, intake
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.benchmark.registry import SHIPPED
 from glue_core.corpus import Progress
 from glue_core.errors import CorpusMissingError
 from glue_core.intake import Held, Hints, Submission, Upload
@@ -26,7 +28,11 @@ def read(
 ) -> Submission:
     """Bad content raises nothing: it is listed in `problems`. `per_file` is by `Reading.file`."""
     fetch = partial(corpus.ensure_labels, progress=progress) if download else None
-    return intake.read(uploads, benchmark, hints, per_file, fetch)
+    submission = intake.read(uploads, benchmark, hints, per_file, fetch)
+    if submission.problems and (other := _meant_for(submission, benchmark)):
+        advice = f"The files are named like {other.name}'s. If so, pass --benchmark {other.key}."
+        return replace(submission, problems=(*submission.problems, advice))
+    return submission
 
 
 def read_splits(
@@ -89,3 +95,13 @@ def check_scored(submission: Submission, benchmark: Benchmark) -> None:
             f"Nothing can be scored: the {submission.split} labels of {names} are not on this "
             f"machine. {next(iter(submission.unavailable.values()))}"
         )
+
+
+def _meant_for(submission: Submission, benchmark: Benchmark) -> Benchmark | None:
+    """Another built-in benchmark, if a file has the name of a task that only that one has."""
+    files = (*submission.skipped, *(reading.file for reading in submission.readings))
+    names = {file.rpartition("/")[2] for file in files}
+    for other in map(load_benchmark, SHIPPED):
+        if any(t.file in names and t.key not in benchmark.tasks for t in other.tasks.values()):
+            return other
+    return None

@@ -28,6 +28,7 @@ FORMATS = {
     "|": "text separated by |",
     ";": "semicolon-separated text",
     ",": "comma-separated text",
+    ": ": "colon-separated text",
     SPACES: "space-separated text",
     ONE_SPACE: "space-separated text",
     NONE: "one value a line",
@@ -61,7 +62,7 @@ def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
 def _long_and_clean(
     name: str, form: str, text: str, separator: str, lexicon: Lexicon
 ) -> Table | None:
-    """The same table by Arrow's faster parser, where the rows after the first few need no cleaning."""
+    """The same table by Arrow's faster parser, where only the first rows need cleaning."""
     cut = text.find("\n", HEAD) + 1
     untidy = {" ", "\t", '"'} - {separator}
     if not cut or separator not in "\t,;" or not text.isascii():
@@ -105,7 +106,7 @@ def _sniff(text: str) -> str:
         return SPACES
     bare = [_QUOTED.sub("", line) if '"' in line else line for line in head]
     regular = {}
-    for separator in list(FORMATS)[:6]:
+    for separator in list(FORMATS)[:7]:
         # A sentence that opens with a quotation mark does not hide a tab.
         counts = [line.count(separator) for line in (bare if separator in ";,|" else head)]
         holding = Counter(count for count in counts[len(head) // 4 :] if count)

@@ -136,12 +136,14 @@ def _layout(
     run = (n for n in range(len(head) - 2) if kinds and all(map(is_data, head[n : n + 3])))
     above = head[: max(next(run, len(head)) + 1, 12)]
     scores = [0 if kinds and is_data(row) and known(row) < 2 else known(row) for row in above]
+    if width == 1:  # nothing but a title stands above a lone column's heading
+        scores = scores[: next((n for n, row in enumerate(above) if is_data(row)), 0) + 1]
     if max(scores):
         header: int | None = scores.index(max(scores))
         first = scores.index(max(scores)) + 1
         if width > 1 and len(kinds) > 1 and head[first:] and not is_data(head[first]):
             first += 1  # a row of units
-    elif _numbered(head):
+    elif _numbered(head) or (head[0] == ["0"] and kinds == {0: "word"}):
         header, first = 0, 1
     else:
         first = next((n for n, row in enumerate(head) if is_data(row)), 0)
