@@ -18,6 +18,7 @@ PAGES = {
 
 
 def main() -> None:
+    frame.configure()
     pages = [
         st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
         for name, icon in PAGES.items()

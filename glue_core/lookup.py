@@ -52,12 +52,13 @@ def candidates(what: str | Path, query: Query) -> list[Entry]:
         submission, query.benchmark, resamples=query.resamples, seed=query.seed
     )
     path = Path(what).resolve()
-    info = store.RunInfo.model_construct(
-        name=path.name,
+    info = store.describe(
+        name="unsaved",
         benchmark=query.benchmark.key,
         split=card.split,
         reported=submission.reported,
     )
+    info = info.model_copy(update={"name": path.name})  # whatever its length
     return [store.entry_of(path.name, [store.loose_run(info, submission.predictions, card)])]
 
 

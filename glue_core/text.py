@@ -27,6 +27,7 @@ def figure(value: float | None, *, signed: bool = False) -> str:
     """One decimal, and a dash for what is missing or undefined."""
     if value is None or math.isnan(value):
         return DASH
+    value += math.copysign(1e-9, value)  # a mean of 87.05 is 87.1, however its float falls
     return f"{value:+z.1f}" if signed else f"{value:z.1f}"
 
 

@@ -29,7 +29,10 @@ with left:
         named,
         "a",
         opening[-1],
-        help="Both come from one board: dev and test hold other examples, so their scores cannot be compared.",
+        help=(
+            "Both come from one board: dev and test hold other examples, so their scores cannot "
+            "be compared."
+        ),
     )
 with middle:
     b = widgets.select(":blue[**■**] Model B", named, "b", opening[0])

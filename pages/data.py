@@ -31,7 +31,8 @@ st.dataframe(
     height="content",
 )
 st.caption(
-    "Training data is needed only by `glueboard baseline`, which downloads it. Every split is checked against its declared size, and public labels against their fingerprint."
+    "Training data is needed only by `glueboard baseline`, which downloads it. Every split is "
+    "checked against its declared size, and public labels against their fingerprint."
 )
 
 if credited := [

@@ -54,9 +54,13 @@ score = diagnostics.samples(best, task)[diagnostics.OVERALL].mean
 human = diagnostic_views.human_score(benchmark, task)
 with st.container(gap=None):
     st.markdown(
-        f"**{markdown(best.name)}** does best on {markdown(task.name)}, with {markdown(task.measure)} **{figure(score)}**"
+        f"**{markdown(best.name)}** does best on {markdown(task.name)}, with "
+        f"{markdown(task.measure)} **{figure(score)}**"
         + (f"; people score {human:.0f}." if human else "."),
-        help="R3 is the Matthews correlation for three classes: 100 is perfect, 0 is chance or a constant answer."
+        help=(
+            "R3 is the Matthews correlation for three classes: 100 is perfect, 0 is chance or a "
+            "constant answer."
+        )
         if task.measure == "R3"
         else None,
     )

@@ -1,13 +1,17 @@
 """Read any task's examples, with the chosen models' answers."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
 from glue_core import corpus
 from glue_core.analysis import examples
+from glue_core.scoring.metrics import tolerance
 from pages.parts import corpus_gate, example_list, frame, widgets
 
-benchmark, own = frame.benchmark(), widgets.own_entries()
+benchmark = frame.benchmark()
 tasks = {task.name: task for task in benchmark.tasks.values()}
 readable = next(
     (name for name, task in tasks.items() if task.has("dev") and corpus.holding(task, "dev")), None
@@ -15,7 +19,7 @@ readable = next(
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     task = widgets.select("Task", tasks, "task", readable, width=200)
-    able = [entry for entry in own if entry.answered(task.key)]
+    able = widgets.able_on(task)
     named = widgets.with_seeds(able)
     chosen = widgets.several(
         "Models",
@@ -36,7 +40,7 @@ if not corpus_gate.has_labels(task, split):
     st.stop()
 
 crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)
-outcomes = {
+outcomes: dict[str, Callable[[], Any]] = {
     "Wrong": lambda: np.all([examples.failing(entry, task) for entry in chosen], axis=0),
     "Right": lambda: np.all([examples.passing(entry, task) for entry in chosen], axis=0),
     "Mixed": lambda: (
@@ -56,10 +60,9 @@ offered = {
 outcome = widgets.switch("Outcome", {name: name for name in outcomes if offered[name]}, "outcome")
 if outcome.startswith("Nearly"):
     st.caption(
-        f"At least {examples.NEARLY_ALL:.0%} of {len(crowd)} runs get these wrong. Some are hard, and some may be errors in the labels."
+        f"At least {examples.NEARLY_ALL:.0%} of {len(crowd)} runs get these wrong. Some are "
+        "hard, and some may be errors in the labels."
     )
 elif task.kind == "regression" and chosen:
-    st.caption(
-        f"An answer is wrong here if it is more than {examples.tolerance(task):g} from gold."
-    )
+    st.caption(f"An answer is wrong here if it is more than {tolerance(task):g} from gold.")
 example_list.browse(task, split, chosen, outcomes[outcome]())

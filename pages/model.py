@@ -33,7 +33,8 @@ name = f"**{markdown(entry.name)}**"
 with st.container(gap=None):
     if row.score is None:
         st.markdown(
-            f"{name} has no {markdown(benchmark.name)} score on {entry.split}, which needs every task."
+            f"{name} has no {markdown(benchmark.name)} score on {entry.split}, which needs every "
+            "task."
         )
     else:
         seeds = (
@@ -41,7 +42,8 @@ with st.container(gap=None):
         )
         interval = f" (95% interval {span(row.interval)})" if row.interval else ""
         st.markdown(
-            f"{name} has a {markdown(benchmark.name)} score of **{figure(row.score)}**{seeds} on {entry.split}{interval}."
+            f"{name} has a {markdown(benchmark.name)} score of **{figure(row.score)}**{seeds} on "
+            f"{entry.split}{interval}."
         )
     if entry.notes:
         st.caption(markdown(" ".join(entry.notes)))

@@ -17,7 +17,7 @@ if not task.has(split):
     st.info(f"This task has no {split} split.", icon=":material/info:")
     st.stop()
 
-runs = [entry for entry in widgets.own_entries() if entry.split == key and entry.answered(task.key)]
+runs = [entry for entry in widgets.able_on(task) if entry.split == key]
 if not runs or task.kind == "text":
     task_views.models(chosen, entries, split)
     st.stop()
@@ -25,8 +25,7 @@ left, right = st.columns([3, 2], gap="large")
 with left:
     task_views.models(chosen, entries, split)
 with right:
-    best = max(runs, key=lambda entry: sum(entry.figures.get(task.key, {}).values()))
-    entry = widgets.select("A run's answers", widgets.with_seeds(runs), "model", best.name)
+    entry = widgets.select("A run's answers", widgets.with_seeds(runs), "model")
     task_views.answers(entry, task)
     widgets.link(
         "examples", "Read its errors", widgets.to_examples([entry], task, "Wrong"), "manage_search"

@@ -86,7 +86,7 @@ def rank(entries: tuple[Entry, ...], recipe: Recipe, split: str) -> Board:
 
 
 def linear_form(recipe: Recipe, split: str) -> tuple[list[float], float]:
-    """A score as weights on the parts plus an offset. Rescaling takes a floor to 0, and 100 to 100."""
+    """A score as weights on the parts, and an offset. Rescaling takes a task's floor to 0."""
     total = sum(part.weight for part in recipe.parts)
     floors = [part.floor(split) if recipe.method == "rescaled" else 0.0 for part in recipe.parts]
     weights = [

@@ -239,7 +239,7 @@ def _overall(a: Entry, b: Entry, recipe: Recipe, exact: dict[str, _Exact]) -> Ga
     shares = {t.key: p.weight / total / len(p.tasks) for p in recipe.parts for t in p.tasks}
     if shares.keys() <= exact.keys():
         first, second, drawn, null = (
-            sum(share * getattr(exact[key], field) for key, share in shares.items())
+            np.sum([share * getattr(exact[key], field) for key, share in shares.items()], axis=0)
             for field in ("a", "b", "drawn", "null")
         )
         overall = gap_from(name, measure, first, second, randomised(second - first, drawn, null))

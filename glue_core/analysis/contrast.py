@@ -37,7 +37,7 @@ class Contrast:
 
 
 def slice_gaps(
-    task: Task, split: str, errors: Floats, other: Floats | None = None
+    task: Task, split: str, errors: Floats, other: Floats | None = None, *, signed: bool = False
 ) -> list[SliceGap]:
     """Search on a model's errors, or on their difference from those of another."""
     clusters = examples.labels_of(task, split).clusters
@@ -54,7 +54,7 @@ def slice_gaps(
             found.z,
             found.p,
         )
-        for found in slices.search(features(task, split), loss, clusters)
+        for found in slices.search(features(task, split), loss, clusters, signed=signed)
     ]
 
 

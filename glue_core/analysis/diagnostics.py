@@ -146,7 +146,8 @@ def diagnosis(entry: Entry, task: Task) -> dict[str, Any]:
             f"'{entry.name}' has no scored answers to {task.name}. "
             + (
                 why
-                or f"Write its inputs with `glueboard data export --task {task.key}`, answer them, and add them with --into."
+                or f"Write its inputs with `glueboard data export --task {task.key}`, answer "
+                "them, and add them with --into."
             )
         )
     facts = _facts((entry,), task)

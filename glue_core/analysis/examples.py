@@ -38,7 +38,8 @@ def labels_of(task: Task, split: str) -> Gold:
     if corpus.is_hidden(task, split) or not task.split(split).public:
         raise InputError(f"The labels of {task.name} {split} are private, so it has no examples.")
     raise CorpusMissingError(
-        f"The examples of {task.name} are not on this machine. Get them with `glueboard data fetch`."
+        f"The examples of {task.name} are not on this machine. Get them with `glueboard data "
+        "fetch` or `glueboard data import PATH`."
     )
 
 

@@ -128,12 +128,16 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         for name, facet in facets.items()
         if len(kept := {key: mask for key, mask in facet.items() if mask.any()}) > 1
     }
-    combined = {(name,): mask for facet in facets.values() for name, mask in facet.items()}
+    combined: dict[tuple[str, ...], Mask] = {
+        (name,): mask for facet in facets.values() for name, mask in facet.items()
+    }
     for first, second in combinations(facets.values(), 2):
         combined |= {(a, b): x & y for a, x in first.items() for b, y in second.items()}
     common = np.flatnonzero(holds.sum(axis=1) >= MIN_ROWS)
     masks = sparse.csr_array(np.array(list(combined.values())).reshape(-1, n))
-    text = frame[task.inputs[0]].str.cat([frame[c] for c in task.inputs[1:]] or [""] * n, sep="\n")
+    text = frame[task.inputs[0]]
+    for column in task.inputs[1:]:
+        text = text + "\n" + frame[column]
     return Features(
         text=text,
         words=lengths,

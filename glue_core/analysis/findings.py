@@ -11,7 +11,7 @@ from glue_core import corpus
 from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.contrast import SliceGap, slice_gaps
 from glue_core.analysis.features import Slice
-from glue_core.analysis.inference import benjamini_hochberg, gap, holds
+from glue_core.analysis.inference import Sample, benjamini_hochberg, gap, holds
 from glue_core.benchmark import Benchmark, Task
 from glue_core.store import Entry
 from glue_core.text import counted, figure, span
@@ -37,6 +37,14 @@ class Profile:
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
     tests: int
+
+    @property
+    def method(self) -> str:
+        return (
+            "Findings are what holds after Benjamini-Hochberg correction of "
+            f"{counted(self.tests, 'test')}. Comparable runs are the {PEERS} nearest in score on "
+            "each task."
+        )
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
@@ -70,7 +78,7 @@ def profile(benchmark: Benchmark, entry: Entry, entries: tuple[Entry, ...]) -> P
             own += slice_gaps(task, entry.split, errors)
             if near:
                 theirs = np.mean([examples.errors(peer, task) for peer in near], axis=0)
-                tried += map(_of_slice, slice_gaps(task, entry.split, errors, theirs))
+                tried += map(_of_slice, slice_gaps(task, entry.split, errors, theirs, signed=True))
     adjusted = iter(benjamini_hochberg([*(f.p for f in tried), *(s.p for s in own)]))
     tests = len(tried) + len(own)
     tried = [replace(finding, p_adjusted=next(adjusted)) for finding in tried]
@@ -115,18 +123,33 @@ def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
         if not all(name in peer for peer in theirs):
             continue
         mark = diagnostics.pooled([peer[name] for peer in theirs])
-        estimate = gap(mark, own[name], units=about.families)
+        least = _usual_variance([own[name], *(peer[name] for peer in theirs)])
+        estimate = gap(mark, own[name], units=about.families, least_variance=least)
         if estimate.p is None or not estimate.error:
             continue
         behind = estimate.difference < 0
         where = f"{name} in {task.name}"
         sentence = (
-            f"On {where} ({counted(about.n, 'row')}), its {task.measure} of {figure(own[name].mean)} "
-            f"is {figure(abs(estimate.difference))} {'below' if behind else 'above'} comparable "
-            f"runs ({'rough ' * about.rough}95% interval {span(estimate.interval, signed=True)})."
+            f"On {where} ({counted(about.n, 'row')}), its {task.measure} of "
+            f"{figure(own[name].mean)} is {figure(abs(estimate.difference))} "
+            f"{'below' if behind else 'above'} comparable runs ({'rough ' * about.rough}95% "
+            f"interval {span(estimate.interval, signed=True)})."
         )
         strength = abs(estimate.difference) / estimate.error
         found.append(
             Finding(task, sentence, behind, category=name, strength=strength, p=estimate.p)
         )
     return found
+
+
+def _usual_variance(models: list[Sample]) -> float:
+    """That of one model's gap to the rest, if all the models were alike.
+
+    A model that happens to score near 100 on a few rows hardly varies on the draws, and would
+    seem surely ahead if it were judged by its own variance alone.
+    """
+    draws = np.array([model.draws for model in models if model.draws is not None])
+    if len(draws) < 2 or not (usable := ~np.isnan(draws).any(axis=0)).any():
+        return 0.0
+    residuals = (draws - draws.mean(axis=0))[:, usable]
+    return float(residuals.var(axis=1).sum()) * len(draws) / (len(draws) - 1) ** 2

@@ -75,10 +75,18 @@ def interval_of(one: Sample) -> Interval | None:
     return gap(Sample((0.0,), np.zeros(len(one.draws))), one, tested=False).interval
 
 
-def gap(a: Sample, b: Sample, *, tested: bool = True, units: float = math.inf) -> Estimate:
+def gap(
+    a: Sample,
+    b: Sample,
+    *,
+    tested: bool = True,
+    units: float = math.inf,
+    least_variance: float = 0.0,
+) -> Estimate:
     """B minus A. With seeds, their variance is added to the paired variance over examples.
 
-    `units` is the number of independent examples behind the draws, if it is small.
+    `units` is the number of independent examples behind the draws, if it is small, and
+    `least_variance` a floor under their variance.
     """
     difference = b.mean - a.mean
     seeded = [side for side in (a, b) if len(side.seeds) > 1]
@@ -87,7 +95,7 @@ def gap(a: Sample, b: Sample, *, tested: bool = True, units: float = math.inf) -
         interval = percentiles(drawn)
         if interval is None or not (seeded or tested):
             return Estimate(difference, interval)
-        examples = float(np.nanvar(drawn, ddof=1))
+        examples = max(least_variance, float(drawn[~np.isnan(drawn)].var(ddof=1)))
     elif len(seeded) == 2:
         interval, examples = None, 0.0
     else:

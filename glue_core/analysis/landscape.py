@@ -58,7 +58,7 @@ def record(benchmark: Benchmark) -> pd.DataFrame:
     columns = ["date", "score", "system", "source", "note"]
     frame = pd.DataFrame([vars(m) for m in published.milestones(benchmark.key)], columns=columns)
     middle = {4: "-07-01", 7: "-15", 10: ""}
-    return frame.assign(when=[date + middle[len(date)] if date else None for date in frame["date"]])
+    return frame.assign(when=frame["date"].map(lambda d: d + middle[len(d)] if d else None))
 
 
 def human_figures(benchmark: Benchmark) -> dict[str, dict[str, float]]:

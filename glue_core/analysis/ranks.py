@@ -52,7 +52,7 @@ def standings(board: Board) -> dict[str, Standing]:
 def wins(rows: Sequence[Row]) -> pd.DataFrame:
     """For each two runs, the share of draws in which `model` beats `other`; a tie counts half."""
     rows = with_draws(rows)
-    scores = _scores(rows) if rows else []
+    scores = _scores(rows)
     records = [
         (a.entry.name, b.entry.name, float(np.mean((x > y) + (x == y) / 2)))
         for a, x in zip(rows, scores, strict=True)

@@ -28,28 +28,43 @@ class Found:
 
 
 def search(
-    described: Features, loss: Floats, clusters: NDArray[np.intp] | None = None, seed: int = 0
+    described: Features,
+    loss: Floats,
+    clusters: NDArray[np.intp] | None = None,
+    *,
+    signed: bool = False,
 ) -> list[Found]:
-    """`loss` is an error rate for each row, or a difference of two; NaN where there is none."""
+    """`loss` is an error rate for each row, or a difference of two; NaN where there is none.
+
+    With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
+    by less than usual on some rows is not behind on them.
+    """
     units = np.arange(len(loss)) if clusters is None else clusters
-    half = np.random.default_rng(seed).permutation(units.max() + 1)[units] % 2 == 0
-    known = ~np.isnan(loss)
-    searched, held_out = known & half, known & ~half
+    half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0
+    searched, held_out = ~np.isnan(loss) & half, ~np.isnan(loss) & ~half
     if searched.sum() < 2 * MIN_ROWS:
         return []
-    found = []
-    for index, direction in _candidates(described, loss, searched):
-        member = described.members[[index]].toarray()[0] > 0
-        inside, outside = member & held_out, ~member & held_out
-        if inside.any() and outside.any():
-            z, p = _test(loss[held_out], member[held_out], units[held_out], clusters is not None)
-            found.append(
-                Found(described.slices[index], inside, outside, z, p if z * direction > 0 else 1.0)
-            )
+    families = None if clusters is None else clusters[held_out]
+    found, unexplained = [], loss[held_out].copy()
+    for index, member, direction in _candidates(described, loss, searched, signed):
+        inside = member[held_out]
+        if inside.all() or not inside.any():
+            continue
+        # It must stand out by itself, and also beside the slices that were found before it.
+        tests = [_test(values, inside, families) for values in (loss[held_out], unexplained)]
+        if signed:
+            tests.append(_against_zero(loss[held_out], inside, families))
+        p = max(p if z * direction > 0 else 1.0 for z, p in tests)
+        z = direction * min(abs(z) for z, _ in tests)
+        found.append(Found(described.slices[index], member & held_out, ~member & held_out, z, p))
+        for side in (inside, ~inside):
+            unexplained[side] -= unexplained[side].mean()
     return found
 
 
-def _candidates(described: Features, loss: Floats, rows: Mask) -> Iterator[tuple[int, float]]:
+def _candidates(
+    described: Features, loss: Floats, rows: Mask, signed: bool
+) -> Iterator[tuple[int, Mask, float]]:
     """The strongest slice, then the strongest in what it leaves unexplained, and so on."""
     n = int(rows.sum())
     sizes = described.members @ rows.astype(float)
@@ -57,28 +72,38 @@ def _candidates(described: Features, loss: Floats, rows: Mask) -> Iterator[tuple
     plain = np.array([COMBINED if len(s.features) > 1 else 1.0 for s in described.slices])
     scale = usable * plain / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
     residual = np.where(rows, loss - loss[rows].mean(), 0.0)
+    side_of = np.sign(described.members @ residual)
+    if signed:
+        side_of *= side_of == np.sign(described.members @ np.where(rows, loss, 0.0))
     for _ in range(MOST if len(sizes) else 0):
         spread = math.sqrt(float(residual @ residual) / n)
-        strength = (described.members @ residual) * scale / max(spread, 1e-6)
-        best = int(np.abs(strength).argmax())
-        if abs(strength[best]) < WORTH_TESTING:
+        strength = (described.members @ residual) * side_of * scale / max(spread, 1e-6)
+        best = int(strength.argmax())
+        if strength[best] < WORTH_TESTING:
             return
-        yield best, float(np.sign(strength[best]))
         member = described.members[[best]].toarray()[0] > 0
+        yield best, member, float(side_of[best])
         for side in (rows & member, rows & ~member):
             residual[side] -= residual[side].mean()
 
 
-def _test(
-    loss: Floats, member: Mask, units: NDArray[np.intp], clustered: bool
+def _against_zero(
+    loss: Floats, member: Mask, families: NDArray[np.intp] | None
 ) -> tuple[float, float]:
+    """The sign-flip test of a difference between models, in its normal form."""
+    sums = loss[member] if families is None else np.bincount(families[member], loss[member])
+    z = float(sums.sum()) / max(math.sqrt(float(sums @ sums)), 1e-9)
+    return z, math.erfc(abs(z) / math.sqrt(2))
+
+
+def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tuple[float, float]:
     """Whether the slice's total loss could be that of as many rows picked at random."""
     n, m = len(loss), int(member.sum())
     centred = loss - loss.mean()
     excess = float(centred[member].sum())
     error = math.sqrt(m * (1 - m / n) * float(centred @ centred) / max(n - 1, 1))
-    if clustered:  # rows of one family err together
-        by_family = np.bincount(units, centred * (member - m / n))
+    if families is not None:  # rows of one family err together
+        by_family = np.bincount(families, centred * (member - m / n))
         error = max(error, math.sqrt(float(by_family @ by_family)))
     if error < 1e-9:
         return 0.0, 1.0

@@ -7,6 +7,8 @@ import pandas as pd
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
 
+MOST_POINTS = 5000  # all that Altair will embed
+
 
 def scatter(frame: pd.DataFrame, field: str = "prediction") -> Chart:
     """Columns: gold, prediction, residual. `field` is one of the last two."""
@@ -15,7 +17,7 @@ def scatter(frame: pd.DataFrame, field: str = "prediction") -> Chart:
     ideal = pd.DataFrame({"gold": ends, field: ends if field == "prediction" else [0, 0]})
     x, y = alt.X("gold:Q", title="Gold"), alt.Y(f"{field}:Q", title=title)
     points = (
-        alt.Chart(frame.round(3))
+        alt.Chart(frame.head(MOST_POINTS).round(3))
         .mark_circle(size=22, opacity=0.3, color=style.ACCENT)
         .encode(
             x=x,

@@ -30,7 +30,7 @@ def points(rows: Iterable[Point], title: str, lines: dict[str, float]) -> Chart:
 def on_one_part(entries: Sequence[Entry], chosen: Recipe, split: str) -> list[Point]:
     """Entries on a recipe of one task, best first. A single run has its scorecard's interval."""
     (part,) = chosen.parts
-    found = []
+    found: list[Point] = []
     for row in rank(tuple(entries), chosen, split).ranked:
         entry, interval = row.entry, row.interval
         if len(entry.runs) == 1 and len(part.tasks) == 1:

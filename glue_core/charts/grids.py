@@ -39,9 +39,10 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
     )
     across = alt.Axis(
         orient="top",
-        labelAngle=-50 if len(models) > 4 else 0,
+        labelAngle=-50 if len(models) > 5 else 0,
         labelLimit=230,
         labelOverlap=False,
+        labelFlush=False,
         ticks=False,
         domain=False,
     )
@@ -72,7 +73,11 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
         y=style.names("label", shown["label"].unique().tolist(), labelFontWeight=weight),
         tooltip=tips,
     )
-    scale = _diverging(reach) if reach else alt.Scale(domain=[0, 50, 100], range=style.SEQUENTIAL)
+    scale = (
+        _diverging(reach)
+        if reach
+        else alt.Scale(domain=[0, 50, 100], range=style.SEQUENTIAL, interpolate="rgb")
+    )
     legend = alt.Legend(title=title, orient="bottom", gradientLength=220, titleLimit=340)
     cells = base.mark_rect(cursor="pointer", cornerRadius=3, invalid=None).encode(
         color=alt.when("isValid(datum.value)")
@@ -115,7 +120,7 @@ def confusion(
             number("share", "Of this gold label", ".1%"),
         ],
     )
-    scale = alt.Scale(domain=[0, 0.5, 1], range=style.SEQUENTIAL)
+    scale = alt.Scale(domain=[0, 0.5, 1], range=style.SEQUENTIAL, interpolate="rgb")
     return _written(
         base, alt.Color("share:Q", scale=scale, legend=None), 56, 14, ("gold", "prediction")
     )
@@ -151,13 +156,22 @@ def correlations(frame: pd.DataFrame) -> Chart:
 
 def _diverging(reach: float) -> alt.Scale:
     return alt.Scale(
-        domain=np.linspace(-reach, reach, 5).tolist(), range=style.DIVERGING, clamp=True
+        domain=np.linspace(-reach, reach, 5).tolist(),
+        range=style.DIVERGING,
+        clamp=True,
+        interpolate="rgb",
     )
 
 
 def _square(frame: pd.DataFrame, field: str, order: list[str]) -> Chart:
     axis = alt.Axis(
-        orient="top", labelAngle=-40, labelLimit=200, labelOverlap=False, ticks=False, domain=False
+        orient="top",
+        labelAngle=-40,
+        labelLimit=200,
+        labelOverlap=False,
+        labelFlush=False,
+        ticks=False,
+        domain=False,
     )
     return alt.Chart(frame).encode(
         x=alt.X("other:N", scale=alt.Scale(domain=order), title=None, axis=axis),

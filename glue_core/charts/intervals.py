@@ -13,9 +13,11 @@ def scores(frame: pd.DataFrame, title: str, lines: dict[str, float]) -> Chart:
         "value:Q",
         title=title,
         scale=alt.Scale(zero=False, padding=14),
-        axis=alt.Axis(grid=True, tickCount=6),
+        axis=alt.Axis(grid=True, tickCount=6, orient="top"),
     )
-    base = alt.Chart(frame).encode(y=style.names("name", frame["name"].tolist()))
+    base = alt.Chart(frame).encode(
+        y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45)
+    )
     ranges = base.mark_rule(strokeWidth=2, color=style.ACCENT, opacity=0.6).encode(
         x="low:Q", x2="high:Q"
     )
@@ -39,12 +41,14 @@ def forest(frame: pd.DataFrame, title: str) -> Chart:
     """Columns: name, difference, low, high, outcome, a, b, p. Outcomes are those of `OUTCOMES`."""
     present = {name: colour for name, colour in OUTCOMES.items() if name in set(frame["outcome"])}
     told = style.told_apart("outcome", present)
-    base = alt.Chart(frame).encode(y=style.names("name", frame["name"].tolist()))
+    base = alt.Chart(frame).encode(
+        y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45)
+    )
     x = alt.X(
         "difference:Q",
         title=title,
         scale=alt.Scale(padding=14),
-        axis=alt.Axis(grid=True, format="+~g", tickCount=6),
+        axis=alt.Axis(grid=True, format="+~f", tickCount=6),
     )
     tips = [
         words("name", "Name"),
@@ -89,7 +93,9 @@ def rank_ranges(frame: pd.DataFrame) -> Chart:
         number("best", "95% from", "d"),
     ]
     tips += [number("worst", "to", "d"), number("first", "Chance of being first", ".0%")]
-    base = alt.Chart(frame).encode(y=style.names("name", frame["name"].tolist()), tooltip=tips)
+    base = alt.Chart(frame).encode(
+        y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45), tooltip=tips
+    )
     bars = base.mark_bar(height=12, cornerRadius=6, color=style.ACCENT, opacity=0.35).encode(
         x=alt.X("start:Q", title="Rank among runs, with its 95% range", scale=scale, axis=axis),
         x2="stop:Q",

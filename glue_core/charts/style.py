@@ -34,6 +34,7 @@ def names(field: str, order: Sequence[str], **axis: Any) -> alt.Y:
     axis = {
         "labelLimit": 330,
         "labelOverlap": False,
+        "labelFlush": False,
         "ticks": False,
         "domain": False,
         "labelPadding": 6,
@@ -91,8 +92,8 @@ def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
     base = alt.Chart(pd.DataFrame({"line": list(lines), field: list(lines.values())})).encode(
         x=f"{field}:Q"
     )
-    labels = base.mark_text(color=NEUTRAL, baseline="bottom", dy=-3, fontSize=11).encode(
-        y=alt.value(0), text="line:N"
+    labels = base.mark_text(color=NEUTRAL, baseline="top", dy=4, fontSize=11).encode(
+        y=alt.value("height"), text="line:N"
     )
     return [base.mark_rule(color=NEUTRAL, strokeDash=[4, 3]), labels]
 

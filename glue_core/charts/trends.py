@@ -138,7 +138,7 @@ def gains(frame: pd.DataFrame) -> Chart:
             x=alt.X(
                 "gain:Q",
                 title="Gain in the task's score",
-                axis=alt.Axis(format="+~g", grid=True, tickCount=6),
+                axis=alt.Axis(format="+~f", grid=True, tickCount=6),
             ),
             y=style.names("label", frame["label"].unique().tolist(), grid=True).title(
                 "Task (training rows)"

@@ -34,7 +34,7 @@ def diagnose(
         query = lookup.Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         entry, tagged = lookup.diagnosed(a, query)
         if failures is not None and entry.answered(tagged.key):
-            corpus.ensure(tagged, entry.split, progress)
+            corpus.ensure_labels([tagged], entry.split, progress)
     document = diagnosis_document(entry, tagged, failures)
     if as_json:
         show.document(document)
@@ -64,9 +64,9 @@ def _categories(task: Task, document: dict[str, Any]) -> None:
         show.say("~ A rough interval: 15 families of sentences or fewer.")
     if pairs := document["pairs"]:
         show.say(
-            f"Both directions are right in {figure(pairs['both_right'])}% of {pairs['pairs']} pairs. "
-            f"Of the {pairs['asymmetric']} whose labels differ, {figure(pairs['same_answer'])}% get "
-            "one answer both ways."
+            f"Both directions are right in {figure(pairs['both_right'])}% of {pairs['pairs']} "
+            f"pairs. Of the {pairs['asymmetric']} whose labels differ, "
+            f"{figure(pairs['same_answer'])}% get one answer both ways."
         )
     show.say("Compare models within a category, not categories within a model: label mixes differ.")
 

@@ -26,6 +26,8 @@ def fetch(
 ) -> dict[tuple[Task, str], str]:
     """Download the splits that are absent. Returns why, for each that could not be had."""
     lacking = [(task, split) for task, split in wanted if _lacks(task, split, force=force)]
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+        return dict.fromkeys(lacking, f"Downloads are off (HF_HUB_OFFLINE is set). {OFFLINE_FIX}")
     failures: dict[tuple[Task, str], str] = {}
     silent: dict[str, str] = {}  # hosts that did not answer are not asked again
     for done, (task, split) in enumerate(lacking):
@@ -35,8 +37,6 @@ def fetch(
             _download(task, task.split_name(split), silent)
         except InputError as error:
             failures[task, split] = str(error)
-    if progress and lacking:
-        progress(len(lacking), len(lacking), "Downloaded")
     return failures
 
 
@@ -46,7 +46,9 @@ def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataF
         failures = fetch([(task, split)], progress)
         if cache.holding(task, split) is None:
             reason = failures.get((task, split), OFFLINE_FIX)
-            raise CorpusMissingError(f"{task.name} {split} is not on this machine. {reason}")
+            raise CorpusMissingError(
+                f"{task.name} {task.split_name(split)} is not on this machine. {reason}"
+            )
     return cache.load(task, split)
 
 
@@ -68,8 +70,6 @@ def _lacks(task: Task, split: str, *, force: bool) -> bool:
 
 
 def _download(task: Task, split: str, silent: dict[str, str]) -> None:
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise InputError(f"Downloads are off (HF_HUB_OFFLINE is set). {OFFLINE_FIX}")
     declared = task.split(split)
     mirror = os.environ.get("GLUEBOARD_MIRROR", "").rstrip("/")
     direct = list(declared.urls)

@@ -73,8 +73,6 @@ def import_corpus(
         raise InputError("\n".join([*problems, "Nothing was imported."]))
     for item in imported:
         _keep(item)
-    if progress:
-        progress(len(wanted), len(wanted), "Imported")
     return imported
 
 

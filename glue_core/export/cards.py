@@ -15,18 +15,21 @@ from glue_core.store import Entry
 
 # Greys and tints are translucent, so that one style suits the light theme and the dark.
 STYLE = """
-.gb-card{border:1px solid #8884;border-radius:.5rem;padding:.7rem .9rem;margin-bottom:.6rem;overflow-wrap:anywhere}
+.gb-card{border:1px solid #8884;border-radius:.5rem;padding:.7rem .9rem;
+  margin-bottom:.6rem;overflow-wrap:anywhere}
 .gb-card dl{display:grid;grid-template-columns:6.2rem 1fr;gap:.15rem .6rem;margin:0}
 .gb-card dt,.gb-meta{opacity:.72;font-size:.82rem;font-weight:400}
-.gb-card dt{padding:.15rem 0 0;margin:0}
+.gb-card dt{padding:.15rem 0 0;margin:0;text-align:left}
 .gb-card dd{margin:0;padding:0;white-space:pre-wrap}
-.gb-card mark{background:#f2b70544;color:inherit;border-bottom:2px solid #d99a00;border-radius:2px;padding:0}
-.gb-answers{display:flex;flex-wrap:wrap;gap:.3rem;margin-top:.45rem;align-items:center;font-size:.85rem}
+.gb-card mark{background:#f2b70544;color:inherit;border-bottom:2px solid #d99a00;
+  border-radius:2px;padding:0}
+.gb-answers{display:flex;flex-wrap:wrap;gap:.3rem;margin-top:.45rem;
+  align-items:center;font-size:.85rem}
 .gb-answers span{border-radius:.35rem;padding:.05rem .45rem;background:#8882}
 .gb-answers .gb-right{background:#009e7326}
 .gb-answers .gb-wrong{background:#d55e0030}
 .gb-answers .gb-meta{background:none;padding:0;min-width:6.5rem}
-.gb-meta{margin-top:.4rem}
+div.gb-meta{margin-top:.4rem}
 @media (max-width:520px){.gb-card dl{grid-template-columns:1fr}}
 """
 
@@ -41,7 +44,7 @@ def cards(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entr
     ]
 
     def answers(row: int, title: str) -> str:
-        chips = [f'<span class="gb-meta">{title}</span>'] if title else []
+        chips = [f'<span class="gb-meta">{title}</span>']
         chips.append(f"<span>Gold: <b>{escape(str(table.at[row, 'gold']))}</b></span>")
         for name, wrong, sure in outcomes:
             if not np.isnan(wrong[row]):
@@ -54,12 +57,12 @@ def cards(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entr
         return f'<div class="gb-answers">{"".join(chips)}</div>'
 
     def card(row: int) -> str:
-        labelled = answers(row, "As shown" if task.paired else "")
+        body = _inputs(task, table, row) + answers(row, f"Row {row}")
         if task.paired:
-            labelled += answers(row ^ 1, "Reversed")
-        tags = f" · {escape(str(table.at[row, 'tags']))}" if task.tags else ""
-        footer = f'<div class="gb-meta">Row {row}{tags}</div>'
-        return f'<div class="gb-card">{_inputs(task, table, row)}{labelled}{footer}</div>'
+            body += answers(row ^ 1, "Reversed")
+        if task.tags:
+            body += f'<div class="gb-meta">{escape(str(table.at[row, "tags"]))}</div>'
+        return f'<div class="gb-card">{body}</div>'
 
     return "".join(card(int(row)) for row in rows)
 
@@ -75,7 +78,8 @@ def highlighted(first: str, second: str) -> tuple[str, str]:
     """Both texts as HTML, with the words that differ marked if the texts are mostly alike."""
     a, b = (re.findall(r"\w+|\W", text) for text in (first, second))
     words = [[(i, t.casefold()) for i, t in enumerate(ts) if t.isalnum()] for ts in (a, b)]
-    matcher = difflib.SequenceMatcher(None, *([w for _, w in ws] for ws in words), autojunk=False)
+    left, right = ([word for _, word in side] for side in words)
+    matcher = difflib.SequenceMatcher(None, left, right, autojunk=False)
     if matcher.ratio() < 0.3:
         return escape(first), escape(second)
     marked = [[escape(token) for token in tokens] for tokens in (a, b)]

@@ -19,11 +19,12 @@ from glue_core.errors import InputError
 from glue_core.export import cards
 from glue_core.store import Entry
 from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import counted, figure, span
+from glue_core.text import figure, span
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
 _STYLE = """
-body{font:16px/1.5 system-ui,sans-serif;color:#1c1f26;background:#fff;max-width:62rem;margin:2rem auto;padding:0 1rem}
+body{font:16px/1.5 system-ui,sans-serif;color:#1c1f26;background:#fff;
+  max-width:62rem;margin:2rem auto;padding:0 1rem}
 h2{margin-top:2.2rem;border-bottom:1px solid #ddd}
 figure{display:inline-block;vertical-align:top;margin:.5rem 1.5rem .5rem 0;max-width:100%}
 img{max-width:100%}
@@ -48,18 +49,17 @@ def report_html(
         found = profile(benchmark, entry, entries)
         held = [finding for finding in found.findings if finding.task in answered]
         body += ["<h2>Findings</h2>", *(_finding(entry, finding) for finding in held)]
-        body.append(
-            f'<p class="quiet">{counted(len(held), "finding")} after Benjamini-Hochberg correction '
-            f"of {counted(found.tests, 'test')}. Comparable runs are the nearest in score on each task.</p>"
-        )
+        body.append(_quiet(found.method))
     for done, task in enumerate(answered):
         if progress:
             progress(done, len(answered), "Drawing the charts")
         body += _task(entry, task)
     card = entry.runs[0].card
     body.append(
-        f'<p class="quiet">Glueboard {version("glueboard")}; {card.resamples:,} bootstrap draws, seed '
-        f"{card.seed}. Quoted examples belong to their corpora's authors, whose terms apply.</p>"
+        _quiet(
+            f"Glueboard {version('glueboard')}; {card.resamples:,} bootstrap draws, seed "
+            f"{card.seed}. Quoted examples belong to their corpora's authors, whose terms apply."
+        )
     )
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
@@ -76,7 +76,7 @@ def _summary(benchmark: Benchmark, entry: Entry) -> Iterator[str]:
         interval = f" (95% interval {span(row.interval)})" if row.interval else ""
         sentence = f"{benchmark.name} score on {entry.split}: {figure(row.score)}{interval}."
     yield f"<p>{escape(sentence)}</p>"
-    yield from (f'<p class="quiet">{escape(note)}</p>' for note in entry.notes)
+    yield from map(_quiet, entry.notes)
     if scores := figures.own_scores(entry):
         yield _figure(
             figures.points(scores, "Task score", {}),
@@ -97,7 +97,7 @@ def _finding(entry: Entry, finding: Finding) -> str:
 
 
 def _task(entry: Entry, task: Task) -> Iterator[str]:
-    yield f"<h2>{escape(task.name)}</h2><p class='quiet'>{escape(task.description)}</p>"
+    yield f"<h2>{escape(task.name)}</h2>{_quiet(task.description)}"
     if chart := figures.answers(entry, task, "residual"):
         yield _figure(chart, "Its answers against gold.", 300)
     if task.tags and diagnostics.diagnosable([entry], task):
@@ -121,6 +121,10 @@ def _task(entry: Entry, task: Task) -> Iterator[str]:
         )
         shown = cards.cards(task, entry.split, wrong[:EXAMPLES], [entry])
         yield f"<details><summary>Its most confident errors</summary>{shown}</details>"
+
+
+def _quiet(text: str) -> str:
+    return f'<p class="quiet">{escape(text)}</p>'
 
 
 def _figure(chart: Chart, caption: str, width: int) -> str:

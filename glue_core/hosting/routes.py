@@ -79,7 +79,7 @@ def _answering(handler: Handler) -> Handler:
 
 
 def _visitor(request: Request, *, writing: bool = False) -> Visitor:
-    """Over HTTP everyone is a visitor, even on loopback, and a token that is given must be right."""
+    """Over HTTP everyone is a visitor, even on loopback. A token that is given must be right."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.casefold() != "bearer" and not writing:
         return Visitor(hosted=True)

@@ -138,7 +138,7 @@ def _confusion(task: Task, gold: Gold, values: NDArray[Any]) -> Floats:
     if task.bounds is None:
         return np.zeros((0, 0))
     clipped = np.clip(filled(values), *task.bounds)
-    return np.histogram2d(gold.labels, clipped, BINS, [task.bounds, task.bounds])[0]
+    return np.asarray(np.histogram2d(gold.labels, clipped, BINS, [task.bounds, task.bounds])[0])
 
 
 def _hidden(task: Task, gold: Gold, answers: Predictions) -> TaskScore:

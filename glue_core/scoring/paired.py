@@ -32,7 +32,7 @@ def differences(
     seed: int,
     masks: NDArray[np.bool_] | None = None,
 ) -> Differences:
-    """With `masks` (subsets by rows; not for regression), each figure has a last axis of subsets."""
+    """With `masks` (subsets by rows; not for regression), figures get a last axis of subsets."""
     if task.kind == "regression":
         return _of_correlations(task, gold, filled(a), filled(b), draws, seed)
     first, second = tally(task, gold, a, masks), tally(task, gold, b, masks)

@@ -50,8 +50,11 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
                 "Rank by",
                 {name: key for key, name in METHODS.items()},
                 "rank-by",
-                help="Mean rank averages a model's place on each task. Rescaling takes each task's "
-                "floor, the majority class's score, to 0; where test labels are private, dev's floor is used.",
+                help=(
+                    "Mean rank averages a model's place on each task. Rescaling takes each "
+                    "task's floor, the majority class's score, to 0; where test labels are "
+                    "private, dev's floor is used."
+                ),
             )
             figures, weights = {}, {}
             for part in parts:

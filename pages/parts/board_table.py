@@ -94,7 +94,7 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
     table, shades = _cells(board, rows)
     names = [row.entry.name for row in rows]
     chosen = st.session_state.get("rows") or st.query_params.get_all("rows")
-    # The grid keeps its own ticks, so it is made anew when the rows, or the choice, change elsewhere.
+    # The grid keeps its own ticks, so it is made anew when rows or choice change elsewhere.
     if st.session_state.get("_ticked") != (names, chosen):
         st.session_state["_grid"] = st.session_state.get("_grid", 0) + 1
         st.session_state["_ticked"] = (names, chosen)
@@ -112,20 +112,26 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
     title = board.recipe.title
     config: dict[str, Any] = {
         "Rank": st.column_config.NumberColumn(width=46, pinned=True),
-        "Model": st.column_config.TextColumn(width=215, pinned=True),
+        "Model": st.column_config.TextColumn(
+            width=215 if "95% interval" in table else 285, pinned=True
+        ),
         "Kind": st.column_config.TextColumn(
             width=98, help="A run is scored here from its predictions."
         ),
-        "Score": st.column_config.NumberColumn(title, width=90),
+        "Score": st.column_config.NumberColumn(title, width=90, alignment="right"),
         "95% interval": st.column_config.TextColumn(width=90, alignment="right"),
         FIT: st.column_config.ButtonColumn(
             "", width=120, type="tertiary", on_click=fit, key="_fit"
         ),
     }
-    styled = table.style.apply(lambda _: shades, axis=None).format(precision=1, na_rep=DASH)
+    styled: Any = table.style.apply(lambda _: shades, axis=None)
+    styled = styled.format(figure, table.select_dtypes(float).columns)
     for i, part in enumerate(board.recipe.parts):
         config[f"part {i}"] = st.column_config.NumberColumn(
-            part.name, width=58, help=markdown(f"{part.measure} on {board.split}")
+            part.name,
+            width=58,
+            alignment="right",
+            help=markdown(f"{part.measure} on {board.split}"),
         )
         if marked := [n for n, row in enumerate(rows) if row.unnamed[i]]:
             styled = styled.format("†{:.1f}", subset=(marked, [f"part {i}"]))
@@ -166,12 +172,13 @@ def _cells(board: Board, rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFr
     shades.loc[[bool(row.entry.runs) for row in rows], "Kind"] = "background-color: #6366f133"
     shades.loc[[row.entry.human for row in rows]] = "background-color: #009e7340; font-weight: 700"
     # Shades follow a value's place among all the rows, so that one outlier does not wash them out.
-    every = pd.DataFrame([row.values for row in board.rows], index=pd.Index(board.rows))
-    places = every.rank(pct=True).loc[list(rows)].fillna(0)
-    for i in every:
-        table[f"part {i}"] = every[i].loc[list(rows)].to_numpy()
+    position = {row: i for i, row in enumerate(board.rows)}
+    every, shown = pd.DataFrame([row.values for row in board.rows]), [position[row] for row in rows]
+    places = every.rank(pct=True).fillna(0).to_numpy()[shown]
+    for i, (values, heights) in enumerate(zip(every.to_numpy()[shown].T, places.T, strict=True)):
+        table[f"part {i}"] = values
         shades[f"part {i}"] = [
-            f"background-color: #6366f1{round(p * 8) * 14:02x}" for p in places[i]
+            f"background-color: #6366f1{round(h * h * 12) * 8:02x}" for h in heights
         ]
     fits = [FIT if row.rank is None and not np.isnan(row.values).all() else None for row in rows]
     if any(fits):
@@ -230,6 +237,7 @@ def _facts(entry: Entry) -> Sequence[str]:
         task = benchmark.tasks[key]
         if task.diagnostic or len(metrics) > 1:
             facts.append(
-                f"{task.name}: {', '.join(f'{task.metric_name(m)} {figure(v)}' for m, v in metrics.items())}."
+                f"{task.name}: "
+                f"{', '.join(f'{task.metric_name(m)} {figure(v)}' for m, v in metrics.items())}."
             )
     return [*facts, f"Source: {entry.details['source']}. It is published, with {NO_PREDICTIONS}."]

@@ -22,10 +22,16 @@ def headline(board: Board) -> str:
         return "No entry has every chosen task, so none is ranked."
     best, title = board.ranked[0], board.recipe.title
     what = title if board.recipe.official else title.lower()
-    sentence = f"**{markdown(best.entry.name)}** leads on {board.split} with a {markdown(what)} of **{figure(best.score)}**."
+    sentence = (
+        f"**{markdown(best.entry.name)}** leads on {board.split} with a {markdown(what)} of "
+        f"**{figure(best.score)}**."
+    )
     if human := next((row for row in board.ranked if row.entry.human and row.rank), None):
         above = sum((row.rank or 0) < (human.rank or 0) for row in board.ranked)
-        return f"{sentence} {above} of {len(board.ranked)} entries are ahead of the human baseline ({figure(human.score)})."
+        return (
+            f"{sentence} {above} of {len(board.ranked)} entries are ahead of the human baseline "
+            f"({figure(human.score)})."
+        )
     run = next((row for row in board.ranked if row.entry.kind == "run"), None)
     if run and run is not best:
         sentence += (
@@ -39,13 +45,17 @@ def uncertainty(board: Board) -> None:
     st.markdown(
         f"Among the {len(runs)} runs, **{markdown(runs[0].entry.name)}** is first in "
         f"**{places[runs[0].entry.name].first:.0%}** of resamples of the {board.split} set.",
-        help="All runs are scored on the same 2,000 bootstrap draws and ranked within each. A group's "
-        "draws include its variation over seeds. Published entries have no predictions, so they are left out.",
+        help=(
+            "All runs are scored on the same 2,000 bootstrap draws and ranked within each. A "
+            "group's draws include its variation over seeds. Published entries have no "
+            "predictions, so they are left out."
+        ),
     )
     widgets.draw(_rank_ranges, board, alt="Ranges of ranks")
     st.subheader("Who beats whom", anchor=False)
     st.caption(
-        "The share of draws in which the row's run beats the column's. Click a cell to compare them."
+        "The share of draws in which the row's run beats the column's. Click a cell to compare "
+        "them."
     )
     chosen = ranks.with_draws(board_table.chosen_rows(board))
     rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
@@ -96,7 +106,8 @@ def size(board: Board) -> None:
     )
     widgets.draw(_sizes, board, alt="Score against parameter count")
     st.caption(
-        f"The parameter count is known for {len(known)} of the {len(board.ranked)} ranked entries. Sources differ on whether embeddings count."
+        f"The parameter count is known for {len(known)} of the {len(board.ranked)} ranked "
+        "entries. Sources differ on whether embeddings count."
     )
 
 
@@ -107,11 +118,13 @@ def history(benchmark: Benchmark, entries: tuple[Entry, ...]) -> None:
     if human and len(past := steps[steps["score"] > human]):
         first = past.iloc[0]
         st.markdown(
-            f"The record passed the human baseline on {first['date']}, with **{markdown(first['system'])}** at {figure(first['score'])}."
+            f"The record passed the human baseline on {first['date']}, with "
+            f"**{markdown(first['system'])}** at {figure(first['score'])}."
         )
     widgets.draw(_record, benchmark, human, alt="The best score over time")
     st.caption(
-        "Official scores as reported at the time. Records without a known date are in the table only."
+        "Official scores as reported at the time. Records without a known date are in the table "
+        "only."
     )
     st.dataframe(
         steps.drop(columns="when").rename(columns=str.capitalize),
@@ -132,7 +145,8 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
         title: entries for title, entries in sides.items() if len(gains.gains(benchmark, entries))
     }
     st.markdown(
-        "What multi-task training, attention and contextual vectors gain on each task, from the smallest training set to the largest."
+        "What multi-task training, attention and contextual vectors gain on each task, from the "
+        "smallest training set to the largest."
     )
     for column, (title, entries) in zip(
         st.columns(len(sides), gap="large"), sides.items(), strict=True
@@ -141,8 +155,9 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
             st.subheader(title, anchor=False)
             widgets.draw(_gains, benchmark, entries, alt=title)
     st.caption(
-        "Each point averages the pairs of BiLSTMs that differ by that change alone. The models trained here "
-        "are far smaller than the paper's, and saw fewer rows. A gain of a few points on a small task is within its noise."
+        "Each point averages the pairs of BiLSTMs that differ by that change alone. The models "
+        "trained here are far smaller than the paper's, and saw fewer rows. A gain of a few "
+        "points on a small task is within its noise."
     )
 
 

@@ -1,5 +1,6 @@
 """Read dropped files, show how each was read, and let the user mend that in place."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import permutations
 
@@ -150,7 +151,7 @@ def _mend(benchmark: Benchmark, reading: Reading) -> None:
 
 
 def _choice(
-    reading: Reading, field: str, label: str, options: dict[str, object], place: str = ""
+    reading: Reading, field: str, label: str, options: Mapping[str, object], place: str = ""
 ) -> None:
     """It shows what the user chose, and is empty while the file speaks for itself."""
     said = getattr(st.session_state["_hints"].get(reading.file, Hints()), field)

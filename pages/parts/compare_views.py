@@ -78,7 +78,8 @@ def by_category(comparison: Comparison) -> None:
     if any(g.p is not None for g in gaps):
         real = sum(holds(g.p_adjusted) for g in gaps)
         st.markdown(
-            f"The gap holds after correction in **{real} of {len(gaps)}** categories. {markdown(task.note)}"
+            f"The gap holds after correction in **{real} of {len(gaps)}** categories. "
+            f"{markdown(task.note)}"
         )
     mark = widgets.draw(
         _category_forest, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
@@ -95,7 +96,8 @@ def by_category(comparison: Comparison) -> None:
             widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
         )
     st.caption(
-        "~ A rough interval: 15 families of sentences or fewer. p is adjusted across all categories and slices by Benjamini-Hochberg. Click a point to read its examples."
+        "~ A rough interval: 15 families of sentences or fewer. p is adjusted across all "
+        "categories and slices by Benjamini-Hochberg. Click a point to read its examples."
     )
     with st.expander("As a table"):
         table = {"Category": [g.name for g in gaps], "Rows": [g.n for g in gaps], **_columns(gaps)}
@@ -107,7 +109,8 @@ def by_slice(comparison: Comparison) -> None:
     found = _contrast(comparison).slices
     confirmed = [piece for piece in found if holds(piece.p_adjusted)]
     st.markdown(
-        f"**{counted(len(confirmed), 'slice')}** where the gap between A and B differs from the rest of the task."
+        f"**{counted(len(confirmed), 'slice')}** where the gap between A and B differs from the "
+        "rest of the task."
     )
     for piece in confirmed:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -121,7 +124,8 @@ def by_slice(comparison: Comparison) -> None:
                 widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
             )
     st.caption(
-        f"Words and features are searched on half of the rows; {len(found)} were tested on the other half, and these hold after correction."
+        f"Words and features are searched on half of the rows; {len(found)} were tested on the "
+        "other half, and these hold after correction."
     )
     corpus_gate.has_labels(tasks[0], comparison.a.split, "Slices")
 

@@ -1,5 +1,8 @@
 """The tabs of Diagnostics: the heatmap, one phenomenon, and pairs."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -63,8 +66,9 @@ def heatmap(task: Task, entries: tuple[Entry, ...]) -> None:
         wide=len(entries) > 5,
     )
     st.caption(
-        "Compare along a row, not down a column: categories differ in their mix of labels. Figures in "
-        "(brackets) rest on 15 families of sentences or fewer, so they are rough. A grey dash is undefined."
+        "Compare along a row, not down a column: categories differ in their mix of labels. "
+        "Figures in (brackets) rest on 15 families of sentences or fewer, so they are rough. A "
+        "grey dash is undefined."
     )
 
 
@@ -118,7 +122,7 @@ def phenomenon(task: Task, entries: tuple[Entry, ...]) -> None:
                 ),
             )
     if corpus_gate.has_labels(task, entry.split):
-        outcomes = {
+        outcomes: dict[str, Callable[[Entry, Task], Any]] = {
             "Wrong": examples.failing,
             "Right": examples.passing,
             "All": lambda *_: np.True_,
@@ -137,10 +141,11 @@ def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
     table = pd.DataFrame(found).T.reset_index(names="Model")
     first = table.iloc[0]
     st.markdown(
-        f"Each of the {first['pairs']:.0f} pairs is asked both ways. In {first['asymmetric']:.0f} of them the two "
-        "labels differ, so one answer for both shows that a model ignores which sentence comes first."
+        f"Each of the {first['pairs']:.0f} pairs is asked both ways. In "
+        f"{first['asymmetric']:.0f} of them the two labels differ, so one answer for both shows "
+        "that a model ignores which sentence comes first."
     )
-    bar = {"format": "%.1f%%", "min_value": 0, "max_value": 100}
+    bar: dict[str, Any] = {"format": "%.1f%%", "min_value": 0, "max_value": 100}
     st.dataframe(
         table[["Model", "both_right", "same_answer"]],
         column_config={

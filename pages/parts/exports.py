@@ -24,7 +24,8 @@ def offer(table: Table, stem: str) -> None:
 
 def of_board(board: Board, search: str) -> None:
     st.caption(
-        "The chosen rows, or else all that the search finds. The best, and runs statistically tied with it, are bold."
+        "The chosen rows, or else all that the search finds. The best, and runs statistically "
+        "tied with it, are bold."
     )
     rows = sorted(grid.chosen_rows(board), key=board.rows.index) or grid.matching(board, search)
     groups: Summary = "mean"

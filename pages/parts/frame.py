@@ -24,8 +24,13 @@ _STYLE = """
 _KEPT = ("benchmark", "_token", "_page", "_message")  # from one page to the next
 
 
+def configure() -> None:
+    """This comes before the navigation, or the browser fetches a tab icon from the network."""
+    st.set_page_config(page_icon=_MARK, layout="wide")
+
+
 def show(page: st.Page) -> None:
-    st.set_page_config(f"{page.title} · Glueboard", page_icon=_MARK, layout="wide")
+    st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
     st.html(f"<style>{_STYLE}{cards.STYLE}</style>")
     if st.session_state.get("_page", page.title) != page.title:

@@ -40,7 +40,7 @@ def findings(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None
         if names
     )
     st.caption(
-        f"What holds after Benjamini-Hochberg correction of {counted(found.tests, 'test')}. Comparable runs are the five nearest in score on each task.",
+        found.method,
         help="  \n".join(map(markdown, peers)) or None,
     )
     if lacking := next((t for t in tasks.values() if not corpus.gold(t, entry.split)), None):
@@ -91,7 +91,8 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
         with left:
             widgets.draw(_calibration, entry, task, alt="Calibration")
             st.caption(
-                f"On average its confidence is {figure(calibrated[1])} points from its accuracy. Points under the line are overconfident."
+                f"On average its confidence is {figure(calibrated[1])} points from its accuracy. "
+                "Points under the line are overconfident."
             )
     st.subheader(title, anchor=False)
     wrong = np.flatnonzero(examples.failing(entry, task))
@@ -116,7 +117,9 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
                 "examples", "Examples", widgets.to_examples([entry], task, "Wrong", piece.slice)
             )
     st.caption(
-        f"Words and features were searched on half of the rows. Of {counted(len(tested), 'candidate')}, {len(confirmed)} held on the other half, after correction."
+        "Words and features were searched on half of the rows. Of "
+        f"{counted(len(tested), 'candidate')}, {len(confirmed)} held on the other half, after "
+        "correction."
     )
     st.subheader("Your own", anchor=False)
     words = features(task, entry.split).words
@@ -138,7 +141,10 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
     with st.container(horizontal=True):
         for title, rows in (("In the slice", mask), ("Elsewhere", ~mask)):
             if part := breakdown.figures_on(entry, task, rows):
-                note = f"{breakdown.rightness(task)} {figure(part['right'])} ({span((part['low'], part['high']))})"
+                note = (
+                    f"{breakdown.rightness(task)} {figure(part['right'])} "
+                    f"({span((part['low'], part['high']))})"
+                )
                 st.metric(
                     markdown(f"{title}, {counted(int(part['n']), 'row')}: {task.measure}"),
                     figure(part["score"]),
@@ -173,7 +179,9 @@ def about(benchmark: Benchmark, entry: Entry) -> None:
                 f"- **{markdown(name)}:** {markdown(fact)}" for name, fact in facts.items() if fact
             ]
             lines += [
-                f"- :material/warning: {markdown(benchmark.tasks[w.task].name if w.task else '')}: {markdown(w.message)}"
+                "- :material/warning: "
+                f"{markdown(benchmark.tasks[w.task].name if w.task else '')}: "
+                f"{markdown(w.message)}"
                 for w in run.card.warnings
             ]
             st.markdown("\n".join(lines))

@@ -89,15 +89,19 @@ def _headline(benchmark: Benchmark, submission: Submission, card: Scorecard | No
             f"**{counted(len(submission.problems), 'problem')} to mend** before this can be scored."
         )
     if card.score is None:
-        return f"**{counted(len(card.tasks), 'task')} scored** on {card.split}. A {markdown(benchmark.name)} score needs all {len(benchmark.scored)}."
+        return (
+            f"**{counted(len(card.tasks), 'task')} scored** on {card.split}. A "
+            f"{markdown(benchmark.name)} score needs all {len(benchmark.scored)}."
+        )
     interval = f" (95% interval {span(card.interval)})" if card.interval else ""
     return f"{markdown(benchmark.name)} score on {card.split}: **{figure(card.score)}**{interval}."
 
 
 def _starters(benchmark: Benchmark) -> None:
     st.caption(
-        "The benchmark's own format, run_glue.py and lm-evaluation-harness output, probability columns, one label "
-        "a line, NumPy arrays, CSV, JSON, Parquet and Excel all work, and so does `eval_results.json`."
+        "The benchmark's own format, run_glue.py and lm-evaluation-harness output, probability "
+        "columns, one label a line, NumPy arrays, CSV, JSON, Parquet and Excel all work, and so "
+        "does `eval_results.json`."
     )
     own = next((task for task in benchmark.tasks.values() if task.shipped), None)
     built_in = [
@@ -127,7 +131,8 @@ def _starters(benchmark: Benchmark) -> None:
                 icon=":material/science:",
                 on_click="ignore",
                 help=markdown(
-                    f"The answers of {run.name} to the model-written, model-labelled probe suite. It needs no corpus."
+                    f"The answers of {run.name} to the model-written, model-labelled probe "
+                    "suite. It needs no corpus."
                 ),
             )
 

@@ -38,7 +38,7 @@ def describe(benchmark: Benchmark, task: Task) -> None:
 
 
 def choose_metric(benchmark: Benchmark, task: Task, entries: tuple[Entry, ...]) -> Recipe:
-    """Where sources leave metrics unnamed, it opens on the one that most entries can be shown by."""
+    """Where sources leave metrics unnamed, it opens on the one that those figures count as."""
     whole = Part(benchmark, task.unit, tuple((task.key, metric) for metric in task.metrics))
     parts = dict.fromkeys([whole, *(replace(whole, figures=(f,)) for f in whole.figures)])
     usual = [preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient]
@@ -63,7 +63,8 @@ def models(chosen: Recipe, entries: tuple[Entry, ...], split: str) -> None:
         return
     name, _, best, _ = points[0]
     st.markdown(
-        f"**{markdown(name)}** is best on {markdown(part.name)}, at **{figure(best)}** ({markdown(part.measure)})."
+        f"**{markdown(name)}** is best on {markdown(part.name)}, at **{figure(best)}** "
+        f"({markdown(part.measure)})."
     )
     widgets.draw(
         _models,

@@ -27,7 +27,7 @@ def select(
 ) -> T:
     """One of many. Options are keyed by their words, which is how the URL names them too."""
     names = list(options)
-    index = names.index(default) if default in options else 0
+    index = names.index(default) if default and default in options else 0
     chosen: str = st.selectbox(label, names, index, key=key, **URL, **more)
     return options[chosen]
 
@@ -45,7 +45,7 @@ def switch(
     label: str, options: Mapping[str, T], key: str, default: str | None = None, **more: Any
 ) -> T:
     """One of a few, all in sight."""
-    default = default if default in options else next(iter(options))
+    default = default if default and default in options else next(iter(options))
     more = {"label_visibility": "collapsed", "wrap": True, **URL, **more}
     chosen = st.segmented_control(
         label, list(options), default=default, required=True, format_func=markdown, key=key, **more
@@ -96,6 +96,12 @@ def own_entries() -> tuple[Entry, ...]:
     """The runs and groups of both splits: the most complete first, and then the best."""
     benchmark, visitor = frame.benchmark(), frame.visitor()
     return _best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
+
+
+def able_on(task: Task) -> list[Entry]:
+    """The runs and groups that answered a task, the best first."""
+    able = (entry for entry in own_entries() if entry.answered(task.key))
+    return sorted(able, key=lambda entry: -sum(entry.figures.get(task.key, {}).values()))
 
 
 @lru_cache(maxsize=8)
