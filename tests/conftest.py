@@ -86,3 +86,12 @@ def cli(capsys, monkeypatch):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI sets GLUEBOARD_TEST_ALL, so that a missing tool cannot pass as a skipped test."""
+    report = yield
+    if report.skipped and os.environ.get("GLUEBOARD_TEST_ALL"):
+        report.outcome = "failed"
+    return report

@@ -135,7 +135,9 @@ def test_a_lora_adapter_equals_its_merged_model(made, on_toy, network, save, pro
 
     base = save(network)
     kind = "SEQ_2_SEQ_LM" if network.config.is_encoder_decoder else "CAUSAL_LM"
-    lora = peft.LoraConfig(task_type=kind, r=2, init_lora_weights=False)
+    lora = peft.LoraConfig(
+        task_type=kind, r=2, init_lora_weights=False, fan_in_fan_out=kind == "CAUSAL_LM"
+    )
     adapted = peft.get_peft_model(type(network).from_pretrained(base), lora)
     adapted.save_pretrained(tmp_path / "lora")
     plain, lora, merged = (

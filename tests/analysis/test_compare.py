@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from glue_core import lookup, store
+from glue_core.analysis.compare import MCNEMAR
+from glue_core.analysis.contrast import contrast
+from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
+from glue_core.analysis.verdict import verdict
+from glue_core.errors import InputError
+from glue_core.predictions import Predictions
+from tests import generated
+
+TASKS = ["mrpc", "stsb", "rte", "wnli"]
+
+
+@pytest.fixture
+def compared(glue):
+    generated.install(glue, TASKS)
+    return lambda a, b, **more: lookup.comparison(a, b, lookup.Query(glue), **more)
+
+
+def test_a_run_against_itself(glue, compared):
+    generated.add_run(glue, "one", [*TASKS, "probe"])
+    result = compared("one", "one")
+    gaps = [*result.tasks.values(), result.overall, *contrast(result).categories["probe"].values()]
+    assert {(g.difference, g.p, g.p_adjusted, g.interval) for g in gaps} == {(0, 1, 1, (0, 0))}
+    assert "level" in verdict(result).headline
+
+
+def test_shared_tasks_get_a_partial_mean(glue, compared):
+    generated.add_run(glue, "weak", TASKS, 0.7)
+    generated.add_run(glue, "strong", TASKS[1:], 0.85, seed=1)
+    result = compared("weak", "strong")
+    assert list(result.tasks) == TASKS[1:]
+    overall, rte = result.overall, result.tasks["rte"]
+    assert overall.difference == pytest.approx(
+        np.mean([g.difference for g in result.tasks.values()])
+    )
+    assert 0 < overall.interval[0] < overall.difference < overall.interval[1]
+    assert overall.p < 0.01
+    only = rte.agreement["only_a"], rte.agreement["only_b"]
+    assert (rte.test, rte.p) == (MCNEMAR, pytest.approx(stats.binomtest(only[0], sum(only)).pvalue))
+    assert rte.resolvable == pytest.approx(280 * (sum(only) / 277 / 277) ** 0.5)
+    for a, b in (("weak", "strong"), ("strong", "weak")):
+        assert verdict(compared(a, b)).headline.startswith("strong is ahead of weak by")
+
+
+def test_small_tasks_are_called_too_small(glue, compared):
+    generated.add_run(glue, "a", TASKS, 0.75)
+    generated.add_run(glue, "b", TASKS, 0.75, seed=1)
+    said = verdict(compared("a", "b"))
+    assert said.headline.endswith("could be chance.")
+    assert any("Too small" in sentence and "WNLI (" in sentence for sentence in said.details)
+
+
+def test_intervals_survive_without_the_corpus(glue, compared, home):
+    generated.add_run(glue, "a", TASKS, 0.7)
+    generated.add_run(glue, "b", TASKS, 0.8, seed=1)
+    exact = compared("a", "b").overall
+    for path in (home / "corpus").rglob("*.parquet"):
+        path.unlink()
+    stored = compared("a", "b").overall
+    assert (stored.test, stored.difference) == (BOOTSTRAP, pytest.approx(exact.difference))
+    assert stored.interval == pytest.approx(exact.interval, abs=0.6)
+
+
+def test_groups_are_compared_over_seeds_and_examples(glue, compared):
+    for seed, skill in enumerate([0.6, 0.7, 0.8, 0.75, 0.85, 0.95]):
+        generated.add_run(glue, f"s{seed}", TASKS, skill, seed, group="ab"[seed // 3])
+    groups, seeds = compared("a", "b").overall, compared("s1", "s4").overall
+    assert groups.test == SEEDS_AND_EXAMPLES
+    assert np.ptp(groups.interval) > 2 * np.ptp(seeds.interval)
+
+
+def test_self_reported_seeds_get_welchs_test(glue, compared):
+    scores = {"a": [60.0, 63.0, 61.0], "b": [66.0, 70.0, 64.0, 69.0]}
+    for group, values in scores.items():
+        for value in values:
+            reported = {"rte": {"accuracy": value}}
+            store.save(store.RunInfo(name=f"{group}{value}", group=group, reported=reported), {})
+    found = compared("a", "b").tasks["rte"]
+    expected = stats.ttest_ind(scores["b"], scores["a"], equal_var=False)
+    assert (found.test, found.p) == (SEEDS_ALONE, pytest.approx(expected.pvalue))
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
+
+
+def test_published_entries_get_differences_and_no_test(compared):
+    result = compared("RoBERTa", "T5")
+    assert result.overall.difference == pytest.approx(90.3 - 88.1, abs=0.1)
+    assert {g.p for g in result.tasks.values()} == {None}
+    assert "no predictions" in verdict(result).caveats[0]
+    assert len(contrast(compared("BiLSTM, multi-task", "BiLSTM+Attn, multi-task")).slices) == 0
+
+
+def test_dev_against_test_is_refused(glue, compared):
+    generated.add_run(glue, "mine", TASKS)
+    with pytest.raises(InputError, match="'mine' is on dev and 'T5' is on test"):
+        compared("mine", "T5")
+
+
+def test_partial_runs_meet_on_their_common_rows(glue, compared):
+    whole = generated.add_run(glue, "whole", ["rte"]).predictions["rte"].values
+    rows = np.arange(0, 277, 3)
+    store.save(store.RunInfo(name="some"), {"rte": Predictions(whole[rows], rows=rows)})
+    found = compared("whole", "some").tasks["rte"]
+    assert (found.n, found.partial, found.difference) == (len(rows), True, 0)

@@ -1,0 +1,124 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from glue_core import corpus, paths, store
+from glue_core.analysis import breakdown, diagnostics, examples
+from glue_core.analysis.features import Slice, features
+from glue_core.analysis.findings import profile
+from glue_core.export.documents import diagnosis_document
+from glue_core.predictions import Predictions
+from glue_core.scoring import score_run
+from tests import generated
+
+
+def loose(glue, name, predictions):
+    card = score_run(glue, "dev", predictions, resamples=100)
+    return store.entry_of(name, [store.loose_run(store.RunInfo(name=name), predictions, card)])
+
+
+def spoiled(glue, key, word, values):
+    task = glue.tasks[key]
+    rows = features(task, "dev").mask(Slice(word))
+    wrong = (corpus.gold(task, "dev").labels + 1) % len(task.labels)
+    return {key: Predictions(np.where(rows, wrong, values))}
+
+
+@pytest.mark.parametrize("peers", [0, 3])
+def test_a_planted_weakness_is_named_first(glue, peers):
+    generated.install(glue, ["qnli"])
+    others = tuple(
+        loose(glue, f"p{i}", generated.predictions(glue, ["qnli"], seed=i + 1))
+        for i in range(peers)
+    )
+    values = generated.predictions(glue, ["qnli"])["qnli"].values
+    first = profile(
+        glue, loose(glue, "mine", spoiled(glue, "qnli", "wcd", values)), others
+    ).findings[0]
+    assert (first.slice, first.behind) == (Slice("wcd"), True)
+    assert "“wcd”" in first.sentence
+
+
+def test_a_weakness_planted_in_a_real_model_is_named_first(real, glue):
+    tfidf = dict(store.find_run(glue, "tfidf").predictions)
+    mine = loose(glue, "mine", tfidf | spoiled(glue, "qnli", "city", tfidf["qnli"].values))
+    first = profile(glue, mine, store.entries(glue, "dev")).findings[0]
+    assert (first.task.key, first.slice) == ("qnli", Slice("city"))
+
+
+@pytest.mark.parametrize("key", ["sst2", "probe"])
+def test_random_errors_seldom_give_a_finding(glue, key):
+    generated.install(glue, ["sst2"])
+    pool = [
+        loose(glue, f"r{seed}", generated.predictions(glue, [key], 0.75, seed))
+        for seed in range(403)
+    ]
+    flagged = sum(
+        bool(profile(glue, pool[i], tuple(pool[i + 1 : i + 4])).findings) for i in range(400)
+    )
+    assert flagged / 400 <= 0.08
+
+
+def test_a_collapsed_task_is_a_finding(glue):
+    found = profile(glue, generated.entry(glue, "majority"), ())
+    assert "RTE has collapsed" in " ".join(finding.sentence for finding in found.findings)
+
+
+def test_failures_are_those_of_a_direct_computation(glue):
+    task = glue.tasks["probe"]
+    said = generated.add_run(glue, "mine", ["probe"]).predictions["probe"].values
+    table = pd.read_csv(paths.resources() / "data/probe/probe.tsv", sep="\t", quoting=3).fillna("")
+    table["said"] = [task.labels[value] for value in said]
+    wrong = table[table["said"] != table["Label"]]
+    for category in glue.categories:
+        tags = wrong[category.parent or category.name].str.split(";")
+        direct = wrong[[category.name in t if category.parent else t != [""] for t in tags]]
+        listed = diagnosis_document(generated.entry(glue, "mine"), task, category.name)["failures"]
+        assert [
+            (f["premise"], f["hypothesis"], f["gold"], f["prediction"]) for f in listed
+        ] == list(
+            direct[["Premise", "Hypothesis", "Label", "said"]].itertuples(index=False, name=None)
+        )
+
+
+def test_gaps_are_to_the_others_or_to_a_chosen_one(glue):
+    for seed, skill in enumerate((0.5, 0.7, 0.9)):
+        generated.add_run(glue, f"m{seed}", ["probe"], skill, seed)
+    entries, task = tuple(generated.entry(glue, f"m{i}") for i in range(3)), glue.tasks["probe"]
+
+    def logic(*view):
+        return diagnostics.grid(entries, task, *view).query("category == 'Logic'")
+
+    scores, gaps = logic()["value"].to_numpy(), logic("gap")
+    assert gaps["value"].tolist() == pytest.approx(scores - (scores.sum() - scores) / 2)
+    assert ((gaps["low"] < gaps["value"]) & (gaps["value"] < gaps["high"])).all()
+    assert logic("gap", entries[0])["value"].tolist() == pytest.approx(scores - scores[0])
+
+
+def test_pairs(glue):
+    labels = corpus.gold(glue.tasks["probe"], "dev").labels
+    first_direction_twice = loose(glue, "x", {"probe": Predictions(np.repeat(labels[::2], 2))})
+    found = diagnostics.pair_figures(first_direction_twice, glue.tasks["probe"])
+    assert found["same_answer"] == 100
+    assert found["both_right"] == pytest.approx(100 * (labels[::2] == labels[1::2]).mean())
+
+
+def test_facets_and_calibration(glue):
+    generated.install(glue, ["rte"])
+    task, values = glue.tasks["rte"], generated.predictions(glue, ["rte"])["rte"].values
+    entry = loose(
+        glue, "x", {"rte": Predictions(values, np.where(np.eye(2)[values] > 0, 0.95, 0.05))}
+    )
+    accuracy = entry.figures["rte"]["accuracy"]
+    for _, facet in breakdown.by_facet(entry, task).groupby("facet"):
+        assert facet["n"].sum() == 277
+        assert np.average(facet["right"], weights=facet["n"]) == pytest.approx(accuracy)
+    assert breakdown.calibration(entry, task)[1] == pytest.approx(95 - accuracy)
+
+
+def test_rows_that_nearly_every_run_gets_wrong(glue):
+    generated.install(glue, ["qnli"])
+    made = (generated.predictions(glue, ["qnli"], 0.95, seed)["qnli"].values for seed in range(6))
+    entries = [loose(glue, "x", spoiled(glue, "qnli", "wab", values)) for values in made]
+    task = glue.tasks["qnli"]
+    assert (examples.hard_for_all(entries, task) == features(task, "dev").mask(Slice("wab"))).all()

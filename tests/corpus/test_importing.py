@@ -1,0 +1,108 @@
+import json
+import shutil
+
+import pytest
+
+from glue_core import corpus
+from glue_core.errors import CorpusMissingError, InputError
+from tests import generated
+
+
+def test_both_layouts_give_the_same_split(shared, glue, monkeypatch, tmp_path):
+    seen = []
+    for layout in ("glue_data", "hf_parquet"):
+        monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / layout))
+        corpus.import_corpus(glue, shared / "glue" / layout)
+        tasks = [task for unit in glue.scored.values() for task in unit]
+        seen.append([corpus.gold(task, "dev").labels.tolist() for task in tasks])
+        assert len(corpus.load(glue.tasks["mnli_matched"], "dev")) == 9815
+    assert seen[0] == seen[1]
+
+
+def test_a_zip_of_one_task_is_imported(shared, cli, tmp_path):
+    archive = shutil.make_archive(tmp_path / "rte", "zip", shared / "glue/glue_data", "RTE")
+    tasks = json.loads(cli("data", "import", archive, "--json").out)["tasks"]
+    assert tasks["rte"]["dev"] == {
+        "present": True,
+        "rows": 277,
+        "declared_rows": 277,
+        "labels": "present",
+    }
+    assert not tasks["cola"]["dev"]["present"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_is_the_same(shared, glue, encoding):
+    text = (shared / "glue/glue_data/RTE/dev.tsv").read_text("utf-8").replace("\n", "\r\n")
+    corpus.import_corpus(glue, {"RTE/dev.tsv": (text + "\r\n").encode(encoding)})
+    assert corpus.gold(glue.tasks["rte"], "dev").stamp == glue.tasks["rte"].split("dev").fingerprint
+
+
+def test_one_wrong_file_stops_the_whole_import(shared, glue, home):
+    folder = shared / "glue/glue_data"
+    header, *rows = (folder / "RTE/dev.tsv").read_bytes().splitlines(keepends=True)
+    files = {
+        "RTE/dev.tsv": header + b"".join(reversed(rows)),
+        "WNLI/dev.tsv": (folder / "WNLI/dev.tsv").read_bytes(),
+    }
+    with pytest.raises(InputError, match=r"RTE/dev.tsv has the size of RTE dev but not its labels"):
+        corpus.import_corpus(glue, files)
+    assert not home.exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"RTE/dev.tsv": b"index\tsentence1\tsentence2\tlabel\n0\ta\tb\n"}, "line 2: 3 fields"),
+        (
+            {"RTE/dev.tsv": b"index\tsentence1\tsentence2\tlabel\n0\ta\tb\tmaybe\n"},
+            "line 2: the label 'maybe'",
+        ),
+        (
+            {"RTE/dev.tsv": b"index\tsentence1\tsentence2\tlabel\n0\ta\tb\tentailment\n"},
+            "1 rows; RTE dev has 277",
+        ),
+        ({"RTE/dev.tsv": b"a\tb\n1\t2\n"}, "no column 'sentence1'"),
+        ({"rte/validation-00000-of-00001.parquet": b"PAR1"}, "not a whole Parquet file"),
+        ({"data.zip": b"PK"}, "not a whole zip"),
+        ({"notes.txt": b""}, "holds no GLUE data"),
+    ],
+)
+def test_bad_files_are_named(glue, files, message):
+    with pytest.raises(InputError, match=message):
+        corpus.import_corpus(glue, files)
+
+
+def test_a_poorer_copy_does_not_replace_labels(real, shared, glue):
+    corpus.import_corpus(glue, shared / "glue/hf_parquet/stsb")
+    assert corpus.gold(glue.tasks["stsb"], "test") is not None
+
+
+def test_hidden_labels_reach_only_the_scorer(shared, glue):
+    corpus.import_corpus(glue, shared / "glue/glue_data/MRPC", hidden=True)
+    corpus.import_corpus(glue, shared / "glue/hf_parquet/mrpc")  # the public copy unhides nothing
+    mrpc = glue.tasks["mrpc"]
+    assert "label" not in corpus.load(mrpc, "test")
+    assert corpus.gold(mrpc, "test") is None
+    assert corpus.scoring_gold(mrpc, "test").hidden
+    assert corpus.gold(mrpc, "dev") is not None
+
+
+def test_private_labels_need_the_hidden_flag(glue):
+    labelled = generated.frame_for(glue.tasks["wnli"], "test").to_csv(sep="\t").encode()
+    with pytest.raises(InputError, match="--hidden"):
+        corpus.import_corpus(glue, {"WNLI/test.tsv": labelled})
+
+
+def test_a_damaged_split_counts_as_absent(glue, home):
+    generated.install(glue, ["rte"])
+    next(home.rglob("*.parquet")).write_bytes(b"PAR1 cut")
+    assert corpus.holding(glue.tasks["rte"], "dev") is None
+    with pytest.raises(CorpusMissingError, match="damaged"):
+        corpus.load(glue.tasks["rte"], "dev")
+
+
+def test_export_writes_inputs_and_no_labels(cli, glue):
+    lines = cli("data", "export", "--task", "probe").out.splitlines()
+    assert lines[0].split("\t") == ["index", "premise", "hypothesis"]
+    assert len(lines) == glue.tasks["probe"].split("dev").rows + 1

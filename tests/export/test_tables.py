@@ -1,0 +1,83 @@
+import csv
+import io
+import re
+
+import numpy as np
+import pytest
+
+from glue_core import corpus
+from glue_core.corpus import cache
+from glue_core.export import cards
+from tests import generated
+
+NAME = "=a_b & 5% | c"
+
+
+@pytest.fixture
+def export(glue, cli):
+    generated.add_run(glue, NAME, ["probe"], 0.9, parameters=60_500_000)
+    generated.add_run(glue, "tied", ["probe"], 0.89, seed=1)
+    for seed in range(3):
+        generated.add_run(glue, f"s{seed}", ["probe"], 0.6, seed, group="worse")
+    only = ("--only", NAME, "--only", "tied", "--only", "worse")
+    return lambda *flags: cli("board", "--tasks", "probe", *only, "--format", *flags).out
+
+
+def test_latex(export):
+    text = export("latex")
+    rows = {line.split(" & ")[1]: line for line in text.splitlines() if re.match(r"\d", line)}
+    assert {name for name, line in rows.items() if r"\textbf" in line} == {
+        r"=a\_b \& 5\% \textbar{} c",
+        "tied",
+    }
+    assert r"$\pm$" in rows["worse"]
+    assert " 60M " in text
+    assert re.search(r"caption\{GLUE dev\..*R3.*2,000 bootstrap draws, seed 0; Glueboard \d", text)
+    assert r"$\pm$" not in export("latex", "--groups", "median")
+
+
+def test_markdown(export):
+    lines = [line for line in export("markdown").splitlines() if line.startswith("|")]
+    assert len({len(re.split(r"(?<!\\)\|", line)) for line in lines}) == 1
+    assert r"=a\_b \& 5% \| c" in "".join(lines)
+
+
+def test_csv(export):
+    rows = {row["Model"]: row for row in csv.DictReader(io.StringIO(export("csv")))}
+    assert rows[f"'{NAME}"]["Params"] == "60500000"
+    assert float(rows["worse"]["Partial mean SD"]) > 0
+    assert (rows["worse"]["Bold in"], bool(rows["tied"]["Bold in"])) == ("", True)
+
+
+def test_a_comparison_exports(export, cli):
+    text = cli("compare", "worse", NAME, "--format", "latex").out
+    assert r"Task & Metric & worse & =a\_b \& 5\% \textbar{} c &" in text
+    assert text.count(r"\textbf") == 1
+
+
+def test_only_differing_words_are_marked():
+    assert cards.highlighted("A <b> owl hunts.", "A <b> hawk never hunts.") == (
+        "A &lt;b&gt; <mark>owl</mark> hunts.",
+        "A &lt;b&gt; <mark>hawk never</mark> hunts.",
+    )
+
+
+def test_a_card_shows_both_directions_once(glue):
+    task = glue.tasks["probe"]
+    html = cards.cards(task, "dev", cards.one_a_pair(task, np.array([4, 5, 9])), [])
+    assert (html.count("gb-card"), html.count("Gold:")) == (2, 4)
+
+
+def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
+    frame = generated.frame_for(glue.tasks["sst2"], "dev")
+    frame.loc[::8, "sentence"] += " <script>alert(1)</script>"
+    cache.keep(glue.tasks["sst2"], "dev", frame)
+    labels = corpus.gold(glue.tasks["sst2"], "dev").labels
+    values = np.where(np.arange(872) % 8, labels, 1 - labels)
+    (tmp_path / "sst2.tsv").write_text(generated.tsv(glue.tasks["sst2"], values))
+    cli("add", tmp_path / "sst2.tsv", "--name", "<i>mine</i>")
+    assert cli("report", "<i>mine</i>", "-o", tmp_path / "report.html").code == 0
+    html = (tmp_path / "report.html").read_text()
+    assert "&lt;script&gt;alert(1)" in html
+    assert not re.search(r"<script|<i>|(src|href)=\"(?!data:)", html)
+    assert html.count("data:image/svg+xml") == 3

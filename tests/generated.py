@@ -1,0 +1,72 @@
+"""Made-up corpora and predictions, for tests and benchmarks that must not need the real ones."""
+
+import numpy as np
+import pandas as pd
+
+from glue_core import corpus, store
+from glue_core.corpus import Gold, cache
+from glue_core.predictions import Predictions
+
+WORDS = np.array([f"w{a}{b}" for a in "abcdefghijklmno" for b in "abcdefghij"] + ["not", "7"])
+
+
+def labels_for(task, n, random):
+    if task.kind == "regression":
+        return random.integers(0, 26, n) / 5
+    return random.integers(0, len(task.labels), n).astype(np.int16)
+
+
+def gold_of(labels, clusters=None):
+    return Gold(np.asarray(labels), "generated", clusters, {})
+
+
+def frame_for(task, split, seed=0):
+    random, n = np.random.default_rng(seed), task.split(split).rows
+    texts = {
+        column: [" ".join(row[: 4 + i % 7]) for i, row in enumerate(random.choice(WORDS, (n, 10)))]
+        for column in task.inputs
+    }
+    return pd.DataFrame({**texts, "label": labels_for(task, n, random)})
+
+
+def install(benchmark, keys, split="dev"):
+    """Put a made-up corpus of the declared size in the home folder."""
+    for key in keys:
+        cache.keep(benchmark.tasks[key], split, frame_for(benchmark.tasks[key], split))
+
+
+def hide_labels(glue, labels):
+    """Install these as RTE's hidden test labels."""
+    frame = frame_for(glue.tasks["rte"], "test").assign(label=labels)
+    corpus.import_corpus(glue, {"RTE/test.tsv": frame.to_csv(sep="\t").encode()}, hidden=True)
+
+
+def answers(task, labels, skill, random):
+    """Right with probability `skill`; for numbers, the noise shrinks as it grows."""
+    if task.kind == "regression":
+        return np.clip(labels + random.normal(0, 4 * (1 - skill), len(labels)), 0, 5)
+    other = (labels + random.integers(1, len(task.labels), len(labels))) % len(task.labels)
+    return np.where(random.random(len(labels)) < skill, labels, other).astype(np.int16)
+
+
+def predictions(benchmark, keys, skill=0.8, seed=0, split="dev"):
+    random = np.random.default_rng([seed, 1])
+    tasks = (benchmark.tasks[key] for key in keys)
+    return {
+        t.key: Predictions(answers(t, corpus.scoring_gold(t, split).labels, skill, random))
+        for t in tasks
+    }
+
+
+def add_run(benchmark, name, keys, skill=0.8, seed=0, split="dev", **about):
+    info = store.RunInfo(name=name, benchmark=benchmark.key, split=split, **about)
+    return store.save(info, predictions(benchmark, keys, skill, seed, split))
+
+
+def entry(benchmark, name, board="dev"):
+    return store.find_entry(store.entries(benchmark, board, everything=True), name)
+
+
+def tsv(task, values):
+    spelled = values if task.kind == "regression" else [task.labels[value] for value in values]
+    return "index\tprediction\n" + "".join(f"{i}\t{value}\n" for i, value in enumerate(spelled))

@@ -1,0 +1,178 @@
+"""Against a real server on loopback."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import requests
+
+from glue_core import intake, store
+from glue_core.hosting import quota, teams
+from tests import generated
+from tests.generated import hide_labels
+from tests.servers import serving
+
+
+@pytest.fixture(scope="module")
+def labels():
+    return np.random.default_rng(0).integers(0, 2, 3000)
+
+
+@pytest.fixture(scope="module")
+def file(glue, labels):
+    task = glue.tasks["rte"]
+    return generated.tsv(task, generated.answers(task, labels, 0.8, np.random.default_rng(1)))
+
+
+@pytest.fixture(scope="module")
+def hosted(glue, labels, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hosted")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GLUEBOARD_HOME", str(folder))
+        hide_labels(glue, labels)
+    with serving(folder) as server:
+        yield folder, server.url
+
+
+@pytest.fixture
+def url(hosted, monkeypatch):
+    monkeypatch.setenv("GLUEBOARD_HOME", str(hosted[0]))
+    return hosted[1]
+
+
+def call(method, url, token=None, **more):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return requests.request(method, url, headers=headers, timeout=120, **more)
+
+
+def post(url, token, body, **fields):
+    return call(
+        "POST", f"{url}/api/submissions", token, data=body, params={"filename": "RTE.tsv", **fields}
+    )
+
+
+def names(url, token=None):
+    return [row["name"] for row in call("GET", f"{url}/api/boards/test?tasks=rte", token).json()]
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.*") if path.is_file()}
+
+
+def test_twenty_at_once_score_exactly_two(url, file, hosted):
+    token = teams.add_team("eager")
+    with ThreadPoolExecutor(20) as pool:
+        answers = list(pool.map(lambda _: post(url, token, file), range(20)))
+    assert sorted(answer.status_code for answer in answers) == [201] * 2 + [429] * 18
+    assert {"eager", "eager-2"} <= set(names(url, token))
+    with serving(hosted[0]) as restarted:
+        refused = post(restarted.url, token, file)
+    assert refused.status_code == 429
+    assert 86_000 < int(refused.headers["Retry-After"]) <= 86_400
+
+
+def test_a_wrong_or_revoked_token_changes_nothing(url, file, hosted):
+    token = teams.add_team("gone")
+    assert post(url, token, file, publish="true").status_code == 201
+    teams.revoke_team("gone")
+    before = snapshot(hosted[0])
+    for bad in (None, "gb_wrong", token):
+        assert post(url, bad, file).status_code == 401
+        assert call("DELETE", f"{url}/api/runs/gone", bad).status_code == 401
+        assert call("PATCH", f"{url}/api/runs/gone", bad, json={"name": "x"}).status_code == 401
+    assert snapshot(hosted[0]) == before
+    assert not any(token.encode() in content for content in before.values())
+
+
+def test_a_refused_file_costs_nothing(url, file):
+    token = teams.add_team("clumsy")
+    lines = file.splitlines(keepends=True)
+    assert post(url, token, file.replace("\tentailment", "\tmaybe", 1)).status_code == 422
+    assert post(url, token, "".join(lines[:100]), split="test").status_code == 422
+    assert post(url, token, b"PK", filename="x.zip").status_code == 422
+    assert post(url, token, file, name="majority").status_code == 409
+    assert (
+        post(
+            url, token, (b"0" * 2**20 for _ in range(intake.MAX_UPLOAD_BYTES // 2**20 + 1))
+        ).status_code
+        == 413
+    )
+    assert quota.left(teams.teams()["clumsy"]) == 2
+
+
+def test_a_run_is_private_until_its_team_publishes_it(url, file, glue):
+    ours, theirs = teams.add_team("ours"), teams.add_team("theirs")
+    assert post(url, ours, file, name="a/b", group="our method").status_code == 201
+    run = f"{url}/api/runs/a/b"
+    assert "our method" in set(names(url, ours)) - set(names(url)) - set(names(url, theirs))
+    assert call("GET", run).status_code == call("DELETE", run, theirs).status_code == 404
+    assert call("PATCH", run, ours, json={"team": "theirs"}).status_code == 422
+    assert call("PATCH", run, ours, json={"private": False}).status_code == 200
+    assert "our method" in names(url)
+    assert call("DELETE", run, theirs).status_code == 403
+    assert post(url, theirs, file, group="our method").status_code == 409
+    assert call("DELETE", run, ours).status_code == 204
+    assert "a/b" not in store.catalogue(glue).runs
+
+
+def test_the_client(url, file, cli, tmp_path):
+    token = cli("team", "add", "cli", "--quota", 1).out.strip()
+    (tmp_path / "RTE.tsv").write_text(file)
+    command = ("submit", tmp_path / "RTE.tsv", "--to", url, "--token", token)
+    rte = json.loads(cli(*command, "--json").out)["tasks"]["rte"]
+    assert set(rte) == {"n", "score", "metrics", "interval", "hidden"}
+    assert (rte["score"], rte["interval"]) == (round(rte["score"], 1), None)
+    again = cli(*command)
+    assert (again.code, "429" in again.err) == (2, True)
+    assert {"team": "cli", "revoked": False, "quota": 1, "left": 0} in json.loads(
+        cli("team", "list", "--json").out
+    )
+
+
+def test_other_hidden_labels_give_the_same_responses(glue, labels, file, tmp_path, monkeypatch):
+    """The labels are permuted so that the scores stay equal: then nothing else may differ."""
+    said = np.array([line.endswith("not_entailment") for line in file.splitlines()[1:]], int)
+    right = np.random.default_rng(2).permutation(said == labels)
+    flipped = "index\tprediction\n" + "".join(f"{i}\t{1 - s}\n" for i, s in enumerate(said))
+    seen = []
+    for number, hidden in enumerate([labels, np.where(right, said, 1 - said)]):
+        monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / str(number)))
+        hide_labels(glue, hidden)
+        token = teams.add_team("team", 5)
+        with serving(tmp_path / str(number)) as server:
+            answers = [
+                post(server.url, token, file, publish="true"),
+                post(server.url, token, flipped),
+                post(
+                    server.url, token, flipped, labels="entailment,not_entailment", publish="true"
+                ),
+                *(
+                    call("GET", f"{server.url}/api/{path}")
+                    for path in ("runs/team", "boards/test?tasks=rte", "benchmarks")
+                ),
+            ]
+        seen.append([(answer.status_code, answer.text) for answer in answers])
+    assert [status for status, _ in seen[0]] == [201, 422, 201, 200, 200, 200]
+    assert seen[0] == seen[1]
+
+
+def test_real_labels_in_the_part_of_hidden_ones(shared, samples, cli):
+    cli("data", "import", shared / "glue/glue_data", "--hidden")
+    tasks = json.loads(cli("score", samples / "cbow-submission/submission.zip", "--json").out)[
+        "tasks"
+    ]
+    assert tasks["mrpc"]["metrics"] == {"f1": 81.5, "accuracy": 73.4}
+    assert tasks["stsb"]["metrics"] == {"pearson": 61.2, "spearmanr": 58.9}
+    assert tasks["mrpc"]["interval"] is None
+
+
+def test_the_quota_frees_up_after_a_day(monkeypatch):
+    teams.add_team("patient", 1)
+    with quota.spending("patient"):
+        pass
+    with pytest.raises(quota.QuotaError):
+        quota.check(teams.teams()["patient"])
+    later = quota.time.time() + quota.DAY + 1
+    monkeypatch.setattr(quota.time, "time", lambda: later)
+    assert quota.left(teams.teams()["patient"]) == 1

@@ -1,0 +1,120 @@
+"""Intervals and tests, checked by seeded simulation at the sizes of GLUE's tasks."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score
+
+from glue_core.analysis.inference import Sample, gap
+from glue_core.predictions import Predictions
+from glue_core.scoring.build import score_task
+from glue_core.scoring.categories import mean_of
+from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
+from glue_core.scoring.resample import bootstrap, measure
+from tests.generated import answers, gold_of, labels_for
+
+
+def draw(task, n, random, skill=0.8):
+    labels = labels_for(task, n, random)
+    return gold_of(labels), answers(task, labels, skill, random)
+
+
+def draw_families(task, families, random):
+    """Rows of one family tend to be right, or wrong, together."""
+    clusters = np.repeat(np.arange(families), np.resize([2, 2, 4, 2, 10, 2, 6, 2], families))
+    labels = labels_for(task, len(clusters), random)
+    skill = random.beta(1.2, 0.8, families)[clusters]
+    return gold_of(labels, clusters), answers(task, labels, skill, random)
+
+
+@pytest.mark.parametrize(
+    ("key", "size", "trials"),
+    [
+        ("cola", 1043, 1500),
+        ("mrpc", 408, 1500),
+        ("rte", 277, 1500),
+        ("wnli", 71, 1500),
+        ("stsb", 1500, 600),
+        ("ax", 289, 1000),
+    ],
+)
+def test_intervals_cover_93_to_97_percent(glue, key, size, trials):
+    task, random = glue.tasks[key].model_copy(update={"paired": False}), np.random.default_rng(1)
+    sampler = draw_families if task.diagnostic else draw
+    truth = measure(task, *sampler(task, 400_000, random))
+    covered = dict.fromkeys(truth, 0)
+    for trial in range(trials):
+        gold, values = sampler(task, size, random)
+        scored, _ = score_task(task, gold, Predictions(values), 500, trial)
+        for metric, (low, high) in scored.intervals.items():
+            covered[metric] += low <= truth[metric] <= high
+    assert all(0.93 <= count / trials <= 0.97 for count in covered.values()), covered
+
+
+@pytest.mark.parametrize(("key", "size"), [("mrpc", 408), ("cola", 1043), ("stsb", 200)])
+def test_equal_models_are_seldom_called_different(glue, key, size):
+    task, random, called = glue.tasks[key], np.random.default_rng(2), 0
+    for trial in range(600):
+        gold, a = draw(task, size, random)
+        b = answers(task, gold.labels, 0.8, random)
+        b = b / 5 if task.kind == "regression" else b  # another scale is the same model
+        paired = differences(task, gold, a, b, 199, trial)
+        called += randomisation_p(mean_of(paired.observed, task), mean_of(paired.null, task)) < 0.05
+    assert 0.02 <= called / 600 <= 0.065
+
+
+@pytest.mark.parametrize("seed_spread", [0.0, 0.01, 0.04])
+def test_equal_methods_with_three_seeds_are_seldom_called_different(glue, seed_spread):
+    task, random, called = glue.tasks["rte"], np.random.default_rng(3), 0
+    for trial in range(600):
+        gold = gold_of(labels_for(task, 277, random))
+        sides = []
+        for _ in "ab":
+            runs = [
+                answers(task, gold.labels, random.normal(0.75, seed_spread), random)
+                for _ in range(3)
+            ]
+            drawn = [
+                bootstrap(task, gold, run, 200, trial, shared=True)["accuracy"] for run in runs
+            ]
+            scores = tuple(measure(task, gold, run)["accuracy"] for run in runs)
+            sides.append(Sample(scores, np.mean(drawn, axis=0)))
+        called += gap(*sides).p < 0.05
+    assert called / 600 <= 0.055
+
+
+def test_a_real_gap_is_found(glue):
+    task, random = glue.tasks["mrpc"], np.random.default_rng(4)
+    gold, a = draw(task, 408, random, 0.7)
+    paired = differences(task, gold, a, answers(task, gold.labels, 0.85, random), 999, 0)
+    assert randomisation_p(mean_of(paired.observed, task), mean_of(paired.null, task)) == 0.001
+
+
+@pytest.mark.parametrize(("only_a", "only_b"), [(21, 55), (0, 7), (9, 9), (1, 0), (400, 470)])
+def test_mcnemar_equals_the_binomial_test(only_a, only_b):
+    assert mcnemar_p(only_a, only_b) == pytest.approx(
+        stats.binomtest(only_a, only_a + only_b).pvalue
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "metric", "statistic"),
+    [("mrpc", "f1", f1_score), ("stsb", "spearmanr", lambda x, y: stats.spearmanr(x, y)[0])],
+)
+def test_intervals_agree_with_scipy(glue, key, metric, statistic):
+    task = glue.tasks[key]
+    gold, values = draw(task, 408, np.random.default_rng(5))
+    theirs = stats.bootstrap(
+        (gold.labels, values),
+        statistic,
+        paired=True,
+        vectorized=False,
+        n_resamples=1000,
+        method="percentile",
+        rng=0,
+    )
+    ours = score_task(task, gold, Predictions(values))[0].intervals[metric]
+    # An end's own resampling error is about a tenth of a standard error.
+    assert ours == pytest.approx(
+        100 * np.array(theirs.confidence_interval), abs=35 * theirs.standard_error
+    )

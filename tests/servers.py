@@ -1,0 +1,87 @@
+"""Start a real dashboard on loopback, and drive it in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import requests
+
+GLUEBOARD = (sys.executable, "-m", "glue_core")
+IDLE = "[data-testid='stApp'][data-test-script-state='notRunning']"
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(home, command=(*GLUEBOARD, "serve", "--port={port}"), cwd=None, **environment):
+    port = free_port()
+    environment = {**os.environ, "GLUEBOARD_HOME": str(home), **environment}
+    environment["STREAMLIT_SERVER_HEADLESS"] = "true"
+    with tempfile.TemporaryFile("w+") as log:
+        arguments = [str(part).format(port=port) for part in command]
+        process = subprocess.Popen(arguments, env=environment, cwd=cwd, stdout=log, stderr=log)
+        try:
+            url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 90
+            while not _answers(url):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"The server did not start:\n{log.read()}")
+                time.sleep(0.02)
+            yield Server(url, process.pid)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _answers(url):
+    try:
+        return requests.get(f"{url}/_stcore/health", timeout=5).ok
+    except requests.RequestException:
+        return False
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def local_page(browser):
+    """A page whose requests to any other host are stopped, and listed in `page.strayed`."""
+    page = browser.new_page(viewport={"width": 1280, "height": 1800})
+    page.set_default_timeout(60_000)
+    page.strayed = []
+
+    def stop(route):
+        page.strayed.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:", "blob:")), stop)
+    return page
+
+
+def settle(page):
+    page.wait_for_selector("[data-testid='stElementContainer']", state="attached")
+    page.wait_for_selector(IDLE)

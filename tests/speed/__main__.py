@@ -1,0 +1,37 @@
+"""`make bench`: each piece of work beside its yardstick, in one run. `ONLY=core` or `browser`."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from glue_core import corpus
+from glue_core.benchmark import load_benchmark
+from tests.speed import browser, core
+
+
+def main(only):
+    if not os.environ.get("GLUEBOARD_TEST_DATA"):
+        sys.exit("The benchmark runs on real data: set GLUEBOARD_TEST_DATA (docs/architecture.md).")
+    shared = Path(os.environ["GLUEBOARD_TEST_DATA"]).resolve()
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
+        f"{platform.python_version()}\n"
+    )
+    print(
+        "| Work | Time | Against | Its time | Result | Target | Met "
+        "|\n|---|--:|---|--:|--:|--:|---|"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch) / "home"
+        os.environ |= {"GLUEBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1"}
+        corpus.import_corpus(load_benchmark(), shared / "glue" / "glue_data")
+        for part in (core, browser):
+            for work in part.WORKS:
+                if not only or {part.__name__.rpartition(".")[2], work.__name__} & set(only):
+                    os.environ["GLUEBOARD_HOME"] = str(home)
+                    work(shared, home)
+
+
+main(sys.argv[1:])

@@ -1,0 +1,114 @@
+"""Scoring, comparing, reading and ranking."""
+
+import io
+import os
+import subprocess
+import sys
+import warnings
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+from glue_core import corpus, intake, store, submissions
+from glue_core.analysis.compare import compare
+from glue_core.analysis.recipe import recipe
+from glue_core.benchmark import load_benchmark
+from glue_core.scoring import score_run
+from tests.speed import peers
+from tests.speed.measuring import at_most, faster, home_with, line, timed
+
+GLUE = load_benchmark()
+TASKS = [task for unit in GLUE.scored.values() for task in unit]
+
+RANKING = """
+import time
+from glue_core import store
+from glue_core.analysis import board, ranks, recipe
+from glue_core.benchmark import load_benchmark
+
+glue = load_benchmark()
+entries = tuple(e for e in store.entries(glue, "dev") if e.name.startswith("generated"))
+start = time.perf_counter()
+assert len(ranks.standings(board.rank(entries, recipe.recipe(glue), "dev"))) == len(entries)
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(time.perf_counter() - start, peak.split()[1])
+"""
+
+
+def _each_task(peer, *runs):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for task in TASKS:
+            peer(
+                task,
+                corpus.gold(task, "dev").labels,
+                *(run.predictions[task.key].values for run in runs),
+            )
+
+
+def intervals(_shared, _home):
+    run = store.find_run(GLUE, "t5-small")
+    predictions = {task.key: run.predictions[task.key] for task in TASKS}
+    ours = timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 15)
+    work = "All metrics with intervals, 1,000 draws"
+    usual = timed(lambda: _each_task(peers.usual_intervals, run))
+    faster(work, ours, "`scipy.stats.bootstrap` over scikit-learn and SciPy", usual, 300)
+    vectorised = timed(lambda: _each_task(peers.vectorised_intervals, run), 5)
+    faster("The same", ours, "`scipy.stats.bootstrap`, vectorised", vectorised, 20)
+
+
+def comparison(_shared, _home):
+    runs = [store.find_run(GLUE, name) for name in ("tfidf", "t5-small")]
+    a, b = (store.entry_of(run.name, [run]) for run in runs)
+    ours = timed(lambda: compare.__wrapped__(a, b, recipe(GLUE), peers.DRAWS), 9)
+    usual = timed(lambda: _each_task(peers.usual_comparison, *runs))
+    faster(
+        "Paired comparison, intervals and p", ours, "the same with `permutation_test`", usual, 100
+    )
+
+
+def process(shared, _home):
+    def run(*command):
+        return timed(lambda: subprocess.run(command, check=True, capture_output=True), 7)
+
+    ours = run(
+        Path(sys.executable).with_name("glueboard"), "score", shared / "samples/t5-small-dev"
+    )
+    at_most(
+        "`glueboard score`, whole process",
+        ours,
+        "`import pandas`",
+        run(sys.executable, "-c", "import pandas"),
+        3,
+    )
+
+
+def reading(shared, _home):
+    content = (shared / "samples/cbow-submission/submission.zip").read_bytes()
+
+    def with_pandas():
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return [pd.read_csv(archive.open(name), sep="\t") for name in archive.namelist()]
+
+    ours = timed(
+        lambda: submissions.read([intake.Upload("submission.zip", content)], GLUE).check(), 9
+    )
+    at_most("Reading a whole test submission", ours, "`pandas.read_csv`", timed(with_pandas, 9), 3)
+
+
+def rank_ranges(_shared, home):
+    def run(count):
+        environment = {**os.environ, "GLUEBOARD_HOME": str(home_with(home, count))}
+        outputs = (
+            subprocess.check_output([sys.executable, "-c", RANKING], env=environment)
+            for _ in range(5)
+        )
+        return sorted(tuple(map(float, output.split())) for output in outputs)[2]
+
+    (few, _), (many, peak) = run(10), run(100)
+    at_most("Rank ranges for 100 runs", many, "10 runs", few, 10)
+    line("Its peak memory", f"{peak / 1024:,.0f} MB", "1 GB", peak < 2**20)
+
+
+WORKS = (intervals, comparison, process, reading, rank_ranges)

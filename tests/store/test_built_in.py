@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from glue_core import paths, store
+from glue_core.scoring import score_run, shared_draws
+
+
+def built_in(glue):
+    listed = store.catalogue(glue)
+    assert not listed.unreadable
+    return list(listed.runs.values())
+
+
+def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
+    for run in built_in(glue):
+        fresh = score_run(glue, "dev", run.predictions)
+        assert fresh.labels == run.card.labels
+        assert fresh.score == pytest.approx(run.card.score)
+        for key, stored in run.card.tasks.items():
+            again = fresh.tasks[key]
+            assert again.metrics == pytest.approx(stored.metrics), (run.name, key)
+            assert again.confusion == stored.confusion
+            # NumPy may change its multinomial draws, which moves an interval by resampling error.
+            assert again.interval == pytest.approx(stored.interval, abs=1)
+            scores = [{name: c.score for name, c in s.categories.items()} for s in (again, stored)]
+            assert scores[0] == pytest.approx(scores[1])
+        small = {
+            key: answers for key, answers in run.predictions.items() if len(answers.values) < 2000
+        }
+        for name, values in shared_draws(glue, "dev", small).items():
+            if values.ndim == 1:
+                np.testing.assert_allclose(run.draws[name], values, atol=1e-3)
+
+
+def test_built_in_runs_say_how_they_were_made(glue):
+    for run in built_in(glue):
+        assert run.info.origin.command.startswith("glueboard ")
+        assert {"ax", "probe"} <= run.card.tasks.keys(), run.name
+
+
+def test_built_in_runs_are_small():
+    files = (paths.resources() / "data" / "runs").rglob("*.*")
+    assert sum(path.stat().st_size for path in files) < 15_000_000

@@ -1,0 +1,152 @@
+"""Killed writers, many writers and full disks."""
+
+import errno
+import itertools
+import os
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from glue_core import corpus, store
+from glue_core.errors import InputError
+from glue_core.predictions import digest
+from tests import generated
+
+# Runs a command many times in forked children, each of which is killed outright: at its n-th
+# step on the disk, or after a random time. Forking spares a second of imports for each.
+DRIVER = """
+import os, signal, sys, time
+from glue_core.cli import application
+import glue_core.submissions, pyarrow.parquet, scipy.special
+
+mode, home, *command = sys.argv[1:]
+app = application(command[0])
+for line in sys.stdin:
+    number, when = line.split()
+    if (child := os.fork()) == 0:
+        os.environ["GLUEBOARD_HOME"] = home.format(number)
+        left = [float(when)]
+        def step(event, arguments):
+            writes = event in ("os.rename", "os.remove", "os.mkdir") or (
+                event == "open" and "w" in str(arguments[1]))
+            if writes and os.environ["GLUEBOARD_HOME"] in str(arguments[0]):
+                left[0] -= 1
+                if left[0] < 0:
+                    os.kill(os.getpid(), signal.SIGKILL)
+        if mode == "step":
+            sys.addaudithook(step)
+        app([part.format(number) for part in command], standalone_mode=False)
+        os._exit(0)
+    if mode == "time":
+        time.sleep(float(when))
+        os.kill(child, signal.SIGKILL)
+    if mode != "together":
+        os.waitpid(child, 0)
+try:
+    while True:
+        os.wait()
+except ChildProcessError:
+    pass
+"""
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+def drive(mode, home, moments, *command):
+    lines = "".join(f"{number} {moment}\n" for number, moment in enumerate(moments))
+    arguments = [sys.executable, "-c", DRIVER, mode, str(home), *map(str, command)]
+    subprocess.run(arguments, input=lines, text=True, capture_output=True, timeout=300, check=True)
+
+
+@pytest.fixture
+def answers(glue, tmp_path):
+    made = generated.predictions(glue, ["probe"])
+    (tmp_path / "probe.tsv").write_text(generated.tsv(glue.tasks["probe"], made["probe"].values))
+    return tmp_path / "probe.tsv", digest(made)
+
+
+def whole_runs(glue):
+    listed = store.catalogue(glue)
+    assert not listed.unreadable
+    runs = [run for run in listed.runs.values() if not run.built_in]
+    assert all(run.draws and run.card.predictions == digest(run.predictions) for run in runs)
+    return {run.name: run.card.predictions for run in runs}
+
+
+def test_add_killed_at_any_moment_leaves_a_whole_run_or_none(glue, home, answers):
+    path, expected = answers
+    drive("step", home, range(32), "add", path, "--name", "step {}")
+    moments = random.Random(0)
+    drive(
+        "time", home, [moments.uniform(0, 0.6) for _ in range(10)], "add", path, "--name", "time {}"
+    )
+    kept = whole_runs(glue)
+    assert set(kept.values()) == {expected}
+    assert "step 3" not in kept
+    assert "step 31" in kept
+    generated.add_run(glue, "afterwards", ["probe"])
+    assert not list(home.rglob(".scratch-*"))
+
+
+def test_a_killed_replacement_leaves_the_old_run_or_the_new(glue, home, answers):
+    path, new = answers
+    olds = {
+        generated.add_run(glue, f"run {i}", ["probe"], seed=1).card.predictions for i in range(24)
+    }
+    drive("step", home, range(24), "add", path, "--name", "run {}", "--replace")
+    kept = whole_runs(glue)
+    assert len(kept) == 24
+    assert set(kept.values()) == {*olds, new}
+
+
+def test_import_killed_at_any_moment_leaves_whole_splits(glue, shared, tmp_path, monkeypatch):
+    moments, rte, counts = random.Random(1), glue.tasks["rte"], set()
+    plans = {"step": range(18), "time": [moments.uniform(0, 0.2) for _ in range(6)]}
+    for mode, plan in plans.items():
+        drive(mode, tmp_path / f"{mode}{{}}", plan, "data", "import", shared / "glue/glue_data/RTE")
+        for number in range(len(plan)):
+            monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / f"{mode}{number}"))
+            held = [split for split in rte.splits if corpus.holding(rte, split)]
+            assert len(held) == len(list((tmp_path / f"{mode}{number}").rglob("*.parquet")))
+            assert all(len(corpus.load(rte, split)) == rte.split(split).rows for split in held)
+            counts.add(len(held))
+    assert counts == {0, 1, 2, 3}
+
+
+def test_twenty_writers_at_once(glue, home, answers):
+    drive("together", home, [0] * 20, "add", answers[0], "--name", "writer {}")
+    assert whole_runs(glue) == {f"writer {i}": answers[1] for i in range(20)}
+
+
+def test_twenty_writers_of_one_name_make_one_run(glue):
+    def attempt(seed):
+        try:
+            return generated.add_run(glue, "contested", ["probe"], seed=seed).card.predictions
+        except InputError:
+            return None
+
+    with ThreadPoolExecutor(20) as pool:
+        (winner,) = filter(None, pool.map(attempt, range(20)))
+    assert whole_runs(glue) == {"contested": winner}
+
+
+@pytest.mark.parametrize("files_that_fit", range(4))
+def test_a_full_disk_loses_nothing(glue, home, cli, answers, monkeypatch, files_that_fit):
+    old = generated.add_run(glue, "old", ["probe"], seed=1).card.predictions
+    for arguments, name, before in ((("new",), "new", None), (("old", "--replace"), "old", old)):
+        written = itertools.count()
+
+        def fsync(_descriptor, written=written):
+            if next(written) >= files_that_fit:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        with monkeypatch.context() as full:
+            full.setattr(os, "fsync", fsync)
+            done = cli("add", answers[0], "--name", *arguments)
+        assert whole_runs(glue).get(name) == (answers[1] if done.code == 0 else before)
+        assert done.code == 0 or "No space left" in done.err
+        assert (done.code == 0) == (files_that_fit >= 2)
+    assert not list(home.rglob("*.tmp"))

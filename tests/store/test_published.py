@@ -1,0 +1,70 @@
+import csv
+
+import pytest
+
+from glue_core import store
+from glue_core.analysis import landscape
+from glue_core.analysis.board import rank
+from glue_core.analysis.recipe import recipe
+from glue_core.benchmark import load_benchmark
+
+
+def board(benchmark, key, preset="official"):
+    cited = tuple(entry for entry in store.entries(benchmark, key) if entry.kind == "published")
+    return rank(cited, recipe(benchmark, preset), store.BOARDS[key])
+
+
+@pytest.mark.parametrize(("key", "ranked"), [("glue", 87), ("superglue", 28)])
+def test_every_ranked_official_score_recomputes(key, ranked):
+    rows = [
+        r for r in board(load_benchmark(key), "test").rows if r.entry.details["listing"] == "ranked"
+    ]
+    assert len(rows) == ranked
+    assert max(abs(row.score - float(row.entry.details["reported"])) for row in rows) < 0.1
+
+
+@pytest.mark.parametrize("key", ["paper-test", "paper-dev"])
+def test_the_papers_averages_recompute(glue, key):
+    rows = board(glue, key).ranked
+    assert len(rows) == 17
+    assert all(
+        abs(r.score - float(r.entry.details["reported"])) <= 0.1001 or r.entry.notes for r in rows
+    )
+
+
+def test_gaps_are_not_filled(glue):
+    assert [row.entry.name for row in board(glue, "dev").ranked] == [
+        "BERT-base-cased (run_glue.py)"
+    ]
+    rows = {row.entry.name: row for row in board(glue, "dev", "paper").rows}
+    assert sum(rows["RoBERTa-base"].unnamed) == 4
+    assert rows["ELECTRA-Large"].rank is None  # it gives Spearman where the preset has Pearson
+
+
+def test_every_row_has_a_source_and_its_own_name(glue, superglue):
+    for benchmark in (glue, superglue):
+        for key in store.board_keys(benchmark):
+            entries = [row.entry for row in board(benchmark, key).rows]
+            assert all(entry.details["source"] for entry in entries)
+            assert len({entry.name for entry in entries}) == len(entries)
+
+
+def test_without_wnli_the_official_board_has_another_leader(glue):
+    assert "WNLI" in landscape.other_leaders(landscape.leave_one_out(board(glue, "test")))
+
+
+def test_the_record_only_rises(glue):
+    assert landscape.record(glue)["score"].is_monotonic_increasing
+
+
+def test_the_figures_are_those_of_the_sources(glue, shared):
+    with (shared / "published" / "glue_leaderboard.csv").open(encoding="utf-8") as file:
+        theirs = [
+            (float(r["cola_mcc"]), float(r["qqp_f1"]), float(r["mnli_mm_acc"]))
+            for r in csv.DictReader(file)
+        ]
+    figures = (entry.figures for entry in store.entries(glue, "test"))
+    assert [
+        (f["cola"]["matthews_correlation"], f["qqp"]["f1"], f["mnli_mismatched"]["accuracy"])
+        for f in figures
+    ] == theirs
