@@ -14,7 +14,7 @@ from glue_core.text import markdown
 from pages.parts import compare_views, exports, frame, widgets
 
 benchmark = frame.benchmark()
-key, entries = widgets.choose_board("dev")
+key, entries = widgets.choose_board("dev", "on")
 if len(widgets.with_seeds(entries)) < 2:
     widgets.nothing_yet("A comparison needs two entries on one board.")
     st.stop()

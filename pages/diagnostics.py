@@ -72,4 +72,4 @@ views: dict[str, Callable[[], object]] = {
 }
 if task.paired and best.runs:
     views["Pairs"] = lambda: diagnostic_views.pairs(task, entries)
-widgets.tabs(views)
+widgets.tabs(views, "tab")

@@ -18,7 +18,7 @@ readable = next(
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    task = widgets.select("Task", tasks, "task", readable, width=200)
+    task = widgets.select("Task", tasks, "from", readable, width=200)
     able = widgets.able_on(task)
     named = widgets.with_seeds(able)
     chosen = widgets.several(

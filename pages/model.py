@@ -17,7 +17,7 @@ if not own:
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    entry = widgets.select("Run or group", widgets.with_seeds(own), "model", width=360)
+    entry = widgets.select("Run or group", widgets.with_seeds(own), "run", width=360)
     st.download_button(
         "Report",
         lambda: report_html(benchmark, entry, own, list(benchmark.tasks.values())),

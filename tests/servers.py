@@ -71,7 +71,7 @@ def chromium():
 def local_page(browser):
     """A page whose requests to any other host are stopped, and listed in `page.strayed`."""
     page = browser.new_page(viewport={"width": 1280, "height": 1800})
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(30_000)
     page.strayed = []
 
     def stop(route):

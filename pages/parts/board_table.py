@@ -38,13 +38,8 @@ def chosen_rows(board: Board) -> list[Row]:
             label_visibility="collapsed",
         )
         if len(chosen) == 2:
-            key = st.session_state["board"]
-            widgets.link(
-                "compare",
-                "**Compare these two**",
-                {"board": key, "a": chosen[0].entry.name, "b": chosen[1].entry.name},
-                "compare_arrows",
-            )
+            to = widgets.to_compare(chosen[0].entry.name, chosen[1].entry.name)
+            widgets.link("compare", "**Compare these two**", to, "compare_arrows")
     return chosen
 
 
@@ -198,8 +193,8 @@ def _team(entry: Entry) -> str:
 
 
 def _fit(board: Board, key: str, entry: Entry) -> None:
-    st.session_state.update(board_controls.fitted_to(board.recipe.benchmark, key, entry))
-    st.session_state["rows"] = [entry.name]
+    fitted = board_controls.fitted_to(board.recipe.benchmark, key, entry)
+    widgets.choose({**fitted, "rows": [entry.name]})
 
 
 def _about(board: Board, key: str, row: Row) -> None:
@@ -214,7 +209,7 @@ def _about(board: Board, key: str, row: Row) -> None:
             if row.rank is None:
                 st.button(FIT, key=f"_fit-{entry.name}", on_click=_fit, args=(board, key, entry))
             if entry.runs:
-                widgets.link("model", "What it gets wrong", {"model": entry.name}, "troubleshoot")
+                widgets.link("model", "What it gets wrong", {"run": entry.name}, "troubleshoot")
             if entry.link:
                 st.link_button(
                     "Read about it",

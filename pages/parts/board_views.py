@@ -60,9 +60,7 @@ def uncertainty(board: Board) -> None:
     chosen = ranks.with_draws(board_table.chosen_rows(board))
     rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
     if mark := widgets.draw(_wins, rows, alt="Who beats whom", key="wins", wide=True):
-        widgets.go(
-            "compare", {"board": st.session_state["board"], "a": mark["other"], "b": mark["model"]}
-        )
+        widgets.go("compare", widgets.to_compare(mark["other"], mark["model"]))
     sure = [places[row.entry.name] for row in runs]
     table = {
         "Run": [row.entry.name for row in runs],

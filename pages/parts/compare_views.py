@@ -35,7 +35,7 @@ def answered(comparison: Comparison) -> dict[str, Task]:
 def by_task(comparison: Comparison) -> None:
     def read(name: str, side: str) -> None:
         if name in answered(comparison):
-            st.session_state.update({"view": "Examples", "task": name, "outcome": SIDES[side]})
+            widgets.choose({"view": "Examples", "task": name, "outcome": SIDES[side]})
 
     gaps = [*comparison.tasks.values(), *filter(None, [comparison.overall])]
     if any(g.difference is not None for g in gaps):

@@ -49,9 +49,8 @@ def heatmap(task: Task, entries: tuple[Entry, ...]) -> None:
         st.caption("Click a cell to read that model's failures there.")
 
     def open_cell(mark: dict[str, str]) -> None:
-        st.session_state.update(
-            view="Phenomenon", category=mark["category"], model=mark["model"], outcome="Wrong"
-        )
+        cell = {"category": mark["category"], "model": mark["model"]}
+        widgets.choose({"tab": "Phenomenon", "outcome": "Wrong", **cell})
 
     widgets.draw(
         _heatmap,
@@ -103,7 +102,7 @@ def phenomenon(task: Task, entries: tuple[Entry, ...]) -> None:
             category,
             alt="Every model in this category",
             key="models",
-            on_pick=lambda mark: st.session_state.update(model=mark["name"]),
+            on_pick=lambda mark: widgets.choose({"model": mark["name"]}),
         )
     if task.labels:
         with right:
@@ -117,8 +116,8 @@ def phenomenon(task: Task, entries: tuple[Entry, ...]) -> None:
                 category,
                 alt="Confusion matrix",
                 key="confusion",
-                on_pick=lambda mark: st.session_state.update(
-                    confusion=f"{mark['gold']} → {mark['prediction']}", outcome="All"
+                on_pick=lambda mark: widgets.choose(
+                    {"confusion": f"{mark['gold']} → {mark['prediction']}", "outcome": "All"}
                 ),
             )
     if corpus_gate.has_labels(task, entry.split):

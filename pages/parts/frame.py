@@ -81,6 +81,8 @@ def _forget() -> None:
     for key in list(st.session_state):
         if key not in _KEPT:
             del st.session_state[key]
+    if "benchmark" in st.session_state:  # set anew, it is written to the new page's URL
+        st.session_state["benchmark"] = st.session_state["benchmark"]
 
 
 def _choose_benchmark() -> None:

@@ -56,7 +56,7 @@ def scores(entry: Entry) -> None:
             entry,
             alt="Its score on each task",
             key="scores",
-            on_pick=lambda mark: st.session_state.update(view="By task", task=mark["name"]),
+            on_pick=lambda mark: widgets.choose({"view": "By task", "task": mark["name"]}),
         )
 
 
@@ -125,7 +125,7 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
     words = features(task, entry.split).words
     with st.container(horizontal=True, vertical_alignment="bottom"):
         word = st.text_input(
-            "Keyword", key="word", placeholder="Such as: because", width=240, **URL
+            "Keyword", key="keyword", placeholder="Such as: because", width=240, **URL
         )
         low = st.number_input("At least this many words", 0, key="shortest", width=200, **URL)
         high = st.number_input(
@@ -210,7 +210,7 @@ def _finding(entry: Entry, finding: Finding) -> None:
         if finding.category:
             to = {
                 "set": task.name,
-                "view": "Phenomenon",
+                "tab": "Phenomenon",
                 "category": finding.category,
                 "model": entry.name,
                 "outcome": outcome,

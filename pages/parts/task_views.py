@@ -102,7 +102,7 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
 
 
 def _inspect(mark: dict[str, str]) -> None:
-    st.session_state["model"] = mark["name"]
+    widgets.choose({"model": mark["name"]})
 
 
 def _models(chosen: Recipe, entries: tuple[Entry, ...], split: str) -> Chart:

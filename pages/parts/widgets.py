@@ -72,14 +72,14 @@ def board_name(key: str) -> str:
     }[key]
 
 
-def choose_board(prefer: str) -> tuple[str, tuple[Entry, ...]]:
+def choose_board(prefer: str, url_key: str = "board") -> tuple[str, tuple[Entry, ...]]:
     """It opens on the preferred board, unless that is empty and another is not."""
     benchmark, visitor = frame.benchmark(), frame.visitor()
     keys = store.board_keys(benchmark)
     opening = next(
         (k for k in (prefer, *keys) if k in keys and visitor.entries(benchmark, k)), keys[0]
     )
-    key = switch("Board", {board_name(key): key for key in keys}, "board", board_name(opening))
+    key = switch("Board", {board_name(key): key for key in keys}, url_key, board_name(opening))
     return key, visitor.entries(benchmark, key)
 
 
@@ -112,14 +112,28 @@ def _best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(sorted((e for board in boards for e in board if e.runs), key=merit, reverse=True))
 
 
+def choose(choices: Link) -> None:
+    """From a callback, set this page's choices, in the URL too."""
+    # A widget that has been on show writes the URL itself.
+    st.query_params.update({k: v for k, v in choices.items() if k not in st.session_state})
+    for key, value in choices.items():
+        st.session_state[key] = value
+
+
 def link(page: str, label: str, to: Link, icon: str = "arrow_forward") -> None:
-    st.page_link(
-        f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=_carried(to)
-    )
+    """On the way, Streamlit drops every key that this page also uses: `to` must have its own."""
+    name = frame.benchmark().name
+    to = to if frame.benchmark().key == "glue" else {"benchmark": name, **to}
+    st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=to)
 
 
 def go(page: str, to: Link) -> None:
-    st.switch_page(f"pages/{page}.py", query_params=_carried(to))
+    """Follow a link at once."""
+    st.switch_page(f"pages/{page}.py", query_params=to)
+
+
+def to_compare(a: str, b: str) -> Link:
+    return {"on": st.session_state["board"], "a": a, "b": b}
 
 
 def to_examples(
@@ -127,14 +141,9 @@ def to_examples(
 ) -> Link:
     """What the Examples page needs to open on these rows."""
     within = within or Slice()
-    to: Link = {"models": [e.name for e in entries], "task": task.name, "outcome": outcome}
+    to: Link = {"models": [e.name for e in entries], "from": task.name, "outcome": outcome}
     to = {**to, "word": within.word, "with": list(within.features), **more}
     return {key: value for key, value in to.items() if value}
-
-
-def _carried(to: Link) -> dict[str, str | list[str]]:
-    benchmark = frame.benchmark()
-    return {**to} if benchmark.key == "glue" else {"benchmark": benchmark.name, **to}
 
 
 def draw(

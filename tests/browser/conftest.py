@@ -17,7 +17,7 @@ def browser():
 def page(browser):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     opened = servers.local_page(browser)
     yield opened
     assert opened.locator("[data-testid='stException']").count() == 0

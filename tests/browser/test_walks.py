@@ -71,8 +71,19 @@ def test_from_a_heatmap_cell_to_its_examples_and_back_by_the_url(page, browser, 
     expect(page.locator(".gb-card")).to_have_text(examples, use_inner_text=True)
 
 
+def test_a_second_cell_replaces_the_first(page, site):
+    page.goto(f"{site}/diagnostics")
+    for model, category in (("tfidf", "Datives"), ("majority", "Negation")):
+        page.get_by_role("tab", name="Heatmap").click()
+        expect(mark(page, f"Model: {model}", f"Category: {category}")).to_be_visible()
+        settle(page)
+        mark(page, f"Model: {model}", f"Category: {category}").click(force=True)
+        expect(page.get_by_text(f"Examples for {model}")).to_be_visible()
+        expect(page).to_have_url(re.compile(f"category={category}"))
+
+
 def test_a_link_opens_on_its_own_choices_not_on_earlier_ones(page, site):
-    page.goto(f"{site}/examples?task=Probe+suite&models=majority&text=zzzz")
+    page.goto(f"{site}/examples?from=Probe+suite&models=majority&text=zzzz")
     expect(page.get_by_text("No example matches")).to_be_visible()
     page.get_by_role("link", name="Tasks").click()
     page.get_by_text("Probe suite", exact=True).click()
@@ -90,9 +101,9 @@ def test_the_benchmark_is_kept_from_page_to_page(page, site):
 
 
 def test_text_is_shown_as_typed(page, site):
-    page.goto(f"{site}/examples?task=SST-2")
+    page.goto(f"{site}/examples?from=SST-2")
     expect(page.locator(".gb-card dd").first).to_have_text(AS_TYPED)
-    page.goto(f"{site}/model?" + re.sub(" ", "+", f"model={AS_TYPED}"))
+    page.goto(f"{site}/model?" + re.sub(" ", "+", f"run={AS_TYPED}"))
     expect(page.get_by_text("has no GLUE score").locator("strong")).to_have_text(AS_TYPED)
 
 
@@ -115,7 +126,7 @@ def test_real_predictions_are_added_ranked_compared_and_inspected(page, real, sa
         ).to_be_visible()
         mark(page, "Name: RTE").click(force=True)
         expect(page.get_by_text("76 examples")).to_be_visible()
-        page.goto(f"{server.url}/diagnostics?models=t5-base-dev&view=Phenomenon&category=Logic")
+        page.goto(f"{server.url}/diagnostics?models=t5-base-dev&tab=Phenomenon&category=Logic")
         expect(page.get_by_text("with R3 37.7")).to_be_visible()
         expect(page.locator(".gb-card")).to_have_count(12)
 
@@ -123,7 +134,7 @@ def test_real_predictions_are_added_ranked_compared_and_inspected(page, real, sa
 def test_a_corpus_is_uploaded_where_it_is_missed(page, home, shared, glue, tmp_path):
     archive = shutil.make_archive(tmp_path / "rte", "zip", shared / "glue/glue_data", "RTE")
     with serving(home) as server:
-        page.goto(f"{server.url}/examples?task=RTE")
+        page.goto(f"{server.url}/examples?from=RTE")
         page.get_by_role("button", name="Offline? Upload it").click()
         page.locator("input[type=file]").set_input_files(archive)
         page.get_by_role("button", name="Import").click()
@@ -132,7 +143,7 @@ def test_a_corpus_is_uploaded_where_it_is_missed(page, home, shared, glue, tmp_p
 
 
 def test_the_report_opens_without_a_server(page, site, tmp_path):
-    page.goto(f"{site}/model?model=majority")
+    page.goto(f"{site}/model?run=majority")
     with page.expect_download() as download:
         page.get_by_role("button", name="Report").last.click()
     download.value.save_as(tmp_path / "report.html")

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 import app
@@ -14,7 +17,7 @@ def every_tab(visit, page, **query):
     at = visit(page, **query)
     assert not at.error, words(at)
     for label in [tab.label for tab in at.tabs][1:]:
-        at = visit(page, view=label, **query)
+        at = visit(page, **{"tab" if page == "diagnostics" else "view": label}, **query)
         assert not at.error, words(at)
         assert next(tab for tab in at.tabs if tab.label == label).children
     return at
@@ -37,9 +40,16 @@ def test_every_page_draws_with_the_real_corpus(visit, real, page):
 def test_every_page_draws_superglue_runs(visit, real, superglue, page):
     for seed in range(2):
         generated.add_run(superglue, f"m{seed}", ["cb", "multirc", "axb", "axg"], seed=seed)
-    assert every_tab(
-        visit, page, benchmark="SuperGLUE", board="Dev", task="MultiRC", tasks=["CB", "MultiRC"]
-    ).title
+    query = {"board": "Dev", "task": "MultiRC", "from": "MultiRC", "tasks": ["CB", "MultiRC"]}
+    assert every_tab(visit, page, benchmark="SuperGLUE", **query).title
+
+
+@pytest.mark.parametrize("page", app.PAGES)
+def test_every_page_draws_an_own_benchmark(visit, home, page):
+    shutil.copytree(Path(__file__).parents[1] / "store" / "format-1", home)
+    for board, run in (("Dev", "mots-dev"), ("Test", "mots-test")):
+        at = every_tab(visit, page, benchmark="Mini-FR", board=board, run=run, task="Proximité")
+        assert at.selectbox(key="benchmark").value == "Mini-FR"
 
 
 @pytest.mark.parametrize("board", ["Dev", "Paper's baselines, test", "Paper's baselines, dev"])
@@ -99,7 +109,7 @@ def test_compare_opens_with_the_verdict(visit, glue):
 
 
 def test_published_entries_compare_by_category(visit):
-    at = visit("compare", board="Paper's baselines, test", view="Categories")
+    at = visit("compare", on="Paper's baselines, test", view="Categories")
     assert "no intervals, tests or examples" in words(at)
     assert charts(at)
 
@@ -109,7 +119,7 @@ def test_the_papers_diagnostic_table(visit):
 
 
 def test_a_phenomenon_lists_its_failures(visit, glue):
-    at = visit("diagnostics", view="Phenomenon", category="Datives", model="majority")
+    at = visit("diagnostics", tab="Phenomenon", category="Datives", model="majority")
     gold = corpus.gold(glue.tasks["probe"], "dev")
     said = store.find_run(glue, "majority").predictions["probe"].values
     wrong = (said != gold.labels)[gold.categories["Datives"].mask].sum()
@@ -119,7 +129,7 @@ def test_a_phenomenon_lists_its_failures(visit, glue):
 
 
 def test_the_corpus_is_offered_in_place_of_examples(visit):
-    at = visit("diagnostics", set="AX", view="Phenomenon")
+    at = visit("diagnostics", set="AX", tab="Phenomenon")
     assert len(charts(at)) == 2
     button(at, "Download the corpus").click().run()
     assert "Downloads are off" in at.error[0].value
@@ -128,18 +138,18 @@ def test_the_corpus_is_offered_in_place_of_examples(visit):
 def test_a_slice_of_ones_own(visit, glue):
     generated.install(glue, DEV)
     generated.add_run(glue, "mine", DEV)
-    at = visit("model", model="mine", view="Slices", task="CoLA", word="not", shortest="6")
+    at = visit("model", run="mine", view="Slices", task="CoLA", keyword="not", shortest="6")
     texts = corpus.load(glue.tasks["cola"], "dev")["sentence"].str.split()
     rows = sum("not" in text and len(text) >= 6 for text in texts)
     assert at.metric[0].label.startswith(f"In the slice, {rows} rows")
 
 
 def test_examples_are_searched_and_paged(visit, real, glue):
-    at = visit("examples", task="QQP", outcome="All", text="PYTHON", page="2")
+    at = visit("examples", from_="QQP", outcome="All", text="PYTHON", page="2")
     frame = corpus.load(glue.tasks["qqp"], "dev")
     holds = (frame["question1"] + " " + frame["question2"]).str.lower().str.contains("python")
     assert f"**{holds.sum()} examples**" in words(at)
     assert f"Row {holds[holds].index[12]}<" in cards(at)
     assert "errors in the labels" in words(
-        visit("examples", task="RTE", outcome="Nearly every run is wrong")
+        visit("examples", from_="RTE", outcome="Nearly every run is wrong")
     )

@@ -99,7 +99,10 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
             "board": "Official test",
             "task": "RTE",
             "tasks": ["RTE"],
-            "model": "a",
+            "on": "Official test",
+            "from": "RTE",
+            "run": "a",
+            "models": ["a"],
             "a": "a",
             "b": "b",
         }
