@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from glue_core.errors import InputError
 
 if TYPE_CHECKING:
-    from glue_core.api import add, score
+    from glue_core.api import add, board, compare, diagnose, score
 
-__all__ = ["InputError", "add", "score"]
+__all__ = ["InputError", "add", "board", "compare", "diagnose", "score"]
 
 
 def __getattr__(name: str) -> Any:

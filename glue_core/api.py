@@ -4,15 +4,19 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from glue_core import intake, submissions
+from glue_core import intake, lookup, store, submissions
+from glue_core.analysis.board import rank
+from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.errors import InputError
+from glue_core.errors import InputError, unknown
+from glue_core.export.documents import board_document, comparison_document, diagnosis_document
 from glue_core.intake import Held, Hints, Submission, Upload
 from glue_core.scoring import DRAWS, SEED, Scorecard
 
-Results = str | os.PathLike[str] | Mapping[str, Any]
+Subject = str | os.PathLike[str]
+Results = Subject | Mapping[str, Any]
 Labels = str | Sequence[str] | Mapping[str, Sequence[str]] | None
 SplitName = Literal["dev", "test"]
 
@@ -74,6 +78,59 @@ def add(
     target = submissions.Target(chosen, name or into or "", into is not None, replace, details)
     submissions.check_target(target)
     return submissions.deliver(_read(results, chosen, hints), target).card
+
+
+def board(
+    split: SplitName = "dev",
+    *,
+    tasks: Sequence[str] = (),
+    preset: str = "official",
+    benchmark: str = "glue",
+) -> list[dict[str, Any]]:
+    """A leaderboard's rows, as `glueboard board --json` prints them."""
+    chosen = load_benchmark(benchmark)
+    entries = store.entries(chosen, _split(split), everything=True)
+    return board_document(rank(entries, recipe(chosen, preset, _flat(tasks)), split))
+
+
+def compare(
+    a: Subject,
+    b: Subject,
+    *,
+    tasks: Sequence[str] = (),
+    preset: str | None = None,
+    split: SplitName | None = None,
+    labels: Labels = None,
+    benchmark: str = "glue",
+) -> dict[str, Any]:
+    """B against A, as `glueboard compare --json` prints it. Each is a run, a group or a path."""
+    query = lookup.Query(load_benchmark(benchmark), Hints(None, split, _flat(labels)))
+    found = lookup.comparison(_subject(a), _subject(b), query, _flat(tasks), preset)
+    return comparison_document(found)
+
+
+def diagnose(
+    a: Subject,
+    *,
+    failures: str | None = None,
+    task: str | None = None,
+    labels: Labels = None,
+    benchmark: str = "glue",
+) -> dict[str, Any]:
+    """A run, a group or a path by category, as `glueboard diagnose --json` prints it."""
+    query = lookup.Query(load_benchmark(benchmark), Hints(task, None, _flat(labels)))
+    entry, tagged = lookup.diagnosed(_subject(a), query, examples=failures is not None)
+    return diagnosis_document(entry, tagged, failures)
+
+
+def _subject(what: Subject) -> str | Path:
+    return what if isinstance(what, str) else Path(what)
+
+
+def _split(name: str) -> str:
+    if name not in get_args(SplitName):
+        raise unknown("split", name, get_args(SplitName))
+    return name
 
 
 def _read(results: Results, benchmark: Benchmark, hints: Hints) -> Submission:

@@ -87,7 +87,7 @@ def fitting_preset(benchmark: Benchmark, *entries: Entry) -> str:
     return next(lenient, "official") if any(entry.unnamed for entry in entries) else "official"
 
 
-def diagnosed(what: str | Path, query: Query) -> tuple[Entry, Task]:
+def diagnosed(what: str | Path, query: Query, *, examples: bool = False) -> tuple[Entry, Task]:
     """An entry, and the diagnostic set to read it on: the one asked for, or the first it has."""
     tagged = query.benchmark.tagged
     if not tagged:
@@ -101,6 +101,8 @@ def diagnosed(what: str | Path, query: Query) -> tuple[Entry, Task]:
             )
     pairs = list(product(candidates(what, query), tagged))
     entry, task = next(((e, t) for e, t in pairs if e.answered(t.key) or e.categories), pairs[0])
+    if examples and entry.answered(task.key):
+        corpus.ensure_labels([task], entry.split, query.progress)
     return rescored(entry, query), task
 
 

@@ -1,5 +1,6 @@
-"""`glue_core.score` and `glue_core.add`, as a training loop calls them."""
+"""The exported functions, as a training loop or a notebook calls them."""
 
+import json
 import subprocess
 import sys
 from collections import namedtuple
@@ -85,3 +86,20 @@ def test_bad_input_raises_one_kind_of_error(results, words):
 def test_importing_the_package_is_light():
     code = "import sys, glue_core; print(sorted({'numpy', 'pandas'} & {*sys.modules}))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_the_functions_return_what_the_commands_print(cli):
+    def printed(*arguments):
+        return json.loads(cli(*arguments, "--json").out)
+
+    assert glue_core.board("test", tasks=["cola"]) == printed(
+        "board", "--split=test", "--tasks=cola"
+    )
+    assert glue_core.compare("majority", "tfidf", tasks="probe") == printed(
+        "compare", "majority", "tfidf", "--tasks=probe"
+    )
+    assert glue_core.diagnose("tfidf", task="probe", failures="Datives") == printed(
+        "diagnose", "tfidf", "--task=probe", "--failures=Datives"
+    )
+    with pytest.raises(glue_core.InputError, match="dev"):
+        glue_core.board("deve")

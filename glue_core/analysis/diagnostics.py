@@ -158,11 +158,13 @@ def diagnosis(entry: Entry, task: Task) -> dict[str, Any]:
         accuracy = _own(entry, task, name, own, "accuracy")[0]
         figures[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
     overall = figures.pop(OVERALL)
+    # Where every row has a tag in every column, those tags are the categories.
+    categories = {name: f for name, f in figures.items() if f["level"] != "domain"} or figures
     return {
         "task": task.key,
         "overall": overall,
-        "categories": {name: f for name, f in figures.items() if f["level"] != "domain"},
-        "domains": {name: f for name, f in figures.items() if f["level"] == "domain"},
+        "categories": categories,
+        "domains": {name: f for name, f in figures.items() if name not in categories},
         "pairs": pair_figures(entry, task),
     }
 

@@ -10,7 +10,7 @@ import typer
 from glue_core import submissions
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, show
-from glue_core.cli.score import Orders, Paths, orders, read
+from glue_core.cli.score import Paths, read
 from glue_core.errors import InputError
 from glue_core.intake import Hints
 from glue_core.store import Run
@@ -40,7 +40,7 @@ def add(
     parameters: Parameters = None,
     task: options.Task = None,
     split: options.Split = None,
-    labels: Orders = None,
+    labels: options.Labels = None,
     column: options.Column = None,
     keep_invalid: options.KeepInvalid = False,
     benchmark: options.Benchmark = "glue",
@@ -48,7 +48,7 @@ def add(
 ) -> None:
     """Score predictions and keep them: as a new run, as more tasks of one, or as a tree of runs."""
     chosen = load_benchmark(benchmark)
-    hints = Hints(task, split, orders(labels), column, keep_invalid)
+    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     details = {"description": description, "link": link, "parameters": _count(parameters)}
     if pattern is not None:
         if into or len(paths) > 1:

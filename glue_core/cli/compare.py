@@ -38,7 +38,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Compare two runs, groups, published entries or files."""
-    hints = Hints(task, split, options.items(labels), column, keep_invalid)
+    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = lookup.Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         comparison = lookup.comparison(a, b, query, options.items(tasks), preset)

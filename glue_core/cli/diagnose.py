@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from glue_core import corpus, lookup
+from glue_core import lookup
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.cli import options, show
 from glue_core.export.documents import diagnosis_document
@@ -29,12 +29,10 @@ def diagnose(
     as_json: options.Json = False,
 ) -> None:
     """Score a model by phenomenon. `--task probe` picks the probe suite."""
-    hints = Hints(task, split, options.items(labels), column, keep_invalid)
+    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = lookup.Query(load_benchmark(benchmark), hints, resamples, seed, progress)
-        entry, tagged = lookup.diagnosed(a, query)
-        if failures is not None and entry.answered(tagged.key):
-            corpus.ensure_labels([tagged], entry.split, progress)
+        entry, tagged = lookup.diagnosed(a, query, examples=failures is not None)
     document = diagnosis_document(entry, tagged, failures)
     if as_json:
         show.document(document)

@@ -19,7 +19,12 @@ Split = Annotated[
     Literal["dev", "test"] | None, typer.Option("--split", help="The split of the predictions.")
 ]
 Labels = Annotated[
-    str | None, typer.Option("--labels", help="What 0, 1, ... mean: label names, with commas.")
+    list[str] | None,
+    typer.Option(
+        "--labels",
+        help="What 0, 1, ... mean: label names, with commas. Repeat it for other tasks' labels; "
+        "TASK=a,b is for one task.",
+    ),
 ]
 Column = Annotated[str | None, typer.Option("--column", help="The column of predictions.")]
 KeepInvalid = Annotated[
@@ -44,3 +49,7 @@ Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     typer.Option("--format", help="How to print it."),
 ]
+
+
+def labels(flags: list[str] | None) -> tuple[str, ...]:
+    return items(",".join(flags or ()))

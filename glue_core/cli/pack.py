@@ -9,7 +9,7 @@ import typer
 from glue_core import files, intake, store, submissions
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, show
-from glue_core.cli.score import Orders, orders, tell
+from glue_core.cli.score import tell
 from glue_core.errors import InputError
 from glue_core.export import pack as packing
 from glue_core.intake import Hints
@@ -30,7 +30,7 @@ def pack(
     fill_missing: Fill = False,
     task: options.Task = None,
     split: options.Split = None,
-    labels: Orders = None,
+    labels: options.Labels = None,
     column: options.Column = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
@@ -42,7 +42,7 @@ def pack(
     if output.resolve() in [Path(source).resolve() for source in sources]:
         raise InputError(f"{output} is what is being packed. Pass -o with another name.")
     found, predictions = _predictions(
-        sources, output, chosen, Hints(task, split, orders(labels), column)
+        sources, output, chosen, Hints(task, split, options.labels(labels), column)
     )
     packed = packing.pack(chosen, predictions, fill_missing=fill_missing, split=found)
     files.write_atomically(output, packed.content)

@@ -29,7 +29,7 @@ def report(
     from glue_core.export.report import report_html
 
     declared = load_benchmark(benchmark)
-    hints = Hints(task, split, options.items(labels), column, keep_invalid)
+    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = lookup.Query(declared, hints, resamples, seed, progress)
         entry = lookup.rescored(lookup.candidates(a, query)[0], query)

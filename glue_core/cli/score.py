@@ -15,21 +15,13 @@ from glue_core.scoring import DRAWS, SEED
 from glue_core.text import counted
 
 Paths = Annotated[list[Path], typer.Argument(help="Files of predictions, a folder or a zip.")]
-Orders = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--labels",
-        help="What 0, 1, ... mean: label names, with commas. Repeat it for other tasks' labels; "
-        "TASK=a,b is for one task.",
-    ),
-]
 
 
 def score(
     paths: Paths,
     task: options.Task = None,
     split: options.Split = None,
-    labels: Orders = None,
+    labels: options.Labels = None,
     column: options.Column = None,
     keep_invalid: options.KeepInvalid = False,
     resamples: options.Resamples = DRAWS,
@@ -39,14 +31,12 @@ def score(
 ) -> None:
     """Score a file, a folder or a zip of predictions. Nothing is stored."""
     chosen = load_benchmark(benchmark)
-    submission = read(paths, chosen, Hints(task, split, orders(labels), column, keep_invalid))
+    submission = read(
+        paths, chosen, Hints(task, split, options.labels(labels), column, keep_invalid)
+    )
     card = submissions.scorecard(submission, chosen, resamples=resamples, seed=seed)
     files = [asdict(reading) for reading in submission.readings]
     show.scorecard(card, as_json=as_json, files=files, skipped=submission.skipped)
-
-
-def orders(flags: Sequence[str] | None) -> tuple[str, ...]:
-    return options.items(",".join(flags or ()))
 
 
 def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> Submission:

@@ -35,7 +35,7 @@ def submit(
             "Submitting needs your team's token. Set GLUEBOARD_TOKEN, or pass --token."
         )
     fields = {"name": name, "group": group, "benchmark": benchmark, "task": task, "split": split}
-    fields |= {"labels": labels, "column": column}
+    fields |= {"labels": ",".join(labels or ()) or None, "column": column}
     fields |= {"publish": str(publish).lower(), "keep_invalid": str(keep_invalid).lower()}
     run = send(intake.gather([path]), to, token, fields)
     for warning in run["warnings"]:

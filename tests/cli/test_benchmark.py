@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from glue_core import store
-from glue_core.benchmark import load_benchmark
+import glue_core
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example"
 
@@ -24,8 +23,8 @@ def test_the_documented_example(cli, tmp_path):
     assert dev["score"] == pytest.approx(
         (dev["tasks"]["avis"]["score"] + dev["tasks"]["proximite"]["score"]) / 2
     )
-    categories = store.find_run(load_benchmark("mini-fr"), "mots").card.tasks["pieges"].categories
-    assert (categories["Négation"].n, categories["Négation"].score) == (5, 20)
+    negation = glue_core.diagnose("mots", benchmark="mini-fr")["categories"]["Négation"]
+    assert (negation["n"], negation["score"]) == (5, 20)
     test = json.loads(cli("score", tmp_path / "mots-test", *own).out)
     assert (test["tasks"]["avis"]["hidden"], test["tasks"]["avis"]["interval"]) == (True, None)
 
