@@ -163,7 +163,9 @@ def _bands(values: NDArray[Any], pattern: str) -> dict[str, Mask]:
     masks = (band == i for i in np.unique(band))
     return {
         pattern.format(
-            "–".join(dict.fromkeys(f"{end:g}" for end in (values[m].min(), values[m].max())))
+            "–".join(
+                dict.fromkeys(f"{round(end, 2):g}" for end in (values[m].min(), values[m].max()))
+            )
         ): m
         for m in masks
     }

@@ -59,7 +59,7 @@ def own_scores(entry: Entry) -> list[Point]:
 def forest(gaps: Iterable[Gap], title: str) -> Chart:
     records = [
         (
-            g.name + " ~" * g.rough,
+            g.name + " *" * g.rough,
             g.difference,
             *(g.interval or (math.nan, math.nan)),
             _outcome(g),

@@ -13,7 +13,7 @@ def scores(frame: pd.DataFrame, title: str, lines: dict[str, float]) -> Chart:
         "value:Q",
         title=title,
         scale=alt.Scale(zero=False, padding=14),
-        axis=alt.Axis(grid=True, tickCount=6, orient="top"),
+        axis=alt.Axis(grid=True, tickCount=6, orient="top", titleAnchor="end"),
     )
     base = alt.Chart(frame).encode(
         y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45)
@@ -39,8 +39,7 @@ def scores(frame: pd.DataFrame, title: str, lines: dict[str, float]) -> Chart:
 
 def forest(frame: pd.DataFrame, title: str) -> Chart:
     """Columns: name, difference, low, high, outcome, a, b, p. Outcomes are those of `OUTCOMES`."""
-    present = {name: colour for name, colour in OUTCOMES.items() if name in set(frame["outcome"])}
-    told = style.told_apart("outcome", present)
+    told = style.told_apart("outcome", OUTCOMES, set(frame["outcome"]))
     base = alt.Chart(frame).encode(
         y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45)
     )
@@ -48,7 +47,7 @@ def forest(frame: pd.DataFrame, title: str) -> Chart:
         "difference:Q",
         title=title,
         scale=alt.Scale(padding=14),
-        axis=alt.Axis(grid=True, format="+~f", tickCount=6),
+        axis=alt.Axis(grid=True, format="+~f", tickCount=6, orient="top"),
     )
     tips = [
         words("name", "Name"),
@@ -74,9 +73,9 @@ def forest(frame: pd.DataFrame, title: str) -> Chart:
 
 
 OUTCOMES = {
+    "Could be chance": style.NEUTRAL,
     "A is better": style.A,
     "B is better": style.B,
-    "Could be chance": style.NEUTRAL,
     "Not tested": "#9a8fb8",
 }
 

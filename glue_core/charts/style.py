@@ -1,6 +1,7 @@
 """The colours and encodings that all charts share. Each reads on white and on near-black."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import cycle
 from typing import Any
 
 import altair as alt
@@ -21,7 +22,7 @@ SHAPES = [
 ]
 DIVERGING = ["#b35806", "#f1a340", "#f4f4f2", "#7fb2dc", "#2166ac"]
 SEQUENTIAL = ["#f4f6fb", "#9db8e3", "#24479b"]
-KINDS = {"run": ACCENT, "self-reported": GOLD, "published": NEUTRAL}
+KINDS = {"run": ACCENT, "published": NEUTRAL, "self-reported": GOLD}
 
 ROW = 24  # pixels for one row of a chart
 PICK = "pick"  # the selection that a page listens to
@@ -53,23 +54,29 @@ def words(field: str, title: str) -> alt.Tooltip:
     return alt.Tooltip(f"{field}:N", title=title)
 
 
-def told_apart(field: str, colours: dict[str, str], *, legend: bool = True) -> dict[str, Any]:
-    """Colour and shape together, so that nothing depends on colour alone."""
+def told_apart(
+    field: str, colours: dict[str, str], present: Container[str] | None = None, legend: bool = True
+) -> dict[str, Any]:
+    """Colour and shape together, so that nothing depends on colour alone.
+
+    A value keeps both from chart to chart, whichever others are `present`.
+    """
     key = alt.Legend(title=None, orient="top", labelLimit=260, columns=4) if legend else None
-    domain = list(colours)
+    domain = [name for name in colours if present is None or name in present]
+    shapes = dict(zip(colours, cycle(SHAPES)))
+
+    def scale(marks: dict[str, str]) -> alt.Scale:
+        return alt.Scale(domain=domain, range=[marks[name] for name in domain])
+
     return {
-        "color": alt.Color(
-            f"{field}:N", scale=alt.Scale(domain=domain, range=list(colours.values())), legend=key
-        ),
-        "shape": alt.Shape(
-            f"{field}:N", scale=alt.Scale(domain=domain, range=SHAPES[: len(domain)]), legend=key
-        ),
+        "color": alt.Color(f"{field}:N", scale=scale(colours), legend=key),
+        "shape": alt.Shape(f"{field}:N", scale=scale(shapes), legend=key),
     }
 
 
 def by_kind(frame: pd.DataFrame) -> dict[str, Any]:
-    present = {kind: colour for kind, colour in KINDS.items() if kind in set(frame["kind"])}
-    return told_apart("kind", present, legend=len(present) > 1)
+    present = set(frame["kind"])
+    return told_apart("kind", KINDS, present, legend=len(present) > 1)
 
 
 def picker(*fields: str) -> Any:

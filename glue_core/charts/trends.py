@@ -5,6 +5,7 @@ import pandas as pd
 
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
+from glue_core.text import figure
 
 
 def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
@@ -44,7 +45,7 @@ def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
     ]
     if human is not None:
         line = alt.Chart(
-            pd.DataFrame({"score": [human], "text": [f"Human (test): {human:.1f}"]})
+            pd.DataFrame({"score": [human], "text": [f"Human (test): {figure(human)}"]})
         ).encode(y="score:Q")
         layers.append(line.mark_rule(color=style.GOLD, strokeDash=[5, 4]))
         layers.append(

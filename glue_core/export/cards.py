@@ -17,7 +17,7 @@ from glue_core.store import Entry
 STYLE = """
 .gb-card{border:1px solid #8884;border-radius:.5rem;padding:.7rem .9rem;
   margin-bottom:.6rem;overflow-wrap:anywhere}
-.gb-card dl{display:grid;grid-template-columns:6.2rem 1fr;gap:.15rem .6rem;margin:0}
+.gb-card dl{display:grid;grid-template-columns:6.2rem 1fr;gap:.15rem .6rem;margin:0;padding:0}
 .gb-card dt,.gb-meta{opacity:.72;font-size:.82rem;font-weight:400}
 .gb-card dt{padding:.15rem 0 0;margin:0;text-align:left}
 .gb-card dd{margin:0;padding:0;white-space:pre-wrap}

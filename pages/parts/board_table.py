@@ -27,20 +27,11 @@ def matching(board: Board, search: str) -> list[Row]:
     ]
 
 
-def chosen_rows(board: Board) -> list[Row]:
+def chosen_rows(board: Board, placeholder: str) -> list[Row]:
     rows = {row.entry.name: row for row in board.rows}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = widgets.several(
-            "Chosen rows",
-            rows,
-            "rows",
-            placeholder="Tick two rows to compare them, or choose them here",
-            label_visibility="collapsed",
-        )
-        if len(chosen) == 2:
-            to = widgets.to_compare(chosen[0].entry.name, chosen[1].entry.name)
-            widgets.link("compare", "**Compare these two**", to, "compare_arrows")
-    return chosen
+    return widgets.several(
+        "Chosen rows", rows, "rows", placeholder=placeholder, label_visibility="collapsed"
+    )
 
 
 def show(board: Board, key: str, search: str) -> None:
@@ -48,6 +39,11 @@ def show(board: Board, key: str, search: str) -> None:
     if not rows:
         st.info(f"No row matches “{markdown(search)}”.", icon=":material/search_off:")
         return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        prompt = st.container()
+        own = [row for row in rows if row.entry.runs]
+        if 0 < len(own) < len(rows) and st.toggle("Hide published rows", key="own", **URL):
+            rows = own
     shown = tuple(_page(board, rows))
     _table(board, key, shown)
     marked = any(any(row.unnamed) for row in shown)
@@ -58,7 +54,12 @@ def show(board: Board, key: str, search: str) -> None:
         + " Rows that lack a chosen task or metric stand unranked at the end."
         * (len(board.ranked) < len(board.rows))
     )
-    chosen = chosen_rows(board)
+    chosen = chosen_rows(board, "The ticked rows; you can also choose them here")
+    with prompt:
+        pair = len(chosen) == 2
+        to = widgets.to_compare(chosen[0].entry.name, chosen[1].entry.name) if pair else {}
+        label = "**Compare these two**" if pair else "Tick two rows to compare them"
+        widgets.link("compare", label, to, "compare_arrows", disabled=not pair)
     for row in chosen[:4]:
         _about(board, key, row)
 
@@ -86,7 +87,7 @@ def _page(board: Board, rows: list[Row]) -> list[Row]:
 
 
 def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
-    table, shades = _cells(board, rows)
+    table, shades = _cells(rows)
     names = [row.entry.name for row in rows]
     chosen = st.session_state.get("rows") or st.query_params.get_all("rows")
     # The grid keeps its own ticks, so it is made anew when rows or choice change elsewhere.
@@ -106,10 +107,8 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
 
     title = board.recipe.title
     config: dict[str, Any] = {
-        "Rank": st.column_config.NumberColumn(width=46, pinned=True),
-        "Model": st.column_config.TextColumn(
-            width=215 if "95% interval" in table else 285, pinned=True
-        ),
+        "Rank": st.column_config.NumberColumn(width=46),
+        "Model": st.column_config.TextColumn(width=min(24 + 6 * max(map(len, names)), 300)),
         "Kind": st.column_config.TextColumn(
             width=98, help="A run is scored here from its predictions."
         ),
@@ -150,27 +149,27 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
 
 
 @lru_cache(maxsize=16)
-def _cells(board: Board, rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _cells(rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table, and the style of each cell."""
     table = pd.DataFrame(
         {
             "Rank": pd.array([row.rank for row in rows], dtype="Int64"),
+            # The score comes before the name, so that a phone has room for it.
+            "Score": np.array([row.score for row in rows], dtype=float),
             "Model": [row.entry.name for row in rows],
             "Kind": [kind_of(row.entry) for row in rows],
-            "Score": np.array([row.score for row in rows], dtype=float),
         }
     )
     if any(row.interval for row in rows):
-        table["95% interval"] = [span(row.interval) for row in rows]
+        table.insert(3, "95% interval", [span(row.interval) for row in rows])
     shades = pd.DataFrame("", table.index, table.columns)
     shades["Score"] = "font-weight: 700"
     shades.loc[[bool(row.entry.runs) for row in rows], "Kind"] = "background-color: #6366f133"
     shades.loc[[row.entry.human for row in rows]] = "background-color: #009e7340; font-weight: 700"
-    # Shades follow a value's place among all the rows, so that one outlier does not wash them out.
-    position = {row: i for i, row in enumerate(board.rows)}
-    every, shown = pd.DataFrame([row.values for row in board.rows]), [position[row] for row in rows]
-    places = every.rank(pct=True).fillna(0).to_numpy()[shown]
-    for i, (values, heights) in enumerate(zip(every.to_numpy()[shown].T, places.T, strict=True)):
+    # Shades follow a value's place among the rows, so that one outlier does not wash them out.
+    every = pd.DataFrame([row.values for row in rows])
+    places = (every.rank() / (every.count() + 0.5)).fillna(0).to_numpy()
+    for i, (values, heights) in enumerate(zip(every.to_numpy().T, places.T, strict=True)):
         table[f"part {i}"] = values
         shades[f"part {i}"] = [
             f"background-color: #6366f1{round(h * h * 12) * 8:02x}" for h in heights

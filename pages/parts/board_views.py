@@ -15,6 +15,7 @@ from pages.parts import board_table, frame, widgets
 
 TOP = 8
 RANGES = 25
+_THE_TOP = f"The top {TOP}, or choose rows here"
 
 
 def headline(board: Board) -> str:
@@ -29,8 +30,8 @@ def headline(board: Board) -> str:
     if human := next((row for row in board.ranked if row.entry.human and row.rank), None):
         above = sum((row.rank or 0) < (human.rank or 0) for row in board.ranked)
         return (
-            f"{sentence} {above} of {len(board.ranked)} entries are ahead of the human baseline "
-            f"({figure(human.score)})."
+            f"{sentence} The human baseline ({figure(human.score)}) is behind {above} of the "
+            f"{len(board.ranked)} entries."
         )
     run = next((row for row in board.ranked if row.entry.kind == "run"), None)
     if run and run is not best:
@@ -57,7 +58,7 @@ def uncertainty(board: Board) -> None:
         "The share of draws in which the row's run beats the column's. Click a cell to compare "
         "them."
     )
-    chosen = ranks.with_draws(board_table.chosen_rows(board))
+    chosen = ranks.with_draws(board_table.chosen_rows(board, _THE_TOP))
     rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
     if mark := widgets.draw(_wins, rows, alt="Who beats whom", key="wins", wide=True):
         widgets.go("compare", widgets.to_compare(mark["other"], mark["model"]))
@@ -86,7 +87,7 @@ def stability(board: Board) -> None:
         if changes
         else f"**{leader}** leads whichever task is left out."
     )
-    chosen = [row for row in board_table.chosen_rows(board) if row.rank]
+    chosen = [row for row in board_table.chosen_rows(board, _THE_TOP) if row.rank]
     names = tuple(row.entry.name for row in (chosen or board.ranked)[:TOP])
     widgets.draw(_moves, board, names, alt="Ranks with each task left out", wide=True)
     st.subheader("Do the tasks agree?", anchor=False)

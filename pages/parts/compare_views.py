@@ -85,7 +85,7 @@ def by_category(comparison: Comparison) -> None:
         _category_forest, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
     )
     if mark and task.name in answered(comparison):
-        name = mark["name"].removesuffix(" ~")
+        name = mark["name"].removesuffix(" *")
         field = (
             "domain"
             if comparison.a.runs[0].card.tasks[task.key].categories[name].level == "domain"
@@ -96,7 +96,7 @@ def by_category(comparison: Comparison) -> None:
             widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
         )
     st.caption(
-        "~ A rough interval: 15 families of sentences or fewer. p is adjusted across all "
+        "\\* A rough interval: 15 families of sentences or fewer. p is adjusted across all "
         "categories and slices by Benjamini-Hochberg. Click a point to read its examples."
     )
     with st.expander("As a table"):
@@ -113,16 +113,10 @@ def by_slice(comparison: Comparison) -> None:
         "rest of the task."
     )
     for piece in confirmed:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                markdown(f"{slice_sentence(piece, 'B', 'A')} ({p_clause(piece.p_adjusted or 0)})"),
-                width="stretch",
-            )
-            widgets.link(
-                "examples",
-                "Examples",
-                widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
-            )
+        widgets.finding(
+            f"{slice_sentence(piece, 'B', 'A')} ({p_clause(piece.p_adjusted or 0)})",
+            widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
+        )
     st.caption(
         f"Words and features are searched on half of the rows; {len(found)} were tested on the "
         "other half, and these hold after correction."

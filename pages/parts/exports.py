@@ -27,7 +27,8 @@ def of_board(board: Board, search: str) -> None:
         "The chosen rows, or else all that the search finds. The best, and runs statistically "
         "tied with it, are bold."
     )
-    rows = sorted(grid.chosen_rows(board), key=board.rows.index) or grid.matching(board, search)
+    chosen = grid.chosen_rows(board, "All rows, or choose some here")
+    rows = sorted(chosen, key=board.rows.index) or grid.matching(board, search)
     groups: Summary = "mean"
     if any(len(row.entry.runs) > 1 for row in rows):
         summaries: dict[str, Summary] = {"Seeds as mean ± SD": "mean", "Seeds as median": "median"}

@@ -108,14 +108,10 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
     st.subheader("Found automatically", anchor=False)
     tested = [piece for piece in _profile(benchmark, entry).slices if piece.task is task]
     for piece in (confirmed := [piece for piece in tested if holds(piece.p_adjusted)]):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                markdown(f"{slice_sentence(piece)} ({p_clause(piece.p_adjusted or 0)})"),
-                width="stretch",
-            )
-            widgets.link(
-                "examples", "Examples", widgets.to_examples([entry], task, "Wrong", piece.slice)
-            )
+        widgets.finding(
+            f"{slice_sentence(piece)} ({p_clause(piece.p_adjusted or 0)})",
+            widgets.to_examples([entry], task, "Wrong", piece.slice),
+        )
     st.caption(
         "Words and features were searched on half of the rows. Of "
         f"{counted(len(tested), 'candidate')}, {len(confirmed)} held on the other half, after "
@@ -205,21 +201,13 @@ def _choose_task(entry: Entry, tasks: dict[str, Task]) -> Task:
 
 def _finding(entry: Entry, finding: Finding) -> None:
     task, outcome = finding.task, "Wrong" if finding.behind else "Right"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(markdown(finding.sentence), width="stretch")
-        if finding.category:
-            to = {
-                "set": task.name,
-                "tab": "Phenomenon",
-                "category": finding.category,
-                "model": entry.name,
-                "outcome": outcome,
-            }
-            widgets.link("diagnostics", "Examples", to)
-        else:
-            widgets.link(
-                "examples", "Examples", widgets.to_examples([entry], task, outcome, finding.slice)
-            )
+    if finding.category:
+        to = {"set": task.name, "tab": "Phenomenon", "category": finding.category}
+        to |= {"model": entry.name, "outcome": outcome}
+        widgets.finding(finding.sentence, to, "diagnostics")
+    else:
+        to_rows = widgets.to_examples([entry], task, outcome, finding.slice)
+        widgets.finding(finding.sentence, to_rows)
 
 
 def _scores(entry: Entry) -> Chart:

@@ -21,6 +21,22 @@ from glue_core.store import Run, RunInfo
 from glue_core.text import counted, figure, listed, markdown, span
 from pages.parts import board_controls, checklist, corpus_gate, frame, widgets
 
+_PROMISES = {
+    ":material/description: **Files as they are**": (
+        "The benchmark's own format, output of run_glue.py or lm-evaluation-harness, probability "
+        "columns, one label a line, NumPy arrays, CSV, JSON, Parquet and Excel. Scores alone, as "
+        "in eval_results.json, make a self-reported entry."
+    ),
+    ":material/rule: **Checked before they are scored**": (
+        "You see how each file was read, and whether its label order, split or number of rows "
+        "looks wrong. You can mend that here, without touching the file."
+    ),
+    ":material/trophy: **On the board at once**": (
+        "Every metric comes with its 95% interval. Save the run to rank it, test its gap to "
+        "another, and read what it gets wrong."
+    ),
+}
+
 
 def add(benchmark: Benchmark) -> None:
     files = st.file_uploader(
@@ -98,11 +114,9 @@ def _headline(benchmark: Benchmark, submission: Submission, card: Scorecard | No
 
 
 def _starters(benchmark: Benchmark) -> None:
-    st.caption(
-        "The benchmark's own format, run_glue.py and lm-evaluation-harness output, probability "
-        "columns, one label a line, NumPy arrays, CSV, JSON, Parquet and Excel all work, and so "
-        "does `eval_results.json`."
-    )
+    for column, (title, text) in zip(st.columns(3, border=True), _PROMISES.items(), strict=True):
+        column.markdown(title)
+        column.caption(text)
     own = next((task for task in benchmark.tasks.values() if task.shipped), None)
     built_in = [
         e for e in widgets.own_entries() if own and e.runs[0].built_in and e.answered(own.key)

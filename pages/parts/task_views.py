@@ -31,7 +31,7 @@ def describe(benchmark: Benchmark, task: Task) -> None:
             "Rows" if task.diagnostic else name.capitalize(): f"{split.rows:,}"
             for name, split in task.splits.items()
         }
-        with st.container(horizontal=True, gap="large"):
+        with st.container(horizontal=True, gap="medium"):
             for label, value in (sizes | facts).items():
                 if value:
                     st.markdown(f":small[:gray[{label}]]  \n{markdown(value)}", width="content")

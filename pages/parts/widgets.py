@@ -1,6 +1,7 @@
 """Choices that live in the URL, links between pages, and charts drawn from a cache."""
 
 import json
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -120,16 +121,26 @@ def choose(choices: Link) -> None:
         st.session_state[key] = value
 
 
-def link(page: str, label: str, to: Link, icon: str = "arrow_forward") -> None:
+def link(page: str, label: str, to: Link, icon: str = "arrow_forward", **more: Any) -> None:
     """On the way, Streamlit drops every key that this page also uses: `to` must have its own."""
     name = frame.benchmark().name
     to = to if frame.benchmark().key == "glue" else {"benchmark": name, **to}
-    st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=to)
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=to, **more
+    )
 
 
 def go(page: str, to: Link) -> None:
     """Follow a link at once."""
     st.switch_page(f"pages/{page}.py", query_params=to)
+
+
+def finding(sentence: str, to: Link, page: str = "examples") -> None:
+    """A sentence with its subject in bold, and the link to its examples."""
+    subject, *rest = re.split(r" (?=\()|(?<=:) ", sentence, maxsplit=1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{markdown(subject)}** {markdown(''.join(rest))}", width="stretch")
+        link(page, "Examples", to)
 
 
 def to_compare(a: str, b: str) -> Link:
