@@ -60,7 +60,8 @@ def import_corpus(
         if progress:
             progress(done, len(wanted), f"Reading {task.name} {split}")
         try:
-            frame = parse(task, name, readers[name](), file)
+            edited = hidden and split == "test" and not task.diagnostic
+            frame = parse(task, name, readers[name](), file, edited=edited)
             imported.append(_checked(task, split, name, frame, file.subset, hidden))
         except InputError as error:
             problems.append(str(error))

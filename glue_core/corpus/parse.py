@@ -1,5 +1,6 @@
 """Turn a file of a benchmark's data into the corpus's own table, and check it."""
 
+import csv
 import hashlib
 import io
 import json
@@ -16,8 +17,16 @@ from glue_core.nested import flatten
 AGAIN = "Download it again, and leave it as it is."
 
 
-def parse(task: Task, name: str, content: bytes, source: SourceFile | None = None) -> pd.DataFrame:
-    """The inputs, tags and, if the file has them, labels of an official or hub file."""
+def parse(
+    task: Task, name: str, content: bytes, source: SourceFile | None = None, *, edited: bool = False
+) -> pd.DataFrame:
+    """The inputs, tags and, if the file has them, labels of an official or hub file.
+
+    An `edited` file is one that a host gave labels to, perhaps in a spreadsheet that quoted and
+    sorted it. No fingerprint would catch that.
+    """
+    header = source.header if source else ()
+    edited = edited and not header  # a headerless original has its labels, and ids of its own
     if name.endswith(".parquet"):
         try:
             raw = pd.read_parquet(io.BytesIO(content))
@@ -26,8 +35,22 @@ def parse(task: Task, name: str, content: bytes, source: SourceFile | None = Non
     elif name.endswith(".jsonl"):
         raw = json_lines(name, _decoded(name, content), task.nest)
     else:
-        raw = _tsv(name, _decoded(name, content), source.header if source else ())
-    return normalise(task, name, raw)
+        raw = _tsv(name, _decoded(name, content), header, edited)
+    return normalise(task, name, _by_index(name, raw) if edited and not task.nest else raw)
+
+
+def _by_index(name: str, raw: pd.DataFrame) -> pd.DataFrame:
+    """In the order of the column that numbers the rows, if there is one."""
+    for column in (c for c in raw.columns if squash(str(c)) in ("index", "idx", "id")):
+        ids = pd.to_numeric(raw[column], errors="coerce")
+        if (repeated := ids.duplicated() & ids.notna()).any():
+            raise InputError(
+                f"{name}, line {repeated.idxmax()}: the {column} {ids[repeated].iloc[0]:.0f} is "
+                "repeated. Give each row its own, as in the official file."
+            )
+        if ids.notna().all() and ids.max() - ids.min() == len(ids) - 1:
+            return raw.iloc[ids.to_numpy().argsort()]
+    return raw
 
 
 def normalise(task: Task, name: str, raw: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +88,7 @@ def parse_labels(task: Task, name: str, cells: "pd.Series[Any]") -> "pd.Series[A
         labels = pd.to_numeric(cells, errors="coerce").astype("float64").round(6)
         labels, expected = labels.where(np.isfinite(labels)), "a number"
     else:
-        codes = {str(code): code for code in range(len(task.labels))}
+        codes = {f"{code}{end}": code for code in range(len(task.labels)) for end in ("", ".0")}
         for names in (task.server_labels, task.labels):
             codes |= {label.casefold(): code for code, label in enumerate(names)}
         labels = cells.astype("str").str.strip().str.casefold().map(codes)
@@ -146,22 +169,42 @@ def _decoded(name: str, content: bytes) -> str:
         raise InputError(f"{name}, line {line}: this is not UTF-8 text. {AGAIN}") from error
 
 
-def _tsv(name: str, text: str, header: Sequence[str]) -> pd.DataFrame:
+def _quoted(text: str) -> dict[int, list[str]]:
+    """By line, if the whole text is a table in a spreadsheet's quoting."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True)
+    try:
+        rows = [(reader.line_num, fields) for fields in reader if "".join(fields).strip()]
+    except csv.Error:
+        return {}
+    return dict(rows) if len({len(fields) for _, fields in rows}) == 1 else {}
+
+
+def _tsv(name: str, text: str, header: Sequence[str], edited: bool) -> pd.DataFrame:
     """GLUE's TSVs know no quoting and no missing values: a line is split at its tabs."""
     lines = {
         number: line.rstrip("\r").split("\t")
-        for number, line in enumerate(text.split("\n"), start=1)
+        for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
         if line.strip()
     }
+    if edited and (quoted := _quoted(text)):
+        # Where lines split evenly and the two readings differ, a bare quote has swallowed rows.
+        even = len({len(fields) for fields in lines.values()}) == 1
+        lines = lines if even and len(quoted) != len(lines) else quoted
     if not lines:
         raise InputError(f"{name} is empty. {AGAIN}")
-    columns = list(header or lines.pop(min(lines)))
+    first = min(lines)
+    columns = list(header or lines.pop(first))
+    if len(columns) == 1:
+        raise InputError(
+            f"{name}, line {first}: this is not a header with tabs between its names. Save the "
+            "file tab-separated, with nothing above the header."
+        )
     for number, fields in lines.items():
         # Only the headerless STS-B original has rows with further fields, which name sources.
         if len(fields) < len(columns) or (len(fields) > len(columns) and not header):
             raise InputError(
                 f"{name}, line {number}: {len(fields)} fields where {len(columns)} are expected. "
-                f"{AGAIN}"
+                + ("Correct that line." if edited else AGAIN)
             )
     rows = [fields[: len(columns)] for fields in lines.values()]
     return pd.DataFrame(rows, columns=columns, index=list(lines))

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -106,3 +107,27 @@ def test_export_writes_inputs_and_no_labels(cli, glue):
     lines = cli("data", "export", "--task", "probe").out.splitlines()
     assert lines[0].split("\t") == ["index", "premise", "hypothesis"]
     assert len(lines) == glue.tasks["probe"].split("dev").rows + 1
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.sort_values("label").to_csv(sep="\t"),
+        lambda frame: frame.astype({"label": float}).to_csv(sep="\t"),
+        lambda frame: frame.to_csv(sep="\t", quoting=csv.QUOTE_ALL, lineterminator="\r"),
+        lambda frame: frame.to_csv(sep="\t", quoting=csv.QUOTE_NONE, quotechar="|"),
+    ],
+    ids=["sorted", "decimals", "quoted", "official"],
+)
+def test_hidden_labels_survive_a_spreadsheet(glue, save):
+    wnli = glue.tasks["wnli"]
+    frame = generated.frame_for(wnli, "test").rename_axis("index")
+    frame.loc[[3, 9], "sentence1"] = ['"It opens a quote', 'It closes one"']
+    (read,) = corpus.import_corpus(glue, {"WNLI/test.tsv": save(frame).encode()}, hidden=True)
+    assert read.frame.to_dict("list") == frame.to_dict("list")
+
+
+def test_a_hidden_row_given_twice_is_refused(glue):
+    frame = generated.frame_for(glue.tasks["wnli"], "test").rename({5: 4}).rename_axis("index")
+    with pytest.raises(InputError, match="line 7: the index 4 is repeated"):
+        corpus.import_corpus(glue, {"WNLI/test.tsv": frame.to_csv(sep="\t").encode()}, hidden=True)
