@@ -16,7 +16,7 @@ from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring import score_run
 from tests.speed import peers
-from tests.speed.measuring import at_most, faster, home_with, line, timed
+from tests.speed.measuring import at_most, faster, home_with, in_turn, line, timed
 
 GLUE = load_benchmark()
 TASKS = [task for unit in GLUE.scored.values() for task in unit]
@@ -70,18 +70,15 @@ def comparison(_shared, _home):
 
 def process(shared, _home):
     def run(*command):
-        return timed(lambda: subprocess.run(command, check=True, capture_output=True), 7)
+        return lambda: subprocess.run(command, check=True, capture_output=True)
 
-    ours = run(
-        Path(sys.executable).with_name("glueboard"), "score", shared / "samples/t5-small-dev"
-    )
-    at_most(
-        "`glueboard score`, whole process",
-        ours,
-        "`import pandas`",
+    glueboard = Path(sys.executable).with_name("glueboard")
+    ours, theirs = in_turn(
+        run(glueboard, "score", shared / "samples/t5-small-dev"),
         run(sys.executable, "-c", "import pandas"),
-        3,
+        7,
     )
+    at_most("`glueboard score`, whole process", ours, "`import pandas`", theirs, 3)
 
 
 def reading(shared, _home):
@@ -91,10 +88,11 @@ def reading(shared, _home):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return [pd.read_csv(archive.open(name), sep="\t") for name in archive.namelist()]
 
-    ours = timed(
-        lambda: submissions.read([intake.Upload("submission.zip", content)], GLUE).check(), 9
-    )
-    at_most("Reading a whole test submission", ours, "`pandas.read_csv`", timed(with_pandas, 9), 3)
+    def with_glueboard():
+        submissions.read([intake.Upload("submission.zip", content)], GLUE).check()
+
+    ours, theirs = in_turn(with_glueboard, with_pandas, 9)
+    at_most("Reading a whole test submission", ours, "`pandas.read_csv`", theirs, 3)
 
 
 def rank_ranges(_shared, home):

@@ -24,6 +24,12 @@ def timed(work, repeats=1):
     return statistics.median(times)
 
 
+def in_turn(first, second, repeats):
+    """The medians of two pieces of work, taken in turn so that both meet the same load."""
+    pairs = [(timed(first), timed(second)) for _ in range(repeats)]
+    return tuple(map(statistics.median, zip(*pairs, strict=True)))
+
+
 def line(work, result, target="", met=None, ours=None, against="", theirs=None):
     times = ["" if t is None else f"{t * 1000:,.0f} ms" for t in (ours, theirs)]
     verdict = {True: "yes", False: "**no**", None: ""}[met]
