@@ -91,10 +91,11 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
     names = [row.entry.name for row in rows]
     chosen = st.session_state.get("rows") or st.query_params.get_all("rows")
     # The grid keeps its own ticks, so it is made anew when rows or choice change elsewhere.
-    if st.session_state.get("_ticked") != (names, chosen):
+    before = st.session_state.get("_ticked", (names, []))
+    if before != (names, chosen) and (chosen or before[1]):
         st.session_state["_grid"] = st.session_state.get("_grid", 0) + 1
-        st.session_state["_ticked"] = (names, chosen)
-    grid = f"_grid-{st.session_state['_grid']}"
+    st.session_state["_ticked"] = (names, chosen)
+    grid = f"_grid-{st.session_state.get('_grid', 0)}"
 
     def tick() -> None:
         ticked = [names[i] for i in st.session_state[grid]["selection"]["rows"]]
@@ -118,7 +119,8 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
             "", width=120, type="tertiary", on_click=fit, key="_fit"
         ),
     }
-    styled: Any = table.style.apply(lambda _: shades, axis=None)
+    # The browser searches the whole style sheet for each cell, so its selectors are kept short.
+    styled: Any = table.style.set_uuid("").apply(lambda _: shades, axis=None)
     styled = styled.format(figure, table.select_dtypes(float).columns)
     for i, part in enumerate(board.recipe.parts):
         config[f"part {i}"] = st.column_config.NumberColumn(
@@ -171,9 +173,8 @@ def _cells(rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
     places = (every.rank() / (every.count() + 0.5)).fillna(0).to_numpy()
     for i, (values, heights) in enumerate(zip(every.to_numpy().T, places.T, strict=True)):
         table[f"part {i}"] = values
-        shades[f"part {i}"] = [
-            f"background-color: #6366f1{round(h * h * 12) * 8:02x}" for h in heights
-        ]
+        tints = (round(height * height * 12) * 8 for height in heights)
+        shades[f"part {i}"] = [f"background-color: #6366f1{t:02x}" if t else "" for t in tints]
     fits = [FIT if row.rank is None and not np.isnan(row.values).all() else None for row in rows]
     if any(fits):
         table[FIT], shades[FIT] = fits, ""

@@ -27,23 +27,30 @@ CLICKS = {
     "submit": ["Your runs", "Add a run"],
 }
 
-# From a click until the script has ended and the page's body has stopped changing.
-CLICK = """([target, idle]) => new Promise(resolve => {
+# From a click until the script has ended, the page's body has stopped changing and the browser
+# has no more long tasks, which is how the drawing of a canvas shows.
+CLICK = """([target, idle]) => new Promise((resolve, reject) => {
   const start = performance.now();
   let last = start, ran = false;
   const watcher = new MutationObserver(changes => {
-    ran ||= !document.querySelector(idle);
-    const drawn = c => !(c.target.parentElement ?? c.target).closest("canvas, header");
-    if (changes.some(drawn)) last = performance.now();
+    ran ||= changes.some(change => change.attributeName == "data-test-script-state");
+    const element = node => node.closest ? node : node.parentElement;
+    const seen = change => !element(change.target)?.closest("canvas, header");
+    if (changes.some(seen)) last = performance.now();
   });
   const watched = {subtree: true, childList: true, characterData: true};
   watcher.observe(document.body, {...watched, attributeFilter: ["data-test-script-state", "d"]});
+  const tasks = new PerformanceObserver(list => {
+    last = Math.max(last, ...list.getEntries().map(task => task.startTime + task.duration));
+  });
+  tasks.observe({entryTypes: ["longtask"]});
   const timer = setInterval(() => {
-    if (ran && document.querySelector(idle) && performance.now() - last > 500) {
-      clearInterval(timer);
-      watcher.disconnect();
-      resolve((last - start) / 1000);
-    }
+    const done = ran && document.querySelector(idle) && performance.now() - last > 500;
+    if (!done && performance.now() - start < 60000) return;
+    clearInterval(timer);
+    watcher.disconnect();
+    tasks.disconnect();
+    done ? resolve((last - start) / 1000) : reject(new Error("The click redrew nothing."));
   }, 50);
   target.click();
 })"""
