@@ -56,6 +56,10 @@ class Comparison:
     draws: int
     seed: int
 
+    @property
+    def disclosures(self) -> list[str]:
+        return list(filter(None, (self.recipe.benchmark.tasks[k].disclosure for k in self.tasks)))
+
 
 @dataclass(frozen=True, eq=False)
 class _Exact:

@@ -37,14 +37,15 @@ class Profile:
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
     tests: int
+    disclosure: str
 
     @property
     def method(self) -> str:
         return (
             "Findings are what holds after Benjamini-Hochberg correction of "
             f"{counted(self.tests, 'test')}. Comparable runs are the {PEERS} nearest in score on "
-            "each task."
-        )
+            f"each task. {self.disclosure}"
+        ).strip()
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
@@ -88,7 +89,8 @@ def profile(benchmark: Benchmark, entry: Entry, entries: tuple[Entry, ...]) -> P
         (f for f in tried if holds(f.p_adjusted)), key=lambda f: (bool(f.category), -f.strength)
     )
     ordered = (*(f for f in held if f.behind), *collapsed, *(f for f in held if not f.behind))
-    return Profile(ordered, tuple(sorted(own, key=lambda s: -abs(s.z))), peers, tests)
+    disclosure = "".join(t.disclosure for k, t in benchmark.tasks.items() if entry.answered(k))
+    return Profile(ordered, tuple(sorted(own, key=lambda s: -abs(s.z))), peers, tests, disclosure)
 
 
 def slice_sentence(piece: SliceGap, own: str = "it", other: str = "comparable runs") -> str:

@@ -94,4 +94,4 @@ def _caveats(comparison: Comparison, gaps: list[Gap]) -> list[str]:
         caveats.append(f"Compared only on the rows that both answer: {listed(partial)}.")
     if unnamed := [g.name for g in gaps if g.unnamed]:
         caveats.append(f"The source does not name its metric for {listed(unnamed)}.")
-    return caveats
+    return [*caveats, *comparison.disclosures]

@@ -112,6 +112,11 @@ class Task(Record):
         return self.metric_names.get(metric) or METRIC_NAMES.get(metric, metric)
 
     @property
+    def disclosure(self) -> str:
+        """What to say of the project's own data wherever a figure on it is shown."""
+        return f"{self.name}: {self.note[:1].lower()}{self.note[1:]}" if self.shipped else ""
+
+    @property
     def measure(self) -> str:
         """What the task's score is, in words."""
         names = [self.metric_name(metric) for metric in self.metrics]

@@ -91,6 +91,8 @@ def scorecard(card: Scorecard, *, as_json: bool = False, **more: Any) -> None:
         rows.append((name, f"{scored.n:,}", figure(scored.score), span(scored.interval), metrics))
     if rows:
         table(("Task", "Rows", "Score", "95% interval", "Metrics"), rows, left=(0, 4))
+    for sentence in filter(None, (benchmark.tasks[key].disclosure for key in card.tasks)):
+        say(sentence)
     for key, reason in card.unscored.items():
         say(f"{benchmark.tasks[key].name}: not scored. {reason}")
     if card.score is not None:

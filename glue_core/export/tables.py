@@ -62,6 +62,7 @@ def comparison_table(comparison: Comparison) -> Table:
         f"difference is {b.name} minus {a.name}. Tests: {tests}; p is adjusted across tasks by "
         "Holm's method. Bold: the better figure, and both where the test cannot tell them apart. "
         + "Groups: mean over seeds. " * any(len(e.runs) > 1 for e in (a, b))
+        + "".join(f"{sentence} " for sentence in comparison.disclosures)
         + _signature(comparison.draws, comparison.seed)
     )
     header = ["Task", "Metric", a.name, b.name, "Difference", "95% interval", "p", "Adjusted p"]

@@ -119,8 +119,7 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
             "", width=120, type="tertiary", on_click=fit, key="_fit"
         ),
     }
-    # The browser searches the whole style sheet for each cell, so its selectors are kept short.
-    styled: Any = table.style.set_uuid("").apply(lambda _: shades, axis=None)
+    styled: Any = table.style.apply(lambda _: shades, axis=None)
     styled = styled.format(figure, table.select_dtypes(float).columns)
     for i, part in enumerate(board.recipe.parts):
         config[f"part {i}"] = st.column_config.NumberColumn(

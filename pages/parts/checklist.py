@@ -77,12 +77,13 @@ def _reading(
         f"{task.name} {'' if task.diagnostic else reading.split or ''}" if task else "Unknown task"
     )
     with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             about = markdown(
                 f"{reading.file} · {counted(reading.rows, 'row')} · {reading.how}".strip(" ·")
             )
             st.markdown(
-                f"{icon} **{markdown(title)}** &nbsp; :small[:gray[{about}]]", width="stretch"
+                f"{icon} **{markdown(title)}** &nbsp; :small[:gray[{about}]]",
+                width="stretch",
             )
             if card and task and (scored := card.tasks.get(task.key)):
                 interval = f" :small[:gray[{span(scored.interval)}]]" if scored.interval else ""

@@ -55,8 +55,8 @@ def listing(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[En
             on_click="ignore",
         )
     st.html(cards.cards(task, split, firsts[(page - 1) * PAGE : page * PAGE], entries))
-    if task.shipped:
-        st.caption("The probe suite is model-written and model-labelled.")
+    if task.disclosure:
+        st.caption(task.disclosure)
 
 
 def _csv(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry]) -> bytes:
