@@ -28,10 +28,6 @@ class Checkpoint:
     def link(self) -> str | None:
         return f"https://huggingface.co/{self.name}" if self.on_hub else None
 
-    @property
-    def short_name(self) -> str:
-        return self.name.rpartition("/")[2] if self.on_hub else self.folder.name
-
     def read(self, file: str) -> dict[str, Any]:
         """A JSON file of the checkpoint; empty if it has none."""
         return _read_json(self.folder / file)

@@ -42,7 +42,9 @@ def show(page: st.Page) -> None:
             _choose_benchmark()
             if visitor().hosted:
                 _sign_in()
-        for fault in store.catalogue(benchmark()).unreadable.values():
+        with st.spinner("Reading the runs"):
+            catalogue = store.catalogue(benchmark())
+        for fault in catalogue.unreadable.values():
             st.warning(markdown(str(fault)), icon=":material/broken_image:")
         if message := st.session_state.pop("_message", None):
             st.toast(markdown(message), icon=":material/check_circle:")
