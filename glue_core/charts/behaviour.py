@@ -86,7 +86,7 @@ def facets(frame: pd.DataFrame, title: str, measure: str) -> Chart:
         x=x, tooltip=tips, **told
     )
     ranges = base.mark_rule(strokeWidth=2, opacity=0.6).encode(
-        x="low:Q", x2="high:Q", color=told["color"]
+        x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
     )
     lines = style.vertical_lines({"all rows": overall}, "right")
     return style.rows_high(
@@ -119,5 +119,5 @@ def _ideal(frame: pd.DataFrame, x: str, y: str) -> Chart:
     return (
         alt.Chart(frame)
         .mark_line(color=style.NEUTRAL, strokeDash=[4, 3], strokeWidth=1)
-        .encode(x=f"{x}:Q", y=f"{y}:Q")
+        .encode(x=alt.X(f"{x}:Q"), y=alt.Y(f"{y}:Q"))
     )

@@ -71,7 +71,6 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
     base = alt.Chart(shown[kept]).encode(
         x=alt.X("model:N", scale=alt.Scale(domain=models), title=None, axis=across),
         y=style.names("label", shown["label"].unique().tolist(), labelFontWeight=weight),
-        tooltip=tips,
     )
     scale = (
         _diverging(reach)
@@ -80,12 +79,16 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
     )
     legend = alt.Legend(title=title, orient="bottom", gradientLength=220, titleLimit=340)
     cells = base.mark_rect(cursor="pointer", cornerRadius=3, invalid=None).encode(
-        color=alt.when("isValid(datum.value)")
-        .then(alt.Color("value:Q", scale=scale, legend=legend))
-        .otherwise(alt.value("#c9ccd3")),
+        color=alt.Color(
+            "value:Q",
+            scale=scale,
+            legend=legend,
+            condition={"test": "!isValid(datum.value)", "value": "#c9ccd3"},
+        ),
+        tooltip=tips,
     )
-    labels = base.mark_text(fontSize=9 if crowded else 11, cursor="pointer").encode(
-        text="text:N", color=style.ink("dark")
+    labels = base.mark_text(fontSize=9 if crowded else 11, aria=False).encode(
+        text=alt.Text("text:N"), color=style.ink("dark")
     )
     chart = alt.layer(cells.add_params(style.picker("model", "category")), labels)
     return style.rows_high(chart).configure_scale(bandPaddingInner=0.06)
@@ -185,6 +188,8 @@ def _written(
     cells = base.mark_rect(cornerRadius=3, cursor="pointer" if picked else "default").encode(
         color=colour
     )
-    labels = base.mark_text(fontSize=size).encode(text="text:N", color=style.ink("dark"))
+    labels = base.mark_text(fontSize=size, aria=False).encode(
+        text=alt.Text("text:N"), color=style.ink("dark")
+    )
     chart = alt.layer(cells.add_params(style.picker(*picked)) if picked else cells, labels)
     return style.rows_high(chart, step).configure_scale(bandPaddingInner=0.05)

@@ -19,7 +19,7 @@ def scores(frame: pd.DataFrame, title: str, lines: dict[str, float]) -> Chart:
         y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45)
     )
     ranges = base.mark_rule(strokeWidth=2, color=style.ACCENT, opacity=0.6).encode(
-        x="low:Q", x2="high:Q"
+        x=alt.X("low:Q"), x2=alt.X2("high:Q")
     )
     tips = [
         words("name", "Name"),
@@ -63,11 +63,13 @@ def forest(frame: pd.DataFrame, title: str) -> Chart:
     points = base.mark_point(filled=True, size=90, opacity=1, cursor="pointer").encode(
         x=x, tooltip=tips, **told
     )
-    ranges = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q", color=told["color"])
+    ranges = base.mark_rule(strokeWidth=2).encode(
+        x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
+    )
     zero = (
         alt.Chart(pd.DataFrame({"difference": [0]}))
         .mark_rule(color=style.NEUTRAL)
-        .encode(x="difference:Q")
+        .encode(x=alt.X("difference:Q"))
     )
     return style.rows_high(alt.layer(points.add_params(style.picker("name")), ranges, zero), 26)
 
@@ -97,9 +99,11 @@ def rank_ranges(frame: pd.DataFrame) -> Chart:
     )
     bars = base.mark_bar(height=12, cornerRadius=6, color=style.ACCENT, opacity=0.35).encode(
         x=alt.X("start:Q", title="Rank among runs, with its 95% range", scale=scale, axis=axis),
-        x2="stop:Q",
+        x2=alt.X2("stop:Q"),
     )
     return style.rows_high(
         bars
-        + base.mark_point(filled=True, size=70, opacity=1, color=style.ACCENT).encode(x="rank:Q")
+        + base.mark_point(filled=True, size=70, opacity=1, color=style.ACCENT).encode(
+            x=alt.X("rank:Q")
+        )
     )

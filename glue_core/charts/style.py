@@ -1,4 +1,7 @@
-"""The colours and encodings that all charts share. Each reads on white and on near-black."""
+"""The colours and encodings that all charts share. Each reads on white and on near-black.
+
+Charts give every channel as its class, `x=alt.X("a:Q")`: Altair takes 10 ms to wrap a bare string.
+"""
 
 from collections.abc import Container, Sequence
 from itertools import cycle
@@ -83,13 +86,9 @@ def picker(*fields: str) -> Any:
     return alt.selection_point(name=PICK, fields=list(fields), toggle=False)
 
 
-def ink(dark_fill: str) -> Any:
-    """White text where the expression says that the fill is dark, else near-black."""
-    return (
-        alt.when(alt.expr.if_(alt.datum[dark_fill], True, False))
-        .then(alt.value("white"))
-        .otherwise(alt.value("#1c1f26"))
-    )
+def ink(dark_fill: str) -> alt.ColorValue:
+    """White text where the field says that the fill is dark, else near-black."""
+    return alt.ColorValue(alt.ExprRef(f"datum.{dark_fill} ? 'white' : '#1c1f26'"))
 
 
 def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
@@ -97,13 +96,14 @@ def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
     if not lines:
         return []
     base = alt.Chart(pd.DataFrame({"line": list(lines), field: list(lines.values())})).encode(
-        x=f"{field}:Q"
+        x=alt.X(f"{field}:Q")
     )
     labels = base.mark_text(color=NEUTRAL, baseline="top", dy=4, fontSize=11).encode(
-        y=alt.value("height"), text="line:N"
+        y=alt.YValue("height"), text=alt.Text("line:N")
     )
     return [base.mark_rule(color=NEUTRAL, strokeDash=[4, 3]), labels]
 
 
 def rows_high(chart: Chart, step: int = ROW) -> Chart:
-    return chart.properties(height=alt.Step(step))
+    chart.height = alt.Step(step)  # `properties` would copy the chart, and check it
+    return chart

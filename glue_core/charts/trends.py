@@ -38,19 +38,19 @@ def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
             f"datum.when < toDate('{frame['when'].iloc[-1]}') && datum.score < {human or 100}"
         )
         .mark_text(align="left", dx=8, dy=10, color=style.NEUTRAL)
-        .encode(text="named:N"),
+        .encode(text=alt.Text("named:N")),
         alt.Chart(frame.tail(1))
         .mark_text(align="right", dy=-12, color=style.NEUTRAL)
-        .encode(x="when:T", y="score:Q", text="system:N"),
+        .encode(x=alt.X("when:T"), y=alt.Y("score:Q"), text=alt.Text("system:N")),
     ]
     if human is not None:
         line = alt.Chart(
             pd.DataFrame({"score": [human], "text": [f"Human (test): {figure(human)}"]})
-        ).encode(y="score:Q")
+        ).encode(y=alt.Y("score:Q"))
         layers.append(line.mark_rule(color=style.GOLD, strokeDash=[5, 4]))
         layers.append(
             line.mark_text(align="right", dy=10, color=style.GOLD).encode(
-                x=alt.value("width"), text="text:N"
+                x=alt.XValue("width"), text=alt.Text("text:N")
             )
         )
     return alt.layer(*layers).properties(height=380)
@@ -148,5 +148,9 @@ def gains(frame: pd.DataFrame) -> Chart:
             **told,
         )
     )
-    zero = alt.Chart(pd.DataFrame({"gain": [0]})).mark_rule(color=style.NEUTRAL).encode(x="gain:Q")
+    zero = (
+        alt.Chart(pd.DataFrame({"gain": [0]}))
+        .mark_rule(color=style.NEUTRAL)
+        .encode(x=alt.X("gain:Q"))
+    )
     return style.rows_high(points + zero, 34)

@@ -1,6 +1,9 @@
 """What surrounds every page: its title, the benchmark switch, signing in, and errors."""
 
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 import streamlit as st
 
@@ -16,10 +19,12 @@ LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 
 _MARK = LOGO.replace("150", "32")  # the square alone
 
-# The theme file cannot say this: on a phone, a wide chart scrolls rather than shrinks.
+# The theme file cannot say this: on a phone, a wide chart scrolls rather than shrinks, and the
+# pointer reaches a cell through the figure that is written on it.
 _STYLE = """
 [class*="st-key-wide-"]{overflow-x:auto;overflow-y:hidden}
 [class*="st-key-wide-"]>div{min-width:640px}
+.vega-embed .mark-text.role-mark text{pointer-events:none}
 """
 _KEPT = ("benchmark", "_token", "_page", "_message")  # from one page to the next
 
@@ -51,6 +56,7 @@ def show(page: st.Page) -> None:
         page.run()
     except InputError as error:
         problem(error)
+    _import_ahead()
 
 
 def benchmark() -> Benchmark:
@@ -76,6 +82,17 @@ def problem(error: InputError) -> None:
 def announce(message: str) -> None:
     """Say something once the page has been drawn again."""
     st.session_state["_message"] = message
+
+
+@cache
+def _import_ahead() -> None:
+    """While the first page is being read, load what a later click would have to wait for."""
+
+    def load() -> None:
+        for module in ("scipy.special", "scipy.sparse"):
+            import_module(module)
+
+    Thread(target=load, daemon=True).start()
 
 
 def _forget() -> None:
