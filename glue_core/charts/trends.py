@@ -3,6 +3,7 @@
 import altair as alt
 import pandas as pd
 
+from glue_core.analysis.gains import TRAITS
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
 from glue_core.text import figure
@@ -118,9 +119,8 @@ def gains(frame: pd.DataFrame) -> Chart:
     frame = frame.sort_values("rows").assign(
         label=lambda f: f["task"] + f["rows"].map(" ({:,.0f})".format)
     )
-    told = style.told_apart(
-        "trait", dict(zip(sorted(set(frame["trait"])), style.SERIES, strict=False))
-    )
+    colours = dict(zip(TRAITS.values(), style.SERIES, strict=False))
+    told = style.told_apart("trait", colours, set(frame["trait"]))
     told = {
         name: channel.legend(title=None, orient="top", columns=2, labelLimit=220)
         for name, channel in told.items()

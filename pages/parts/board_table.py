@@ -49,7 +49,7 @@ def show(board: Board, key: str, search: str) -> None:
     marked = any(any(row.unnamed) for row in shown)
     st.caption(
         markdown(f"{board.recipe.title} on {board.split}, over {board.recipe.contents}.")
-        + " Darker cells are higher within their column."
+        + " Stronger shades are higher within their column."
         + " † The source does not name the metric." * marked
         + " Rows that lack a chosen task or metric stand unranked at the end."
         * (len(board.ranked) < len(board.rows))
