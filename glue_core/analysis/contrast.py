@@ -29,6 +29,15 @@ class SliceGap:
     p: float
     p_adjusted: float | None = None
 
+    @property
+    def strength(self) -> float:
+        """The gap in points, less the share of it that is two standard errors.
+
+        By z alone, any small gap on QQP's 40,430 rows would come before a ruinous one on SST-2.
+        """
+        usual = self.outside if self.other_inside is None else self.other_inside
+        return abs(self.inside - usual) * (1 - 2 / max(abs(self.z), 2))
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -77,7 +86,9 @@ def contrast(comparison: Comparison) -> Contrast:
             for key, gaps in categories.items()
         },
         tuple(
-            sorted((replace(s, p_adjusted=next(adjusted)) for s in found), key=lambda s: -abs(s.z))
+            sorted(
+                (replace(s, p_adjusted=next(adjusted)) for s in found), key=lambda s: -s.strength
+            )
         ),
     )
 

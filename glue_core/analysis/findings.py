@@ -26,14 +26,14 @@ class Finding:
     behind: bool
     category: str = ""
     slice: Slice = field(default_factory=Slice)
-    strength: float = 0.0  # in standard errors
+    strength: float = 0.0  # the gap in points, less two standard errors
     p: float | None = None
     p_adjusted: float | None = None
 
 
 @dataclass(frozen=True)
 class Profile:
-    findings: tuple[Finding, ...]  # those that hold: weaknesses first, the clearest first
+    findings: tuple[Finding, ...]  # those that hold: weaknesses first, the largest first
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
     tests: int
@@ -90,7 +90,7 @@ def profile(benchmark: Benchmark, entry: Entry, entries: tuple[Entry, ...]) -> P
     )
     ordered = (*(f for f in held if f.behind), *collapsed, *(f for f in held if not f.behind))
     disclosure = "".join(t.disclosure for k, t in benchmark.tasks.items() if entry.answered(k))
-    return Profile(ordered, tuple(sorted(own, key=lambda s: -abs(s.z))), peers, tests, disclosure)
+    return Profile(ordered, tuple(sorted(own, key=lambda s: -s.strength)), peers, tests, disclosure)
 
 
 def slice_sentence(piece: SliceGap, own: str = "it", other: str = "comparable runs") -> str:
@@ -111,7 +111,7 @@ def _of_slice(piece: SliceGap) -> Finding:
         slice_sentence(piece),
         behind=piece.z > 0,
         slice=piece.slice,
-        strength=abs(piece.z),
+        strength=piece.strength,
         p=piece.p,
         p_adjusted=piece.p_adjusted,
     )
@@ -137,7 +137,7 @@ def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
             f"{'below' if behind else 'above'} comparable runs ({'rough ' * about.rough}95% "
             f"interval {span(estimate.interval, signed=True)})."
         )
-        strength = abs(estimate.difference) / estimate.error
+        strength = abs(estimate.difference) - 2 * estimate.error
         found.append(
             Finding(task, sentence, behind, category=name, strength=strength, p=estimate.p)
         )

@@ -39,11 +39,15 @@ def test_a_planted_weakness_is_named_first(glue, peers):
     assert "“wcd”" in first.sentence
 
 
-def test_a_weakness_planted_in_a_real_model_is_named_first(real, glue):
-    tfidf = dict(store.find_run(glue, "tfidf").predictions)
-    mine = loose(glue, "mine", tfidf | spoiled(glue, "qnli", "city", tfidf["qnli"].values))
+@pytest.mark.parametrize(
+    ("run", "key", "word"),
+    [("tfidf", "qnli", "city"), ("t5-small", "sst2", "film"), ("tfidf", "mrpc", "percent")],
+)
+def test_a_weakness_planted_in_a_real_model_is_named_first(real, glue, run, key, word):
+    own = dict(store.find_run(glue, run).predictions)
+    mine = loose(glue, "mine", own | spoiled(glue, key, word, own[key].values))
     first = profile(glue, mine, store.entries(glue, "dev")).findings[0]
-    assert (first.task.key, first.slice) == ("qnli", Slice("city"))
+    assert (first.task.key, first.slice) == (key, Slice(word))
 
 
 @pytest.mark.parametrize("key", ["sst2", "probe"])
