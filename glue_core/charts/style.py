@@ -99,8 +99,8 @@ def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
         x=alt.X(f"{field}:Q")
     )
     labels = base.mark_text(color=NEUTRAL, baseline="top", dy=4, fontSize=11).encode(
-        y=alt.YValue("height"),
-        text=alt.Text("line:N"),  # type: ignore[no-untyped-call]
+        y=alt.YValue("height"),  # type: ignore[no-untyped-call]
+        text=alt.Text("line:N"),
     )
     return [base.mark_rule(color=NEUTRAL, strokeDash=[4, 3]), labels]
 

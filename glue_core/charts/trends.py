@@ -51,8 +51,8 @@ def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
         layers.append(line.mark_rule(color=style.GOLD, strokeDash=[5, 4]))
         layers.append(
             line.mark_text(align="right", dy=10, color=style.GOLD).encode(
-                x=alt.XValue("width"),
-                text=alt.Text("text:N"),  # type: ignore[no-untyped-call]
+                x=alt.XValue("width"),  # type: ignore[no-untyped-call]
+                text=alt.Text("text:N"),
             )
         )
     return alt.layer(*layers).properties(height=380)
