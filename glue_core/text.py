@@ -62,6 +62,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def file_stem(name: str) -> str:
+    """For a download that is named after a run."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-") or "run"
+
+
 def markdown(text: str) -> str:
     """Escape every mark that Markdown, HTML or Streamlit's directives could act on."""
     return re.sub(r"([\\`*_\[\]<>#|~$&:!])", r"\\\1", " ".join(text.split()))

@@ -1,6 +1,5 @@
 """Where does one model fail, and is that unusual?"""
 
-import re
 from collections.abc import Callable
 
 import streamlit as st
@@ -8,7 +7,7 @@ import streamlit as st
 from glue_core.analysis.board import rank
 from glue_core.analysis.recipe import recipe
 from glue_core.export.report import report_html
-from glue_core.text import figure, markdown, span
+from glue_core.text import figure, file_stem, markdown, span
 from pages.parts import frame, model_views, widgets
 
 benchmark, own = frame.benchmark(), widgets.own_entries()
@@ -21,7 +20,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.download_button(
         "Report",
         lambda: report_html(benchmark, entry, own, list(benchmark.tasks.values())),
-        re.sub(r"[^\w-]+", "-", entry.name).strip("-") + "-report.html",
+        f"{file_stem(entry.name)}-report.html",
         "text/html",
         icon=":material/download:",
         on_click="ignore",

@@ -58,23 +58,24 @@ def errors(entry: Entry, task: Task) -> Floats:
     return np.asarray(np.mean([_wrong(run, task, gold) for run in entry.runs], axis=0, dtype=float))
 
 
+def _right_and_wrong(entry: Entry, task: Task) -> tuple[Mask, Mask]:
+    """A group fails where at least half of its seeds do. An unanswered row is in neither."""
+    share = errors(entry, task)
+    return share < 0.5, share >= 0.5
+
+
 def failing(entry: Entry, task: Task) -> Mask:
-    """A group fails where at least half of its seeds do."""
-    return errors(entry, task) >= 0.5
+    return _right_and_wrong(entry, task)[1]
 
 
 def passing(entry: Entry, task: Task) -> Mask:
-    return errors(entry, task) < 0.5
+    return _right_and_wrong(entry, task)[0]
 
 
 def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
     """Who gets each row right."""
-    right_a, right_b, wrong_a, wrong_b = (
-        passing(a, task),
-        passing(b, task),
-        failing(a, task),
-        failing(b, task),
-    )
+    right_a, wrong_a = _right_and_wrong(a, task)
+    right_b, wrong_b = _right_and_wrong(b, task)
     return {
         "only_a": right_a & wrong_b,
         "only_b": wrong_a & right_b,

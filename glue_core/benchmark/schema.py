@@ -25,6 +25,9 @@ def squash(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+SIGNED_METRICS = ("matthews_correlation", "pearson", "spearmanr")  # they run from -100
+
+
 class Record(BaseModel):
     """A frozen, validated record that can be read from a file and written to one."""
 

@@ -10,6 +10,7 @@ from glue_core.cli import options, show
 from glue_core.export.documents import diagnosis_document
 from glue_core.intake import Hints
 from glue_core.scoring import DRAWS, SEED
+from glue_core.scoring.scorecard import ROUGH
 from glue_core.text import DASH, counted, figure, span
 
 
@@ -59,7 +60,7 @@ def _categories(task: Task, document: dict[str, Any]) -> None:
     ]
     show.table(["Category", "Rows", "Families", task.measure, "95% interval", "Accuracy"], rows)
     if any(f["rough"] for f in figures.values()):
-        show.say("~ A rough interval: 15 families of sentences or fewer.")
+        show.say(f"~ A rough interval: {ROUGH}.")
     if pairs := document["pairs"]:
         show.say(
             f"Both directions are right in {figure(pairs['both_right'])}% of {pairs['pairs']} "

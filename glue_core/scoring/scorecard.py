@@ -8,6 +8,7 @@ from glue_core.predictions import Notice
 Interval = tuple[float, float]
 
 ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
+ROUGH = f"{ROUGH_FAMILIES} families of sentences or fewer"
 
 
 class CategoryScore(Record):

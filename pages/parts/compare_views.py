@@ -13,6 +13,7 @@ from glue_core.analysis.inference import holds
 from glue_core.benchmark import Task
 from glue_core.charts import figures
 from glue_core.charts.style import Chart
+from glue_core.scoring.scorecard import ROUGH
 from glue_core.text import DASH, counted, markdown, p_clause, p_value, span
 from pages.parts import corpus_gate, example_list, widgets
 
@@ -96,7 +97,7 @@ def by_category(comparison: Comparison) -> None:
             widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
         )
     st.caption(
-        "\\* A rough interval: 15 families of sentences or fewer. p is adjusted across all "
+        f"\\* A rough interval: {ROUGH}. p is adjusted across all "
         "categories and slices by Benjamini-Hochberg. Click a point to read its examples."
     )
     with st.expander("As a table"):

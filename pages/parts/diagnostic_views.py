@@ -11,8 +11,10 @@ from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.diagnostics import OVERALL, View
 from glue_core.analysis.landscape import human_figures
 from glue_core.benchmark import Benchmark, Task
+from glue_core.benchmark.schema import SIGNED_METRICS
 from glue_core.charts import figures, grids
 from glue_core.charts.style import Chart
+from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.store.entries import NO_PREDICTIONS
 from glue_core.text import counted, figure, markdown
@@ -66,7 +68,7 @@ def heatmap(task: Task, entries: tuple[Entry, ...]) -> None:
     )
     st.caption(
         "Compare along a row, not down a column: categories differ in their mix of labels. "
-        "Figures in (brackets) rest on 15 families of sentences or fewer, so they are rough. A "
+        f"Figures in (brackets) rest on {ROUGH}, so they are rough. A "
         "grey dash is undefined."
     )
 
@@ -188,7 +190,7 @@ def _heatmap(
         return grids.heatmap(
             grid, f"Gap in {task.measure} to {reference.name if reference else 'the others'}", 50
         )
-    signed = view == "score" and task.metrics[0] in ("matthews_correlation", "pearson", "spearmanr")
+    signed = view == "score" and task.metrics[0] in SIGNED_METRICS
     return grids.heatmap(
         grid, task.measure if view == "score" else "Accuracy", 100 if signed else None
     )

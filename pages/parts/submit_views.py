@@ -1,6 +1,5 @@
 """The two tabs of Submit: add a run, and look after one's own."""
 
-import re
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,7 +17,7 @@ from glue_core.intake import Submission
 from glue_core.predictions import Predictions
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, RunInfo
-from glue_core.text import counted, figure, listed, markdown, span
+from glue_core.text import counted, figure, file_stem, listed, markdown, span
 from pages.parts import board_controls, checklist, corpus_gate, frame, widgets
 
 _PROMISES = {
@@ -75,12 +74,11 @@ def manage(benchmark: Benchmark) -> None:
         changed = st.form_submit_button("Save changes", type="primary")
     with st.container(horizontal=True, vertical_alignment="center"):
         if run.predictions:
-            stem = re.sub(r"[^\w-]+", "-", run.name).strip("-") or "run"
             content = partial(pack.as_zip, benchmark, run.predictions, run.info.split)
             st.download_button(
                 "Download predictions",
                 content,
-                f"{stem}.zip",
+                f"{file_stem(run.name)}.zip",
                 icon=":material/download:",
                 on_click="ignore",
             )

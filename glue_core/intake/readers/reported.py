@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from glue_core.benchmark import Benchmark, squash
+from glue_core.benchmark.schema import SIGNED_METRICS
 from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL, METRICS
 from glue_core.intake.naming import spelled
@@ -78,7 +79,7 @@ def _scaled(name: str, figures: dict[str, float]) -> dict[str, float]:
     """Tools write fractions, and people percentages."""
     scale = 1 if any(abs(value) > 1 for value in figures.values()) else 100
     for metric, value in figures.items():
-        lowest = -100 if metric in ("matthews_correlation", "pearson", "spearmanr") else 0
+        lowest = -100 if metric in SIGNED_METRICS else 0
         if value * scale < lowest or value * scale > 100:
             raise InputError(f"{name}: {value:g} is not a possible {metric}. Correct it.")
     return {metric: round(value * scale, 10) for metric, value in sorted(figures.items())}
