@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from glue_core import intake, lookup, store, submissions
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.export.documents import board_document, comparison_document, diagnosis_document
-from glue_core.intake import Held, Hints, Submission, Upload
+from glue_core.intake import Hints, InMemory, Submission, Upload
 from glue_core.scoring import DRAWS, SEED, Scorecard
 
 Subject = str | os.PathLike[str]
@@ -90,7 +90,7 @@ def board(
     """A leaderboard's rows, as `glueboard board --json` prints them."""
     chosen = load_benchmark(benchmark)
     entries = store.entries(chosen, _split(split), everything=True)
-    return board_document(rank(entries, recipe(chosen, preset, _flat(tasks)), split))
+    return board_document(rank(entries, average_of(chosen, preset, _flat(tasks)), split))
 
 
 def compare(
@@ -134,7 +134,7 @@ def _split(name: str) -> str:
 
 
 def _read(results: Results, benchmark: Benchmark, hints: Hints) -> Submission:
-    sources: list[Upload | Held] = []
+    sources: list[Upload | InMemory] = []
     per_file: dict[str, Hints] = {}
     if isinstance(results, str | os.PathLike):
         sources += intake.gather([Path(results)])
@@ -146,9 +146,9 @@ def _read(results: Results, benchmark: Benchmark, hints: Hints) -> Submission:
                 sources += (files := [changed(f, name=f"{name}/{f.name}") for f in found])
                 per_file |= {file.name: Hints(task=key) for file in files if len(files) == 1}
             else:
-                sources.append(Held(str(name), answers))
+                sources.append(InMemory(str(name), answers))
     elif hints.task:
-        sources.append(Held(hints.task, results))
+        sources.append(InMemory(hints.task, results))
     else:
         raise InputError(
             "Give a path, or a mapping from each task to its predictions, as in {'sst2': labels}."

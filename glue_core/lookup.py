@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 
 from glue_core import corpus, intake, store, submissions
+from glue_core.analysis.average import average_of
 from glue_core.analysis.compare import Comparison, compare, with_diagnostics
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
 from glue_core.scoring import DRAWS, SEED, score_run
@@ -70,7 +70,7 @@ def comparison(
     if first.name == second.name and a != b:  # two files of one name, in different folders
         first, second = store.entry_of(str(a), first.runs), store.entry_of(str(b), second.runs)
     tasks = [*tasks, *filter(None, [query.hints.task])]
-    chosen = recipe(
+    chosen = average_of(
         query.benchmark, preset or fitting_preset(query.benchmark, first, second), tasks
     )
     chosen = chosen if tasks or preset else with_diagnostics(chosen)

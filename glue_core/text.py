@@ -23,7 +23,7 @@ _LATEX = {
 }
 
 
-def figure(value: float | None, *, signed: bool = False) -> str:
+def rounded(value: float | None, *, signed: bool = False) -> str:
     """One decimal, and a dash for what is missing or undefined."""
     if value is None or math.isnan(value):
         return DASH
@@ -34,7 +34,7 @@ def figure(value: float | None, *, signed: bool = False) -> str:
 def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
     if interval is None:
         return DASH
-    return " to ".join(figure(end, signed=signed) for end in interval)
+    return " to ".join(rounded(end, signed=signed) for end in interval)
 
 
 def p_value(p: float | None) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from glue_core.analysis.average import average_of, presets
 from glue_core.analysis.board import rank
 from glue_core.analysis.compare import compare, with_diagnostics
-from glue_core.analysis.recipe import presets, recipe
 from glue_core.analysis.verdict import verdict
 from glue_core.export.tables import comparison_table
 from glue_core.lookup import fitting_preset
@@ -19,7 +19,7 @@ if len(widgets.with_seeds(entries)) < 2:
     widgets.nothing_yet("A comparison needs two entries on one board.")
     st.stop()
 
-rows = rank(entries, recipe(benchmark), entries[0].split).rows
+rows = rank(entries, average_of(benchmark), entries[0].split).rows
 named = widgets.with_seeds([row.entry for row in sorted(rows, key=lambda row: not row.entry.runs)])
 opening = [name for name, entry in named.items() if entry in entries][:2]
 left, middle, right = st.columns([3, 3, 2])
@@ -40,7 +40,7 @@ with right:
     choices = {preset.name: name for name, preset in presets(benchmark).items()}
     preset = widgets.optional("Average", choices, "preset", placeholder="All that they share")
 
-chosen = recipe(benchmark, preset or fitting_preset(benchmark, a, b))
+chosen = average_of(benchmark, preset or fitting_preset(benchmark, a, b))
 with st.spinner("Resampling"):
     comparison = compare(a, b, with_diagnostics(chosen))
 said = verdict(comparison)

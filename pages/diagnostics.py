@@ -6,7 +6,7 @@ import streamlit as st
 
 from glue_core import corpus
 from glue_core.analysis import diagnostics
-from glue_core.text import figure, markdown
+from glue_core.text import markdown, rounded
 from pages.parts import diagnostic_views, frame, widgets
 
 SHOWN = 30
@@ -55,7 +55,7 @@ human = diagnostic_views.human_score(benchmark, task)
 with st.container(gap=None):
     st.markdown(
         f"**{markdown(best.name)}** does best on {markdown(task.name)}, with "
-        f"{markdown(task.measure)} **{figure(score)}**"
+        f"{markdown(task.measure)} **{rounded(score)}**"
         + (f"; people score {human:.0f}." if human else "."),
         help=(
             "R3 is the Matthews correlation for three classes: 100 is perfect, 0 is chance or a "

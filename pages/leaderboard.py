@@ -18,8 +18,8 @@ if not entries:
     st.stop()
 
 answer = st.container(gap=None)
-recipe, search = board_controls.choose(benchmark, key, entries)
-board = rank(entries, recipe, store.BOARDS[key])
+average, search = board_controls.choose(benchmark, key, entries)
+board = rank(entries, average, store.BOARDS[key])
 answer.markdown(board_views.headline(board))
 if caption := published.captions(benchmark.key).get(key):
     answer.caption(caption)
@@ -29,7 +29,7 @@ if key == "test" and published.milestones(benchmark.key):
     views["Record"] = lambda: board_views.history(benchmark, entries)
 if len(with_draws(board.ranked[:200])) > 1:
     views["Uncertainty"] = lambda: board_views.uncertainty(board)
-if len(board.ranked) > 2 and len(recipe.parts) > 1:
+if len(board.ranked) > 2 and len(average.parts) > 1:
     views["Stability"] = lambda: board_views.stability(board)
 if sum(bool(row.entry.parameters) for row in board.ranked) > 1:
     views["Size"] = lambda: board_views.size(board)

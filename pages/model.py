@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
-from glue_core.analysis.recipe import recipe
 from glue_core.export.report import report_html
-from glue_core.text import figure, file_stem, markdown, span
+from glue_core.text import file_stem, markdown, rounded, span
 from pages.parts import frame, model_views, widgets
 
 benchmark, own = frame.benchmark(), widgets.own_entries()
@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="These findings and charts as one file that opens offline. It takes a few seconds.",
     )
 
-(row,) = rank((entry,), recipe(benchmark), entry.split).rows
+(row,) = rank((entry,), average_of(benchmark), entry.split).rows
 name = f"**{markdown(entry.name)}**"
 with st.container(gap=None):
     if row.score is None:
@@ -37,11 +37,11 @@ with st.container(gap=None):
         )
     else:
         seeds = (
-            "" if row.spread is None else f" ± {figure(row.spread)} over {len(entry.runs)} seeds"
+            "" if row.spread is None else f" ± {rounded(row.spread)} over {len(entry.runs)} seeds"
         )
         interval = f" (95% interval {span(row.interval)})" if row.interval else ""
         st.markdown(
-            f"{name} has a {markdown(benchmark.name)} score of **{figure(row.score)}**{seeds} on "
+            f"{name} has a {markdown(benchmark.name)} score of **{rounded(row.score)}**{seeds} on "
             f"{entry.split}{interval}."
         )
     if entry.notes:

@@ -32,7 +32,7 @@ def frame_for(task, split, seed=0):
 def install(benchmark, keys, split="dev"):
     """Put a made-up corpus of the declared size in the home folder."""
     for key in keys:
-        cache.keep(benchmark.tasks[key], split, frame_for(benchmark.tasks[key], split))
+        cache.save(benchmark.tasks[key], split, frame_for(benchmark.tasks[key], split))
 
 
 def hide_labels(glue, labels):

@@ -24,7 +24,7 @@ def rightness(task: Task) -> str:
     return "exact match" if task.kind == "text" else "accuracy"
 
 
-def figures_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
+def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
     """The task's score and the share right, with Wilson's interval, on some rows."""
     gold, errors = examples.labels_of(task, entry.split), examples.errors(entry, task)
     rows = np.flatnonzero(mask & ~np.isnan(errors))
@@ -51,7 +51,7 @@ def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
         | ({"score": np.nan} if facet == "Gold label" else {})
         for facet, masks in features(task, entry.split).facets.items()
         for name, mask in masks.items()
-        if (figures := figures_on(entry, task, mask))
+        if (figures := scores_on(entry, task, mask))
     ]
     return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
 

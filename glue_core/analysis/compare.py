@@ -10,8 +10,8 @@ import numpy as np
 
 from glue_core import corpus
 from glue_core.analysis import examples
+from glue_core.analysis.average import Average, Part
 from glue_core.analysis.inference import POWER, Estimate, gap, holm, sample
-from glue_core.analysis.recipe import Part, Recipe
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
 from glue_core.errors import InputError
@@ -50,7 +50,7 @@ class Gap:
 class Comparison:
     a: Entry
     b: Entry
-    recipe: Recipe  # the parts that both have, which `overall` averages
+    average: Average  # the parts that both have, which `overall` averages
     tasks: dict[str, Gap]
     overall: Gap | None
     draws: int
@@ -58,7 +58,7 @@ class Comparison:
 
     @property
     def disclosures(self) -> list[str]:
-        return list(filter(None, (self.recipe.benchmark.tasks[k].disclosure for k in self.tasks)))
+        return list(filter(None, (self.average.benchmark.tasks[k].disclosure for k in self.tasks)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +74,11 @@ class _Exact:
 
 
 @lru_cache(maxsize=16)
-def compare(a: Entry, b: Entry, recipe: Recipe, draws: int = DRAWS, seed: int = SEED) -> Comparison:
-    """Compare on every part of the recipe of which both have at least one same figure."""
-    if a.split != b.split and all(_depends_on_split(entry, recipe) for entry in (a, b)):
+def compare(
+    a: Entry, b: Entry, average: Average, draws: int = DRAWS, seed: int = SEED
+) -> Comparison:
+    """Compare on every part of the average of which both have at least one same figure."""
+    if a.split != b.split and all(_depends_on_split(entry, average) for entry in (a, b)):
         raise InputError(
             f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The splits hold other "
             "examples, and other balances of labels, so their scores cannot be compared. "
@@ -85,12 +87,12 @@ def compare(a: Entry, b: Entry, recipe: Recipe, draws: int = DRAWS, seed: int = 
     gaps: dict[str, Gap] = {}
     exact: dict[str, _Exact] = {}
     counted: list[Part] = []
-    for part in filter(None, (_shared(a, b, recipe, part) for part in recipe.parts)):
+    for part in filter(None, (_shared(a, b, average, part) for part in average.parts)):
         pieces = _pieces(a, b, part)
         for key, piece in pieces.items():
             if (pair := _exact(a, b, piece, draws, seed)) is not None:
                 exact[key] = pair
-            gaps[key] = _task_gap(a, b, replace(recipe, parts=(piece,)), pair)
+            gaps[key] = _task_gap(a, b, replace(average, parts=(piece,)), pair)
         whole = all(gaps[key].difference is not None and not gaps[key].partial for key in pieces)
         if whole and not part.tasks[0].diagnostic:
             counted.append(part)
@@ -100,21 +102,21 @@ def compare(a: Entry, b: Entry, recipe: Recipe, draws: int = DRAWS, seed: int = 
             "chosen. Add the missing tasks to one of them (--into), or choose other tasks."
         )
     # The project's own probe suite stays out of the benchmark's family of tests.
-    tasks = recipe.benchmark.tasks
+    tasks = average.benchmark.tasks
     family = [key for key in gaps if not (key in tasks and tasks[key].shipped)]
     adjusted = dict(zip(family, holm([gaps[key].p for key in family]), strict=True))
     gaps = {key: replace(g, p_adjusted=adjusted.get(key, g.p)) for key, g in gaps.items()}
-    shared = replace(recipe, parts=tuple(counted))
+    shared = replace(average, parts=tuple(counted))
     overall = _overall(a, b, shared, exact) if len(counted) > 1 else None
     return Comparison(a, b, shared, gaps, overall, draws, seed)
 
 
-def with_diagnostics(recipe: Recipe) -> Recipe:
-    """The recipe's parts and the diagnostic sets, which are compared but never averaged."""
-    benchmark, held = recipe.benchmark, {part.unit for part in recipe.parts}
+def with_diagnostics(average: Average) -> Average:
+    """The average's parts and the diagnostic sets, which are compared but never averaged."""
+    benchmark, held = average.benchmark, {part.unit for part in average.parts}
     sets = (task for task in benchmark.tasks.values() if task.diagnostic and task.key not in held)
     extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
-    return replace(recipe, parts=(*recipe.parts, *extra))
+    return replace(average, parts=(*average.parts, *extra))
 
 
 def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
@@ -155,26 +157,26 @@ def randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
     return Estimate(difference, interval, randomisation_p(difference, null), error, RANDOMISATION)
 
 
-def _depends_on_split(entry: Entry, recipe: Recipe) -> bool:
+def _depends_on_split(entry: Entry, average: Average) -> bool:
     """A diagnostic set is the same on every split; all other tasks are not."""
     held = {
-        *entry.figures,
+        *entry.scores,
         *(key for run in entry.runs for key in (*run.card.tasks, *run.card.unscored)),
     }
-    return any(t.key in held and not t.diagnostic for part in recipe.parts for t in part.tasks)
+    return any(t.key in held and not t.diagnostic for part in average.parts for t in part.tasks)
 
 
-def _shared(a: Entry, b: Entry, recipe: Recipe, part: Part) -> Part | None:
+def _shared(a: Entry, b: Entry, average: Average, part: Part) -> Part | None:
     """The part, narrowed to the figures that both have."""
-    if not any(math.isnan(recipe.value(entry, part)[0]) for entry in (a, b)):
+    if not any(math.isnan(average.value(entry, part)[0]) for entry in (a, b)):
         return part
     figures = tuple(
         (key, metric)
-        for key, metric in part.figures
-        if all(metric in entry.figures.get(key, {}) for entry in (a, b))
-        or aligned(a, b, recipe.benchmark.tasks[key])
+        for key, metric in part.metrics
+        if all(metric in entry.scores.get(key, {}) for entry in (a, b))
+        or aligned(a, b, average.benchmark.tasks[key])
     )
-    return replace(part, figures=figures) if figures else None
+    return replace(part, metrics=figures) if figures else None
 
 
 def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
@@ -182,13 +184,13 @@ def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
     if any(part.unit in entry.means for entry in (a, b)):
         return {part.unit: part}
     return {
-        task.key: replace(part, figures=tuple(f for f in part.figures if f[0] == task.key))
+        task.key: replace(part, metrics=tuple(f for f in part.metrics if f[0] == task.key))
         for task in part.tasks
     }
 
 
 def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | None:
-    task, metrics = piece.tasks[0], [metric for _, metric in piece.figures]
+    task, metrics = piece.tasks[0], [metric for _, metric in piece.metrics]
     if (found := aligned(a, b, task)) is None:
         return None
     gold, first, second = found
@@ -208,8 +210,8 @@ def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | N
     )
 
 
-def _task_gap(a: Entry, b: Entry, recipe: Recipe, exact: _Exact | None) -> Gap:
-    (piece,) = recipe.parts
+def _task_gap(a: Entry, b: Entry, average: Average, exact: _Exact | None) -> Gap:
+    (piece,) = average.parts
     task = piece.tasks[0]
     rows = sum(t.split(a.split).rows for t in piece.tasks)
     more: dict[str, Any] = {
@@ -220,8 +222,8 @@ def _task_gap(a: Entry, b: Entry, recipe: Recipe, exact: _Exact | None) -> Gap:
         outcomes = examples.agreement(a, b, task)
         more["agreement"] = {name: int(mask.sum()) for name, mask in outcomes.items()}
     if exact is None:
-        unnamed = any(recipe.value(entry, piece)[1] for entry in (a, b))
-        return _from_samples(piece.name, piece.measure, a, b, recipe, unnamed=unnamed, **more)
+        unnamed = any(average.value(entry, piece)[1] for entry in (a, b))
+        return _from_samples(piece.name, piece.measure, a, b, average, unnamed=unnamed, **more)
     estimate = randomised(exact.b - exact.a, exact.drawn, exact.null)
     if exact.discordant:
         error = 100 * math.sqrt(sum(exact.discordant)) / exact.n
@@ -229,18 +231,20 @@ def _task_gap(a: Entry, b: Entry, recipe: Recipe, exact: _Exact | None) -> Gap:
     return gap_from(piece.name, piece.measure, exact.a, exact.b, estimate, **more)
 
 
-def _from_samples(name: str, measure: str, a: Entry, b: Entry, recipe: Recipe, **more: Any) -> Gap:
-    first, second = sample(a, recipe), sample(b, recipe)
-    hidden = any(corpus.is_hidden(task, a.split) for part in recipe.parts for task in part.tasks)
+def _from_samples(
+    name: str, measure: str, a: Entry, b: Entry, average: Average, **more: Any
+) -> Gap:
+    first, second = sample(a, average), sample(b, average)
+    hidden = any(corpus.is_hidden(task, a.split) for part in average.parts for task in part.tasks)
     estimate = Estimate(second.mean - first.mean) if hidden else gap(first, second)
     return gap_from(name, measure, first.mean, second.mean, estimate, **more)
 
 
-def _overall(a: Entry, b: Entry, recipe: Recipe, exact: dict[str, _Exact]) -> Gap:
+def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _Exact]) -> Gap:
     """Resampled within each task, and averaged draw by draw."""
-    name, total = recipe.title, sum(part.weight for part in recipe.parts)
-    measure = "mean of " + ", ".join(part.name for part in recipe.parts)
-    shares = {t.key: p.weight / total / len(p.tasks) for p in recipe.parts for t in p.tasks}
+    name, total = average.title, sum(part.weight for part in average.parts)
+    measure = "mean of " + ", ".join(part.name for part in average.parts)
+    shares = {t.key: p.weight / total / len(p.tasks) for p in average.parts for t in p.tasks}
     if shares.keys() <= exact.keys():
         first, second, drawn, null = (
             np.sum([share * getattr(exact[key], field) for key, share in shares.items()], axis=0)
@@ -248,5 +252,5 @@ def _overall(a: Entry, b: Entry, recipe: Recipe, exact: dict[str, _Exact]) -> Ga
         )
         overall = gap_from(name, measure, first, second, randomised(second - first, drawn, null))
     else:
-        overall = _from_samples(name, measure, a, b, recipe)
+        overall = _from_samples(name, measure, a, b, average)
     return replace(overall, p_adjusted=overall.p)

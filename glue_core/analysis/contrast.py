@@ -70,7 +70,7 @@ def slice_gaps(
 @lru_cache(maxsize=16)
 def contrast(comparison: Comparison) -> Contrast:
     a, b = comparison.a, comparison.b
-    tasks = [t for t in comparison.recipe.benchmark.tasks.values() if t.key in comparison.tasks]
+    tasks = [t for t in comparison.average.benchmark.tasks.values() if t.key in comparison.tasks]
     categories = {t.key: gaps for t in tasks if t.tags and (gaps := _categories(comparison, t))}
     found = [
         piece

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from glue_core.analysis.average import average_of
 from glue_core.analysis.inference import Sample, gap, interval_of, sample
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.scoring import CategoryScore, Interval, Pairs
@@ -42,10 +42,10 @@ def diagnosable(entries: Sequence[Entry], task: Task) -> list[Entry]:
     able = [
         entry
         for entry in entries
-        if task.key in entry.figures
+        if task.key in entry.scores
         and (entry.answered(task.key) or (published and entry.categories))
     ]
-    return sorted(able, key=lambda entry: -fmean(entry.figures[task.key].values()))
+    return sorted(able, key=lambda entry: -fmean(entry.scores[task.key].values()))
 
 
 def layout(entry: Entry, task: Task) -> dict[str, CategoryScore]:
@@ -56,7 +56,7 @@ def layout(entry: Entry, task: Task) -> dict[str, CategoryScore]:
 @lru_cache(maxsize=256)
 def samples(entry: Entry, task: Task) -> dict[str, Sample]:
     """The entry's score overall and in each category. Undefined is NaN."""
-    found = {OVERALL: sample(entry, recipe(load_benchmark(task.benchmark), tasks=[task.key]))}
+    found = {OVERALL: sample(entry, average_of(load_benchmark(task.benchmark), tasks=[task.key]))}
     if not entry.runs:
         return found | {name: Sample((value,), None) for name, value in entry.categories.items()}
     stored = [d for run in entry.runs if (d := run.category_draws(task.key)) is not None]
@@ -123,7 +123,7 @@ def grid(
     return frame.astype({"value": float, "low": float, "high": float})
 
 
-def pair_figures(entry: Entry, task: Task) -> dict[str, float] | None:
+def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
     """How often both directions are right, and one answer is given where the labels differ."""
     counts: list[Pairs] = [p for run in entry.runs if (p := run.card.tasks[task.key].pairs)]
     if not counts:
@@ -165,7 +165,7 @@ def diagnosis(entry: Entry, task: Task) -> dict[str, Any]:
         "overall": overall,
         "categories": categories,
         "domains": {name: f for name, f in figures.items() if name not in categories},
-        "pairs": pair_figures(entry, task),
+        "pairs": pair_scores(entry, task),
     }
 
 

@@ -86,7 +86,7 @@ def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
 
 def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
     """The entries that answer all of a task, and not with one answer throughout."""
-    whole = (e for e in entries if e.answered(task.key) and task.key in e.figures)
+    whole = (e for e in entries if e.answered(task.key) and task.key in e.scores)
     return [entry for entry in whole if not is_collapsed(entry.runs[0], task)]
 
 

@@ -55,7 +55,7 @@ class Features:
     text: "pd.Series[str]"  # a row's inputs, joined
     words: NDArray[np.intp]  # how many a row has
     vocabulary: dict[str, int]
-    holds: "csr_array[np.float64]"  # words by rows
+    occurrences: "csr_array[np.float64]"  # words by rows
     facets: dict[str, dict[str, Mask]]  # such as length, each with its features
     slices: tuple[Slice, ...]  # the candidates of a search
     members: "csr_array[np.float64]"  # candidates by rows
@@ -70,7 +70,7 @@ class Features:
         for word in _split(pa.array([chosen.word]))[0].as_py():
             if word:
                 place = self.vocabulary.get(word)
-                mask &= place is not None and self.holds[[place]].toarray()[0] > 0
+                mask &= place is not None and self.occurrences[[place]].toarray()[0] > 0
         for name in chosen.features:
             mask &= self.named[name]
         return mask
@@ -102,10 +102,10 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         held.append(
             sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(vocabulary), n)).sign()
         )
-    holds = sum(held[1:], held[0]).sign()
+    occurrences = sum(held[1:], held[0]).sign()
 
     def having(flags: list[bool]) -> Mask:
-        return np.asarray(np.array(flags, float) @ holds > 0)
+        return np.asarray(np.array(flags, float) @ occurrences > 0)
 
     facets = {"Length": _bands(lengths, "{} words")}
     if len(held) > 1:
@@ -133,7 +133,7 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     }
     for first, second in combinations(facets.values(), 2):
         combined |= {(a, b): x & y for a, x in first.items() for b, y in second.items()}
-    common = np.flatnonzero(holds.sum(axis=1) >= MIN_ROWS)
+    common = np.flatnonzero(occurrences.sum(axis=1) >= MIN_ROWS)
     masks = sparse.csr_array(np.array(list(combined.values())).reshape(-1, n))
     text = frame[task.inputs[0]]
     for column in task.inputs[1:]:
@@ -142,10 +142,10 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         text=text,
         words=lengths,
         vocabulary={word: i for i, word in enumerate(vocabulary)},
-        holds=holds,
+        occurrences=occurrences,
         facets=facets,
         slices=(*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in combined)),
-        members=sparse.vstack([holds[common], masks], format="csr", dtype=np.float64),
+        members=sparse.vstack([occurrences[common], masks], format="csr", dtype=np.float64),
     )
 
 

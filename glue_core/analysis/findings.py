@@ -11,10 +11,10 @@ from glue_core import corpus
 from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.contrast import SliceGap, slice_gaps
 from glue_core.analysis.features import Slice
-from glue_core.analysis.inference import Sample, benjamini_hochberg, gap, holds
+from glue_core.analysis.inference import Sample, benjamini_hochberg, gap, significant
 from glue_core.benchmark import Benchmark, Task
 from glue_core.store import Entry
-from glue_core.text import counted, figure, span
+from glue_core.text import counted, rounded, span
 
 PEERS = 5
 
@@ -50,13 +50,13 @@ class Profile:
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
     """The runs nearest in score on this task, leaving out its own seeds and collapsed runs."""
-    if task.key not in entry.figures:
+    if task.key not in entry.scores:
         return []
-    own = fmean(entry.figures[task.key].values())
+    own = fmean(entry.scores[task.key].values())
     others = [e for e in entries if e.runs and not set(e.runs) & set(entry.runs)]
     others = [e for e in others if task.diagnostic or e.split == entry.split]
     able = examples.informative(others, task)
-    return sorted(able, key=lambda e: abs(fmean(e.figures[task.key].values()) - own))[:PEERS]
+    return sorted(able, key=lambda e: abs(fmean(e.scores[task.key].values()) - own))[:PEERS]
 
 
 @lru_cache(maxsize=16)
@@ -86,7 +86,8 @@ def profile(benchmark: Benchmark, entry: Entry, entries: tuple[Entry, ...]) -> P
     own = [replace(piece, p_adjusted=next(adjusted)) for piece in own]
     tried += [_of_slice(piece) for piece in own if not peers[piece.task.key]]
     held = sorted(
-        (f for f in tried if holds(f.p_adjusted)), key=lambda f: (bool(f.category), -f.strength)
+        (f for f in tried if significant(f.p_adjusted)),
+        key=lambda f: (bool(f.category), -f.strength),
     )
     ordered = (*(f for f in held if f.behind), *collapsed, *(f for f in held if not f.behind))
     disclosure = "".join(t.disclosure for k, t in benchmark.tasks.items() if entry.answered(k))
@@ -133,7 +134,7 @@ def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
         where = f"{name} in {task.name}"
         sentence = (
             f"On {where} ({counted(about.n, 'row')}), its {task.measure} of "
-            f"{figure(own[name].mean)} is {figure(abs(estimate.difference))} "
+            f"{rounded(own[name].mean)} is {rounded(abs(estimate.difference))} "
             f"{'below' if behind else 'above'} comparable runs ({'rough ' * about.rough}95% "
             f"interval {span(estimate.interval, signed=True)})."
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from glue_core.analysis.recipe import recipe
+from glue_core.analysis.average import average_of
 from glue_core.benchmark import Benchmark
 from glue_core.store import Entry
 
@@ -19,7 +19,7 @@ TRAITS = {
 
 def gains(benchmark: Benchmark, entries: Sequence[Entry]) -> pd.DataFrame:
     """The mean gain on each task, over the pairs of entries that differ by that one trait."""
-    official = recipe(benchmark)
+    official = average_of(benchmark)
     by_traits = {entry.traits: entry for entry in reversed(entries) if entry.traits}
     records = []
     for traits, entry in by_traits.items():

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from glue_core.analysis.recipe import Recipe
+from glue_core.analysis.average import Average
 from glue_core.scoring import Interval
 from glue_core.scoring.metrics import Floats
 from glue_core.scoring.resample import percentiles
@@ -51,17 +51,17 @@ class Estimate:
     test: str = ""
 
 
-def sample(entry: Entry, recipe: Recipe) -> Sample:
-    """An entry's weighted mean over a recipe's parts."""
-    total = sum(part.weight for part in recipe.parts)
+def sample(entry: Entry, average: Average) -> Sample:
+    """An entry's weighted mean over an average's parts."""
+    total = sum(part.weight for part in average.parts)
     seeds = tuple(
-        sum(recipe.value(seed, part)[0] * part.weight for part in recipe.parts) / total
+        sum(average.value(seed, part)[0] * part.weight for part in average.parts) / total
         for seed in entry.seeds
     )
     shares = {
-        f"{task}/{metric}": part.weight / total / len(part.figures)
-        for part in recipe.parts
-        for task, metric in part.figures
+        f"{task}/{metric}": part.weight / total / len(part.metrics)
+        for part in average.parts
+        for task, metric in part.metrics
     }
     if not entry.runs or not all(shares.keys() <= run.draws.keys() for run in entry.runs):
         return Sample(seeds, None)
@@ -141,5 +141,5 @@ def benjamini_hochberg(ps: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def holds(p: float | None) -> bool:
+def significant(p: float | None) -> bool:
     return p is not None and p < ALPHA

@@ -14,12 +14,12 @@ ALL_TASKS = "(none)"
 
 def leave_one_out(board: Board) -> pd.DataFrame:
     """Each ranked entry's rank and score with each task left out, and with none."""
-    recipe, names = board.recipe, [row.entry.name for row in board.ranked]
+    average, names = board.average, [row.entry.name for row in board.ranked]
     values = np.array([row.values for row in board.ranked])
     frames = []
-    for dropped in (None, *recipe.parts):
-        kept = [i for i, part in enumerate(recipe.parts) if part is not dropped]
-        rest = replace(recipe, parts=tuple(recipe.parts[i] for i in kept))
+    for dropped in (None, *average.parts):
+        kept = [i for i, part in enumerate(average.parts) if part is not dropped]
+        rest = replace(average, parts=tuple(average.parts[i] for i in kept))
         scores = scores_of(values[:, kept], rest, board.split)
         left_out = dropped.name if dropped else ALL_TASKS
         columns = {"model": names, "without": left_out, "score": scores}
@@ -36,7 +36,7 @@ def other_leaders(moves: pd.DataFrame) -> dict[str, str]:
 
 def task_correlations(board: Board) -> pd.DataFrame:
     """Spearman's correlation between each two tasks, over the ranked entries."""
-    names = [part.name for part in board.recipe.parts]
+    names = [part.name for part in board.average.parts]
     matrix = pd.DataFrame([row.values for row in board.ranked], columns=names).corr("spearman")
     return matrix.reset_index(names="task").melt("task", var_name="other", value_name="correlation")
 
@@ -61,8 +61,8 @@ def record(benchmark: Benchmark) -> pd.DataFrame:
     return frame.assign(when=frame["date"].map(lambda d: d + middle[len(d)] if d else None))
 
 
-def human_figures(benchmark: Benchmark) -> dict[str, dict[str, float]]:
+def human_scores(benchmark: Benchmark) -> dict[str, dict[str, float]]:
     """By task and metric. They exist for test only."""
     people = [row for row in published.table(benchmark.key, "test") if "human" in row.details]
     people += published.table(benchmark.key, "human-diagnostic")
-    return {task: metrics for row in people for task, metrics in row.figures.items()}
+    return {task: metrics for row in people for task, metrics in row.scores.items()}

@@ -13,7 +13,7 @@ from glue_core.scoring.metrics import Floats
 
 
 @dataclass(frozen=True)
-class Standing:
+class RankRange:
     """A run's place among the runs of a board; published entries have no draws."""
 
     best: int
@@ -26,7 +26,7 @@ def with_draws(rows: Sequence[Row]) -> list[Row]:
 
 
 @lru_cache(maxsize=8)
-def standings(board: Board) -> dict[str, Standing]:
+def rank_ranges(board: Board) -> dict[str, RankRange]:
     """Rank the runs within each draw: the central 95% of each one's ranks."""
     rows = with_draws(board.ranked)
     if not rows:
@@ -44,7 +44,7 @@ def standings(board: Board) -> dict[str, Standing]:
     edge = int(len(ranks) * 0.025)
     best, worst = np.sort(ranks.T.copy(), axis=1)[:, [edge, -edge - 1]].T
     return {
-        row.entry.name: Standing(int(best[i]), int(worst[i]), float(first[i]))
+        row.entry.name: RankRange(int(best[i]), int(worst[i]), float(first[i]))
         for i, row in enumerate(rows)
     }
 

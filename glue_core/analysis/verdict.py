@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from glue_core.analysis.compare import Comparison, Gap
-from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, holds
+from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
 from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import figure, listed, p_clause, span
+from glue_core.text import listed, p_clause, rounded, span
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,9 @@ def verdict(comparison: Comparison) -> Verdict:
     known = [g for g in gaps if g.difference is not None] or gaps
     main = comparison.overall or known[0]
     details = _by_task(comparison, gaps) if len(gaps) > 1 else []
-    if len(gaps) == 1 and main.resolvable and not holds(main.p):
-        details.append(f"{main.name} can resolve gaps of about {figure(main.resolvable)} points.")
-    if comparison.overall and not comparison.recipe.official:
+    if len(gaps) == 1 and main.resolvable and not significant(main.p):
+        details.append(f"{main.name} can resolve gaps of about {rounded(main.resolvable)} points.")
+    if comparison.overall and not comparison.average.official:
         details.append(f"The partial mean is the {comparison.overall.measure}.")
     return Verdict(_headline(comparison, main), tuple(details), tuple(_caveats(comparison, gaps)))
 
@@ -31,21 +31,21 @@ def _headline(comparison: Comparison, main: Gap) -> str:
     a, b = comparison.a, comparison.b
     what = f"{main.name} ({main.measure})"
     if main is comparison.overall:
-        what = f"the {main.name if comparison.recipe.official else main.name.lower()}"
+        what = f"the {main.name if comparison.average.official else main.name.lower()}"
     where = f"{what} on {a.split}"
     if main.difference is None:
         return f"{a.name} and {b.name} cannot be compared in {where}: a score is undefined."
     if abs(main.difference) < 1e-9:
-        return f"{a.name} and {b.name} are level in {where}, at {figure(main.a)}."
+        return f"{a.name} and {b.name} are level in {where}, at {rounded(main.a)}."
     ahead, behind = (b, a) if main.difference > 0 else (a, b)
-    size = "under 0.1" if abs(main.difference) < 0.05 else figure(abs(main.difference))
+    size = "under 0.1" if abs(main.difference) < 0.05 else rounded(abs(main.difference))
     claim = f"{ahead.name} is ahead of {behind.name} by {size} points in {where}"
     if main.interval is None or main.p is None:
         return f"{claim}. That gap cannot be tested."
     low, high = main.interval
     interval = (low, high) if main.difference > 0 else (-high, -low)
     evidence = f"(95% interval {span(interval)}, {p_clause(main.p)})"
-    return f"{claim} {evidence}" + ("." if holds(main.p) else ", which could be chance.")
+    return f"{claim} {evidence}" + ("." if significant(main.p) else ", which could be chance.")
 
 
 def _by_task(comparison: Comparison, gaps: list[Gap]) -> list[str]:
@@ -54,15 +54,17 @@ def _by_task(comparison: Comparison, gaps: list[Gap]) -> list[str]:
     for entry, sign in ((comparison.a, -1), (comparison.b, 1)):
         won = [g for g in gaps if (g.difference or 0) * sign > 1e-9]
         if real := [
-            f"{g.name} (+{figure(abs(g.difference or 0))})" for g in won if holds(g.p_adjusted)
+            f"{g.name} (+{rounded(abs(g.difference or 0))})"
+            for g in won
+            if significant(g.p_adjusted)
         ]:
             sentences.append(f"After correction, {entry.name} is better on {listed(real)}.")
         if untested := [g.name for g in won if g.p is None]:
             sentences.append(f"{entry.name} has the higher figure on {listed(untested)}.")
-    if tested and not any(holds(g.p_adjusted) for g in tested):
+    if tested and not any(significant(g.p_adjusted) for g in tested):
         sentences.append("No task's gap holds after correction.")
-    unsure = [g for g in tested if not holds(g.p_adjusted)]
-    if small := [f"{g.name} ({figure(g.resolvable)})" for g in unsure if g.resolvable]:
+    unsure = [g for g in tested if not significant(g.p_adjusted)]
+    if small := [f"{g.name} ({rounded(g.resolvable)})" for g in unsure if g.resolvable]:
         sentences.append(
             "Too small to tell them apart, with the least gap that each could resolve: "
             f"{listed(small)}. That is not the same as equal."

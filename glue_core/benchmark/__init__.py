@@ -1,6 +1,6 @@
 """Benchmarks as data: tasks, splits, labels, metrics and the rule that averages them."""
 
-from glue_core.benchmark.registry import benchmark_keys, keep_benchmark, load_benchmark
+from glue_core.benchmark.registry import benchmark_keys, load_benchmark, save_benchmark
 from glue_core.benchmark.schema import (
     Benchmark,
     Category,
@@ -21,7 +21,7 @@ __all__ = [
     "Split",
     "Task",
     "benchmark_keys",
-    "keep_benchmark",
     "load_benchmark",
+    "save_benchmark",
     "squash",
 ]

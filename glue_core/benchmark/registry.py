@@ -27,7 +27,7 @@ def load_benchmark(key: str = "glue") -> Benchmark:
     return _added(path, files.stamp(path))
 
 
-def keep_benchmark(benchmark: Benchmark) -> None:
+def save_benchmark(benchmark: Benchmark) -> None:
     document = {"format_version": FORMAT_VERSION, "benchmark": benchmark.model_dump(mode="json")}
     content = json.dumps(document, indent=1, ensure_ascii=False).encode()
     files.write_atomically(_folder() / f"{benchmark.key}.json", content)

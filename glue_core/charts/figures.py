@@ -7,10 +7,10 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics
+from glue_core.analysis.average import Average, average_of
 from glue_core.analysis.board import rank
 from glue_core.analysis.compare import Gap
-from glue_core.analysis.inference import holds
-from glue_core.analysis.recipe import Recipe, recipe
+from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.charts import behaviour, grids, intervals
 from glue_core.charts.style import Chart
@@ -27,8 +27,8 @@ def points(rows: Iterable[Point], title: str, lines: dict[str, float]) -> Chart:
     return intervals.scores(frame.astype({"value": float}), title, lines)
 
 
-def on_one_part(entries: Sequence[Entry], chosen: Recipe, split: str) -> list[Point]:
-    """Entries on a recipe of one task, best first. A single run has its scorecard's interval."""
+def on_one_part(entries: Sequence[Entry], chosen: Average, split: str) -> list[Point]:
+    """Entries on an average of one task, best first. A single run has its scorecard's interval."""
     (part,) = chosen.parts
     found: list[Point] = []
     for row in rank(tuple(entries), chosen, split).ranked:
@@ -36,8 +36,8 @@ def on_one_part(entries: Sequence[Entry], chosen: Recipe, split: str) -> list[Po
         if len(entry.runs) == 1 and len(part.tasks) == 1:
             scored = entry.runs[0].card.tasks[part.tasks[0].key]
             interval = (
-                scored.intervals.get(part.figures[0][1])
-                if len(part.figures) == 1
+                scored.intervals.get(part.metrics[0][1])
+                if len(part.metrics) == 1
                 else scored.interval
             )
         found.append((entry.name + " †" * row.unnamed[0], entry.kind, row.score, interval))
@@ -49,9 +49,9 @@ def own_scores(entry: Entry) -> list[Point]:
     benchmark = load_benchmark(entry.runs[0].info.benchmark)
     return [
         (benchmark.tasks[key].name, kind, value, interval)
-        for key in entry.figures
+        for key in entry.scores
         for _, kind, value, interval in on_one_part(
-            [entry], recipe(benchmark, tasks=[key]), entry.split
+            [entry], average_of(benchmark, tasks=[key]), entry.split
         )
     ]
 
@@ -94,6 +94,6 @@ def facets(entry: Entry, task: Task) -> Chart | None:
 def _outcome(gap: Gap) -> str:
     if gap.p_adjusted is None:
         return "Not tested"
-    if not holds(gap.p_adjusted):
+    if not significant(gap.p_adjusted):
         return "Could be chance"
     return "B is better" if (gap.difference or 0) > 0 else "A is better"

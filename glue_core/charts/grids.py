@@ -8,7 +8,7 @@ import pandas as pd
 
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
-from glue_core.text import DASH, figure
+from glue_core.text import DASH, rounded
 
 
 def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
@@ -25,10 +25,10 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
         text=[DASH if np.isnan(v) else f"{v:z.0f}" for v in frame["value"]],
         dark=strength > 0.7,
         interval=[
-            "none" if np.isnan(low) else f"{figure(low)} to {figure(high)}{' (rough)' * rough}"
+            "none" if np.isnan(low) else f"{rounded(low)} to {rounded(high)}{' (rough)' * rough}"
             for low, high, rough in zip(frame["low"], frame["high"], frame["rough"], strict=True)
         ],
-        figure=[figure(v).replace(DASH, "undefined") for v in frame["value"]],
+        figure=[rounded(v).replace(DASH, "undefined") for v in frame["value"]],
     )
     shown["text"] = shown["text"].where(
         ~shown["rough"] | shown["value"].isna(), "(" + shown["text"] + ")"

@@ -6,7 +6,7 @@ import pandas as pd
 from glue_core.analysis.gains import TRAITS
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
-from glue_core.text import figure
+from glue_core.text import rounded
 
 
 def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
@@ -46,7 +46,7 @@ def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
     ]
     if human is not None:
         line = alt.Chart(
-            pd.DataFrame({"score": [human], "text": [f"Human (test): {figure(human)}"]})
+            pd.DataFrame({"score": [human], "text": [f"Human (test): {rounded(human)}"]})
         ).encode(y=alt.Y("score:Q"))
         layers.append(line.mark_rule(color=style.GOLD, strokeDash=[5, 4]))
         layers.append(

@@ -15,7 +15,7 @@ from glue_core.errors import InputError
 from glue_core.intake import Hints
 from glue_core.store import Run
 from glue_core.submissions import trees
-from glue_core.text import counted, figure
+from glue_core.text import counted, rounded
 
 Pattern = Annotated[
     str | None,
@@ -57,7 +57,7 @@ def add(
             tree = trees.read_tree(
                 paths[0], pattern, chosen, hints, name=name, group=group, progress=progress
             )
-        runs = trees.keep_tree(tree, chosen, replace=replace, **details)
+        runs = trees.save_tree(tree, chosen, replace=replace, **details)
         _show_tree(tree, runs, chosen, as_json=as_json)
         return
     if (name is None) == (into is None):
@@ -111,4 +111,10 @@ def _row(run: Run, files: Mapping[str, object], benchmark: Benchmark) -> tuple[s
     tasks += [f"{benchmark.tasks[key].name} (self-reported)" for key in run.info.reported]
     places = dict.fromkeys(str(Path(file).parent) if "/" in file else file for file in files)
     group = run.info.group or ""
-    return run.name, group, run.info.split, figure(run.card.score), *map(", ".join, (tasks, places))
+    return (
+        run.name,
+        group,
+        run.info.split,
+        rounded(run.card.score),
+        *map(", ".join, (tasks, places)),
+    )

@@ -75,4 +75,4 @@ def baseline(
     settings = {setting: value for setting, value in offered.items() if value is not None}
     baselines.check(kind, settings)
     wish = kind if seed is None else f"{kind}-seed{seed}"
-    running.run_and_keep(context, wish, lambda job: baselines.run(job, kind, settings))
+    running.run_and_save(context, wish, lambda job: baselines.run(job, kind, settings))

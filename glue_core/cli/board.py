@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import typer
 
 from glue_core import store
+from glue_core.analysis.average import Method, average_of, unit_of
 from glue_core.analysis.board import Board, rank
-from glue_core.analysis.ranks import standings
-from glue_core.analysis.recipe import Method, recipe, unit_of
+from glue_core.analysis.ranks import rank_ranges
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, show
 from glue_core.errors import InputError, unknown
@@ -15,7 +15,7 @@ from glue_core.export.documents import board_document
 from glue_core.export.render import RENDERERS
 from glue_core.export.tables import board_table
 from glue_core.store import published
-from glue_core.text import DASH, figure, span
+from glue_core.text import DASH, rounded, span
 
 
 def board(
@@ -40,7 +40,7 @@ def board(
     """Print a leaderboard: dev, unless --split test."""
     declared, side = load_benchmark(benchmark), split or "dev"
     key = f"paper-{side}" if baselines else side
-    chosen = recipe(
+    chosen = average_of(
         declared,
         preset or "official",
         options.items(tasks),
@@ -79,22 +79,22 @@ def _weights(benchmark: Benchmark, flag: str | None) -> dict[str, float]:
 
 def _print(ranked: Board, wanted: set[str]) -> None:
     """The tasks' columns are left out where the terminal has no room for them."""
-    places, parts = standings(ranked), ranked.recipe.parts
+    places, parts = rank_ranges(ranked), ranked.average.parts
     wide = show.console().width >= 80 + 8 * len(parts)
-    header = ["Rank", "Model", "Kind", ranked.recipe.title]
+    header = ["Rank", "Model", "Kind", ranked.average.title]
     header += ["95% interval", "Among runs"] * bool(places) + [part.name for part in parts] * wide
     lines = []
     for row in (row for row in ranked.rows if row.entry.name in wanted):
         entry, place = row.entry, places.get(row.entry.name)
         kind = f"{len(entry.runs)} seeds" if len(entry.runs) > 1 else entry.kind
-        score = figure(row.score) + ("" if row.spread is None else f" ± {figure(row.spread)}")
+        score = rounded(row.score) + ("" if row.spread is None else f" ± {rounded(row.spread)}")
         sure = [span(row.interval), f"{place.best}-{place.worst}" if place else DASH]
-        values = [figure(v) + "†" * mark for v, mark in zip(row.values, row.unnamed, strict=True)]
+        values = [rounded(v) + "†" * mark for v, mark in zip(row.values, row.unnamed, strict=True)]
         lines.append(
             [str(row.rank or DASH), entry.name, kind, score, *sure * bool(places), *values * wide]
         )
     show.table(header, lines, left=(1, 2))
-    show.say(f"{ranked.recipe.title} on {ranked.split}, over {ranked.recipe.contents}.")
+    show.say(f"{ranked.average.title} on {ranked.split}, over {ranked.average.contents}.")
     if wide and any(any(row.unnamed) for row in ranked.rows):
         show.say("† The source does not name the metric.")
     if len(ranked.ranked) < len(ranked.rows):

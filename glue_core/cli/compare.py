@@ -9,7 +9,7 @@ from glue_core import lookup
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import contrast
 from glue_core.analysis.findings import slice_sentence
-from glue_core.analysis.inference import holds
+from glue_core.analysis.inference import significant
 from glue_core.analysis.verdict import verdict
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
@@ -18,7 +18,7 @@ from glue_core.export.render import RENDERERS
 from glue_core.export.tables import comparison_table
 from glue_core.intake import Hints
 from glue_core.scoring import DRAWS, SEED
-from glue_core.text import DASH, figure, p_value, span
+from glue_core.text import DASH, p_value, rounded, span
 
 
 def compare(
@@ -57,17 +57,17 @@ def _print(comparison: Comparison) -> None:
     show.say(f"\nA is {comparison.a.name}; B is {comparison.b.name}.")
     _table("Task", [*comparison.tasks.values(), *filter(None, [comparison.overall])])
     for key, gaps in within.categories.items():
-        benchmark = comparison.recipe.benchmark
+        benchmark = comparison.average.benchmark
         shown = [
             g
             for name, g in gaps.items()
-            if holds(g.p_adjusted) or not benchmark.category(name).parent
+            if significant(g.p_adjusted) or not benchmark.category(name).parent
         ]
         _table(f"{benchmark.tasks[key].name} category", shown)
     if within.categories:
         show.say("Fine categories are listed where the gap holds; --json has them all.")
     for piece in within.slices:
-        if holds(piece.p_adjusted):
+        if significant(piece.p_adjusted):
             show.say(slice_sentence(piece, "B", "A"))
     for sentence in said.caveats:
         show.say(sentence)
@@ -77,9 +77,9 @@ def _table(subject: str, gaps: Iterable[Gap]) -> None:
     rows = [
         [
             g.name,
-            figure(g.a),
-            figure(g.b),
-            figure(g.difference, signed=True),
+            rounded(g.a),
+            rounded(g.b),
+            rounded(g.difference, signed=True),
             span(g.interval, signed=True),
             p_value(g.p_adjusted),
             *(f"{g.agreement[side]:,}" if g.agreement else DASH for side in ("only_a", "only_b")),

@@ -11,7 +11,7 @@ from glue_core.export.documents import diagnosis_document
 from glue_core.intake import Hints
 from glue_core.scoring import DRAWS, SEED
 from glue_core.scoring.scorecard import ROUGH
-from glue_core.text import DASH, counted, figure, span
+from glue_core.text import DASH, counted, rounded, span
 
 
 def diagnose(
@@ -52,9 +52,9 @@ def _categories(task: Task, document: dict[str, Any]) -> None:
             {"fine": "  ", "domain": f"{f['heading']}: "}.get(f["level"], "") + name,
             f"{f['n']:,}" if f["n"] else DASH,
             str(f["families"] or DASH),
-            figure(f["score"]),
+            rounded(f["score"]),
             span(f["interval"]) + (" ~" if f["rough"] else "  "),
-            figure(f["accuracy"]),
+            rounded(f["accuracy"]),
         ]
         for name, f in figures.items()
     ]
@@ -63,9 +63,9 @@ def _categories(task: Task, document: dict[str, Any]) -> None:
         show.say(f"~ A rough interval: {ROUGH}.")
     if pairs := document["pairs"]:
         show.say(
-            f"Both directions are right in {figure(pairs['both_right'])}% of {pairs['pairs']} "
+            f"Both directions are right in {rounded(pairs['both_right'])}% of {pairs['pairs']} "
             f"pairs. Of the {pairs['asymmetric']} whose labels differ, "
-            f"{figure(pairs['same_answer'])}% get one answer both ways."
+            f"{rounded(pairs['same_answer'])}% get one answer both ways."
         )
     show.say("Compare models within a category, not categories within a model: label mixes differ.")
 

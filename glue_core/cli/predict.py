@@ -50,7 +50,7 @@ def predict(
             job, found, runtime, labels=options.items(labels), prompts=prompts, ask=ask
         )
 
-    running.run_and_keep(context, Path(model).resolve().name, work)
+    running.run_and_save(context, Path(model).resolve().name, work)
 
 
 def _ask(question: str) -> str:

@@ -29,19 +29,19 @@ Precision = Annotated[
 _OFF_THE_RECORD = ("as_json", "replace")
 
 
-def run_and_keep(context: typer.Context, wish: str, work: "Callable[[Job], Outcome]") -> None:
+def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outcome]") -> None:
     """Do `work` on the job that the command's flags describe; `wish` is the run's usual name."""
     from glue_core.benchmark import load_benchmark
     from glue_core.cli import show
-    from glue_core.models import keeping
+    from glue_core.models import saving
     from glue_core.models.job import Job
 
     flags = context.params
     benchmark = load_benchmark(flags["benchmark"])
     named = tuple(dict.fromkeys(map(benchmark.task, options.items(flags["tasks"]))))
     job = Job(benchmark, flags["split"], named)
-    placing = {flag: flags[flag] for flag in ("name", "group", "into", "replace")}
-    destination = keeping.destination(job, wish, **placing)
+    destination_flags = {flag: flags[flag] for flag in ("name", "group", "into", "replace")}
+    destination = saving.destination(job, wish, **destination_flags)
     try:
         with _progress_once_needed() as progress:
             outcome = work(replace(job, progress=progress))
@@ -50,7 +50,7 @@ def run_and_keep(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         raise
     for key, reason in outcome.skipped.items():
         show.note(f"Skipped {benchmark.tasks[key].name}. {reason}")
-    run = keeping.keep(job, outcome, _command(context), destination)
+    run = saving.keep(job, outcome, _command(context), destination)
     for note in (outcome.description, *run.info.origin.notes):
         show.note(note)
     show.kept(run, as_json=flags["as_json"])

@@ -14,7 +14,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.corpus import Progress
 from glue_core.scoring import Scorecard
 from glue_core.store import Run
-from glue_core.text import figure, span
+from glue_core.text import rounded, span
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -81,14 +81,16 @@ def scorecard(card: Scorecard, *, as_json: bool = False, **more: Any) -> None:
     rows = []
     for key, scored in card.tasks.items():
         task = benchmark.tasks[key]
-        metrics = ", ".join(f"{task.metric_name(m)} {figure(v)}" for m, v in scored.metrics.items())
+        metrics = ", ".join(
+            f"{task.metric_name(m)} {rounded(v)}" for m, v in scored.metrics.items()
+        )
         marks = {
             "partial": scored.partial,
             "self-reported": scored.reported,
             "hidden": scored.hidden,
         }
         name = task.name + "".join(f" ({mark})" for mark, applies in marks.items() if applies)
-        rows.append((name, f"{scored.n:,}", figure(scored.score), span(scored.interval), metrics))
+        rows.append((name, f"{scored.n:,}", rounded(scored.score), span(scored.interval), metrics))
     if rows:
         table(("Task", "Rows", "Score", "95% interval", "Metrics"), rows, left=(0, 4))
     for sentence in filter(None, (benchmark.tasks[key].disclosure for key in card.tasks)):
@@ -97,7 +99,7 @@ def scorecard(card: Scorecard, *, as_json: bool = False, **more: Any) -> None:
         say(f"{benchmark.tasks[key].name}: not scored. {reason}")
     if card.score is not None:
         interval = f" (95% interval {span(card.interval)})" if card.interval else ""
-        say(f"{benchmark.name} score on {card.split}: {figure(card.score)}{interval}")
+        say(f"{benchmark.name} score on {card.split}: {rounded(card.score)}{interval}")
     else:
         say(
             f"No {benchmark.name} score on {card.split}: that needs all {len(benchmark.scored)} "

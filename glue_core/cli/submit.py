@@ -9,7 +9,7 @@ from glue_core import intake
 from glue_core.cli import options, show
 from glue_core.errors import InputError
 from glue_core.hosting.client import send
-from glue_core.text import counted, figure
+from glue_core.text import counted, rounded
 
 
 def submit(
@@ -47,15 +47,15 @@ def submit(
         rows = (
             [
                 key,
-                figure(t["score"]),
-                ", ".join(f"{m} {figure(v)}" for m, v in t["metrics"].items()),
+                rounded(t["score"]),
+                ", ".join(f"{m} {rounded(v)}" for m, v in t["metrics"].items()),
             ]
             for key, t in run["tasks"].items()
         )
         show.table(["Task", "Score", "Metrics"], rows, left=(0, 2))
         for key, reason in run["unscored"].items():
             show.say(f"{key}: not scored. {reason}")
-        show.say(f"Score on {run['split']}: {figure(run['score'])}")
+        show.say(f"Score on {run['split']}: {rounded(run['score'])}")
     state = "private to your team" if run["private"] else "published"
     show.note(
         f"Kept as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left."

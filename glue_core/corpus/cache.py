@@ -48,7 +48,7 @@ def load(task: Task, split: str) -> pd.DataFrame:
     return frame.drop(columns=["label"] if is_hidden(task, split) else [], errors="ignore")
 
 
-def keep(task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False) -> None:
+def save(task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False) -> None:
     mark = fingerprint(task, frame) if "label" in frame else None
     _write(_path(task, split), frame, Holding(len(frame), mark, subset))
 

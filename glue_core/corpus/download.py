@@ -78,20 +78,20 @@ def _download(task: Task, split: str, silent: dict[str, str]) -> None:
     problem = InputError("It has no address to download from. Use `glueboard data import PATH`.")
     for url in direct:
         try:
-            return _keep(task, split, url, _from_file(task, split, url, silent))
+            return _save(task, split, url, _from_file(task, split, url, silent))
         except InputError as error:
             problem = error
     if declared.hub and not (direct and cache.holding(task, split)):
         url = f"{mirror or load_benchmark(task.benchmark).hub}/{declared.hub}"
-        _keep(task, split, url, _from_hub(task, url, silent))
+        _save(task, split, url, _from_hub(task, url, silent))
         if not direct:  # else the texts came from the hub, and the labels are still missing
             return None
     raise problem
 
 
-def _keep(task: Task, split: str, url: str, frame: pd.DataFrame) -> None:
+def _save(task: Task, split: str, url: str, frame: pd.DataFrame) -> None:
     check(task, split, url, frame)
-    cache.keep(task, split, frame)
+    cache.save(task, split, frame)
 
 
 def _request(method: str, url: str, silent: dict[str, str]) -> bytes:

@@ -73,7 +73,7 @@ def import_corpus(
     if problems:
         raise InputError("\n".join([*problems, "Nothing was imported."]))
     for item in imported:
-        _keep(item)
+        _save(item)
     return imported
 
 
@@ -93,17 +93,17 @@ def _checked(
     return Imported(task, split, frame, subset, hide)
 
 
-def _keep(item: Imported) -> None:
+def _save(item: Imported) -> None:
     if item.hidden:
         cache.hide(item.task, item.frame)
-        cache.keep(item.task, item.split, item.frame.drop(columns="label"))
+        cache.save(item.task, item.split, item.frame.drop(columns="label"))
         return
     held = cache.holding(item.task, item.split)
     poorer = held and (
         (held.labelled and "label" not in item.frame) or (item.subset and not held.subset)
     )
     if not poorer:
-        cache.keep(item.task, item.split, item.frame, subset=item.subset)
+        cache.save(item.task, item.split, item.frame, subset=item.subset)
 
 
 def _best_file(

@@ -9,7 +9,7 @@ from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.board import Board
 from glue_core.analysis.compare import Comparison
 from glue_core.analysis.contrast import contrast
-from glue_core.analysis.ranks import standings
+from glue_core.analysis.ranks import rank_ranges
 from glue_core.analysis.verdict import verdict
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
@@ -19,8 +19,8 @@ from glue_core.store.entries import NO_PREDICTIONS
 
 
 def board_document(board: Board) -> list[dict[str, Any]]:
-    places = standings(board)
-    units = [part.unit for part in board.recipe.parts]
+    places = rank_ranges(board)
+    units = [part.unit for part in board.average.parts]
     rows = []
     for row in board.rows:
         entry, place = row.entry, places.get(row.entry.name)

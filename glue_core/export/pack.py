@@ -71,8 +71,8 @@ def server_file(task: Task, answers: Predictions, *, probabilities: bool = False
     ids = range(n) if answers.rows is None else answers.rows.tolist()
     columns = {"prediction": _spelled(task, answers)}
     if probabilities and answers.probabilities is not None:
-        for label, shares in zip(task.labels, answers.probabilities.T, strict=True):
-            columns[f"p_{label}"] = shares.round(6).tolist()
+        for label, column in zip(task.labels, answers.probabilities.T, strict=True):
+            columns[f"p_{label}"] = column.round(6).tolist()
     if not task.file.endswith(".jsonl"):
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")

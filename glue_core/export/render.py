@@ -22,7 +22,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ExportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str
@@ -32,7 +32,7 @@ class Table:
         return [any(row[i].is_text for row in self.rows) for i in range(len(self.header))]
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: ExportTable) -> str:
     rule = [":--" if left else "--:" for left in table.textual]
     body = [[_shown(cell, text.markdown, "**{}**") for cell in row] for row in table.rows]
     lines = [[text.markdown(name) for name in table.header], rule, *body]
@@ -42,7 +42,7 @@ def as_markdown(table: Table) -> str:
     )
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ExportTable) -> str:
     def heading(name: str, left: bool) -> str:
         """A metric in brackets goes under its task's name."""
         lines = name.replace(" (", "\n(", 1).split("\n") if name.endswith(")") else [name]
@@ -71,7 +71,7 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_csv(table: Table) -> str:
+def as_csv(table: ExportTable) -> str:
     """Unrounded numbers. What the other forms show by type or marks gets columns of its own."""
     columns: list[tuple[str, list[object]]] = []
     for i, name in enumerate(table.header):
@@ -100,7 +100,7 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     return _csv([list(frame.columns), *frame.itertuples(index=False)]).encode("utf-8-sig")
 
 
-RENDERERS: dict[str, Callable[[Table], str]] = {
+RENDERERS: dict[str, Callable[[ExportTable], str]] = {
     "csv": as_csv,
     "markdown": as_markdown,
     "latex": as_latex,

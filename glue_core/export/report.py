@@ -9,9 +9,9 @@ import numpy as np
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics, examples
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
 from glue_core.analysis.findings import Finding, profile
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import behaviour, figures
 from glue_core.charts.style import Chart
@@ -19,7 +19,7 @@ from glue_core.errors import InputError
 from glue_core.export import cards
 from glue_core.store import Entry
 from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import figure, span
+from glue_core.text import rounded, span
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
 _STYLE = """
@@ -70,11 +70,11 @@ def report_html(
 
 
 def _summary(benchmark: Benchmark, entry: Entry) -> Iterator[str]:
-    (row,) = rank((entry,), recipe(benchmark), entry.split).rows
+    (row,) = rank((entry,), average_of(benchmark), entry.split).rows
     sentence = f"{benchmark.name} {entry.split}. It has no overall score, which needs every task."
     if row.score is not None:
         interval = f" (95% interval {span(row.interval)})" if row.interval else ""
-        sentence = f"{benchmark.name} score on {entry.split}: {figure(row.score)}{interval}."
+        sentence = f"{benchmark.name} score on {entry.split}: {rounded(row.score)}{interval}."
     yield f"<p>{escape(sentence)}</p>"
     yield from map(_quiet, entry.notes)
     if scores := figures.own_scores(entry):
@@ -114,7 +114,7 @@ def _task(entry: Entry, task: Task) -> Iterator[str]:
     if chart := figures.facets(entry, task):
         yield _figure(chart, "By kind of row, with 95% intervals.", 280)
     if calibrated := breakdown.calibration(entry, task):
-        caption = f"Calibration: expected error {figure(calibrated[1])} points."
+        caption = f"Calibration: expected error {rounded(calibrated[1])} points."
         yield _figure(behaviour.calibration(calibrated[0]), caption, 280)
         wrong = breakdown.most_confident_first(
             entry, task, np.flatnonzero(examples.failing(entry, task))

@@ -7,26 +7,28 @@ from importlib.metadata import version
 from statistics import median
 from typing import Literal
 
+from glue_core.analysis.average import Part
 from glue_core.analysis.board import Board, Row
 from glue_core.analysis.compare import Comparison, Gap
-from glue_core.analysis.inference import Sample, gap, holds, sample
-from glue_core.analysis.recipe import Part
-from glue_core.export.render import Cell, Table
+from glue_core.analysis.inference import Sample, gap, sample, significant
+from glue_core.export.render import Cell, ExportTable
 from glue_core.scoring import DRAWS, SEED
-from glue_core.text import DASH, figure, listed, p_value, span
+from glue_core.text import DASH, listed, p_value, rounded, span
 
 Summary = Literal["mean", "median"]
 
 
-def board_table(board: Board, rows: Sequence[Row] | None = None, groups: Summary = "mean") -> Table:
-    rows, recipe = board.rows if rows is None else rows, board.recipe
-    if recipe.method == "rank":
+def board_table(
+    board: Board, rows: Sequence[Row] | None = None, groups: Summary = "mean"
+) -> ExportTable:
+    rows, average = board.rows if rows is None else rows, board.average
+    if average.method == "rank":
         scores = [None if r.score is None else Sample((r.score,), None) for r in rows]
     else:
         scores = [row.sample for row in rows]
-    columns = [_column(scores, groups, lowest_wins=recipe.method == "rank")]
-    for i, part in enumerate(recipe.parts):
-        alone = replace(recipe, parts=(part,))
+    columns = [_column(scores, groups, lowest_wins=average.method == "rank")]
+    for i, part in enumerate(average.parts):
+        alone = replace(average, parts=(part,))
         samples = [None if math.isnan(r.values[i]) else sample(r.entry, alone) for r in rows]
         cells = zip(_column(samples, groups), rows, strict=True)
         columns.append([replace(cell, marked=row.unnamed[i]) for cell, row in cells])
@@ -41,7 +43,7 @@ def board_table(board: Board, rows: Sequence[Row] | None = None, groups: Summary
         for row, *cells in zip(rows, *columns, strict=True)
     ]
     caption = [
-        f"{recipe.benchmark.name} {board.split}. {recipe.title} over {recipe.contents}.",
+        f"{average.benchmark.name} {board.split}. {average.title} over {average.contents}.",
         "Bold: the best in each column, and runs whose paired 95% interval of the gap to it holds "
         "zero (uncorrected); figures without predictions cannot be tested.",
     ]
@@ -49,16 +51,16 @@ def board_table(board: Board, rows: Sequence[Row] | None = None, groups: Summary
         caption.append(f"Groups: {'mean ± SD' if groups == 'mean' else 'median'} over seeds.")
     if any(any(row.unnamed) for row in rows):
         caption.append("† The source does not name the metric.")
-    header = ["Rank", "Model", "Kind", "Params", recipe.title, *map(_heading, recipe.parts)]
-    return Table(header, body, " ".join([*caption, _signature(DRAWS, SEED)]))
+    header = ["Rank", "Model", "Kind", "Params", average.title, *map(_heading, average.parts)]
+    return ExportTable(header, body, " ".join([*caption, _signature(DRAWS, SEED)]))
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def comparison_table(comparison: Comparison) -> ExportTable:
     a, b = comparison.a, comparison.b
     gaps = [*comparison.tasks.values(), *filter(None, [comparison.overall])]
     tests = listed(dict.fromkeys(g.test for g in gaps if g.test)) or "none"
     caption = (
-        f"{b.name} against {a.name} on {comparison.recipe.benchmark.name} {a.split}; the "
+        f"{b.name} against {a.name} on {comparison.average.benchmark.name} {a.split}; the "
         f"difference is {b.name} minus {a.name}. Tests: {tests}; p is adjusted across tasks by "
         "Holm's method. Bold: the better figure, and both where the test cannot tell them apart. "
         + "Groups: mean over seeds. " * any(len(e.runs) > 1 for e in (a, b))
@@ -66,17 +68,17 @@ def comparison_table(comparison: Comparison) -> Table:
         + _signature(comparison.draws, comparison.seed)
     )
     header = ["Task", "Metric", a.name, b.name, "Difference", "95% interval", "p", "Adjusted p"]
-    return Table(header, [_gap_row(g) for g in gaps], caption)
+    return ExportTable(header, [_gap_row(g) for g in gaps], caption)
 
 
 def _gap_row(g: Gap) -> list[Cell]:
-    tied = g.difference == 0 or (g.p_adjusted is not None and not holds(g.p_adjusted))
+    tied = g.difference == 0 or (g.p_adjusted is not None and not significant(g.p_adjusted))
     return [
         Cell(g.name, is_text=True),
         Cell(g.measure if g.n else "mean of the tasks", is_text=True),
-        Cell(figure(g.a), g.a, bold=tied or (g.difference or 0) < 0),
-        Cell(figure(g.b), g.b, bold=tied or (g.difference or 0) > 0),
-        Cell(figure(g.difference, signed=True), g.difference),
+        Cell(rounded(g.a), g.a, bold=tied or (g.difference or 0) < 0),
+        Cell(rounded(g.b), g.b, bold=tied or (g.difference or 0) > 0),
+        Cell(rounded(g.difference, signed=True), g.difference),
         Cell(span(g.interval, signed=True), ends=g.interval),
         Cell(p_value(g.p), g.p),
         Cell(p_value(g.p_adjusted), g.p_adjusted),
@@ -101,7 +103,7 @@ def _column(
             interval and interval[0] <= 0 <= interval[1]
         )
         spread = one.spread if groups == "mean" else None
-        text = figure(centre(one)) + ("" if spread is None else f" ± {figure(spread)}")
+        text = rounded(centre(one)) + ("" if spread is None else f" ± {rounded(spread)}")
         cells.append(Cell(text, centre(one), bold=tied, spread=spread))
     return cells
 

@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from glue_core import intake, store, submissions
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError, NameInUseError, StorageError
 from glue_core.export.documents import board_document
@@ -141,7 +141,7 @@ async def _board(request: Request) -> Response:
             request.query_params,
         )
         entries = _visitor(request).entries(benchmark, key)
-        chosen = recipe(benchmark, asked.get("preset", "official"), items(asked.get("tasks")))
+        chosen = average_of(benchmark, asked.get("preset", "official"), items(asked.get("tasks")))
         return board_document(rank(entries, chosen, store.BOARDS[key]))
 
     return await _json(work)

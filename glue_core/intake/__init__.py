@@ -2,13 +2,13 @@
 
 from glue_core.intake.assemble import read, read_splits
 from glue_core.intake.limits import MAX_UPLOAD_BYTES
-from glue_core.intake.records import Held, Hints, Reading, Submission, Upload
+from glue_core.intake.records import Hints, InMemory, Reading, Submission, Upload
 from glue_core.intake.uploads import gather
 
 __all__ = [
     "MAX_UPLOAD_BYTES",
-    "Held",
     "Hints",
+    "InMemory",
     "Reading",
     "Submission",
     "Upload",

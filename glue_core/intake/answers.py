@@ -13,10 +13,10 @@ from glue_core.intake.conventions import DATASETS, ORDERS, TRUTH
 from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
 from glue_core.intake.numbers import distinct, may_group_thousands, numbers
 from glue_core.intake.orders import Order
-from glue_core.intake.shares import CUT, Shares
+from glue_core.intake.probabilities import CUT, ClassScores
 from glue_core.intake.table import Table, quoted
 from glue_core.predictions import INVALID
-from glue_core.text import counted, figure, listed
+from glue_core.text import counted, listed, rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +79,15 @@ def ambiguous_thousands(table: Table, column: int) -> list[str]:
 def _classes(
     table: Table, task: Task, choice: Choice, given: Order | None, labels: NDArray[Any] | None
 ) -> Answers:
-    shares = choice.shares
-    if shares and choice.column is None:
-        classes, what = _likeliest(shares), shares.kind
+    class_scores = choice.class_scores
+    if class_scores and choice.column is None:
+        classes, what = _likeliest(class_scores), class_scores.kind
     else:
         classes = read_classes(task, table.columns[choice.column or 0])
         what = "booleans" if classes.boolean else "class numbers" if classes.numeric else "labels"
     order, source = _order(table, task, classes, given)
     values = in_order(task, classes, order)
-    probabilities = _probabilities(task, shares, order, values) if shares else None
+    probabilities = _probabilities(task, class_scores, order, values) if class_scores else None
     kept = "; probabilities kept" * (probabilities is not None and choice.column is not None)
     refit = None
     if labels is not None and not task.adversarial:
@@ -105,7 +105,7 @@ def _classes(
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
         advice = (
-            f"are {figure(refit.accuracy)}% right, but {figure(refit.better)}% with --labels "
+            f"are {rounded(refit.accuracy)}% right, but {rounded(refit.better)}% with --labels "
             f"{','.join(suggested)}. {orders.who_writes(task, suggested)}"
         ).rstrip()
         if given:
@@ -120,11 +120,11 @@ def _classes(
     return Answers(values, read + kept, probabilities, order, suggested, problems, notices)
 
 
-def _likeliest(shares: Shares) -> Classes:
-    known = np.isfinite(shares.probabilities).all(axis=1)
-    best = np.where(known, shares.probabilities.argmax(axis=1), INVALID).astype(np.int16)
+def _likeliest(class_scores: ClassScores) -> Classes:
+    known = np.isfinite(class_scores.probabilities).all(axis=1)
+    best = np.where(known, class_scores.probabilities.argmax(axis=1), INVALID).astype(np.int16)
     none = np.full_like(best, INVALID)
-    return Classes(best, none) if shares.named else Classes(none, best)
+    return Classes(best, none) if class_scores.named else Classes(none, best)
 
 
 def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> tuple[Order, str]:
@@ -139,17 +139,17 @@ def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> t
 
 
 def _probabilities(
-    task: Task, shares: Shares, order: Order, values: NDArray[Any]
+    task: Task, class_scores: ClassScores, order: Order, values: NDArray[Any]
 ) -> NDArray[Any] | None:
     """In the task's order. Scores that do not go with the answers are someone else's."""
     classes = len(task.labels)
-    matrix = np.nan_to_num(shares.probabilities, nan=1 / classes)
-    if not shares.named:
+    matrix = np.nan_to_num(class_scores.probabilities, nan=1 / classes)
+    if not class_scores.named:
         matrix = matrix[:, [order.index(label) for label in task.labels]]
     valid = values != INVALID
     cells = values[valid].astype(np.intp) * classes + matrix[valid].argmax(axis=1)
     counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-    meaning = list(range(classes) if shares.named else orders.best_meaning(counts))
+    meaning = list(range(classes) if class_scores.named else orders.best_meaning(counts))
     agree = counts[range(classes), meaning].sum() >= 0.99 * valid.sum()
     return np.asarray(matrix[:, meaning]) if agree else None
 
@@ -163,8 +163,8 @@ def _misnamed(task: Task, refit: orders.Refit | None) -> list[str]:
         if n != meant
     ]
     return [
-        f"The labels' names may be mixed up: {figure(refit.accuracy)}% are right, but "
-        f"{figure(refit.better)}% on reading {listed(swaps)}. Check the list that turned your "
+        f"The labels' names may be mixed up: {rounded(refit.accuracy)}% are right, but "
+        f"{rounded(refit.better)}% on reading {listed(swaps)}. Check the list that turned your "
         "model's class numbers into names."
     ]
 
@@ -181,8 +181,8 @@ def _needs_order(table: Table, task: Task, what: str) -> str:
 
 def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> str:
     columns = [choice.column or 0]
-    if choice.shares and choice.column is None:
-        columns, expected = list(choice.shares.columns), "a finite score for each class"
+    if choice.class_scores and choice.column is None:
+        columns, expected = list(choice.class_scores.columns), "a finite score for each class"
     elif task.labels:
         digits = "" if is_ambiguous(task) else f" (or {', '.join(task.server_labels)})"
         named = digits if task.server_labels != task.labels else ""

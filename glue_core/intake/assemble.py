@@ -8,11 +8,11 @@ from glue_core.errors import InputError, unknown
 from glue_core.intake import naming
 from glue_core.intake.checking import check_scores, check_table
 from glue_core.intake.columns import find_column
+from glue_core.intake.matching import SPLITS, possible_splits, whole_splits
 from glue_core.intake.orders import Given, parse_orders
-from glue_core.intake.placing import SPLITS, possible_splits, whole_splits
-from glue_core.intake.records import Held, Hints, Reading, Submission, Upload
+from glue_core.intake.records import Hints, InMemory, Reading, Submission, Upload
+from glue_core.intake.scan import Candidate, Scan, scan
 from glue_core.intake.splits import Sorted, sort_by_split
-from glue_core.intake.survey import Find, Survey, survey
 from glue_core.predictions import Notice
 from glue_core.text import listed
 
@@ -33,13 +33,13 @@ class _Job:
     benchmark: Benchmark
     hints: Hints
     given: list[Given]
-    found: Survey
+    found: Scan
     by_split: Sorted
     fetch: Fetch | None
 
 
 def read(
-    sources: Sequence[Upload | Held],
+    sources: Sequence[Upload | InMemory],
     benchmark: Benchmark,
     hints: Hints,
     per_file: Mapping[str, Hints],
@@ -78,7 +78,7 @@ def read(
 
 
 def read_splits(
-    sources: Sequence[Upload | Held],
+    sources: Sequence[Upload | InMemory],
     benchmark: Benchmark,
     hints: Hints,
     fetch: Fetch | None = None,
@@ -99,7 +99,7 @@ def read_splits(
 
 
 def _prepare(
-    sources: Sequence[Upload | Held],
+    sources: Sequence[Upload | InMemory],
     benchmark: Benchmark,
     hints: Hints,
     per_file: Mapping[str, Hints],
@@ -111,7 +111,7 @@ def _prepare(
         if told.split not in (None, *SPLITS):
             raise unknown("split", str(told.split), SPLITS)
     given = parse_orders(hints.labels, benchmark)
-    found = survey(sources, benchmark, hints, per_file)
+    found = scan(sources, benchmark, hints, per_file)
     return _Job(benchmark, hints, given, found, sort_by_split(found.finds), fetch)
 
 
@@ -121,7 +121,7 @@ def _named(job: _Job) -> str:
     return "test" if splits == {"test"} and not job.by_split.assumed else "dev"
 
 
-def _mixed(job: _Job, submission: Submission, others: Sequence[Find]) -> Submission:
+def _mixed(job: _Job, submission: Submission, others: Sequence[Candidate]) -> Submission:
     split = job.by_split.known[others[0]]
     problem = (
         f"The files are for two splits: {listed(find.file for find in others)} for {split}, the "
@@ -138,7 +138,7 @@ def _mixed(job: _Job, submission: Submission, others: Sequence[Find]) -> Submiss
     )
 
 
-def _submission(job: _Job, split: str, finds: Sequence[Find]) -> Submission:
+def _submission(job: _Job, split: str, finds: Sequence[Candidate]) -> Submission:
     tasks = list(dict.fromkeys(f.task for f in finds if f.task and f.table and not f.problem))
     result = Submission(split, skipped=dict(job.found.skipped))
     result.unavailable.update(job.fetch(tasks, split) if job.fetch and tasks else {})
@@ -163,8 +163,8 @@ def _submission(job: _Job, split: str, finds: Sequence[Find]) -> Submission:
 
 def _reading(
     job: _Job,
-    find: Find,
-    finds: Sequence[Find],
+    find: Candidate,
+    finds: Sequence[Candidate],
     tasks: Sequence[Task],
     result: Submission,
     before: Sequence[Reading],
@@ -207,7 +207,7 @@ def _reading(
     return reading
 
 
-def _assumed(find: Find, task: Task, reading: Reading) -> Reading:
+def _assumed(find: Candidate, task: Task, reading: Reading) -> Reading:
     if find.table is None or reading.problems:
         return reading
     other = next(split for split in SPLITS if split != reading.split)
@@ -224,7 +224,7 @@ def _assumed(find: Find, task: Task, reading: Reading) -> Reading:
     return replace(reading, notices=(*reading.notices, notice))
 
 
-def _failed(find: Find, problem: str) -> Reading:
+def _failed(find: Candidate, problem: str) -> Reading:
     task = find.task or (find.clues.tasks[0][0] if find.clues.own else None)
     rows = len(find.table or ())
     return Reading(

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
-from glue_core.intake import placing
+from glue_core.intake import matching
 from glue_core.intake.answers import read_answers
 from glue_core.intake.columns import choose_column, unchosen
 from glue_core.intake.orders import Given, order_for, parse_orders
 from glue_core.intake.records import Hints, Reading
-from glue_core.intake.survey import Find
+from glue_core.intake.scan import Candidate
 from glue_core.intake.table import Scores, Table, quoted
 from glue_core.intake.texts import rows_by_text
 from glue_core.predictions import Predictions
@@ -24,7 +24,7 @@ from glue_core.text import listed
 
 
 def check_table(
-    find: Find,
+    find: Candidate,
     table: Table,
     task: Task,
     split: str,
@@ -40,7 +40,7 @@ def check_table(
     rows = labels = None
     try:
         meant = bool(table.writer or ((mine.task or hints.task) and (mine.split or hints.split)))
-        rows = placing.rows_of(table, find.ids, task, split, benchmark, meant=meant)
+        rows = matching.rows_of(table, find.ids, task, split, benchmark, meant=meant)
         if (by_text := rows_by_text(table, task, split, rows)) is not None:
             rows = by_text
             notices.append("The rows were out of order, and were placed by their sentences.")
@@ -54,7 +54,7 @@ def check_table(
         wanted = mine.column or hints.column
         choice = choose_column(table, task, find.ids.column if find.ids else None, wanted)
         reading = replace(reading, columns=choice.candidates)
-        if choice.column is None and choice.shares is None:
+        if choice.column is None and choice.class_scores is None:
             raise unchosen(table, choice, wanted)
         order = order_for(task, parse_orders(mine.labels, benchmark), ())
     except InputError as error:
@@ -87,7 +87,7 @@ def check_table(
 
 
 def _whence(
-    find: Find, table: Table, column: int | None, rows: NDArray[Any] | None, hints: Hints
+    find: Candidate, table: Table, column: int | None, rows: NDArray[Any] | None, hints: Hints
 ) -> Iterator[str]:
     """In words, whatever was decided for the user about a table's task, rows and column."""
     if not (find.clues.own or find.hints.task or hints.task):
@@ -103,7 +103,7 @@ def _whence(
 
 
 def check_scores(
-    find: Find, scores: Scores, task: Task, split: str
+    find: Candidate, scores: Scores, task: Task, split: str
 ) -> tuple[Reading, dict[str, float]]:
     """One metric is never taken for another: each figure keeps its own name."""
     reading = Reading(find.file, task.key, split, scores.rows or 0, find.form, reported=True)

@@ -11,7 +11,13 @@ from glue_core.intake import conventions as usual
 from glue_core.intake.ids import numbers_rows
 from glue_core.intake.labels import fold, read_classes
 from glue_core.intake.numbers import distinct, numbers, sample
-from glue_core.intake.shares import Shares, find_shares, is_fractional, list_width, single_share
+from glue_core.intake.probabilities import (
+    ClassScores,
+    find_class_scores,
+    is_fractional,
+    list_width,
+    single_probability,
+)
 from glue_core.intake.table import Table, quoted
 
 
@@ -20,7 +26,7 @@ class Choice:
     """A column of answers, class scores, or both. With neither, the user has to choose."""
 
     column: int | None
-    shares: Shares | None
+    class_scores: ClassScores | None
     candidates: tuple[str, ...]
 
 
@@ -41,32 +47,32 @@ def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None)
     free = [c for c, word in enumerate(words) if c != ids and word not in taken]
     if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):
         free = []
-    shares = find_shares(table, task, free) if task.labels else None
-    others = [c for c in free if not shares or c not in shares.columns]
+    class_scores = find_class_scores(table, task, free) if task.labels else None
+    others = [c for c in free if not class_scores or c not in class_scores.columns]
     readable = [column for column in others if _is_readable(table, task, column)]
     named = [c for c in others if _names_predictions(table, task, c, words[c])]
     offered = sorted({*readable, *named})
-    candidates = tuple(map(table.title, offered)) if len(offered) + bool(shares) > 1 else ()
+    candidates = tuple(map(table.title, offered)) if len(offered) + bool(class_scores) > 1 else ()
     if wanted is not None:
         column = find_column(table, wanted)
-        if column is not None and shares and column in shares.columns:
-            return Choice(None, shares, candidates)
+        if column is not None and class_scores and column in class_scores.columns:
+            return Choice(None, class_scores, candidates)
         best = [] if column is None else [column]
         candidates = candidates or tuple(map(table.title, [] if best else offered or free))
     elif named:
         best = _without_twins(table, task, [c for c in named if c in readable] or named)
-    elif shares:
-        return Choice(None, shares, candidates)
+    elif class_scores:
+        return Choice(None, class_scores, candidates)
     else:
         best = _likeliest(table, task, words, readable) or _last_resort(table, task, words, others)
     if len(best) != 1:
         return Choice(None, None, candidates or tuple(map(table.title, best)))
-    if task.labels and (single := single_share(table, task, best[0])):
+    if task.labels and (single := single_probability(table, task, best[0])):
         return Choice(None, single, candidates)
-    if task.labels and not shares:
-        scores = [c for c in others if c != best[0] and usual.SHARE_HEADING.search(words[c])]
-        shares = single_share(table, task, scores[0]) if len(scores) == 1 else None
-    return Choice(best[0], shares, candidates)
+    if task.labels and not class_scores:
+        scores = [c for c in others if c != best[0] and usual.SCORE_HEADING.search(words[c])]
+        class_scores = single_probability(table, task, scores[0]) if len(scores) == 1 else None
+    return Choice(best[0], class_scores, candidates)
 
 
 def unchosen(table: Table, choice: Choice, wanted: str | None) -> InputError:
@@ -93,7 +99,7 @@ def _is_readable(table: Table, task: Task, column: int) -> bool:
 
 
 def _names_predictions(table: Table, task: Task, column: int, word: str) -> bool:
-    confidence = task.labels and usual.SHARE_HEADING.search(word) and is_fractional(table, column)
+    confidence = task.labels and usual.SCORE_HEADING.search(word) and is_fractional(table, column)
     return bool(usual.PREDICTION_HEADING.search(word)) and not confidence
 
 

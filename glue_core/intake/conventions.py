@@ -63,7 +63,7 @@ ID_HEADINGS = (
 PREDICTION_HEADING = re.compile(r"^(y|model)?pred(?!icate)|pred(s|icted|ictions?)?$|^yhat$")
 ANSWER_HEADINGS = frozenset({"label", "labels", "class", "output", "answer", "response"})
 GOLD_HEADING = re.compile(r"gold|^y?true.|^y?true$|truth|target|reference|actual|labelids|^y$")
-SHARE_HEADING = re.compile(r"prob|logit|confidence|score")
+SCORE_HEADING = re.compile(r"prob|logit|confidence|score")
 # Columns that judge a prediction, and look like one.
 VERDICT_HEADING = re.compile(r"^(is)?(correct|right|wrong|match|error)$|^(acc|seed|epoch|loss)$")
 

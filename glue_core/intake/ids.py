@@ -1,4 +1,4 @@
-"""Find a table's column of ids, and turn ids into rows of a split."""
+"""Candidate a table's column of ids, and turn ids into rows of a split."""
 
 import re
 from dataclasses import dataclass, replace

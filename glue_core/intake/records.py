@@ -14,7 +14,7 @@ class Upload:
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class InMemory:
     """One task's answers as a Python object, such as a list or an array."""
 
     name: str  # the task's

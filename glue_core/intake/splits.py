@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from glue_core.intake.placing import SPLITS, possible_splits, whole_splits
-from glue_core.intake.survey import Find
+from glue_core.intake.matching import SPLITS, possible_splits, whole_splits
+from glue_core.intake.scan import Candidate
 
 
 @dataclass(frozen=True)
 class Sorted:
-    known: dict[Find, str] = field(default_factory=dict)  # by size, name or neighbours
-    assumed: list[Find] = field(default_factory=list)  # nothing tells
-    either: list[Find] = field(default_factory=list)  # diagnostic sets, and files that failed
+    known: dict[Candidate, str] = field(default_factory=dict)  # by size, name or neighbours
+    assumed: list[Candidate] = field(default_factory=list)  # nothing tells
+    either: list[Candidate] = field(default_factory=list)  # diagnostic sets, and files that failed
 
 
-def sort_by_split(finds: Sequence[Find]) -> Sorted:
+def sort_by_split(finds: Sequence[Candidate]) -> Sorted:
     result = Sorted()
     sized = {find: _by_size(find) for find in finds}
     # run_glue.py calls every file a test file, also when it was pointed at dev.
     names_hold = all(
         find.clues.split in (None, split) for find, split in sized.items() if split and find.table
     )
-    open_: list[Find] = []
+    open_: list[Candidate] = []
     for find in finds:
         own = find.table.split if find.table else find.scores.split if find.scores else None
         named = find.clues.split if names_hold else None
@@ -45,7 +45,7 @@ def sort_by_split(finds: Sequence[Find]) -> Sorted:
     return result
 
 
-def _by_size(find: Find) -> str | None:
+def _by_size(find: Candidate) -> str | None:
     if find.task is None or find.task.diagnostic:
         return None
     rows = find.scores.rows if find.scores else len(find.table or ())
@@ -53,7 +53,7 @@ def _by_size(find: Find) -> str | None:
     return splits[0] if len(splits) == 1 else None
 
 
-def _by_ids(find: Find) -> str | None:
+def _by_ids(find: Candidate) -> str | None:
     """A scattered subset may have ids that only one split reaches."""
     if not (find.task and find.table and find.ids) or find.ids.unbroken:
         return None
@@ -61,5 +61,5 @@ def _by_ids(find: Find) -> str | None:
     return splits[0] if len(splits) == 1 else None
 
 
-def _folder(find: Find) -> PurePosixPath:
+def _folder(find: Candidate) -> PurePosixPath:
     return PurePosixPath(find.file).parent

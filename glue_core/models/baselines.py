@@ -62,11 +62,11 @@ def run(job: Job, name: str, settings: Mapping[str, Any]) -> Outcome:
         rows = settings.get("train_rows", LINEAR_TRAIN_ROWS)
         return tfidf.run(job, rows, last_input_only=name == "hypothesis-only")
     require("torch", "transformers", "sentence_transformers")
-    from glue_core.models.neural import family
+    from glue_core.models.neural import baseline
 
     recipe = _adjusted(RECIPES[name], settings)
     check_device(recipe.runtime.device)
-    return family.run(job, recipe)
+    return baseline.run(job, recipe)
 
 
 def _settings_of(name: str) -> set[str]:

@@ -11,7 +11,7 @@ from glue_core.benchmark import Task
 from glue_core.corpus import Gold
 from glue_core.predictions import Predictions
 from glue_core.scoring.correlation import filled, standardised
-from glue_core.text import counted, figure
+from glue_core.text import counted, rounded
 
 NEARLY_CONSTANT = 0.98
 FEW_ROWS = 50  # below this, neither chance nor perfection is surprising
@@ -74,7 +74,7 @@ def _against_labels(
         floor = task.split(split).floor.get("accuracy")
         if floor and (values == labels).mean() < 0.5:
             yield f"Below chance, which is normal here. {task.note} The majority class scores " + (
-                f"{figure(floor)}."
+                f"{rounded(floor)}."
             )
     elif n >= FEW_ROWS and not task.diagnostic and abs(_evidence(task, values, labels)) < 2:
         yield (

@@ -67,10 +67,12 @@ def decode_predictions(content: bytes) -> dict[str, Predictions]:
     predictions = {}
     for group, (key, kept) in enumerate(json.loads(file.schema_arrow.metadata[b"tasks"]).items()):
         table = file.read_row_group(group, columns=["row", kept["column"], "probabilities"])
-        shares = table["probabilities"].combine_chunks().flatten().to_numpy()
+        probabilities = table["probabilities"].combine_chunks().flatten().to_numpy()
         predictions[key] = Predictions(
             values=table[kept["column"]].to_numpy(),
-            probabilities=shares.reshape(len(table), -1) / _PER_ONE if len(shares) else None,
+            probabilities=probabilities.reshape(len(table), -1) / _PER_ONE
+            if len(probabilities)
+            else None,
             rows=table["row"].to_numpy() if kept["partial"] else None,
         )
     return predictions

@@ -1,4 +1,4 @@
-"""The rows of a board: runs, groups of seeds, and published figures."""
+"""The rows of a board: runs, groups of seeds, and published scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from glue_core.store.catalogue import Catalogue, catalogue
 from glue_core.store.folder import Run
 
 Kind = Literal["published", "self-reported", "run"]
-Figures = Mapping[str, Mapping[str, float]]
+TaskScores = Mapping[str, Mapping[str, float]]
 
 # A board's key, and its split. Runs stand on the boards that are named for their split.
 BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
@@ -24,7 +24,7 @@ NO_PREDICTIONS = "no predictions behind its figures, so it has no intervals, tes
 class Entry:
     name: str
     split: str
-    figures: Figures  # by task and metric; for a group, the mean over its seeds
+    scores: TaskScores  # by task and metric; for a group, the mean over its seeds
     runs: tuple[Run, ...] = ()
     unnamed: Mapping[str, float] = field(default_factory=dict)
     means: Mapping[str, float] = field(default_factory=dict)
@@ -78,14 +78,14 @@ class Entry:
 
 def entry_of(name: str, runs: Sequence[Run]) -> Entry:
     """A figure counts if every run has it for the whole split."""
-    figures: dict[str, dict[str, float]] = {}
+    scores: dict[str, dict[str, float]] = {}
     for key, first in runs[0].card.tasks.items():
-        scores = [run.card.tasks.get(key) for run in runs]
+        each = [run.card.tasks.get(key) for run in runs]
         for metric in first.metrics:
-            values = [s.metrics.get(metric) for s in scores if s and not s.partial]
+            values = [s.metrics.get(metric) for s in each if s and not s.partial]
             if len(known := [value for value in values if value is not None]) == len(runs):
-                figures.setdefault(key, {})[metric] = fmean(known)
-    return Entry(name, runs[0].info.split, figures, tuple(runs))
+                scores.setdefault(key, {})[metric] = fmean(known)
+    return Entry(name, runs[0].info.split, scores, tuple(runs))
 
 
 def board_keys(benchmark: Benchmark) -> list[str]:
@@ -122,7 +122,7 @@ def _entries(known: Catalogue, board: str, team: str | None, everything: bool) -
         Entry(
             f"{row.name} (published)" if row.name in taken else row.name,
             BOARDS[board],
-            row.figures,
+            row.scores,
             unnamed=row.unnamed,
             means=row.means,
             categories=row.categories,

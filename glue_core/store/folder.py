@@ -39,7 +39,7 @@ class UnreadableRunError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A run with its figures. One that is only being looked at has no folder."""
+    """A run with its scores. One that is only being looked at has no folder."""
 
     info: RunInfo
     card: Scorecard

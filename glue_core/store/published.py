@@ -12,7 +12,7 @@ class Published:
     """One row of a published table."""
 
     name: str
-    figures: dict[str, dict[str, float]]  # by task and metric
+    scores: dict[str, dict[str, float]]  # by task and metric
     unnamed: dict[str, float]  # by unit: the source does not say which metric or section
     means: dict[str, float]  # by unit: the source gives only the mean of its figures
     categories: dict[str, float]
@@ -69,5 +69,5 @@ def _published(row: dict[str, str]) -> Published:
         elif metric in ("unnamed", "mean"):
             (read.unnamed if metric == "unnamed" else read.means)[subject] = float(cell)
         else:
-            read.figures.setdefault(subject, {})[metric] = float(cell)
+            read.scores.setdefault(subject, {})[metric] = float(cell)
     return read

@@ -14,8 +14,8 @@ from glue_core.benchmark import (
     Split,
     Task,
     benchmark_keys,
-    keep_benchmark,
     load_benchmark,
+    save_benchmark,
 )
 from glue_core.corpus import Gold, cache
 from glue_core.corpus.parse import fingerprint
@@ -56,7 +56,7 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
                 )
             if faults := list(_broken_runs(benchmark, data)):
                 raise mistakes(path, faults)
-        _keep(benchmark, declared, data)
+        _save(benchmark, declared, data)
     return benchmark, [
         note for splits in data.values() for one in splits.values() for note in one.notes
     ]
@@ -188,7 +188,7 @@ def _fits(before: Task, after: Task, split: str, data: Data) -> bool:
     return True
 
 
-def _keep(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]) -> None:
+def _save(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]) -> None:
     """Labels are hidden before anything is shown, and the declaration is written last."""
     for key, task in benchmark.tasks.items():
         hidden = declared.tasks[key].hidden
@@ -197,8 +197,8 @@ def _keep(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data])
             if hidden and split == "test":
                 cache.hide(task, frame)
                 frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tags, ""))
-            cache.keep(task, split, frame)
-    keep_benchmark(benchmark)
+            cache.save(task, split, frame)
+    save_benchmark(benchmark)
     still = {f"{key}.parquet" for key, own in declared.tasks.items() if own.hidden}
     for stale in (paths.home() / "hidden" / benchmark.key).glob("*.parquet"):
         if stale.name not in still:  # hidden by an earlier version of the benchmark

@@ -10,7 +10,7 @@ from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.benchmark.registry import SHIPPED
 from glue_core.corpus import Progress
 from glue_core.errors import CorpusMissingError
-from glue_core.intake import Held, Hints, Submission, Upload
+from glue_core.intake import Hints, InMemory, Submission, Upload
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
 from glue_core.text import listed
 
@@ -18,7 +18,7 @@ _NO_HINTS = Hints()
 
 
 def read(
-    uploads: Sequence[Upload | Held],
+    uploads: Sequence[Upload | InMemory],
     benchmark: Benchmark,
     hints: Hints = _NO_HINTS,
     per_file: Mapping[str, Hints] = MappingProxyType({}),
@@ -36,7 +36,7 @@ def read(
 
 
 def read_splits(
-    uploads: Sequence[Upload | Held],
+    uploads: Sequence[Upload | InMemory],
     benchmark: Benchmark,
     hints: Hints = _NO_HINTS,
     *,

@@ -12,7 +12,7 @@ from glue_core.corpus import Progress
 from glue_core.errors import InputError
 from glue_core.intake import Hints, Submission, naming, uploads
 from glue_core.store import Run, RunInfo
-from glue_core.submissions.keeping import keep
+from glue_core.submissions.saving import keep
 from glue_core.submissions.scoring import check_scored, read_splits
 
 FIELDS = ("group", "name", "task", "seed", "split")
@@ -85,7 +85,7 @@ def read_tree(
     return Tree(tuple(_branches(found, benchmark)), tuple(unmatched))
 
 
-def keep_tree(
+def save_tree(
     tree: Tree, benchmark: Benchmark, *, replace: bool = False, **details: object
 ) -> list[Run]:
     """Every name is checked before the first run is kept."""

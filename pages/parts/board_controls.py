@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from glue_core.analysis.recipe import (
+from glue_core.analysis.average import (
     METHODS,
-    Figure,
+    Average,
     Part,
-    Recipe,
-    figures_held,
+    TaskMetric,
+    average_of,
+    metrics_held,
     presets,
-    recipe,
-    unit_figures,
+    unit_metrics,
 )
 from glue_core.benchmark import Benchmark
 from glue_core.lookup import fitting_preset
@@ -22,8 +22,8 @@ from pages.parts.widgets import URL
 AS_PRESET = "As in the preset"
 
 
-def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tuple[Recipe, str]:
-    """The recipe, and the words to search for."""
+def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tuple[Average, str]:
+    """The average, and the words to search for."""
     known = presets(benchmark)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search = st.text_input(
@@ -44,7 +44,7 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
         )
         units = {benchmark.unit_name(unit): unit for unit in benchmark.scored}
         tasks = widgets.several("Tasks", units, "tasks", placeholder="Those of the average")
-        parts = recipe(benchmark, preset, tasks).parts
+        parts = average_of(benchmark, preset, tasks).parts
         with st.popover("Weights and metrics", icon=":material/tune:"):
             method = widgets.select(
                 "Rank by",
@@ -72,37 +72,37 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
                         **URL,
                     )
                     if len(choices := _metric_choices(benchmark, part.unit)) > 1:
-                        options = {AS_PRESET: part.figures, **choices}
+                        options = {AS_PRESET: part.metrics, **choices}
                         figures[part.unit] = widgets.select(
                             f"{name} metric", options, f"metric-{part.unit}", width=210
                         )
-    return recipe(
-        benchmark, preset, tasks, figures=figures, weights=weights, method=method
+    return average_of(
+        benchmark, preset, tasks, metrics=figures, weights=weights, method=method
     ), search or ""
 
 
 def fitted_to(benchmark: Benchmark, board: str, entry: Entry) -> dict[str, str | list[str]]:
     """The choices under which an entry is ranked, on all that it has."""
-    held = figures_held(benchmark, entry)
+    held = metrics_held(benchmark, entry)
     preset = fitting_preset(benchmark, entry)
     choices: dict[str, str | list[str]] = {
         f"{board}-preset": presets(benchmark)[preset].name,
         "tasks": [benchmark.unit_name(unit) for unit in held],
     }
-    for part in recipe(benchmark, preset, held).parts if held else ():
+    for part in average_of(benchmark, preset, held).parts if held else ():
         names = {figures: name for name, figures in _metric_choices(benchmark, part.unit).items()}
         if len(names) > 1:
             own = held[part.unit]
             choices[f"metric-{part.unit}"] = (
-                AS_PRESET if own == part.figures else names.get(own, AS_PRESET)
+                AS_PRESET if own == part.metrics else names.get(own, AS_PRESET)
             )
     return choices
 
 
-def _metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[Figure, ...]]:
-    every = unit_figures(benchmark, unit)
+def _metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetric, ...]]:
+    every = unit_metrics(benchmark, unit)
     if len(every) == 1:
         return {}
     sections = len(benchmark.scored[unit]) > 1
     singles = (Part(benchmark, unit, (figure,)) for figure in every)
-    return {"Mean of all": every, **{p.name if sections else p.measure: p.figures for p in singles}}
+    return {"Mean of all": every, **{p.name if sections else p.measure: p.metrics for p in singles}}

@@ -12,7 +12,7 @@ import streamlit as st
 from glue_core.analysis.board import Board, Row
 from glue_core.store import Entry
 from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import DASH, counted, figure, markdown, span
+from glue_core.text import DASH, counted, markdown, rounded, span
 from pages.parts import board_controls, frame, widgets
 from pages.parts.widgets import URL
 
@@ -48,7 +48,7 @@ def show(board: Board, key: str, search: str) -> None:
     _table(board, key, shown)
     marked = any(any(row.unnamed) for row in shown)
     st.caption(
-        markdown(f"{board.recipe.title} on {board.split}, over {board.recipe.contents}.")
+        markdown(f"{board.average.title} on {board.split}, over {board.average.contents}.")
         + " Stronger shades are higher within their column."
         + " † The source does not name the metric." * marked
         + " Rows that lack a chosen task or metric stand unranked at the end."
@@ -69,7 +69,7 @@ def _page(board: Board, rows: list[Row]) -> list[Row]:
     if len(rows) <= PAGE:
         return rows
     with st.container(horizontal=True, vertical_alignment="center"):
-        columns = {f"Sort by {part.name}": i for i, part in enumerate(board.recipe.parts)}
+        columns = {f"Sort by {part.name}": i for i, part in enumerate(board.average.parts)}
         by = widgets.optional(
             "Sort by",
             columns,
@@ -106,7 +106,7 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
     def fit() -> None:
         _fit(board, key, rows[st.session_state["_fit"]["row"]].entry)
 
-    title = board.recipe.title
+    title = board.average.title
     config: dict[str, Any] = {
         "Rank": st.column_config.NumberColumn(width=46),
         "Model": st.column_config.TextColumn(width=min(24 + 6 * max(map(len, names)), 300)),
@@ -120,8 +120,8 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
         ),
     }
     styled: Any = table.style.apply(lambda _: shades, axis=None)
-    styled = styled.format(figure, table.select_dtypes(float).columns)
-    for i, part in enumerate(board.recipe.parts):
+    styled = styled.format(rounded, table.select_dtypes(float).columns)
+    for i, part in enumerate(board.average.parts):
         config[f"part {i}"] = st.column_config.NumberColumn(
             part.name,
             width=58,
@@ -192,7 +192,7 @@ def _team(entry: Entry) -> str:
 
 
 def _fit(board: Board, key: str, entry: Entry) -> None:
-    fitted = board_controls.fitted_to(board.recipe.benchmark, key, entry)
+    fitted = board_controls.fitted_to(board.average.benchmark, key, entry)
     widgets.choose({**fitted, "rows": [entry.name]})
 
 
@@ -201,7 +201,7 @@ def _about(board: Board, key: str, row: Row) -> None:
     with st.container(border=True):
         place = "is unranked here: it lacks a chosen task or metric"
         if row.rank:
-            place = f"is ranked {row.rank} of {len(board.ranked)}, at {figure(row.score)}"
+            place = f"is ranked {row.rank} of {len(board.ranked)}, at {rounded(row.score)}"
         st.markdown(f"**{markdown(entry.name)}** {place}.")
         st.caption(markdown(" ".join(_facts(entry))))
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -227,11 +227,11 @@ def _facts(entry: Entry) -> Sequence[str]:
     if reported := entry.details.get("reported"):
         place = entry.details.get("official_rank")
         facts.append(f"Its source reports {reported}{f', at rank {place}' * bool(place)}.")
-    for key, metrics in entry.figures.items():
+    for key, metrics in entry.scores.items():
         task = benchmark.tasks[key]
         if task.diagnostic or len(metrics) > 1:
             facts.append(
                 f"{task.name}: "
-                f"{', '.join(f'{task.metric_name(m)} {figure(v)}' for m, v in metrics.items())}."
+                f"{', '.join(f'{task.metric_name(m)} {rounded(v)}' for m, v in metrics.items())}."
             )
     return [*facts, f"Source: {entry.details['source']}. It is published, with {NO_PREDICTIONS}."]

@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from glue_core.analysis import gains, landscape, ranks
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import Board, Row, rank
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark
 from glue_core.charts import grids, intervals, trends
 from glue_core.charts.style import Chart
 from glue_core.store import Entry
-from glue_core.text import figure, listed, markdown, span
+from glue_core.text import listed, markdown, rounded, span
 from pages.parts import board_table, frame, widgets
 
 TOP = 8
@@ -21,28 +21,28 @@ _THE_TOP = f"The top {TOP}, or choose rows here"
 def headline(board: Board) -> str:
     if not board.ranked:
         return "No entry has every chosen task, so none is ranked."
-    best, title = board.ranked[0], board.recipe.title
-    what = title if board.recipe.official else title.lower()
+    best, title = board.ranked[0], board.average.title
+    what = title if board.average.official else title.lower()
     sentence = (
         f"**{markdown(best.entry.name)}** leads on {board.split} with a {markdown(what)} of "
-        f"**{figure(best.score)}**."
+        f"**{rounded(best.score)}**."
     )
     if human := next((row for row in board.ranked if row.entry.human and row.rank), None):
         above = sum((row.rank or 0) < (human.rank or 0) for row in board.ranked)
         return (
-            f"{sentence} The human baseline ({figure(human.score)}) is behind {above} of the "
+            f"{sentence} The human baseline ({rounded(human.score)}) is behind {above} of the "
             f"{len(board.ranked)} entries."
         )
     run = next((row for row in board.ranked if row.entry.kind == "run"), None)
     if run and run is not best:
         sentence += (
-            f" The best run scored here is **{markdown(run.entry.name)}**, at {figure(run.score)}."
+            f" The best run scored here is **{markdown(run.entry.name)}**, at {rounded(run.score)}."
         )
     return sentence
 
 
 def uncertainty(board: Board) -> None:
-    places, runs = ranks.standings(board), ranks.with_draws(board.ranked)
+    places, runs = ranks.rank_ranges(board), ranks.with_draws(board.ranked)
     st.markdown(
         f"Among the {len(runs)} runs, **{markdown(runs[0].entry.name)}** is first in "
         f"**{places[runs[0].entry.name].first:.0%}** of resamples of the {board.split} set.",
@@ -65,7 +65,7 @@ def uncertainty(board: Board) -> None:
     sure = [places[row.entry.name] for row in runs]
     table = {
         "Run": [row.entry.name for row in runs],
-        board.recipe.title: [figure(row.score) for row in runs],
+        board.average.title: [rounded(row.score) for row in runs],
         "95% interval": [span(row.interval) for row in runs],
         "Range of ranks": [
             f"{s.best} to {s.worst}" if s.best < s.worst else str(s.best) for s in sure
@@ -112,13 +112,13 @@ def size(board: Board) -> None:
 
 def history(benchmark: Benchmark, entries: tuple[Entry, ...]) -> None:
     steps = landscape.record(benchmark)
-    people = rank(tuple(e for e in entries if e.human), recipe(benchmark), "test").ranked
+    people = rank(tuple(e for e in entries if e.human), average_of(benchmark), "test").ranked
     human = people[0].score if people else None
     if human and len(past := steps[steps["score"] > human]):
         first = past.iloc[0]
         st.markdown(
             f"The record passed the human baseline on {first['date']}, with "
-            f"**{markdown(first['system'])}** at {figure(first['score'])}."
+            f"**{markdown(first['system'])}** at {rounded(first['score'])}."
         )
     widgets.draw(_record, benchmark, human, alt="The best score over time")
     st.caption(
@@ -161,7 +161,7 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
 
 
 def _rank_ranges(board: Board) -> Chart:
-    places = list(ranks.standings(board).items())[:RANGES]
+    places = list(ranks.rank_ranges(board).items())[:RANGES]
     records = [(name, i, s.best, s.worst, s.first) for i, (name, s) in enumerate(places, start=1)]
     return intervals.rank_ranges(
         pd.DataFrame(records, columns=["name", "rank", "best", "worst", "first"])
@@ -182,7 +182,7 @@ def _correlations(board: Board) -> Chart:
 
 
 def _sizes(board: Board) -> Chart:
-    return trends.sizes(landscape.sizes(board), f"{board.recipe.title} on {board.split}")
+    return trends.sizes(landscape.sizes(board), f"{board.average.title} on {board.split}")
 
 
 def _record(benchmark: Benchmark, human: float | None) -> Chart:

@@ -10,7 +10,7 @@ from glue_core import corpus, submissions
 from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Reading, Submission, Upload
 from glue_core.scoring import Scorecard
-from glue_core.text import counted, figure, markdown, span
+from glue_core.text import counted, markdown, rounded, span
 
 MOST_ORDERED = 4  # labels; more have too many orders to list
 
@@ -88,7 +88,7 @@ def _reading(
             if card and task and (scored := card.tasks.get(task.key)):
                 interval = f" :small[:gray[{span(scored.interval)}]]" if scored.interval else ""
                 st.markdown(
-                    f"**{figure(scored.score)}**{interval}",
+                    f"**{rounded(scored.score)}**{interval}",
                     width="content",
                     help=markdown(f"{task.measure}, with its 95% interval"),
                 )

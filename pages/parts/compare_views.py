@@ -9,7 +9,7 @@ from glue_core.analysis import examples
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
 from glue_core.analysis.findings import slice_sentence
-from glue_core.analysis.inference import holds
+from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
 from glue_core.charts import figures
 from glue_core.charts.style import Chart
@@ -28,7 +28,7 @@ _AXIS = "B minus A, in points, with its 95% interval"
 
 def answered(comparison: Comparison) -> dict[str, Task]:
     """The compared tasks for which both have predictions."""
-    tasks = comparison.recipe.benchmark.tasks
+    tasks = comparison.average.benchmark.tasks
     keys = [k for k in comparison.tasks if comparison.a.answered(k) and comparison.b.answered(k)]
     return {tasks[key].name: tasks[key] for key in keys}
 
@@ -70,14 +70,14 @@ def by_task(comparison: Comparison) -> None:
 
 
 def by_category(comparison: Comparison) -> None:
-    within, tasks = _contrast(comparison), comparison.recipe.benchmark.tasks
+    within, tasks = _contrast(comparison), comparison.average.benchmark.tasks
     if not within.categories:
         st.info("Only one of the two has figures by category.", icon=":material/info:")
         return
     task = widgets.switch("Set", {tasks[key].name: tasks[key] for key in within.categories}, "set")
     gaps = list(within.categories[task.key].values())
     if any(g.p is not None for g in gaps):
-        real = sum(holds(g.p_adjusted) for g in gaps)
+        real = sum(significant(g.p_adjusted) for g in gaps)
         st.markdown(
             f"The gap holds after correction in **{real} of {len(gaps)}** categories. "
             f"{markdown(task.note)}"
@@ -108,7 +108,7 @@ def by_category(comparison: Comparison) -> None:
 def by_slice(comparison: Comparison) -> None:
     tasks = list(answered(comparison).values())
     found = _contrast(comparison).slices
-    confirmed = [piece for piece in found if holds(piece.p_adjusted)]
+    confirmed = [piece for piece in found if significant(piece.p_adjusted)]
     st.markdown(
         f"**{counted(len(confirmed), 'slice')}** where the gap between A and B differs from the "
         "rest of the task."

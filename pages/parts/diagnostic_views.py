@@ -9,7 +9,7 @@ import streamlit as st
 
 from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.diagnostics import OVERALL, View
-from glue_core.analysis.landscape import human_figures
+from glue_core.analysis.landscape import human_scores
 from glue_core.benchmark import Benchmark, Task
 from glue_core.benchmark.schema import SIGNED_METRICS
 from glue_core.charts import figures, grids
@@ -17,12 +17,12 @@ from glue_core.charts.style import Chart
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import counted, figure, markdown
+from glue_core.text import counted, markdown, rounded
 from pages.parts import corpus_gate, example_list, frame, widgets
 
 
 def human_score(benchmark: Benchmark, task: Task) -> float | None:
-    known = human_figures(benchmark).get(task.key)
+    known = human_scores(benchmark).get(task.key)
     return sum(known.values()) / len(known) if known else None
 
 
@@ -138,7 +138,7 @@ def phenomenon(task: Task, entries: tuple[Entry, ...]) -> None:
 
 
 def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
-    found = {entry.name: f for entry in entries if (f := diagnostics.pair_figures(entry, task))}
+    found = {entry.name: f for entry in entries if (f := diagnostics.pair_scores(entry, task))}
     table = pd.DataFrame(found).T.reset_index(names="Model")
     first = table.iloc[0]
     st.markdown(
@@ -201,7 +201,7 @@ def _models(benchmark: Benchmark, task: Task, entries: tuple[Entry, ...], catego
     cells = grid[grid["category"] == category].sort_values("value", ascending=False)
     rows = zip(cells["model"], cells["value"], cells["low"], cells["high"], strict=True)
     human = human_score(benchmark, task)
-    lines = {f"Human, whole set: {figure(human)}": human} if human else {}
+    lines = {f"Human, whole set: {rounded(human)}": human} if human else {}
     return figures.points(
         ((name, kinds[name], v, (low, high)) for name, v, low, high in rows),
         f"{task.measure}: {category}",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from glue_core.analysis.board import Board
-from glue_core.export.render import RENDERERS, Table
+from glue_core.export.render import RENDERERS, ExportTable
 from glue_core.export.tables import Summary, board_table
 from pages.parts import board_table as grid
 from pages.parts import widgets
@@ -11,7 +11,7 @@ from pages.parts import widgets
 _FORMATS = {"LaTeX": ("latex", "tex"), "Markdown": ("markdown", "md"), "CSV": ("csv", "csv")}
 
 
-def offer(table: Table, stem: str) -> None:
+def offer(table: ExportTable, stem: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         form, suffix = widgets.switch("Format", _FORMATS, "format")
         text = RENDERERS[form](table)
@@ -33,4 +33,4 @@ def of_board(board: Board, search: str) -> None:
     if any(len(row.entry.runs) > 1 for row in rows):
         summaries: dict[str, Summary] = {"Seeds as mean ± SD": "mean", "Seeds as median": "median"}
         groups = widgets.switch("Groups", summaries, "groups")
-    offer(board_table(board, rows, groups), f"{board.recipe.benchmark.key}-{board.split}")
+    offer(board_table(board, rows, groups), f"{board.average.benchmark.key}-{board.split}")

@@ -7,12 +7,12 @@ from glue_core import corpus
 from glue_core.analysis import breakdown, examples
 from glue_core.analysis.features import Slice, features
 from glue_core.analysis.findings import Finding, Profile, profile, slice_sentence
-from glue_core.analysis.inference import holds
+from glue_core.analysis.inference import significant
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import behaviour, figures
 from glue_core.charts.style import Chart
 from glue_core.store import Entry
-from glue_core.text import counted, figure, listed, markdown, p_clause, span
+from glue_core.text import counted, listed, markdown, p_clause, rounded, span
 from pages.parts import corpus_gate, example_list, task_views, widgets
 from pages.parts.widgets import URL
 
@@ -50,7 +50,7 @@ def findings(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None
 
 
 def scores(entry: Entry) -> None:
-    if entry.figures:
+    if entry.scores:
         widgets.draw(
             _scores,
             entry,
@@ -65,7 +65,7 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
     scored = entry.runs[0].card.tasks[task.key]
     if len(entry.runs) == 1:
         metrics = (
-            f"{task.metric_name(m)} **{figure(v)}** ({span(scored.intervals.get(m))})"
+            f"{task.metric_name(m)} **{rounded(v)}** ({span(scored.intervals.get(m))})"
             for m, v in scored.metrics.items()
         )
         st.markdown(f"{markdown(task.name)}, {scored.n:,} rows: {listed(metrics)}.")
@@ -91,7 +91,7 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
         with left:
             widgets.draw(_calibration, entry, task, alt="Calibration")
             st.caption(
-                f"On average its confidence is {figure(calibrated[1])} points from its accuracy. "
+                f"On average its confidence is {rounded(calibrated[1])} points from its accuracy. "
                 "Points under the line are overconfident."
             )
     st.subheader(title, anchor=False)
@@ -107,7 +107,7 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
         return
     st.subheader("Found automatically", anchor=False)
     tested = [piece for piece in _profile(benchmark, entry).slices if piece.task is task]
-    for piece in (confirmed := [piece for piece in tested if holds(piece.p_adjusted)]):
+    for piece in (confirmed := [piece for piece in tested if significant(piece.p_adjusted)]):
         widgets.finding(
             f"{slice_sentence(piece)} ({p_clause(piece.p_adjusted or 0)})",
             widgets.to_examples([entry], task, "Wrong", piece.slice),
@@ -136,14 +136,14 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
         return
     with st.container(horizontal=True):
         for title, rows in (("In the slice", mask), ("Elsewhere", ~mask)):
-            if part := breakdown.figures_on(entry, task, rows):
+            if part := breakdown.scores_on(entry, task, rows):
                 note = (
-                    f"{breakdown.rightness(task)} {figure(part['right'])} "
+                    f"{breakdown.rightness(task)} {rounded(part['right'])} "
                     f"({span((part['low'], part['high']))})"
                 )
                 st.metric(
                     markdown(f"{title}, {counted(int(part['n']), 'row')}: {task.measure}"),
-                    figure(part["score"]),
+                    rounded(part["score"]),
                     note,
                     "off",
                     delta_arrow="off",

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from glue_core import corpus, intake, store
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.export import inputs, pack
@@ -17,7 +17,7 @@ from glue_core.intake import Submission
 from glue_core.predictions import Predictions
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, RunInfo
-from glue_core.text import counted, figure, file_stem, listed, markdown, span
+from glue_core.text import counted, file_stem, listed, markdown, rounded, span
 from pages.parts import board_controls, checklist, corpus_gate, frame, widgets
 
 _PROMISES = {
@@ -108,7 +108,7 @@ def _headline(benchmark: Benchmark, submission: Submission, card: Scorecard | No
             f"{markdown(benchmark.name)} score needs all {len(benchmark.scored)}."
         )
     interval = f" (95% interval {span(card.interval)})" if card.interval else ""
-    return f"{markdown(benchmark.name)} score on {card.split}: **{figure(card.score)}**{interval}."
+    return f"{markdown(benchmark.name)} score on {card.split}: **{rounded(card.score)}**{interval}."
 
 
 def _starters(benchmark: Benchmark) -> None:
@@ -208,7 +208,7 @@ def _its_row(benchmark: Benchmark, run: Run) -> widgets.Link:
         "rows": [name],
         "search": name,
     }
-    if not rank((entry,), recipe(benchmark), split).ranked:
+    if not rank((entry,), average_of(benchmark), split).ranked:
         to |= board_controls.fitted_to(benchmark, split, entry)
     return {key: value for key, value in to.items() if value}
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from glue_core import corpus
-from glue_core.analysis.landscape import human_figures
-from glue_core.analysis.recipe import Part, Recipe
+from glue_core.analysis.average import Average, Part
+from glue_core.analysis.landscape import human_scores
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import figures
 from glue_core.charts.style import Chart
 from glue_core.store import Entry
-from glue_core.text import figure, markdown
+from glue_core.text import markdown, rounded
 from pages.parts import widgets
 
 MOST = 120
@@ -37,24 +37,26 @@ def describe(benchmark: Benchmark, task: Task) -> None:
                     st.markdown(f":small[:gray[{label}]]  \n{markdown(value)}", width="content")
 
 
-def choose_metric(benchmark: Benchmark, task: Task, entries: tuple[Entry, ...]) -> Recipe:
+def choose_metric(benchmark: Benchmark, task: Task, entries: tuple[Entry, ...]) -> Average:
     """Where sources leave metrics unnamed, it opens on the one that those figures count as."""
     whole = Part(benchmark, task.unit, tuple((task.key, metric) for metric in task.metrics))
-    parts = dict.fromkeys([whole, *(replace(whole, figures=(f,)) for f in whole.figures)])
+    parts = dict.fromkeys([whole, *(replace(whole, metrics=(f,)) for f in whole.metrics)])
     usual = [preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient]
-    recipes = {
-        part.measure: Recipe(benchmark, (part,), lenient=tuple(m for _, m in part.figures) in usual)
+    averages = {
+        part.measure: Average(
+            benchmark, (part,), lenient=tuple(m for _, m in part.metrics) in usual
+        )
         for part in parts
     }
-    if len(recipes) == 1:
-        return recipes[whole.measure]
+    if len(averages) == 1:
+        return averages[whole.measure]
     lenient = (
-        name for name, one in recipes.items() if one.lenient and any(e.unnamed for e in entries)
+        name for name, one in averages.items() if one.lenient and any(e.unnamed for e in entries)
     )
-    return widgets.switch("Metric", recipes, "metric", next(lenient, None))
+    return widgets.switch("Metric", averages, "metric", next(lenient, None))
 
 
-def models(chosen: Recipe, entries: tuple[Entry, ...], split: str) -> None:
+def models(chosen: Average, entries: tuple[Entry, ...], split: str) -> None:
     """Every entry on one chart. A click on a run picks it for the chart beside."""
     (part,) = chosen.parts
     points = figures.on_one_part(entries, chosen, split)
@@ -63,7 +65,7 @@ def models(chosen: Recipe, entries: tuple[Entry, ...], split: str) -> None:
         return
     name, _, best, _ = points[0]
     st.markdown(
-        f"**{markdown(name)}** is best on {markdown(part.name)}, at **{figure(best)}** "
+        f"**{markdown(name)}** is best on {markdown(part.name)}, at **{rounded(best)}** "
         f"({markdown(part.measure)})."
     )
     widgets.draw(
@@ -105,16 +107,16 @@ def _inspect(mark: dict[str, str]) -> None:
     widgets.choose({"model": mark["name"]})
 
 
-def _models(chosen: Recipe, entries: tuple[Entry, ...], split: str) -> Chart:
+def _models(chosen: Average, entries: tuple[Entry, ...], split: str) -> Chart:
     (part,) = chosen.parts
-    task, metrics = part.tasks[0], [metric for _, metric in part.figures]
+    task, metrics = part.tasks[0], [metric for _, metric in part.metrics]
     lines = {}
     for name, known in (
         (
             "Majority" if task.labels else "No correlation" if task.bounds else "Floor",
             task.split(split).floor,
         ),
-        ("Human (test)", human_figures(chosen.benchmark).get(task.key, {})),
+        ("Human (test)", human_scores(chosen.benchmark).get(task.key, {})),
     ):
         if all(metric in known for metric in metrics):
             lines[name] = sum(known[metric] for metric in metrics) / len(metrics)

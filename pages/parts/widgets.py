@@ -102,13 +102,13 @@ def own_entries() -> tuple[Entry, ...]:
 def able_on(task: Task) -> list[Entry]:
     """The runs and groups that answered a task, the best first."""
     able = (entry for entry in own_entries() if entry.answered(task.key))
-    return sorted(able, key=lambda entry: -sum(entry.figures.get(task.key, {}).values()))
+    return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))
 
 
 @lru_cache(maxsize=8)
 def _best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
     def merit(entry: Entry) -> tuple[int, float]:
-        return len(entry.figures), sum(sum(m.values()) / len(m) for m in entry.figures.values())
+        return len(entry.scores), sum(sum(m.values()) / len(m) for m in entry.scores.values())
 
     return tuple(sorted((e for board in boards for e in board if e.runs), key=merit, reverse=True))
 

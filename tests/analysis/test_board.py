@@ -6,9 +6,9 @@ from scipy import stats
 
 from glue_core import store
 from glue_core.analysis import gains, landscape, ranks
+from glue_core.analysis.average import average_of, metrics_held
 from glue_core.analysis.board import rank
 from glue_core.analysis.inference import benjamini_hochberg, holm
-from glue_core.analysis.recipe import figures_held, recipe
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
 from glue_core.store import Entry
@@ -31,17 +31,17 @@ def table(board):
 
 def own_board(glue, tasks):
     entries = tuple(e for e in store.entries(glue, "dev") if e.runs and not e.runs[0].built_in)
-    return rank(entries, recipe(glue, tasks=tasks), "dev")
+    return rank(entries, average_of(glue, tasks=tasks), "dev")
 
 
 def test_ties_share_a_rank_and_gaps_stand_unranked(glue):
-    board = rank(ENTRIES, recipe(glue, tasks=["rte", "wnli"]), "dev")
+    board = rank(ENTRIES, average_of(glue, tasks=["rte", "wnli"]), "dev")
     assert table(board) == [("a", 1, 75), ("c", 1, 75), ("b", 3, 74), ("lacking", None, None)]
 
 
 def test_weights_mean_rank_and_rescaling(glue):
     def by(**how):
-        return table(rank(ENTRIES[:3], recipe(glue, tasks=["rte", "wnli"], **how), "dev"))
+        return table(rank(ENTRIES[:3], average_of(glue, tasks=["rte", "wnli"], **how), "dev"))
 
     assert by(weights={"wnli": 3})[0] == ("b", 1, 76)
     assert by(weights={"wnli": 3}, method="rank") == [("b", 1, 1.5), ("c", 2, 2), ("a", 3, 2.5)]
@@ -51,20 +51,24 @@ def test_weights_mean_rank_and_rescaling(glue):
 
 
 def test_only_the_whole_benchmark_is_called_its_score(glue):
-    assert recipe(glue).title == "GLUE score"
-    assert recipe(glue, "paper").title == recipe(glue, weights={"rte": 2}).title == "Partial mean"
-    assert [part.name for part in recipe(glue, "paper", ["mnli", "wnli"]).parts] == [
+    assert average_of(glue).title == "GLUE score"
+    assert (
+        average_of(glue, "paper").title
+        == average_of(glue, weights={"rte": 2}).title
+        == "Partial mean"
+    )
+    assert [part.name for part in average_of(glue, "paper", ["mnli", "wnli"]).parts] == [
         "MNLI-m",
         "WNLI",
     ]
     with pytest.raises(InputError, match="never counts"):
-        rank(ENTRIES, recipe(glue, tasks=["rte", "probe"]), "dev")
+        rank(ENTRIES, average_of(glue, tasks=["rte", "probe"]), "dev")
 
 
 def test_any_entry_can_be_ranked_on_what_it_has(glue):
     for entry in store.entries(glue, "dev"):
-        if held := figures_held(glue, entry):
-            assert rank((entry,), recipe(glue, "paper", held, figures=held), "dev").ranked, (
+        if held := metrics_held(glue, entry):
+            assert rank((entry,), average_of(glue, "paper", held, metrics=held), "dev").ranked, (
                 entry.name
             )
 
@@ -75,7 +79,7 @@ def test_the_pareto_front(glue):
         cited("b", 70, 0, parameters="5"),
         cited("c", 80, 0, parameters="2"),
     )
-    frame = landscape.sizes(rank(sized, recipe(glue, tasks=["rte"]), "dev"))
+    frame = landscape.sizes(rank(sized, average_of(glue, tasks=["rte"]), "dev"))
     assert frame["model"][frame["front"]].tolist() == ["c", "a"]
 
 
@@ -86,9 +90,9 @@ def test_ranks_need_no_corpus(glue, home):
     for path in (home / "corpus").rglob("*.parquet"):
         path.unlink()
     board = own_board(glue, SMALL)
-    places = ranks.standings(board)
-    assert places["far"] == ranks.Standing(1, 1, 1.0)
-    assert places["near"] == places["nearer"] == ranks.Standing(2, 3, 0.0)
+    places = ranks.rank_ranges(board)
+    assert places["far"] == ranks.RankRange(1, 1, 1.0)
+    assert places["near"] == places["nearer"] == ranks.RankRange(2, 3, 0.0)
     assert all(row.interval[0] < row.score < row.interval[1] for row in board.rows)
     shares = ranks.wins(board.rows).set_index(["model", "other"])["share"]
     assert shares["near", "nearer"] + shares["nearer", "near"] == pytest.approx(1)
@@ -97,7 +101,9 @@ def test_ranks_need_no_corpus(glue, home):
 def test_identical_runs_share_first_place(glue):
     for name in "ab":
         generated.add_run(glue, name, ["probe"])
-    assert set(ranks.standings(own_board(glue, ["probe"])).values()) == {ranks.Standing(1, 1, 0.5)}
+    assert set(ranks.rank_ranges(own_board(glue, ["probe"])).values()) == {
+        ranks.RankRange(1, 1, 0.5)
+    }
 
 
 def test_a_group_is_one_row_of_mean_scores(glue):

@@ -102,7 +102,7 @@ def test_gaps_are_to_the_others_or_to_a_chosen_one(glue):
 def test_pairs(glue):
     labels = corpus.gold(glue.tasks["probe"], "dev").labels
     first_direction_twice = loose(glue, "x", {"probe": Predictions(np.repeat(labels[::2], 2))})
-    found = diagnostics.pair_figures(first_direction_twice, glue.tasks["probe"])
+    found = diagnostics.pair_scores(first_direction_twice, glue.tasks["probe"])
     assert found["same_answer"] == 100
     assert found["both_right"] == pytest.approx(100 * (labels[::2] == labels[1::2]).mean())
 
@@ -113,7 +113,7 @@ def test_facets_and_calibration(glue):
     entry = loose(
         glue, "x", {"rte": Predictions(values, np.where(np.eye(2)[values] > 0, 0.95, 0.05))}
     )
-    accuracy = entry.figures["rte"]["accuracy"]
+    accuracy = entry.scores["rte"]["accuracy"]
     for _, facet in breakdown.by_facet(entry, task).groupby("facet"):
         assert facet["n"].sum() == 277
         assert np.average(facet["right"], weights=facet["n"]) == pytest.approx(accuracy)

@@ -21,7 +21,7 @@ def site(glue, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GLUEBOARD_HOME", str(folder))
         sst2 = glue.tasks["sst2"]
-        cache.keep(sst2, "dev", generated.frame_for(sst2, "dev").assign(sentence=AS_TYPED))
+        cache.save(sst2, "dev", generated.frame_for(sst2, "dev").assign(sentence=AS_TYPED))
         generated.add_run(glue, AS_TYPED, ["sst2"])
     with serving(folder) as server:
         yield server.url

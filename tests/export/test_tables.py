@@ -71,7 +71,7 @@ def test_a_card_shows_both_directions_once(glue):
 def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
     frame = generated.frame_for(glue.tasks["sst2"], "dev")
     frame.loc[::8, "sentence"] += " <script>alert(1)</script>"
-    cache.keep(glue.tasks["sst2"], "dev", frame)
+    cache.save(glue.tasks["sst2"], "dev", frame)
     labels = corpus.gold(glue.tasks["sst2"], "dev").labels
     values = np.where(np.arange(872) % 8, labels, 1 - labels)
     (tmp_path / "sst2.tsv").write_text(generated.tsv(glue.tasks["sst2"], values))

@@ -53,7 +53,7 @@ def install(*keys, split="dev"):
     for task in map(task_of, keys):
         texts = {column: sentences(task, column, split) for column in task.inputs}
         frame = pd.DataFrame({**texts, **dict.fromkeys(task.tags, ""), "label": gold(task, split)})
-        cache.keep(task, split, frame)
+        cache.save(task, split, frame)
 
 
 def tsv(answers, ids=None, header="index\tprediction"):

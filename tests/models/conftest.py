@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from glue_core import store
-from glue_core.benchmark import Benchmark, keep_benchmark
+from glue_core.benchmark import Benchmark, save_benchmark
 from glue_core.corpus import cache
 
 NOUNS = ["otter", "kettle", "violin", "comet", "tulip", "ferry"]
@@ -64,12 +64,12 @@ def toy(home):
         sizes = {split: {"rows": ROWS[split]} for split in splits}
         tasks[key] = {"metrics": ("accuracy",), **named, **task, "splits": sizes}
     benchmark = Benchmark.model_validate({"key": "toy", "name": "Toy", "tasks": tasks})
-    keep_benchmark(benchmark)
+    save_benchmark(benchmark)
     random = np.random.default_rng(0)
     for task in benchmark.tasks.values():
         for split in task.splits:
             rows = [toy_row(task.key, random) for _ in range(ROWS[split])]
-            cache.keep(task, split, pd.DataFrame(rows, columns=[*task.inputs, "label"]))
+            cache.save(task, split, pd.DataFrame(rows, columns=[*task.inputs, "label"]))
     return benchmark
 
 

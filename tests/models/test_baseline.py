@@ -40,7 +40,7 @@ def test_hypothesis_only_cannot_see_the_first_input(made):
 def test_dev_labels_play_no_part(toy):
     task = toy.tasks["mood"]
     before = baselines.run(Job(toy, named=(task,)), "tfidf", {}).predictions["mood"]
-    cache.keep(task, "dev", corpus.load(task, "dev").drop(columns="label"))
+    cache.save(task, "dev", corpus.load(task, "dev").drop(columns="label"))
     after = baselines.run(Job(toy, named=(task,)), "tfidf", {}).predictions["mood"]
     assert np.array_equal(before.probabilities, after.probabilities)
 

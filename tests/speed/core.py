@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from glue_core import corpus, intake, store, submissions
+from glue_core.analysis.average import average_of
 from glue_core.analysis.compare import compare
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring import score_run
 from tests.speed import peers
@@ -24,13 +24,13 @@ TASKS = [task for unit in GLUE.scored.values() for task in unit]
 RANKING = """
 import time
 from glue_core import store
-from glue_core.analysis import board, ranks, recipe
+from glue_core.analysis import board, average, ranks
 from glue_core.benchmark import load_benchmark
 
 glue = load_benchmark()
 entries = tuple(e for e in store.entries(glue, "dev") if e.name.startswith("generated"))
 start = time.perf_counter()
-assert len(ranks.standings(board.rank(entries, recipe.recipe(glue), "dev"))) == len(entries)
+assert len(ranks.rank_ranges(board.rank(entries, average.average_of(glue), "dev"))) == len(entries)
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(time.perf_counter() - start, peak.split()[1])
 """
@@ -61,7 +61,7 @@ def intervals(_shared, _home):
 def comparison(_shared, _home):
     runs = [store.find_run(GLUE, name) for name in ("tfidf", "t5-small")]
     a, b = (store.entry_of(run.name, [run]) for run in runs)
-    ours = timed(lambda: compare.__wrapped__(a, b, recipe(GLUE), peers.DRAWS), 9)
+    ours = timed(lambda: compare.__wrapped__(a, b, average_of(GLUE), peers.DRAWS), 9)
     usual = timed(lambda: _each_task(peers.usual_comparison, *runs))
     faster(
         "Paired comparison, intervals and p", ours, "the same with `permutation_test`", usual, 100

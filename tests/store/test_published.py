@@ -4,14 +4,14 @@ import pytest
 
 from glue_core import store
 from glue_core.analysis import landscape
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import rank
-from glue_core.analysis.recipe import recipe
 from glue_core.benchmark import load_benchmark
 
 
 def board(benchmark, key, preset="official"):
     cited = tuple(entry for entry in store.entries(benchmark, key) if entry.kind == "published")
-    return rank(cited, recipe(benchmark, preset), store.BOARDS[key])
+    return rank(cited, average_of(benchmark, preset), store.BOARDS[key])
 
 
 @pytest.mark.parametrize(("key", "ranked"), [("glue", 87), ("superglue", 28)])
@@ -63,7 +63,7 @@ def test_the_figures_are_those_of_the_sources(glue, shared):
             (float(r["cola_mcc"]), float(r["qqp_f1"]), float(r["mnli_mm_acc"]))
             for r in csv.DictReader(file)
         ]
-    figures = (entry.figures for entry in store.entries(glue, "test"))
+    figures = (entry.scores for entry in store.entries(glue, "test"))
     assert [
         (f["cola"]["matthews_correlation"], f["qqp"]["f1"], f["mnli_mismatched"]["accuracy"])
         for f in figures

@@ -73,7 +73,7 @@ def test_a_scorecard_follows_the_labels(glue, home):
     assert "rte" in own(glue)["early"].card.unscored
     for seed in (1, 2):
         frame = generated.frame_for(rte, "dev", seed)
-        cache.keep(rte, "dev", frame)
+        cache.save(rte, "dev", frame)
         expected = 100 * (frame["label"] == 0).mean()
         assert own(glue)["early"].card.tasks["rte"].score == pytest.approx(expected)
     next((home / "corpus").rglob("*.parquet")).unlink()

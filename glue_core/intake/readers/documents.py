@@ -8,7 +8,7 @@ import numpy as np
 from glue_core.benchmark import Benchmark, squash
 from glue_core.errors import InputError
 from glue_core.intake import limits
-from glue_core.intake.conventions import PREDICTION_HEADING, SHARE_HEADING, is_heading
+from glue_core.intake.conventions import PREDICTION_HEADING, SCORE_HEADING, is_heading
 from glue_core.intake.naming import spelled
 from glue_core.intake.readers import lm_eval, mt_dnn, reported
 from glue_core.intake.table import NotResultsError, Report, Table, cells_of, no_rows, tabulate
@@ -170,7 +170,7 @@ def _is_rows(value: object) -> bool:
 
 def _holds_answers(key: str, value: object) -> bool:
     word = squash(key)
-    if not (is_heading(word) or PREDICTION_HEADING.search(word) or SHARE_HEADING.search(word)):
+    if not (is_heading(word) or PREDICTION_HEADING.search(word) or SCORE_HEADING.search(word)):
         return False
     if isinstance(value, dict):
         return bool(value) and all(id_.isdecimal() for id_ in value)

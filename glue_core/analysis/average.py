@@ -1,4 +1,4 @@
-"""A recipe says which figures a board averages, and how."""
+"""An average says which figures a board averages, and how."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.store import Entry
 from glue_core.text import listed
 
-Figure = tuple[str, str]  # a task and one of its metrics
+TaskMetric = tuple[str, str]  # a task and one of its metrics
 Method = Literal["mean", "rank", "rescaled"]
 METHODS: dict[Method, str] = {
     "mean": "Mean score",
@@ -27,16 +27,16 @@ class Part:
 
     benchmark: Benchmark
     unit: str
-    figures: tuple[Figure, ...]
+    metrics: tuple[TaskMetric, ...]
     weight: float = 1.0
 
     @property
     def tasks(self) -> list[Task]:
-        return [self.benchmark.tasks[key] for key in dict.fromkeys(key for key, _ in self.figures)]
+        return [self.benchmark.tasks[key] for key in dict.fromkeys(key for key, _ in self.metrics)]
 
     @property
     def whole(self) -> bool:
-        return set(self.figures) == set(unit_figures(self.benchmark, self.unit))
+        return set(self.metrics) == set(unit_metrics(self.benchmark, self.unit))
 
     @property
     def name(self) -> str:
@@ -46,7 +46,7 @@ class Part:
     @property
     def measure(self) -> str:
         """The figures in words, such as `mean of F1 and accuracy`."""
-        names = [self.benchmark.tasks[key].metric_name(metric) for key, metric in self.figures]
+        names = [self.benchmark.tasks[key].metric_name(metric) for key, metric in self.metrics]
         if len(self.tasks) > 1:
             return f"mean {names[0]} of {listed(task.name for task in self.tasks)}"
         return names[0] if len(names) == 1 else f"mean of {listed(names)}"
@@ -59,14 +59,14 @@ class Part:
             tasks[key].metric_names.get(metric)
             or _SHORT.get(metric)
             or tasks[key].metric_name(metric)
-            for key, metric in self.figures
+            for key, metric in self.metrics
         )
         return "/".join(dict.fromkeys(names))
 
     def floor(self, split: str) -> float:
         """The majority class's score. Where the split's labels are private, that on dev."""
         floors = []
-        for key, metric in self.figures:
+        for key, metric in self.metrics:
             task = self.benchmark.tasks[key]
             known = [task.split(name).floor for name in (split, "dev") if task.has(name)]
             floors.append(next((floor[metric] for floor in known if metric in floor), 0.0))
@@ -74,7 +74,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Average:
     benchmark: Benchmark
     parts: tuple[Part, ...]
     lenient: bool = False  # a published figure whose metric is not named counts, with a mark
@@ -108,17 +108,17 @@ class Recipe:
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
         """An entry's figure for a part (NaN if it lacks one), and whether its metric is unnamed."""
         try:
-            total = sum(entry.figures[task][metric] for task, metric in part.figures)
+            total = sum(entry.scores[task][metric] for task, metric in part.metrics)
         except KeyError:
             if part.unit in entry.means and part.whole:
                 return entry.means[part.unit], False
-            if self.lenient and len(part.figures) == 1 and part.unit in entry.unnamed:
+            if self.lenient and len(part.metrics) == 1 and part.unit in entry.unnamed:
                 return entry.unnamed[part.unit], True
             return math.nan, False
-        return total / len(part.figures), False
+        return total / len(part.metrics), False
 
 
-def unit_figures(benchmark: Benchmark, unit: str) -> tuple[Figure, ...]:
+def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:
     tasks = benchmark.scored.get(unit) or (benchmark.tasks[unit],)
     return tuple((task.key, metric) for task in tasks for metric in task.metrics)
 
@@ -142,52 +142,52 @@ def presets(benchmark: Benchmark) -> dict[str, Preset]:
     return {"official": official, **benchmark.presets, **families}
 
 
-def recipe(
+def average_of(
     benchmark: Benchmark,
     preset: str = "official",
     tasks: Iterable[str] = (),
     *,
-    figures: Mapping[str, tuple[Figure, ...]] | None = None,
+    metrics: Mapping[str, tuple[TaskMetric, ...]] | None = None,
     weights: Mapping[str, float] | None = None,
     method: Method = "mean",
-) -> Recipe:
-    """`tasks` narrows or widens the preset; `figures` and `weights` are keyed by unit."""
+) -> Average:
+    """`tasks` narrows or widens the preset; `metrics` and `weights` are keyed by unit."""
     known = presets(benchmark)
     if preset not in known:
         raise unknown("preset", preset, known)
     chosen = known[preset]
     asked = [task for name in tasks for task in _named(benchmark, name, chosen)]
     keys = {task.key for task in asked} or set(chosen.tasks)
-    by_unit: dict[str, tuple[Figure, ...]] = {}
+    by_unit: dict[str, tuple[TaskMetric, ...]] = {}
     for key, task in benchmark.tasks.items():
         if key in keys:
             own = tuple((key, metric) for metric in chosen.tasks.get(key) or task.metrics)
             by_unit[task.unit] = by_unit.get(task.unit, ()) + own
     parts = tuple(
-        Part(benchmark, unit, (figures or {}).get(unit, own), (weights or {}).get(unit, 1.0))
+        Part(benchmark, unit, (metrics or {}).get(unit, own), (weights or {}).get(unit, 1.0))
         for unit, own in by_unit.items()
     )
     if not all(0 <= part.weight < math.inf for part in parts) or not any(p.weight for p in parts):
         raise InputError("Weights must be 0 or more, and at least one task's must be above 0.")
-    return Recipe(benchmark, tuple(part for part in parts if part.weight), chosen.lenient, method)
+    return Average(benchmark, tuple(part for part in parts if part.weight), chosen.lenient, method)
 
 
 def unit_of(benchmark: Benchmark, name: str) -> str:
     return squash(name) if squash(name) in benchmark.scored else benchmark.task(name).unit
 
 
-def figures_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[Figure, ...]]:
+def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetric, ...]]:
     """For each unit that an entry has anything of, the figures that let it be ranked."""
     held = {}
     plain = {
-        p.unit: p.figures
+        p.unit: p.metrics
         for key, s in benchmark.presets.items()
         if s.lenient
-        for p in recipe(benchmark, key).parts
+        for p in average_of(benchmark, key).parts
     }
     for unit in benchmark.scored:
-        every = unit_figures(benchmark, unit)
-        own = tuple(f for f in every if f[1] in entry.figures.get(f[0], {}))
+        every = unit_metrics(benchmark, unit)
+        own = tuple(f for f in every if f[1] in entry.scores.get(f[0], {}))
         if own or unit in entry.means:
             held[unit] = own or every
         elif unit in entry.unnamed and unit in plain:

@@ -1,4 +1,4 @@
-"""Find probabilities or logits in a table, and turn them into probabilities."""
+"""Candidate probabilities or logits in a table, and turn them into probabilities."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task, squash
-from glue_core.intake.conventions import SHARE_HEADING
+from glue_core.intake.conventions import SCORE_HEADING
 from glue_core.intake.labels import fold, vocabulary
 from glue_core.intake.numbers import number, numbers, sample
 from glue_core.intake.table import Table
@@ -20,19 +20,19 @@ _SUFFIX = re.compile(r"(probability|prob|logit|score)$")
 
 
 @dataclass(frozen=True, eq=False)
-class Shares:
+class ClassScores:
     columns: tuple[int, ...]
     probabilities: NDArray[np.float64]  # rows by classes; NaN in a row that has no numbers
     kind: str
     named: bool  # the columns carry the labels' names, and have been put in the task's order
 
 
-def find_shares(table: Table, task: Task, free: list[int]) -> Shares | None:
+def find_class_scores(table: Table, task: Task, free: list[int]) -> ClassScores | None:
     """Among the `free` columns: one a class, or one that holds a list in each cell."""
     classes = len(task.labels)
     for column in free:
         if list_width(table, column) == classes:
-            return _shares((column,), _lists(table, column, classes), named=False)
+            return _as_probabilities((column,), _lists(table, column, classes), named=False)
     numeric = [c for c in free if np.isfinite(numbers(sample(table.columns[c]))).mean() > 0.5]
     words = vocabulary(task)
     by_label = {n: c for c in numeric if (n := _class_of(table.names[c], words)) is not None}
@@ -42,7 +42,7 @@ def find_shares(table: Table, task: Task, free: list[int]) -> Shares | None:
     for column in numeric:
         word = squash(table.names[column])
         found = re.fullmatch(r"(\D*)([0-9]{1,4})", word)
-        if found and (found[1] in ("", "p", "label", "class") or SHARE_HEADING.search(found[1])):
+        if found and (found[1] in ("", "p", "label", "class") or SCORE_HEADING.search(found[1])):
             by_number.setdefault(found[1], {})[int(found[2])] = column
     for series in by_number.values():
         if len(series) == classes:
@@ -54,7 +54,7 @@ def find_shares(table: Table, task: Task, free: list[int]) -> Shares | None:
     return None
 
 
-def single_share(table: Table, task: Task, column: int) -> Shares | None:
+def single_probability(table: Table, task: Task, column: int) -> ClassScores | None:
     """One column that holds the probability of the second of two classes, or of a named one."""
     if len(task.labels) != 2 or not is_fractional(table, column):
         return None
@@ -66,7 +66,7 @@ def single_share(table: Table, task: Task, column: int) -> Shares | None:
     named = _class_of(table.names[column], vocabulary(task))
     first = named == 0 or bool(re.search(r"(?<![0-9])0$", table.names[column][1:]))
     matrix = np.stack([values, 1 - values] if first else [1 - values, values], axis=1)
-    return Shares((column,), matrix, CUT, named is not None)
+    return ClassScores((column,), matrix, CUT, named is not None)
 
 
 def is_fractional(table: Table, column: int) -> bool:
@@ -104,16 +104,18 @@ def _lists(table: Table, column: int, classes: int) -> NDArray[Any]:
     )
 
 
-def _of_columns(table: Table, columns: list[int], *, named: bool) -> Shares:
+def _of_columns(table: Table, columns: list[int], *, named: bool) -> ClassScores:
     matrix = np.stack([numbers(table.columns[column]) for column in columns], axis=1)
-    return _shares(tuple(columns), matrix, named=named)
+    return _as_probabilities(tuple(columns), matrix, named=named)
 
 
-def _shares(columns: tuple[int, ...], matrix: NDArray[Any], *, named: bool) -> Shares:
+def _as_probabilities(
+    columns: tuple[int, ...], matrix: NDArray[Any], *, named: bool
+) -> ClassScores:
     totals = matrix.sum(axis=1, keepdims=True)
     known = np.isfinite(totals[:, 0])
     for whole in (1, 100):
         if (matrix[known] >= 0).all() and np.allclose(totals[known], whole, rtol=0.03):
-            return Shares(columns, matrix / totals, "probabilities", named)
+            return ClassScores(columns, matrix / totals, "probabilities", named)
     raised = np.exp(matrix - matrix.max(axis=1, keepdims=True))
-    return Shares(columns, raised / raised.sum(axis=1, keepdims=True), "logits", named)
+    return ClassScores(columns, raised / raised.sum(axis=1, keepdims=True), "logits", named)

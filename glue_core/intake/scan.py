@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 from glue_core.benchmark import Benchmark, Task, squash
 from glue_core.errors import InputError
-from glue_core.intake import limits, naming, placing, readers, uploads
+from glue_core.intake import limits, matching, naming, readers, uploads
 from glue_core.intake.conventions import PREDICTION_HEADING
 from glue_core.intake.ids import Ids, find_ids
 from glue_core.intake.naming import Clues
 from glue_core.intake.readers import objects
-from glue_core.intake.records import Held, Hints, Upload
+from glue_core.intake.records import Hints, InMemory, Upload
 from glue_core.intake.table import NotResultsError, Report, Scores, Table
 
 
 @dataclass(frozen=True, eq=False)
-class Find:
+class Candidate:
     """A table, one task's reported scores, or the reason why a file gave neither."""
 
     file: str
@@ -31,65 +31,71 @@ class Find:
 
 
 @dataclass(frozen=True)
-class Survey:
-    finds: list[Find] = field(default_factory=list)
+class Scan:
+    finds: list[Candidate] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     notable: list[str] = field(default_factory=list)  # skipped, though they may have been meant
 
 
-def survey(
-    sources: Sequence[Upload | Held], benchmark: Benchmark, hints: Hints, own: Mapping[str, Hints]
-) -> Survey:
-    found = Survey()
+def scan(
+    sources: Sequence[Upload | InMemory],
+    benchmark: Benchmark,
+    hints: Hints,
+    own: Mapping[str, Hints],
+) -> Scan:
+    found = Scan()
     files = _opened(sources, benchmark, own, found)
     alone = len(files) == 1 and not found.finds
     for source in files:
         context = source.context if isinstance(source, Upload) else ""
         clues = naming.clues(source.name, context, benchmark)
         mine = own.get(source.name, Hints())
-        meant = alone or isinstance(source, Held) or source.name in own
+        meant = alone or isinstance(source, InMemory) or source.name in own
         try:
             parts = _parts(source, benchmark, clues, mine, meant=meant)
         except InputError as error:
             foreign = isinstance(error, NotResultsError)
             stray = foreign and "/" in source.name  # such as a folder's only file, config.json
             sure = (meant and not stray) or clues.plain or (clues.results and not foreign)
-            find = Find(source.name, clues, mine, sure, problem=str(error))
+            find = Candidate(source.name, clues, mine, sure, problem=str(error))
             _take(found, find, notable=clues.own or clues.results or not foreign)
             continue
         for part in parts:
             inner = naming.clues(part.file, context, benchmark)
             told = own.get(part.file, mine)
-            if isinstance(source, Held) and not told.task:
+            if isinstance(source, InMemory) and not told.task:
                 inner = replace(inner, tasks=(naming.spelled(source.name, benchmark),), firm=True)
             if told.skip:
                 found.skipped[part.file] = "Left out, as asked."
                 continue
-            find = Find(part.file, inner, told, meant and len(parts) == 1, part.format)
+            find = Candidate(part.file, inner, told, meant and len(parts) == 1, part.format)
             for one in _identified(find, part, benchmark, hints, alone=alone and len(parts) == 1):
                 _take(found, one, notable=one.clues.own or "/" not in one.file)
     return _of_task(found, benchmark, hints)
 
 
 def _opened(
-    sources: Sequence[Upload | Held], benchmark: Benchmark, own: Mapping[str, Hints], found: Survey
-) -> list[Upload | Held]:
+    sources: Sequence[Upload | InMemory],
+    benchmark: Benchmark,
+    own: Mapping[str, Hints],
+    found: Scan,
+) -> list[Upload | InMemory]:
     """The files, with zips unpacked, each under a name of its own."""
     size = sum(len(source.data) for source in sources if isinstance(source, Upload))
     if size > limits.MAX_UPLOAD_BYTES:
         raise limits.too_large(sources[0].name if len(sources) == 1 else "The upload", size)
-    files: dict[str, Upload | Held] = {}
+    files: dict[str, Upload | InMemory] = {}
     room = limits.MAX_UNPACKED_BYTES
     for source in sources:
         source = replace(source, name=uploads.printable(source.name))
-        inner: Sequence[Upload | Held] = [source]
+        inner: Sequence[Upload | InMemory] = [source]
         mine = own.get(source.name, Hints())
         if isinstance(source, Upload) and uploads.is_archive(source) and not mine.skip:
             try:
                 inner = unpacked = uploads.unpack(source, room)
             except InputError as error:
                 clues = naming.clues(source.name, "", benchmark)
-                found.finds.append(Find(source.name, clues, mine, True, problem=str(error)))
+                found.finds.append(Candidate(source.name, clues, mine, True, problem=str(error)))
                 continue
             room -= sum(len(file.data) for file in unpacked)
         for file in inner:
@@ -105,9 +111,9 @@ def _opened(
 
 
 def _parts(
-    source: Upload | Held, benchmark: Benchmark, clues: Clues, mine: Hints, *, meant: bool
+    source: Upload | InMemory, benchmark: Benchmark, clues: Clues, mine: Hints, *, meant: bool
 ) -> list[Table | Report]:
-    if isinstance(source, Held):
+    if isinstance(source, InMemory):
         return objects.read(source.name, source.answers, benchmark)
     readers.refuse_by_name(source.name)
     unknown = not uploads.is_wanted(source.name)
@@ -121,8 +127,8 @@ def _parts(
 
 
 def _identified(
-    find: Find, part: Table | Report, benchmark: Benchmark, hints: Hints, *, alone: bool
-) -> list[Find]:
+    find: Candidate, part: Table | Report, benchmark: Benchmark, hints: Hints, *, alone: bool
+) -> list[Candidate]:
     if isinstance(part, Report):
         finds = [replace(find, scores=scores, sure=True) for scores in part.scores]
         alone &= len(finds) == 1
@@ -135,17 +141,17 @@ def _identified(
     except InputError as error:
         return [replace(_with_task(find, benchmark, hints, alone=alone), problem=str(error))]
     find = _with_task(replace(find, table=table, ids=ids), benchmark, hints, alone=alone)
-    sized = find.task and find.clues.firm and placing.whole_splits(find.task, len(table))
+    sized = find.task and find.clues.firm and matching.whole_splits(find.task, len(table))
     return [replace(find, sure=sure or bool(sized))]
 
 
-def _with_task(find: Find, benchmark: Benchmark, hints: Hints, *, alone: bool) -> Find:
+def _with_task(find: Candidate, benchmark: Benchmark, hints: Hints, *, alone: bool) -> Candidate:
     """`--task` overrides a lone file's task. Among several, it is for those that name none."""
     rows = find.scores.rows if find.scores else len(find.table or ())
     clues = find.clues
     named = find.scores.task if find.scores else None
     unnamed = not (named or clues.firm)
-    sized = any(placing.whole_splits(task, rows) for task in benchmark.tasks.values())
+    sized = any(matching.whole_splits(task, rows) for task in benchmark.tasks.values())
     forced = hints.task if alone or (unnamed and not sized) else None
     try:
         if told := forced or named:
@@ -153,14 +159,14 @@ def _with_task(find: Find, benchmark: Benchmark, hints: Hints, *, alone: bool) -
             clues = replace(clues, tasks=(tasks,), firm=True)
         if find.hints.task and not (named and not alone):
             return replace(find, task=benchmark.task(find.hints.task))
-        return replace(find, task=placing.choose_task(find.file, rows, clues, benchmark))
+        return replace(find, task=matching.choose_task(find.file, rows, clues, benchmark))
     except InputError as error:
         if hints.task and unnamed:  # the size fits several tasks
             return replace(find, task=benchmark.task(hints.task))
         return replace(find, problem=str(error))
 
 
-def _take(found: Survey, find: Find, *, notable: bool) -> None:
+def _take(found: Scan, find: Candidate, *, notable: bool) -> None:
     if find.problem is None or find.sure:
         found.finds.append(find)
         return
@@ -169,7 +175,7 @@ def _take(found: Survey, find: Find, *, notable: bool) -> None:
         found.notable.append(find.file)
 
 
-def _of_task(found: Survey, benchmark: Benchmark, hints: Hints) -> Survey:
+def _of_task(found: Scan, benchmark: Benchmark, hints: Hints) -> Scan:
     """With `--task`, the files of other tasks are left out."""
     if hints.task is None:
         return found
