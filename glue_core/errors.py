@@ -1,11 +1,20 @@
-"""The errors that a user can mend."""
+"""The errors that a user can fix."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from glue_core.notices import Fix, Notice, Wording, as_keywords, notice
 
 
 class InputError(ValueError):
     """Bad input. The message says where it is, what was found and what to do."""
+
+    def __init__(self, problem: str = "", *fixes: Fix, details: Sequence[Notice] = ()) -> None:
+        self.notice, self.details = notice(problem, *fixes), tuple(details)
+        super().__init__(self.worded(as_keywords))
+
+    def worded(self, wording: Wording) -> str:
+        return "\n- ".join(one.worded(wording) for one in (self.notice, *self.details))
 
 
 class CorpusMissingError(InputError):
@@ -32,3 +41,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     else:
         hint = "There are none yet."
     return InputError(f"There is no {kind} '{name}'. {hint}")
+
+
+def refuse(problems: Iterable[Notice]) -> None:
+    """Raise one error with all of the problems, if there are any."""
+    distinct = list(dict.fromkeys(problems))
+    if len(distinct) == 1:
+        raise InputError(distinct[0].message, *distinct[0].fixes)
+    if distinct:
+        raise InputError(f"There are {len(distinct)} problems.", details=distinct)

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Record
-
 INVALID = -1  # the class of an answer that is no label; it is always wrong
 
 
@@ -34,13 +32,6 @@ class Predictions:
         if self.values.dtype.kind == "f":
             return int(np.isnan(self.values).sum())
         return int((self.values == INVALID).sum()) if self.values.dtype.kind == "i" else 0
-
-
-class Notice(Record):
-    """Something that looks wrong, or that a reader of the figures should know."""
-
-    task: str | None
-    message: str
 
 
 def digest(predictions: Mapping[str, Predictions]) -> str:

@@ -53,9 +53,10 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def items(value: str | None) -> tuple[str, ...]:
-    """The parts of a comma-separated list."""
-    return tuple(part.strip() for part in (value or "").split(",") if part.strip())
+def items(value: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The parts of a comma-separated list, or of a list that is already in parts."""
+    parts = value.split(",") if isinstance(value, str) else map(str, value or ())
+    return tuple(filter(None, map(str.strip, parts)))
 
 
 def counted(count: int, noun: str) -> str:
@@ -79,3 +80,17 @@ def latex(text: str) -> str:
 def spreadsheet(text: str) -> str:
     """Keep a spreadsheet from running a cell as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def squash(name: str) -> str:
+    """A name without case, spaces or punctuation, so that `SST-2` meets `sst2`."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def first_few(names: Iterable[str], most: int = 8) -> str:
+    every = list(names)
+    return ", ".join(every if len(every) <= most else [*every[:most], "…"])
+
+
+def printable(name: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in name.replace("\\", "/"))

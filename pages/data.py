@@ -8,7 +8,9 @@ from glue_core.text import DASH, markdown
 from pages.parts import corpus_gate, frame
 
 benchmark = frame.benchmark()
-wanted = [(task, split) for task, split in needed(benchmark.tasks.values()) if not task.shipped]
+wanted = [
+    (task, split) for task, split in needed(benchmark.tasks.values()) if not task.in_repository
+]
 here = sum(corpus.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
     st.markdown(":material/check_circle: **Everything that can be scored is on this machine.**")

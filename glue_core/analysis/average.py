@@ -1,15 +1,15 @@
 """An average says which figures a board averages, and how."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from glue_core.benchmark import Benchmark, Preset, Task, squash
+from glue_core.benchmark import Benchmark, Preset, Task
 from glue_core.errors import InputError, unknown
 from glue_core.store import Entry
-from glue_core.text import listed
+from glue_core.text import items, listed
 
 TaskMetric = tuple[str, str]  # a task and one of its metrics
 Method = Literal["mean", "rank", "rescaled"]
@@ -124,28 +124,28 @@ def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:
 
 
 def presets(benchmark: Benchmark) -> dict[str, Preset]:
-    """The official average, the declared presets, and one for each family of tasks."""
+    """The official average, the declared presets, and one for each type of task."""
     tasks = [task for unit in benchmark.scored.values() for task in unit]
     official = Preset(
         name="Official",
         description=f"The {benchmark.name} score: the mean within each task, then over all tasks.",
         tasks={task.key: () for task in tasks},
     )
-    families = {
+    types = {
         key: Preset(
             name=name,
             description=f"The {name.lower()} tasks.",
-            tasks={task.key: () for task in tasks if task.family == key},
+            tasks={task.key: () for task in tasks if task.task_type == key},
         )
-        for key, name in benchmark.families.items()
+        for key, name in benchmark.task_types.items()
     }
-    return {"official": official, **benchmark.presets, **families}
+    return {"official": official, **benchmark.presets, **types}
 
 
 def average_of(
     benchmark: Benchmark,
     preset: str = "official",
-    tasks: Iterable[str] = (),
+    tasks: str | Sequence[str] | None = None,
     *,
     metrics: Mapping[str, tuple[TaskMetric, ...]] | None = None,
     weights: Mapping[str, float] | None = None,
@@ -156,8 +156,10 @@ def average_of(
     if preset not in known:
         raise unknown("preset", preset, known)
     chosen = known[preset]
-    asked = [task for name in tasks for task in _named(benchmark, name, chosen)]
-    keys = {task.key for task in asked} or set(chosen.tasks)
+    keys = set() if items(tasks) else set(chosen.tasks)
+    for name in items(tasks):  # `mnli` is the sections that the preset holds, or else both
+        named = {task.key for task in benchmark.select([name])}
+        keys |= named & chosen.tasks.keys() or named
     by_unit: dict[str, tuple[TaskMetric, ...]] = {}
     for key, task in benchmark.tasks.items():
         if key in keys:
@@ -170,10 +172,6 @@ def average_of(
     if not all(0 <= part.weight < math.inf for part in parts) or not any(p.weight for p in parts):
         raise InputError("Weights must be 0 or more, and at least one task's must be above 0.")
     return Average(benchmark, tuple(part for part in parts if part.weight), chosen.lenient, method)
-
-
-def unit_of(benchmark: Benchmark, name: str) -> str:
-    return squash(name) if squash(name) in benchmark.scored else benchmark.task(name).unit
 
 
 def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetric, ...]]:
@@ -193,10 +191,3 @@ def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetr
         elif unit in entry.unnamed and unit in plain:
             held[unit] = plain[unit]
     return held
-
-
-def _named(benchmark: Benchmark, name: str, preset: Preset) -> tuple[Task, ...]:
-    """A unit's name stands for those of its tasks that the preset holds, or else for all."""
-    if unit := benchmark.scored.get(squash(name)):
-        return tuple(task for task in unit if task.key in preset.tasks) or unit
-    return (benchmark.task(name),)

@@ -9,6 +9,7 @@ import pandas as pd
 from glue_core.analysis.average import Average
 from glue_core.analysis.inference import Sample, interval_of, sample
 from glue_core.errors import InputError
+from glue_core.notices import fix
 from glue_core.scoring import Interval
 from glue_core.scoring.metrics import Floats
 from glue_core.scoring.resample import defined
@@ -61,10 +62,10 @@ class Board:
 @lru_cache(maxsize=16)
 def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     """Best first. Entries that lack a part follow, unranked, the most complete first."""
-    if len(average.parts) > 1 and (own := [p for p in average.parts if p.tasks[0].diagnostic]):
+    if len(average.parts) > 1 and (own := [p for p in average.parts if not p.tasks[0].in_score]):
         raise InputError(
-            f"{own[0].name} is a diagnostic set, which never counts toward a mean of tasks. "
-            f"Rank by it alone (--tasks {own[0].unit})."
+            f"{own[0].name} is a diagnostic set, which never counts toward a mean of tasks.",
+            fix("To rank by it alone,", tasks=own[0].unit),
         )
     cells = [[average.value(entry, part) for part in average.parts] for entry in entries]
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))

@@ -94,17 +94,17 @@ def compare(
                 exact[key] = pair
             gaps[key] = _task_gap(a, b, replace(average, parts=(piece,)), pair)
         whole = all(gaps[key].difference is not None and not gaps[key].partial for key in pieces)
-        if whole and not part.tasks[0].diagnostic:
+        if whole and part.tasks[0].in_score:
             counted.append(part)
     if not gaps:
         raise InputError(
             f"'{a.name}' and '{b.name}' have no scored task and metric in common among those "
-            "chosen. Add the missing tasks to one of them (--into), or choose other tasks."
+            "chosen. Add the missing tasks to one of them, or choose other tasks."
         )
-    # The project's own probe suite stays out of the benchmark's family of tests.
+    # The project's own probe suite is no part of the benchmark, so it is corrected apart.
     tasks = average.benchmark.tasks
-    family = [key for key in gaps if not (key in tasks and tasks[key].shipped)]
-    adjusted = dict(zip(family, holm([gaps[key].p for key in family]), strict=True))
+    together = [key for key in gaps if key not in tasks or tasks[key].in_zip]
+    adjusted = dict(zip(together, holm([gaps[key].p for key in together]), strict=True))
     gaps = {key: replace(g, p_adjusted=adjusted.get(key, g.p)) for key, g in gaps.items()}
     shared = replace(average, parts=tuple(counted))
     overall = _overall(a, b, shared, exact) if len(counted) > 1 else None
@@ -114,7 +114,7 @@ def compare(
 def with_diagnostics(average: Average) -> Average:
     """The average's parts and the diagnostic sets, which are compared but never averaged."""
     benchmark, held = average.benchmark, {part.unit for part in average.parts}
-    sets = (task for task in benchmark.tasks.values() if task.diagnostic and task.key not in held)
+    sets = (task for task in benchmark.tasks.values() if not task.in_score and task.key not in held)
     extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
     return replace(average, parts=(*average.parts, *extra))
 

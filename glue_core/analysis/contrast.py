@@ -1,4 +1,4 @@
-"""Where two entries differ within tasks: by category and by slice, corrected as one family."""
+"""Where two entries differ within tasks: by category and by slice, corrected together."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache

@@ -5,23 +5,19 @@ from glue_core.benchmark.schema import (
     Benchmark,
     Category,
     Preset,
-    Record,
     SourceFile,
     Split,
     Task,
-    squash,
 )
 
 __all__ = [
     "Benchmark",
     "Category",
     "Preset",
-    "Record",
     "SourceFile",
     "Split",
     "Task",
     "benchmark_keys",
     "load_benchmark",
     "save_benchmark",
-    "squash",
 ]

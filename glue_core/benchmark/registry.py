@@ -4,13 +4,14 @@ import json
 import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from glue_core import files, paths
 from glue_core.benchmark.schema import Benchmark
 from glue_core.errors import InputError, unknown
 
 SHIPPED = ("glue", "superglue")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def benchmark_keys() -> list[str]:
@@ -52,11 +53,21 @@ def _shipped(key: str) -> Benchmark:
 def _added(path: Path, _stamp: files.Stamp | None) -> Benchmark:
     try:
         document = json.loads(path.read_bytes())
+        if document["format_version"] == 1:
+            return Benchmark.model_validate(_from_format_1(document["benchmark"]))
         if document["format_version"] <= FORMAT_VERSION:
             return Benchmark.model_validate(document["benchmark"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"The benchmark '{path.stem}' is damaged ({path.name}). Add it again from its TOML "
             "file with `glueboard benchmark add FILE --replace`; its runs are kept."
         ) from error
     raise InputError(f"The benchmark '{path.stem}' was added by a newer Glueboard. Upgrade.")
+
+
+def _from_format_1(raw: dict[str, Any]) -> dict[str, Any]:
+    """In memory only. No benchmark of a user's own had families of tasks, or was shipped."""
+    del raw["families"]
+    for task in raw["tasks"].values():
+        del task["family"], task["shipped"]
+    return raw

@@ -1,12 +1,14 @@
 """The records that declare a benchmark."""
 
-import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import model_validator
 
 from glue_core.errors import unknown
+from glue_core.records import Record
+from glue_core.text import items, squash
 
 METRIC_NAMES = {
     "accuracy": "accuracy",
@@ -20,18 +22,7 @@ METRIC_NAMES = {
 }
 
 
-def squash(name: str) -> str:
-    """A name without case, spaces or punctuation, so that `SST-2` meets `sst2`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
 SIGNED_METRICS = ("matthews_correlation", "pearson", "spearmanr")  # they run from -100
-
-
-class Record(BaseModel):
-    """A frozen, validated record that can be read from a file and written to one."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class SourceFile(Record):
@@ -62,7 +53,7 @@ class Task(Record):
     file: str  # its file in a submission
     aliases: tuple[str, ...] = ()
     unit: str  # tasks that share a unit count as one in the benchmark's score
-    family: str = ""
+    task_type: str = ""  # a key of the benchmark's `task_types`
     description: str = ""
     example: str = ""
     domain: str = ""
@@ -83,8 +74,11 @@ class Task(Record):
     group: str | None = None  # the column that ties rows into questions or minimal pairs
     tags: tuple[str, ...] = ()  # columns of `;`-separated categories
     paired: bool = False  # rows 2k and 2k+1 are one pair read both ways
-    diagnostic: bool = False  # one set for every split, which never counts toward the score
-    shipped: bool = False  # the project's own set, in data/; never part of a submission
+    diagnostic: bool = False  # one set of examples, which goes with runs of either split
+    in_score: bool = True  # counts toward the benchmark's score; by default, unless diagnostic
+    in_zip: bool = True  # part of the benchmark proper, and of a submission to its server
+    in_repository: bool = False  # its examples come with Glueboard, in data/
+    needs_disclosure: bool = False  # `note` is shown wherever a score on it is
     trains_on: str
     splits: dict[str, Split]
 
@@ -94,6 +88,7 @@ class Task(Record):
         if not isinstance(raw, dict):
             return raw
         own = {"unit": raw.get("key"), "trains_on": raw.get("key")}
+        own["in_score"] = not raw.get("diagnostic")
         return {**own, "server_labels": raw.get("labels", ()), **raw}
 
     def __hash__(self) -> int:
@@ -116,19 +111,15 @@ class Task(Record):
 
     @property
     def disclosure(self) -> str:
-        """What to say of the project's own data wherever a figure on it is shown."""
-        return f"{self.name}: {self.note[:1].lower()}{self.note[1:]}" if self.shipped else ""
+        """What to say wherever a score on this task is shown."""
+        note = self.note[:1].lower() + self.note[1:]
+        return f"{self.name}: {note}" if self.needs_disclosure else ""
 
     @property
     def measure(self) -> str:
         """What the task's score is, in words."""
         names = [self.metric_name(metric) for metric in self.metrics]
         return names[0] if len(names) == 1 else f"mean of {' and '.join(names)}"
-
-    @property
-    def spellings(self) -> frozenset[str]:
-        names = (self.key, self.name, self.file.rpartition(".")[0], *self.aliases)
-        return frozenset(squash(name) for name in names)
 
 
 class Category(Record):
@@ -155,7 +146,7 @@ class Benchmark(Record):
     description: str = ""
     citation: str = ""
     hub: str | None = None
-    families: dict[str, str] = {}
+    task_types: dict[str, str] = {}
     units: dict[str, str] = {}  # names of the units that hold several tasks
     tasks: dict[str, Task]
     categories: tuple[Category, ...] = ()
@@ -164,21 +155,37 @@ class Benchmark(Record):
     def __hash__(self) -> int:
         return hash(self.key)
 
+    def named(self, name: str) -> tuple[Task, ...]:
+        """The tasks that a key or any usual spelling stands for: `mnli` is both sections."""
+        return (self.tasks[name],) if name in self.tasks else self.spellings.get(squash(name), ())
+
+    def select(self, names: str | Iterable[str] | None) -> tuple[Task, ...]:
+        """The tasks that a user chose, in a list or with commas. An unknown name is an error."""
+        chosen = (self.named(name) or [self.task(name)] for name in items(names))
+        return tuple(dict.fromkeys(task for tasks in chosen for task in tasks))
+
     def task(self, name: str) -> Task:
-        """A task by its key or any usual spelling."""
-        if name in self.tasks:
-            return self.tasks[name]
+        """Where there is room for one task only: `mnli` is its first section."""
+        if not self.named(name):
+            raise unknown(f"{self.name} task", name, self.tasks)
+        return self.named(name)[0]
+
+    @cached_property
+    def spellings(self) -> dict[str, tuple[Task, ...]]:
+        """Each squashed name of a task or unit, and its tasks."""
+        known: dict[str, tuple[Task, ...]] = {}
         for task in self.tasks.values():
-            if squash(name) in task.spellings:
-                return task
-        raise unknown(f"{self.name} task", name, self.tasks)
+            names = (task.key, task.unit, task.name, task.file.rpartition(".")[0], *task.aliases)
+            for word in {squash(name) for name in names} - {""}:
+                known[word] = (*known.get(word, ()), task)
+        return known
 
     @cached_property
     def scored(self) -> dict[str, tuple[Task, ...]]:
         """The units that the benchmark's score averages, each with its tasks."""
         units: dict[str, tuple[Task, ...]] = {}
         for task in self.tasks.values():
-            if not task.diagnostic:
+            if task.in_score:
                 units[task.unit] = (*units.get(task.unit, ()), task)
         return units
 
@@ -186,6 +193,10 @@ class Benchmark(Record):
     def tagged(self) -> tuple[Task, ...]:
         """The tasks whose rows fall into categories."""
         return tuple(task for task in self.tasks.values() if task.tags)
+
+    def about(self, task: str | None) -> str:
+        """What opens a sentence on one task, such as `RTE: `."""
+        return f"{self.tasks[task].name if task in self.tasks else task}: " if task else ""
 
     def unit_name(self, unit: str) -> str:
         return self.units.get(unit) or self.tasks[unit].name

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from glue_core.cli.options import as_flags
 from glue_core.errors import InputError
 
 PANELS = {
@@ -35,7 +36,7 @@ def main() -> None:
     try:
         application(next(iter(sys.argv[1:]), None))(prog_name="glueboard")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error.worded(as_flags)}", file=sys.stderr)
         sys.exit(2)
 
 

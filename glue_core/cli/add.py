@@ -87,7 +87,7 @@ def _show_tree(tree: trees.Tree, runs: list[Run], benchmark: Benchmark, *, as_js
         notices = (*branch.submission.notices, *run.card.warnings)
         for notice in (*notices, *submissions.repeats(run, benchmark)):
             subject = f"{benchmark.tasks[notice.task].name}: " if notice.task else ""
-            said.setdefault(f"{subject}{notice.message}", []).append(run.name)
+            said.setdefault(f"{subject}{notice.worded(options.as_flags)}", []).append(run.name)
     for message, names in said.items():
         show.note(f"Warning ({', '.join(names)}): {message}")
     if tree.unmatched:

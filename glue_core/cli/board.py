@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from glue_core import store
-from glue_core.analysis.average import Method, average_of, unit_of
+from glue_core.analysis.average import Method, average_of
 from glue_core.analysis.board import Board, rank
 from glue_core.analysis.ranks import rank_ranges
 from glue_core.benchmark import Benchmark, load_benchmark
@@ -69,7 +69,7 @@ def _weights(benchmark: Benchmark, flag: str | None) -> dict[str, float]:
     weights = {}
     for item in options.items(flag):
         name, _, weight = item.partition("=")
-        unit = unit_of(benchmark, name)
+        unit = benchmark.task(name).unit
         try:
             weights[unit] = float(weight)
         except ValueError as error:

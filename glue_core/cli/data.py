@@ -34,12 +34,7 @@ def fetch(
     for name in splits:
         if name not in SPLITS:
             raise unknown("split", name, SPLITS)
-    chosen = [
-        t
-        for name in options.items(tasks)
-        for t in declared.scored.get(name) or [declared.task(name)]
-    ]
-    wanted = needed(chosen or declared.tasks.values(), splits)
+    wanted = needed(declared.select(tasks) or declared.tasks.values(), splits)
     with show.progress() as progress:
         failures = corpus.fetch(wanted, progress, force=force)
     reasons: dict[str, list[str]] = {}

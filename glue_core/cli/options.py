@@ -1,9 +1,11 @@
 """The flags that several commands share."""
 
+import shlex
 from typing import Annotated, Literal
 
 import typer
 
+from glue_core.notices import Options
 from glue_core.text import items as items
 
 Benchmark = Annotated[
@@ -43,7 +45,7 @@ Replace = Annotated[
     bool, typer.Option("--replace", help="Overwrite the run, or the tasks, already there.")
 ]
 Preset = Annotated[
-    str | None, typer.Option("--preset", help="official, paper, small, or a family of tasks.")
+    str | None, typer.Option("--preset", help="official, paper, small, or a type of task.")
 ]
 Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
@@ -53,3 +55,10 @@ Format = Annotated[
 
 def labels(flags: list[str] | None) -> tuple[str, ...]:
     return items(",".join(flags or ()))
+
+
+def as_flags(options: Options) -> str:
+    words = []
+    for key, value in options.items():
+        words += [f"--{key.replace('_', '-')}", *([value] if isinstance(value, str) else [])]
+    return f"{'leave out' if False in options.values() else 'pass'} {shlex.join(words)}"

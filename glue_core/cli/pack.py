@@ -62,7 +62,7 @@ def _predictions(
             run = store.find_run(benchmark, sources[0])
         except InputError as error:
             raise InputError(f"{sources[0]} is no file or folder. {error}") from error
-        wanted = [benchmark.task(hints.task).key] if hints.task else run.predictions
+        wanted = [task.key for task in benchmark.select(hints.task)] or run.predictions
         return run.info.split, {k: p for k, p in run.predictions.items() if k in wanted}
     uploads = intake.gather([Path(source) for source in sources], without=output)
     # Labels would only check the order of class numbers, which is no reason to need a network.
@@ -73,7 +73,5 @@ def _predictions(
         submission = both[-1]
     submission.check()
     tell(submission, benchmark)
-    for notice in submission.notices:
-        subject = f"{benchmark.tasks[notice.task].name}: " if notice.task else ""
-        show.note(f"Warning: {subject}{notice.message}")
+    show.warn(submission.notices, benchmark)
     return submission.split, submission.predictions

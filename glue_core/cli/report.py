@@ -33,7 +33,7 @@ def report(
     with show.progress() as progress:
         query = lookup.Query(declared, hints, resamples, seed, progress)
         entry = lookup.rescored(lookup.candidates(a, query)[0], query)
-        tasks = [declared.task(task)] if task else list(declared.tasks.values())
+        tasks = declared.select(task) or list(declared.tasks.values())
         corpus.ensure_labels([t for t in tasks if entry.answered(t.key)], entry.split, progress)
         html = report_html(declared, entry, tuple(lookup.all_entries(declared)), tasks, progress)
     files.write_atomically(output, html.encode())

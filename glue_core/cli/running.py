@@ -38,7 +38,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
 
     flags = context.params
     benchmark = load_benchmark(flags["benchmark"])
-    named = tuple(dict.fromkeys(map(benchmark.task, options.items(flags["tasks"]))))
+    named = benchmark.select(flags["tasks"])
     job = Job(benchmark, flags["split"], named)
     destination_flags = {flag: flags[flag] for flag in ("name", "group", "into", "replace")}
     destination = saving.destination(job, wish, **destination_flags)
@@ -49,7 +49,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         show.note("Interrupted, and no run was kept. The same command takes up the saved work.")
         raise
     for key, reason in outcome.skipped.items():
-        show.note(f"Skipped {benchmark.tasks[key].name}. {reason}")
+        show.note(f"Skipped {benchmark.tasks[key].name}. {reason.worded(options.as_flags)}")
     run = saving.keep(job, outcome, _command(context), destination)
     for note in (outcome.description, *run.info.origin.notes):
         show.note(note)

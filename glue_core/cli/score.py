@@ -35,8 +35,13 @@ def score(
         paths, chosen, Hints(task, split, options.labels(labels), column, keep_invalid)
     )
     card = submissions.scorecard(submission, chosen, resamples=resamples, seed=seed)
-    files = [asdict(reading) for reading in submission.readings]
-    show.scorecard(card, as_json=as_json, files=files, skipped=submission.skipped)
+    files = [asdict(r) | {"notices": [n.message for n in r.notices]} for r in submission.readings]
+    show.scorecard(
+        card,
+        as_json=as_json,
+        files=files,
+        skipped={k: v.message for k, v in submission.skipped.items()},
+    )
 
 
 def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> Submission:

@@ -10,8 +10,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from glue_core.benchmark import load_benchmark
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.cli.options import as_flags
 from glue_core.corpus import Progress
+from glue_core.notices import Notice
 from glue_core.scoring import Scorecard
 from glue_core.store import Run
 from glue_core.text import rounded, span
@@ -72,9 +74,7 @@ def progress() -> Iterator[Progress]:
 
 def scorecard(card: Scorecard, *, as_json: bool = False, **more: Any) -> None:
     benchmark = load_benchmark(card.benchmark)
-    for warning in card.warnings:
-        subject = f"{benchmark.tasks[warning.task].name}: " if warning.task else ""
-        note(f"Warning: {subject}{warning.message}")
+    warn(card.warnings, benchmark)
     if as_json:
         document({**more, **card.to_json()})
         return
@@ -111,3 +111,8 @@ def kept(run: Run, *, as_json: bool = False) -> None:
     """A run that has just been stored."""
     scorecard(run.card, as_json=as_json, name=run.name)
     note(f"Kept as '{run.name}'. See it with `glueboard serve`.")
+
+
+def warn(warnings: Iterable[Notice], benchmark: Benchmark) -> None:
+    for warning in warnings:
+        note(f"Warning: {benchmark.about(warning.task)}{warning.worded(as_flags)}")

@@ -14,6 +14,7 @@ from glue_core import files, paths
 from glue_core.benchmark import Task
 from glue_core.corpus.parse import fingerprint, parse
 from glue_core.errors import CorpusMissingError
+from glue_core.tables import parquet
 
 _KEY = b"glueboard"
 
@@ -33,7 +34,7 @@ class Holding:
 
 def holding(task: Task, split: str) -> Holding | None:
     """None if the split is absent or its file is damaged. Hidden labels do not count."""
-    if task.shipped:
+    if task.in_repository:
         return Holding(task.split(split).rows, task.split(split).fingerprint)
     held = _holding_at(_path(task, split))
     return replace(held, fingerprint=None) if held and is_hidden(task, split) else held
@@ -41,7 +42,7 @@ def holding(task: Task, split: str) -> Holding | None:
 
 def load(task: Task, split: str) -> pd.DataFrame:
     """A split's inputs and tags, and `label` unless it is private or hidden."""
-    if task.shipped:
+    if task.in_repository:
         return _shipped(task).copy(deep=False)
     path = _path(task, split)
     frame = _read(task, split, path, files.stamp(path))
@@ -106,15 +107,13 @@ def _metadata(path: Path, _stamp: files.Stamp) -> Holding | None:
 @lru_cache(maxsize=32)
 def _read(task: Task, split: str, path: Path, stamp: files.Stamp | None) -> pd.DataFrame:
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            frame: pd.DataFrame = file.read().to_pandas()
+        return parquet.read_frame(path.read_bytes())
     except (OSError, ValueError) as error:
         state = "damaged on this machine" if stamp else "not on this machine"
         raise CorpusMissingError(
             f"{task.name} {task.split_name(split)} is {state}. Get it with "
             "`glueboard data fetch --force` or `glueboard data import PATH`."
         ) from error
-    return frame
 
 
 @lru_cache(maxsize=4)

@@ -1,9 +1,7 @@
 """Download splits: the hub's Parquet files through `datasets`, other files directly."""
 
-import io
 import os
 import tempfile
-import zipfile
 from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
@@ -13,6 +11,7 @@ from glue_core.benchmark import Task, load_benchmark
 from glue_core.corpus import cache
 from glue_core.corpus.parse import check, normalise, parse
 from glue_core.errors import CorpusMissingError, InputError
+from glue_core.tables.archives import open_zip, read_member
 
 # Called with the steps done, the steps in all, and what is being worked on.
 Progress = Callable[[int, int, str], None]
@@ -61,7 +60,7 @@ def ensure_labels(
 
 
 def _lacks(task: Task, split: str, *, force: bool) -> bool:
-    if task.shipped or not task.has(split):
+    if task.in_repository or not task.has(split):
         return False
     held = cache.holding(task, split)
     if cache.is_hidden(task, split):
@@ -123,10 +122,10 @@ def _from_file(task: Task, split: str, url: str, silent: dict[str, str]) -> pd.D
     source = task.split(split).files[0]
     content = _request("GET", url, silent)
     if url.endswith(".zip"):
-        try:
-            content = zipfile.ZipFile(io.BytesIO(content)).read(source.path)
-        except (zipfile.BadZipFile, KeyError) as error:
-            raise _cut(url) from error
+        archive = open_zip(url, content)
+        if source.path not in archive.namelist():
+            raise _cut(url)
+        content = read_member(url, archive, archive.getinfo(source.path))
     return parse(task, source.path, content, source)
 
 

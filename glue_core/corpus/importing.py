@@ -1,8 +1,5 @@
 """Import splits from a folder or zip in the official layout or the hub's."""
 
-import io
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,8 +12,8 @@ from glue_core.corpus import cache
 from glue_core.corpus.download import Progress
 from glue_core.corpus.parse import check, check_rows, parse
 from glue_core.errors import InputError
-
-MAX_FILE_BYTES = 2**30  # the largest official file, MNLI's train.tsv, has under half of this
+from glue_core.notices import fix
+from glue_core.tables.archives import open_zip, read_member
 
 Reader = Callable[[], bytes]
 
@@ -41,16 +38,22 @@ def import_corpus(
 
     With `hidden`, test labels are installed as hidden ones, and need not be the public ones.
     """
+    splits = [split for task in benchmark.tasks.values() for split in task.splits.values()]
+    if not (official := [file for split in splits for file in split.files]):
+        raise InputError(
+            f"{benchmark.name} is a benchmark of your own, so its data comes with its TOML file. "
+            "To change the data, add it again: `glueboard benchmark add FILE --replace`."
+        )
     readers = dict(_listing(source))
     wanted = [
         (task, split, *found)
         for task in benchmark.tasks.values()
         for split in task.splits
-        if not task.shipped and (found := _best_file(task, split, readers))
+        if not task.in_repository and (found := _best_file(task, split, readers))
     ]
     place = str(source) if isinstance(source, Path) else ", ".join(source)
     if not wanted:
-        example = next(f.path for t in benchmark.tasks.values() for f in t.split("dev").files)
+        example = next(file.path for file in official)
         raise InputError(
             f"{place} holds no {benchmark.name} data. Give the folder or zip of the official "
             f"download, with files such as {example}, or of the hub's Parquet files."
@@ -64,14 +67,14 @@ def import_corpus(
             frame = parse(task, name, readers[name](), file, edited=edited)
             imported.append(_checked(task, split, name, frame, file.subset, hidden))
         except InputError as error:
-            problems.append(str(error))
+            problems.append(error.notice)
     if hidden and not problems and not any(item.hidden for item in imported):
-        problems.append(
+        raise InputError(
             f"{place} has no test labels to hide. Add the label column, named as in the dev "
             "file, to each task's test file."
         )
     if problems:
-        raise InputError("\n".join([*problems, "Nothing was imported."]))
+        raise InputError("Nothing was imported.", details=problems)
     for item in imported:
         _save(item)
     return imported
@@ -87,8 +90,8 @@ def _checked(
         check(task, split, name, frame)
         if "label" in frame and not task.split(split).public:
             raise InputError(
-                f"{name} has labels, but those of {task.name} {split} are private. To score on "
-                "them without showing them, import with --hidden."
+                f"{name} has labels, but those of {task.name} {split} are private.",
+                fix("To score on them without showing them,", hidden=True),
             )
     return Imported(task, split, frame, subset, hide)
 
@@ -126,7 +129,7 @@ def _listing(source: Path | Mapping[str, bytes]) -> Iterator[tuple[str, Reader]]
     if not isinstance(source, Path):
         for name, content in source.items():
             if name.casefold().endswith(".zip"):
-                yield from _members(name, io.BytesIO(content))
+                yield from _members(name, content)
             else:
                 yield name, partial(bytes, content)
     elif source.is_dir():
@@ -148,20 +151,7 @@ def _read_file(path: Path) -> bytes:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check it.") from error
 
 
-def _members(name: str, file: Path | io.BytesIO) -> Iterator[tuple[str, Reader]]:
-    broken = InputError(f"{name} is not a whole zip file. Download or pack it again.")
-    try:
-        archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, OSError) as error:
-        raise broken from error
-
-    def read(member: zipfile.ZipInfo) -> bytes:
-        if member.file_size > MAX_FILE_BYTES:
-            raise InputError(f"{name}/{member.filename} unpacks to over 1 GB. Check the zip.")
-        try:
-            return archive.read(member)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
-            raise broken from error
-
+def _members(name: str, source: Path | bytes) -> Iterator[tuple[str, Reader]]:
+    archive = open_zip(name, source)
     for member in archive.infolist():
-        yield f"{name}/{member.filename}", partial(read, member)
+        yield f"{name}/{member.filename}", partial(read_member, name, archive, member)

@@ -1,20 +1,18 @@
 """Turn a file of a benchmark's data into the corpus's own table, and check it."""
 
-import csv
 import hashlib
-import io
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glue_core.benchmark import SourceFile, Task, squash
+from glue_core.benchmark import SourceFile, Task
 from glue_core.errors import InputError
-from glue_core.nested import flatten
-
-AGAIN = "Download it again, and leave it as it is."
+from glue_core.tables import read_table, strict
+from glue_core.tables.grid import Lexicon
+from glue_core.tables.strict import AGAIN
+from glue_core.text import squash
 
 
 def parse(
@@ -26,17 +24,14 @@ def parse(
     sorted it. No fingerprint would catch that.
     """
     header = source.header if source else ()
-    edited = edited and not header  # a headerless original has its labels, and ids of its own
-    if name.endswith(".parquet"):
-        try:
-            raw = pd.read_parquet(io.BytesIO(content))
-        except (ValueError, OSError) as error:
-            raise InputError(f"{name} is not a whole Parquet file. {AGAIN}") from error
-    elif name.endswith(".jsonl"):
-        raw = json_lines(name, _decoded(name, content), task.nest)
-    else:
-        raw = _tsv(name, _decoded(name, content), header, edited)
-    return normalise(task, name, _by_index(name, raw) if edited and not task.nest else raw)
+    # A headerless original has its labels, and ids of its own.
+    if not edited or header or task.nest:
+        return normalise(task, name, strict.read_frame(name, content, header, task.nest))
+    headings = frozenset(squash(task.columns.get(c, c)) for c in (*task.inputs, "label"))
+    table = read_table(name, content, Lexicon(frozenset(map(squash, task.labels)), headings))
+    columns = zip(table.names, table.columns, strict=True)
+    raw = pd.DataFrame({title: cells.to_pylist() for title, cells in columns}, index=table.lines)
+    return normalise(task, name, _by_index(name, raw))
 
 
 def _by_index(name: str, raw: pd.DataFrame) -> pd.DataFrame:
@@ -134,77 +129,6 @@ def check(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
         )
 
 
-def json_lines(name: str, text: str, nest: Sequence[str] = ()) -> pd.DataFrame:
-    numbers, records = [], []
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(
-                f"{name}, line {number}: this is not a JSON object. Each line must hold one; "
-                "if the file was cut short, get it again."
-            )
-        for example in flatten(record, nest):
-            numbers.append(number)
-            records.append(example)
-    return pd.DataFrame(records, index=numbers, dtype=object)
-
-
 def _answers(cell: Any) -> list[str]:
     answers = cell if isinstance(cell, list | np.ndarray) else [cell]
     return [str(answer["text"] if isinstance(answer, dict) else answer) for answer in answers]
-
-
-def _decoded(name: str, content: bytes) -> str:
-    try:
-        return content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: this is not UTF-8 text. {AGAIN}") from error
-
-
-def _quoted(text: str) -> dict[int, list[str]]:
-    """By line, if the whole text is a table in a spreadsheet's quoting."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True)
-    try:
-        rows = [(reader.line_num, fields) for fields in reader if "".join(fields).strip()]
-    except csv.Error:
-        return {}
-    return dict(rows) if len({len(fields) for _, fields in rows}) == 1 else {}
-
-
-def _tsv(name: str, text: str, header: Sequence[str], edited: bool) -> pd.DataFrame:
-    """GLUE's TSVs know no quoting and no missing values: a line is split at its tabs."""
-    lines = {
-        number: line.rstrip("\r").split("\t")
-        for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
-        if line.strip()
-    }
-    if edited and (quoted := _quoted(text)):
-        # Where lines split evenly and the two readings differ, a bare quote has swallowed rows.
-        even = len({len(fields) for fields in lines.values()}) == 1
-        lines = lines if even and len(quoted) != len(lines) else quoted
-    if not lines:
-        raise InputError(f"{name} is empty. {AGAIN}")
-    first = min(lines)
-    columns = list(header or lines.pop(first))
-    if len(columns) == 1:
-        raise InputError(
-            f"{name}, line {first}: this is not a header with tabs between its names. Save the "
-            "file tab-separated, with nothing above the header."
-        )
-    for number, fields in lines.items():
-        # Only the headerless STS-B original has rows with further fields, which name sources.
-        if len(fields) < len(columns) or (len(fields) > len(columns) and not header):
-            raise InputError(
-                f"{name}, line {number}: {len(fields)} fields where {len(columns)} are expected. "
-                + ("Correct that line." if edited else AGAIN)
-            )
-    rows = [fields[: len(columns)] for fields in lines.values()]
-    return pd.DataFrame(rows, columns=columns, index=list(lines))

@@ -15,7 +15,8 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
-from glue_core.errors import InputError
+from glue_core.errors import InputError, refuse
+from glue_core.notices import fix, notice
 from glue_core.predictions import Predictions
 from glue_core.text import counted, listed
 
@@ -36,25 +37,26 @@ def pack(
     split: str = "test",
 ) -> Packed:
     """The server's zip. Pass `split` where it is known: QNLI's size does not tell."""
-    tasks = [task for task in benchmark.tasks.values() if not task.shipped and task.has("test")]
+    tasks = [task for task in benchmark.tasks.values() if task.in_zip and task.has("test")]
     given = [task for task in tasks if task.key in predictions]
     if dev := [t.name for t in given if _is_dev(t, predictions[t.key], split)]:
         raise InputError(
             f"The predictions for {listed(dev)} are on dev, and the server scores test. Predict "
-            "on the test inputs (glueboard data export --split test)."
+            "on the test inputs (`glueboard data export --split test`)."
         )
-    problems = [fault for task in given for fault in _faults(task, predictions[task.key])]
+    problems = [notice(fault) for task in given for fault in _faults(task, predictions[task.key])]
     missing = [task for task in tasks if task not in given]
     if not given:
-        problems.append("There are no test predictions to pack. Give a file for each task.")
-    elif missing and not fill_missing:
-        problems.append(
+        raise InputError("There are no test predictions to pack. Give a file for each task.")
+    if missing and not fill_missing:
+        lacking = (
             f"The server needs all {len(tasks)} files, and there are no predictions for "
-            f"{listed(task.name for task in missing)}. Add them, or pass --fill-missing to write "
-            "a constant answer for each."
+            f"{listed(task.name for task in missing)}. Add them."
         )
-    if problems:
-        raise InputError("\n".join(problems))
+        problems.append(
+            notice(lacking, fix("Or, for a constant answer to each,", fill_missing=True))
+        )
+    refuse(problems)
     files, notes = {}, []
     for task in tasks:
         answers, note = _filler(task) if task in missing else _clipped(task, predictions[task.key])

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from glue_core import files, paths
-from glue_core.benchmark import Record
 from glue_core.errors import InputError, unknown
+from glue_core.records import Record
 
 FORMAT_VERSION = 1
 QUOTA = 2

@@ -1,6 +1,7 @@
 """Turn a table, once its task and rows are known, into checked predictions."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from glue_core.intake import orders
 from glue_core.intake.columns import Choice
 from glue_core.intake.conventions import DATASETS, ORDERS, TRUTH
 from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
-from glue_core.intake.numbers import distinct, may_group_thousands, numbers
 from glue_core.intake.orders import Order
 from glue_core.intake.probabilities import CUT, ClassScores
-from glue_core.intake.table import Table, quoted
+from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID
-from glue_core.text import counted, listed, rounded
+from glue_core.tables.numbers import distinct, may_group_thousands, numbers
+from glue_core.tables.table import Table, quoted
+from glue_core.text import counted, first_few, listed, rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,8 @@ class Answers:
     probabilities: NDArray[Any] | None = None
     order: Order = ()  # how class numbers were read, if there were any
     suggested: Order = ()
-    problems: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    problems: Sequence[Notice] = ()
+    notices: Sequence[Notice] = ()
 
 
 def read_answers(
@@ -51,18 +53,18 @@ def read_answers(
     else:
         texts = np.array(table.columns[choice.column or 0].to_pylist(), dtype=object)
         empty = int((texts == "").sum())
-        notices = [f"{counted(empty, 'empty answer')} scored as wrong."] if empty else []
+        notices = [notice(f"{counted(empty, 'empty answer')} scored as wrong.")] if empty else []
         return Answers(texts, "text", notices=notices)
     if bad.all() or (bad.any() and not keep_invalid):
-        answers.problems.insert(0, _invalid(table, task, choice, np.flatnonzero(bad)))
+        problem = _invalid(table, task, choice, np.flatnonzero(bad))
+        return replace(answers, problems=(problem, *answers.problems))
     return answers
 
 
 def _numbers(table: Table, task: Task, column: int) -> Answers:
-    answers = Answers(numbers(table.columns[column]), "numbers")
-    if task.bounds and max(map(abs, task.bounds)) >= 1000:
-        answers.problems.extend(ambiguous_thousands(table, column))
-    return answers
+    large = task.bounds and max(map(abs, task.bounds)) >= 1000
+    doubts = ambiguous_thousands(table, column) if large else []
+    return Answers(numbers(table.columns[column]), "numbers", problems=[*map(notice, doubts)])
 
 
 def ambiguous_thousands(table: Table, column: int) -> list[str]:
@@ -88,7 +90,7 @@ def _classes(
     order, source = _order(table, task, classes, given)
     values = in_order(task, classes, order)
     probabilities = _probabilities(task, class_scores, order, values) if class_scores else None
-    kept = "; probabilities kept" * (probabilities is not None and choice.column is not None)
+    kept = "; probabilities kept" if probabilities is not None and choice.column is not None else ""
     refit = None
     if labels is not None and not task.adversarial:
         refit = orders.refit(values, labels, len(task.labels))
@@ -101,20 +103,20 @@ def _classes(
     problems, notices = [], []
     suggested: Order = ()
     if is_ambiguous(task) or order != task.labels or what == CUT:
-        notices.append(f"{read[0].upper()}{read[1:]}.")
+        notices.append(notice(f"{read[0].upper()}{read[1:]}."))
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
-        advice = (
-            f"are {rounded(refit.accuracy)}% right, but {rounded(refit.better)}% with --labels "
-            f"{','.join(suggested)}. {orders.who_writes(task, suggested)}"
+        evidence = (
+            f"are {rounded(refit.accuracy)}% right, but {rounded(refit.better)}% in the order "
+            f"{first_few(suggested)}. {orders.who_writes(task, suggested)}"
         ).rstrip()
+        better = fix("To read them so,", labels=",".join(suggested))
         if given:
-            notices.append(f"In the order that you gave, the answers {advice}")
+            notices.append(notice(f"In the order that you gave, the answers {evidence}", better))
         else:
-            problems.append(
-                f"{table.file}: the label order looks wrong. The {read} {advice} Pass that, or "
-                f"--labels {','.join(order)} to score the file as it is."
-            )
+            as_it_is = fix("To score the file as it is,", labels=",".join(order))
+            message = f"{table.file}: the label order looks wrong. The {read} {evidence}"
+            problems.append(notice(message, better, as_it_is))
     elif labels is None and is_ambiguous(task) and not (given or table.writer or classes.boolean):
         problems.append(_needs_order(table, task, what))
     return Answers(values, read + kept, probabilities, order, suggested, problems, notices)
@@ -134,7 +136,7 @@ def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> t
         return orders.writers_order(task, table.writer), f"{table.writer}'s order"
     if classes.boolean:
         return TRUTH.get(frozenset(task.labels), task.labels), "their plain sense"
-    on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.shipped
+    on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.in_repository
     return task.labels, f"the {DATASETS} order" if on_hub else "the declared order"
 
 
@@ -154,7 +156,7 @@ def _probabilities(
     return np.asarray(matrix[:, meaning]) if agree else None
 
 
-def _misnamed(task: Task, refit: orders.Refit | None) -> list[str]:
+def _misnamed(task: Task, refit: orders.Refit | None) -> list[Notice]:
     if refit is None:
         return []
     swaps = [
@@ -162,45 +164,50 @@ def _misnamed(task: Task, refit: orders.Refit | None) -> list[str]:
         for n, meant in enumerate(refit.meaning)
         if n != meant
     ]
-    return [
+    message = (
         f"The labels' names may be mixed up: {rounded(refit.accuracy)}% are right, but "
         f"{rounded(refit.better)}% on reading {listed(swaps)}. Check the list that turned your "
         "model's class numbers into names."
-    ]
+    )
+    return [notice(message)]
 
 
-def _needs_order(table: Table, task: Task, what: str) -> str:
+def _needs_order(table: Table, task: Task, what: str) -> Notice:
     others = [f"{','.join(o)} for {listed(ORDERS[o])}" for o in orders.usual_orders(task)]
     own = ",".join(task.labels) + (f" for {DATASETS}" if others else " is the declared order")
-    return (
+    return notice(
         f"{table.file} has {what}, tools number {task.name}'s classes in different orders, and "
-        "there are no labels to check against. Write the labels' names, or pass --labels with "
-        f"your order: {'; '.join([own, *others])}."
+        f"there are no labels to check against. The orders are: {'; '.join([own, *others])}. "
+        "Write the labels' names instead.",
+        fix("Or, to give your order,", labels=None),
     )
 
 
-def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> str:
+def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> Notice:
     columns = [choice.column or 0]
     if choice.class_scores and choice.column is None:
         columns, expected = list(choice.class_scores.columns), "a finite score for each class"
     elif task.labels:
-        digits = "" if is_ambiguous(task) else f" (or {', '.join(task.server_labels)})"
+        digits = "" if is_ambiguous(task) else f" (or {first_few(task.server_labels, 20)})"
         named = digits if task.server_labels != task.labels else ""
-        expected = f"a label of {task.name}: {', '.join(task.labels)}{named}"
+        expected = f"a label of {task.name}: {first_few(task.labels, 20)}{named}"
     else:
         expected = "a finite number"
     cell = " ".join(table.columns[column][int(rows[0])].as_py() for column in columns)
     found = f"{quoted(cell)} is not" if cell else "the answer is empty, where there should be"
-    more = ""
-    if len(rows) > 1:
-        places = ", ".join(str(line) for line in table.lines[rows[1:6]])
-        places += ", …" * (len(rows) > 6)
-        unit = table.unit + "s" * (len(rows) > 2)
-        more = f" In all, {len(rows):,} answers are invalid: see also {unit} {places}."
-    treated = "the mean prediction" if task.kind == "regression" else "wrong"
-    fix = f"Correct it, or pass --keep-invalid to score such answers as {treated}."
+    problem = f"{table.place(int(rows[0]))}: {found} {expected}."
+    if len(rows) == len(table) and cell in ("-1", "-1.0"):
+        return notice(
+            f"{problem} No row has a valid answer. -1 stands for the test split's hidden labels: "
+            "give your model's answers instead."
+        )
     if len(rows) == len(table):
-        more, fix = " No row has a valid answer.", "Check the task (--task) and the column."
-    if cell in ("-1", "-1.0") and len(rows) == len(table):
-        fix = "-1 stands for the test split's hidden labels: give your model's answers instead."
-    return f"{table.place(int(rows[0]))}: {found} {expected}.{more} {fix}"
+        advice = fix("Check the column. If the task is another,", task=None)
+        return notice(f"{problem} No row has a valid answer.", advice)
+    if len(rows) > 1:
+        places = first_few(map(str, table.lines[rows[1:7]]), 5)
+        unit = f"{table.unit}s" if len(rows) > 2 else table.unit
+        problem += f" In all, {len(rows):,} answers are invalid: see also {unit} {places}."
+    treated = "the mean prediction" if task.kind == "regression" else "wrong"
+    advice = fix(f"Or, to score such answers as {treated},", keep_invalid=True)
+    return notice(f"{problem} Correct it.", advice)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.intake import conventions as usual
 from glue_core.intake.ids import numbers_rows
 from glue_core.intake.labels import fold, read_classes
-from glue_core.intake.numbers import distinct, numbers, sample
 from glue_core.intake.probabilities import (
     ClassScores,
     find_class_scores,
@@ -18,7 +17,11 @@ from glue_core.intake.probabilities import (
     list_width,
     single_probability,
 )
-from glue_core.intake.table import Table, quoted
+from glue_core.notices import fix
+from glue_core.tables.headings import ANSWER_HEADINGS, ID_HEADINGS
+from glue_core.tables.numbers import distinct, numbers, sample
+from glue_core.tables.table import Table, quoted
+from glue_core.text import squash
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ def find_column(table: Table, name: str) -> int | None:
 def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None) -> Choice:
     words = [squash(fold(name)) for name in table.names]
     inputs = {squash(name) for name in (*task.inputs, *task.tags)}
-    taken = inputs.union(usual.ID_HEADINGS) - {""}
+    taken = inputs.union(ID_HEADINGS) - {""}
     free = [c for c, word in enumerate(words) if c != ids and word not in taken]
     if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):
         free = []
@@ -79,13 +82,14 @@ def unchosen(table: Table, choice: Choice, wanted: str | None) -> InputError:
     names = ", ".join(map(quoted, choice.candidates[:20]))
     if wanted is not None:
         return InputError(
-            f"{table.file} has no column {quoted(wanted)}. Pass --column with one of: {names}."
+            f"{table.file} has no column {quoted(wanted)}. It has: {names}.",
+            fix("To choose one,", column=None),
         )
     if not names:
         return InputError(f"{table.file} has no column of predictions. Add one named prediction.")
     return InputError(
-        f"{table.file} has several columns that could be the predictions: {names}. Pass --column "
-        "with the one to score."
+        f"{table.file} has several columns that could be the predictions: {names}.",
+        fix("To choose the one to score,", column=None),
     )
 
 
@@ -124,9 +128,9 @@ def _likeliest(table: Table, task: Task, words: list[str], readable: list[int]) 
     if task.labels:
         columns = [c for c in columns if not is_fractional(table, c)] or columns
     if task.kind == "text":
-        return [c for c in columns if words[c] in usual.ANSWER_HEADINGS] or columns
+        return [c for c in columns if words[c] in ANSWER_HEADINGS] or columns
     # Beside `output` or `answer`, `label` is the gold column.
-    models = [c for c in columns if words[c] in usual.ANSWER_HEADINGS - {"label", "labels", gold}]
+    models = [c for c in columns if words[c] in ANSWER_HEADINGS - {"label", "labels", gold}]
     return models or columns
 
 
@@ -142,4 +146,4 @@ def _last_resort(table: Table, task: Task, words: list[str], free: list[int]) ->
         )
     filled = [c for c in free if any(sample(table.columns[c]).to_pylist())]
     usable = [c for c in filled if not usual.GOLD_HEADING.search(words[c])]
-    return [c for c in usable if words[c] in usual.ANSWER_HEADINGS] or scores or usable[-1:]
+    return [c for c in usable if words[c] in ANSWER_HEADINGS] or scores or usable[-1:]

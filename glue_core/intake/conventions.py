@@ -55,13 +55,8 @@ SYNONYMS: dict[frozenset[str], dict[str, tuple[str, ...]]] = {
     frozenset({"false", "true"}): {"false": ("no",), "true": ("yes",)},
 }
 
-# Headings, without case or punctuation. Those of ids are listed from the most trusted down.
-ID_HEADINGS = (
-    *("idxanswer", "idxquery", "idx", "index", "id", "uid", "uids", "ids", "guid", "docid"),
-    *("exampleid", "sampleid", "rowid", "row", "unnamed0"),
-)
+# Headings, without case or punctuation.
 PREDICTION_HEADING = re.compile(r"^(y|model)?pred(?!icate)|pred(s|icted|ictions?)?$|^yhat$")
-ANSWER_HEADINGS = frozenset({"label", "labels", "class", "output", "answer", "response"})
 GOLD_HEADING = re.compile(r"gold|^y?true.|^y?true$|truth|target|reference|actual|labelids|^y$")
 SCORE_HEADING = re.compile(r"prob|logit|confidence|score")
 # Columns that judge a prediction, and look like one.
@@ -76,9 +71,3 @@ METRICS = {
     "spearmanr": ("spearmanr", "spearman"),
     "exact_match": ("exactmatch", "em"),
 }
-
-
-def is_heading(word: str) -> bool:
-    """Whether a squashed cell is one of the usual headings of ids or answers."""
-    known = word in ID_HEADINGS or word in ANSWER_HEADINGS
-    return known or bool(re.fullmatch(r"y?pred(s|icted|ictions?)?(label|class|score)?", word))

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Split, Task, squash
+from glue_core.benchmark import Split, Task
 from glue_core.errors import InputError
-from glue_core.intake.conventions import ID_HEADINGS, PREDICTION_HEADING, is_heading
-from glue_core.intake.numbers import numbers, sample
-from glue_core.intake.table import Cells, Table, quoted
-from glue_core.text import counted
+from glue_core.intake.conventions import PREDICTION_HEADING
+from glue_core.tables.headings import ID_HEADINGS, is_heading
+from glue_core.tables.numbers import numbers, sample
+from glue_core.tables.table import Cells, Table, quoted
+from glue_core.text import counted, squash
 
 
 @dataclass(frozen=True, eq=False)

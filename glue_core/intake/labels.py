@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.intake.conventions import BOOLEANS, SYNONYMS
-from glue_core.intake.numbers import distinct, number
-from glue_core.intake.table import Cells
 from glue_core.predictions import INVALID
+from glue_core.tables.numbers import distinct, number
+from glue_core.tables.table import Cells
+from glue_core.text import squash
 
 
 @dataclass(frozen=True, eq=False)

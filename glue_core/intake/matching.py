@@ -10,10 +10,12 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.intake.ids import Ids, out_of_range, positions
 from glue_core.intake.naming import Clues
-from glue_core.intake.table import NotResultsError, Table
+from glue_core.notices import fix
+from glue_core.tables.table import NotResultsError, Table
 from glue_core.text import counted, listed
 
 SPLITS = ("dev", "test")
+_NAME_IT = fix("Name the file after its task, or", task=None)
 
 
 def whole_splits(task: Task, rows: int | None) -> list[str]:
@@ -30,13 +32,13 @@ def choose_task(file: str, rows: int | None, clues: Clues, benchmark: Benchmark)
     if clues.tasks:
         first = clues.tasks[0]
         return first[0] if len({task.unit for task in first}) == 1 else _only(file, first)
-    fix = "Name the file after its task, or pass --task."
     if rows is None:
-        raise InputError(f"{file} does not say which task its scores are for. {fix}")
+        raise InputError(f"{file} does not say which task its scores are for.", _NAME_IT)
     cause = _size_of(rows, benchmark)
     raise NotResultsError(
         f"{file} has {counted(rows, 'row')}, which fits no {benchmark.name} task, and its name "
-        f"gives none.{cause} {fix} The sizes are: {_sizes(benchmark.tasks.values())}."
+        f"gives none.{cause} The sizes are: {_sizes(benchmark.tasks.values())}.",
+        _NAME_IT,
     )
 
 
@@ -58,8 +60,7 @@ def rows_of(
     """
     if not task.has(split):
         raise InputError(
-            f"{table.file}: {task.name} has no {split} split, only {listed(task.splits)}. "
-            "Check --split."
+            f"{table.file}: {task.name} has no {split} split, only {listed(task.splits)}."
         )
     declared = task.split(split)
     if len(table) != declared.rows:
@@ -74,7 +75,8 @@ def rows_of(
         raise InputError(
             f"{table.file} has {counted(len(table), 'row')}, numbered from 1; {task.name} has "
             f"{_size(task)}. The ids may count from 1, or row 0 may be missing. Answer every row, "
-            f"or number a subset from 0; if it is, pass --task {task.key} --split {split}."
+            "or number a subset from 0.",
+            fix("If it is numbered from 0,", task=task.key, split=split),
         )
     return found
 
@@ -85,23 +87,23 @@ def wrong_size(
     rows = len(table)
     withdrawn = any(rows in declared.withdrawn for declared in task.splits.values())
     larger = [s for s in SPLITS if task.has(s) and task.split(s).rows > rows]
-    if withdrawn:
-        fix = "Predict again on the current data (glueboard data fetch)."
-    elif whole := whole_splits(task, rows):
-        fix = f"It cannot be scored as {split}: pass --split {whole[0]}, or predict on {split}."
-    elif not larger:
-        fix = "Check the task, and predict once for each row (glueboard data export)."
-    elif ids is None:
-        fix = "Give an answer for every row, or add an index column to score a subset."
-    else:
-        fix = (
-            f"Check the task. If these are the first rows of {task.name}, pass --task {task.key} "
-            f"--split {larger[0]} to score them as a subset."
-        )
-    return InputError(
+    problem = (
         f"{table.file} has {counted(rows, 'row')}; {task.name} has {_size(task)}."
-        f"{_size_of(rows, benchmark)}{_likely_cause(table, ids, task, split)} {fix}"
+        f"{_size_of(rows, benchmark)}{_likely_cause(table, ids, task, split)}"
     )
+    if withdrawn:
+        advice = "Predict again on the current data (`glueboard data fetch`)."
+    elif whole := whole_splits(task, rows):
+        other = fix(f"Predict on {split}, or", split=whole[0])
+        return InputError(f"{problem} It cannot be scored as {split}.", other)
+    elif not larger:
+        advice = "Check the task, and predict once for each row (`glueboard data export`)."
+    elif ids is None:
+        advice = "Give an answer for every row, or add an index column to score a subset."
+    else:
+        lead = f"To score these as the first rows of {task.name},"
+        return InputError(f"{problem} Check the task.", fix(lead, task=task.key, split=larger[0]))
+    return InputError(f"{problem} {advice}")
 
 
 def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
@@ -125,8 +127,7 @@ def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
 def _only(file: str, tasks: Sequence[Task]) -> Task:
     if len(tasks) > 1:
         raise InputError(
-            f"{file} could be for {' or '.join(task.name for task in tasks)}. Name the file "
-            "after its task, or pass --task."
+            f"{file} could be for {' or '.join(task.name for task in tasks)}.", _NAME_IT
         )
     return tasks[0]
 

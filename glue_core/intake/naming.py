@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import PurePosixPath
 
-from glue_core.benchmark import Benchmark, Task, squash
+from glue_core.benchmark import Benchmark, Task
 
 _SPLITS = {
     **dict.fromkeys(("dev", "val", "valid", "validation", "eval"), "dev"),
@@ -36,7 +35,7 @@ def clues(name: str, context: str, benchmark: Benchmark) -> Clues:
     words = _words(stem)
     own, rest = _named(words, benchmark)
     plain = bool(own) and all(map(_is_filler, rest))
-    exact = [tasks for folder in folders if (tasks := spelled(folder, benchmark))]
+    exact = [tasks for folder in folders if (tasks := benchmark.named(folder))]
     loose = [tasks for folder in folders if (tasks := _named(_words(folder), benchmark)[0])]
     tiers = [own] if plain else [tasks for tasks in (own, *exact, *loose) if tasks]
     run_glue = words[:2] in (["predict", "results"], ["test", "results"])
@@ -53,30 +52,13 @@ def clues(name: str, context: str, benchmark: Benchmark) -> Clues:
     )
 
 
-def spelled(name: str, benchmark: Benchmark) -> tuple[Task, ...]:
-    """The tasks that a name can stand for: `mnli` is either of its sections."""
-    return _spellings(benchmark).get(squash(name), ())
-
-
-@lru_cache(maxsize=8)
-def _spellings(benchmark: Benchmark) -> dict[str, tuple[Task, ...]]:
-    tasks = benchmark.tasks.values()
-    pairs = [(word, task) for task in tasks for word in task.spellings]
-    pairs += [(squash(task.unit), task) for task in tasks]
-    return {
-        word: tuple(dict.fromkeys(task for other, task in pairs if other == word))
-        for word, _ in pairs
-        if word
-    }
-
-
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name[:300]).casefold())
 
 
 def _named(words: list[str], benchmark: Benchmark) -> tuple[tuple[Task, ...], list[str]]:
     """The tasks among some words, and the other words. The longest spelling wins."""
-    known = _spellings(benchmark)
+    known = benchmark.spellings
     rest = [word for word in words if word in _SPLITS]  # as in `mnli_dev_mismatched`
     words = [word for word in words if word not in _SPLITS]
     found: list[Task] = []

@@ -1,4 +1,4 @@
-"""What class numbers mean: read `--labels`, and notice when another order fits far better."""
+"""What class numbers mean: the order that a user gives, and any that fits far better."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -13,9 +13,8 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.intake.conventions import DATASETS, ORDERS
 from glue_core.intake.labels import class_named, is_ambiguous, vocabulary
-from glue_core.intake.naming import spelled
 from glue_core.predictions import INVALID
-from glue_core.text import listed
+from glue_core.text import first_few, listed
 
 Order = tuple[str, ...]
 
@@ -26,7 +25,7 @@ STANDARD_ERRORS = 3
 
 @dataclass(frozen=True)
 class Given:
-    """One order of `--labels`, as each task that it suits spells it."""
+    """One order that the user gave, as each task that it suits spells it."""
 
     orders: dict[str, Order]
     aimed: bool  # it named its task
@@ -45,13 +44,13 @@ def parse_orders(labels: Sequence[str], benchmark: Benchmark) -> list[Given]:
     given: list[Given] = []
     while items:
         name, equals, first = items[0].partition("=")
-        aimed = spelled(name, benchmark) if equals else ()
+        aimed = benchmark.named(name) if equals else ()
         head = [first, *items[1:]] if aimed else items
         orders = {t.key: o for t in aimed or benchmark.tasks.values() if (o := _opening(t, head))}
         if not orders:
             sets = dict.fromkeys(",".join(t.labels) for t in aimed or benchmark.tasks.values())
             raise InputError(
-                f"--labels {','.join(items)} does not list each label of a task once. Give one "
+                f"The order {','.join(items)} does not list each label of a task once. Give one "
                 f"of these in the order of your class numbers: {'; '.join(filter(None, sets))}."
             )
         length = max(map(len, orders.values()))
@@ -90,7 +89,7 @@ def usual_orders(task: Task) -> list[Order]:
 
 
 def spell(order: Order) -> str:
-    return ", ".join(f"{n} = {label}" for n, label in enumerate(order))
+    return first_few(f"{n} = {label}" for n, label in enumerate(order))
 
 
 def refit(values: NDArray[Any], labels: NDArray[Any], classes: int) -> Refit | None:

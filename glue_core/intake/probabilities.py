@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.intake.conventions import SCORE_HEADING
 from glue_core.intake.labels import fold, vocabulary
-from glue_core.intake.numbers import number, numbers, sample
-from glue_core.intake.table import Table
+from glue_core.tables.numbers import number, numbers, sample
+from glue_core.tables.table import Table
+from glue_core.text import squash
 
 CUT = "probabilities cut at 0.5"
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from glue_core.errors import InputError
-from glue_core.predictions import Notice, Predictions
+from glue_core.errors import refuse
+from glue_core.notices import Notice
+from glue_core.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -49,29 +50,50 @@ class Reading:
     columns: tuple[str, ...] = ()  # those that could be the predictions, if there is a choice
     numeric: bool = False  # the answers are class numbers, so the order of the labels matters
     suggested_labels: tuple[str, ...] = ()  # an order that fits the gold labels far better
-    problems: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
+    problems: tuple[Notice, ...] = ()
+    notices: tuple[Notice, ...] = ()
     column: str | None = None  # the one that was read
     labels: tuple[str, ...] = ()  # the order in which class numbers were read
     reported: bool = False  # the file holds scores, not predictions
 
 
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: Notice
+    notable: bool = False  # it may have been meant as results, so the user is warned
+
+
 @dataclass(frozen=True, eq=False)
 class Submission:
-    """One split's results. It may be scored or kept only if it has no problems."""
+    """One split's results. It may be scored or saved only if it has no problems."""
 
     split: str
     predictions: dict[str, Predictions] = field(default_factory=dict)
     reported: dict[str, dict[str, float]] = field(default_factory=dict)
     readings: tuple[Reading, ...] = ()
-    skipped: dict[str, str] = field(default_factory=dict)
-    problems: tuple[str, ...] = ()
+    skipped: dict[str, Notice] = field(default_factory=dict)
+    problems: tuple[Notice, ...] = ()
     notices: tuple[Notice, ...] = ()
     unavailable: dict[str, str] = field(default_factory=dict)  # public labels not had, and why
 
     def check(self) -> None:
-        if len(self.problems) == 1:
-            raise InputError(self.problems[0])
-        if self.problems:
-            lines = (f"- {problem}" for problem in self.problems)
-            raise InputError("\n".join([f"There are {len(self.problems)} problems.", *lines]))
+        refuse(self.problems)
+
+
+@dataclass(frozen=True)
+class ReportedScores:
+    """One task's metrics from 0 to 100, as far as the file says whose they are."""
+
+    metrics: dict[str, float]
+    task: str | None = None
+    split: str | None = None
+    rows: int | None = None
+    limited: bool = False  # the tool was told to stop after some rows
+
+
+@dataclass(frozen=True)
+class Report:
+    file: str
+    format: str
+    scores: tuple[ReportedScores, ...]

@@ -1,7 +1,7 @@
 """Sort a submission's files into dev and test."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from glue_core.intake.matching import SPLITS, possible_splits, whole_splits
@@ -9,57 +9,70 @@ from glue_core.intake.scan import Candidate
 
 
 @dataclass(frozen=True)
-class Sorted:
-    known: dict[Candidate, str] = field(default_factory=dict)  # by size, name or neighbours
-    assumed: list[Candidate] = field(default_factory=list)  # nothing tells
-    either: list[Candidate] = field(default_factory=list)  # diagnostic sets, and files that failed
+class BySplit:
+    known: dict[Candidate, str]  # by size, name or neighbours
+    assumed: list[Candidate]  # nothing tells
+    either: list[Candidate]  # diagnostic sets, and files that failed
+
+    @property
+    def leading(self) -> list[Candidate]:
+        """Predictions outweigh reported scores, and files that are surely results the others."""
+        return _surest_tables(self.known) or list(self.known)
+
+    @property
+    def likeliest(self) -> str:
+        if splits := [self.known[one] for one in self.leading]:
+            return max(SPLITS, key=splits.count)
+        named = {one.hints.split or one.clues.split for one in self.either}  # as for AX alone
+        return "test" if named == {"test"} and not self.assumed else "dev"
 
 
-def sort_by_split(finds: Sequence[Candidate]) -> Sorted:
-    result = Sorted()
-    sized = {find: _by_size(find) for find in finds}
+def sort_by_split(candidates: Sequence[Candidate]) -> BySplit:
+    sized = {one: _by_size(one) for one in candidates}
     # run_glue.py calls every file a test file, also when it was pointed at dev.
-    names_hold = all(
-        find.clues.split in (None, split) for find, split in sized.items() if split and find.table
-    )
-    open_: list[Candidate] = []
-    for find in finds:
-        own = find.table.split if find.table else find.scores.split if find.scores else None
-        named = find.clues.split if names_hold else None
-        if find.problem or find.task is None or find.task.diagnostic:
-            result.either.append(find)
-        elif split := find.hints.split or sized[find] or own or named or _by_ids(find):
-            result.known[find] = split
-        elif find.scores:  # tools report on dev, since the test labels are private
-            result.known[find] = "dev"
+    names_agree = all(one.clues.split in (None, s) for one, s in sized.items() if s and one.table)
+    known, undecided, assumed, either = {}, [], [], []
+    for one in candidates:
+        own = one.table.split if one.table else one.scores.split if one.scores else None
+        named = one.clues.split if names_agree else None
+        if one.problem or one.task is None or one.task.diagnostic:
+            either.append(one)
+        elif split := one.hints.split or sized[one] or own or named or _by_ids(one):
+            known[one] = split
+        elif one.scores:  # tools report on dev, since the test labels are private
+            known[one] = "dev"
         else:
-            open_.append(find)
-    tables = {find: split for find, split in result.known.items() if find.table and find.sure}
-    tables = tables or {find: split for find, split in result.known.items() if find.table}
-    for find in open_:
-        near = {split for other, split in tables.items() if _folder(other) == _folder(find)}
-        if len(beside := near or set(tables.values())) == 1:
-            result.known[find] = beside.pop()
+            undecided.append(one)
+    tables = _surest_tables(known)
+    for one in undecided:
+        near = [other for other in tables if _folder(other) == _folder(one)]
+        if len(beside := {known[other] for other in near or tables}) == 1:
+            known[one] = beside.pop()
         else:
-            result.assumed.append(find)
-    return result
+            assumed.append(one)
+    return BySplit(known, assumed, either)
 
 
-def _by_size(find: Candidate) -> str | None:
-    if find.task is None or find.task.diagnostic:
+def _surest_tables(candidates: Iterable[Candidate]) -> list[Candidate]:
+    tables = [one for one in candidates if one.table]
+    return [one for one in tables if one.sure] or tables
+
+
+def _by_size(candidate: Candidate) -> str | None:
+    if candidate.task is None or candidate.task.diagnostic:
         return None
-    rows = find.scores.rows if find.scores else len(find.table or ())
-    splits = whole_splits(find.task, rows) or [s for s in SPLITS if find.task.has(s)]
+    rows = candidate.scores.rows if candidate.scores else len(candidate.table or ())
+    splits = whole_splits(candidate.task, rows) or [s for s in SPLITS if candidate.task.has(s)]
     return splits[0] if len(splits) == 1 else None
 
 
-def _by_ids(find: Candidate) -> str | None:
+def _by_ids(candidate: Candidate) -> str | None:
     """A scattered subset may have ids that only one split reaches."""
-    if not (find.task and find.table and find.ids) or find.ids.unbroken:
+    if not (candidate.task and candidate.table and candidate.ids) or candidate.ids.unbroken:
         return None
-    splits = possible_splits(find.task, find.table, find.ids)
+    splits = possible_splits(candidate.task, candidate.table, candidate.ids)
     return splits[0] if len(splits) == 1 else None
 
 
-def _folder(find: Candidate) -> PurePosixPath:
-    return PurePosixPath(find.file).parent
+def _folder(candidate: Candidate) -> PurePosixPath:
+    return PurePosixPath(candidate.file).parent

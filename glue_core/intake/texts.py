@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core import corpus
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.errors import CorpusMissingError, InputError
-from glue_core.intake.numbers import sample, spread
-from glue_core.intake.table import Table
+from glue_core.tables.numbers import sample, spread
+from glue_core.tables.table import Table
+from glue_core.text import squash
 
 AGREEMENT = 0.8  # tokenisers and spreadsheets change some sentences
 _WORDS = re.compile(r"[^\W\d_]{2}")

@@ -1,26 +1,20 @@
-"""Collect files from paths, and open zips in memory."""
+"""Collect files from paths, and from the zips among them."""
 
-import io
 import os
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
 from glue_core.intake.records import Upload
+from glue_core.tables import ARCHIVES, limits, suffix
+from glue_core.tables.archives import open_zip, read_member
+from glue_core.text import printable
 
-ARCHIVES = (".zip", ".npz")
 READABLE = (
     *(".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".npy", ".parquet", ".xlsx"),
     *(".out", ".pred", ".preds"),
-)
-BROKEN_ZIP = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError),
-    *(RuntimeError, NotImplementedError),
 )
 
 _CLUTTER = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db")
@@ -54,8 +48,7 @@ def gather(paths: Sequence[Path], *, without: Path | None = None) -> list[Upload
 
 def load(found: Sequence[tuple[str, Path, str, bool]], place: str) -> list[Upload]:
     """Read files, each given with its name, its context and whether its content is wanted."""
-    if sum(wanted for *_, wanted in found) > limits.MAX_FILES:
-        raise _too_many(place)
+    limits.check_files(place, sum(wanted for *_, wanted in found))
     try:
         size = sum(path.stat().st_size for _, path, _, wanted in found if wanted)
         if size > limits.MAX_UPLOAD_BYTES:
@@ -84,44 +77,10 @@ def is_wanted(name: str) -> bool:
     return path.suffix in (*READABLE, *ARCHIVES) and path.name not in _MODEL_FILES
 
 
-def suffix(name: str) -> str:
-    return PurePosixPath(name.casefold()).suffix
-
-
-def printable(name: str) -> str:
-    return "".join(c if c.isprintable() else "?" for c in name.replace("\\", "/"))
-
-
 def is_archive(upload: Upload) -> bool:
     """A workbook and a PyTorch pickle are zips too, so the content alone does not decide."""
     ending = suffix(upload.name)
     return ending in ARCHIVES or (not ending and upload.data.startswith(b"PK\x03\x04"))
-
-
-def open_zip(name: str, data: bytes) -> zipfile.ZipFile:
-    """A zip whose listing is within the limits. Nothing has been unpacked yet."""
-    # Counted in the raw bytes: to parse a listing of a million entries takes long already.
-    if data.count(b"PK\x01\x02") > limits.MAX_FILES:
-        raise _too_many(name)
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except BROKEN_ZIP as error:
-        raise _broken(name) from error
-    for member in archive.infolist():
-        if member.flag_bits & 1:
-            raise InputError(f"{name} is protected by a password. Zip it again without one.")
-        # Python bounds the output of no other method while it unpacks.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{name} is compressed in an unusual way. Zip it again with Deflate.")
-    return archive
-
-
-def check_unpacked(name: str, size: int, room: int = limits.MAX_UNPACKED_BYTES) -> None:
-    if size > room:
-        raise InputError(
-            f"{name} unpacks to {size / limits.MB:,.0f} MB, which is too large: the limit is "
-            f"{limits.MAX_UNPACKED_BYTES // limits.MB} MB in all. {limits.FIX}"
-        )
 
 
 def unpack(upload: Upload, room: int) -> list[Upload]:
@@ -134,14 +93,8 @@ def unpack(upload: Upload, room: int) -> list[Upload]:
         if not any(_CLUTTER.fullmatch(part) for part in inner.split("/") if part != "..")
     ]
     wanted = [m for inner, m in members if is_wanted(inner) and suffix(inner) not in ARCHIVES]
-    check_unpacked(upload.name, sum(member.file_size for member in wanted), room)
-    contents = {}
-    try:
-        for member in wanted:
-            with archive.open(member) as file:
-                contents[member] = file.read(member.file_size + 1)  # the listing may lie
-    except BROKEN_ZIP as error:
-        raise _broken(upload.name) from error
+    limits.check_unpacked(upload.name, sum(member.file_size for member in wanted), room)
+    contents = {member: read_member(upload.name, archive, member) for member in wanted}
     return [
         Upload(f"{upload.name}/{inner}", contents.get(member, b""), upload.context)
         for inner, member in members
@@ -152,13 +105,3 @@ def _content(path: Path) -> bytes:
     """A pipe has no size to check beforehand, so no more than the limit is read of it."""
     with path.open("rb") as file:
         return file.read() if path.is_file() else file.read(limits.MAX_UPLOAD_BYTES + 1)
-
-
-def _too_many(name: str) -> InputError:
-    return InputError(
-        f"{name} holds more than {limits.MAX_FILES:,} files, which is the limit. {limits.FIX}"
-    )
-
-
-def _broken(name: str) -> InputError:
-    return InputError(f"{name} is not a whole zip file: it is damaged or cut short. Zip it again.")

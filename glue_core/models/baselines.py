@@ -9,6 +9,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.models.job import Job, Outcome
 from glue_core.models.neural.settings import Architecture, Recipe, Schedule
 from glue_core.models.runtime import check_device, require
+from glue_core.notices import fix
 
 LINEAR_TRAIN_ROWS = 100_000
 
@@ -42,11 +43,11 @@ def check(name: str, settings: Mapping[str, Any]) -> None:
             )
         raise unknown("baseline", name, NAMES)
     if unused := [setting for setting in settings if setting not in _settings_of(name)]:
-        raise InputError(f"{name} has no use for --{unused[0].replace('_', '-')}. Leave it out.")
+        raise InputError(f"{name} has no such setting.", fix("So", **{unused[0]: False}))
     if {"encoder", "word_vectors"} <= settings.keys():
-        raise InputError("Word vectors come from --word-vectors or from --encoder. Give one.")
+        raise InputError("Word vectors come from a file or from an encoder. Give one.")
     if settings.get("learning_rate", 1) <= 0:
-        raise InputError("--learning-rate must be above 0, such as 0.001.")
+        raise InputError("The learning rate must be above 0, such as 0.001.")
 
 
 def run(job: Job, name: str, settings: Mapping[str, Any]) -> Outcome:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.errors import InputError
+from glue_core.notices import fix
 
 Texts = tuple[str, ...]
 """One model input: a text, or a pair of them."""
@@ -84,8 +85,8 @@ def fill(
         outputs = answer(asked)
         if not all(np.isfinite(output).all() for output in outputs):
             raise InputError(
-                "The model's output is not a finite number. If --precision is float16, "
-                "use bfloat16 or float32; otherwise the checkpoint's weights are damaged."
+                "The model's output is not a finite number. The weights may be damaged.",
+                fix("If it ran in float16,", precision="bfloat16"),
             )
         cache.write(dict(zip(asked, outputs, strict=True)))
         done += len(asked)

@@ -12,6 +12,7 @@ from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.models.cache import Texts
 from glue_core.models.job import texts_of
+from glue_core.notices import fix
 from glue_core.scoring import correlation, metrics
 
 MOST_HELD_OUT = 1000
@@ -48,7 +49,9 @@ def hold_out(task: Task, examples: Examples) -> tuple[Examples, Examples]:
     if len(examples) < FEWEST_ROWS:
         raise InputError(
             f"{task.name} has {len(examples)} training rows here, and at least {FEWEST_ROWS} are "
-            "needed to hold some out. Raise --train-rows, or leave the task out with --tasks."
+            "needed to hold some out.",
+            fix("For more,", train_rows=None),
+            fix("To leave the task out,", tasks=None),
         )
     held = min(len(examples) // 10, MOST_HELD_OUT)
     return examples.take(range(held, len(examples))), examples.take(range(held))

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.models.job import Job
+from glue_core.notices import Notice, fix, notice
+from glue_core.text import squash
 
 AskLabels = Callable[[str], str]
 """Puts a question to the user and returns the reply."""
@@ -36,11 +38,13 @@ def output_names(
         )
         example = f"such as {_example(job, len(declared))}"
         if ask is None:
-            raise InputError(f"{problem} Give them in output order with --labels, {example}.")
+            raise InputError(
+                problem, fix(f"To give them in output order ({example}),", labels=None)
+            )
         given = ask(f"{problem}\nIts labels in output order, {example}").split(",")
     if given and len({_plain(name) for name in given}) != len(declared):
         raise InputError(
-            f"--labels {','.join(given)} must name each of the {len(declared)} outputs of "
+            f"The labels {','.join(given)} must name each of the {len(declared)} outputs of "
             f"{model} once, in output order."
         )
     return tuple(name.strip() for name in given or declared)
@@ -56,14 +60,16 @@ def membership(names: Sequence[str], task: Task) -> NDArray[np.float32] | None:
     return np.eye(len(labels), dtype=np.float32)[[labels.index(name) for name in meant]]
 
 
-def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str, str]:
+def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str, Notice]:
     """Why the head is not run on each task that it is not run on."""
     tasks = list(job.benchmark.tasks.values())
     fitting = [task for task in tasks if _fits(names, task)]
     gives = "one number" if len(names) == 1 else f"the labels {', '.join(names)}"
     reasons = {
-        task.key: f"The model gives {gives}; {task.name} takes "
-        f"{', '.join(task.labels) or 'a number'}. If they are the same, say so with --labels."
+        task.key: notice(
+            f"The model gives {gives}; {task.name} takes {', '.join(task.labels) or 'a number'}.",
+            fix("If they are the same,", labels=None),
+        )
         for task in tasks
         if task not in fitting
     }
@@ -71,13 +77,15 @@ def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str,
         return reasons
     if not fitting:
         raise InputError(
-            f"The model gives {gives}, which no task of {job.benchmark.name} takes. If they are "
-            f"a task's labels by other names, give --labels, such as {_example(job, len(names))}."
+            f"The model gives {gives}, which no task of {job.benchmark.name} takes.",
+            fix(f"If they stand for others, such as {_example(job, len(names))},", labels=None),
         )
     own = _own_sources(job, names, fitting, tuned_on)
     for task in fitting:
         if job.source(task) not in own:
-            reasons[task.key] = "It is another task with like labels. Name it in --tasks to run it."
+            reasons[task.key] = notice(
+                "It is another task with like labels.", fix("To run it,", tasks=task.key)
+            )
     return reasons
 
 
@@ -91,11 +99,12 @@ def _own_sources(
     if {_plain(name) for name in names} >= _COARSER.keys():
         # A three-way NLI model also answers plain two-way inference, but not its recast forms.
         return [task for task in sources if len(task.labels) == len(names) or _is_plain_nli(task)]
-    if stated := [task for task in sources if squash(tuned_on or "") in task.spellings]:
+    if stated := [task for task in sources if task in job.benchmark.named(tuned_on or "")]:
         return stated
     raise InputError(
         f"The model's outputs fit {', '.join(task.name for task in sources)}, and its config does "
-        f"not say which it was trained for. Choose with --tasks, such as --tasks {sources[0].key}."
+        "not say which it was trained for.",
+        fix("To choose the first, for example,", tasks=sources[0].key),
     )
 
 

@@ -13,6 +13,7 @@ from glue_core import corpus, paths
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.models.cache import Advance, Texts
+from glue_core.notices import Notice, notice
 from glue_core.predictions import Predictions
 
 
@@ -40,8 +41,8 @@ class Job:
         return lambda done, total: self.progress(done, total, what)
 
     def select(
-        self, obstacle: Callable[[Task], str | None], *, trains: bool = False
-    ) -> tuple[list[Task], dict[str, str]]:
+        self, obstacle: Callable[[Task], Notice | None], *, trains: bool = False
+    ) -> tuple[list[Task], dict[str, Notice]]:
         """The tasks to answer, their data now on this machine, and why the others are left out.
 
         A task that was asked for by name is never left out: its obstacle is an error.
@@ -52,31 +53,31 @@ class Job:
             if reason is None:
                 chosen.append(task)
             elif self.named:
-                raise InputError(f"{task.name} cannot be answered. {reason}")
+                raise InputError(f"{task.name} cannot be answered. {reason.message}", *reason.fixes)
             else:
                 skipped[task.key] = reason
         if not chosen:
-            reasons = " ".join(list(dict.fromkeys(skipped.values()))[:2])
-            raise InputError(f"No task of {self.benchmark.name} can be answered. {reasons}")
+            reasons = list(dict.fromkeys(skipped.values()))[:2]
+            raise InputError(f"No task of {self.benchmark.name} can be answered.", details=reasons)
         return chosen, skipped
 
-    def _unsuited(self, task: Task, trains: bool) -> str | None:
+    def _unsuited(self, task: Task, trains: bool) -> Notice | None:
         if task.kind == "text":
-            return "Its answers are free text, not labels or numbers."
+            return notice("Its answers are free text, not labels or numbers.")
         if not task.has(self.split):
-            return f"It has no {self.split} split."
+            return notice(f"It has no {self.split} split.")
         source = self.source(task)
         if trains and (source.diagnostic or not source.has("train")):
-            return "It has no training split."
+            return notice("It has no training split.")
         return None
 
-    def _absent(self, task: Task, trains: bool) -> str | None:
+    def _absent(self, task: Task, trains: bool) -> Notice | None:
         try:
             corpus.ensure(task, self.split, self.progress)
             if trains:
                 corpus.ensure(self.source(task), "train", self.progress)
         except CorpusMissingError as error:
-            return str(error)
+            return error.notice
         return None
 
 
@@ -85,7 +86,7 @@ class Outcome:
     """A model's predictions, and what a reader should know of how they were made."""
 
     predictions: dict[str, Predictions]
-    skipped: dict[str, str]
+    skipped: dict[str, Notice]
     description: str
     training: str = ""
     train_rows: dict[str, int] = field(default_factory=dict)

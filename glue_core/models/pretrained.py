@@ -9,6 +9,7 @@ from glue_core.models.checkpoint import Checkpoint
 from glue_core.models.head_labels import AskLabels
 from glue_core.models.job import Job, Outcome
 from glue_core.models.runtime import Runtime
+from glue_core.notices import fix
 
 
 def run(
@@ -23,13 +24,14 @@ def run(
     model = loading.load(checkpoint, runtime)
     if model.kind == "classifier":
         if prompts:
-            raise InputError(f"{checkpoint.name} is a classifier, so leave out --prompts.")
+            raise InputError(f"{checkpoint.name} is a classifier.", fix("So", prompts=False))
         outcome = classifier.run(job, model, labels, ask)
     else:
         if labels:
             raise InputError(
-                f"{checkpoint.name} writes text, so leave out --labels. To change its label "
-                "words, give --prompts FILE."
+                f"{checkpoint.name} writes text.",
+                fix("So", labels=False),
+                fix("To change its label words,", prompts="FILE"),
             )
         outcome = prompted.run(job, model, prompts)
     adapts = (f"A PEFT adapter on {checkpoint.base.name}.",) if checkpoint.base else ()

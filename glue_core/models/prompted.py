@@ -13,6 +13,7 @@ from glue_core.models.cache import Advance, Cache, Texts, Vector, fill
 from glue_core.models.job import Job, Outcome, cache_folder, from_numbers, from_probabilities
 from glue_core.models.loading import Model
 from glue_core.models.prompts import Question, question, read_prompts
+from glue_core.notices import Notice, fix, notice
 
 _STYLE_NAMES = {"t5": "T5's task prefixes", "instruct": "zero-shot prompts"}
 
@@ -25,10 +26,12 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
     def written_for(task: Task) -> Task:
         return task if task.key in prompts else job.source(task)
 
-    def obstacle(task: Task) -> str | None:
+    def obstacle(task: Task) -> Notice | None:
         if written_for(task).key in prompts:
             return None
-        return f"--prompts {style} has no prompt for it. Write one, and give --prompts FILE."
+        return notice(
+            f"The {style} prompts have none for it.", fix("Write one, and", prompts="FILE")
+        )
 
     tasks, skipped = job.select(obstacle)
     predictions, notes = {}, []
@@ -65,7 +68,8 @@ def ask(
     if len(set(answers)) < len(answers):
         raise InputError(
             f"The tokenizer of {model.checkpoint.name} cannot tell the answers "
-            f"{', '.join(question.answers)} apart. Give other words with --prompts FILE."
+            f"{', '.join(question.answers)} apart.",
+            fix("For other words,", prompts="FILE"),
         )
     score = label_words.score_causal if model.causal else label_words.score_text_to_text
 
@@ -101,7 +105,8 @@ def prompt_tokens(model: Model, question: Question, texts: Texts) -> list[int]:
         if not parts[longest]:
             raise InputError(
                 f"The prompt {question.template!r} takes {len(tokens)} tokens with no text in it, "
-                f"and the limit is {model.max_length}. Raise --max-length."
+                f"and the limit is {model.max_length}.",
+                fix("To raise it,", max_length=None),
             )
         parts[longest] = parts[longest][: len(parts[longest]) * 19 // 20]
 

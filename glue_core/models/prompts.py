@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from glue_core.benchmark import Benchmark, Record, Task
+from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
+from glue_core.records import Record
 
 STYLES = ("t5", "instruct")
 
@@ -41,7 +42,7 @@ def read_prompts(style: str, benchmark: Benchmark) -> dict[str, Prompt]:
             tables = tomllib.loads(Path(style).read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
             raise InputError(
-                f"--prompts {style} could not be read ({error}). Give t5, instruct or a TOML file."
+                f"The prompts {style} could not be read ({error}). Give t5, instruct or a file."
             ) from error
     try:
         prompts = TypeAdapter(dict[str, Prompt]).validate_python(tables)

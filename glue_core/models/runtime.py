@@ -38,5 +38,5 @@ def check_device(device: str) -> None:
     except (RuntimeError, AssertionError, ImportError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(
-            f"--device {device} cannot be used here ({reason}). Try cpu, cuda, cuda:1 or mps."
+            f"The device {device} cannot be used here ({reason}). Try cpu, cuda, cuda:1 or mps."
         ) from error

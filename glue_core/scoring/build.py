@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.corpus import Gold
-from glue_core.predictions import Notice, Predictions, digest
+from glue_core.notices import Notice
+from glue_core.predictions import Predictions, digest
 from glue_core.scoring.categories import category_draws, count_pairs, mean_of, score_categories
 from glue_core.scoring.cautions import cautions
 from glue_core.scoring.correlation import filled

@@ -62,8 +62,10 @@ def collapsed(task: Task, values: NDArray[Any]) -> str | None:
             f"The predictions are constant (all {answer}), so this looks like filler. Answer the "
             "diagnostic set with your inference model (glueboard data export)."
         )
-    zero = " That scores a Matthews correlation of 0." * ("matthews_correlation" in task.metrics)
-    return f"The predictions are constant: one class, {answer}, for every row.{zero}"
+    message = f"The predictions are constant: one class, {answer}, for every row."
+    if "matthews_correlation" in task.metrics:
+        return f"{message} That scores a Matthews correlation of 0."
+    return message
 
 
 def _against_labels(

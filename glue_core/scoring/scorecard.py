@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from glue_core.benchmark import Record
-from glue_core.predictions import Notice
+from glue_core.notices import Notice
+from glue_core.records import Record
 
 Interval = tuple[float, float]
 

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from glue_core.predictions import Predictions
 from glue_core.scoring.metrics import Floats
+from glue_core.tables import parquet
 
 _SCHEMA = pa.schema(
     [
@@ -63,10 +64,10 @@ def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
 
 
 def decode_predictions(content: bytes) -> dict[str, Predictions]:
-    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    file = parquet.open_file(content)
     predictions = {}
     for group, (key, kept) in enumerate(json.loads(file.schema_arrow.metadata[b"tasks"]).items()):
-        table = file.read_row_group(group, columns=["row", kept["column"], "probabilities"])
+        table = parquet.read_table(file, [group])
         probabilities = table["probabilities"].combine_chunks().flatten().to_numpy()
         predictions[key] = Predictions(
             values=table[kept["column"]].to_numpy(),

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, field_validator
 
-from glue_core.benchmark import Record
 from glue_core.errors import InputError
+from glue_core.records import Record
 
 FORMAT_VERSION = 1
 MAX_NAME = 120

@@ -13,6 +13,7 @@ from typing import Any
 from glue_core import files
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.errors import InputError, NameInUseError
+from glue_core.notices import fix
 from glue_core.predictions import Predictions, digest
 from glue_core.store import folder
 from glue_core.store.catalogue import catalogue, find_run, root
@@ -64,7 +65,7 @@ def extend(
         held += [key for key in reported if key in run.info.reported]
         if held and not replace:
             names = listed(benchmark.tasks[key].name for key in held)
-            raise InputError(f"'{name}' already has {names}. Pass --replace to overwrite.")
+            raise InputError(f"'{name}' already has {names}.", fix("To overwrite,", replace=True))
         merged = {**run.predictions, **predictions}
         info = describe(**{**dict(run.info), "reported": {**run.info.reported, **reported}})
         folder.write(path, *folder.prepare(_without_answered(info, merged), merged))
@@ -105,8 +106,9 @@ def check_name(info: RunInfo, *, replace: bool = False, renaming: str | None = N
     others = [run.info for run in known.runs.values() if run.name != leaving]
     if any(other.name == info.name for other in others):
         raise NameInUseError(
-            f"There is already a run named '{info.name}'. Choose another name, add tasks to it "
-            "with --into, or overwrite it with --replace."
+            f"There is already a run named '{info.name}'. Choose another name.",
+            fix("To add tasks to it instead,", into=info.name),
+            fix("To overwrite it,", replace=True),
         )
     if info.group != info.name and any(other.group == info.name for other in others):
         raise NameInUseError(f"'{info.name}' is the name of a group. Choose another name.")

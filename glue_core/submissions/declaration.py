@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, ValidationError
 
-from glue_core.benchmark import squash
 from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
 from glue_core.intake import gather
 from glue_core.intake.labels import fold
-from glue_core.intake.readers.decoding import decode
+from glue_core.tables.decoding import tidy_text
+from glue_core.text import squash
 
 METRICS = {
     "classification": ("accuracy", "f1", "macro_f1", "matthews_correlation"),
@@ -100,7 +100,7 @@ def read_declaration(path: Path) -> Declaration:
     """Raises one error with every mistake. Without a `key`, the file's name gives one."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the benchmark's TOML file.")
-    text, _ = decode(path.name, gather([path])[0].data)
+    text, _ = tidy_text(path.name, gather([path])[0].data)
     # A word processor or a web page leaves spaces around `=` that TOML does not take for spaces.
     text = re.sub(r"(?m)^([\w-]+)[ \xa0]*=[ \xa0]*", r"\1 = ", unicodedata.normalize("NFC", text))
     try:

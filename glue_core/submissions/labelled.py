@@ -11,21 +11,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Task, squash
+from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.intake import gather
 from glue_core.intake.answers import ambiguous_thousands
 from glue_core.intake.columns import find_column
-from glue_core.intake.conventions import BOOLEANS, ID_HEADINGS, TRUTH
+from glue_core.intake.conventions import BOOLEANS, TRUTH
 from glue_core.intake.ids import find_ids
 from glue_core.intake.labels import in_order, read_classes, vocabulary
-from glue_core.intake.numbers import numbers
-from glue_core.intake.readers import read_table
-from glue_core.intake.readers.decoding import FALLBACK
-from glue_core.intake.readers.grid import Lexicon
-from glue_core.intake.table import Table, quoted
 from glue_core.predictions import INVALID
 from glue_core.submissions.declaration import OwnTask
+from glue_core.tables import read_table
+from glue_core.tables.grid import Lexicon
+from glue_core.tables.headings import ID_HEADINGS
+from glue_core.tables.numbers import numbers
+from glue_core.tables.table import Table, quoted
+from glue_core.text import squash
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,10 @@ def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -
         raise InputError(f"{path} is a folder. Name a CSV, TSV or JSON Lines file.")
     headings = frozenset(squash(name) for name in (*own.inputs, *own.tags, own.label))
     lexicon = Lexicon(frozenset([*vocabulary(task), *BOOLEANS]), headings)
-    table, ids, notes = _with_ids(read_table(gather([path])[0], lexicon, own.encoding), own)
-    if FALLBACK in table.format:
-        notes.append(f'It is not UTF-8, and was read as {FALLBACK}; else set encoding = "...".')
+    (file,) = gather([path])
+    table, ids, notes = _with_ids(read_table(file.name, file.data, lexicon, own.encoding), own)
+    if "Windows-1252" in table.format and not own.encoding:
+        notes.append('It is not UTF-8, and was read as Windows-1252; else set encoding = "...".')
     frame = pd.DataFrame(
         {name: _texts(table, _needed(table, name, "inputs")) for name in own.inputs}
     )

@@ -20,6 +20,7 @@ from glue_core.benchmark import (
 from glue_core.corpus import Gold, cache
 from glue_core.corpus.parse import fingerprint
 from glue_core.errors import CorpusMissingError, InputError, NameInUseError
+from glue_core.notices import fix
 from glue_core.scoring.resample import measure
 from glue_core.submissions.declaration import (
     METRICS,
@@ -51,8 +52,8 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
         if declared.key in benchmark_keys():
             if not replace:
                 raise NameInUseError(
-                    f"There is already a benchmark '{declared.key}'. Set another key in "
-                    f"{path.name}, or pass --replace to overwrite it; its runs are kept."
+                    f"There is already a benchmark '{declared.key}'. Set another key.",
+                    fix("Or, to overwrite it and keep its runs,", replace=True),
                 )
             if faults := list(_broken_runs(benchmark, data)):
                 raise mistakes(path, faults)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.intake import Submission
-from glue_core.predictions import Notice
+from glue_core.notices import Notice
 from glue_core.store import Origin, Run, RunInfo
 from glue_core.submissions.scoring import annotated
 from glue_core.text import listed
@@ -99,5 +99,5 @@ def _with_notes(origin: Origin, submission: Submission, benchmark: Benchmark) ->
     notes = [note for note in origin.notes if not note.startswith(renewed)]
     for reading in submission.readings:
         subject = f"{benchmark.tasks[reading.task].name}: " if reading.task else ""
-        notes += [f"{subject}{notice}" for notice in reading.notices]
+        notes += [f"{subject}{notice.message}" for notice in reading.notices]
     return origin.model_copy(update={"notes": tuple(dict.fromkeys(notes))})

@@ -11,6 +11,7 @@ from glue_core.benchmark.registry import SHIPPED
 from glue_core.corpus import Progress
 from glue_core.errors import CorpusMissingError
 from glue_core.intake import Hints, InMemory, Submission, Upload
+from glue_core.notices import fix, notice
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
 from glue_core.text import listed
 
@@ -30,7 +31,9 @@ def read(
     fetch = partial(corpus.ensure_labels, progress=progress) if download else None
     submission = intake.read(uploads, benchmark, hints, per_file, fetch)
     if submission.problems and (other := _meant_for(submission, benchmark)):
-        advice = f"The files are named like {other.name}'s. If so, pass --benchmark {other.key}."
+        advice = notice(
+            f"The files are named like {other.name}'s.", fix("If so,", benchmark=other.key)
+        )
         return replace(submission, problems=(*submission.problems, advice))
     return submission
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from glue_core import store
 from glue_core.benchmark import Benchmark
 from glue_core.corpus import Progress
-from glue_core.errors import InputError
-from glue_core.intake import Hints, Submission, naming, uploads
+from glue_core.errors import InputError, refuse
+from glue_core.intake import Hints, Submission, uploads
 from glue_core.store import Run, RunInfo
 from glue_core.submissions.saving import keep
 from glue_core.submissions.scoring import check_scored, read_splits
@@ -52,7 +52,7 @@ def read_tree(
 ) -> Tree:
     """Read and check every run. `name` and `group` stand in where the pattern has none."""
     if not root.is_dir():
-        raise InputError(f"{root} is not a folder. With --pattern, give the root of the tree.")
+        raise InputError(f"{root} is not a folder. With a pattern, give the root of the tree.")
     matcher = _compile(pattern, benchmark)
     owned: dict[_Owner, list[tuple[str, Path, str, bool]]] = defaultdict(list)
     unmatched: dict[str, None] = {}
@@ -80,8 +80,7 @@ def read_tree(
             f"No results under {root} match '{pattern}'.{seen} The pattern is a path from the "
             f"root to a run's files, such as {EXAMPLE}."
         )
-    problems = dict.fromkeys(problem for _, one in found for problem in one.problems)
-    Submission("dev", problems=tuple(problems)).check()
+    refuse(problem for _, one in found for problem in one.problems)
     return Tree(tuple(_branches(found, benchmark)), tuple(unmatched))
 
 
@@ -97,8 +96,8 @@ def save_tree(
             if info.split == "dev":
                 check_scored(branch.submission, benchmark)
         except InputError as error:
-            problems.append(str(error))
-    Submission("dev", problems=tuple(dict.fromkeys(problems))).check()
+            problems.append(error.notice)
+    refuse(problems)
     pairs = zip(tree.branches, infos, strict=True)
     return [keep(branch.submission, info, replace=replace) for branch, info in pairs]
 
@@ -129,9 +128,8 @@ def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Pa
 
 def _compile(pattern: str, benchmark: Benchmark) -> re.Pattern[str]:
     """`{task}` matches only a task's name, so `{group}_{task}` splits where it should."""
-    spellings = {s for task in benchmark.tasks.values() for s in task.spellings}
-    spellings |= {unit for unit in benchmark.scored if naming.spelled(unit, benchmark)}
-    loose = ("[-_ .]?".join(map(re.escape, s)) for s in sorted(spellings, key=len, reverse=True))
+    longest_first = sorted(benchmark.spellings, key=len, reverse=True)
+    loose = ("[-_ .]?".join(map(re.escape, spelling)) for spelling in longest_first)
     shapes = {"task": f"(?i:{'|'.join(loose)})", "split": _SPLIT}
     parts, seen = [], set()
     for part in re.split(

@@ -89,7 +89,7 @@ def fitted_to(benchmark: Benchmark, board: str, entry: Entry) -> dict[str, str |
         f"{board}-preset": presets(benchmark)[preset].name,
         "tasks": [benchmark.unit_name(unit) for unit in held],
     }
-    for part in average_of(benchmark, preset, held).parts if held else ():
+    for part in average_of(benchmark, preset, list(held)).parts if held else ():
         names = {figures: name for name, figures in _metric_choices(benchmark, part.unit).items()}
         if len(names) > 1:
             own = held[part.unit]

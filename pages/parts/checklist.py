@@ -1,4 +1,4 @@
-"""Read dropped files, show how each was read, and let the user mend that in place."""
+"""Read dropped files, show how each was read, and let the user fix that in place."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,8 +9,10 @@ import streamlit as st
 from glue_core import corpus, submissions
 from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Reading, Submission, Upload
+from glue_core.notices import Notice
 from glue_core.scoring import Scorecard
 from glue_core.text import counted, markdown, rounded, span
+from pages.parts import frame
 
 MOST_ORDERED = 4  # labels; more have too many orders to list
 
@@ -46,24 +48,26 @@ def show(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -
     told = {message for r in readings for message in (*r.problems, *r.notices)}
     for message in submission.problems:
         if message not in told:
-            st.error(markdown(message), icon=":material/error:")
+            st.error(frame.worded(message), icon=":material/error:")
     for reading in readings:
-        warnings = [w.message for w in card.warnings if w.task == reading.task] if card else []
+        warnings = [w for w in card.warnings if w.task == reading.task] if card else []
         _reading(benchmark, reading, list(dict.fromkeys([*reading.notices, *warnings])), card)
     for notice in card.warnings if card else ():
         if notice.task not in {reading.task for reading in readings}:
-            st.caption(f":material/info: {markdown(notice.message)}")
+            st.caption(f":material/info: {frame.worded(notice)}")
     if submission.skipped:
         with st.expander(f"{counted(len(submission.skipped), 'file')} left out"):
             st.text(
-                "\n".join(f"{name}: {why}" for name, why in list(submission.skipped.items())[:200])
+                "\n".join(
+                    f"{name}: {why.message}" for name, why in list(submission.skipped.items())[:200]
+                )
             )
             if any(hints.skip for hints in st.session_state["_hints"].values()):
                 st.button("Undo my changes", on_click=st.session_state["_hints"].clear)
 
 
 def _reading(
-    benchmark: Benchmark, reading: Reading, warnings: list[str], card: Scorecard | None
+    benchmark: Benchmark, reading: Reading, warnings: list[Notice], card: Scorecard | None
 ) -> None:
     task = benchmark.tasks.get(reading.task or "")
     icon = (
@@ -95,9 +99,9 @@ def _reading(
             with st.popover(
                 "Change", type="tertiary", icon=":material/edit:", key=f"_change-{reading.file}"
             ):
-                _mend(benchmark, reading)
+                _corrections(benchmark, reading)
         for message in reading.problems:
-            st.error(markdown(message))
+            st.error(frame.worded(message))
         if task and reading.suggested_labels:
             order = reading.suggested_labels
             st.button(
@@ -115,14 +119,13 @@ def _reading(
                 {name: name for name in reading.columns},
                 "asked",
             )
-        for message in [
-            *warnings,
-            *filter(None, [card.unscored.get(task.key) if card and task else None]),
-        ]:
-            st.caption(markdown(message))
+        for warning in warnings:
+            st.caption(frame.worded(warning))
+        if card and reading.task in card.unscored:
+            st.caption(markdown(card.unscored[reading.task or ""]))
 
 
-def _mend(benchmark: Benchmark, reading: Reading) -> None:
+def _corrections(benchmark: Benchmark, reading: Reading) -> None:
     _choice(reading, "task", "Task", {task.name: key for key, task in benchmark.tasks.items()})
     _choice(reading, "split", "Split", {"dev": "dev", "test": "test"})
     if reading.columns:

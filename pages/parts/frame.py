@@ -13,7 +13,8 @@ from glue_core.errors import InputError
 from glue_core.export import cards
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import Visitor, is_hosted, is_loopback
-from glue_core.text import counted, markdown
+from glue_core.notices import Notice, Options
+from glue_core.text import counted, listed, markdown
 
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 
@@ -26,6 +27,15 @@ _STYLE = """
 [class*="st-key-wide-"]>div{min-width:640px}
 .vega-embed .mark-text.role-mark text{pointer-events:none}
 """
+_CONTROLS = {
+    "task": "Change > Task",
+    "split": "Change > Split",
+    "column": "Change > Column",
+    "labels": "Change > What the numbers mean",
+    "keep_invalid": "Change > Score stray answers as wrong",
+    "benchmark": "the benchmark switch at the top",
+    "fill_missing": "Fill missing tasks",
+}
 _KEPT = ("benchmark", "_token", "_page", "_message")  # from one page to the next
 
 
@@ -75,8 +85,20 @@ def visitor() -> Visitor:
     return Visitor(hosted, teams.team_of(token) if token else None)
 
 
+def as_controls(options: Options) -> str | None:
+    """A fix in the words of the pages, if they have a control for it."""
+    if not options.keys() <= _CONTROLS.keys():
+        return None
+    chosen = [
+        f"{_CONTROLS[k]} ({v})" if isinstance(v, str) else _CONTROLS[k] for k, v in options.items()
+    ]
+    return f"use {listed(chosen)}"
+
+
 def problem(error: InputError) -> None:
-    st.error("  \n".join(map(markdown, str(error).splitlines())), icon=":material/error:")
+    st.error(
+        "  \n".join(map(markdown, error.worded(as_controls).splitlines())), icon=":material/error:"
+    )
 
 
 def announce(message: str) -> None:
@@ -138,3 +160,7 @@ def _sign_in() -> None:
                     st.session_state["_token"] = token
                     st.rerun()
                 st.error("That token is wrong or revoked. Ask this board's host for one.")
+
+
+def worded(notice: Notice) -> str:
+    return markdown(notice.worded(as_controls))

@@ -28,7 +28,7 @@ _PROMISES = {
     ),
     ":material/rule: **Checked before they are scored**": (
         "You see how each file was read, and whether its label order, split or number of rows "
-        "looks wrong. You can mend that here, without touching the file."
+        "looks wrong. You can fix that here, without touching the file."
     ),
     ":material/trophy: **On the board at once**": (
         "Every metric comes with its 95% interval. Save the run to rank it, test its gap to "
@@ -100,7 +100,7 @@ def manage(benchmark: Benchmark) -> None:
 def _headline(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -> str:
     if card is None:
         return (
-            f"**{counted(len(submission.problems), 'problem')} to mend** before this can be scored."
+            f"**{counted(len(submission.problems), 'problem')} to fix** before this can be scored."
         )
     if card.score is None:
         return (
@@ -115,7 +115,7 @@ def _starters(benchmark: Benchmark) -> None:
     for column, (title, text) in zip(st.columns(3, border=True), _PROMISES.items(), strict=True):
         column.markdown(title)
         column.caption(text)
-    own = next((task for task in benchmark.tasks.values() if task.shipped), None)
+    own = next((task for task in benchmark.tasks.values() if task.in_repository), None)
     built_in = [
         e for e in widgets.own_entries() if own and e.runs[0].built_in and e.answered(own.key)
     ]

@@ -24,7 +24,7 @@ def describe(benchmark: Benchmark, task: Task) -> None:
             st.caption(markdown(f"For instance: {task.example} {task.note}"))
         facts = {
             "Metric": task.measure,
-            "Family": benchmark.families.get(task.family),
+            "Type": benchmark.task_types.get(task.task_type),
             "Texts": task.domain,
         }
         sizes = {

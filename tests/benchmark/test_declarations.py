@@ -9,8 +9,8 @@ from glue_core.errors import InputError
 from glue_core.scoring.resample import measure
 
 
-def test_glue_has_nine_tasks_in_three_families(glue):
-    assert Counter(tasks[0].family for tasks in glue.scored.values()) == {
+def test_glue_has_nine_tasks_in_three_types(glue):
+    assert Counter(tasks[0].task_type for tasks in glue.scored.values()) == {
         "single": 2,
         "similarity": 3,
         "inference": 4,

@@ -91,7 +91,7 @@ def test_hidden_labels_reach_only_the_scorer(shared, glue):
 
 def test_private_labels_need_the_hidden_flag(glue):
     labelled = generated.frame_for(glue.tasks["wnli"], "test").to_csv(sep="\t").encode()
-    with pytest.raises(InputError, match="--hidden"):
+    with pytest.raises(InputError, match="hidden=True"):
         corpus.import_corpus(glue, {"WNLI/test.tsv": labelled})
 
 

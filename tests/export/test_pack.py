@@ -34,7 +34,7 @@ def test_the_zip_holds_eleven_flat_files_in_the_servers_spelling(glue):
 
 def test_gaps_are_filled_and_numbers_clipped_with_a_note(glue):
     predictions = {"stsb": Predictions(np.r_[-0.5, 7, 1.23456, np.ones(1376)])}
-    with pytest.raises(InputError, match=r"CoLA, SST-2.*--fill-missing"):
+    with pytest.raises(InputError, match=r"CoLA, SST-2.*fill_missing=True"):
         pack(glue, predictions)
     packed = pack(glue, predictions, fill_missing=True)
     files = contents(packed.content)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
+from glue_core.cli.options import as_flags
 from glue_core.corpus import cache
 from glue_core.intake import Hints, Upload
 
@@ -63,7 +64,7 @@ def tsv(answers, ids=None, header="index\tprediction"):
 
 def whole_test():
     """A clean file for each task of a test submission."""
-    tasks = (task for task in GLUE.tasks.values() if not task.shipped)
+    tasks = (task for task in GLUE.tasks.values() if task.in_zip)
     return {task.file: tsv(spelled(task, "test")) for task in tasks}
 
 
@@ -106,7 +107,7 @@ def answers(files, key, **hints):
 def problem(files, **hints):
     problems = read(files, **hints).problems
     assert len(problems) == 1, problems
-    return problems[0]
+    return problems[0].worded(as_flags)
 
 
 def card(files, **hints):
@@ -114,4 +115,4 @@ def card(files, **hints):
 
 
 def warnings(scorecard):
-    return " ".join(warning.message for warning in scorecard.warnings)
+    return " ".join(warning.worded(as_flags) for warning in scorecard.warnings)

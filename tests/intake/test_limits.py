@@ -13,7 +13,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from glue_core.errors import InputError
-from glue_core.intake import gather, limits
+from glue_core.intake import gather
+from glue_core.tables import limits
 from tests.intake import made_up as up
 
 
@@ -103,7 +104,7 @@ VALUES = st.recursive(
 def check_outcome(name, content):
     submission = up.read({name: content}, keep_invalid=True)
     assert submission.problems or submission.predictions or submission.reported
-    assert all(name in problem for problem in submission.problems if "No pred" not in problem)
+    assert all(name in one.message or "No pred" in one.message for one in submission.problems)
     for key, answers in submission.predictions.items():
         task = up.GLUE.tasks[key]
         rows = task.split(submission.split).rows

@@ -47,7 +47,10 @@ def test_wnli_is_the_reverse_of_rte():
     files = {"WNLI.tsv": up.tsv(["entailment"]), "RTE.tsv": up.tsv(["entailment"])}
     assert (up.answers(files, "wnli").values[0], up.answers(files, "rte").values[0]) == (1, 0)
     problems = up.read({name: up.tsv(["entailment", "neutral"]) for name in files}).problems
-    assert ["line 3: 'neutral' is not a label" in problem for problem in problems] == [True, True]
+    assert ["line 3: 'neutral' is not a label" in problem.message for problem in problems] == [
+        True,
+        True,
+    ]
 
 
 def test_test_labels_are_private():

@@ -32,4 +32,4 @@ def test_booleans_need_no_order(superglue):
 
 def test_files_of_the_other_benchmark_are_recognised():
     files = {"BoolQ.jsonl": '{"idx": 0, "label": "true"}'}
-    assert "--benchmark superglue" in up.read(files).problems[-1]
+    assert up.read(files).problems[-1].fixes[0].options == {"benchmark": "superglue"}

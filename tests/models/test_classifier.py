@@ -78,7 +78,7 @@ def test_the_glue_tasks_that_a_head_answers(names, tuned_on, expected):
 
 
 def test_labels_that_fit_several_tasks_are_not_guessed_at():
-    with pytest.raises(InputError, match=r"QNLI, RTE, WNLI.*--tasks"):
+    with pytest.raises(InputError, match=r"QNLI, RTE, WNLI.*tasks="):
         head_labels.obstacles(Job(load_benchmark("glue")), ("entailment", "not_entailment"), None)
 
 
@@ -165,7 +165,7 @@ def test_a_checkpoint_that_cannot_answer_is_refused(on_toy, bert, save, labels, 
     [
         (["--labels", "entailment,neutral"], "each of the 3 outputs"),
         (["--tasks", "mood"], "Mood takes negative, positive"),
-        (["--device", "abacus"], "--device abacus cannot be used"),
+        (["--device", "abacus"], "device abacus cannot be used"),
         (["--prompts", "t5"], "leave out --prompts"),
     ],
 )

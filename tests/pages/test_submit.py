@@ -41,9 +41,9 @@ def test_drop_name_save_and_land_on_the_row(visit, glue, values):
     assert "already a run named" in saved(again, "mine").error[0].value
 
 
-def test_a_label_order_is_mended_in_place(visit, values):
+def test_a_label_order_is_fixed_in_place(visit, values):
     at = dropped(visit("submit"), "rte.txt", "\n".join(map(str, 1 - values)))
-    assert "1 problem to mend" in words(at)
+    assert "1 problem to fix" in words(at)
     button(at, "Read the numbers as not").click().run()
     assert "1 task scored" in words(at)
 

@@ -100,7 +100,7 @@ def test_a_test_file_without_labels_is_private(tmp_path):
 def test_replacing_is_asked_for_and_keeps_runs_whole(tmp_path):
     add(tmp_path)
     glue_core.add({"ton": ["nett"] * 4}, "immer nett", benchmark="kurs")
-    with pytest.raises(InputError, match="--replace"):
+    with pytest.raises(InputError, match="replace=True"):
         add(tmp_path)
     swapped = DEV.replace("Gern", "@").replace("Hau ab", "Gern").replace("@", "Hau ab")
     for changed in (DEV + "Pfui,böse\n", swapped):

@@ -47,7 +47,7 @@ def test_run_glues_files_are_on_test(real, samples):
 
 
 def test_the_stray_answer_is_refused_by_line(real, samples):
-    assert "line 765: 'entailment'" in read(samples, "stray-answer", Hints())[0].problems[0]
+    assert "line 765: 'entailment'" in read(samples, "stray-answer", Hints())[0].problems[0].message
     kept, _ = read(samples, "stray-answer", Hints(keep_invalid=True))
     assert kept.predictions["stsb"].invalid == 1
 

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from glue_core.benchmark import Benchmark, squash
+from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.conventions import PREDICTION_HEADING, SCORE_HEADING, is_heading
-from glue_core.intake.naming import spelled
+from glue_core.intake.conventions import PREDICTION_HEADING, SCORE_HEADING
 from glue_core.intake.readers import lm_eval, mt_dnn, reported
-from glue_core.intake.table import NotResultsError, Report, Table, cells_of, no_rows, tabulate
-from glue_core.intake.uploads import printable
-from glue_core.nested import flatten
+from glue_core.intake.records import Report
+from glue_core.tables import limits
+from glue_core.tables.headings import is_heading
+from glue_core.tables.json_text import check_objects, records_table
+from glue_core.tables.nested import flatten
+from glue_core.tables.table import NotResultsError, Table, cells_of, no_rows, tabulate
+from glue_core.text import printable, squash
 
 
 def read(
@@ -33,7 +35,7 @@ def read(
     if report := reported.from_document(name, first, benchmark):
         return [report]
     inner = {k: v for k, v in first.items() if isinstance(v, list | dict) and v}
-    if tasks := [key for key in inner if spelled(key, benchmark)]:
+    if tasks := [key for key in inner if benchmark.named(key)]:
         return [
             part
             for k in tasks
@@ -43,13 +45,6 @@ def read(
     if len(wrapped) == 1:
         return read(name, [inner[wrapped[0]]], lines, benchmark)
     raise _foreign(name)
-
-
-def plain(name: str, values: list[Any], lines: Sequence[int]) -> Table:
-    """Records, one a line or in one list."""
-    if len(values) == 1 and isinstance(values[0], list):
-        return _records(name, values[0], "JSON", "item", range(1, len(values[0]) + 1))
-    return _records(name, values, "JSON Lines", "line", lines)
 
 
 def _is_record(value: object) -> bool:
@@ -71,13 +66,13 @@ def _items(
         if all(isinstance(item, list) and len(item) == len(items[0]) for item in items):
             return _matrix(name, items, form, unit, lines)
         return tabulate(name, form, {"": cells_of(items)}, unit, lines=np.array(lines))
-    _check_objects(name, items, unit, lines)
+    check_objects(name, items, unit, lines)
     if lm_eval.wrote(items[0]):
         return lm_eval.read(name, items, unit, lines)
     for nest in {task.nest for task in benchmark.tasks.values() if task.nest}:
         if f"{nest[-1]}.label" in next(flatten(items[0], nest), {}):
             return _nested(name, items, nest, f"nested {form}", unit, lines)
-    return _records(name, items, form, unit, lines)
+    return records_table(name, items, form, unit, lines)
 
 
 def _from_pipeline(item: Any) -> Any:
@@ -97,27 +92,6 @@ def _matrix(name: str, rows: list[Any], form: str, unit: str, lines: Sequence[in
     return Table(name, form, ("",) * len(columns), columns, np.array(lines), unit)
 
 
-def _check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) -> None:
-    for line, item in zip(lines, items, strict=True):
-        if not isinstance(item, dict):
-            raise InputError(
-                f"{name}, {unit} {line}: this is not a JSON object. Give every row as one, such "
-                'as {"idx": 0, "label": 1}.'
-            )
-
-
-def _records(name: str, items: list[Any], form: str, unit: str, lines: Sequence[int]) -> Table:
-    _check_objects(name, items, unit, lines)
-    records = [
-        next(flatten(item, ())) if any(type(v) is dict for v in item.values()) else item
-        for item in items
-    ]
-    keys = dict.fromkeys(key for record in records for key in record)
-    limits.check_shape(name, len(records), len(keys))
-    columns = {key: cells_of(record.get(key) for record in records) for key in keys}
-    return tabulate(name, form, columns, unit, lines=np.array(lines))
-
-
 def _nested(
     name: str, items: list[Any], nest: Sequence[str], form: str, unit: str, lines: Sequence[int]
 ) -> Table:
@@ -135,13 +109,13 @@ def _columns(name: str, document: Mapping[str, Any]) -> Table | None:
             {**value, "index": key} if isinstance(value, dict) else {"index": key, "label": value}
             for key, value in document.items()
         ]
-        return _records(name, rows, "JSON", "item", range(1, len(rows) + 1))
+        return records_table(name, rows, "JSON", "item", range(1, len(rows) + 1))
     if isinstance(headings := document.get("columns"), list) and _is_rows(document.get("data")):
         rows = [dict(zip(map(str, headings), row, strict=False)) for row in document["data"]]
         ids = document.get("index")
         if isinstance(ids, list) and len(ids) == len(rows):
             rows = [{"": id_, **row} for id_, row in zip(ids, rows, strict=True)]
-        return _records(name, rows, "JSON", "item", range(1, len(rows) + 1))
+        return records_table(name, rows, "JSON", "item", range(1, len(rows) + 1))
     answers = [key for key in document if _holds_answers(key, document[key])]
     if not answers:
         return None

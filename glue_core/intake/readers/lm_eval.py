@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
 from glue_core.intake.conventions import LM_EVAL
-from glue_core.intake.table import Table, cells_of, tabulate
+from glue_core.tables import limits
+from glue_core.tables.table import Table, cells_of, tabulate
 
 
 def wrote(record: Mapping[str, Any]) -> bool:

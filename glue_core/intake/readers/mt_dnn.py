@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
 from glue_core.intake.conventions import MT_DNN
-from glue_core.intake.table import Table, cells_of, no_rows, tabulate
+from glue_core.tables import limits
+from glue_core.tables.table import Table, cells_of, no_rows, tabulate
 
 
 def wrote(document: Mapping[str, Any]) -> bool:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.readers import arrays, documents
-from glue_core.intake.readers.json_text import is_too_deep
-from glue_core.intake.table import Report, Table, cells_of, tabulate
+from glue_core.intake.readers import documents
+from glue_core.intake.records import Report
+from glue_core.tables import arrays, limits
+from glue_core.tables.json_text import is_too_deep
+from glue_core.tables.table import Table, cells_of, tabulate
 
 
 def read(name: str, answers: Any, benchmark: Benchmark) -> list[Table | Report]:

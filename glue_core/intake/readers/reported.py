@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from glue_core.benchmark import Benchmark, squash
+from glue_core.benchmark import Benchmark
 from glue_core.benchmark.schema import SIGNED_METRICS
 from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL, METRICS
-from glue_core.intake.naming import spelled
-from glue_core.intake.numbers import number
-from glue_core.intake.table import Report, Scores
-from glue_core.nested import flatten
+from glue_core.intake.records import Report, ReportedScores
+from glue_core.tables.nested import flatten
+from glue_core.tables.numbers import number
+from glue_core.text import squash
 
 _METRIC = {alias: metric for metric, aliases in METRICS.items() for alias in aliases}
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
@@ -55,7 +55,7 @@ def _report(
             continue
         word = squash(key["name"])
         owners = [part for part in (*parents, key["task"]) if part and part != "metrics"]
-        task = next((part for part in owners if spelled(part, benchmark)), None)
+        task = next((part for part in owners if benchmark.named(part)), None)
         if (word not in _METRIC and word != "samples") or (owners and not task):
             continue
         figure = number(str(value))
@@ -71,7 +71,7 @@ def _report(
             task = pairs[0][1].key if pairs else None
         if figures:
             count = None if math.isnan(rows) else int(rows)
-            scores.append(Scores(_scaled(name, figures), task, split, count, limited))
+            scores.append(ReportedScores(_scaled(name, figures), task, split, count, limited))
     return Report(name, form, tuple(scores)) if scores else None
 
 

@@ -23,6 +23,7 @@ from glue_core.models.neural.settings import Architecture, Schedule
 from glue_core.models.neural.snapshot import Standing
 from glue_core.models.neural.vectors import Vectors
 from glue_core.models.runtime import Runtime
+from glue_core.notices import fix
 from glue_core.predictions import Predictions
 
 # The paper's rule: divide the rate by 5 at a check that fails to improve, and stop below 1e-5
@@ -152,7 +153,9 @@ def _check(learner: Learner, held: Mapping[Task, Examples]) -> tuple[float, floa
     for task, rows in held.items():
         outputs = learner.infer(task, rows.rows)
         if not outputs.isfinite().all():
-            raise InputError(f"Training on {task.name} diverged. Lower --learning-rate.")
+            raise InputError(
+                f"Training on {task.name} diverged.", fix("For a lower rate,", learning_rate=None)
+            )
         scores.append(examples.score(task, rows.labels, learner.predictions(task, outputs).values))
         losses.append(float(learner.loss(task, outputs, rows)))
     return float(np.mean(scores)), -float(np.mean(losses))

@@ -14,6 +14,7 @@ from glue_core.models import loading
 from glue_core.models.cache import Advance, Cache, Texts, Vector, fill
 from glue_core.models.checkpoint import Checkpoint
 from glue_core.models.runtime import Runtime
+from glue_core.notices import fix
 
 _WORD = re.compile(r"\w+(?=n't)|n't|'(?:s|re|ve|ll|d|m)\b|\w+|\S")
 
@@ -52,8 +53,9 @@ def from_embedding_table(checkpoint: Checkpoint, sentences: Sequence[str]) -> Ve
     network = getattr(encoder[0], "auto_model", None)
     if network is None:
         raise InputError(
-            f"{checkpoint.name} is not a transformer, so its embedding table cannot be read. "
-            "Give another --encoder, or a GloVe file with --word-vectors."
+            f"{checkpoint.name} is not a transformer, so its embedding table cannot be read.",
+            fix("For another model,", encoder=None),
+            fix("For a GloVe file,", word_vectors=None),
         )
     table = network.get_input_embeddings().weight.detach().numpy()
     # Tables differ in scale a hundredfold; this lets one learning rate suit them all.
@@ -118,8 +120,8 @@ def from_encoder(
 
     if by_token and not hasattr(encoder[0], "auto_model"):
         raise InputError(
-            f"{checkpoint.name} is not a transformer, so it has no contextual token vectors. "
-            "Give another --encoder."
+            f"{checkpoint.name} is not a transformer, so it has no contextual token vectors.",
+            fix("For another model,", encoder=None),
         )
     cache = tokens if by_token else embeddings
     fill(
@@ -174,7 +176,7 @@ def _unit_scale(vector: Vector) -> Vector:
 def _read_glove(path: Path, wanted: set[str]) -> tuple[dict[str, Vector], int, str]:
     """The vectors of the `wanted` words, the file's word count, and its checksum."""
     if not path.is_file():
-        raise InputError(f"--word-vectors {path} is not a file. Give a GloVe-format text file.")
+        raise InputError(f"{path} is not a file. Give the word vectors as GloVe-format text.")
     vectors: dict[str, Vector] = {}
     checksum, width, size = hashlib.sha256(), 0, 0
     with path.open("rb") as file:

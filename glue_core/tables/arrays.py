@@ -12,8 +12,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.table import Cells, NotResultsError, Table, cells_of, no_rows
+from glue_core.tables import limits
+from glue_core.tables.table import Cells, NotResultsError, Table, cells_of, no_rows
 
 
 def read(name: str, data: bytes) -> Table:

@@ -2,18 +2,21 @@
 
 import json
 import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.table import no_rows
+from glue_core.tables import limits
+from glue_core.tables.nested import flatten
+from glue_core.tables.table import Table, cells_of, no_rows, tabulate
 
 _GAP = re.compile(r"(?:[\s,]+|//[^\n]*)*")  # between two values: space, commas and comments
 
 
-def parse_json(name: str, text: str) -> tuple[list[object], list[int]]:
+def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
     """Each value at the top level, and the line on which it begins."""
-    if len(text) > limits.MAX_CELLS:
-        limits.check_shape(name, cells=text.count(","))
     decode = json.JSONDecoder(strict=False).raw_decode
     values: list[object] = []
     lines: list[int] = []
@@ -66,3 +69,31 @@ def _malformed(name: str, text: str, line: int, error: ValueError) -> InputError
     return InputError(
         f"{name}, line {line}: this is not valid JSON ({cause}). Write it again with json.dump."
     )
+
+
+def table_of(name: str, values: list[Any], lines: Sequence[int]) -> Table:
+    """Records, one a line or in one list."""
+    if len(values) == 1 and isinstance(values[0], list):
+        return records_table(name, values[0], "JSON", "item", range(1, len(values[0]) + 1))
+    return records_table(name, values, "JSON Lines", "line", lines)
+
+
+def check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) -> None:
+    for line, item in zip(lines, items, strict=True):
+        if not isinstance(item, dict):
+            raise InputError(
+                f"{name}, {unit} {line}: this is not a JSON object. Give every row as one, such "
+                'as {"idx": 0, "label": 1}.'
+            )
+
+
+def records_table(name: str, items: list[Any], form: str, unit: str, lines: Sequence[int]) -> Table:
+    check_objects(name, items, unit, lines)
+    records = [
+        next(flatten(item, ())) if any(type(v) is dict for v in item.values()) else item
+        for item in items
+    ]
+    keys = dict.fromkeys(key for record in records for key in record)
+    limits.check_shape(name, len(records), len(keys))
+    columns = {key: cells_of(record.get(key) for record in records) for key in keys}
+    return tabulate(name, form, columns, unit, lines=np.array(lines))

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from glue_core.benchmark import Benchmark, squash
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.conventions import BOOLEANS, ID_HEADINGS, SYNONYMS, is_heading
-from glue_core.intake.numbers import number, spread
-from glue_core.intake.table import Table, no_rows, quoted
+from glue_core.tables import limits
+from glue_core.tables.headings import ID_HEADINGS, is_heading
+from glue_core.tables.numbers import number, spread
+from glue_core.tables.table import Table, no_rows, quoted
+from glue_core.text import squash
 
 HEAD = 30  # rows in which a header is looked for
 _PADDING = " \t\n\xa0\u3000\u200b"
@@ -31,13 +30,6 @@ class Lexicon:
 
     answers: frozenset[str]
     headings: frozenset[str] = frozenset()
-
-
-@lru_cache(maxsize=8)
-def lexicon_of(benchmark: Benchmark) -> Lexicon:
-    labels = [label for task in benchmark.tasks.values() for label in task.labels]
-    others = [word for table in SYNONYMS.values() for words in table.values() for word in words]
-    return Lexicon(frozenset(map(squash, [*labels, *others, *BOOLEANS])))
 
 
 def table_of(

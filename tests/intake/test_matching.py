@@ -49,7 +49,7 @@ def test_qnlis_split_comes_from_its_name_or_its_neighbours():
     assert not up.read({"test_results_qnli.txt": QNLI, "test_results_rte.txt": RTE}).problems
     alone = up.read({"test_new_tokenizer/QNLI.tsv": QNLI})
     assert alone.split == "dev"
-    assert "--split test" in alone.notices[0].message
+    assert alone.notices[0].fixes[0].options == {"split": "test"}
 
 
 def test_a_split_that_the_size_contradicts_is_refused():
@@ -91,7 +91,7 @@ def test_a_zip_may_hold_folders_and_other_things():
     submission = up.read({"sub.zip": up.zipped(inner)})
     assert (list(submission.predictions), submission.problems) == (["mrpc", "rte"], ())
     assert len(submission.skipped) == 5
-    assert "zip inside a zip" in submission.skipped["sub.zip/out/old.zip"]
+    assert "zip inside a zip" in submission.skipped["sub.zip/out/old.zip"].message
 
 
 def test_all_problems_are_reported_at_once():

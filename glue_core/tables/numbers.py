@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from glue_core.intake.table import Cells
+from glue_core.tables.table import Cells
 
 LARGEST = 1e30  # beyond this, sums of squares overflow
 

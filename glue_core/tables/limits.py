@@ -5,6 +5,7 @@ from glue_core.errors import InputError
 MB = 2**20
 MAX_UPLOAD_BYTES = 200 * MB  # lm-evaluation-harness logs its prompts too: kilobytes a row
 MAX_UNPACKED_BYTES = 200 * MB
+MAX_MEMBER_BYTES = 1024 * MB  # the largest file of a corpus, MNLI's train.tsv, has under half
 MAX_FILES = 2_000
 MAX_JSON_DEPTH = 32
 MAX_ROWS = 2_000_000
@@ -36,3 +37,16 @@ def too_deep(place: str) -> InputError:
         f"{place}: the JSON is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit. "
         "Save a flat list of predictions."
     )
+
+
+def check_unpacked(name: str, size: int, room: int = MAX_UNPACKED_BYTES) -> None:
+    if size > room:
+        raise InputError(
+            f"{name} unpacks to {size / MB:,.0f} MB, which is too large: the limit is "
+            f"{MAX_UNPACKED_BYTES // MB} MB in all. {FIX}"
+        )
+
+
+def check_files(name: str, count: int) -> None:
+    if count > MAX_FILES:
+        raise InputError(f"{name} holds more than {MAX_FILES:,} files, which is the limit. {FIX}")

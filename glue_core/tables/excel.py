@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from glue_core.errors import InputError
-from glue_core.intake import limits
-from glue_core.intake.readers.grid import Lexicon, table_of
-from glue_core.intake.table import Table, no_rows
-from glue_core.intake.uploads import check_unpacked, open_zip, printable
+from glue_core.tables import limits
+from glue_core.tables.archives import open_zip
+from glue_core.tables.grid import Lexicon, table_of
+from glue_core.tables.table import Table, no_rows
+from glue_core.text import printable
 
 
 def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
@@ -19,7 +20,7 @@ def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
     broken = InputError(f"{name} is not a whole xlsx workbook. Save it again, or export a CSV.")
     if not data.startswith(b"PK"):
         raise broken
-    check_unpacked(name, sum(member.file_size for member in open_zip(name, data).infolist()))
+    limits.check_unpacked(name, sum(member.file_size for member in open_zip(name, data).infolist()))
     try:
         with warnings.catch_warnings(action="ignore"):  # on styles and other things not read
             sheets = dict(_sheets(name, data))

@@ -1,4 +1,4 @@
-"""The two things that a reader makes of a file: a table of cells, or reported scores."""
+"""What a reader makes of a file: a table of cells, each row with its place in the file."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -43,24 +43,6 @@ class Table:
         return self.names[column] or f"column {column + 1}"
 
 
-@dataclass(frozen=True)
-class Scores:
-    """One task's metrics from 0 to 100, as far as the file says whose they are."""
-
-    metrics: dict[str, float]
-    task: str | None = None
-    split: str | None = None
-    rows: int | None = None
-    limited: bool = False  # the tool was told to stop after some rows
-
-
-@dataclass(frozen=True)
-class Report:
-    file: str
-    format: str
-    scores: tuple[Scores, ...]
-
-
 def tabulate(
     file: str, form: str, columns: Mapping[str, Cells], unit: str = "row", **more: Any
 ) -> Table:
@@ -84,7 +66,7 @@ def no_rows(file: str) -> InputError:
 def quoted(cell: str, limit: int = 60) -> str:
     """A user's text, short and printable, for a message."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell[:limit])
-    return f"'{shown}{'…' * (len(cell) > limit)}'"
+    return f"'{shown}…'" if len(cell) > limit else f"'{shown}'"
 
 
 def _text(value: Any) -> str:

@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
-from glue_core.intake import limits
-from glue_core.intake.numbers import number
-from glue_core.intake.readers.grid import Lexicon, table_of
-from glue_core.intake.table import Table, cells_of, tabulate
+from glue_core.tables import limits
+from glue_core.tables.grid import Lexicon, table_of
+from glue_core.tables.numbers import number
+from glue_core.tables.parquet import arrow_reader
+from glue_core.tables.table import Table, cells_of, tabulate
 
 SPACES, ONE_SPACE, NONE = " ", "first space", "\n"
 # From the least likely to occur inside a sentence to the most.
@@ -73,7 +74,7 @@ def _long_and_clean(
     names = [str(n) for n in range(len(head.columns))]
     try:
         rest = arrow_csv.read_csv(
-            pa.BufferReader(text[cut:].encode()),
+            arrow_reader(text[cut:].encode()),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),

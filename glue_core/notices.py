@@ -1,0 +1,44 @@
+"""What a user is told, with each fix as data, so that a front end can name its own controls."""
+
+from collections.abc import Callable, Mapping
+
+from glue_core.records import Record
+
+# By Python keyword: a value, True to switch on, False to leave out, or None for the user to choose.
+Options = Mapping[str, str | bool | None]
+# Says how to set options, as in "pass --split test". None where the front end has no such option.
+Wording = Callable[[Options], str | None]
+
+
+class Fix(Record):
+    lead: str  # the sentence up to the options, such as "To take those instead,"
+    options: Options
+
+
+class Notice(Record):
+    """A problem or a warning. The message names no flag, keyword or control: the fixes do."""
+
+    task: str | None = None
+    message: str
+    fixes: tuple[Fix, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash((self.task, self.message))
+
+    def worded(self, wording: Wording) -> str:
+        advice = (f"{one.lead} {how}." for one in self.fixes if (how := wording(one.options)))
+        return " ".join([self.message, *advice])
+
+
+def fix(lead: str, /, **options: str | bool | None) -> Fix:
+    return Fix.model_construct(lead=lead, options=options)
+
+
+def notice(message: str, *fixes: Fix, task: str | None = None) -> Notice:
+    """Not validated: a message may quote a file name that is not valid Unicode."""
+    return Notice.model_construct(task=task, message=message, fixes=fixes)
+
+
+def as_keywords(options: Options) -> str:
+    given = (f"{key}=" if value is None else f"{key}={value!r}" for key, value in options.items())
+    return f"pass {', '.join(given)}"

@@ -1,0 +1,49 @@
+"""Open zips in memory, within limits. Nothing is extracted to disk."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+from glue_core.errors import InputError
+from glue_core.tables import limits
+
+_BROKEN = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError),
+    *(RuntimeError, NotImplementedError),
+)
+
+
+def open_zip(name: str, source: bytes | Path) -> zipfile.ZipFile:
+    """Nothing is unpacked yet. The listing of an upload, given as bytes, must be within limits."""
+    # Counted in the raw bytes: to parse a listing of a million entries takes long already.
+    if isinstance(source, bytes):
+        limits.check_files(name, source.count(b"PK\x01\x02"))
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+    except _BROKEN as error:
+        raise _broken(name) from error
+    for member in archive.infolist() if isinstance(source, bytes) else ():
+        if member.flag_bits & 1:
+            raise InputError(f"{name} is protected by a password. Zip it again without one.")
+        # Python bounds the output of no other method while it unpacks.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{name} is compressed in an unusual way. Zip it again with Deflate.")
+    return archive
+
+
+def read_member(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """No more than the size in the listing, which may lie."""
+    if member.file_size > limits.MAX_MEMBER_BYTES:
+        raise InputError(f"{name}/{member.filename} unpacks to over 1 GB. Check the zip.")
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+    except _BROKEN as error:
+        raise _broken(name) from error
+
+
+def _broken(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a whole zip file: it is damaged or cut short. Make or get it again."
+    )
