@@ -1,4 +1,4 @@
-"""Glueboard: score, keep and compare predictions on GLUE.
+"""Glueboard: score, save and compare predictions on GLUE.
 
 >>> import glue_core
 >>> glue_core.score({"sst2": predictions}).tasks["sst2"].score  # doctest: +SKIP
@@ -10,9 +10,19 @@ from typing import TYPE_CHECKING, Any
 from glue_core.errors import InputError
 
 if TYPE_CHECKING:
-    from glue_core.api import add, board, compare, diagnose, score
+    from glue_core.api import add, board, compare, diagnose, edit, examples, score, scores
 
-__all__ = ["InputError", "add", "board", "compare", "diagnose", "score"]
+__all__ = [
+    "InputError",
+    "add",
+    "board",
+    "compare",
+    "diagnose",
+    "edit",
+    "examples",
+    "score",
+    "scores",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,24 +1,52 @@
 """The commands as functions, for notebooks and training loops."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace as changed
-from pathlib import Path
 from typing import Any, Literal, get_args
 
-from glue_core import intake, lookup, store, submissions
-from glue_core.analysis.average import average_of
-from glue_core.analysis.board import rank
-from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.errors import InputError, unknown
-from glue_core.export.documents import board_document, comparison_document, diagnosis_document
-from glue_core.intake import Hints, InMemory, Submission, Upload
-from glue_core.scoring import DRAWS, SEED, Scorecard
+import pandas as pd
 
-Subject = str | os.PathLike[str]
-Results = Subject | Mapping[str, Any]
+from glue_core import store, submissions
+from glue_core.analysis.average import average_of
+from glue_core.benchmark import load_benchmark
+from glue_core.errors import unknown
+from glue_core.intake import Hints
+from glue_core.questions import board as boards
+from glue_core.questions import compare as comparisons
+from glue_core.questions import diagnose as diagnoses
+from glue_core.questions import frames, runs
+from glue_core.questions import score as scoring
+from glue_core.questions.lookup import Query
+from glue_core.questions.result import Result
+from glue_core.questions.score import ScoreResult
+from glue_core.scoring import DRAWS, SEED
+from glue_core.submissions import Results
+from glue_core.text import items
+
 Labels = str | Sequence[str] | Mapping[str, Sequence[str]] | None
+Names = str | Sequence[str]
 SplitName = Literal["dev", "test"]
+
+
+class _Shown:
+    """A command's JSON that also has `to_frame()` and `chart()`. A copy of it is plain JSON."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.to_json())  # type: ignore[call-arg]
+        self.to_frame, self.chart, self._repr_html_ = (
+            result.to_frame,
+            result.chart,
+            result._repr_html_,
+        )
+
+
+class Rows(_Shown, list[dict[str, Any]]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+class Document(_Shown, dict[str, Any]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 def score(
@@ -32,21 +60,23 @@ def score(
     keep_invalid: bool = False,
     resamples: int = DRAWS,
     seed: int = SEED,
-) -> Scorecard:
+) -> ScoreResult:
     """Score predictions, and store nothing.
 
-    `results` is a file, folder or zip, or a mapping from each task to its predictions: a list, a
-    NumPy array, a tensor, a Series or the output of `Trainer.predict`, of labels, class numbers,
-    probabilities or logits. `labels` says what class numbers mean, as in
-    `["contradiction", "neutral", "entailment"]`, or maps tasks to such lists.
+    `results` is a file, folder or zip, a list of those, or a mapping from each task to its
+    predictions: a list, a NumPy array, a tensor, a Series or the output of `Trainer.predict`, of
+    labels, class numbers, probabilities or logits. With `task`, it may be those predictions alone.
+    `labels` says what class numbers mean, as in `["contradiction", "neutral", "entailment"]`, or
+    maps tasks to such lists.
 
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
-    if resamples < 100 or seed < 0:
-        raise InputError("resamples must be at least 100, and seed must not be negative.")
-    chosen = load_benchmark(benchmark)
-    submission = _read(results, chosen, Hints(task, split, _flat(labels), column, keep_invalid))
-    return submissions.scorecard(submission, chosen, resamples=resamples, seed=seed)
+    chosen, hints = (
+        load_benchmark(benchmark),
+        Hints(task, split, _flat(labels), column, keep_invalid),
+    )
+    submission = submissions.read_results(results, chosen, hints)
+    return scoring.score(submission, chosen, resamples=resamples, seed=seed)
 
 
 def add(
@@ -54,10 +84,13 @@ def add(
     name: str | None = None,
     *,
     into: str | None = None,
+    pattern: str | None = None,
     group: str | None = None,
+    seed: int | None = None,
     description: str = "",
     link: str = "",
-    parameters: int | None = None,
+    parameters: int | str | None = None,
+    metadata: Mapping[str, str | float] | None = None,
     replace: bool = False,
     benchmark: str = "glue",
     task: str | None = None,
@@ -65,66 +98,136 @@ def add(
     labels: Labels = None,
     column: str | None = None,
     keep_invalid: bool = False,
-) -> Scorecard:
-    """Score predictions as `score` does, and keep them: as the run `name`, or `into` a run.
+) -> Any:
+    """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
-    Runs of one `group` are seeds of one method. Nothing is overwritten without `replace`.
+    Runs of one `group` are seeds of one method, and `seed` is the one that this run trained with.
+    `metadata` is text and numbers of your own. Nothing is overwritten without `replace`.
+
+    It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
+    the root of a tree of runs, and it returns a dict of `runs` and `unmatched` folders.
     """
-    chosen = load_benchmark(benchmark)
-    if (name is None) == (into is None):
-        raise InputError("Give either a name for a new run, or into= a run to add the tasks to.")
-    details = {"group": group, "description": description, "link": link, "parameters": parameters}
-    hints = Hints(task, split, _flat(labels), column, keep_invalid)
-    target = submissions.Target(chosen, name or into or "", into is not None, replace, details)
-    submissions.check_target(target)
-    return submissions.deliver(_read(results, chosen, hints), target).card
+    chosen, hints = (
+        load_benchmark(benchmark),
+        Hints(task, split, _flat(labels), column, keep_invalid),
+    )
+    details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
+    details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
+    if pattern is not None:
+        return Document(runs.add_tree([results], pattern, chosen, hints, name, into, **details))
+    info = runs.destination(chosen, name, into, **details)
+    submission = submissions.read_results(results, chosen, hints)
+    return ScoreResult.of(submissions.save(submission, info, into=bool(into), replace=replace).card)
+
+
+def edit(
+    run: str,
+    *,
+    name: str | None = None,
+    group: str | None = None,
+    seed: int | None = None,
+    description: str | None = None,
+    link: str | None = None,
+    parameters: int | str | None = None,
+    metadata: Mapping[str, str | float | None] | None = None,
+    task: str | None = None,
+    benchmark: str = "glue",
+) -> None:
+    """Rename, describe or group a run, or each run of a group. An empty `group` ungroups.
+
+    `metadata` is merged with what is there, and None removes a key. With `task`, it is that task's.
+    """
+    changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "metadata": metadata}
+    changes |= {"description": description, "link": link, "parameters": parameters}
+    runs.edit(load_benchmark(benchmark), run, task=task, **changes)
 
 
 def board(
     split: SplitName = "dev",
     *,
-    tasks: Sequence[str] = (),
+    tasks: Names = (),
     preset: str = "official",
+    weights: str | Mapping[str, float] | None = None,
+    rank_by: Literal["mean", "rank", "rescaled"] = "mean",
+    groups: Literal["mean", "median"] = "mean",
+    baselines: bool = False,
+    only: Names = (),
+    columns: Names = (),
     benchmark: str = "glue",
-) -> list[dict[str, Any]]:
-    """A leaderboard's rows, as `glueboard board --json` prints them."""
-    chosen = load_benchmark(benchmark)
-    entries = store.entries(chosen, _split(split), everything=True)
-    return board_document(rank(entries, average_of(chosen, preset, _flat(tasks)), split))
+) -> Rows:
+    """A leaderboard's rows, as `glueboard board` prints them in JSON.
+
+    `groups` says how a group's seeds are summed up. `only` names rows, and `columns` the metadata
+    to display. `chart(x="latency")` plots the score against any numeric metadata.
+    """
+    chosen, key = load_benchmark(benchmark), _split(split)
+    average = average_of(chosen, preset, tasks, weights=weights, method=rank_by, groups=groups)
+    return Rows(
+        boards.board(average, f"paper-{key}" if baselines else key, only=only, columns=columns)
+    )
 
 
 def compare(
-    a: Subject,
-    b: Subject,
+    a: Results,
+    b: Results,
     *,
-    tasks: Sequence[str] = (),
+    task: str | None = None,
+    tasks: Names = (),
     preset: str | None = None,
     split: SplitName | None = None,
     labels: Labels = None,
+    column: str | None = None,
+    keep_invalid: bool = False,
+    resamples: int = DRAWS,
+    seed: int = SEED,
     benchmark: str = "glue",
-) -> dict[str, Any]:
-    """B against A, as `glueboard compare --json` prints it. Each is a run, a group or a path."""
-    query = lookup.Query(load_benchmark(benchmark), Hints(None, split, _flat(labels)))
-    found = lookup.comparison(_subject(a), _subject(b), query, _flat(tasks), preset)
-    return comparison_document(found)
+) -> Document:
+    """B against A, as `glueboard compare` prints it in JSON.
+
+    Each is the name of a run, a group or a published entry, or anything that `score` takes.
+    """
+    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    query = Query(load_benchmark(benchmark), hints, resamples, seed)
+    return Document(comparisons.compare(a, b, query, tasks, preset))
 
 
 def diagnose(
-    a: Subject,
+    a: Results,
     *,
     failures: str | None = None,
     task: str | None = None,
+    split: SplitName | None = None,
     labels: Labels = None,
+    column: str | None = None,
+    keep_invalid: bool = False,
+    resamples: int = DRAWS,
+    seed: int = SEED,
     benchmark: str = "glue",
-) -> dict[str, Any]:
-    """A run, a group or a path by category, as `glueboard diagnose --json` prints it."""
-    query = lookup.Query(load_benchmark(benchmark), Hints(task, None, _flat(labels)))
-    entry, tagged = lookup.diagnosed(_subject(a), query, examples=failures is not None)
-    return diagnosis_document(entry, tagged, failures)
+) -> Document:
+    """A model by category, as `glueboard diagnose` prints it in JSON.
+
+    It is the name of a run or a group, or anything that `score` takes. `failures` names a
+    category, or `"All"`, whose wrong examples to list.
+    """
+    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    query = Query(load_benchmark(benchmark), hints, resamples, seed)
+    return Document(diagnoses.diagnose(a, query, failures))
 
 
-def _subject(what: Subject) -> str | Path:
-    return what if isinstance(what, str) else Path(what)
+def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:
+    """Every stored run's scores: a row for each run, task and metric, with the run's metadata."""
+    stored = store.catalogue(load_benchmark(benchmark)).runs.values()
+    return frames.scores_of([run for run in stored if run.info.split == _split(split)])
+
+
+def examples(
+    *runs: Results, task: str, split: SplitName | None = None, benchmark: str = "glue"
+) -> pd.DataFrame:
+    """A task's examples in the data's order: the inputs, `gold`, `tags` and each run's answer.
+
+    A group gives a column for each of its seeds.
+    """
+    return frames.examples(runs, Query(load_benchmark(benchmark), Hints(task, split)))
 
 
 def _split(name: str) -> str:
@@ -133,33 +236,7 @@ def _split(name: str) -> str:
     return name
 
 
-def _read(results: Results, benchmark: Benchmark, hints: Hints) -> Submission:
-    sources: list[Upload | InMemory] = []
-    per_file: dict[str, Hints] = {}
-    if isinstance(results, str | os.PathLike):
-        sources += intake.gather([Path(results)])
-    elif isinstance(results, Mapping):
-        for name, answers in results.items():
-            key = benchmark.task(str(name)).key
-            if isinstance(answers, str | os.PathLike):
-                found = intake.gather([Path(answers)])
-                sources += (files := [changed(f, name=f"{name}/{f.name}") for f in found])
-                per_file |= {file.name: Hints(task=key) for file in files if len(files) == 1}
-            else:
-                sources.append(InMemory(str(name), answers))
-    elif hints.task:
-        sources.append(InMemory(hints.task, results))
-    else:
-        raise InputError(
-            "Give a path, or a mapping from each task to its predictions, as in {'sst2': labels}."
-        )
-    submission = submissions.read(sources, benchmark, hints, per_file)
-    submission.check()
-    submissions.check_scored(submission, benchmark)
-    return submission
-
-
 def _flat(labels: Labels) -> tuple[str, ...]:
     if isinstance(labels, Mapping):
         labels = ",".join(f"{task}={','.join(_flat(order))}" for task, order in labels.items())
-    return tuple(labels.split(",") if isinstance(labels, str) else map(str, labels or ()))
+    return items(labels)

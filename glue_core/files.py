@@ -60,3 +60,15 @@ def stamp(path: Path | str) -> Stamp | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def exists(path: Path) -> bool:
+    """A folder that cannot be read may well hold the file, so that is an error and not a no."""
+    try:
+        return path.exists()
+    except OSError as error:
+        raise unreadable(path.parent, error) from error
+
+
+def unreadable(folder: Path, error: OSError) -> StorageError:
+    return StorageError(f"{folder} cannot be read: {error.strerror}. Check its permissions.")

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
+
 INVALID = -1  # the class of an answer that is no label; it is always wrong
 
 
@@ -22,10 +25,17 @@ class Predictions:
     values: NDArray[Any]
     probabilities: NDArray[Any] | None = None  # rows by classes
     rows: NDArray[Any] | None = None  # ascending positions, when only some rows are answered
+    raw: NDArray[Any] | None = None  # the free text that each answer was taken from
 
     @property
     def partial(self) -> bool:
         return self.rows is not None
+
+    def on_rows(self, rows: NDArray[Any]) -> "Predictions":
+        """The answers to some of the rows that are answered."""
+        places = rows if self.rows is None else np.searchsorted(self.rows, rows)
+        probabilities, raw = (a if a is None else a[places] for a in (self.probabilities, self.raw))
+        return Predictions(self.values[places], probabilities, rows, raw)
 
     @property
     def invalid(self) -> int:

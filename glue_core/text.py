@@ -1,8 +1,9 @@
-"""Figures and lists in words, and users' text made safe for the place where it is shown."""
+"""Numbers and lists in words, and users' text made safe for the place where it is shown."""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 DASH = "–"
 
@@ -23,6 +24,16 @@ _LATEX = {
 }
 
 
+class Style(NamedTuple):
+    """How a sentence writes users' text: plainly, or made to stand out."""
+
+    plain: Callable[[str], str] = str
+    strong: Callable[[str], str] = str
+
+
+PLAIN = Style()
+
+
 def rounded(value: float | None, *, signed: bool = False) -> str:
     """One decimal, and a dash for what is missing or undefined."""
     if value is None or math.isnan(value):
@@ -35,6 +46,10 @@ def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
     if interval is None:
         return DASH
     return " to ".join(rounded(end, signed=signed) for end in interval)
+
+
+def interval_clause(interval: tuple[float, float] | None) -> str:
+    return f" (95% interval {span(interval)})" if interval else ""
 
 
 def p_value(p: float | None) -> str:

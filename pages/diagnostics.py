@@ -6,6 +6,8 @@ import streamlit as st
 
 from glue_core import corpus
 from glue_core.analysis import diagnostics
+from glue_core.analysis.landscape import human_score
+from glue_core.store import with_seeds
 from glue_core.text import markdown, rounded
 from pages.parts import diagnostic_views, frame, widgets
 
@@ -31,7 +33,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     able = diagnostics.diagnosable(pool, task)
     if not task.diagnostic:  # dev and test hold other rows
         able = [entry for entry in able if entry.split == able[0].split]
-    named = widgets.with_seeds(able)
+    named = with_seeds(able)
     everyone = (
         f"All {len(able)} models"
         if len(able) <= SHOWN
@@ -51,7 +53,7 @@ if not entries:
 
 best = diagnostics.diagnosable(entries, task)[0]
 score = diagnostics.samples(best, task)[diagnostics.OVERALL].mean
-human = diagnostic_views.human_score(benchmark, task)
+human = human_score(benchmark, [(task.key, metric) for metric in task.metrics])
 with st.container(gap=None):
     st.markdown(
         f"**{markdown(best.name)}** does best on {markdown(task.name)}, with "
@@ -70,6 +72,6 @@ views: dict[str, Callable[[], object]] = {
     "Heatmap": lambda: diagnostic_views.heatmap(task, entries),
     "Phenomenon": lambda: diagnostic_views.phenomenon(task, entries),
 }
-if task.paired and best.runs:
+if task.paired and not best.published:
     views["Pairs"] = lambda: diagnostic_views.pairs(task, entries)
 widgets.tabs(views, "tab")

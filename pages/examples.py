@@ -1,14 +1,12 @@
 """Read any task's examples, with the chosen models' answers."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
 import streamlit as st
 
 from glue_core import corpus
 from glue_core.analysis import examples
-from glue_core.scoring.metrics import tolerance
+from glue_core.analysis.board import answering
+from glue_core.scoring.outcomes import tolerance
+from glue_core.store import with_seeds
 from pages.parts import corpus_gate, example_list, frame, widgets
 
 benchmark = frame.benchmark()
@@ -19,8 +17,8 @@ readable = next(
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     task = widgets.select("Task", tasks, "from", readable, width=200)
-    able = widgets.able_on(task)
-    named = widgets.with_seeds(able)
+    able = answering(widgets.own_entries(), task)
+    named = with_seeds(able)
     chosen = widgets.several(
         "Models",
         named,
@@ -40,25 +38,9 @@ if not corpus_gate.has_labels(task, split):
     st.stop()
 
 crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)
-outcomes: dict[str, Callable[[], Any]] = {
-    "Wrong": lambda: np.all([examples.failing(entry, task) for entry in chosen], axis=0),
-    "Right": lambda: np.all([examples.passing(entry, task) for entry in chosen], axis=0),
-    "Mixed": lambda: (
-        np.any([examples.failing(entry, task) for entry in chosen], axis=0)
-        & np.any([examples.passing(entry, task) for entry in chosen], axis=0)
-    ),
-    "All": lambda: np.True_,
-    "Nearly every run is wrong": lambda: examples.hard_for_all(crowd, task),
-}
-offered = {
-    "Wrong": chosen,
-    "Right": chosen,
-    "Mixed": chosen[1:],
-    "All": True,
-    "Nearly every run is wrong": crowd[2:],
-}
-outcome = widgets.switch("Outcome", {name: name for name in outcomes if offered[name]}, "outcome")
-if outcome.startswith("Nearly"):
+outcomes = examples.outcomes(chosen, task, crowd)
+outcome = widgets.switch("Outcome", {name: name for name in outcomes}, "outcome")
+if outcome == examples.HARD_FOR_ALL:
     st.caption(
         f"At least {examples.NEARLY_ALL:.0%} of {len(crowd)} runs get these wrong. Some are "
         "hard, and some may be errors in the labels."

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from glue_core import store
+from glue_core.analysis.board import answering
+from glue_core.store import with_seeds
 from pages.parts import frame, task_views, widgets
 
 benchmark = frame.benchmark()
@@ -17,7 +19,7 @@ if not task.has(split):
     st.info(f"This task has no {split} split.", icon=":material/info:")
     st.stop()
 
-runs = [entry for entry in widgets.able_on(task) if entry.split == key]
+runs = [entry for entry in answering(widgets.own_entries(), task) if entry.split == key]
 if not runs or task.kind == "text":
     task_views.models(chosen, entries, split)
     st.stop()
@@ -25,7 +27,7 @@ left, right = st.columns([3, 2], gap="large")
 with left:
     task_views.models(chosen, entries, split)
 with right:
-    entry = widgets.select("A run's answers", widgets.with_seeds(runs), "model")
+    entry = widgets.select("A run's answers", with_seeds(runs), "model")
     task_views.answers(entry, task)
     widgets.link(
         "examples", "Read its errors", widgets.to_examples([entry], task, "Wrong"), "manage_search"

@@ -59,12 +59,12 @@ def predictions(benchmark, keys, skill=0.8, seed=0, split="dev"):
 
 
 def add_run(benchmark, name, keys, skill=0.8, seed=0, split="dev", **about):
-    info = store.RunInfo(name=name, benchmark=benchmark.key, split=split, **about)
+    info = store.describe(name=name, benchmark=benchmark.key, split=split, **about)
     return store.save(info, predictions(benchmark, keys, skill, seed, split))
 
 
 def entry(benchmark, name, board="dev"):
-    return store.find_entry(store.entries(benchmark, board, everything=True), name)
+    return store.with_seeds(store.entries(benchmark, board, everything=True))[name]
 
 
 def tsv(task, values):

@@ -61,9 +61,9 @@ def test_add_keeps_a_run_and_more_tasks_of_it(glue):
     card = glue_core.add({"stsb": up.model("stsb")[:, None]}, into="mine")
     run = store.find_run(glue, "mine")
     assert (list(card.tasks), run.info.group, run.info.parameters) == (["stsb", "rte"], "seeds", 7)
-    assert run.info.origin.notes[0].startswith("RTE: Class numbers read in")
+    assert run.info.task_notes["rte"][0].startswith("Class numbers read in")
     glue_core.add({"rte": up.named("rte")}, into="mine", replace=True)
-    assert store.find_run(glue, "mine").info.origin.notes == ()
+    assert store.find_run(glue, "mine").info.task_notes == {}
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,31 @@
-"""An average says which figures a board averages, and how."""
+"""Which scores a board averages, and how."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from statistics import fmean
-from typing import Literal
+from dataclasses import dataclass, replace
+from statistics import fmean, median
+from typing import Any, Literal, cast, get_args
 
 from glue_core.benchmark import Benchmark, Preset, Task
 from glue_core.errors import InputError, unknown
+from glue_core.metrics import METRICS
+from glue_core.notices import fix
 from glue_core.store import Entry
 from glue_core.text import items, listed
 
 TaskMetric = tuple[str, str]  # a task and one of its metrics
 Method = Literal["mean", "rank", "rescaled"]
+Summary = Literal["mean", "median"]
 METHODS: dict[Method, str] = {
     "mean": "Mean score",
     "rank": "Mean rank",
     "rescaled": "Rescaled from floor",
 }
-_SHORT = {"matthews_correlation": "MCC", "accuracy": "acc", "exact_match": "EM"}
 
 
 @dataclass(frozen=True)
 class Part:
-    """One column of a board: the mean of some figures of one unit."""
+    """One column of a board: the mean of some metrics of one unit."""
 
     benchmark: Benchmark
     unit: str
@@ -45,7 +47,7 @@ class Part:
 
     @property
     def measure(self) -> str:
-        """The figures in words, such as `mean of F1 and accuracy`."""
+        """The metrics in words, such as `mean of F1 and accuracy`."""
         names = [self.benchmark.tasks[key].metric_name(metric) for key, metric in self.metrics]
         if len(self.tasks) > 1:
             return f"mean {names[0]} of {listed(task.name for task in self.tasks)}"
@@ -53,11 +55,11 @@ class Part:
 
     @property
     def short(self) -> str:
-        """The figures for a narrow heading, such as `F1/acc`."""
+        """The metrics for a narrow heading, such as `F1/acc`."""
         tasks = self.benchmark.tasks
         names = (
             tasks[key].metric_names.get(metric)
-            or _SHORT.get(metric)
+            or METRICS[metric].short
             or tasks[key].metric_name(metric)
             for key, metric in self.metrics
         )
@@ -77,8 +79,9 @@ class Part:
 class Average:
     benchmark: Benchmark
     parts: tuple[Part, ...]
-    lenient: bool = False  # a published figure whose metric is not named counts, with a mark
+    lenient: bool = False  # a published score whose metric is not named counts, with a mark
     method: Method = "mean"
+    groups: Summary = "mean"  # of a group's seeds
 
     @property
     def official(self) -> bool:
@@ -101,12 +104,16 @@ class Average:
     def contents(self) -> str:
         """Its parts, in words."""
         return "; ".join(
-            f"{part.name}: {part.measure}" + (f", weight {part.weight:g}" * (part.weight != 1))
+            f"{part.name}: {part.measure}"
+            + ("" if part.weight == 1 else f", weight {part.weight:g}")
             for part in self.parts
         )
 
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
-        """An entry's figure for a part (NaN if it lacks one), and whether its metric is unnamed."""
+        """An entry's score for a part (NaN if it lacks one), and whether its metric is unnamed."""
+        if self.groups == "median" and entry.is_group:
+            seeds = [self.value(seed, part)[0] for seed in entry.seeds]
+            return math.nan if any(map(math.isnan, seeds)) else median(seeds), False
         try:
             total = sum(entry.scores[task][metric] for task, metric in part.metrics)
         except KeyError:
@@ -148,14 +155,19 @@ def average_of(
     tasks: str | Sequence[str] | None = None,
     *,
     metrics: Mapping[str, tuple[TaskMetric, ...]] | None = None,
-    weights: Mapping[str, float] | None = None,
-    method: Method = "mean",
+    weights: str | Mapping[str, float] | None = None,
+    method: str = "mean",
+    groups: str = "mean",
 ) -> Average:
-    """`tasks` narrows or widens the preset; `metrics` and `weights` are keyed by unit."""
+    """`tasks` narrows or widens the preset; `metrics` is keyed by unit, and `weights` by task."""
     known = presets(benchmark)
     if preset not in known:
         raise unknown("preset", preset, known)
-    chosen = known[preset]
+    if method not in METHODS:
+        raise unknown("way to rank", method, METHODS)
+    if groups not in get_args(Summary):
+        raise unknown("summary of seeds", groups, get_args(Summary))
+    chosen, weighed = known[preset], _by_unit(benchmark, weights)
     keys = set() if items(tasks) else set(chosen.tasks)
     for name in items(tasks):  # `mnli` is the sections that the preset holds, or else both
         named = {task.key for task in benchmark.select([name])}
@@ -166,16 +178,42 @@ def average_of(
             own = tuple((key, metric) for metric in chosen.tasks.get(key) or task.metrics)
             by_unit[task.unit] = by_unit.get(task.unit, ()) + own
     parts = tuple(
-        Part(benchmark, unit, (metrics or {}).get(unit, own), (weights or {}).get(unit, 1.0))
+        Part(benchmark, unit, (metrics or {}).get(unit, own), weighed.get(unit, 1.0))
         for unit, own in by_unit.items()
     )
     if not all(0 <= part.weight < math.inf for part in parts) or not any(p.weight for p in parts):
         raise InputError("Weights must be 0 or more, and at least one task's must be above 0.")
-    return Average(benchmark, tuple(part for part in parts if part.weight), chosen.lenient, method)
+    if idle := [unit for unit, weight in weighed.items() if weight and unit not in by_unit]:
+        raise InputError(
+            f"{listed(map(benchmark.unit_name, idle))} is not among the tasks of this average, so "
+            "a weight on it would change nothing. Leave that weight out.",
+            fix("Or, to count it,", tasks=",".join([*by_unit, *idle])),
+        )
+    weighing = tuple(part for part in parts if part.weight)
+    return Average(benchmark, weighing, chosen.lenient, method, cast(Summary, groups))
+
+
+def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) -> dict[str, float]:
+    """Weights as a mapping, or written as `rte=2,wnli=0.5`."""
+    given: Mapping[str, Any] = (
+        weights
+        if isinstance(weights, Mapping)
+        else dict(w.partition("=")[::2] for w in items(weights))
+    )
+    by_unit = {}
+    for name, weight in given.items():
+        unit = benchmark.task(name).unit
+        try:
+            by_unit[unit] = float(weight)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"The weight of {name} is not a number. Write it like rte=2."
+            ) from error
+    return by_unit
 
 
 def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetric, ...]]:
-    """For each unit that an entry has anything of, the figures that let it be ranked."""
+    """For each unit that an entry has anything of, the metrics that let it be ranked."""
     held = {}
     plain = {
         p.unit: p.metrics
@@ -191,3 +229,37 @@ def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetr
         elif unit in entry.unnamed and unit in plain:
             held[unit] = plain[unit]
     return held
+
+
+def fitting_preset(benchmark: Benchmark, *entries: Entry) -> str:
+    """Official, unless a published score would count only in a lenient preset."""
+    lenient = (key for key, preset in benchmark.presets.items() if preset.lenient)
+    return next(lenient, "official") if any(entry.unnamed for entry in entries) else "official"
+
+
+def with_diagnostics(average: Average) -> Average:
+    """The average's parts and the diagnostic sets, which are compared but never averaged."""
+    benchmark, held = average.benchmark, {part.unit for part in average.parts}
+    sets = (task for task in benchmark.tasks.values() if not task.in_score and task.key not in held)
+    extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
+    return replace(average, parts=(*average.parts, *extra))
+
+
+def metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetric, ...]]:
+    every = unit_metrics(benchmark, unit)
+    if len(every) == 1:
+        return {}
+    sections = len(benchmark.scored[unit]) > 1
+    singles = (Part(benchmark, unit, (score,)) for score in every)
+    return {"Mean of all": every, **{p.name if sections else p.measure: p.metrics for p in singles}}
+
+
+def averages_on(benchmark: Benchmark, task: Task) -> dict[str, Average]:
+    """One task's score, and each of its metrics, by name. A lenient preset's metric is lenient."""
+    whole = Part(benchmark, task.unit, tuple((task.key, metric) for metric in task.metrics))
+    parts = (whole, *(replace(whole, metrics=(one,)) for one in whole.metrics))
+    usual = [preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient]
+    return {
+        part.measure: Average(benchmark, (part,), tuple(m for _, m in part.metrics) in usual)
+        for part in parts
+    }

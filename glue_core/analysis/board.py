@@ -1,17 +1,20 @@
 """Rank entries by an average. Pages, commands and routes all rank here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from glue_core.analysis.average import Average
+from glue_core.analysis.average import Average, average_of
 from glue_core.analysis.inference import Sample, interval_of, sample
+from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.notices import fix
+from glue_core.predictions import Floats
 from glue_core.scoring import Interval
-from glue_core.scoring.metrics import Floats
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 
@@ -38,14 +41,16 @@ class Row:
 
     @cached_property
     def interval(self) -> Interval | None:
-        if self.average.official and len(self.entry.runs) == 1:
-            return self.entry.runs[0].card.interval  # the one that `glueboard score` prints
-        return interval_of(self.sample) if self.sample and self.entry.runs else None
+        """A single run has the one that `glueboard score` prints. A median of seeds has none."""
+        if self.average.official and self.entry.run:
+            return self.entry.interval
+        median = self.entry.is_group and self.average.groups == "median"
+        return interval_of(self.sample) if self.sample and not median else None
 
     @property
     def spread(self) -> float | None:
         """The standard deviation over a group's seeds."""
-        return self.sample.spread if len(self.entry.runs) > 1 and self.sample else None
+        return self.sample.spread if self.entry.is_group and self.sample else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +62,28 @@ class Board:
     @cached_property
     def ranked(self) -> tuple[Row, ...]:
         return tuple(row for row in self.rows if row.rank is not None)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The metadata that any row has."""
+        return list(dict.fromkeys(key for row in self.rows for key in row.entry.columns))
+
+    def matching(self, search: str) -> list[Row]:
+        """The rows whose name or team holds these words."""
+        wanted = search.strip().casefold()
+        return [
+            r for r in self.rows if wanted in f"{r.entry.name} {r.entry.info.team or ''}".casefold()
+        ]
+
+
+class Point(NamedTuple):
+    """One mark of a chart of scores."""
+
+    name: str
+    kind: str
+    value: float | None
+    interval: Interval | None
+    unnamed: bool = False
 
 
 @lru_cache(maxsize=16)
@@ -70,6 +97,14 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     cells = [[average.value(entry, part) for part in average.parts] for entry in entries]
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
     scores = scores_of(values, average, split)
+    if average.groups == "median" and average.method != "rank":
+        for n, entry in enumerate(
+            entries
+        ):  # the median of the seeds' scores, not a mean of medians
+            seeds = [
+                [average.value(seed, part)[0] for part in average.parts] for seed in entry.seeds
+            ]
+            scores[n] = np.median(scores_of(np.array(seeds), average, split))
     ranks = ranks_of(scores, average)
     rows = [
         Row(
@@ -110,3 +145,49 @@ def ranks_of(scores: Floats, average: Average) -> Floats:
     """Equal scores share the better rank."""
     ascending = average.method == "rank"
     return pd.Series(scores.round(9)).rank(method="min", ascending=ascending).to_numpy()
+
+
+def overall(entry: Entry) -> Row:
+    """An entry under its benchmark's own score."""
+    return rank((entry,), average_of(entry.benchmark), entry.split).rows[0]
+
+
+def on_one_part(entries: Sequence[Entry], average: Average, split: str) -> list[Point]:
+    """Entries on an average of one task, best first. A single run has its scorecard's interval."""
+    (part,) = average.parts
+    points = []
+    for row in rank(tuple(entries), average, split).ranked:
+        entry, interval = row.entry, row.interval
+        if entry.run and len(part.tasks) == 1:
+            scored = entry.on(part.tasks[0])
+            interval = (
+                scored.interval if part.metrics[1:] else scored.intervals.get(part.metrics[0][1])
+            )
+        points.append(Point(entry.name, entry.kind, row.score, interval, row.unnamed[0]))
+    return points
+
+
+def by_task(entry: Entry) -> list[Point]:
+    """An entry's score on each task that it has whole."""
+    return [
+        point._replace(name=entry.benchmark.tasks[key].name)
+        for key in entry.scores
+        for point in on_one_part([entry], average_of(entry.benchmark, tasks=[key]), entry.split)
+    ]
+
+
+@lru_cache(maxsize=8)
+def runs_best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """The runs and groups of some boards: the most complete first, and then the best."""
+
+    def merit(entry: Entry) -> tuple[int, float]:
+        return len(entry.scores), sum(sum(m.values()) / len(m) for m in entry.scores.values())
+
+    runs = (entry for board in boards for entry in board if not entry.published)
+    return tuple(sorted(runs, key=merit, reverse=True))
+
+
+def answering(entries: Sequence[Entry], task: Task) -> list[Entry]:
+    """The entries that answered a task, the best first."""
+    able = (entry for entry in entries if entry.answered(task.key))
+    return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from glue_core.analysis import examples
 from glue_core.analysis.features import Mask, features
 from glue_core.benchmark import Task
-from glue_core.scoring.metrics import Floats, tolerance
+from glue_core.predictions import Floats
+from glue_core.scoring.outcomes import tolerance
 from glue_core.scoring.resample import measure, wilson
-from glue_core.store import Entry, Run
+from glue_core.store import Entry
 
 BINS = 10
 
@@ -30,10 +31,9 @@ def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
     rows = np.flatnonzero(mask & ~np.isnan(errors))
     if not len(rows):
         return None
-    part, scores = gold.take(rows), []
-    for answers in (run.predictions[task.key] for run in entry.runs):
-        places = rows if answers.rows is None else np.searchsorted(answers.rows, rows)
-        scores.append(fmean(measure(task, part, answers.values[places]).values()))
+    part = gold.take(rows)
+    seeds = (answers.on_rows(rows).values for answers in entry.predictions(task))
+    scores = [fmean(measure(task, part, values).values()) for values in seeds]
     right = 1 - float(errors[rows].mean())
     units = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
     low, high = wilson(right, units)
@@ -47,36 +47,37 @@ def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
     The task's own metric is not defined, or misleads, within one gold label; the share right is.
     """
     records = [
-        {"facet": facet, "feature": name, **figures}
+        {"facet": facet, "feature": name, **scores}
         | ({"score": np.nan} if facet == "Gold label" else {})
         for facet, masks in features(task, entry.split).facets.items()
         for name, mask in masks.items()
-        if (figures := scores_on(entry, task, mask))
+        if (scores := scores_on(entry, task, mask))
     ]
     return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
 
 
-def scatter(run: Run, task: Task) -> pd.DataFrame:
-    """A regression task's gold values, predictions and residuals."""
-    answers = run.predictions[task.key]
-    gold = examples.labels_of(task, run.info.split).take(answers.rows).labels
+def scatter(entry: Entry, task: Task) -> pd.DataFrame:
+    """A regression task's gold values, predictions and residuals; of a group, its first seed's."""
+    answers = entry.predictions(task)[0]
+    gold = examples.labels_of(task, entry.split).take(answers.rows).labels
     frame = pd.DataFrame({"gold": gold, "prediction": answers.values}).dropna()
     return frame.assign(residual=frame["prediction"] - frame["gold"])
 
 
-def confidence(run: Run, task: Task) -> Floats | None:
-    """The probability that a run gave its own answer, for each row of the split."""
-    answers = run.predictions[task.key]
-    if answers.probabilities is None:
-        return None
-    own = answers.probabilities[np.arange(len(answers.values)), answers.values]
-    return examples.spread_out(answers, own, task.split(run.info.split).rows, np.nan)
+def confidence(entry: Entry, task: Task) -> list[Floats]:
+    """For each seed, the probability that it gave its own answer on each row, if all did."""
+    seeds, rows = entry.predictions(task), task.split(entry.split).rows
+    sure = [
+        examples.spread_out(p, p.probabilities[np.arange(len(p.values)), p.values], rows, np.nan)
+        for p in seeds
+        if p.probabilities is not None
+    ]
+    return sure if len(sure) == len(seeds) else []
 
 
 def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
     """Accuracy in ten bins of confidence, and the expected calibration error. Seeds are pooled."""
-    sure = [c for run in entry.runs if (c := confidence(run, task)) is not None]
-    if len(sure) < len(entry.runs):
+    if not (sure := confidence(entry, task)):
         return None
     right = np.concatenate([1 - examples.errors(seed, task) for seed in entry.seeds])
     frame = pd.DataFrame({"confidence": np.concatenate(sure), "accuracy": right}).dropna() * 100
@@ -87,5 +88,5 @@ def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
 
 
 def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    sure = [c for run in entry.runs if (c := confidence(run, task)) is not None]
+    sure = confidence(entry, task)
     return rows[np.argsort(-np.mean(sure, axis=0)[rows], kind="stable")] if sure else rows

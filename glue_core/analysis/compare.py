@@ -15,10 +15,11 @@ from glue_core.analysis.inference import POWER, Estimate, gap, holm, sample
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
 from glue_core.errors import InputError
+from glue_core.predictions import Floats
 from glue_core.scoring import DRAWS, SEED, Interval
-from glue_core.scoring.metrics import Floats, is_right
+from glue_core.scoring.outcomes import is_right
 from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
-from glue_core.scoring.resample import defined, measure, percentiles
+from glue_core.scoring.resample import check_draws, defined, mean_of, measure, percentiles
 from glue_core.store import Entry
 
 MCNEMAR = "exact McNemar"
@@ -57,8 +58,23 @@ class Comparison:
     seed: int
 
     @property
+    def gaps(self) -> list[Gap]:
+        """On each task, and then on their average."""
+        return [*self.tasks.values(), *filter(None, [self.overall])]
+
+    @property
+    def answered(self) -> list[Task]:
+        """The compared tasks for which both have predictions."""
+        keys = (key for key in self.tasks if self.a.answered(key) and self.b.answered(key))
+        return [self.a.benchmark.tasks[key] for key in keys]
+
+    @property
     def disclosures(self) -> list[str]:
-        return list(filter(None, (self.average.benchmark.tasks[k].disclosure for k in self.tasks)))
+        return list(
+            filter(
+                None, (t.disclosure for k, t in self.a.benchmark.tasks.items() if k in self.tasks)
+            )
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +94,7 @@ def compare(
     a: Entry, b: Entry, average: Average, draws: int = DRAWS, seed: int = SEED
 ) -> Comparison:
     """Compare on every part of the average of which both have at least one same figure."""
+    check_draws(draws, seed)
     if a.split != b.split and all(_depends_on_split(entry, average) for entry in (a, b)):
         raise InputError(
             f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The splits hold other "
@@ -111,28 +128,20 @@ def compare(
     return Comparison(a, b, shared, gaps, overall, draws, seed)
 
 
-def with_diagnostics(average: Average) -> Average:
-    """The average's parts and the diagnostic sets, which are compared but never averaged."""
-    benchmark, held = average.benchmark, {part.unit for part in average.parts}
-    sets = (task for task in benchmark.tasks.values() if not task.in_score and task.key not in held)
-    extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
-    return replace(average, parts=(*average.parts, *extra))
-
-
 def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
     """The labels and two single runs' answers, on the rows that both answer."""
-    if len(a.runs) != 1 or len(b.runs) != 1 or not (a.answered(task.key) and b.answered(task.key)):
+    if a.is_group or b.is_group or not (a.answered(task.key) and b.answered(task.key)):
         return None
     if (gold := corpus.gold(task, a.split)) is None:
         return None
-    first, second = (entry.runs[0].predictions[task.key] for entry in (a, b))
+    first, second = (entry.predictions(task)[0] for entry in (a, b))
     if not (first.partial or second.partial):
         return gold, first.values, second.values
     rows = [np.arange(len(gold.labels)) if p.rows is None else p.rows for p in (first, second)]
-    common, in_first, in_second = np.intersect1d(rows[0], rows[1], return_indices=True)
+    common = np.intersect1d(rows[0], rows[1])
     if not len(common):
         return None
-    return gold.take(common), first.values[in_first], second.values[in_second]
+    return gold.take(common), first.on_rows(common).values, second.on_rows(common).values
 
 
 def gap_from(name: str, measure: str, a: float, b: float, estimate: Estimate, **more: Any) -> Gap:
@@ -170,13 +179,13 @@ def _shared(a: Entry, b: Entry, average: Average, part: Part) -> Part | None:
     """The part, narrowed to the figures that both have."""
     if not any(math.isnan(average.value(entry, part)[0]) for entry in (a, b)):
         return part
-    figures = tuple(
+    metrics = tuple(
         (key, metric)
         for key, metric in part.metrics
         if all(metric in entry.scores.get(key, {}) for entry in (a, b))
         or aligned(a, b, average.benchmark.tasks[key])
     )
-    return replace(part, metrics=figures) if figures else None
+    return replace(part, metrics=metrics) if metrics else None
 
 
 def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
@@ -203,8 +212,8 @@ def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | N
     return _Exact(
         fmean(points[0][metric] for metric in metrics),
         fmean(points[1][metric] for metric in metrics),
-        np.mean([paired.drawn[metric] for metric in metrics], axis=0),
-        np.mean([paired.null[metric] for metric in metrics], axis=0),
+        mean_of(paired.drawn, metrics)[:, 0],
+        mean_of(paired.null, metrics)[:, 0],
         len(first),
         discordant,
     )
@@ -244,10 +253,10 @@ def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _Exact]) -> 
     """Resampled within each task, and averaged draw by draw."""
     name, total = average.title, sum(part.weight for part in average.parts)
     measure = "mean of " + ", ".join(part.name for part in average.parts)
-    shares = {t.key: p.weight / total / len(p.tasks) for p in average.parts for t in p.tasks}
-    if shares.keys() <= exact.keys():
+    weights = {t.key: p.weight / total / len(p.tasks) for p in average.parts for t in p.tasks}
+    if weights.keys() <= exact.keys():
         first, second, drawn, null = (
-            np.sum([share * getattr(exact[key], field) for key, share in shares.items()], axis=0)
+            np.sum([weight * getattr(exact[key], field) for key, weight in weights.items()], axis=0)
             for field in ("a", "b", "drawn", "null")
         )
         overall = gap_from(name, measure, first, second, randomised(second - first, drawn, null))

@@ -9,9 +9,9 @@ from glue_core.analysis.compare import Comparison, Gap, aligned, gap_from, rando
 from glue_core.analysis.features import Slice, features
 from glue_core.analysis.inference import benjamini_hochberg, gap
 from glue_core.benchmark import Task
-from glue_core.scoring.categories import masks_of, mean_of
-from glue_core.scoring.metrics import Floats
+from glue_core.predictions import Floats
 from glue_core.scoring.paired import differences
+from glue_core.scoring.resample import mean_of
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,12 @@ def slice_gaps(
 @lru_cache(maxsize=16)
 def contrast(comparison: Comparison) -> Contrast:
     a, b = comparison.a, comparison.b
-    tasks = [t for t in comparison.average.benchmark.tasks.values() if t.key in comparison.tasks]
-    categories = {t.key: gaps for t in tasks if t.tags and (gaps := _categories(comparison, t))}
+    tasks = [t for t in a.benchmark.tasks.values() if t.key in comparison.tasks]
+    categories = {t.key: gaps for t in tasks if t.tag_sets and (gaps := _categories(comparison, t))}
     found = [
         piece
-        for task in tasks
-        if a.answered(task.key) and b.answered(task.key) and corpus.gold(task, a.split)
+        for task in comparison.answered
+        if corpus.gold(task, a.split)
         for piece in slice_gaps(task, a.split, examples.errors(b, task), examples.errors(a, task))
     ]
     ps = [g.p for gaps in categories.values() for g in gaps.values()] + [s.p for s in found]
@@ -102,8 +102,8 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     names = [name for name in first if name in second and name != diagnostics.OVERALL]
     found = aligned(a, b, task) if task.kind != "regression" else None
     if found and list(found[0].categories) == names:
-        paired = differences(task, *found, comparison.draws, comparison.seed, masks_of(found[0]))
-        drawn, null = mean_of(paired.drawn, task).T, mean_of(paired.null, task).T
+        paired = differences(task, *found, comparison.draws, comparison.seed, by_category=True)
+        drawn, null = (mean_of(side, task.metrics).T[1:] for side in (paired.drawn, paired.null))
         estimates = [
             randomised(second[name].mean - first[name].mean, drawn[i], null[i])
             for i, name in enumerate(names)

@@ -9,14 +9,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from glue_core.analysis.average import average_of
-from glue_core.analysis.inference import Sample, gap, interval_of, sample
-from glue_core.benchmark import Task, load_benchmark
-from glue_core.errors import InputError
-from glue_core.scoring import CategoryScore, Interval, Pairs
-from glue_core.scoring.metrics import from_counts
+from glue_core.analysis.inference import Sample, gap, interval_of
+from glue_core.benchmark import Task
+from glue_core.predictions import Floats
+from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
+from glue_core.text import first_few
 
 OVERALL = "All"
 View = Literal["score", "accuracy", "gap"]
@@ -37,35 +36,37 @@ COLUMNS = [
 
 
 def diagnosable(entries: Sequence[Entry], task: Task) -> list[Entry]:
-    """The entries with figures for the task's categories, best first."""
-    published = task is load_benchmark(task.benchmark).tagged[0]
+    """The entries with scores for the categories of the whole task, best first."""
     able = [
         entry
         for entry in entries
         if task.key in entry.scores
-        and (entry.answered(task.key) or (published and entry.categories))
+        and (entry.answered(task.key) or (entry.categories and task is entry.benchmark.tagged[0]))
     ]
     return sorted(able, key=lambda entry: -fmean(entry.scores[task.key].values()))
 
 
 def layout(entry: Entry, task: Task) -> dict[str, CategoryScore]:
     """A run's categories. Their sizes and label mixes are the same for every whole run."""
-    return entry.runs[0].card.tasks[task.key].categories if entry.answered(task.key) else {}
+    return entry.on(task).categories if entry.answered(task.key) else {}
 
 
 @lru_cache(maxsize=256)
 def samples(entry: Entry, task: Task) -> dict[str, Sample]:
     """The entry's score overall and in each category. Undefined is NaN."""
-    found = {OVERALL: sample(entry, average_of(load_benchmark(task.benchmark), tasks=[task.key]))}
-    if not entry.runs:
-        return found | {name: Sample((value,), None) for name, value in entry.categories.items()}
-    stored = [d for run in entry.runs if (d := run.category_draws(task.key)) is not None]
-    draws = np.mean(stored, axis=0) if len(stored) == len(entry.runs) else None
-    for i, name in enumerate(layout(entry, task)):
-        scores = (run.card.tasks[task.key].categories[name].score for run in entry.runs)
-        seeds = tuple(math.nan if score is None else score for score in scores)
-        found[name] = Sample(seeds, None if draws is None else draws[i])
-    return found
+    if entry.published:
+        scores = {OVERALL: entry.score(task), **entry.categories}
+        return {name: Sample((value,), None) for name, value in scores.items()}
+    seeds, draws = [seed.on(task) for seed in entry.seeds], entry.category_draws(task)
+    whole = entry.draws({f"{task.key}/{metric}": 1 / len(task.metrics) for metric in task.metrics})
+
+    def sample(parts: Sequence[TaskScore | CategoryScore], drawn: Floats | None) -> Sample:
+        return Sample(tuple(math.nan if p.score is None else p.score for p in parts), drawn)
+
+    return {OVERALL: sample(seeds, whole)} | {
+        name: sample([seed.categories[name] for seed in seeds], draws.get(name))
+        for name in layout(entry, task)
+    }
 
 
 def pooled(others: Sequence[Sample]) -> Sample:
@@ -75,13 +76,8 @@ def pooled(others: Sequence[Sample]) -> Sample:
     return Sample((fmean(other.mean for other in others),), mean)
 
 
-def confusion(entry: Entry, task: Task, category: str = OVERALL) -> np.ndarray[Any, Any]:
-    """Gold by prediction; for a group, the mean over its seeds."""
-    scores = [run.card.tasks[task.key] for run in entry.runs]
-    counts = [
-        s.confusion if category == OVERALL else s.categories[category].confusion for s in scores
-    ]
-    return np.asarray(np.mean(counts, axis=0))
+def part_of(entry: Entry, task: Task, category: str = OVERALL) -> TaskScore | CategoryScore:
+    return entry.on(task) if category == OVERALL else entry.on(task).categories[category]
 
 
 @lru_cache(maxsize=32)
@@ -125,7 +121,7 @@ def grid(
 
 def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
     """How often both directions are right, and one answer is given where the labels differ."""
-    counts: list[Pairs] = [p for run in entry.runs if (p := run.card.tasks[task.key].pairs)]
+    counts: list[Pairs] = [p for seed in entry.seeds if (p := seed.on(task).pairs)]
     if not counts:
         return None
     return {
@@ -136,55 +132,27 @@ def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
     }
 
 
-def diagnosis(entry: Entry, task: Task) -> dict[str, Any]:
-    """The document of `glueboard diagnose --json`, without the failures."""
-    if not entry.answered(task.key) and not diagnosable([entry], task):
-        why = next(
-            (r.card.unscored[task.key] for r in entry.runs if task.key in r.card.unscored), ""
-        )
-        raise InputError(
-            f"'{entry.name}' has no scored answers to {task.name}. "
-            + (
-                why
-                or f"Write its inputs with `glueboard data export --task {task.key}`, answer "
-                "them, and add them with --into."
-            )
-        )
-    facts = _facts((entry,), task)
-    figures: dict[str, dict[str, Any]] = {}
+def by_category(entry: Entry, task: Task) -> dict[str, dict[str, Any]]:
+    """Each category's size, score, interval and accuracy, after those of the whole task."""
+    facts, found = _facts((entry,), task), {}
     for name, own in samples(entry, task).items():
         score, interval = _own(entry, task, name, own, "score")
         about = {key: value for key, value in facts[name].items() if key != "mix"}
         accuracy = _own(entry, task, name, own, "accuracy")[0]
-        figures[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
-    overall = figures.pop(OVERALL)
-    # Where every row has a tag in every column, those tags are the categories.
-    categories = {name: f for name, f in figures.items() if f["level"] != "domain"} or figures
-    return {
-        "task": task.key,
-        "overall": overall,
-        "categories": categories,
-        "domains": {name: f for name, f in figures.items() if name not in categories},
-        "pairs": pair_scores(entry, task),
-    }
+        found[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
+    return found
 
 
 def _own(
     entry: Entry, task: Task, name: str, own: Sample, view: View
 ) -> tuple[float | None, Interval | None]:
-    """An entry's own figure. A single run's are those of its scorecard."""
-    if not entry.runs or (view == "accuracy" and not task.labels):
-        return (defined(own.mean), None) if view == "score" else (None, None)
-    scored = entry.runs[0].card.tasks[task.key]
-    category = scored.categories.get(name) if name != OVERALL else None
-    single = len(entry.runs) == 1
+    """An entry's own value and interval. A single run's are those of its scorecard."""
+    if entry.published:
+        return (defined(own.mean) if view == "score" else None), None
+    part = part_of(entry, task, name)
     if view == "accuracy":
-        accuracy = from_counts(task, confusion(entry, task, name).ravel(), ["accuracy"])["accuracy"]
-        interval = category.accuracy_interval if category else scored.intervals.get("accuracy")
-        return float(accuracy), interval if single else None
-    if single:
-        return (category or scored).score, (category or scored).interval
-    return defined(own.mean), interval_of(own)
+        return part.accuracy, part.accuracy_interval
+    return part.score, interval_of(own) if entry.is_group else part.interval
 
 
 def _without(whole: Sample, own: Sample, count: int) -> Sample | None:
@@ -201,11 +169,11 @@ def _facts(entries: Sequence[Entry], task: Task) -> dict[str, dict[str, Any]]:
     """Each category's place, size and label mix, in the order in which to show them."""
     run = next((entry for entry in entries if layout(entry, task)), None)
     unsized = {"n": None, "families": None, "rough": False, "mix": ""}
-    rows = run.runs[0].card.tasks[task.key].n if run else task.split("test").rows
-    mix = _mix(task, confusion(run, task)) if run else ""
+    rows = run.on(task).n if run else task.split("test").rows
+    mix = _mix(task, run.on(task).confusion) if run else ""
     facts = {OVERALL: {**unsized, "heading": OVERALL, "level": "all", "n": rows, "mix": mix}}
     if run is None:
-        for category in load_benchmark(task.benchmark).categories:
+        for category in entries[0].benchmark.categories:
             level = "fine" if category.parent else "coarse"
             facts[category.name] = {
                 **unsized,
@@ -220,13 +188,16 @@ def _facts(entries: Sequence[Entry], task: Task) -> dict[str, dict[str, Any]]:
             "n": scored.n,
             "families": scored.families,
             "rough": scored.rough,
-            "mix": _mix(task, np.array(scored.confusion)),
+            "mix": _mix(task, scored.confusion),
         }
     return facts
 
 
-def _mix(task: Task, counts: np.ndarray[Any, Any]) -> str:
-    if not task.labels:
+def _mix(task: Task, confusion: Sequence[Sequence[float]]) -> str:
+    if not (task.labels and confusion):
         return ""
-    shares = counts.sum(axis=1) / counts.sum()
-    return ", ".join(f"{s:.0%} {label}" for s, label in zip(shares, task.labels, strict=True))
+    sizes = [sum(row) for row in confusion]
+    total = sum(sizes)
+    return first_few(
+        f"{n / total:.0%} {label}" for n, label in zip(sizes, task.labels, strict=True)
+    )

@@ -1,6 +1,6 @@
 """Row-by-row outcomes of entries, and the rows that pass a filter. All of it needs the corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from glue_core import corpus
 from glue_core.analysis.features import Mask, Slice, features
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.corpus import Gold, tags
 from glue_core.errors import CorpusMissingError, InputError, unknown
-from glue_core.predictions import Predictions
+from glue_core.predictions import INVALID, Floats, Predictions
 from glue_core.scoring.cautions import NEARLY_CONSTANT
-from glue_core.scoring.metrics import Floats, is_right
+from glue_core.scoring.outcomes import is_right
 from glue_core.store import Entry, Run
 
 NEARLY_ALL = 0.9
+HARD_FOR_ALL = "Nearly every run is wrong"
+MOST_CONFUSIONS = 2000
 
 
 @dataclass(frozen=True)
@@ -87,15 +89,46 @@ def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
 def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
     """The entries that answer all of a task, and not with one answer throughout."""
     whole = (e for e in entries if e.answered(task.key) and task.key in e.scores)
-    return [entry for entry in whole if not is_collapsed(entry.runs[0], task)]
+    return [entry for entry in whole if not is_collapsed(entry, task)]
 
 
-def is_collapsed(run: Run, task: Task) -> bool:
-    """Whether nearly all of its answers are one class, or all are one number."""
-    scored = run.card.tasks[task.key]
+def is_collapsed(entry: Entry, task: Task) -> bool:
+    """Whether, in every seed, nearly all answers are one class, or all are one number."""
+    seeds = [seed.on(task) for seed in entry.seeds]
     if task.kind != "classification":
-        return scored.score is None
-    return bool(np.sum(scored.confusion, axis=0).max() >= NEARLY_CONSTANT * scored.n)
+        return all(one.score is None for one in seeds)
+    return all(np.sum(one.confusion, axis=0).max() >= NEARLY_CONSTANT * one.n for one in seeds)
+
+
+def outcomes(
+    entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = ()
+) -> dict[str, Callable[[], Any]]:
+    """The ways to pick rows by how these entries, or a `crowd` of runs, did. Each gives a mask."""
+
+    def each(test: Callable[[Entry, Task], Mask]) -> list[Mask]:
+        return [test(entry, task) for entry in entries]
+
+    ways: dict[str, Callable[[], Any]] = {}
+    if entries:
+        ways["Wrong"] = lambda: np.all(each(failing), axis=0)
+        ways["Right"] = lambda: np.all(each(passing), axis=0)
+    if len(entries) > 1:
+        ways["Mixed"] = lambda: np.any(each(failing), axis=0) & np.any(each(passing), axis=0)
+    ways["All"] = lambda: np.True_
+    if len(crowd) > 2:
+        ways[HARD_FOR_ALL] = lambda: hard_for_all(crowd, task)
+    return ways
+
+
+def confusions(entry: Entry, task: Task) -> dict[str, tuple[int, int]]:
+    """The cells of an entry's confusion matrix, by name. Of many classes, the fullest ones."""
+    counts, answers = np.array(entry.on(task).confusion), [*task.labels, "invalid"]
+    counts = counts if entry.on(task).invalid else counts[:, :-1]
+    fullest = np.sort(np.argsort(-counts.ravel(), kind="stable")[:MOST_CONFUSIONS])
+    return {
+        f"{answers[gold]} → {answers[said]}": (gold, said if said < len(task.labels) else INVALID)
+        for gold, said in (divmod(int(cell), counts.shape[1]) for cell in fullest)
+    }
 
 
 def hard_for_all(entries: Sequence[Entry], task: Task) -> Mask:
@@ -107,7 +140,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
     gold = labels_of(task, split)
     mask = np.ones(len(gold.labels), bool)
     for name in wanted.categories:
-        mask &= gold.categories[category_named(name, list(gold.categories))].mask
+        mask &= gold.mask(category_named(name, list(gold.categories)))
     if wanted.slice != Slice() or wanted.text or wanted.length:
         described = features(task, split)
         mask &= described.mask(wanted.slice)
@@ -117,8 +150,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
             mask &= (described.words >= wanted.length[0]) & (described.words <= wanted.length[1])
     if wanted.confusion and entry:
         label, answer = wanted.confusion
-        given = (run.predictions[task.key] for run in entry.runs)
-        said = [spread_out(p, p.values == answer, len(mask), 0) for p in given]
+        said = [spread_out(p, p.values == answer, len(mask), 0) for p in entry.predictions(task)]
         mask &= (gold.labels == label) & (np.mean(said, axis=0) >= 0.5)
     return mask
 
@@ -131,28 +163,35 @@ def category_named(name: str, known: Sequence[str]) -> str:
     raise unknown("category", name, known)
 
 
-def table(task: Task, split: str, rows: NDArray[np.intp], runs: Sequence[Run] = ()) -> pd.DataFrame:
-    """These rows with their inputs, gold, tags and, as `prediction: NAME`, each run's answer."""
-    gold = labels_of(task, split)
-    frame = corpus.load(task, split).iloc[rows]
-    shown = frame[list(task.inputs)].assign(gold=written(task, gold.labels[rows]))
-    if task.tags:
-        tags = frame[list(task.tags)].itertuples(index=False)
-        shown["tags"] = ["; ".join(";".join(filter(None, cells)).split(";")) for cells in tags]
-    for run in runs:
-        answers = run.predictions[task.key]
+def table(
+    task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry] = ()
+) -> pd.DataFrame:
+    """These rows as text: inputs, gold, tags and, as `prediction: NAME`, each run's answer."""
+    shown = corpus.load(task, split).iloc[rows][list(task.inputs)]
+    shown["gold"] = written(task, labels_of(task, split).labels[rows])
+    if task.tag_sets:
+        shown["tags"] = tags_of(task, split, rows)
+    for seed in (seed for entry in entries for seed in entry.seeds):
+        (answers,) = seed.predictions(task)
         if answers.rows is None:
             said = written(task, answers.values[rows])
         else:
             words = np.array(written(task, answers.values), dtype=object)
-            said = spread_out(answers, words, len(gold.labels), "")[rows].tolist()
-        shown[f"prediction: {run.name}"] = said
+            said = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
+        shown[f"prediction: {seed.name}"] = said
     return shown.rename_axis("index")
+
+
+def tags_of(task: Task, split: str, rows: NDArray[np.intp]) -> list[str]:
+    sets = tags.columns(task, split).values()
+    columns = [frame[name].iloc[rows].tolist() for frame in sets for name in frame]
+    cells = zip([""] * len(rows), *columns, strict=True)
+    return ["; ".join(";".join(filter(None, row)).split(";")) for row in cells]
 
 
 def written(task: Task, values: NDArray[Any]) -> list[str]:
     if task.kind == "classification":
-        return [(*task.labels, "invalid")[value] for value in values]
+        return list(np.array([*task.labels, "invalid"], dtype=object)[values])
     if task.kind == "regression":
         return ["invalid" if np.isnan(value) else f"{value:.2f}" for value in values]
     return [

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Mask = NDArray[np.bool_]
 
 MIN_ROWS = 20  # of a slice that is worth a search
+MOST_VALUES = 30  # of a facet, such as the gold label
 _NOT_A_WORD = r"[^\pL\pM\pN\s]+"
 # `t` is what remains of n't, however the corpus spaces it.
 _NEGATIONS = (
@@ -119,10 +120,12 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     if task.kind == "regression":
         facets["Gold label"] = _bands(labels, "gold {}")
     elif task.labels:
-        facets["Gold label"] = {f"gold {name}": labels == i for i, name in enumerate(task.labels)}
+        commonest = sorted(np.argsort(-np.bincount(labels), kind="stable")[:MOST_VALUES])
+        facets["Gold label"] = {f"gold {task.labels[i]}": labels == i for i in commonest}
     if "genre" in frame:
         genres = frame["genre"]
-        facets["Genre"] = {f"genre {g}": (genres == g).to_numpy() for g in sorted(set(genres))[:30]}
+        named = sorted(set(genres))[:MOST_VALUES]
+        facets["Genre"] = {f"genre {genre}": (genres == genre).to_numpy() for genre in named}
     facets = {
         name: kept
         for name, facet in facets.items()

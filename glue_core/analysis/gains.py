@@ -20,7 +20,7 @@ TRAITS = {
 def gains(benchmark: Benchmark, entries: Sequence[Entry]) -> pd.DataFrame:
     """The mean gain on each task, over the pairs of entries that differ by that one trait."""
     official = average_of(benchmark)
-    by_traits = {entry.traits: entry for entry in reversed(entries) if entry.traits}
+    by_traits = {frozenset(e.info.traits): e for e in reversed(entries) if e.info.traits}
     records = []
     for traits, entry in by_traits.items():
         for trait in traits & TRAITS.keys():
@@ -28,8 +28,8 @@ def gains(benchmark: Benchmark, entries: Sequence[Entry]) -> pd.DataFrame:
                 continue
             for part in official.parts:
                 task = benchmark.tasks[part.tasks[0].trains_on]
-                used = entry.runs[0].info.origin.train_rows if entry.runs else {}
-                rows = used.get(task.key) if entry.runs else task.split("train").rows
+                used = entry.info.train_rows.get(task.key)
+                rows = task.split("train").rows if entry.published else used
                 gain = official.value(entry, part)[0] - official.value(plain, part)[0]
                 records.append((TRAITS[trait], part.name, rows, gain))
     frame = pd.DataFrame(records, columns=["trait", "task", "rows", "gain"]).dropna()

@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 
 from glue_core.analysis.average import Average
+from glue_core.predictions import Floats
 from glue_core.scoring import Interval
-from glue_core.scoring.metrics import Floats
 from glue_core.scoring.resample import percentiles
 from glue_core.store import Entry
 
@@ -23,7 +23,7 @@ SEEDS_ALONE = "Welch's test on seeds alone"
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One figure of an entry: its value for each seed, and the seeds' mean on each shared draw."""
+    """One score of an entry: its value for each seed, and the seeds' mean on each shared draw."""
 
     seeds: tuple[float, ...]
     draws: Floats | None
@@ -58,15 +58,12 @@ def sample(entry: Entry, average: Average) -> Sample:
         sum(average.value(seed, part)[0] * part.weight for part in average.parts) / total
         for seed in entry.seeds
     )
-    shares = {
+    weights = {
         f"{task}/{metric}": part.weight / total / len(part.metrics)
         for part in average.parts
         for task, metric in part.metrics
     }
-    if not entry.runs or not all(shares.keys() <= run.draws.keys() for run in entry.runs):
-        return Sample(seeds, None)
-    factors = np.array([*shares.values()] * len(entry.runs)) / len(entry.runs)
-    return Sample(seeds, factors @ np.array([r.draws[name] for r in entry.runs for name in shares]))
+    return Sample(seeds, entry.draws(weights))
 
 
 def interval_of(one: Sample) -> Interval | None:
@@ -111,7 +108,7 @@ def gap(
     freedom = variance**2 / unsure if unsure else math.inf
     error = math.sqrt(variance)
     test = BOOTSTRAP if not seeded else SEEDS_AND_EXAMPLES if interval else SEEDS_ALONE
-    if error < 1e-9:  # no variation: equal figures are equal, and others cannot be tested
+    if error < 1e-9:  # no variation: equal scores are equal, and others cannot be tested
         same = abs(difference) < 1e-9
         return Estimate(difference, interval, 1.0 if same else None, None, test if same else "")
     if seeded:

@@ -1,11 +1,15 @@
 """A board seen whole: how much its order rests on each task, and what size and time have bought."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
-from glue_core.analysis.board import Board, ranks_of, scores_of
+from glue_core.analysis.average import TaskMetric
+from glue_core.analysis.board import Board, overall, ranks_of, scores_of
 from glue_core.benchmark import Benchmark
 from glue_core.store import published
 
@@ -41,15 +45,25 @@ def task_correlations(board: Board) -> pd.DataFrame:
     return matrix.reset_index(names="task").melt("task", var_name="other", value_name="correlation")
 
 
-def sizes(board: Board) -> pd.DataFrame:
-    """Score against parameters. An entry is on the front if no smaller or equal one beats it."""
+def size_columns(board: Board, least: int = 2) -> list[str]:
+    """The numeric metadata that at least so many ranked entries have."""
+    keys = (
+        k for row in board.ranked for k, v in row.entry.columns.items() if not isinstance(v, str)
+    )
+    return sorted(
+        (k for k, n in Counter(keys).items() if n >= least), key=lambda k: k != "parameters"
+    )
+
+
+def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
+    """Score against a number. An entry is on the front if none with as low a number beats it."""
     records = [
-        (row.entry.name, row.entry.kind, row.entry.parameters, row.score, row.rank)
+        (row.entry.name, row.entry.kind, size, row.score, row.rank)
         for row in board.ranked
-        if row.entry.parameters
+        if isinstance(size := row.entry.columns.get(key), int | float)
     ]
-    frame = pd.DataFrame(records, columns=["model", "kind", "parameters", "score", "rank"])
-    frame = frame.sort_values(["parameters", "rank"], ignore_index=True)
+    frame = pd.DataFrame(records, columns=["model", "kind", "size", "score", "rank"])
+    frame = frame.sort_values(["size", "rank"], ignore_index=True)
     return frame.assign(front=frame["rank"] < frame["rank"].cummin().shift(fill_value=10**9))
 
 
@@ -61,8 +75,13 @@ def record(benchmark: Benchmark) -> pd.DataFrame:
     return frame.assign(when=frame["date"].map(lambda d: d + middle[len(d)] if d else None))
 
 
-def human_scores(benchmark: Benchmark) -> dict[str, dict[str, float]]:
-    """By task and metric. They exist for test only."""
-    people = [row for row in published.table(benchmark.key, "test") if "human" in row.details]
+def human_score(benchmark: Benchmark, metrics: Sequence[TaskMetric] = ()) -> float | None:
+    """The mean of these metrics, or else the benchmark's score. People were scored on test only."""
+    people = [row for row in published.table(benchmark.key, "test") if row.info.human]
+    if not metrics:
+        return overall(people[0]).score if people else None
     people += published.table(benchmark.key, "human-diagnostic")
-    return {task: metrics for row in people for task, metrics in row.scores.items()}
+    known = {
+        (key, m): v for row in people for key, own in row.scores.items() for m, v in own.items()
+    }
+    return fmean(known[one] for one in metrics) if known.keys() >= set(metrics) else None

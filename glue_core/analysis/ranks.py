@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glue_core.analysis.board import Board, Row
-from glue_core.scoring.metrics import Floats
+from glue_core.predictions import Floats
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class RankRange:
 
 
 def with_draws(rows: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if row.entry.runs and row.sample and row.sample.draws is not None]
+    return [row for row in rows if row.sample and row.sample.draws is not None]
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.analysis.features import MIN_ROWS, Features, Mask, Slice
-from glue_core.scoring.metrics import Floats
+from glue_core.predictions import Floats
 
 MOST = 5  # slices from one search
 WORTH_TESTING = 3.0  # standard errors, on the searched half

@@ -1,11 +1,12 @@
-"""A comparison in plain words."""
+"""A comparison, or one entry's score, in plain words."""
 
 from dataclasses import dataclass
 
+from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
-from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import listed, p_clause, rounded, span
+from glue_core.store import NO_PREDICTIONS
+from glue_core.text import PLAIN, Style, interval_clause, listed, p_clause, rounded, span
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _by_task(comparison: Comparison, gaps: list[Gap]) -> list[str]:
         ]:
             sentences.append(f"After correction, {entry.name} is better on {listed(real)}.")
         if untested := [g.name for g in won if g.p is None]:
-            sentences.append(f"{entry.name} has the higher figure on {listed(untested)}.")
+            sentences.append(f"{entry.name} has the higher score on {listed(untested)}.")
     if tested and not any(significant(g.p_adjusted) for g in tested):
         sentences.append("No task's gap holds after correction.")
     unsure = [g for g in tested if not significant(g.p_adjusted)]
@@ -76,18 +77,18 @@ def _by_task(comparison: Comparison, gaps: list[Gap]) -> list[str]:
 
 def _caveats(comparison: Comparison, gaps: list[Gap]) -> list[str]:
     pair, tests = (comparison.a, comparison.b), {g.test for g in gaps}
-    caveats = [f"{e.name} is published, with {NO_PREDICTIONS}." for e in pair if not e.runs]
+    caveats = [f"{e.name} is published, with {NO_PREDICTIONS}." for e in pair if e.published]
     if SEEDS_ALONE in tests:
         caveats.append(
-            f"Self-reported figures get {SEEDS_ALONE}, which ignores the choice of examples."
+            f"Self-reported scores get {SEEDS_ALONE}, which ignores the choice of examples."
         )
     elif reported := [e.name for e in pair if e.kind == "self-reported"]:
-        caveats.append(f"The self-reported figures of {listed(reported)} cannot be tested.")
+        caveats.append(f"The self-reported scores of {listed(reported)} cannot be tested.")
     if any(t.hidden for e in pair for run in e.runs for t in run.card.tasks.values()):
         caveats.append("Tasks with hidden labels get no intervals or tests.")
     if BOOTSTRAP in tests:
         caveats.append("Without the corpus, p comes from the stored draws and is approximate.")
-    if tests - {""} and (single := [e.name for e in pair if len(e.runs) == 1]):
+    if tests - {""} and (single := [e.name for e in pair if e.run]):
         caveats.append(
             f"With one seed of {listed(dict.fromkeys(single))}, this is a claim about "
             "checkpoints, not methods."
@@ -97,3 +98,17 @@ def _caveats(comparison: Comparison, gaps: list[Gap]) -> list[str]:
     if unnamed := [g.name for g in gaps if g.unnamed]:
         caveats.append(f"The source does not name its metric for {listed(unnamed)}.")
     return [*caveats, *comparison.disclosures]
+
+
+def standing(row: Row, style: Style = PLAIN) -> str:
+    """An entry's benchmark score."""
+    entry, title = row.entry, style.plain(row.average.title)
+    if row.score is None:
+        return (
+            f"{style.strong(entry.name)} has no {title} on {entry.split}, which needs every task."
+        )
+    seeds = "" if row.spread is None else f" ± {rounded(row.spread)} over {len(entry.runs)} seeds"
+    return (
+        f"{style.strong(entry.name)} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
+        f"{entry.split}{interval_clause(row.interval)}."
+    )

@@ -7,6 +7,7 @@ from glue_core.benchmark.schema import (
     Preset,
     SourceFile,
     Split,
+    TagSet,
     Task,
 )
 
@@ -16,6 +17,7 @@ __all__ = [
     "Preset",
     "SourceFile",
     "Split",
+    "TagSet",
     "Task",
     "benchmark_keys",
     "load_benchmark",

@@ -70,4 +70,6 @@ def _from_format_1(raw: dict[str, Any]) -> dict[str, Any]:
     del raw["families"]
     for task in raw["tasks"].values():
         del task["family"], task["shipped"]
+        if tags := task.pop("tags"):
+            task["tag_sets"] = {"tags": {"columns": tags}}
     return raw

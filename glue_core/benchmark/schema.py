@@ -7,22 +7,10 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from glue_core.errors import unknown
+from glue_core.metrics import METRICS
+from glue_core.notices import Notice, notice
 from glue_core.records import Record
 from glue_core.text import items, squash
-
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "f1": "F1",
-    "macro_f1": "macro F1",
-    "matthews_correlation": "Matthews correlation",
-    "pearson": "Pearson",
-    "spearmanr": "Spearman",
-    "exact_match": "exact match",
-    "gender_parity": "gender parity",
-}
-
-
-SIGNED_METRICS = ("matthews_correlation", "pearson", "spearmanr")  # they run from -100
 
 
 class SourceFile(Record):
@@ -44,6 +32,14 @@ class Split(Record):
     files: tuple[SourceFile, ...] = ()  # the best first
     ids: tuple[int, ...] = ()  # the hub's `idx`, where it is not the row's position
     withdrawn: dict[int, str] = {}  # row counts of earlier releases, and what they were
+
+
+class TagSet(Record):
+    """Categories laid over a task's examples: columns of tags, with `;` between several."""
+
+    columns: tuple[str, ...]
+    # For each split, a file with a row for each example. Without any, the task's own files.
+    files: dict[str, str] = {}
 
 
 class Task(Record):
@@ -72,7 +68,7 @@ class Task(Record):
     columns: dict[str, str] = {}  # our column names to those of the official files
     nest: tuple[str, ...] = ()  # lists in a JSON record that hold the examples
     group: str | None = None  # the column that ties rows into questions or minimal pairs
-    tags: tuple[str, ...] = ()  # columns of `;`-separated categories
+    tag_sets: dict[str, TagSet] = {}
     paired: bool = False  # rows 2k and 2k+1 are one pair read both ways
     diagnostic: bool = False  # one set of examples, which goes with runs of either split
     in_score: bool = True  # counts toward the benchmark's score; by default, unless diagnostic
@@ -107,7 +103,14 @@ class Task(Record):
         return self.splits[self.split_name(split)]
 
     def metric_name(self, metric: str) -> str:
-        return self.metric_names.get(metric) or METRIC_NAMES.get(metric, metric)
+        return self.metric_names.get(metric) or (
+            METRICS[metric].name if metric in METRICS else metric
+        )
+
+    @property
+    def tag_columns(self) -> tuple[str, ...]:
+        """The columns of tags in the task's own files."""
+        return tuple(c for one in self.tag_sets.values() if not one.files for c in one.columns)
 
     @property
     def disclosure(self) -> str:
@@ -191,12 +194,16 @@ class Benchmark(Record):
 
     @property
     def tagged(self) -> tuple[Task, ...]:
-        """The tasks whose rows fall into categories."""
-        return tuple(task for task in self.tasks.values() if task.tags)
+        """The tasks whose examples fall into categories, first those that come with their own."""
+        tagged = (task for task in self.tasks.values() if task.tag_sets)
+        return tuple(sorted(tagged, key=lambda task: not task.tag_columns))
 
     def about(self, task: str | None) -> str:
         """What opens a sentence on one task, such as `RTE: `."""
         return f"{self.tasks[task].name if task in self.tasks else task}: " if task else ""
+
+    def naming_tasks(self, notices: Iterable[Notice]) -> list[Notice]:
+        return [notice(self.about(one.task) + one.message, *one.fixes) for one in notices]
 
     def unit_name(self, unit: str) -> str:
         return self.units.get(unit) or self.tasks[unit].name

@@ -4,14 +4,26 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from glue_core.charts import style
+from glue_core import corpus
+from glue_core.analysis import breakdown
+from glue_core.benchmark import Task
+from glue_core.charts import grids, style
 from glue_core.charts.style import Chart, number, words
+from glue_core.store import Entry
 
 MOST_POINTS = 5000  # all that Altair will embed
 
 
-def scatter(frame: pd.DataFrame, field: str = "prediction") -> Chart:
-    """Columns: gold, prediction, residual. `field` is one of the last two."""
+def answers(entry: Entry, task: Task, field: str = "prediction") -> Chart | None:
+    """The confusion matrix or, for numbers, the scatter: binned if the corpus is not here."""
+    if task.kind == "classification":
+        return grids.confusion(entry, task)
+    if task.kind == "regression" and corpus.gold(task, entry.split):
+        return _scatter(breakdown.scatter(entry, task), field)
+    return _binned(np.array(entry.on(task).confusion), task.bounds) if task.bounds else None
+
+
+def _scatter(frame: pd.DataFrame, field: str) -> Chart:
     title = {"prediction": "Prediction", "residual": "Prediction − gold"}[field]
     ends = [frame["gold"].min(), frame["gold"].max()]
     ideal = pd.DataFrame({"gold": ends, field: ends if field == "prediction" else [0, 0]})
@@ -28,7 +40,7 @@ def scatter(frame: pd.DataFrame, field: str = "prediction") -> Chart:
     return (points + _ideal(ideal, "gold", field)).properties(height=320)
 
 
-def binned(
+def _binned(
     counts: np.ndarray[tuple[int, ...], np.dtype[np.floating]], bounds: tuple[float, float]
 ) -> Chart:
     """The scatter as a scorecard keeps it: counts of gold by prediction, in equal bins."""
@@ -57,8 +69,10 @@ def binned(
     return (points + _ideal(ideal, "gold", "prediction")).properties(height=320)
 
 
-def facets(frame: pd.DataFrame, title: str, measure: str) -> Chart:
-    """Columns: those of `analysis.breakdown.by_facet`."""
+def facets(entry: Entry, task: Task) -> Chart | None:
+    if (frame := breakdown.by_facet(entry, task)).empty:
+        return None
+    title = f"{breakdown.rightness(task).capitalize()} (%)"
     frame = frame.assign(label=frame["feature"] + frame["n"].map(" (n = {:,})".format))
     overall = float(np.average(frame["right"], weights=frame["n"]))
     tips = [
@@ -70,7 +84,7 @@ def facets(frame: pd.DataFrame, title: str, measure: str) -> Chart:
     tips += [
         number("low", "95% from"),
         number("high", "to"),
-        number("score", f"Task score ({measure})"),
+        number("score", f"Task score ({task.measure})"),
     ]
     told = style.told_apart(
         "facet", dict(zip(frame["facet"].unique(), style.SERIES, strict=False)), legend=False
@@ -94,8 +108,10 @@ def facets(frame: pd.DataFrame, title: str, measure: str) -> Chart:
     )
 
 
-def calibration(frame: pd.DataFrame) -> Chart:
-    """Columns: confidence, accuracy, n."""
+def calibration(entry: Entry, task: Task) -> Chart | None:
+    if not (calibrated := breakdown.calibration(entry, task)):
+        return None
+    frame, _ = calibrated
     scale = alt.Scale(domain=[0, 100])
     base = alt.Chart(frame).encode(
         x=alt.X("confidence:Q", title="Confidence (%)", scale=scale),

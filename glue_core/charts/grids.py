@@ -1,21 +1,37 @@
-"""Grids of coloured cells, each with its figure written in it."""
-
-from collections.abc import Sequence
+"""Grids of coloured cells, each with its number written in it."""
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from glue_core.analysis import diagnostics, landscape, ranks
+from glue_core.analysis.board import Board, Row
+from glue_core.analysis.diagnostics import View
+from glue_core.benchmark import Task
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
-from glue_core.text import DASH, rounded
+from glue_core.metrics import METRICS
+from glue_core.store import Entry
+from glue_core.text import DASH, rounded, span
+
+MOST_CLASSES = 12  # of a confusion matrix
 
 
-def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
-    """Categories down, models across. The scale runs from -reach to reach, or from 0 to 100.
-
-    Columns: those of `analysis.diagnostics.grid`.
-    """
+def heatmap(
+    task: Task, entries: tuple[Entry, ...], view: View, reference: Entry | None, fine: bool
+) -> Chart:
+    """Categories down, models across."""
+    frame = diagnostics.grid(entries, task, view, reference)
+    frame = frame if fine else frame[frame["level"] != "fine"]
+    # The scale runs from -reach to reach, or else from 0 to 100.
+    title, reach = "Accuracy", 0
+    if view == "gap":
+        title, reach = (
+            f"Gap in {task.measure} to {reference.name if reference else 'the others'}",
+            50,
+        )
+    elif view == "score":
+        title, reach = task.measure, -int(METRICS[task.metrics[0]].lowest)
     models = frame["model"].unique().tolist()
     headed = frame["level"].isin(["all", "coarse"])
     prefix = (frame["heading"] + ": ").where(frame["level"] == "domain", "")
@@ -25,10 +41,10 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
         text=[DASH if np.isnan(v) else f"{v:z.0f}" for v in frame["value"]],
         dark=strength > 0.7,
         interval=[
-            "none" if np.isnan(low) else f"{rounded(low)} to {rounded(high)}{' (rough)' * rough}"
+            "none" if np.isnan(low) else span((low, high)) + (" (rough)" if rough else "")
             for low, high, rough in zip(frame["low"], frame["high"], frame["rough"], strict=True)
         ],
-        figure=[rounded(v).replace(DASH, "undefined") for v in frame["value"]],
+        exact=[rounded(v).replace(DASH, "undefined") for v in frame["value"]],
     )
     shown["text"] = shown["text"].where(
         ~shown["rough"] | shown["value"].isna(), "(" + shown["text"] + ")"
@@ -49,26 +65,12 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
     tips = [
         words("model", "Model"),
         words("category", "Category"),
-        words("figure", title),
+        words("exact", title),
         words("interval", "95% interval"),
     ]
     if frame["families"].notna().any():
         tips += [words("n", "Rows"), words("families", "Families"), words("mix", "Gold labels")]
-    kept = [
-        "model",
-        "category",
-        "label",
-        "value",
-        "text",
-        "dark",
-        "rough",
-        "interval",
-        "figure",
-        "n",
-        "families",
-        "mix",
-    ]
-    base = alt.Chart(shown[kept]).encode(
+    base = alt.Chart(shown.drop(columns=["heading", "level", "low", "high"])).encode(
         x=alt.X("model:N", scale=alt.Scale(domain=models), title=None, axis=across),
         y=style.names("label", shown["label"].unique().tolist(), labelFontWeight=weight),
     )
@@ -94,16 +96,21 @@ def heatmap(frame: pd.DataFrame, title: str, reach: float | None) -> Chart:
     return style.rows_high(chart).configure_scale(bandPaddingInner=0.06)
 
 
-def confusion(
-    counts: np.ndarray[tuple[int, ...], np.dtype[np.floating]], labels: Sequence[str]
-) -> Chart:
+def confusion(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> Chart | None:
     """Gold by prediction, shaded by the share of the gold label's rows."""
-    answers = [*labels, "invalid"][: len(labels) + int(counts[:, -1].any())]
+    counts = np.array(diagnostics.part_of(entry, task, category).confusion)
+    if not counts.size:
+        return None
+    errors = counts.sum(axis=1) + counts.sum(axis=0)[:-1] - 2 * counts.diagonal()
+    shown = sorted(np.argsort(-errors, kind="stable")[:MOST_CLASSES])
+    labels = [task.labels[i] for i in shown]
+    answers = [*labels, "invalid"] if counts[:, -1].any() else labels
+    title = "Gold" if len(shown) == len(counts) else f"Gold: the {len(shown)} most confused classes"
     frame = pd.DataFrame(
         [
             (gold, answer, round(float(counts[i, j]), 1), counts[i, j] / max(counts[i].sum(), 1))
-            for i, gold in enumerate(labels)
-            for j, answer in enumerate(answers)
+            for i, gold in zip(shown, labels, strict=True)
+            for j, answer in zip([*shown, -1], answers, strict=False)
         ],
         columns=["gold", "prediction", "rows", "share"],
     )
@@ -115,7 +122,7 @@ def confusion(
             title="Prediction",
             axis=alt.Axis(labelAngle=0, labelOverlap=False),
         ),
-        y=alt.Y("gold:N", sort=list(labels), title="Gold", axis=alt.Axis(labelOverlap=False)),
+        y=alt.Y("gold:N", sort=labels, title=title, axis=alt.Axis(labelOverlap=False)),
         tooltip=[
             words("gold", "Gold"),
             words("prediction", "Prediction"),
@@ -129,8 +136,8 @@ def confusion(
     )
 
 
-def wins(frame: pd.DataFrame) -> Chart:
-    """Columns: model, other, share."""
+def wins(rows: tuple[Row, ...]) -> Chart:
+    frame = ranks.wins(rows)
     order = frame["model"].unique().tolist()
     frame = frame.assign(lead=frame["share"] - 0.5, text=[f"{s:.0%}" for s in frame["share"]])
     base = _square(frame.assign(dark=frame["lead"].abs() > 0.35), "model", order).encode(
@@ -145,8 +152,8 @@ def wins(frame: pd.DataFrame) -> Chart:
     )
 
 
-def correlations(frame: pd.DataFrame) -> Chart:
-    """Columns: task, other, correlation."""
+def correlations(board: Board) -> Chart:
+    frame = landscape.task_correlations(board)
     values = frame["correlation"]
     frame = frame.assign(
         text=[DASH if np.isnan(v) else f"{v:.2f}" for v in values], dark=values.abs() > 0.7

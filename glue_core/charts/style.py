@@ -3,6 +3,7 @@
 Charts give every channel as its class, `x=alt.X("a:Q")`: Altair takes 10 ms to wrap a bare string.
 """
 
+import math
 from collections.abc import Container, Sequence
 from itertools import cycle
 from typing import Any
@@ -27,6 +28,7 @@ DIVERGING = ["#b35806", "#f1a340", "#f4f4f2", "#7fb2dc", "#2166ac"]
 SEQUENTIAL = ["#f4f6fb", "#9db8e3", "#24479b"]
 KINDS = {"run": ACCENT, "published": NEUTRAL, "self-reported": GOLD}
 
+NO_INTERVAL = (math.nan, math.nan)
 ROW = 24  # pixels for one row of a chart
 PICK = "pick"  # the selection that a page listens to
 

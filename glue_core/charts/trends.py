@@ -1,17 +1,26 @@
-"""Charts of a board as a whole: the record over time, moving ranks, size, and what helps."""
+"""Charts of a board as a whole: the record over time, ranks, size, and what helps."""
 
 import altair as alt
 import pandas as pd
 
-from glue_core.analysis.gains import TRAITS
+from glue_core.analysis import landscape, ranks
+from glue_core.analysis.board import Board
+from glue_core.analysis.gains import TRAITS, gains
+from glue_core.benchmark import Benchmark
 from glue_core.charts import style
 from glue_core.charts.style import Chart, number, words
+from glue_core.store import Entry
 from glue_core.text import rounded
 
+MOST_RANGES = 25
 
-def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
-    """Columns: when, date, score, system, source, note."""
-    frame = frame.dropna(subset="when")
+
+def record(benchmark: Benchmark) -> Chart:
+    frame, human = (
+        landscape.record(benchmark).dropna(subset="when"),
+        landscape.human_score(benchmark),
+    )
+    title = f"Best {benchmark.name} score on test"
     jump = frame["score"].diff().fillna(100)
     frame = frame.assign(
         named=frame["system"].where((jump > 2.4) | (frame.index == frame.index[-1]), "")
@@ -58,8 +67,10 @@ def record(frame: pd.DataFrame, title: str, human: float | None) -> Chart:
     return alt.layer(*layers).properties(height=380)
 
 
-def moves(frame: pd.DataFrame) -> Chart:
-    """Columns: model, without, rank, score; for at most eight models."""
+def moves(board: Board, names: tuple[str, ...]) -> Chart:
+    """The ranks of at most eight models, with each task left out."""
+    frame = landscape.leave_one_out(board)
+    frame = frame[frame["model"].isin(names)]
     models = frame["model"].unique().tolist()
     told = style.told_apart("model", dict(zip(models, style.SERIES, strict=False)))
     worst = int(frame["rank"].max())
@@ -89,21 +100,27 @@ def moves(frame: pd.DataFrame) -> Chart:
     ).properties(height=420)
 
 
-def sizes(frame: pd.DataFrame, title: str) -> Chart:
-    """Columns: model, kind, parameters, score, front."""
+def sizes(board: Board, key: str) -> Chart:
+    """Score against parameters, or any numeric metadata."""
+    frame, title = landscape.sizes(board, key), f"{board.average.title} on {board.split}"
+    name, low, high = (
+        key.capitalize() if key == "parameters" else key,
+        *frame["size"].agg(["min", "max"]),
+    )
+    log = low > 0 and (key == "parameters" or high > 20 * low)
     billions = "replace(datum.label, 'G', 'B')"
     base = alt.Chart(frame).encode(
         x=alt.X(
-            "parameters:Q",
-            title="Parameters (log scale)",
-            scale=alt.Scale(type="log", padding=40, nice=False),
-            axis=alt.Axis(format="~s", labelExpr=billions, tickCount=5),
+            "size:Q",
+            title=f"{name} (log scale)" if log else name,
+            scale=alt.Scale(type="log" if log else "linear", zero=False, padding=40, nice=False),
+            axis=alt.Axis(format="~s" if high >= 1e4 else "~g", labelExpr=billions, tickCount=5),
         ),
         y=alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=20)),
     )
     tips = [
         words("model", "Model"),
-        number("parameters", "Parameters", ","),
+        number("size", name, ","),
         number("score", title),
     ]
     front = base.transform_filter("datum.front").mark_line(
@@ -115,10 +132,12 @@ def sizes(frame: pd.DataFrame, title: str) -> Chart:
     return (front + points).properties(height=400)
 
 
-def gains(frame: pd.DataFrame) -> Chart:
-    """Columns: trait, task, rows, gain, pairs. Tasks stand in the order of their training sets."""
-    frame = frame.sort_values("rows").assign(
-        label=lambda f: f["task"] + f["rows"].map(" ({:,.0f})".format)
+def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
+    """Tasks stand in the order of their training sets."""
+    frame = (
+        gains(benchmark, entries)
+        .sort_values("rows")
+        .assign(label=lambda f: f["task"] + f["rows"].map(" ({:,.0f})".format))
     )
     colours = dict(zip(TRAITS.values(), style.SERIES, strict=False))
     told = style.told_apart("trait", colours, set(frame["trait"]))
@@ -155,3 +174,32 @@ def gains(frame: pd.DataFrame) -> Chart:
         .encode(x=alt.X("gain:Q"))
     )
     return style.rows_high(points + zero, 34)
+
+
+def rank_ranges(board: Board) -> Chart:
+    places = list(ranks.rank_ranges(board).items())[:MOST_RANGES]
+    records = [(name, n, s.best, s.worst, s.first) for n, (name, s) in enumerate(places, start=1)]
+    frame = pd.DataFrame(records, columns=["name", "rank", "best", "worst", "first"])
+    frame = frame.assign(start=frame["best"] - 0.4, stop=frame["worst"] + 0.4)
+    top = int(frame["worst"].max())
+    axis = alt.Axis(format="d", tickMinStep=1, tickCount=min(top, 12), grid=True)
+    scale = alt.Scale(domain=[0.5, top + 0.5], nice=False, zero=False)
+    tips = [
+        words("name", "Run"),
+        number("rank", "Rank among runs", "d"),
+        number("best", "95% from", "d"),
+    ]
+    tips += [number("worst", "to", "d"), number("first", "Chance of being first", ".0%")]
+    base = alt.Chart(frame).encode(
+        y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45), tooltip=tips
+    )
+    bars = base.mark_bar(height=12, cornerRadius=6, color=style.ACCENT, opacity=0.35).encode(
+        x=alt.X("start:Q", title="Rank among runs, with its 95% range", scale=scale, axis=axis),
+        x2=alt.X2("stop:Q"),
+    )
+    return style.rows_high(
+        bars
+        + base.mark_point(filled=True, size=70, opacity=1, color=style.ACCENT).encode(
+            x=alt.X("rank:Q")
+        )
+    )

@@ -12,7 +12,7 @@ from glue_core.errors import InputError
 
 PANELS = {
     "Look": ("serve", "board", "compare", "diagnose", "report"),
-    "Bring predictions": ("score", "add", "remove", "pack", "submit"),
+    "Bring predictions": ("score", "add", "edit", "remove", "pack", "submit"),
     "Run models": ("predict", "baseline"),
     "Set up": ("data", "benchmark", "team"),
 }

@@ -1,4 +1,4 @@
-"""`glueboard baseline`: train a baseline and keep the run."""
+"""`glueboard baseline`: train a baseline and save the run."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,12 +47,13 @@ def baseline(
     precision: running.Precision = None,
     name: options.Name = None,
     group: options.Group = None,
+    metadata: options.Set = None,
     into: options.Into = None,
     replace: options.Replace = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Train a baseline on the corpus, and keep the run."""
+    """Train a baseline on the corpus, and save the run."""
     from glue_core.models import baselines
 
     offered = {

@@ -22,7 +22,7 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Add a benchmark from a TOML file and the labelled files that it names."""
-    from glue_core.submissions.own import add_benchmark
+    from glue_core.benchmark.own.adding import add_benchmark
 
     benchmark, notes = add_benchmark(file, replace=replace)
     for note in notes:

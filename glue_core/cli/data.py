@@ -113,4 +113,4 @@ def _print(benchmark: Benchmark, as_json: bool) -> None:
         for key, own in states.items()
     )
     show.table(["Task", *(split.capitalize() for split in SPLITS)], rows)
-    show.say(f"Kept in {paths.home()}.")
+    show.say(f"Stored in {paths.home()}.")

@@ -1,17 +1,15 @@
 """`glueboard diagnose`: a model by category of the diagnostic set."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from glue_core import lookup
-from glue_core.benchmark import Task, load_benchmark
+from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
-from glue_core.export.documents import diagnosis_document
 from glue_core.intake import Hints
+from glue_core.questions import diagnose as question
+from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
-from glue_core.scoring.scorecard import ROUGH
-from glue_core.text import DASH, counted, rounded, span
 
 
 def diagnose(
@@ -32,47 +30,6 @@ def diagnose(
     """Score a model by phenomenon. `--task probe` picks the probe suite."""
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
-        query = lookup.Query(load_benchmark(benchmark), hints, resamples, seed, progress)
-        entry, tagged = lookup.diagnosed(a, query, examples=failures is not None)
-    document = diagnosis_document(entry, tagged, failures)
-    if as_json:
-        show.document(document)
-        return
-    show.say(f"{entry.name} on {tagged.name}. {tagged.note}".strip())
-    if failures is None:
-        _categories(tagged, document)
-    else:
-        _failures(tagged, failures, document["failures"])
-
-
-def _categories(task: Task, document: dict[str, Any]) -> None:
-    figures = {"All": document["overall"], **document["categories"], **document["domains"]}
-    rows = [
-        [
-            {"fine": "  ", "domain": f"{f['heading']}: "}.get(f["level"], "") + name,
-            f"{f['n']:,}" if f["n"] else DASH,
-            str(f["families"] or DASH),
-            rounded(f["score"]),
-            span(f["interval"]) + (" ~" if f["rough"] else "  "),
-            rounded(f["accuracy"]),
-        ]
-        for name, f in figures.items()
-    ]
-    show.table(["Category", "Rows", "Families", task.measure, "95% interval", "Accuracy"], rows)
-    if any(f["rough"] for f in figures.values()):
-        show.say(f"~ A rough interval: {ROUGH}.")
-    if pairs := document["pairs"]:
-        show.say(
-            f"Both directions are right in {rounded(pairs['both_right'])}% of {pairs['pairs']} "
-            f"pairs. Of the {pairs['asymmetric']} whose labels differ, "
-            f"{rounded(pairs['same_answer'])}% get one answer both ways."
-        )
-    show.say("Compare models within a category, not categories within a model: label mixes differ.")
-
-
-def _failures(task: Task, category: str, failures: list[dict[str, Any]]) -> None:
-    show.say(f"{counted(len(failures), 'failure')} in {category}.")
-    for failure in failures:
-        show.say(f"\nRow {failure['index']} ({failure['tags']})")
-        for field in (*task.inputs, "gold", "prediction"):
-            show.say(f"  {field + ':':<12}{failure[field]}")
+        query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
+        found = question.diagnose(a, query, failures)
+    show.result(found, as_json=as_json)

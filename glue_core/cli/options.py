@@ -1,7 +1,8 @@
 """The flags that several commands share."""
 
+import re
 import shlex
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -40,6 +41,20 @@ Name = Annotated[str | None, typer.Option("--name", help="The run's name on the 
 Group = Annotated[
     str | None, typer.Option("--group", help="Runs in one group are seeds of one method.")
 ]
+Set = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Text or a number of your own on the run, such as latency_ms=12.5. May be repeated.",
+    ),
+]
+LINK = typer.Option("--link", help="The model's page or paper.")
+DESCRIPTION = typer.Option("--description", help="A sentence on the run.")
+Parameters = Annotated[
+    str | None, typer.Option("--parameters", help="The model's size, as in 110M or 1.5B.")
+]
+TrainingSeed = Annotated[int | None, typer.Option("--seed", help="The seed that it trained with.")]
 Into = Annotated[str | None, typer.Option("--into", help="Add the tasks to this run.")]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Overwrite the run, or the tasks, already there.")
@@ -62,3 +77,20 @@ def as_flags(options: Options) -> str:
     for key, value in options.items():
         words += [f"--{key.replace('_', '-')}", *([value] if isinstance(value, str) else [])]
     return f"{'leave out' if False in options.values() else 'pass'} {shlex.join(words)}"
+
+
+def metadata(flags: list[str] | None) -> dict[str, Any]:
+    from glue_core.cli import show
+    from glue_core.store.metadata import parse
+
+    parsed = parse(flags or ())
+    for key, value in parsed.items():
+        like_a_number = isinstance(value, str) and re.fullmatch(
+            r"[0-9][0-9.,_]* ?[A-Za-z%]{0,3}", value
+        )
+        if like_a_number and key not in ("parameters", "seed"):
+            show.note(
+                f"Note: {key}={value} is saved as text, so it cannot be a chart's axis. For a "
+                "number, write digits alone, and put the unit in the key."
+            )
+    return parsed

@@ -73,5 +73,5 @@ def _predictions(
         submission = both[-1]
     submission.check()
     tell(submission, benchmark)
-    show.warn(submission.notices, benchmark)
+    show.warn(benchmark.naming_tasks(submission.notices))
     return submission.split, submission.predictions

@@ -1,4 +1,4 @@
-"""`glueboard predict`: run a Hugging Face checkpoint and keep the run."""
+"""`glueboard predict`: run a Hugging Face checkpoint and save the run."""
 
 import sys
 from pathlib import Path
@@ -29,12 +29,13 @@ def predict(
     batch_tokens: Annotated[int, typer.Option(min=1, help="Tokens in a padded batch.")] = 2048,
     name: options.Name = None,
     group: options.Group = None,
+    metadata: options.Set = None,
     into: options.Into = None,
     replace: options.Replace = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Run a Hugging Face checkpoint on the tasks that it can do, and keep the run."""
+    """Run a Hugging Face checkpoint on the tasks that it can do, and save the run."""
     from glue_core.models.runtime import Runtime, check_device, require
 
     require("torch", "transformers")

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from glue_core import corpus, files, lookup
+from glue_core import files
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
 from glue_core.intake import Hints
+from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 
@@ -26,17 +27,14 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
-    from glue_core.export.report import report_html
+    from glue_core.questions import report as question
 
-    declared = load_benchmark(benchmark)
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
-        query = lookup.Query(declared, hints, resamples, seed, progress)
-        entry = lookup.rescored(lookup.candidates(a, query)[0], query)
-        tasks = declared.select(task) or list(declared.tasks.values())
-        corpus.ensure_labels([t for t in tasks if entry.answered(t.key)], entry.split, progress)
-        html = report_html(declared, entry, tuple(lookup.all_entries(declared)), tasks, progress)
+        name, html = question.report(
+            a, Query(load_benchmark(benchmark), hints, resamples, seed, progress)
+        )
     files.write_atomically(output, html.encode())
     show.note(f"Wrote {output}.")
     if as_json:
-        show.document({"name": entry.name, "report": str(output)})
+        show.document({"name": name, "report": str(output)})

@@ -4,17 +4,20 @@ import shlex
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from glue_core.cli import options
+from glue_core.errors import InputError
+from glue_core.notices import fix
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from glue_core.corpus import Progress
     from glue_core.models.job import Job, Outcome
+    from glue_core.store import RunInfo
 
 Split = Annotated[Literal["dev", "test"], typer.Option("--split", help="The split to answer.")]
 Device = Annotated[
@@ -26,34 +29,65 @@ Precision = Annotated[
 ]
 
 # They change where the result goes, not what it is.
-_OFF_THE_RECORD = ("as_json", "replace")
+_OFF_THE_RECORD = ("as_json", "replace", "metadata")
 
 
 def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outcome]") -> None:
     """Do `work` on the job that the command's flags describe; `wish` is the run's usual name."""
+    from glue_core import store, submissions
     from glue_core.benchmark import load_benchmark
     from glue_core.cli import show
-    from glue_core.models import saving
+    from glue_core.intake import Submission
+    from glue_core.models import origin
     from glue_core.models.job import Job
 
     flags = context.params
-    benchmark = load_benchmark(flags["benchmark"])
-    named = benchmark.select(flags["tasks"])
-    job = Job(benchmark, flags["split"], named)
-    destination_flags = {flag: flags[flag] for flag in ("name", "group", "into", "replace")}
-    destination = saving.destination(job, wish, **destination_flags)
+    benchmark, into = load_benchmark(flags["benchmark"]), flags["into"] is not None
+    job = Job(benchmark, flags["split"], benchmark.select(flags["tasks"]))
+    info = _destination(job, wish, flags)
     try:
         with _progress_once_needed() as progress:
             outcome = work(replace(job, progress=progress))
     except KeyboardInterrupt:
-        show.note("Interrupted, and no run was kept. The same command takes up the saved work.")
+        show.note("Interrupted, and no run was saved. The same command takes up the finished work.")
         raise
     for key, reason in outcome.skipped.items():
         show.note(f"Skipped {benchmark.tasks[key].name}. {reason.worded(options.as_flags)}")
-    run = saving.keep(job, outcome, _command(context), destination)
-    for note in (outcome.description, *run.info.origin.notes):
+    made = origin.with_known_facts(outcome.with_info(command=_command(context)).info)
+    if into:
+        facts = origin.joined(store.find_run(benchmark, info.name).info, made)
+    else:
+        facts = made.model_dump(exclude_unset=True)
+    submission, info = Submission(job.split, outcome.predictions), store.describe(info, **facts)
+    saved = submissions.save(submission, info, into=into, replace=flags["replace"])
+    for note in (made.description, *saved.run.info.notes):
         show.note(note)
-    show.kept(run, as_json=flags["as_json"])
+    show.saved(saved, as_json=flags["as_json"])
+
+
+def _destination(job: "Job", wish: str, flags: dict[str, Any]) -> "RunInfo":
+    """Settle where the run goes before any work starts, so that a clash costs no time."""
+    from glue_core import store
+    from glue_core.questions import runs
+
+    name, into, overwrite = flags["name"], flags["into"], flags["replace"]
+    if not (name or into):
+        name = wish if overwrite else store.free_name(job.benchmark, wish)
+    info = runs.destination(
+        job.benchmark,
+        name,
+        into,
+        overwrite,
+        metadata=options.metadata(flags["metadata"]),
+        group=flags["group"],
+        seed=flags.get("seed"),
+    )
+    if into and job.named:
+        asked = info.model_copy(update={"split": job.split})
+        store.check_extension(asked, [task.key for task in job.named], replace=overwrite)
+    elif into and (split := store.find_run(job.benchmark, into).info.split) != job.split:
+        raise InputError(f"'{into}' is a {split} run.", fix("To add to it,", split=split))
+    return info
 
 
 @contextmanager

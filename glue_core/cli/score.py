@@ -1,18 +1,18 @@
 """`glueboard score`: score predictions, and store nothing."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from glue_core import intake, submissions
+from glue_core import submissions
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, show
 from glue_core.intake import Hints, Submission
+from glue_core.questions import score as question
 from glue_core.scoring import DRAWS, SEED
-from glue_core.text import counted
+from glue_core.text import counted, first_few
 
 Paths = Annotated[list[Path], typer.Argument(help="Files of predictions, a folder or a zip.")]
 
@@ -34,22 +34,15 @@ def score(
     submission = read(
         paths, chosen, Hints(task, split, options.labels(labels), column, keep_invalid)
     )
-    card = submissions.scorecard(submission, chosen, resamples=resamples, seed=seed)
-    files = [asdict(r) | {"notices": [n.message for n in r.notices]} for r in submission.readings]
-    show.scorecard(
-        card,
-        as_json=as_json,
-        files=files,
-        skipped={k: v.message for k, v in submission.skipped.items()},
-    )
+    with show.progress() as progress:
+        card = question.score(submission, chosen, resamples=resamples, seed=seed, progress=progress)
+    show.result(card, as_json=as_json, **question.files_json(submission))
 
 
 def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> Submission:
     """A submission that can be scored, after saying how each file was read."""
     with show.progress() as progress:
-        submission = submissions.read(intake.gather(paths), benchmark, hints, progress=progress)
-    submission.check()
-    submissions.check_scored(submission, benchmark)
+        submission = submissions.read_results(list(paths), benchmark, hints, progress)
     tell(submission, benchmark)
     return submission
 
@@ -63,4 +56,4 @@ def tell(submission: Submission, benchmark: Benchmark) -> None:
             what = f" as {task.name}{split}, {counted(reading.rows, 'row')}"
         show.note(f"Read {reading.file}{what}: {reading.how}.")
     if skipped := list(submission.skipped):
-        show.note(f"Left out: {', '.join(skipped[:8])}{', …' * (len(skipped) > 8)}")
+        show.note(f"Left out: {first_few(skipped)}")

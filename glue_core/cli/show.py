@@ -4,19 +4,23 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli.options import as_flags
 from glue_core.corpus import Progress
+from glue_core.export.render import RENDERERS
 from glue_core.notices import Notice
-from glue_core.scoring import Scorecard
-from glue_core.store import Run
-from glue_core.text import rounded, span
+from glue_core.questions.result import Result, TextTable
+from glue_core.questions.score import ScoreResult
+from glue_core.submissions import Saved
+
+if TYPE_CHECKING:
+    from glue_core.questions.board import BoardResult
+    from glue_core.questions.compare import CompareResult
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -35,7 +39,8 @@ def note(message: str) -> None:
 
 
 def document(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    json.dump(value, sys.stdout, indent=2, allow_nan=False)  # in pieces: it can be large
+    print()
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> None:
@@ -72,47 +77,37 @@ def progress() -> Iterator[Progress]:
         )
 
 
-def scorecard(card: Scorecard, *, as_json: bool = False, **more: Any) -> None:
-    benchmark = load_benchmark(card.benchmark)
-    warn(card.warnings, benchmark)
+def result(found: Result, *, as_json: bool = False, **more: Any) -> None:
+    """Warnings go to standard error. `more` is added to the JSON."""
+    warn(found.remarks())
     if as_json:
-        document({**more, **card.to_json()})
+        document({**more, **found.to_json()} if more else found.to_json())
         return
-    rows = []
-    for key, scored in card.tasks.items():
-        task = benchmark.tasks[key]
-        metrics = ", ".join(
-            f"{task.metric_name(m)} {rounded(v)}" for m, v in scored.metrics.items()
-        )
-        marks = {
-            "partial": scored.partial,
-            "self-reported": scored.reported,
-            "hidden": scored.hidden,
-        }
-        name = task.name + "".join(f" ({mark})" for mark, applies in marks.items() if applies)
-        rows.append((name, f"{scored.n:,}", rounded(scored.score), span(scored.interval), metrics))
-    if rows:
-        table(("Task", "Rows", "Score", "95% interval", "Metrics"), rows, left=(0, 4))
-    for sentence in filter(None, (benchmark.tasks[key].disclosure for key in card.tasks)):
-        say(sentence)
-    for key, reason in card.unscored.items():
-        say(f"{benchmark.tasks[key].name}: not scored. {reason}")
-    if card.score is not None:
-        interval = f" (95% interval {span(card.interval)})" if card.interval else ""
-        say(f"{benchmark.name} score on {card.split}: {rounded(card.score)}{interval}")
+    say(found.sentence())
+    for block in found.blocks():
+        if isinstance(block, TextTable):
+            narrow = block.optional and console().width < 80 + 8 * block.optional
+            end = -block.optional if narrow else None
+            table(block.header[:end], (row[:end] for row in block.rows), block.left)
+        else:
+            say(block if isinstance(block, str) else block.worded(as_flags))
+
+
+def formatted(found: "BoardResult | CompareResult", form: str) -> None:
+    if form in RENDERERS:
+        warn(found.remarks())
+        print(RENDERERS[form](found.export()), end="")
     else:
-        say(
-            f"No {benchmark.name} score on {card.split}: that needs all {len(benchmark.scored)} "
-            "tasks, whole and scored."
-        )
+        result(found, as_json=form == "json")
 
 
-def kept(run: Run, *, as_json: bool = False) -> None:
-    """A run that has just been stored."""
-    scorecard(run.card, as_json=as_json, name=run.name)
-    note(f"Kept as '{run.name}'. See it with `glueboard serve`.")
+def saved(one: Saved, *, as_json: bool = False) -> None:
+    from glue_core.questions.runs import run_json
+
+    result(ScoreResult.of(one.card), as_json=as_json, **run_json(one.run, one.card))
+    note(f"Saved as '{one.run.name}'. See it with `glueboard serve`.")
 
 
-def warn(warnings: Iterable[Notice], benchmark: Benchmark) -> None:
+def warn(warnings: Iterable[Notice]) -> None:
     for warning in warnings:
-        note(f"Warning: {benchmark.about(warning.task)}{warning.worded(as_flags)}")
+        note(f"Warning: {warning.worded(as_flags)}")

@@ -9,6 +9,8 @@ from glue_core import intake
 from glue_core.cli import options, show
 from glue_core.errors import InputError
 from glue_core.hosting.client import send
+from glue_core.notices import Notice
+from glue_core.store.metadata import written
 from glue_core.text import counted, rounded
 
 
@@ -20,6 +22,7 @@ def submit(
     ] = None,
     name: options.Name = None,
     group: options.Group = None,
+    metadata: options.Set = None,
     publish: Annotated[bool, typer.Option("--publish", help="Show it to everyone.")] = False,
     task: options.Task = None,
     split: options.Split = None,
@@ -37,9 +40,10 @@ def submit(
     fields = {"name": name, "group": group, "benchmark": benchmark, "task": task, "split": split}
     fields |= {"labels": ",".join(labels or ()) or None, "column": column}
     fields |= {"publish": str(publish).lower(), "keep_invalid": str(keep_invalid).lower()}
-    run = send(intake.gather([path]), to, token, fields)
-    for warning in run["warnings"]:
-        show.note(f"Warning: {warning['task'] or 'all tasks'}: {warning['message']}")
+    settings = written(options.metadata(metadata))
+    run = send(intake.gather([path]), to, token, {**fields, "set": settings})
+    for warning in map(Notice.model_validate, run["warnings"]):
+        show.note(f"Warning: {warning.task or 'all tasks'}: {warning.worded(options.as_flags)}")
     if as_json:
         show.document(run)
     else:
@@ -58,5 +62,5 @@ def submit(
         show.say(f"Score on {run['split']}: {rounded(run['score'])}")
     state = "private to your team" if run["private"] else "published"
     show.note(
-        f"Kept as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left."
+        f"Saved as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left."
     )

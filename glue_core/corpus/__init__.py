@@ -1,15 +1,15 @@
 """The gold labels and texts on this machine: download, import and cache."""
 
-from glue_core.corpus.cache import Holding, holding, is_hidden, load
+from glue_core.corpus.cache import Holding, holding, is_hidden, load, version
 from glue_core.corpus.download import Progress, ensure, ensure_labels, fetch
-from glue_core.corpus.gold import Gold, Subset, gold, labels_stamp, scoring_gold
+from glue_core.corpus.gold import Gold, gold, labels_stamp, scoring_gold
 from glue_core.corpus.importing import import_corpus
+from glue_core.corpus.tags import tag_stamps
 
 __all__ = [
     "Gold",
     "Holding",
     "Progress",
-    "Subset",
     "ensure",
     "ensure_labels",
     "fetch",
@@ -20,4 +20,6 @@ __all__ = [
     "labels_stamp",
     "load",
     "scoring_gold",
+    "tag_stamps",
+    "version",
 ]

@@ -1,5 +1,6 @@
-"""Keep each split as one Parquet file under the home folder."""
+"""Save each split as one Parquet file under the home folder."""
 
+import hashlib
 import json
 import secrets
 from dataclasses import asdict, dataclass, replace
@@ -26,6 +27,8 @@ class Holding:
     rows: int
     fingerprint: str | None  # None without labels
     subset: bool = False
+    # Of an own benchmark: stays the same while the examples and their order do, corrections aside.
+    edition: str = ""
 
     @property
     def labelled(self) -> bool:
@@ -40,22 +43,45 @@ def holding(task: Task, split: str) -> Holding | None:
     return replace(held, fingerprint=None) if held and is_hidden(task, split) else held
 
 
+def version(task: Task, split: str) -> str | None:
+    """What a run's rows and class numbers refer to, where that can change."""
+    held = holding(task, split)
+    classes = hashlib.sha256(repr(task.labels).encode()).hexdigest()[:8]
+    return f"{held.edition}-{classes}" if held and held.edition else None
+
+
 def load(task: Task, split: str) -> pd.DataFrame:
     """A split's inputs and tags, and `label` unless it is private or hidden."""
     if task.in_repository:
-        return _shipped(task).copy(deep=False)
+        return _from_repository(task).copy(deep=False)
     path = _path(task, split)
     frame = _read(task, split, path, files.stamp(path))
     return frame.drop(columns=["label"] if is_hidden(task, split) else [], errors="ignore")
 
 
-def save(task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False) -> None:
+def save(
+    task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False, edition: str = ""
+) -> None:
     mark = fingerprint(task, frame) if "label" in frame else None
-    _write(_path(task, split), frame, Holding(len(frame), mark, subset))
+    _write(_path(task, split), frame, Holding(len(frame), mark, subset, edition))
+
+
+def save_tags(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
+    stamp = hashlib.sha256(frame.to_csv(index=False).encode()).hexdigest()[:16]
+    _write(_path(task, split, f".{name}"), frame, Holding(len(frame), stamp))
+
+
+def tags_holding(task: Task, split: str, name: str) -> Holding | None:
+    return _holding_at(_path(task, split, f".{name}"))
+
+
+def load_tags(task: Task, split: str, name: str) -> pd.DataFrame:
+    path = _path(task, split, f".{name}")
+    return _read(task, split, path, files.stamp(path))
 
 
 def is_hidden(task: Task, split: str) -> bool:
-    return split == "test" and not task.diagnostic and _hidden_path(task).exists()
+    return split == "test" and not task.diagnostic and files.exists(_hidden_path(task))
 
 
 def hide(task: Task, frame: pd.DataFrame) -> None:
@@ -75,8 +101,9 @@ def load_hidden(task: Task) -> pd.DataFrame:
     return _read(task, "test", path, files.stamp(path))
 
 
-def _path(task: Task, split: str) -> Path:
-    return paths.home() / "corpus" / task.benchmark / f"{task.key}.{task.split_name(split)}.parquet"
+def _path(task: Task, split: str, tag_set: str = "") -> Path:
+    name = f"{task.key}.{task.split_name(split)}{tag_set}.parquet"
+    return paths.home().joinpath("corpus", task.benchmark, name)
 
 
 def _hidden_path(task: Task) -> Path:
@@ -117,6 +144,6 @@ def _read(task: Task, split: str, path: Path, stamp: files.Stamp | None) -> pd.D
 
 
 @lru_cache(maxsize=4)
-def _shipped(task: Task) -> pd.DataFrame:
+def _from_repository(task: Task) -> pd.DataFrame:
     path = paths.resources() / "data" / task.split("test").files[0].path
     return parse(task, path.name, path.read_bytes())

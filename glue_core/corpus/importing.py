@@ -10,7 +10,7 @@ import pandas as pd
 from glue_core.benchmark import Benchmark, SourceFile, Task
 from glue_core.corpus import cache
 from glue_core.corpus.download import Progress
-from glue_core.corpus.parse import check, check_rows, parse
+from glue_core.corpus.parse import check, check_rows, parse, parse_tags
 from glue_core.errors import InputError
 from glue_core.notices import fix
 from glue_core.tables.archives import open_zip, read_member
@@ -25,6 +25,7 @@ class Imported:
     frame: pd.DataFrame
     subset: bool
     hidden: bool
+    tag_set: str | None = None  # the frame is this tag set's, not the examples
 
 
 def import_corpus(
@@ -34,7 +35,7 @@ def import_corpus(
     *,
     hidden: bool = False,
 ) -> list[Imported]:
-    """Keep every split found under a path, or among uploaded files, once all have passed.
+    """Save every split found under a path, or among uploaded files, once all have passed.
 
     With `hidden`, test labels are installed as hidden ones, and need not be the public ones.
     """
@@ -52,7 +53,14 @@ def import_corpus(
         if not task.in_repository and (found := _best_file(task, split, readers))
     ]
     place = str(source) if isinstance(source, Path) else ", ".join(source)
-    if not wanted:
+    tag_files = [
+        (task, split, key, name)
+        for task in benchmark.tasks.values()
+        for key, tag_set in task.tag_sets.items()
+        for split, path in tag_set.files.items()
+        if (name := _find(path, readers))
+    ]
+    if not wanted and not tag_files:
         example = next(file.path for file in official)
         raise InputError(
             f"{place} holds no {benchmark.name} data. Give the folder or zip of the official "
@@ -66,6 +74,12 @@ def import_corpus(
             edited = hidden and split == "test" and not task.diagnostic
             frame = parse(task, name, readers[name](), file, edited=edited)
             imported.append(_checked(task, split, name, frame, file.subset, hidden))
+        except InputError as error:
+            problems.append(error.notice)
+    for task, split, key, name in tag_files:
+        try:
+            frame = parse_tags(task, split, task.tag_sets[key], name, readers[name]())
+            imported.append(Imported(task, split, frame, False, False, key))
         except InputError as error:
             problems.append(error.notice)
     if hidden and not problems and not any(item.hidden for item in imported):
@@ -97,6 +111,9 @@ def _checked(
 
 
 def _save(item: Imported) -> None:
+    if item.tag_set:
+        cache.save_tags(item.task, item.split, item.tag_set, item.frame)
+        return
     if item.hidden:
         cache.hide(item.task, item.frame)
         cache.save(item.task, item.split, item.frame.drop(columns="label"))
@@ -119,10 +136,14 @@ def _best_file(
     first, rest = declared.files[:1], declared.files[1:]
     candidates = [*first, *(bare if declared.mirror else []), *rest, *hub]
     for file in sorted(candidates, key=lambda candidate: candidate.subset):
-        for name in sorted(readers, key=len):
-            if f"/{name}".casefold().endswith(f"/{file.path}".casefold()):
-                return name, file
+        if name := _find(file.path, readers):
+            return name, file
     return None
+
+
+def _find(path: str, readers: Mapping[str, Reader]) -> str | None:
+    ending = f"/{path}".casefold()
+    return min((n for n in readers if f"/{n}".casefold().endswith(ending)), key=len, default=None)
 
 
 def _listing(source: Path | Mapping[str, bytes]) -> Iterator[tuple[str, Reader]]:

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glue_core.benchmark import SourceFile, Task
+from glue_core.benchmark import SourceFile, TagSet, Task
 from glue_core.errors import InputError
 from glue_core.tables import read_table, strict
 from glue_core.tables.grid import Lexicon
@@ -27,11 +28,28 @@ def parse(
     # A headerless original has its labels, and ids of its own.
     if not edited or header or task.nest:
         return normalise(task, name, strict.read_frame(name, content, header, task.nest))
-    headings = frozenset(squash(task.columns.get(c, c)) for c in (*task.inputs, "label"))
-    table = read_table(name, content, Lexicon(frozenset(map(squash, task.labels)), headings))
-    columns = zip(table.names, table.columns, strict=True)
-    raw = pd.DataFrame({title: cells.to_pylist() for title, cells in columns}, index=table.lines)
-    return normalise(task, name, _by_index(name, raw))
+    headings = [task.columns.get(column, column) for column in (*task.inputs, "label")]
+    return normalise(task, name, _edited(name, content, headings, task.labels))
+
+
+def parse_tags(task: Task, split: str, tag_set: TagSet, name: str, content: bytes) -> pd.DataFrame:
+    raw = _edited(name, content, tag_set.columns)
+    check_rows(task, split, name, len(raw))
+    if lacking := [column for column in tag_set.columns if column not in raw]:
+        raise InputError(f"{name} has no column '{lacking[0]}'. Check that it is the right file.")
+    return raw[list(tag_set.columns)].reset_index(drop=True)
+
+
+def _edited(
+    name: str, content: bytes, headings: Sequence[str], labels: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Read as tolerantly as predictions are."""
+    lexicon = Lexicon(frozenset(map(squash, labels)), frozenset(map(squash, headings)))
+    table = read_table(name, content, lexicon)
+    columns = {
+        title: cells.to_pylist() for title, cells in zip(table.names, table.columns, strict=True)
+    }
+    return _by_index(name, pd.DataFrame(columns, index=table.lines))
 
 
 def _by_index(name: str, raw: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +75,7 @@ def normalise(task: Task, name: str, raw: pd.DataFrame) -> pd.DataFrame:
         return None if theirs is None else raw[theirs]
 
     frame = pd.DataFrame(index=raw.index)
-    for ours in (*task.inputs, *task.tags, *filter(None, [task.group])):
+    for ours in (*task.inputs, *task.tag_columns, *filter(None, [task.group])):
         if (values := column(ours)) is None:
             raise InputError(
                 f"{name} has no column '{task.columns.get(ours, ours)}', which {task.name} needs; "
@@ -100,7 +118,7 @@ def parse_labels(task: Task, name: str, cells: "pd.Series[Any]") -> "pd.Series[A
 def fingerprint(task: Task, frame: pd.DataFrame) -> str:
     """A hash of what a score depends on: the labels, and the tags of the rows."""
     labels = [list(label) if task.kind == "text" else label for label in frame["label"].tolist()]
-    content = json.dumps([labels, *(frame[tag].tolist() for tag in task.tags)])
+    content = json.dumps([labels, *(frame[tag].tolist() for tag in task.tag_columns)])
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 

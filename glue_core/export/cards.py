@@ -38,10 +38,8 @@ def cards(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entr
     """A card a row. In a paired set, the card also has the labels of the other direction."""
     seeds = [seed for entry in entries for seed in entry.seeds]
     needed = np.unique(np.concatenate([rows, rows ^ 1]) if task.paired else rows)
-    table = examples.table(task, split, needed, [seed.runs[0] for seed in seeds])
-    outcomes = [
-        (s.name, examples.errors(s, task), breakdown.confidence(s.runs[0], task)) for s in seeds
-    ]
+    table = examples.table(task, split, needed, entries)
+    outcomes = [(s.name, examples.errors(s, task), breakdown.confidence(s, task)) for s in seeds]
 
     def answers(row: int, title: str) -> str:
         chips = [f'<span class="gb-meta">{title}</span>']
@@ -50,7 +48,7 @@ def cards(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entr
             if not np.isnan(wrong[row]):
                 style, mark = ("gb-wrong", "✗") if wrong[row] else ("gb-right", "✓")
                 said = escape(str(table.at[row, f"prediction: {name}"]))
-                share = "" if sure is None else f" {sure[row]:.0%}"
+                share = f" {sure[0][row]:.0%}" if sure else ""
                 chips.append(
                     f'<span class="{style}">{mark} {escape(name)}: <b>{said}</b>{share}</span>'
                 )
@@ -60,7 +58,7 @@ def cards(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entr
         body = _inputs(task, table, row) + answers(row, f"Row {row}")
         if task.paired:
             body += answers(row ^ 1, "Reversed")
-        if task.tags:
+        if task.tag_sets:
             body += f'<div class="gb-meta">{escape(str(table.at[row, "tags"]))}</div>'
         return f'<div class="gb-card">{body}</div>'
 

@@ -115,7 +115,7 @@ def _csv(rows: Sequence[Sequence[object]]) -> str:
 
 
 def _shown(cell: Cell, escape: Callable[[str], str], bold: str, minus: str = "-") -> str:
-    shown = escape(cell.shown + "†" * cell.marked)
+    shown = escape(f"{cell.shown}†" if cell.marked else cell.shown)
     shown = (
         shown if cell.is_text else shown.replace("-", minus) if cell.shown != text.DASH else shown
     )

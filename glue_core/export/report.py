@@ -9,17 +9,16 @@ import numpy as np
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics, examples
-from glue_core.analysis.average import average_of
-from glue_core.analysis.board import rank
+from glue_core.analysis.board import overall
 from glue_core.analysis.findings import Finding, profile
-from glue_core.benchmark import Benchmark, Task
-from glue_core.charts import behaviour, figures
+from glue_core.analysis.verdict import standing
+from glue_core.benchmark import Task
+from glue_core.charts import behaviour, saving, scores
 from glue_core.charts.style import Chart
 from glue_core.errors import InputError
 from glue_core.export import cards
-from glue_core.store import Entry
-from glue_core.store.entries import NO_PREDICTIONS
-from glue_core.text import rounded, span
+from glue_core.store import NO_PREDICTIONS, Entry, metadata
+from glue_core.text import rounded
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
 _STYLE = """
@@ -34,19 +33,19 @@ summary{cursor:pointer;margin:.35rem 0}
 
 
 def report_html(
-    benchmark: Benchmark,
     entry: Entry,
     entries: tuple[Entry, ...],
     tasks: Sequence[Task],
     progress: corpus.Progress | None = None,
 ) -> str:
     """`entries` are those among which comparable runs are sought."""
-    if not entry.runs:
+    benchmark = entry.benchmark
+    if entry.published:
         raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}. Choose a run.")
     answered = [task for task in tasks if entry.answered(task.key)]
-    body = [f"<h1>{escape(entry.name)}</h1>", *_summary(benchmark, entry)]
+    body = [f"<h1>{escape(entry.name)}</h1>", *_summary(entry)]
     if answered:
-        found = profile(benchmark, entry, entries)
+        found = profile(entry, entries)
         held = [finding for finding in found.findings if finding.task in answered]
         body += ["<h2>Findings</h2>", *(_finding(entry, finding) for finding in held)]
         body.append(_quiet(found.method))
@@ -54,7 +53,7 @@ def report_html(
         if progress:
             progress(done, len(answered), "Drawing the charts")
         body += _task(entry, task)
-    card = entry.runs[0].card
+    card = entry.runs[0].card  # all seeds are scored on the same draws
     body.append(
         _quiet(
             f"Glueboard {version('glueboard')}; {card.resamples:,} bootstrap draws, seed "
@@ -69,20 +68,12 @@ def report_html(
     )
 
 
-def _summary(benchmark: Benchmark, entry: Entry) -> Iterator[str]:
-    (row,) = rank((entry,), average_of(benchmark), entry.split).rows
-    sentence = f"{benchmark.name} {entry.split}. It has no overall score, which needs every task."
-    if row.score is not None:
-        interval = f" (95% interval {span(row.interval)})" if row.interval else ""
-        sentence = f"{benchmark.name} score on {entry.split}: {rounded(row.score)}{interval}."
-    yield f"<p>{escape(sentence)}</p>"
+def _summary(entry: Entry) -> Iterator[str]:
+    yield f"<p>{escape(standing(overall(entry)))}</p>"
     yield from map(_quiet, entry.notes)
-    if scores := figures.own_scores(entry):
-        yield _figure(
-            figures.points(scores, "Task score", {}),
-            "Each task's score, with its 95% interval.",
-            560,
-        )
+    yield from (_quiet(f"{key}: {metadata.shown(value)}") for key, value in entry.columns.items())
+    if entry.scores:
+        yield _figure(scores.tasks(entry), "Each task's score, with its 95% interval.", 560)
 
 
 def _finding(entry: Entry, finding: Finding) -> str:
@@ -98,24 +89,18 @@ def _finding(entry: Entry, finding: Finding) -> str:
 
 def _task(entry: Entry, task: Task) -> Iterator[str]:
     yield f"<h2>{escape(task.name)}</h2>{_quiet(task.description)}"
-    if chart := figures.answers(entry, task, "residual"):
+    if chart := behaviour.answers(entry, task, "residual"):
         yield _figure(chart, "Its answers against gold.", 300)
-    if task.tags and diagnostics.diagnosable([entry], task):
-        grid = diagnostics.grid((entry,), task)
-        named = zip(grid["category"], grid["value"], grid["low"], grid["high"], strict=True)
-        rows = [(name, "run", value, (low, high)) for name, value, low, high in named]
-        yield _figure(
-            figures.points(rows, task.measure, {}),
-            "By category. Label mixes differ between them.",
-            300,
-        )
+    if task.tag_sets and diagnostics.diagnosable([entry], task):
+        caption = "By category. Label mixes differ between them."
+        yield _figure(scores.categories(entry, task), caption, 300)
     if not corpus.gold(task, entry.split):
         return
-    if chart := figures.facets(entry, task):
+    if chart := behaviour.facets(entry, task):
         yield _figure(chart, "By kind of row, with 95% intervals.", 280)
     if calibrated := breakdown.calibration(entry, task):
         caption = f"Calibration: expected error {rounded(calibrated[1])} points."
-        yield _figure(behaviour.calibration(calibrated[0]), caption, 280)
+        yield _figure(behaviour.calibration(entry, task), caption, 280)
         wrong = breakdown.most_confident_first(
             entry, task, np.flatnonzero(examples.failing(entry, task))
         )
@@ -129,9 +114,7 @@ def _quiet(text: str) -> str:
 
 def _figure(chart: Chart, caption: str, width: int) -> str:
     """As an image, an SVG can run no script and load nothing."""
-    import vl_convert
-
-    svg = vl_convert.vegalite_to_svg(chart.properties(width=width).to_dict(validate=False))
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    svg = saving.render(chart, "svg", width)
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     text = escape(caption)
     return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'

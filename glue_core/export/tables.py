@@ -5,23 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from statistics import median
-from typing import Literal
 
-from glue_core.analysis.average import Part
+from glue_core.analysis.average import Part, Summary
 from glue_core.analysis.board import Board, Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.inference import Sample, gap, sample, significant
 from glue_core.export.render import Cell, ExportTable
 from glue_core.scoring import DRAWS, SEED
+from glue_core.store.metadata import Value, shown
 from glue_core.text import DASH, listed, p_value, rounded, span
 
-Summary = Literal["mean", "median"]
 
-
-def board_table(
-    board: Board, rows: Sequence[Row] | None = None, groups: Summary = "mean"
-) -> ExportTable:
-    rows, average = board.rows if rows is None else rows, board.average
+def board_table(board: Board, rows: Sequence[Row], metadata: Sequence[str] = ()) -> ExportTable:
+    """`metadata` names further columns."""
+    average, groups = board.average, board.average.groups
+    metadata = [key for key in metadata if key != "parameters"]
     if average.method == "rank":
         scores = [None if r.score is None else Sample((r.score,), None) for r in rows]
     else:
@@ -37,7 +35,8 @@ def board_table(
             Cell(str(row.rank or DASH), row.rank),
             Cell(row.entry.name, is_text=True),
             Cell(row.entry.kind, is_text=True),
-            Cell(_size(row.entry.parameters), row.entry.parameters and int(row.entry.parameters)),
+            Cell(_size(row.entry.info.parameters), row.entry.info.parameters),
+            *(_metadata(row.entry.columns.get(key)) for key in metadata),
             *cells,
         ]
         for row, *cells in zip(rows, *columns, strict=True)
@@ -45,25 +44,33 @@ def board_table(
     caption = [
         f"{average.benchmark.name} {board.split}. {average.title} over {average.contents}.",
         "Bold: the best in each column, and runs whose paired 95% interval of the gap to it holds "
-        "zero (uncorrected); figures without predictions cannot be tested.",
+        "zero (uncorrected); scores without predictions cannot be tested.",
     ]
-    if any(len(row.entry.runs) > 1 for row in rows):
+    if any(row.entry.is_group for row in rows):
         caption.append(f"Groups: {'mean ± SD' if groups == 'mean' else 'median'} over seeds.")
     if any(any(row.unnamed) for row in rows):
         caption.append("† The source does not name the metric.")
-    header = ["Rank", "Model", "Kind", "Params", average.title, *map(_heading, average.parts)]
+    header = [
+        "Rank",
+        "Model",
+        "Kind",
+        "Params",
+        *metadata,
+        average.title,
+        *map(_heading, average.parts),
+    ]
     return ExportTable(header, body, " ".join([*caption, _signature(DRAWS, SEED)]))
 
 
 def comparison_table(comparison: Comparison) -> ExportTable:
     a, b = comparison.a, comparison.b
-    gaps = [*comparison.tasks.values(), *filter(None, [comparison.overall])]
+    gaps = comparison.gaps
     tests = listed(dict.fromkeys(g.test for g in gaps if g.test)) or "none"
     caption = (
         f"{b.name} against {a.name} on {comparison.average.benchmark.name} {a.split}; the "
         f"difference is {b.name} minus {a.name}. Tests: {tests}; p is adjusted across tasks by "
-        "Holm's method. Bold: the better figure, and both where the test cannot tell them apart. "
-        + "Groups: mean over seeds. " * any(len(e.runs) > 1 for e in (a, b))
+        "Holm's method. Bold: the better score, and both where the test cannot tell them apart. "
+        + ("Groups: mean over seeds. " if a.is_group or b.is_group else "")
         + "".join(f"{sentence} " for sentence in comparison.disclosures)
         + _signature(comparison.draws, comparison.seed)
     )
@@ -106,6 +113,12 @@ def _column(
         text = rounded(centre(one)) + ("" if spread is None else f" ± {rounded(spread)}")
         cells.append(Cell(text, centre(one), bold=tied, spread=spread))
     return cells
+
+
+def _metadata(value: Value | None) -> Cell:
+    if value is None:
+        return Cell(DASH)
+    return Cell(value, is_text=True) if isinstance(value, str) else Cell(shown(value), value)
 
 
 def _heading(part: Part) -> str:

@@ -13,7 +13,7 @@ from glue_core.intake import Submission
 from glue_core.store import Entry, Run, RunInfo
 from glue_core.text import listed
 
-EDITABLE = ("name", "group", "description", "link", "parameters", "private")
+EDITABLE = ("name", "group", "description", "link", "parameters", "seed", "metadata", "private")
 
 
 class NotAllowedError(InputError):
@@ -66,22 +66,22 @@ class Visitor:
         mine = not self.hosted or (self.team is not None and run.info.team == self.team.name)
         return mine and not run.built_in
 
-    def submit(self, submission: Submission, info: RunInfo) -> Run:
-        """Keep a submission. A team's is private unless it asks otherwise, and costs one."""
+    def submit(self, submission: Submission, info: RunInfo) -> submissions.Saved:
+        """Save a submission. A team's is private unless it asks otherwise, and costs one."""
         submission.check()
         if not self.hosted:
-            return submissions.keep(submission, info)
+            return submissions.save(submission, info)
         if self.team is None:
             raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
         _check_scorable(load_benchmark(info.benchmark), submission)
         with quota.spending(self.team.name):
-            return submissions.keep(submission, info.model_copy(update={"team": self.team.name}))
+            return submissions.save(submission, info.model_copy(update={"team": self.team.name}))
 
     def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
         self._check_owns(benchmark, name)
         if fixed := changes.keys() - set(EDITABLE):
             raise InputError(f"{listed(sorted(fixed))} cannot be changed; {listed(EDITABLE)} can.")
-        return store.update(benchmark, name, **changes)
+        return store.update(benchmark, name, **changes)[0]
 
     def remove(self, benchmark: Benchmark, name: str) -> None:
         self._check_owns(benchmark, name)

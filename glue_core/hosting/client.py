@@ -9,12 +9,13 @@ import requests
 
 from glue_core.errors import InputError
 from glue_core.intake import Upload
+from glue_core.notices import Notice, notice
 
 TIMEOUT = (10, 600)  # seconds to connect, and to wait for the scores
 
 
 def send(
-    uploads: Sequence[Upload], url: str, token: str, fields: Mapping[str, str | None]
+    uploads: Sequence[Upload], url: str, token: str, fields: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Returns the server's document for the new run."""
     if not token.isascii():
@@ -37,10 +38,13 @@ def send(
         document: dict[str, Any] = response.json()
         if response.status_code == 201:
             return document
-        reason = document["error"]
-    except (ValueError, KeyError, TypeError):
-        reason = "This is not Glueboard's answer. Check the address."
-    raise InputError(f"{url} answered {response.status_code}. {reason}")
+        first, *rest = map(
+            Notice.model_validate, document.get("problems") or [{"message": document["error"]}]
+        )
+    except (ValueError, KeyError, TypeError, AttributeError):
+        first, rest = notice("This is not Glueboard's answer. Check the address."), []
+    problem = f"{url} answered {response.status_code}. {first.message}"
+    raise InputError(problem, *first.fixes, details=rest)
 
 
 def _zipped(uploads: Sequence[Upload]) -> Upload:

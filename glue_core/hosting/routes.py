@@ -5,6 +5,7 @@ import json
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -13,15 +14,19 @@ from starlette.routing import Route
 
 from glue_core import intake, store, submissions
 from glue_core.analysis.average import average_of
-from glue_core.analysis.board import rank
 from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError, NameInUseError, StorageError
-from glue_core.export.documents import board_document
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import NoSuchRunError, NotAllowedError, Visitor
+from glue_core.notices import Options, notice
+from glue_core.questions.board import board
+from glue_core.questions.result import plain
+from glue_core.questions.runs import run_json
+from glue_core.store import metadata
 from glue_core.text import items
 
 MAX_JSON_BYTES = 16_384
+_PARAMETERS = {"benchmark", "task", "tasks", "split", "labels", "column", "keep_invalid"}
 
 # Submissions are scored one at a time, which leaves threads and a core to everyone else.
 _scoring = asyncio.Lock()
@@ -72,8 +77,14 @@ def _answering(handler: Handler) -> Handler:
                 headers["Retry-After"] = str(error.wait)
             if status == 401:
                 headers["WWW-Authenticate"] = "Bearer"
-            message = "The server could not store this." if status == 507 else str(error)
-            return JSONResponse({"error": message}, status, headers)
+            if status == 507:  # its message names the server's folders
+                error = InputError("The server could not read or store this.")
+            problems = [
+                notice(one.message, *(f for f in one.fixes if _as_parameters(f.options)))
+                for one in (error.notice, *error.details)
+            ]
+            body = {"error": error.worded(_as_parameters), "problems": plain(problems)}
+            return JSONResponse(body, status, headers)
 
     return answer
 
@@ -115,9 +126,12 @@ async def _json(work: Callable[[], Any], status: int = 200) -> Response:
     return JSONResponse(await run_in_threadpool(work), status)
 
 
-def _run_document(run: store.Run) -> dict[str, Any]:
-    about = run.info.model_dump(mode="json", exclude={"reported", "benchmark", "split"})
-    return {**about, **run.card.to_json()}
+def _as_parameters(options: Options) -> str | None:
+    """A fix as the query of a submission's address."""
+    if not options.keys() <= _PARAMETERS:
+        return None
+    values = {key: "true" if value is True else value or "" for key, value in options.items()}
+    return f"send {urlencode(values, safe=',')}"
 
 
 @_answering
@@ -141,8 +155,15 @@ async def _board(request: Request) -> Response:
             request.query_params,
         )
         entries = _visitor(request).entries(benchmark, key)
-        chosen = average_of(benchmark, asked.get("preset", "official"), items(asked.get("tasks")))
-        return board_document(rank(entries, chosen, store.BOARDS[key]))
+        average = average_of(
+            benchmark,
+            asked.get("preset", "official"),
+            asked.get("tasks"),
+            weights=asked.get("weights"),
+            method=asked.get("rank_by", "mean"),
+            groups=asked.get("groups", "mean"),
+        )
+        return board(average, key, entries, only=asked.getlist("only")).to_json()
 
     return await _json(work)
 
@@ -150,7 +171,7 @@ async def _board(request: Request) -> Response:
 @_answering
 async def _run(request: Request) -> Response:
     name = request.path_params["name"]
-    return await _json(lambda: _run_document(_visitor(request).run(_benchmark(request), name)))
+    return await _json(lambda: run_json(_visitor(request).run(_benchmark(request), name)))
 
 
 @_answering
@@ -163,7 +184,7 @@ async def _change(request: Request) -> Response:
         changes = None
     if not isinstance(changes, dict):
         raise InputError('The body must be a JSON object, such as {"private": false}.')
-    return await _json(lambda: _run_document(visitor.change(_benchmark(request), name, **changes)))
+    return await _json(lambda: run_json(visitor.change(_benchmark(request), name, **changes)))
 
 
 @_answering
@@ -200,10 +221,13 @@ async def _submit(request: Request) -> Response:
             name=asked.get("name") or store.free_name(benchmark, team),
             benchmark=benchmark.key,
             group=asked.get("group"),
+            metadata=metadata.parse(asked.getlist("set")),
             private=asked.get("publish") != "true",
         )
-        run = visitor.submit(submission, info)
-        return {**_run_document(run), "submissions_left": quota.left(teams.teams()[team])}
+        saved = visitor.submit(submission, info)
+        return run_json(saved.run, saved.card) | {
+            "submissions_left": quota.left(teams.teams()[team])
+        }
 
     async with _scoring:
         return await _json(work, 201)

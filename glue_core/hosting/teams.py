@@ -34,7 +34,7 @@ def folder() -> Path:
 
 def any_teams() -> bool:
     """Revoked teams count, and so does a damaged file: neither may open the server up."""
-    return _path().exists()
+    return files.exists(_path())
 
 
 def teams() -> dict[str, Team]:

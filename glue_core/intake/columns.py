@@ -45,7 +45,7 @@ def find_column(table: Table, name: str) -> int | None:
 
 def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None) -> Choice:
     words = [squash(fold(name)) for name in table.names]
-    inputs = {squash(name) for name in (*task.inputs, *task.tags)}
+    inputs = {squash(name) for name in (*task.inputs, *task.tag_columns)}
     taken = inputs.union(ID_HEADINGS) - {""}
     free = [c for c, word in enumerate(words) if c != ids and word not in taken]
     if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):

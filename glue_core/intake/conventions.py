@@ -61,13 +61,3 @@ GOLD_HEADING = re.compile(r"gold|^y?true.|^y?true$|truth|target|reference|actual
 SCORE_HEADING = re.compile(r"prob|logit|confidence|score")
 # Columns that judge a prediction, and look like one.
 VERDICT_HEADING = re.compile(r"^(is)?(correct|right|wrong|match|error)$|^(acc|seed|epoch|loss)$")
-
-METRICS = {
-    "accuracy": ("accuracy", "acc", "evalaccuracy"),
-    "f1": ("f1", "f1a", "f1score"),
-    "macro_f1": ("macrof1", "f1macro"),
-    "matthews_correlation": ("matthewscorrelation", "matthewscorrcoef", "matthews", "mcc"),
-    "pearson": ("pearson", "pearsonr"),
-    "spearmanr": ("spearmanr", "spearman"),
-    "exact_match": ("exactmatch", "em"),
-}

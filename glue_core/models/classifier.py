@@ -14,6 +14,7 @@ from glue_core.models.cache import Advance, Cache, Texts, Vector, fill
 from glue_core.models.job import Job, Outcome, cache_folder, from_probabilities
 from glue_core.models.loading import Model
 from glue_core.predictions import Predictions
+from glue_core.store import ModelInfo
 
 
 def run(
@@ -38,7 +39,7 @@ def run(
         if len(names) > 1
         else "A sequence regressor."
     )
-    return Outcome(predictions, skipped, description, notes=tuple(notes))
+    return Outcome(predictions, skipped, ModelInfo(description=description, notes=tuple(notes)))
 
 
 def _answer(task: Task, names: Sequence[str], logits: NDArray[np.float64]) -> Predictions:

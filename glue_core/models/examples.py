@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from glue_core import corpus
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.metrics import metrics_for
 from glue_core.models.cache import Texts
 from glue_core.models.job import texts_of
 from glue_core.notices import fix
-from glue_core.scoring import correlation, metrics
+from glue_core.scoring.resample import measure
 
 MOST_HELD_OUT = 1000
 FEWEST_ROWS = 10
 # These need whole questions or minimal pairs, which a sample of rows breaks up.
-_GROUP_METRICS = ("exact_match", "gender_parity")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +59,10 @@ def hold_out(task: Task, examples: Examples) -> tuple[Examples, Examples]:
 
 def score(task: Task, labels: NDArray[Any], values: NDArray[Any]) -> float:
     """The task's own score, 0-100, for choosing between models; undefined counts as 0."""
-    if task.kind == "regression":
-        once = [np.ones((1, len(labels)), np.int32)]
-        figures = correlation.correlations(labels, values, once, task.metrics)
-    else:
-        names = [name for name in task.metrics if name not in _GROUP_METRICS] or ["accuracy"]
-        counts = metrics.tally(task, corpus.Gold(labels, "", None, {}), values)
-        figures = metrics.from_counts(task, counts.total, names)
-    return float(np.nan_to_num(list(figures.values())).mean())
+    # Training rows come without their groups, so the metrics of groups are left out.
+    metrics = tuple(key for key in task.metrics if key in metrics_for(task.kind)) or ("accuracy",)
+    plain = task.model_copy(update={"metrics": metrics, "group": None})
+    return float(np.nan_to_num(list(measure(plain, corpus.Gold(labels), values).values())).mean())
 
 
 def describe(used: Mapping[Task, int]) -> str:

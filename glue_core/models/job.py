@@ -1,7 +1,7 @@
 """What a model is asked to answer, and what it hands back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from glue_core.errors import CorpusMissingError, InputError
 from glue_core.models.cache import Advance, Texts
 from glue_core.notices import Notice, notice
 from glue_core.predictions import Predictions
+from glue_core.store import ModelInfo
 
 
 def _quietly(_done: int, _total: int, _what: str) -> None:
@@ -83,19 +84,12 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A model's predictions, and what a reader should know of how they were made."""
-
     predictions: dict[str, Predictions]
     skipped: dict[str, Notice]
-    description: str
-    training: str = ""
-    train_rows: dict[str, int] = field(default_factory=dict)
-    parameters: int | None = None
-    model: str | None = None
-    revision: str | None = None
-    link: str | None = None
-    notes: tuple[str, ...] = ()
-    traits: tuple[str, ...] = ()
+    info: ModelInfo
+
+    def with_info(self, **facts: Any) -> "Outcome":
+        return replace(self, info=self.info.model_copy(update=facts))
 
 
 def cache_folder() -> Path:

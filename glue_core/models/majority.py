@@ -7,6 +7,7 @@ from glue_core.benchmark import Task
 from glue_core.models import examples
 from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities
 from glue_core.predictions import Predictions
+from glue_core.store import ModelInfo
 
 
 def run(job: Job) -> Outcome:
@@ -15,9 +16,11 @@ def run(job: Job) -> Outcome:
     return Outcome(
         {task.key: answer(job, task) for task in tasks},
         skipped,
-        description="Always the commonest label in train, or for a regression task the mean.",
-        training=examples.describe(used),
-        train_rows={task.key: rows for task, rows in used.items()},
+        ModelInfo(
+            description="Always the commonest label in train, or for a regression task the mean.",
+            training=examples.describe(used),
+            train_rows={task.key: rows for task, rows in used.items()},
+        ),
     )
 
 

@@ -1,7 +1,6 @@
 """Run a Hugging Face checkpoint on the tasks that it can do."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from glue_core.errors import InputError
 from glue_core.models import classifier, loading, prompted
@@ -35,11 +34,10 @@ def run(
             )
         outcome = prompted.run(job, model, prompts)
     adapts = (f"A PEFT adapter on {checkpoint.base.name}.",) if checkpoint.base else ()
-    return replace(
-        outcome,
+    return outcome.with_info(
         parameters=model.parameters,
         model=checkpoint.name,
-        revision=checkpoint.revision,
-        link=checkpoint.link,
-        notes=(*adapts, *outcome.notes),
+        revision=checkpoint.revision or "",
+        link=checkpoint.link or "",
+        notes=(*adapts, *outcome.info.notes),
     )

@@ -14,6 +14,7 @@ from glue_core.models.job import Job, Outcome, cache_folder, from_numbers, from_
 from glue_core.models.loading import Model
 from glue_core.models.prompts import Question, question, read_prompts
 from glue_core.notices import Notice, fix, notice
+from glue_core.store import ModelInfo
 
 _STYLE_NAMES = {"t5": "T5's task prefixes", "instruct": "zero-shot prompts"}
 
@@ -51,7 +52,7 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
             predictions[task.key] = from_probabilities(chances)
     asked_with = _STYLE_NAMES.get(style, f"the prompts in {Path(style).name}")
     description = f"A language model asked with {asked_with}, choosing among the label words."
-    return Outcome(predictions, skipped, description, notes=tuple(notes))
+    return Outcome(predictions, skipped, ModelInfo(description=description, notes=tuple(notes)))
 
 
 def _usual_style(model: Model) -> str:

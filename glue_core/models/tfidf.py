@@ -17,6 +17,7 @@ from glue_core.models.cache import Texts
 from glue_core.models.examples import Examples
 from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities
 from glue_core.predictions import Predictions
+from glue_core.store import ModelInfo
 
 # The inverse of the L2 penalty, strongest penalty first so that it wins a tie.
 STRENGTHS = (0.3, 1.0, 3.0, 10.0)
@@ -48,14 +49,16 @@ def run(job: Job, train_rows: int, *, last_input_only: bool = False) -> Outcome:
     return Outcome(
         predictions,
         skipped,
-        description=(
-            f"Sees only the hypothesis, or a task's last input: {linear}."
-            if last_input_only
-            else f"A model a task: {linear}, with the overlap between a row's sentences."
+        ModelInfo(
+            description=(
+                f"Sees only the hypothesis, or a task's last input: {linear}."
+                if last_input_only
+                else f"A model a task: {linear}, with the overlap between a row's sentences."
+            ),
+            training=f"{examples.describe(used)} The penalty was chosen on rows held out of these.",
+            train_rows={task.key: rows for task, rows in used.items()},
+            notes=(blind,) if last_input_only else (),
         ),
-        training=f"{examples.describe(used)} The penalty was chosen on rows held out of these.",
-        train_rows={task.key: rows for task, rows in used.items()},
-        notes=(blind,) if last_input_only else (),
     )
 
 

@@ -1,34 +1,40 @@
-"""Build a run's scorecard, and its figures on the draws that all runs share."""
+"""Build a run's scorecard, and its scores on the draws that all runs share."""
 
+import hashlib
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
-from glue_core.corpus import Gold
+from glue_core.corpus import Gold, Progress
+from glue_core.metrics.correlation import filled
 from glue_core.notices import Notice
-from glue_core.predictions import Predictions, digest
-from glue_core.scoring.categories import category_draws, count_pairs, mean_of, score_categories
+from glue_core.predictions import Floats, Predictions, digest
+from glue_core.scoring.categories import confusion, count_pairs, score_categories
 from glue_core.scoring.cautions import cautions
-from glue_core.scoring.correlation import filled
-from glue_core.scoring.metrics import Floats, confusion, tally
 from glue_core.scoring.resample import (
     DRAWS,
     SEED,
     accuracy_interval,
     bootstrap,
+    check_draws,
     defined,
+    mean_of,
     measure,
     percentiles,
 )
 from glue_core.scoring.scorecard import Scorecard, TaskScore
+from glue_core.scoring.tally import Tally, merged, units
+from glue_core.text import rounded
 
-BINS = 10  # of a regression task's gold-by-prediction counts
+SLOW_ROWS = 50_000  # from here on, resampling takes long enough to show its progress
 
 Reported = Mapping[str, Mapping[str, float]]
+# On the draws that all runs share: `task/metric`, and `task/categories` (categories by draws).
+Draws = dict[str, Floats]
 
 
 def score_run(
@@ -40,11 +46,18 @@ def score_run(
     resamples: int = DRAWS,
     seed: int = SEED,
     hidden: bool = True,
-) -> Scorecard:
-    """Score every task whose labels are here. Without `hidden`, hidden labels are not used."""
+    shared: bool = False,
+    progress: Progress | None = None,
+) -> tuple[Scorecard, Draws]:
+    """Score every task whose labels are here. Without `hidden`, hidden labels are not used.
+
+    The draws are complete only with `shared`, which costs a pass over the examples for each.
+    """
+    check_draws(resamples, seed)
     tasks: dict[str, TaskScore] = {}
-    draws: dict[str, Floats] = {}
-    unscored, stamps, warnings = {}, {}, []
+    task_draws: dict[str, Floats] = {}
+    draws: Draws = {}
+    unscored, labels, warnings = {}, {}, []
     for key, task in benchmark.tasks.items():
         if (answers := predictions.get(key)) is None:
             if reported and key in reported:
@@ -52,98 +65,136 @@ def score_run(
             continue
         gold = corpus.scoring_gold(task, split)
         if gold is not None:
-            stamps[key], gold = gold.stamp, gold.take(answers.rows)
+            labels[key], gold = gold.stamp, gold.take(answers.rows)
         if gold is None or (gold.hidden and (answers.partial or not hidden)):
             unscored[key] = _why_not(task, split, answers)
         elif gold.hidden:
             tasks[key] = _hidden(task, gold, answers)
         else:
-            tasks[key], draws[key] = score_task(task, gold, answers, resamples, seed)
+            tasks[key], task_draws[key], own = score_task(
+                task, gold, answers, resamples, seed, shared=shared, progress=progress
+            )
+            draws |= own
         visible = gold if gold is not None and not gold.hidden else None
         warnings += [Notice(task=key, message=m) for m in cautions(task, split, answers, visible)]
-    whole = {key: t.score for key, t in tasks.items() if t.score is not None and not t.partial}
-    score = _benchmark_mean(benchmark, whole)
-    overall = None if score is None else _benchmark_mean(benchmark, draws)
-    return Scorecard(
+    score = _overall(benchmark, tasks)
+    overall = None if score is None else _benchmark_mean(benchmark, task_draws)
+    card = Scorecard(
         benchmark=benchmark.key,
         split=split,
-        score=None if score is None else float(score),
+        score=score,
         interval=None if overall is None else percentiles(overall),
         tasks=tasks,
         unscored=unscored,
         warnings=tuple(warnings),
         resamples=resamples,
         seed=seed,
-        labels=stamps,
+        labels=labels,
+        stamps=_stamps([benchmark.tasks[key] for key in tasks], split),
         predictions=digest(predictions),
     )
+    return card, draws
 
 
 def score_task(
-    task: Task, gold: Gold, answers: Predictions, resamples: int = DRAWS, seed: int = SEED
-) -> tuple[TaskScore, Floats]:
-    """A task's figures, and its score on each draw."""
-    values = answers.values
-    point = measure(task, gold, values)
-    drawn = bootstrap(task, gold, values, resamples, seed)
-    scores = mean_of(drawn, task)
-    intervals = {metric: percentiles(drawn[metric]) for metric in task.metrics}
+    task: Task,
+    gold: Gold,
+    answers: Predictions,
+    resamples: int = DRAWS,
+    seed: int = SEED,
+    *,
+    shared: bool = False,
+    progress: Progress | None = None,
+) -> tuple[TaskScore, Floats, Draws]:
+    """A task's scores, its score on each of its own draws, and its part of the shared draws."""
+    values, n = filled(answers.values), len(answers.values)
+    counted = Tally(task, gold, values, merged(task, gold, values))
+    point = {metric: float(value[0]) for metric, value in counted.observed().items()}
+    few_cells = gold.clusters is None and 0 < len(task.labels) * (len(task.labels) + 1) < n
+
+    def tell(done: int, total: int) -> None:
+        if progress and n >= SLOW_ROWS:
+            progress(done, total, f"Scoring {task.name}: resampling {n:,} examples")
+
+    common, categories, draws = {}, {}, {}
+    if subsets := [subset.rows for subset in gold.categories.values()]:
+        by_category = Tally(task, gold, values, units(gold), subsets)
+        common = bootstrap(by_category, resamples, seed, tell=tell)
+        categories = score_categories(gold, values, by_category, common)
+        draws[f"{task.key}/categories"] = mean_of(common, task.metrics)[:, 1:].T
+    elif shared or not few_cells:
+        common = bootstrap(counted, resamples, seed, tell=tell)
+    draws |= {f"{task.key}/{key}": common[key][:, 0] for key in task.metrics if common}
+    drawn = bootstrap(counted, resamples, seed, shared=False) if few_cells else common
+    scores = mean_of(drawn, task.metrics)[:, 0]
+    intervals = {metric: percentiles(drawn[metric][:, 0]) for metric in task.metrics}
     if "accuracy" in point:
-        units = len(values) if gold.clusters is None else int(gold.clusters.max()) + 1
         intervals["accuracy"] = accuracy_interval(
-            point["accuracy"], len(values), units, drawn["accuracy"]
+            point["accuracy"], n, int(counted.cells.sizes.sum()), drawn["accuracy"][:, 0]
         )
     scored = TaskScore(
-        n=len(values),
+        n=n,
         score=defined(float(np.mean(list(point.values())))),
         interval=intervals[task.metrics[0]] if len(point) == 1 else percentiles(scores),
         metrics={metric: defined(value) for metric, value in point.items()},
         intervals=intervals,
-        confusion=_confusion(task, gold, values).astype(int).tolist(),
-        categories=score_categories(task, gold, values, resamples, seed),
+        confusion=confusion(task, gold.labels, values),
+        categories=categories,
         pairs=count_pairs(gold, values) if task.paired and not answers.partial else None,
         invalid=answers.invalid,
         partial=answers.partial,
     )
-    return scored, scores
+    return scored, scores, draws
 
 
-def shared_draws(
-    benchmark: Benchmark, split: str, predictions: Mapping[str, Predictions]
-) -> dict[str, Floats]:
-    """`task/metric` on each shared draw, and `task/categories` (categories by draws)."""
-    draws: dict[str, Floats] = {}
-    for key, answers in predictions.items():
-        task = benchmark.tasks.get(key)
-        if task is None or answers.partial or (gold := corpus.gold(task, split)) is None:
-            continue
-        figures = bootstrap(task, gold, answers.values, DRAWS, SEED, shared=True)
-        draws |= {f"{key}/{metric}": values for metric, values in figures.items()}
-        if gold.categories:
-            draws[f"{key}/categories"] = category_draws(task, gold, answers.values, DRAWS, SEED)
-    return draws
+def follows_benchmark(card: Scorecard, benchmark: Benchmark) -> bool:
+    """Whether a scorecard was made under today's definitions and tag sets.
+
+    One of format 1 has no stamps, so its metrics stand in for the definitions.
+    """
+    if not card.tasks.keys() <= benchmark.tasks.keys():
+        return False
+    tasks = [benchmark.tasks[key] for key in card.tasks]
+    known = card.stamps or {
+        task.key: _definition(task)
+        for task in tasks
+        if card.tasks[task.key].reported or tuple(card.tasks[task.key].metrics) == task.metrics
+    }
+    same_mean = rounded(_overall(benchmark, card.tasks)) == rounded(card.score)
+    return same_mean and _stamps(tasks, card.split).items() <= known.items()
+
+
+def _stamps(tasks: list[Task], split: str) -> dict[str, str]:
+    stamps = {task.key: _definition(task) for task in tasks}
+    for task in tasks:
+        stamps |= {f"{task.key}/{name}": s for name, s in corpus.tag_stamps(task, split).items()}
+    return stamps
+
+
+@lru_cache(maxsize=256)
+def _definition(task: Task) -> str:
+    """A hash of all in a task's declaration that its scores depend on."""
+    parts = (task.kind, task.metrics, task.labels, task.bounds, task.group, task.paired)
+    return hashlib.sha256(repr((*parts, task.tag_columns)).encode()).hexdigest()[:16]
+
+
+def _overall(benchmark: Benchmark, tasks: Mapping[str, TaskScore]) -> float | None:
+    whole = {key: t.score for key, t in tasks.items() if t.score is not None and not t.partial}
+    score = _benchmark_mean(benchmark, whole)
+    return None if score is None else float(score)
 
 
 def _benchmark_mean(benchmark: Benchmark, by_task: Mapping[str, Any]) -> Any:
     """Average within each unit, then over the units. None unless every task is there."""
-    units = benchmark.scored.values()
-    if not all(task.key in by_task for unit in units for task in unit):
+    scored = benchmark.scored.values()
+    if not all(task.key in by_task for unit in scored for task in unit):
         return None
-    means = [np.mean([by_task[task.key] for task in unit], axis=0) for unit in units]
+    means = [np.mean([by_task[task.key] for task in unit], axis=0) for unit in scored]
     return np.mean(means, axis=0)
 
 
-def _confusion(task: Task, gold: Gold, values: NDArray[Any]) -> Floats:
-    if task.kind == "classification":
-        return confusion(task, tally(task, gold, values).total)
-    if task.bounds is None:
-        return np.zeros((0, 0))
-    clipped = np.clip(filled(values), *task.bounds)
-    return np.asarray(np.histogram2d(gold.labels, clipped, BINS, [task.bounds, task.bounds])[0])
-
-
 def _hidden(task: Task, gold: Gold, answers: Predictions) -> TaskScore:
-    """Rounded before anything is kept, so no later step has more to give away."""
+    """Rounded before anything is saved, so no later step has more to give away."""
     metrics = {name: round(value, 1) for name, value in measure(task, gold, answers.values).items()}
     return TaskScore(
         n=len(answers.values),

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
+from glue_core.metrics.correlation import filled, standardised
 from glue_core.predictions import Predictions
-from glue_core.scoring.correlation import filled, standardised
+from glue_core.scoring.tally import columns
 from glue_core.text import counted, rounded
 
 NEARLY_CONSTANT = 0.98
@@ -45,14 +46,15 @@ def collapsed(task: Task, values: NDArray[Any]) -> str | None:
     """Say so if the answers are all, or nearly all, the same."""
     if task.kind == "text" or len(values) < 2:
         return None
-    kinds, counts = np.unique(filled(values) if task.bounds else values, return_counts=True)
-    share = counts.max() / len(values)
-    if task.kind == "regression":
-        if share == 1:
-            return "The correlation is undefined: the predictions are constant."
-        answer = f"{kinds[counts.argmax()]:g}"
+    if task.labels:
+        counts = np.bincount(columns(task, values))
+        answer = f"'{(*task.labels, 'invalid')[counts.argmax()]}'"
     else:
-        answer = f"'{(*task.labels, 'invalid')[kinds[counts.argmax()]]}'"
+        kinds, counts = np.unique(filled(values), return_counts=True)
+        answer = f"{kinds[counts.argmax()]:g}"
+    share = counts.max() / len(values)
+    if task.kind == "regression" and share == 1:
+        return "The correlation is undefined: the predictions are constant."
     if share < NEARLY_CONSTANT:
         return None
     if share < 1:
@@ -83,7 +85,7 @@ def _against_labels(
             "The predictions are at chance. If the model has learnt the task, check that they "
             f"are for the {split} split and that the rows were not shuffled."
         )
-    if n >= FEW_ROWS and np.allclose(values, labels, atol=1e-3):
+    if n >= FEW_ROWS and (abs(values - labels) <= 1e-3).all():
         yield "A perfect score. Is this the gold column rather than the predictions?"
 
 
@@ -92,8 +94,9 @@ def _evidence(task: Task, values: NDArray[Any], labels: NDArray[Any]) -> float:
     n = len(values)
     if task.kind == "regression":
         return float(standardised(filled(values)) @ standardised(labels)) / math.sqrt(n)
-    chance = sum(
-        float((values == c).mean() * (labels == c).mean()) for c in range(len(task.labels))
+    said, gold = (
+        np.bincount(columns(task, v), minlength=len(task.labels) + 1) for v in (values, labels)
     )
+    chance = float(said @ gold) / n**2
     spread = math.sqrt(chance * (1 - chance) / n)
     return (float((values == labels).mean()) - chance) / spread if spread else math.inf

@@ -9,18 +9,26 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
-from glue_core.scoring.correlation import correlations, filled, standardised
-from glue_core.scoring.metrics import Floats, Tally, from_counts, tally
-from glue_core.scoring.resample import CHUNK, bootstrap, generator, resampled
+from glue_core.metrics.correlation import filled, standardised
+from glue_core.predictions import Floats
+from glue_core.scoring.resample import (
+    CHUNK,
+    batch_for,
+    batches,
+    generator,
+    joined,
+    multinomial,
+    weights,
+)
+from glue_core.scoring.tally import ByMetric, Tally, merged, summed, units
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """B minus A for each metric: as observed, on bootstrap draws, and with answers swapped."""
+    """B minus A for each metric, draws by subsets: on bootstrap draws, and with answers swapped."""
 
-    observed: dict[str, Floats]
-    drawn: dict[str, Floats]
-    null: dict[str, Floats]
+    drawn: ByMetric
+    null: ByMetric
 
 
 def differences(
@@ -30,30 +38,23 @@ def differences(
     b: NDArray[Any],
     draws: int,
     seed: int,
-    masks: NDArray[np.bool_] | None = None,
+    *,
+    by_category: bool = False,
 ) -> Differences:
-    """With `masks` (subsets by rows; not for regression), figures get a last axis of subsets."""
-    if task.kind == "regression":
-        return _of_correlations(task, gold, filled(a), filled(b), draws, seed)
-    first, second = tally(task, gold, a, masks), tally(task, gold, b, masks)
-    width = len(second.table)
-    codes, cell = np.unique(first.cell * width + second.cell, return_inverse=True)
-    joint = Tally(cell, np.stack([first.table[codes // width], second.table[codes % width]], 1))
-
-    def gap(totals_a: Floats, totals_b: Floats) -> dict[str, Floats]:
-        return _minus(from_counts(task, totals_b), from_counts(task, totals_a))
-
-    total_a, total_b = joint.total
-    drawn = resampled(task, joint, draws, seed)
-    # Swapping a unit moves the difference of its counts from one model to the other.
-    moves = (joint.table[:, 1] - joint.table[:, 0]).reshape(len(codes), -1)
-    moving = moves.any(axis=1)
+    """The first subset is all the examples; `by_category`, not for regression, adds the others."""
+    a, b = filled(a), filled(b)
+    subsets = [subset.rows for subset in gold.categories.values() if by_category]
+    cells = units(gold) if subsets else merged(task, gold, a, b)
+    first, second = (Tally(task, gold, values, cells, subsets) for values in (a, b))
+    source = multinomial if task.labels and cells.sizes.max() > 1 else weights
+    samples = source(task, cells, draws, seed, batch_for(first))
     random = np.random.Generator(generator(task, seed, stream=1))
-    swapped = random.binomial(joint.sizes[moving], 0.5, (draws, int(moving.sum())))
-    moved = (swapped @ moves[moving]).reshape(draws, *total_a.shape)
-    return Differences(
-        gap(total_a, total_b), gap(drawn[:, 0], drawn[:, 1]), gap(total_a + moved, total_b - moved)
-    )
+    if task.kind == "regression":
+        swapped = _swapped_numbers(task, gold, a, b, draws, random)
+    else:
+        swapped = _swapped_counts(first, second, draws, random)
+    drawn = joined(_minus(second.under(some), first.under(some)) for some in samples)
+    return Differences(drawn, joined(swapped))
 
 
 def randomisation_p(observed: float, null: Floats) -> float:
@@ -69,30 +70,33 @@ def mcnemar_p(only_a: int, only_b: int) -> float:
     return min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
-def _minus(b: dict[str, Floats], a: dict[str, Floats]) -> dict[str, Floats]:
+def _minus(b: ByMetric, a: ByMetric) -> ByMetric:
     return {metric: b[metric] - a[metric] for metric in b}
 
 
-def _of_correlations(
-    task: Task, gold: Gold, a: Floats, b: Floats, draws: int, seed: int
-) -> Differences:
-    n = len(a)
-    # A correlation ignores scale and swapping does not, so both models get the same scale.
-    pooled = np.concatenate([standardised(a), standardised(b)])
-
-    def swaps() -> Iterator[NDArray[np.intp]]:
-        """Weights of 0 and 1 over the pooled answers: A's rows, then B's, for each chunk."""
-        random = np.random.Generator(generator(task, seed, stream=1))
-        step = max(1, CHUNK // (4 * n))
-        for start in range(0, draws, step):
-            swap = random.integers(0, 2, (min(step, draws - start), 1, n), dtype=np.bool_)
-            yield np.block([[~swap, swap], [swap, ~swap]]).reshape(-1, 2 * n).astype(np.intp)
-
-    null = correlations(np.tile(gold.labels, 2), pooled, swaps(), task.metrics)
-    once = [np.ones((1, n), np.intp)]
-    point_a, point_b = (correlations(gold.labels, x, once, task.metrics) for x in (a, b))
-    return Differences(
-        {metric: (point_b[metric] - point_a[metric]).reshape(()) for metric in task.metrics},
-        _minus(bootstrap(task, gold, b, draws, seed), bootstrap(task, gold, a, draws, seed)),
-        {metric: values[1::2] - values[::2] for metric, values in null.items()},
+def _swapped_counts(
+    a: Tally, b: Tally, draws: int, random: np.random.Generator
+) -> Iterator[ByMetric]:
+    """Swapping a unit moves the difference of its counts from one model to the other."""
+    sizes, moves = a.cells.sizes, b.table - a.table
+    moving = np.flatnonzero(abs(moves).sum(axis=1))
+    total_a, total_b, moves = (
+        summed(sizes[None], a.table),
+        summed(sizes[None], b.table),
+        moves[moving],
     )
+    for count in batches(draws, batch_for(a)):
+        moved = summed(random.binomial(sizes[moving], 0.5, (count, len(moving))), moves)
+        yield _minus(b.scores(total_b - moved), a.scores(total_a + moved))
+
+
+def _swapped_numbers(
+    task: Task, gold: Gold, a: Floats, b: Floats, draws: int, random: np.random.Generator
+) -> Iterator[ByMetric]:
+    """Weights of 0 and 1 over both models' answers say whose each model gets."""
+    twice = Gold(np.tile(gold.labels, 2))
+    # A correlation ignores scale and swapping does not, so both models get the same scale.
+    both = Tally(task, twice, np.concatenate([standardised(a), standardised(b)]), units(twice))
+    for count in batches(draws, CHUNK // (4 * len(a))):
+        swap = random.integers(0, 2, (count, len(a)), dtype=np.bool_).astype(np.intp)
+        yield _minus(*(both.under(np.hstack([own, 1 - own])) for own in (swap, 1 - swap)))

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,23 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
-from glue_core.scoring.correlation import correlations, filled
-from glue_core.scoring.metrics import Floats, Tally, from_counts, tally
+from glue_core.errors import InputError
+from glue_core.metrics.correlation import filled
+from glue_core.predictions import Floats, Indices
 from glue_core.scoring.scorecard import Interval
+from glue_core.scoring.tally import ByMetric, Cells, Tally, merged
 
 DRAWS = 2000
 SEED = 0
 CHUNK = 2**16  # weights held at a time: few enough to stay in the processor's cache
 Z = 1.959963984540054
+
+Tell = Callable[[int, int], None]  # gets the draws done, and the draws in all
+
+
+def check_draws(draws: int, seed: int) -> None:
+    if draws < 100 or seed < 0:
+        raise InputError("There must be at least 100 resamples, and the seed must be 0 or more.")
 
 
 def generator(task: Task, seed: int, stream: int = 0) -> np.random.PCG64:
@@ -25,61 +34,76 @@ def generator(task: Task, seed: int, stream: int = 0) -> np.random.PCG64:
     return np.random.PCG64([seed, zlib.crc32(task.key.encode()), stream])
 
 
-def weights(task: Task, units: int, draws: int, seed: int) -> Iterator[NDArray[np.intp]]:
-    """How often each unit occurs in each draw, in chunks of draws.
+def weights(
+    task: Task, cells: Cells, draws: int, seed: int, batch: int = DRAWS
+) -> Iterator[Indices]:
+    """How often each cell occurs in each draw, `batch` draws at a time.
 
     Stored runs are compared on these, so they must never change. They come from PCG64's raw
     output, which NumPy keeps stable between versions; its distributions carry no such promise.
     """
-    bits = generator(task, seed)
-    step = max(1, CHUNK // units)
-    offsets = np.arange(step)[:, None] * units
-    for start in range(0, draws, step):
-        count = min(step, draws - start)
+    bits, units, width = generator(task, seed), int(cells.sizes.sum()), len(cells.sizes)
+
+    def drawn(count: int) -> Indices:
         raw = bits.random_raw((count, (units + 1) // 2)).astype("<u8", copy=False)
         picks = raw.view("<u4")[:, :units].astype(np.int64)
         picks *= units
         picks >>= 32
-        picks += offsets[:count]
-        yield np.bincount(picks.ravel(), minlength=count * units).reshape(count, units)
+        if cells.of_unit is not None:
+            picks = cells.of_unit.take(picks)
+        if count > 1:
+            picks += np.arange(count)[:, None] * width
+        return np.bincount(picks.ravel(), minlength=count * width).reshape(count, width)
+
+    for count in batches(draws, batch):
+        yield np.concatenate([drawn(some) for some in batches(count, CHUNK // units)])
 
 
-def resampled(task: Task, counted: Tally, draws: int, seed: int, *, shared: bool = False) -> Floats:
-    """The summed counts of each draw.
+def multinomial(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Iterator[Indices]:
+    """As `weights`, at a cost that does not grow with the number of examples; but not shared."""
+    random, units = np.random.Generator(generator(task, seed)), int(cells.sizes.sum())
+    return (random.multinomial(units, cells.sizes / units, n) for n in batches(draws, batch))
 
-    Where units fall into few cells, a draw is one multinomial over the cells, whatever the
-    number of rows. `shared` draws weigh each unit, so that every run meets the same samples.
-    """
-    units, cells = len(counted.cell), len(counted.table)
-    table = counted.table.reshape(cells, -1)
-    if shared or cells >= units:
-        rows = table[counted.cell]
-        totals = np.concatenate([chunk @ rows for chunk in weights(task, units, draws, seed)])
-    else:
-        sizes = counted.sizes
-        random = np.random.Generator(generator(task, seed))
-        totals = random.multinomial(units, sizes[sizes > 0] / units, draws) @ table[sizes > 0]
-    return totals.reshape(draws, *counted.table.shape[1:])
+
+def batches(total: int, size: int) -> list[int]:
+    return [min(max(size, 1), total - start) for start in range(0, total, max(size, 1))]
+
+
+def batch_for(counted: Tally) -> int:
+    """How many draws to score at a time: this bounds the memory, whatever the task's size."""
+    if counted.table is None:
+        return CHUNK // len(counted.cells.sizes)
+    return max(8, 16 * CHUNK // int(max(counted.table.shape)))
+
+
+def joined(parts: Iterable[ByMetric]) -> ByMetric:
+    every = list(parts)
+    return {key: np.concatenate([part[key] for part in every]) for key in every[0]}
+
+
+def bootstrap(
+    counted: Tally, draws: int, seed: int, *, shared: bool = True, tell: Tell | None = None
+) -> ByMetric:
+    """Each metric on each draw (rows) and subset. On `shared` draws, all runs meet one sample."""
+    source = weights if shared else multinomial
+    parts, done = [], 0
+    for some in source(counted.task, counted.cells, draws, seed, batch_for(counted)):
+        if tell:
+            tell(done, draws)
+        parts.append(counted.under(some))
+        done += len(some)
+    return joined(parts)
 
 
 def measure(task: Task, gold: Gold, values: NDArray[Any]) -> dict[str, float]:
     """A task's metrics. Undefined is NaN."""
-    if task.kind == "regression":
-        once = [np.ones((1, len(values)), np.intp)]
-        figures = correlations(gold.labels, filled(values), once, task.metrics)
-    else:
-        figures = from_counts(task, tally(task, gold, values).total)
-    return {metric: float(value.item()) for metric, value in figures.items()}
+    values = filled(values)
+    observed = Tally(task, gold, values, merged(task, gold, values)).observed()
+    return {metric: float(value[0]) for metric, value in observed.items()}
 
 
-def bootstrap(
-    task: Task, gold: Gold, values: NDArray[Any], draws: int, seed: int, *, shared: bool = False
-) -> dict[str, Floats]:
-    """A task's metrics on each draw."""
-    if task.kind == "regression":
-        chunks = weights(task, len(values), draws, seed)
-        return correlations(gold.labels, filled(values), chunks, task.metrics)
-    return from_counts(task, resampled(task, tally(task, gold, values), draws, seed, shared=shared))
+def mean_of(scores: ByMetric, metrics: Sequence[str]) -> Floats:
+    return np.asarray(np.mean([scores[metric] for metric in metrics], axis=0))
 
 
 def percentiles(draws: Floats) -> Interval | None:

@@ -1,4 +1,4 @@
-"""A run's figures, on the scale 0 to 100. What is undefined is None."""
+"""A run's scores, on the scale 0 to 100. What is undefined is None."""
 
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ ROUGH = f"{ROUGH_FAMILIES} families of sentences or fewer"
 
 
 class CategoryScore(Record):
+    tag_set: str = ""
     heading: str
     level: Literal["coarse", "fine", "domain"]
     n: int
@@ -20,7 +21,7 @@ class CategoryScore(Record):
     interval: Interval | None
     accuracy: float | None = None
     accuracy_interval: Interval | None = None
-    confusion: tuple[tuple[int, ...], ...] = ()
+    confusion: tuple[tuple[int, ...], ...] = ()  # left out for tasks with very many classes
 
     @property
     def rough(self) -> bool:
@@ -51,6 +52,18 @@ class TaskScore(Record):
     reported: bool = False  # copied from the user's own results, not computed here
     hidden: bool = False
 
+    @property
+    def accuracy(self) -> float | None:
+        """Of a classification task, whatever its own metrics are."""
+        counts = self.confusion
+        if not counts or len(counts[0]) == len(counts):
+            return None
+        return 100 * sum(row[n] for n, row in enumerate(counts)) / sum(map(sum, counts))
+
+    @property
+    def accuracy_interval(self) -> Interval | None:
+        return self.intervals.get("accuracy")
+
 
 class Scorecard(Record):
     benchmark: str
@@ -63,11 +76,12 @@ class Scorecard(Record):
     resamples: int
     seed: int
     labels: dict[str, str]  # for each task, the stamp of the labels that it was scored on
+    stamps: dict[str, str] = {}  # of each task's definition, and of each `task/tag set`
     predictions: str  # their digest
 
     def to_json(self) -> dict[str, Any]:
         """The document of `glueboard score --json`. A hidden task has its metrics alone."""
-        document = self.model_dump(mode="json", exclude={"labels", "predictions"})
+        document = self.model_dump(mode="json", exclude={"labels", "stamps", "predictions"})
         for key, task in self.tasks.items():
             shown = document["tasks"][key]
             if task.hidden:

@@ -1,31 +1,41 @@
-"""Runs on disk, published figures, and the entries that both make on a board."""
+"""Runs on disk, published scores, and the entries that both make on a board."""
 
-from glue_core.store.catalogue import Catalogue, catalogue, find_run
-from glue_core.store.entries import BOARDS, Entry, board_keys, entries, entry_of, find_entry
-from glue_core.store.folder import Run, loose_run
-from glue_core.store.record import Origin, RunInfo, describe
-from glue_core.store.writing import check_name, extend, free_name, remove, save, twins, update
+from glue_core.store.catalogue import catalogue, find_run
+from glue_core.store.entries import BOARDS, board_keys, entries, with_seeds
+from glue_core.store.entry import NO_PREDICTIONS, Entry, entry_of
+from glue_core.store.folder import Run
+from glue_core.store.record import ModelInfo, RunInfo, describe
+from glue_core.store.writing import (
+    check_extension,
+    check_name,
+    extend,
+    free_name,
+    remove,
+    save,
+    twins,
+    update,
+)
 
 __all__ = [
     "BOARDS",
-    "Catalogue",
+    "NO_PREDICTIONS",
     "Entry",
-    "Origin",
+    "ModelInfo",
     "Run",
     "RunInfo",
     "board_keys",
     "catalogue",
+    "check_extension",
     "check_name",
     "describe",
     "entries",
     "entry_of",
     "extend",
-    "find_entry",
     "find_run",
     "free_name",
-    "loose_run",
     "remove",
     "save",
     "twins",
     "update",
+    "with_seeds",
 ]

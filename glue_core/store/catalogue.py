@@ -40,7 +40,10 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
     shipped = paths.resources() / "data" / "runs" / benchmark.key
     tasks = benchmark.tasks.values()
     labels = [
-        corpus.labels_stamp(t, split) for t in tasks for split in ("dev", "test") if t.has(split)
+        (corpus.labels_stamp(t, split), corpus.tag_stamps(t, split))
+        for t in tasks
+        for split in ("dev", "test")
+        if t.has(split)
     ]
     basis = (id(benchmark), labels)
     with _reading:
@@ -52,7 +55,7 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
                 if path in before and before[path][0] == state and old_basis == basis:
                     now[path] = before[path]
                 else:
-                    now[path] = (state, _read(Path(path), built_in=base is shipped))
+                    now[path] = (state, _read(Path(path), benchmark, built_in=base is shipped))
         if listed is None or now != before or old_basis != basis:
             found = {path: result for path, (_, result) in now.items()}
             listed = Catalogue(
@@ -75,10 +78,13 @@ def find_run(benchmark: Benchmark, name: str) -> Run:
 
 
 def _folders(base: Path) -> list[str]:
-    if not base.is_dir():
+    try:
+        with os.scandir(base) as found:
+            return sorted(item.path for item in found if item.is_dir() and item.name[0] != ".")
+    except FileNotFoundError:
         return []
-    with os.scandir(base) as found:
-        return sorted(item.path for item in found if item.is_dir() and item.name[0] != ".")
+    except OSError as error:
+        raise files.unreadable(base, error) from error
 
 
 def _state(path: str) -> object:
@@ -86,10 +92,10 @@ def _state(path: str) -> object:
     return files.stamp(path), files.stamp(f"{path}/{folder.RUN}")
 
 
-def _read(path: Path, *, built_in: bool) -> Run | UnreadableRunError:
+def _read(path: Path, benchmark: Benchmark, *, built_in: bool) -> Run | UnreadableRunError:
     for _attempt in range(2):  # a writer may replace the predictions between two reads
         try:
-            return folder.read(path, built_in=built_in)
+            return folder.read(path, benchmark, built_in=built_in)
         except UnreadableRunError as error:
             fault = error
     return fault

@@ -11,8 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glue_core.predictions import Predictions
-from glue_core.scoring.metrics import Floats
+from glue_core.predictions import Floats, Predictions
 from glue_core.tables import parquet
 
 _SCHEMA = pa.schema(
@@ -23,6 +22,7 @@ _SCHEMA = pa.schema(
         ("number", pa.float64()),
         ("text", pa.string()),
         ("probabilities", pa.list_(pa.uint16())),  # in ten-thousandths
+        ("raw", pa.string()),
     ]
 )
 _COLUMN = {"i": "class", "u": "class", "b": "class", "f": "number"}
@@ -33,7 +33,11 @@ _UNDEFINED = np.iinfo(np.int16).min
 def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
     """One Parquet table, with a row group a task."""
     index = {
-        key: {"column": _COLUMN.get(p.values.dtype.kind, "text"), "partial": p.partial}
+        key: {
+            "column": _COLUMN.get(p.values.dtype.kind, "text"),
+            "partial": p.partial,
+            "raw": p.raw is not None,
+        }
         for key, p in predictions.items()
     }
     sink = pa.BufferOutputStream()
@@ -55,6 +59,8 @@ def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
             columns["task"] = pa.repeat(key, n)
             columns["row"] = np.arange(n) if answers.rows is None else answers.rows
             columns[str(index[key]["column"])] = answers.values
+            if answers.raw is not None:
+                columns["raw"] = answers.raw
             if answers.probabilities is not None:
                 scaled = np.rint(answers.probabilities.astype(float) * _PER_ONE).astype(np.uint16)
                 offsets = np.arange(n + 1, dtype=np.int32) * scaled.shape[1]
@@ -75,6 +81,7 @@ def decode_predictions(content: bytes) -> dict[str, Predictions]:
             if len(probabilities)
             else None,
             rows=table["row"].to_numpy() if kept["partial"] else None,
+            raw=table["raw"].to_numpy() if kept.get("raw") else None,
         )
     return predictions
 

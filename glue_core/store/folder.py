@@ -12,12 +12,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from glue_core import corpus, files
-from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.errors import InputError
-from glue_core.predictions import Predictions
-from glue_core.scoring import Scorecard, score_run, shared_draws
-from glue_core.scoring.metrics import Floats
+from glue_core.predictions import Floats, Predictions
+from glue_core.scoring import Draws, Scorecard, follows_benchmark, score_run
 from glue_core.store import codec
+from glue_core.store.migration import from_format_1
 from glue_core.store.record import FORMAT_VERSION, RunFile, RunInfo
 
 RUN, CARD, DRAWS = "run.json", "scorecard.json", "draws.npz"
@@ -25,15 +25,15 @@ _UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZi
 
 
 class UnreadableRunError(InputError):
-    """A stored run is damaged, or is in a format newer than this version knows."""
+    """A stored run is damaged, does not fit its benchmark, or is in a newer format."""
 
     def __init__(self, name: str, fault: str, *, newer: bool = False) -> None:
-        fix = (
+        advice = (
             "Upgrade Glueboard to open it; it has been left untouched."
             if newer
-            else "Restore its folder from a back-up, or remove the run and add it again."
+            else "Restore it from a back-up, or remove the run and add it again."
         )
-        super().__init__(f"The run '{name}' {fault}. {fix}")
+        super().__init__(f"The run '{name}' {fault}. {advice}")
         self.name, self.newer = name, newer
 
 
@@ -46,7 +46,8 @@ class Run:
     folder: Path | None = None
     file: RunFile | None = None
     built_in: bool = False
-    loose: Mapping[str, Predictions] | None = None
+    unsaved: Mapping[str, Predictions] | None = None
+    unsaved_draws: Draws | None = None  # those that the folder lacks, as on a read-only disk
 
     @property
     def name(self) -> str:
@@ -55,49 +56,54 @@ class Run:
     @property
     def predictions(self) -> Mapping[str, Predictions]:
         if self.folder is None or self.file is None:
-            return self.loose or {}
+            return self.unsaved or {}
         return _predictions(self.folder / self.file.predictions_file, self.name)
 
     @cached_property
-    def draws(self) -> dict[str, Floats]:
+    def draws(self) -> Draws:
         """`task/metric` on each of the draws that all runs of the split share."""
+        if self.unsaved_draws is not None:
+            return self.unsaved_draws
         if self.folder is None:
-            return shared_draws(*self._scored())
+            return _score(self.info, self.predictions)[1]
         with suppress(*_UNREADABLE):
             return codec.read_metric_draws(self.folder / DRAWS)
         return {}
 
-    def category_draws(self, task: str) -> Floats | None:
-        """A row of shared draws for each category in the task's scorecard."""
-        if self.folder is None:
-            return self.draws.get(f"{task}/categories")
-        return _category_draws(self, self.folder, task)
-
-    def _scored(self) -> tuple[Benchmark, str, Mapping[str, Predictions]]:
-        return load_benchmark(self.info.benchmark), self.info.split, self.predictions
-
-
-def loose_run(info: RunInfo, predictions: Mapping[str, Predictions], card: Scorecard) -> Run:
-    return Run(info, card, loose=predictions)
+    def category_draws(self, task: str) -> dict[str, Floats]:
+        """The shared draws of each category in the task's scorecard."""
+        rows = self.draws.get(f"{task}/categories")
+        if rows is None and self.folder and self.unsaved_draws is None:
+            rows = _category_draws(self, self.folder, task)
+        return dict(
+            zip(self.card.tasks[task].categories, () if rows is None else rows, strict=False)
+        )
 
 
 def prepare(
-    info: RunInfo, predictions: Mapping[str, Predictions]
+    info: RunInfo,
+    predictions: Mapping[str, Predictions],
+    old: RunFile | None = None,
+    progress: corpus.Progress | None = None,
 ) -> tuple[RunFile, dict[str, bytes]]:
-    """Score a run. Returns its record, and its other files in the order in which to write them."""
+    """Score a run. Returns its record, with any unknown keys of `old`, and its other files."""
     content = codec.encode_predictions(predictions)
     name = f"predictions-{hashlib.sha256(content).hexdigest()[:16]}.parquet"
-    card, derived = _derive(info, predictions)
+    card, draws = _score(info, predictions, progress)
+    tasks = load_benchmark(info.benchmark).tasks
+    versions = {key: corpus.version(tasks[key], info.split) for key in predictions if key in tasks}
     record = RunFile(
+        **(old.model_extra or {} if old else {}),
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         digest=card.predictions,
         predictions_file=name,
         predictions_bytes=len(content),
         tasks=tuple(predictions),
+        versions={key: version for key, version in versions.items() if version},
         run=info,
     )
-    return record, {name: content, **derived}
+    return record, {name: content, **_derived_files(card, draws)}
 
 
 def write(folder: Path, record: RunFile, contents: Mapping[str, bytes]) -> None:
@@ -114,57 +120,101 @@ def write(folder: Path, record: RunFile, contents: Mapping[str, bytes]) -> None:
                 old.unlink()
 
 
-def read(folder: Path, *, built_in: bool = False) -> Run:
-    record = read_record(folder)
-    size = files.stamp(folder / record.predictions_file)
+def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
+    record = _read_record(folder, benchmark)
+    info, size = record.run, files.stamp(folder / record.predictions_file)
     if size is None or size[2] != record.predictions_bytes:
-        raise UnreadableRunError(record.run.name, f"is damaged ({record.predictions_file})")
+        raise UnreadableRunError(info.name, f"is damaged ({record.predictions_file})")
+    _check_fit(record, benchmark, {})
     card = None
     with suppress(*_UNREADABLE):
-        card = Scorecard.model_validate_json((folder / CARD).read_bytes())
-    if card is None or not (built_in or _is_current(folder, record, card)):
-        answers = _predictions(folder / record.predictions_file, record.run.name)
-        card, derived = _derive(record.run, answers)
-        with suppress(InputError):  # on a full or read-only disk, the figures are still right
-            for name, content in () if built_in else derived.items():
+        card = Scorecard.model_validate_json((folder / CARD).read_bytes(), extra="ignore")
+    if card and _is_current(folder, record, card, benchmark, built_in=built_in):
+        return Run(info, card, folder, record, built_in)
+    answers = _predictions(folder / record.predictions_file, info.name)
+    _check_fit(record, benchmark, answers)
+    card, draws = _score(info, answers)
+    if not built_in:
+        with suppress(InputError):  # on a full or read-only disk, the scores are still right
+            for name, content in _derived_files(card, draws).items():
                 files.write_atomically(folder / name, content)
-    return Run(record.run, card, folder, record, built_in)
+            return Run(info, card, folder, record)
+    return Run(info, card, folder, record, built_in, unsaved_draws=draws)
 
 
-def read_record(folder: Path) -> RunFile:
+def _read_record(folder: Path, benchmark: Benchmark) -> RunFile:
     name = folder.name
     try:
         document = json.loads((folder / RUN).read_bytes())
         with suppress(KeyError, TypeError):
             name = str(document["run"]["name"])
+        if document["format_version"] == 1:
+            document = from_format_1(document, benchmark)
         if (version := document["format_version"]) <= FORMAT_VERSION:
             return RunFile.model_validate(document)
-    except _UNREADABLE as error:
+    except (*_UNREADABLE, AttributeError) as error:
         raise UnreadableRunError(name, f"is damaged ({RUN})") from error
     fault = f"has format version {version}; this Glueboard reads up to {FORMAT_VERSION}"
     raise UnreadableRunError(name, fault, newer=True)
 
 
-def _derive(
-    info: RunInfo, predictions: Mapping[str, Predictions]
-) -> tuple[Scorecard, dict[str, bytes]]:
+def _check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Predictions]) -> None:
+    info = record.run
+    if info.benchmark != benchmark.key:
+        fault = (
+            f"names the benchmark '{info.benchmark}', but is stored with {benchmark.name}'s runs"
+        )
+        raise UnreadableRunError(info.name, fault)
+    for key in benchmark.tasks.keys() & {*record.tasks, *info.reported}:
+        task, version = benchmark.tasks[key], record.versions.get(key)
+        if not (
+            task.has(info.split)
+            and (version is None or corpus.version(task, info.split) in (None, version))
+            and (key not in answers or _fits(answers[key], task, task.split(info.split).rows))
+        ):
+            fault = f"does not fit {benchmark.name}: the examples or classes of {task.name} changed"
+            raise UnreadableRunError(info.name, fault)
+
+
+def _fits(answers: Predictions, task: Task, rows: int) -> bool:
+    sized = len(answers.values) == rows if answers.rows is None else answers.rows.max() < rows
+    if task.labels:
+        return (
+            sized and answers.values.dtype.kind == "i" and answers.values.max() < len(task.labels)
+        )
+    return sized and (answers.values.dtype.kind == "f") == (task.kind == "regression")
+
+
+def _score(
+    info: RunInfo, predictions: Mapping[str, Predictions], progress: corpus.Progress | None = None
+) -> tuple[Scorecard, Draws]:
+    """A subset's draws pair with no other run's, so they are left out."""
     benchmark = load_benchmark(info.benchmark)
-    card = score_run(benchmark, info.split, predictions, info.reported)
-    draws = codec.encode_draws(shared_draws(benchmark, info.split, predictions))
-    return card, {DRAWS: draws, CARD: card.model_dump_json().encode()}
+    card, draws = score_run(
+        benchmark, info.split, predictions, info.reported, shared=True, progress=progress
+    )
+    subsets = tuple(f"{key}/" for key, answers in predictions.items() if answers.partial)
+    return card, {name: values for name, values in draws.items() if not name.startswith(subsets)}
 
 
-def _is_current(folder: Path, record: RunFile, card: Scorecard) -> bool:
+def _derived_files(card: Scorecard, draws: Draws) -> dict[str, bytes]:
+    return {DRAWS: codec.encode_draws(draws), CARD: card.model_dump_json().encode()}
+
+
+def _is_current(
+    folder: Path, record: RunFile, card: Scorecard, benchmark: Benchmark, *, built_in: bool
+) -> bool:
     """Labels that have left this machine do not make a scorecard stale; other labels do."""
-    tasks = load_benchmark(record.run.benchmark).tasks
-    stamps = {
-        key: corpus.labels_stamp(tasks[key], card.split) for key in record.tasks if key in tasks
-    }
+    tasks, split = benchmark.tasks, record.run.split
+    stamps = {key: corpus.labels_stamp(tasks[key], split) for key in record.tasks if key in tasks}
+    if built_in:  # it is scored again only for a new definition or tag set, on its own labels
+        return stamps != card.labels or follows_benchmark(card, benchmark)
     reported = {key: task.metrics for key, task in card.tasks.items() if task.reported}
     return (
-        (card.predictions, card.split) == (record.digest, record.run.split)
+        (card.predictions, card.split) == (record.digest, split)
         and reported == {k: v for k, v in record.run.reported.items() if k in tasks}
         and all(stamp in (None, card.labels.get(key)) for key, stamp in stamps.items())
+        and follows_benchmark(card, benchmark)
         and (None in stamps.values() or zipfile.is_zipfile(folder / DRAWS))
     )
 

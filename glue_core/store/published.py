@@ -1,22 +1,14 @@
-"""Read the published figures in data/published."""
+"""Read the published scores in data/published."""
 
 import csv
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from glue_core import paths
-
-
-@dataclass(frozen=True)
-class Published:
-    """One row of a published table."""
-
-    name: str
-    scores: dict[str, dict[str, float]]  # by task and metric
-    unnamed: dict[str, float]  # by unit: the source does not say which metric or section
-    means: dict[str, float]  # by unit: the source gives only the mean of its figures
-    categories: dict[str, float]
-    details: dict[str, str]  # the row's other cells
+from glue_core.benchmark import load_benchmark
+from glue_core.store.entry import Entry
+from glue_core.store.record import Citation, ModelInfo
 
 
 @dataclass(frozen=True)
@@ -29,9 +21,10 @@ class Milestone:
 
 
 @cache
-def table(benchmark: str, name: str) -> tuple[Published, ...]:
+def table(benchmark: str, name: str) -> tuple[Entry, ...]:
     """A table's rows; none if the benchmark has no such table. Empty cells stay gaps."""
-    return tuple(_published(row) for row in _rows(benchmark, name))
+    split = "dev" if name in ("dev", "paper-dev") else "test"
+    return tuple(_entry(row, benchmark, split) for row in _rows(benchmark, name))
 
 
 @cache
@@ -56,18 +49,21 @@ def _rows(benchmark: str, name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def _published(row: dict[str, str]) -> Published:
-    read = Published(row.pop("name"), {}, {}, {}, {}, {})
-    for column, cell in row.items():
-        subject, dot, metric = column.partition(".")
-        if not cell:
-            continue
-        if not dot:
-            read.details[column] = cell
-        elif subject == "category":
-            read.categories[metric] = float(cell)
-        elif metric in ("unnamed", "mean"):
-            (read.unnamed if metric == "unnamed" else read.means)[subject] = float(cell)
+def _entry(row: dict[str, str], benchmark: str, split: str) -> Entry:
+    """A column is `task.metric`, `unit.unnamed`, `unit.mean`, `category.NAME`, or a plain fact."""
+    scores: dict[str, dict[str, float]] = {}
+    others: dict[str, dict[str, float]] = {"unnamed": {}, "mean": {}, "category": {}}
+    facts: dict[str, Any] = {column: cell for column, cell in row.items() if cell}
+    for column in [column for column in facts if "." in column]:
+        (subject, _, metric), value = column.partition("."), float(facts.pop(column))
+        if subject == "category":
+            others[subject][metric] = value
+        elif metric in others:
+            others[metric][subject] = value
         else:
-            read.scores.setdefault(subject, {})[metric] = float(cell)
-    return read
+            scores.setdefault(subject, {})[metric] = value
+    name, note = facts.pop("name"), facts.pop("note", None)
+    facts["citation"] = {key: facts.pop(key) for key in Citation.model_fields if key in facts}
+    facts |= {"notes": [note] if note else [], "traits": facts.get("traits", "").split()}
+    info = ModelInfo.model_validate(facts)
+    return Entry(name, load_benchmark(benchmark), split, info, scores, (), *others.values())

@@ -1,42 +1,91 @@
-"""What run.json holds: a run's name, description and origin."""
+"""What is known of a model, whether it is a run or a published row, and what run.json holds."""
 
+import re
 import unicodedata
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from glue_core.errors import InputError
 from glue_core.records import Record
+from glue_core.store import metadata
+from glue_core.store.metadata import Metadata
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_NAME = 120
 
+_COUNT = re.compile(
+    r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,16}(?:\.[0-9]+)?(?:e[0-9]{1,2})?) ?([kmbt]?)"
+)
 
-class Origin(Record):
-    """How the predictions were made."""
 
+class _Open(Record):
+    """Keys that a later release wrote are kept as they are."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Citation(Record):
+    """Where published scores come from, and what that source says of them."""
+
+    source: str
+    reported: float | None = None  # its own average
+    official_rank: int | None = None
+    listing: str = ""  # how it stands on the official board
+    parameters_source: str = ""
+
+
+class ModelInfo(_Open):
+    description: str = Field(default="", max_length=2000)
+    link: str = Field(default="", max_length=500)
+    team: str | None = None
+    parameters: int | None = Field(default=None, ge=0, le=10**15)
+    metadata: Metadata = {}
+    task_metadata: dict[str, Metadata] = {}
+    notes: tuple[str, ...] = ()
+    task_notes: dict[str, tuple[str, ...]] = {}  # how each task's file was read
+    traits: tuple[str, ...] = ()  # models that differ by one trait show what it gains
+    human: bool = False
+    citation: Citation | None = None
+    # How Glueboard made the predictions, if it did.
     command: str = ""
     model: str = ""
     revision: str = ""
     training: str = ""
     train_rows: dict[str, int] = {}
-    traits: tuple[str, ...] = ()  # runs that differ by one trait show what it gains
-    notes: tuple[str, ...] = ()
+
+    @field_validator("link")
+    @classmethod
+    def _web_address(cls, link: str) -> str:
+        if link and urlsplit(link).scheme not in ("http", "https"):
+            raise ValueError("must begin with https:// or http://")
+        return link
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _count(cls, count: Any) -> Any:
+        if not isinstance(count, str):
+            return count
+        if not (found := _COUNT.fullmatch(count.casefold().replace("_", "").strip())):
+            raise ValueError(f"must be a count such as 110M, 1.5B or 66000000, not {count!a}")
+        return round(float(found[1].replace(",", "")) * 1000.0 ** " kmbt".index(found[2] or " "))
 
 
-class RunInfo(Record):
+class RunInfo(ModelInfo):
     name: str
     benchmark: str = "glue"
     split: Literal["dev", "test"] = "dev"
     group: str | None = None  # runs of one group are seeds of one method
-    description: str = Field(default="", max_length=2000)
-    link: str = Field(default="", max_length=500)
-    parameters: int | None = Field(default=None, ge=0, le=10**15)
-    origin: Origin = Origin()
-    reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
-    team: str | None = None
+    seed: int | str | None = None  # of its training
     private: bool = False
+    reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
+    history: dict[str, tuple[Metadata, ...]] = {}  # by task, each evaluation during training
+
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _whole(cls, seed: Any) -> Any:
+        return int(seed) if isinstance(seed, str) and re.fullmatch(r"[0-9]{1,18}", seed) else seed
 
     @field_validator("name", "group")
     @classmethod
@@ -50,15 +99,8 @@ class RunInfo(Record):
             raise ValueError("must be one line of text, without control characters")
         return name
 
-    @field_validator("link")
-    @classmethod
-    def _web_address(cls, link: str) -> str:
-        if link and urlsplit(link).scheme not in ("http", "https"):
-            raise ValueError("must begin with https:// or http://")
-        return link
 
-
-class RunFile(Record):
+class RunFile(_Open):
     """run.json. Replacing it is the one step that commits a change to a run."""
 
     format_version: int
@@ -67,13 +109,28 @@ class RunFile(Record):
     predictions_file: str = Field(pattern=r"^predictions-[0-9a-f]+\.parquet$")
     predictions_bytes: int
     tasks: tuple[str, ...]  # those with predictions
+    versions: dict[str, str] = {}  # of the examples that it answered: see `corpus.version`
     run: RunInfo
 
 
-def describe(**fields: Any) -> RunInfo:
-    """A RunInfo from a user's words, or an error that says which of them is wrong."""
+def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
+    """A run's description with a user's changes, or an error that says which of them is wrong.
+
+    Metadata is merged key by key, and what is kept by task is merged task by task.
+    """
+    fields = old.model_dump(exclude_unset=True) if old else {}
+    given = metadata.merged(fields.get("metadata", {}), changes.pop("metadata", None) or {})
+    by_task = {
+        task: metadata.merged(fields.get("task_metadata", {}).get(task, {}), own)
+        for task, own in changes.get("task_metadata", {}).items()
+    }
+    changes |= {"task_metadata": by_task}
+    changes |= {key: given.pop(key) for key in ("seed", "parameters") if key in given}
+    for key in ("task_metadata", "task_notes", "reported", "history"):
+        both = {**fields.get(key, {}), **changes.get(key, {})}
+        changes[key] = {task: own for task, own in both.items() if own}
     try:
-        return RunInfo(**fields)
+        return RunInfo(**(fields | changes | {"metadata": given}))
     except ValidationError as error:
         faults = (
             f"The run's {fault['loc'][0]} {fault['msg'].removeprefix('Value error, ')}."

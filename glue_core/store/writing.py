@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from glue_core import files
 from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.corpus import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.notices import fix
 from glue_core.predictions import Predictions, digest
@@ -22,64 +23,86 @@ from glue_core.store.record import RunInfo, describe
 from glue_core.text import listed
 
 
-def save(info: RunInfo, predictions: Mapping[str, Predictions], *, replace: bool = False) -> Run:
-    """Score a run and keep it. With `replace`, it takes the place of one of the same name."""
+def save(
+    info: RunInfo,
+    predictions: Mapping[str, Predictions],
+    *,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Score a run and store it. With `replace`, it takes the place of one of the same name."""
     benchmark = load_benchmark(info.benchmark)
     check_name(info, replace=replace)
-    record, contents = folder.prepare(_without_answered(info, predictions), predictions)
+    record, contents = folder.prepare(
+        _without_answered(info, predictions), predictions, None, progress
+    )
     with _changing(benchmark) as base:
         check_name(info, replace=replace)  # another writer may have come first
         old = catalogue(benchmark).runs.get(info.name)
         if old and old.folder and not old.built_in:
             folder.write(old.folder, record, contents)
-            return folder.read(old.folder)
+            return folder.read(old.folder, benchmark)
         draft, target = _scratch(base), _free_folder(base, info.name)
         folder.write(draft, record, contents)
         with files.writing(target):
             draft.rename(target)
-        return folder.read(target)
+        return folder.read(target, benchmark)
 
 
 def extend(
-    benchmark: Benchmark,
-    name: str,
-    split: str,
+    info: RunInfo,
     predictions: Mapping[str, Predictions],
-    reported: Mapping[str, Mapping[str, float]] | None = None,
     *,
     replace: bool = False,
+    progress: Progress | None = None,
 ) -> Run:
-    """Add tasks to a run. Predictions take the place of self-reported figures unasked."""
-    reported = reported or {}
+    """Add tasks, and the fields that were set in `info`, to the run of that name."""
+    benchmark = load_benchmark(info.benchmark)
     with _changing(benchmark):
-        run, path = _own(benchmark, name)
-        splits_matter = any(
-            not benchmark.tasks[key].diagnostic for key in (*predictions, *reported)
-        )
-        if split != run.info.split and splits_matter:
-            raise InputError(
-                f"'{name}' is a {run.info.split} run, and these results are for {split}. "
-                "Dev and test are kept apart: add them under a name of their own."
-            )
-        held = [key for key in (*predictions, *reported) if key in run.predictions]
-        held += [key for key in reported if key in run.info.reported]
-        if held and not replace:
-            names = listed(benchmark.tasks[key].name for key in held)
-            raise InputError(f"'{name}' already has {names}.", fix("To overwrite,", replace=True))
+        run, path = _own(benchmark, info.name)
         merged = {**run.predictions, **predictions}
-        info = describe(**{**dict(run.info), "reported": {**run.info.reported, **reported}})
-        folder.write(path, *folder.prepare(_without_answered(info, merged), merged))
-        return folder.read(path)
+        extended = _without_answered(check_extension(info, predictions, replace=replace), merged)
+        folder.write(path, *folder.prepare(extended, merged, run.file, progress))
+        return folder.read(path, benchmark)
 
 
-def update(benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
-    """Rename, describe, group or publish a run."""
+def check_extension(info: RunInfo, answered: Collection[str], *, replace: bool) -> RunInfo:
+    """The run's description once it is extended. Predictions replace reported scores unasked."""
+    benchmark, name = load_benchmark(info.benchmark), info.name
+    run, _ = _own(benchmark, name)
+    tasks = [benchmark.tasks[key] for key in (*answered, *info.reported)]
+    if info.split != run.info.split and not all(task.diagnostic for task in tasks):
+        raise InputError(
+            f"'{name}' is a {run.info.split} run, and these results are for {info.split}. "
+            "Dev and test are kept apart: add them under a name of their own."
+        )
+    taken = {*(run.file.tasks if run.file else ()), *(info.reported.keys() & run.info.reported)}
+    if not replace and (names := [task.name for task in tasks if task.key in taken]):
+        raise InputError(
+            f"'{name}' already has {listed(names)}.", fix("To overwrite,", replace=True)
+        )
+    extended = describe(run.info, **info.model_dump(exclude_unset=True, exclude={"split"}))
+    notes = {
+        key: own
+        for key, own in run.info.task_notes.items()
+        if key not in (*answered, *info.reported)
+    }
+    check_name(extended, renaming=name)
+    return extended.model_copy(update={"task_notes": notes | info.task_notes})
+
+
+def update(benchmark: Benchmark, /, *names: str, **changes: Any) -> list[Run]:
+    """Rename, describe, group or publish runs, or change their metadata. All are checked first."""
     with _changing(benchmark):
-        run, path = _own(benchmark, name)
-        info = describe(**{**dict(run.info), **changes})
-        check_name(info, renaming=name)
-        folder.write(path, folder.read_record(path).model_copy(update={"run": info}), {})
-        return folder.read(path)
+        changed = {}
+        for run, path in (_own(benchmark, name) for name in names):
+            assert run.file is not None
+            info = describe(run.info, **changes)
+            check_name(info, renaming=run.name)
+            changed[path] = run.file.model_copy(update={"run": info})
+        for path, record in changed.items():
+            folder.write(path, record, {})
+        return [folder.read(path, benchmark) for path in changed]
 
 
 def remove(benchmark: Benchmark, name: str) -> None:

@@ -1,17 +1,23 @@
-"""The whole way in: read files, get the labels that they need, score them and keep them."""
+"""The whole way in: read results, get the labels that they need, and save them."""
 
-from glue_core.submissions.saving import Target, add_to, check_target, deliver, keep, repeats
-from glue_core.submissions.scoring import check_scored, read, read_splits, scorecard
+from glue_core.submissions.reading import (
+    Results,
+    annotated,
+    check_scored,
+    read,
+    read_results,
+    read_splits,
+)
+from glue_core.submissions.saving import Saved, check_destination, save
 
 __all__ = [
-    "Target",
-    "add_to",
+    "Results",
+    "Saved",
+    "annotated",
+    "check_destination",
     "check_scored",
-    "check_target",
-    "deliver",
-    "keep",
     "read",
+    "read_results",
     "read_splits",
-    "repeats",
-    "scorecard",
+    "save",
 ]

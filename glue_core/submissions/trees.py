@@ -2,42 +2,34 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glue_core import store
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.errors import InputError, refuse
 from glue_core.intake import Hints, Submission, uploads
-from glue_core.store import Run, RunInfo
-from glue_core.submissions.saving import keep
-from glue_core.submissions.scoring import check_scored, read_splits
+from glue_core.store import RunInfo
+from glue_core.submissions.reading import check_scored, read_splits
+from glue_core.submissions.saving import Saved, check_destination, save
 
 FIELDS = ("group", "name", "task", "seed", "split")
 EXAMPLE = "'{group}/{task}/seed{seed}'"
 _SPLIT = r"(?i:dev|test|val|valid|validation|eval)"
 
 
-@dataclass(frozen=True)
-class Branch:
-    """One run that the tree holds."""
-
-    info: RunInfo
-    submission: Submission
+@dataclass(frozen=True, order=True)
+class Owner:
+    name: str
+    group: str
+    seed: str = ""
 
 
 @dataclass(frozen=True)
 class Tree:
-    branches: tuple[Branch, ...]
+    branches: tuple[tuple[Owner, Submission], ...]  # one a run
     unmatched: tuple[str, ...]  # folders with files that might be results
-
-
-@dataclass(frozen=True, order=True)
-class _Owner:
-    name: str
-    group: str
 
 
 def read_tree(
@@ -54,7 +46,7 @@ def read_tree(
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. With a pattern, give the root of the tree.")
     matcher = _compile(pattern, benchmark)
-    owned: dict[_Owner, list[tuple[str, Path, str, bool]]] = defaultdict(list)
+    owned: dict[Owner, list[tuple[str, Path, str, bool]]] = defaultdict(list)
     unmatched: dict[str, None] = {}
     for path in uploads.walk(root):
         inner = path.relative_to(root).as_posix()
@@ -65,7 +57,7 @@ def read_tree(
             owned[owner].append((inner, path, context, uploads.is_wanted(inner)))
         elif uploads.is_wanted(inner):
             unmatched[inner.rpartition("/")[0] or inner] = None
-    found: list[tuple[_Owner, Submission]] = []
+    found: list[tuple[Owner, Submission]] = []
     for owner, files in sorted(owned.items()):
         sources = uploads.load(files, f"{root}: the run '{owner.name}'")
         assume = hints.split or "dev"
@@ -81,49 +73,44 @@ def read_tree(
             f"root to a run's files, such as {EXAMPLE}."
         )
     refuse(problem for _, one in found for problem in one.problems)
-    return Tree(tuple(_branches(found, benchmark)), tuple(unmatched))
+    # A run has one split, so beside dev runs the test runs take names of their own.
+    both = len({submission.split for _, submission in found}) > 1
+    branches = (
+        (replace(owner, name=f"{owner.name}-test") if both and one.split == "test" else owner, one)
+        for owner, one in found
+    )
+    return Tree(tuple(branches), tuple(unmatched))
 
 
 def save_tree(
-    tree: Tree, benchmark: Benchmark, *, replace: bool = False, **details: object
-) -> list[Run]:
-    """Every name is checked before the first run is kept."""
-    infos = [store.describe(**{**dict(branch.info), **details}) for branch in tree.branches]
-    problems = []
-    for info, branch in zip(infos, tree.branches, strict=True):
+    tree: Tree, details: RunInfo, *, replace: bool = False, progress: Progress | None = None
+) -> list[Saved]:
+    """Every name is checked before the first run is saved. All runs get the same `details`."""
+    runs, problems = [], []
+    for owner, submission in tree.branches:
         try:
-            store.check_name(info, replace=replace)
-            if info.split == "dev":
-                check_scored(branch.submission, benchmark)
+            info = store.describe(
+                details, name=owner.name, group=owner.group or None, seed=owner.seed or details.seed
+            )
+            check_destination(info, replace=replace)
+            if submission.split == "dev":
+                check_scored(submission, load_benchmark(info.benchmark))
+            runs.append((submission, info))
         except InputError as error:
             problems.append(error.notice)
     refuse(problems)
-    pairs = zip(tree.branches, infos, strict=True)
-    return [keep(branch.submission, info, replace=replace) for branch, info in pairs]
+    return [save(submission, info, replace=replace, progress=progress) for submission, info in runs]
 
 
-def _branches(found: list[tuple[_Owner, Submission]], benchmark: Benchmark) -> Iterator[Branch]:
-    """A run has one split, so beside dev runs the test runs take names of their own."""
-    both = len({submission.split for _, submission in found}) > 1
-    for owner, submission in found:
-        if both and submission.split == "test":
-            owner = replace(owner, name=f"{owner.name}-test")
-        info = store.describe(
-            name=owner.name,
-            group=owner.group or None,
-            benchmark=benchmark.key,
-            split=submission.split,
-        )
-        yield Branch(info, submission)
-
-
-def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Path) -> _Owner:
+def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Path) -> Owner:
     """Runs that differ by their seed alone form a group."""
     own = [fields[key] for key in ("group", "name") if key in fields]
     method = "-".join(own) or name or group or root.resolve().name
     if "seed" in fields:
-        return _Owner(f"{method}-seed{fields['seed']}", method if own else group or method)
-    return _Owner(method, fields["group"] if len(own) == 2 else group or "")
+        return Owner(
+            f"{method}-seed{fields['seed']}", method if own else group or method, fields["seed"]
+        )
+    return Owner(method, fields["group"] if len(own) == 2 else group or "")
 
 
 def _compile(pattern: str, benchmark: Benchmark) -> re.Pattern[str]:

@@ -5,15 +5,13 @@ import streamlit as st
 from glue_core.analysis.average import (
     METHODS,
     Average,
-    Part,
-    TaskMetric,
     average_of,
+    fitting_preset,
+    metric_choices,
     metrics_held,
     presets,
-    unit_metrics,
 )
 from glue_core.benchmark import Benchmark
-from glue_core.lookup import fitting_preset
 from glue_core.store import Entry
 from glue_core.text import markdown
 from pages.parts import widgets
@@ -22,8 +20,10 @@ from pages.parts.widgets import URL
 AS_PRESET = "As in the preset"
 
 
-def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tuple[Average, str]:
-    """The average, and the words to search for."""
+def choose(
+    benchmark: Benchmark, board: str, entries: tuple[Entry, ...]
+) -> tuple[Average, str, tuple[str, ...]]:
+    """The average, the words to search for, and the metadata to show."""
     known = presets(benchmark)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search = st.text_input(
@@ -45,6 +45,12 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
         units = {benchmark.unit_name(unit): unit for unit in benchmark.scored}
         tasks = widgets.several("Tasks", units, "tasks", placeholder="Those of the average")
         parts = average_of(benchmark, preset, tasks).parts
+        keys = {key: key for entry in entries for key in entry.columns}
+        columns = (
+            widgets.several("Columns", keys, "columns", placeholder="Add metadata", width=200)
+            if keys
+            else []
+        )
         with st.popover("Weights and metrics", icon=":material/tune:"):
             method = widgets.select(
                 "Rank by",
@@ -56,7 +62,7 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
                     "private, dev's floor is used."
                 ),
             )
-            figures, weights = {}, {}
+            metrics, weights = {}, {}
             for part in parts:
                 with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
                     name = markdown(benchmark.unit_name(part.unit))
@@ -71,14 +77,16 @@ def choose(benchmark: Benchmark, board: str, entries: tuple[Entry, ...]) -> tupl
                         width=140,
                         **URL,
                     )
-                    if len(choices := _metric_choices(benchmark, part.unit)) > 1:
+                    if len(choices := metric_choices(benchmark, part.unit)) > 1:
                         options = {AS_PRESET: part.metrics, **choices}
-                        figures[part.unit] = widgets.select(
+                        metrics[part.unit] = widgets.select(
                             f"{name} metric", options, f"metric-{part.unit}", width=210
                         )
-    return average_of(
-        benchmark, preset, tasks, metrics=figures, weights=weights, method=method
-    ), search or ""
+    return (
+        average_of(benchmark, preset, tasks, metrics=metrics, weights=weights, method=method),
+        search or "",
+        tuple(columns),
+    )
 
 
 def fitted_to(benchmark: Benchmark, board: str, entry: Entry) -> dict[str, str | list[str]]:
@@ -90,19 +98,10 @@ def fitted_to(benchmark: Benchmark, board: str, entry: Entry) -> dict[str, str |
         "tasks": [benchmark.unit_name(unit) for unit in held],
     }
     for part in average_of(benchmark, preset, list(held)).parts if held else ():
-        names = {figures: name for name, figures in _metric_choices(benchmark, part.unit).items()}
+        names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}
         if len(names) > 1:
             own = held[part.unit]
             choices[f"metric-{part.unit}"] = (
                 AS_PRESET if own == part.metrics else names.get(own, AS_PRESET)
             )
     return choices
-
-
-def _metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetric, ...]]:
-    every = unit_metrics(benchmark, unit)
-    if len(every) == 1:
-        return {}
-    sections = len(benchmark.scored[unit]) > 1
-    singles = (Part(benchmark, unit, (figure,)) for figure in every)
-    return {"Mean of all": every, **{p.name if sections else p.measure: p.metrics for p in singles}}

@@ -10,21 +10,14 @@ import pandas as pd
 import streamlit as st
 
 from glue_core.analysis.board import Board, Row
-from glue_core.store import Entry
-from glue_core.store.entries import NO_PREDICTIONS
+from glue_core.store import NO_PREDICTIONS, Entry
+from glue_core.store.metadata import shown
 from glue_core.text import DASH, counted, markdown, rounded, span
-from pages.parts import board_controls, frame, widgets
+from pages.parts import board_controls, widgets
 from pages.parts.widgets import URL
 
 PAGE = 120
 FIT = "Rank on its tasks"
-
-
-def matching(board: Board, search: str) -> list[Row]:
-    wanted = search.strip().casefold()
-    return [
-        row for row in board.rows if wanted in f"{row.entry.name} {_team(row.entry)}".casefold()
-    ]
 
 
 def chosen_rows(board: Board, placeholder: str) -> list[Row]:
@@ -34,26 +27,27 @@ def chosen_rows(board: Board, placeholder: str) -> list[Row]:
     )
 
 
-def show(board: Board, key: str, search: str) -> None:
-    rows = matching(board, search)
+def show(board: Board, key: str, search: str, columns: tuple[str, ...]) -> None:
+    rows = board.matching(search)
     if not rows:
         st.info(f"No row matches “{markdown(search)}”.", icon=":material/search_off:")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         prompt = st.container()
-        own = [row for row in rows if row.entry.runs]
+        own = [row for row in rows if not row.entry.published]
         if 0 < len(own) < len(rows) and st.toggle("Hide published rows", key="own", **URL):
             rows = own
-    shown = tuple(_page(board, rows))
-    _table(board, key, shown)
-    marked = any(any(row.unnamed) for row in shown)
-    st.caption(
-        markdown(f"{board.average.title} on {board.split}, over {board.average.contents}.")
-        + " Stronger shades are higher within their column."
-        + " † The source does not name the metric." * marked
-        + " Rows that lack a chosen task or metric stand unranked at the end."
-        * (len(board.ranked) < len(board.rows))
-    )
+    page = tuple(_page(board, rows))
+    _table(board, key, page, columns)
+    notes = [
+        markdown(f"{board.average.title} on {board.split}, over {board.average.contents}."),
+        "Stronger shades are higher within their column.",
+    ]
+    if any(any(row.unnamed) for row in page):
+        notes.append("† The source does not name the metric.")
+    if len(board.ranked) < len(board.rows):
+        notes.append("Rows that lack a chosen task or metric stand unranked at the end.")
+    st.caption(" ".join(notes))
     chosen = chosen_rows(board, "The ticked rows; you can also choose them here")
     with prompt:
         pair = len(chosen) == 2
@@ -86,8 +80,8 @@ def _page(board: Board, rows: list[Row]) -> list[Row]:
     return rows[start : start + PAGE]
 
 
-def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
-    table, shades = _cells(rows)
+def _table(board: Board, key: str, rows: tuple[Row, ...], columns: tuple[str, ...]) -> None:
+    table, shades = _cells(rows, columns)
     names = [row.entry.name for row in rows]
     chosen = st.session_state.get("rows") or st.query_params.get_all("rows")
     # The grid keeps its own ticks, so it is made anew when rows or choice change elsewhere.
@@ -121,6 +115,9 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
     }
     styled: Any = table.style.apply(lambda _: shades, axis=None)
     styled = styled.format(rounded, table.select_dtypes(float).columns)
+    for n, name in enumerate(columns):
+        config[f"metadata {n}"] = st.column_config.Column(name)
+        styled = styled.format(shown, [f"metadata {n}"], na_rep=DASH)
     for i, part in enumerate(board.average.parts):
         config[f"part {i}"] = st.column_config.NumberColumn(
             part.name,
@@ -150,7 +147,7 @@ def _table(board: Board, key: str, rows: tuple[Row, ...]) -> None:
 
 
 @lru_cache(maxsize=16)
-def _cells(rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _cells(rows: tuple[Row, ...], columns: tuple[str, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table, and the style of each cell."""
     table = pd.DataFrame(
         {
@@ -158,15 +155,23 @@ def _cells(rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
             # The score comes before the name, so that a phone has room for it.
             "Score": np.array([row.score for row in rows], dtype=float),
             "Model": [row.entry.name for row in rows],
-            "Kind": [kind_of(row.entry) for row in rows],
+            "Kind": [row.entry.label for row in rows],
         }
     )
     if any(row.interval for row in rows):
         table.insert(3, "95% interval", [span(row.interval) for row in rows])
+    for n, name in enumerate(columns):
+        own = [row.entry.columns.get(name) for row in rows]
+        if any(isinstance(value, str) for value in own):
+            table[f"metadata {n}"] = [None if value is None else shown(value) for value in own]
+        else:
+            table[f"metadata {n}"] = np.array(own, dtype=float)
     shades = pd.DataFrame("", table.index, table.columns)
     shades["Score"] = "font-weight: 700"
-    shades.loc[[bool(row.entry.runs) for row in rows], "Kind"] = "background-color: #6366f133"
-    shades.loc[[row.entry.human for row in rows]] = "background-color: #009e7340; font-weight: 700"
+    shades.loc[[not row.entry.published for row in rows], "Kind"] = "background-color: #6366f133"
+    shades.loc[[row.entry.info.human for row in rows]] = (
+        "background-color: #009e7340; font-weight: 700"
+    )
     # Shades follow a value's place among the rows, so that one outlier does not wash them out.
     every = pd.DataFrame([row.values for row in rows])
     places = (every.rank() / (every.count() + 0.5)).fillna(0).to_numpy()
@@ -178,17 +183,6 @@ def _cells(rows: tuple[Row, ...]) -> tuple[pd.DataFrame, pd.DataFrame]:
     if any(fits):
         table[FIT], shades[FIT] = fits, ""
     return table, shades
-
-
-def kind_of(entry: Entry) -> str:
-    if entry.human:
-        return "Human"
-    kind = "Private run" if any(run.info.private for run in entry.runs) else entry.kind.capitalize()
-    return f"{kind}, {len(entry.runs)} seeds" if len(entry.runs) > 1 else kind
-
-
-def _team(entry: Entry) -> str:
-    return (entry.runs[0].info.team or "") if entry.runs else entry.details.get("team", "")
 
 
 def _fit(board: Board, key: str, entry: Entry) -> None:
@@ -207,12 +201,12 @@ def _about(board: Board, key: str, row: Row) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if row.rank is None:
                 st.button(FIT, key=f"_fit-{entry.name}", on_click=_fit, args=(board, key, entry))
-            if entry.runs:
+            if not entry.published:
                 widgets.link("model", "What it gets wrong", {"run": entry.name}, "troubleshoot")
-            if entry.link:
+            if entry.info.link:
                 st.link_button(
                     "Read about it",
-                    entry.link,
+                    entry.info.link,
                     icon=":material/open_in_new:",
                     type="tertiary",
                     key=f"_link-{entry.name}",
@@ -220,18 +214,18 @@ def _about(board: Board, key: str, row: Row) -> None:
 
 
 def _facts(entry: Entry) -> Sequence[str]:
-    facts = [f"By {_team(entry)}."] * bool(_team(entry)) + list(entry.notes)
-    if entry.runs:
-        return [entry.runs[0].info.description, *facts, f"{counted(len(entry.runs), 'seed')}."]
-    benchmark = frame.benchmark()
-    if reported := entry.details.get("reported"):
-        place = entry.details.get("official_rank")
-        facts.append(f"Its source reports {reported}{f', at rank {place}' * bool(place)}.")
+    info, cited = entry.info, entry.info.citation
+    facts = [f"By {info.team}.", *entry.notes] if info.team else [*entry.notes]
+    if cited is None:
+        return [info.description, *facts, f"{counted(len(entry.runs), 'seed')}."]
+    if cited.reported:
+        place = f", at rank {cited.official_rank}" if cited.official_rank else ""
+        facts.append(f"Its source reports {cited.reported}{place}.")
     for key, metrics in entry.scores.items():
-        task = benchmark.tasks[key]
+        task = entry.benchmark.tasks[key]
         if task.diagnostic or len(metrics) > 1:
             facts.append(
                 f"{task.name}: "
                 f"{', '.join(f'{task.metric_name(m)} {rounded(v)}' for m, v in metrics.items())}."
             )
-    return [*facts, f"Source: {entry.details['source']}. It is published, with {NO_PREDICTIONS}."]
+    return [*facts, f"Source: {cited.source}. It is published, with {NO_PREDICTIONS}."]

@@ -1,44 +1,16 @@
 """The leaderboard's other tabs: uncertainty, stability, size, history, and what helps."""
 
-import pandas as pd
 import streamlit as st
 
 from glue_core.analysis import gains, landscape, ranks
-from glue_core.analysis.average import average_of
-from glue_core.analysis.board import Board, Row, rank
+from glue_core.analysis.board import Board
 from glue_core.benchmark import Benchmark
-from glue_core.charts import grids, intervals, trends
-from glue_core.charts.style import Chart
-from glue_core.store import Entry
+from glue_core.charts import grids, trends
 from glue_core.text import listed, markdown, rounded, span
 from pages.parts import board_table, frame, widgets
 
 TOP = 8
-RANGES = 25
 _THE_TOP = f"The top {TOP}, or choose rows here"
-
-
-def headline(board: Board) -> str:
-    if not board.ranked:
-        return "No entry has every chosen task, so none is ranked."
-    best, title = board.ranked[0], board.average.title
-    what = title if board.average.official else title.lower()
-    sentence = (
-        f"**{markdown(best.entry.name)}** leads on {board.split} with a {markdown(what)} of "
-        f"**{rounded(best.score)}**."
-    )
-    if human := next((row for row in board.ranked if row.entry.human and row.rank), None):
-        above = sum((row.rank or 0) < (human.rank or 0) for row in board.ranked)
-        return (
-            f"{sentence} The human baseline ({rounded(human.score)}) is behind {above} of the "
-            f"{len(board.ranked)} entries."
-        )
-    run = next((row for row in board.ranked if row.entry.kind == "run"), None)
-    if run and run is not best:
-        sentence += (
-            f" The best run scored here is **{markdown(run.entry.name)}**, at {rounded(run.score)}."
-        )
-    return sentence
 
 
 def uncertainty(board: Board) -> None:
@@ -52,7 +24,7 @@ def uncertainty(board: Board) -> None:
             "predictions, so they are left out."
         ),
     )
-    widgets.draw(_rank_ranges, board, alt="Ranges of ranks")
+    widgets.draw(trends.rank_ranges, board, alt="Ranges of ranks")
     st.subheader("Who beats whom", anchor=False)
     st.caption(
         "The share of draws in which the row's run beats the column's. Click a cell to compare "
@@ -60,7 +32,7 @@ def uncertainty(board: Board) -> None:
     )
     chosen = ranks.with_draws(board_table.chosen_rows(board, _THE_TOP))
     rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
-    if mark := widgets.draw(_wins, rows, alt="Who beats whom", key="wins", wide=True):
+    if mark := widgets.draw(grids.wins, rows, alt="Who beats whom", key="wins", wide=True):
         widgets.go("compare", widgets.to_compare(mark["other"], mark["model"]))
     sure = [places[row.entry.name] for row in runs]
     table = {
@@ -89,38 +61,40 @@ def stability(board: Board) -> None:
     )
     chosen = [row for row in board_table.chosen_rows(board, _THE_TOP) if row.rank]
     names = tuple(row.entry.name for row in (chosen or board.ranked)[:TOP])
-    widgets.draw(_moves, board, names, alt="Ranks with each task left out", wide=True)
+    widgets.draw(trends.moves, board, names, alt="Ranks with each task left out", wide=True)
     st.subheader("Do the tasks agree?", anchor=False)
     st.caption(
         f"Spearman correlation between tasks' scores, over the {len(board.ranked)} ranked entries."
     )
-    widgets.draw(_correlations, board, alt="Correlation between tasks", wide=True)
+    widgets.draw(grids.correlations, board, alt="Correlation between tasks", wide=True)
 
 
 def size(board: Board) -> None:
-    known = landscape.sizes(board)
+    keys = landscape.size_columns(board)
+    key = widgets.select("Horizontal axis", {key: key for key in keys}, "axis", width=260)
+    known = landscape.sizes(board, key)
     front = listed(f"**{markdown(name)}**" for name in known["model"][known["front"]])
+    low = "as small" if key == "parameters" else f"as low in {markdown(key)}"
     st.markdown(
-        f"Nothing as small does better than {front}: they are the Pareto front, on the dashed line."
+        f"Nothing {low} does better than {front}: they are the Pareto front, on the dashed line."
     )
-    widgets.draw(_sizes, board, alt="Score against parameter count")
-    st.caption(
-        f"The parameter count is known for {len(known)} of the {len(board.ranked)} ranked "
-        "entries. Sources differ on whether embeddings count."
-    )
+    widgets.draw(trends.sizes, board, key, alt=f"Score against {key}")
+    caption = f"This number is known for {len(known)} of the {len(board.ranked)} ranked entries."
+    if key == "parameters":
+        caption += " Sources differ on whether embeddings count."
+    st.caption(caption)
 
 
-def history(benchmark: Benchmark, entries: tuple[Entry, ...]) -> None:
+def history(benchmark: Benchmark) -> None:
     steps = landscape.record(benchmark)
-    people = rank(tuple(e for e in entries if e.human), average_of(benchmark), "test").ranked
-    human = people[0].score if people else None
+    human = landscape.human_score(benchmark)
     if human and len(past := steps[steps["score"] > human]):
         first = past.iloc[0]
         st.markdown(
             f"The record passed the human baseline on {first['date']}, with "
             f"**{markdown(first['system'])}** at {rounded(first['score'])}."
         )
-    widgets.draw(_record, benchmark, human, alt="The best score over time")
+    widgets.draw(trends.record, benchmark, alt="The best score over time")
     st.caption(
         "Official scores as reported at the time. Records without a known date are in the table "
         "only."
@@ -152,42 +126,9 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
     ):
         with column:
             st.subheader(title, anchor=False)
-            widgets.draw(_gains, benchmark, entries, alt=title)
+            widgets.draw(trends.what_helps, benchmark, entries, alt=title)
     st.caption(
         "Each point averages the pairs of BiLSTMs that differ by that change alone. The models "
         "trained here are far smaller than the paper's, and saw fewer rows. A gain of a few "
         "points on a small task is within its noise."
     )
-
-
-def _rank_ranges(board: Board) -> Chart:
-    places = list(ranks.rank_ranges(board).items())[:RANGES]
-    records = [(name, i, s.best, s.worst, s.first) for i, (name, s) in enumerate(places, start=1)]
-    return intervals.rank_ranges(
-        pd.DataFrame(records, columns=["name", "rank", "best", "worst", "first"])
-    )
-
-
-def _wins(rows: tuple[Row, ...]) -> Chart:
-    return grids.wins(ranks.wins(rows))
-
-
-def _moves(board: Board, names: tuple[str, ...]) -> Chart:
-    moves = landscape.leave_one_out(board)
-    return trends.moves(moves[moves["model"].isin(names)])
-
-
-def _correlations(board: Board) -> Chart:
-    return grids.correlations(landscape.task_correlations(board))
-
-
-def _sizes(board: Board) -> Chart:
-    return trends.sizes(landscape.sizes(board), f"{board.average.title} on {board.split}")
-
-
-def _record(benchmark: Benchmark, human: float | None) -> Chart:
-    return trends.record(landscape.record(benchmark), f"Best {benchmark.name} score on test", human)
-
-
-def _gains(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
-    return trends.gains(gains.gains(benchmark, entries))

@@ -10,7 +10,7 @@ from glue_core import corpus, submissions
 from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Reading, Submission, Upload
 from glue_core.notices import Notice
-from glue_core.scoring import Scorecard
+from glue_core.questions.score import ScoreResult, score
 from glue_core.text import counted, markdown, rounded, span
 from pages.parts import frame
 
@@ -19,7 +19,7 @@ MOST_ORDERED = 4  # labels; more have too many orders to list
 
 def read(
     benchmark: Benchmark, uploads: list[Upload], identity: object
-) -> tuple[Submission, Scorecard | None]:
+) -> tuple[Submission, ScoreResult | None]:
     """With the user's corrections so far. Reading is done again only when something changes."""
     if st.session_state.get("_files") != identity:
         st.session_state.update({"_files": identity, "_hints": {}})
@@ -30,17 +30,13 @@ def read(
         with st.spinner("Reading and scoring"):
             submission = submissions.read(uploads, benchmark, Hints(), hints, download=False)
             # Hidden labels are for a submission that counts, never for a look ahead.
-            card = (
-                None
-                if submission.problems
-                else submissions.scorecard(submission, benchmark, hidden=False)
-            )
+            card = None if submission.problems else score(submission, benchmark, hidden=False)
         st.session_state.update({"_basis": basis, "_read": (submission, card)})
-    result: tuple[Submission, Scorecard | None] = st.session_state["_read"]
+    result: tuple[Submission, ScoreResult | None] = st.session_state["_read"]
     return result
 
 
-def show(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -> None:
+def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None) -> None:
     order = {key: i for i, key in enumerate(benchmark.tasks)}
     readings = sorted(
         submission.readings, key=lambda r: (not r.problems, order.get(r.task or "", -1))
@@ -67,7 +63,7 @@ def show(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -
 
 
 def _reading(
-    benchmark: Benchmark, reading: Reading, warnings: list[Notice], card: Scorecard | None
+    benchmark: Benchmark, reading: Reading, warnings: list[Notice], card: ScoreResult | None
 ) -> None:
     task = benchmark.tasks.get(reading.task or "")
     icon = (

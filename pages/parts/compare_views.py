@@ -8,13 +8,11 @@ import streamlit as st
 from glue_core.analysis import examples
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
-from glue_core.analysis.findings import slice_sentence
+from glue_core.analysis.findings import of_slice
 from glue_core.analysis.inference import significant
-from glue_core.benchmark import Task
-from glue_core.charts import figures
-from glue_core.charts.style import Chart
+from glue_core.charts import gaps
 from glue_core.scoring.scorecard import ROUGH
-from glue_core.text import DASH, counted, markdown, p_clause, p_value, span
+from glue_core.text import DASH, counted, markdown, p_value, span
 from pages.parts import corpus_gate, example_list, widgets
 
 SIDES = {
@@ -23,75 +21,63 @@ SIDES = {
     "neither": "Neither right",
     "both": "Both right",
 }
-_AXIS = "B minus A, in points, with its 95% interval"
-
-
-def answered(comparison: Comparison) -> dict[str, Task]:
-    """The compared tasks for which both have predictions."""
-    tasks = comparison.average.benchmark.tasks
-    keys = [k for k in comparison.tasks if comparison.a.answered(k) and comparison.b.answered(k)]
-    return {tasks[key].name: tasks[key] for key in keys}
 
 
 def by_task(comparison: Comparison) -> None:
     def read(name: str, side: str) -> None:
-        if name in answered(comparison):
+        if name in [task.name for task in comparison.answered]:
             widgets.choose({"view": "Examples", "task": name, "outcome": SIDES[side]})
 
-    gaps = [*comparison.tasks.values(), *filter(None, [comparison.overall])]
-    if any(g.difference is not None for g in gaps):
+    compared = comparison.gaps
+    if any(g.difference is not None for g in compared):
         widgets.draw(
-            _task_forest,
+            gaps.by_task,
             comparison,
             alt="Gaps by task",
             key="tasks",
             on_pick=lambda mark: read(mark["name"], "only_b"),
         )
     table: dict[str, list[Any]] = {
-        "Task": [g.name for g in gaps],
-        "Metric": [g.measure if g.n else "mean of the tasks" for g in gaps],
-        **_columns(gaps),
+        "Task": [g.name for g in compared],
+        "Metric": [g.measure if g.n else "mean of the tasks" for g in compared],
+        **_columns(compared),
     }
     config = _config()
-    for side, title in SIDES.items() if any(g.agreement for g in gaps) else ():
-        table[title] = [f"{g.agreement[side]:,}" if g.agreement else None for g in gaps]
+    for side, title in SIDES.items() if any(g.agreement for g in compared) else ():
+        table[title] = [f"{g.agreement[side]:,}" if g.agreement else None for g in compared]
         config[title] = st.column_config.ButtonColumn(
             type="tertiary",
             alignment="right",
             key=f"_{side}",
-            on_click=lambda side: read(gaps[st.session_state[f"_{side}"]["row"]].name, side),
+            on_click=lambda side: read(compared[st.session_state[f"_{side}"]["row"]].name, side),
             args=(side,),
         )
     st.dataframe(table, column_config=config, hide_index=True, placeholder=DASH, height="content")
-    tests = "; ".join(dict.fromkeys(g.test for g in gaps if g.test))
+    tests = "; ".join(dict.fromkeys(g.test for g in compared if g.test))
     if tests:
-        counts = " Click a count to read those examples." * any(g.agreement for g in gaps)
+        counts = " Click a count to read those examples." if comparison.answered else ""
         st.caption(f"Tests: {tests}. p is adjusted across tasks by Holm's method.{counts}")
 
 
 def by_category(comparison: Comparison) -> None:
     within, tasks = _contrast(comparison), comparison.average.benchmark.tasks
     if not within.categories:
-        st.info("Only one of the two has figures by category.", icon=":material/info:")
+        st.info("Only one of the two has scores by category.", icon=":material/info:")
         return
     task = widgets.switch("Set", {tasks[key].name: tasks[key] for key in within.categories}, "set")
-    gaps = list(within.categories[task.key].values())
-    if any(g.p is not None for g in gaps):
-        real = sum(significant(g.p_adjusted) for g in gaps)
+    compared = list(within.categories[task.key].values())
+    if any(g.p is not None for g in compared):
+        real = sum(significant(g.p_adjusted) for g in compared)
         st.markdown(
-            f"The gap holds after correction in **{real} of {len(gaps)}** categories. "
+            f"The gap is significant in **{real} of {len(compared)}** categories. "
             f"{markdown(task.note)}"
         )
     mark = widgets.draw(
-        _category_forest, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
+        gaps.by_category, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
     )
-    if mark and task.name in answered(comparison):
-        name = mark["name"].removesuffix(" *")
-        field = (
-            "domain"
-            if comparison.a.runs[0].card.tasks[task.key].categories[name].level == "domain"
-            else "category"
-        )
+    if mark and task in comparison.answered:
+        name = mark["name"]
+        field = "domain" if comparison.a.on(task).categories[name].level == "domain" else "category"
         widgets.go(
             "examples",
             widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
@@ -101,12 +87,15 @@ def by_category(comparison: Comparison) -> None:
         "categories and slices by Benjamini-Hochberg. Click a point to read its examples."
     )
     with st.expander("As a table"):
-        table = {"Category": [g.name for g in gaps], "Rows": [g.n for g in gaps], **_columns(gaps)}
+        table = {
+            "Category": [g.name for g in compared],
+            "Rows": [g.n for g in compared],
+            **_columns(compared),
+        }
         st.dataframe(table, column_config=_config(), hide_index=True, placeholder=DASH)
 
 
 def by_slice(comparison: Comparison) -> None:
-    tasks = list(answered(comparison).values())
     found = _contrast(comparison).slices
     confirmed = [piece for piece in found if significant(piece.p_adjusted)]
     st.markdown(
@@ -115,18 +104,19 @@ def by_slice(comparison: Comparison) -> None:
     )
     for piece in confirmed:
         widgets.finding(
-            f"{slice_sentence(piece, 'B', 'A')} ({p_clause(piece.p_adjusted or 0)})",
+            of_slice(piece, "B", "A"),
             widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
+            with_p=True,
         )
     st.caption(
         f"Words and features are searched on half of the rows; {len(found)} were tested on the "
-        "other half, and these hold after correction."
+        "other half, and these are significant."
     )
-    corpus_gate.has_labels(tasks[0], comparison.a.split, "Slices")
+    corpus_gate.has_labels(comparison.answered[0], comparison.a.split, "Slices")
 
 
 def disagreements(comparison: Comparison) -> None:
-    a, b, tasks = comparison.a, comparison.b, answered(comparison)
+    a, b, tasks = comparison.a, comparison.b, {task.name: task for task in comparison.answered}
     readable = next((g.name for g in comparison.tasks.values() if g.agreement), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         task = widgets.select("Task", tasks, "task", readable, width=200)
@@ -140,15 +130,15 @@ def _contrast(comparison: Comparison) -> Contrast:
         return contrast(comparison)
 
 
-def _columns(gaps: list[Gap]) -> dict[str, list[Any]]:
+def _columns(compared: list[Gap]) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {
-        "A": [np.nan if g.a is None else g.a for g in gaps],
-        "B": [np.nan if g.b is None else g.b for g in gaps],
-        "B − A": [np.nan if g.difference is None else g.difference for g in gaps],
+        "A": [np.nan if g.a is None else g.a for g in compared],
+        "B": [np.nan if g.b is None else g.b for g in compared],
+        "B − A": [np.nan if g.difference is None else g.difference for g in compared],
     }
-    if any(g.interval for g in gaps):
-        columns["95% interval"] = [span(g.interval, signed=True) for g in gaps]
-        columns["Adjusted p"] = [p_value(g.p_adjusted) for g in gaps]
+    if any(g.interval for g in compared):
+        columns["95% interval"] = [span(g.interval, signed=True) for g in compared]
+        columns["Adjusted p"] = [p_value(g.p_adjusted) for g in compared]
     return columns
 
 
@@ -161,13 +151,3 @@ def _config() -> dict[str, Any]:
         "95% interval": text(alignment="right"),
         "Adjusted p": text(alignment="right"),
     }
-
-
-def _task_forest(comparison: Comparison) -> Chart:
-    return figures.forest([*filter(None, [comparison.overall]), *comparison.tasks.values()], _AXIS)
-
-
-def _category_forest(comparison: Comparison, task: Task) -> Chart:
-    return figures.forest(
-        contrast(comparison).categories[task.key].values(), f"{task.measure}: {_AXIS}"
-    )

@@ -37,7 +37,7 @@ def listing(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[En
         return
     firsts = cards.one_a_pair(task, rows)
     with st.container(horizontal=True, vertical_alignment="center"):
-        pairs = f", in {counted(len(firsts), 'pair')}" * task.paired
+        pairs = f", in {counted(len(firsts), 'pair')}" if task.paired else ""
         st.markdown(f"**{counted(len(rows), 'example')}**{pairs}")
         page = 1
         if len(firsts) > PAGE:
@@ -60,8 +60,7 @@ def listing(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[En
 
 
 def _csv(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry]) -> bytes:
-    runs = [run for entry in entries for run in entry.runs]
-    return frame_csv(examples.table(task, split, rows, runs).reset_index())
+    return frame_csv(examples.table(task, split, rows, entries).reset_index())
 
 
 def _filters(
@@ -86,13 +85,7 @@ def _filters(
             widgets.optional(markdown(title), domains, "domain", placeholder="Any", width=180)
         )
     if entries and task.labels:
-        answers = [*enumerate(task.labels), (-1, "invalid")]
-        invalid = any(run.card.tasks[task.key].invalid for run in entries[0].runs)
-        cells = {
-            f"{gold} → {said}": (i, j)
-            for i, gold in enumerate(task.labels)
-            for j, said in answers[: len(task.labels) + invalid]
-        }
+        cells = examples.confusions(entries[0], task)
         confusion = widgets.optional(
             "Gold → answer",
             cells,

@@ -1,10 +1,15 @@
 """Show a table in the form that a paper needs, and offer it as a file."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import streamlit as st
 
+from glue_core.analysis.average import Summary
 from glue_core.analysis.board import Board
 from glue_core.export.render import RENDERERS, ExportTable
-from glue_core.export.tables import Summary, board_table
+from glue_core.questions.board import board as ask
+from glue_core.store import Entry
 from pages.parts import board_table as grid
 from pages.parts import widgets
 
@@ -22,15 +27,20 @@ def offer(table: ExportTable, stem: str) -> None:
     st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))
 
 
-def of_board(board: Board, search: str) -> None:
+def of_board(
+    board: Board, key: str, entries: tuple[Entry, ...], search: str, columns: Sequence[str]
+) -> None:
     st.caption(
         "The chosen rows, or else all that the search finds. The best, and runs statistically "
         "tied with it, are bold."
     )
-    chosen = grid.chosen_rows(board, "All rows, or choose some here")
-    rows = sorted(chosen, key=board.rows.index) or grid.matching(board, search)
-    groups: Summary = "mean"
-    if any(len(row.entry.runs) > 1 for row in rows):
+    rows = grid.chosen_rows(board, "All rows, or choose some here") or board.matching(search)
+    if not rows:
+        st.info("No row matches the search.", icon=":material/search_off:")
+        return
+    average = board.average
+    if any(row.entry.is_group for row in rows):
         summaries: dict[str, Summary] = {"Seeds as mean ± SD": "mean", "Seeds as median": "median"}
-        groups = widgets.switch("Groups", summaries, "groups")
-    offer(board_table(board, rows, groups), f"{board.average.benchmark.key}-{board.split}")
+        average = replace(average, groups=widgets.switch("Groups", summaries, "groups"))
+    result = ask(average, key, entries, only=[row.entry.name for row in rows], columns=columns)
+    offer(result.export(), f"{average.benchmark.key}-{board.split}")

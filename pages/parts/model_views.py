@@ -6,21 +6,27 @@ import streamlit as st
 from glue_core import corpus
 from glue_core.analysis import breakdown, examples
 from glue_core.analysis.features import Slice, features
-from glue_core.analysis.findings import Finding, Profile, profile, slice_sentence
+from glue_core.analysis.findings import Finding, Profile, of_slice, profile
 from glue_core.analysis.inference import significant
-from glue_core.benchmark import Benchmark, Task
-from glue_core.charts import behaviour, figures
-from glue_core.charts.style import Chart
+from glue_core.benchmark import Task
+from glue_core.charts import behaviour
+from glue_core.charts import scores as score_charts
 from glue_core.store import Entry
-from glue_core.text import counted, listed, markdown, p_clause, rounded, span
+from glue_core.store.metadata import shown, written
+from glue_core.text import counted, interval_clause, listed, markdown, rounded, span
 from pages.parts import corpus_gate, example_list, task_views, widgets
 from pages.parts.widgets import URL
 
 FIRST = 6  # findings of each kind that are shown unasked
 
 
-def findings(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
-    found = _profile(benchmark, entry)
+def facts(entry: Entry) -> None:
+    """The model's size and metadata; of a group, the mean over its seeds."""
+    widgets.facts({key: shown(value) for key, value in entry.columns.items()})
+
+
+def findings(entry: Entry, tasks: dict[str, Task]) -> None:
+    found = _profile(entry)
     for title, icon, behind in (("Behind", "trending_down", True), ("Ahead", "trending_up", False)):
         if some := [finding for finding in found.findings if finding.behind == behind]:
             st.subheader(f":material/{icon}: {title}", anchor=False)
@@ -35,7 +41,7 @@ def findings(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None
             "Nothing sets it apart from comparable runs, once the number of tests is allowed for."
         )
     peers = (
-        f"{benchmark.tasks[key].name}: {listed(names)}."
+        f"{entry.benchmark.tasks[key].name}: {listed(names)}."
         for key, names in found.peers.items()
         if names
     )
@@ -52,7 +58,7 @@ def findings(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None
 def scores(entry: Entry) -> None:
     if entry.scores:
         widgets.draw(
-            _scores,
+            score_charts.tasks,
             entry,
             alt="Its score on each task",
             key="scores",
@@ -62,13 +68,15 @@ def scores(entry: Entry) -> None:
 
 def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
     task = _choose_task(entry, tasks)
-    scored = entry.runs[0].card.tasks[task.key]
-    if len(entry.runs) == 1:
-        metrics = (
-            f"{task.metric_name(m)} **{rounded(v)}** ({span(scored.intervals.get(m))})"
-            for m, v in scored.metrics.items()
-        )
-        st.markdown(f"{markdown(task.name)}, {scored.n:,} rows: {listed(metrics)}.")
+    scored, spread = entry.on(task), entry.spread(task)
+    metrics = listed(
+        f"{task.metric_name(m)} **{rounded(v)}**{interval_clause(scored.intervals.get(m))}"
+        for m, v in scored.metrics.items()
+    )
+    seeds = (
+        "" if spread is None else f" Over its seeds, the standard deviation is {rounded(spread)}."
+    )
+    st.markdown(f"{markdown(task.name)}, {scored.n:,} rows: {metrics}.{seeds}")
     left, right = st.columns([2, 3], gap="large")
     with left:
         task_views.answers(entry, task, "residual")
@@ -77,7 +85,7 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
             return
         with st.spinner("Reading the texts"):
             mark = widgets.draw(
-                figures.facets, entry, task, alt="Score by kind of row", key=f"facets-{task.key}"
+                behaviour.facets, entry, task, alt="Score by kind of row", key=f"facets-{task.key}"
             )
         if mark:
             widgets.go(
@@ -89,7 +97,7 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
     if calibrated := breakdown.calibration(entry, task):
         title = "Its most confident errors"
         with left:
-            widgets.draw(_calibration, entry, task, alt="Calibration")
+            widgets.draw(behaviour.calibration, entry, task, alt="Calibration")
             st.caption(
                 f"On average its confidence is {rounded(calibrated[1])} points from its accuracy. "
                 "Points under the line are overconfident."
@@ -101,16 +109,17 @@ def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
     )
 
 
-def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
+def slices(entry: Entry, tasks: dict[str, Task]) -> None:
     task = _choose_task(entry, tasks)
     if not corpus_gate.has_labels(task, entry.split, "Slices"):
         return
     st.subheader("Found automatically", anchor=False)
-    tested = [piece for piece in _profile(benchmark, entry).slices if piece.task is task]
+    tested = [piece for piece in _profile(entry).slices if piece.task is task]
     for piece in (confirmed := [piece for piece in tested if significant(piece.p_adjusted)]):
         widgets.finding(
-            f"{slice_sentence(piece)} ({p_clause(piece.p_adjusted or 0)})",
+            of_slice(piece),
             widgets.to_examples([entry], task, "Wrong", piece.slice),
+            with_p=True,
         )
     st.caption(
         "Words and features were searched on half of the rows. Of "
@@ -154,47 +163,45 @@ def slices(benchmark: Benchmark, entry: Entry, tasks: dict[str, Task]) -> None:
     )
 
 
-def about(benchmark: Benchmark, entry: Entry) -> None:
-    for run in entry.runs[:10]:
-        info, origin = run.info, run.info.origin
+def about(entry: Entry) -> None:
+    for seed, run in zip(entry.seeds[:10], entry.runs, strict=False):
+        info = run.info
         with st.container(border=True):
             st.markdown(f"**{markdown(run.name)}** {markdown(info.description)}")
-            facts = {
+            known = {
                 "Team": info.team,
-                "Model": origin.model,
-                "Revision": origin.revision,
+                "Model": info.model,
+                "Revision": info.revision,
+                "Seed": None if info.seed is None else str(info.seed),
                 "Parameters": info.parameters and f"{info.parameters:,}",
-                "Training": origin.training,
-                "Notes": " ".join(origin.notes),
+                "Metadata": ", ".join(written(info.metadata)),
+                "Training": info.training,
+                "Notes": " ".join(seed.notes),
                 **{
-                    f"{benchmark.tasks[key].name}, not scored": why
-                    for key, why in run.card.unscored.items()
+                    f"{entry.benchmark.tasks[key].name}, not scored": why
+                    for key, why in seed.unscored.items()
                 },
             }
             lines = [
-                f"- **{markdown(name)}:** {markdown(fact)}" for name, fact in facts.items() if fact
+                f"- **{markdown(name)}:** {markdown(fact)}" for name, fact in known.items() if fact
             ]
-            lines += [
-                "- :material/warning: "
-                f"{markdown(benchmark.tasks[w.task].name if w.task else '')}: "
-                f"{markdown(w.message)}"
-                for w in run.card.warnings
-            ]
+            warnings = entry.benchmark.naming_tasks(seed.warnings)
+            lines += [f"- :material/warning: {markdown(w.message)}" for w in warnings]
             st.markdown("\n".join(lines))
-            if origin.command:
-                st.code(origin.command, language=None, wrap_lines=True)
+            if info.command:
+                st.code(info.command, language=None, wrap_lines=True)
 
 
-def _profile(benchmark: Benchmark, entry: Entry) -> Profile:
+def _profile(entry: Entry) -> Profile:
     with st.spinner("Searching for what sets it apart"):
-        return profile(benchmark, entry, widgets.own_entries())
+        return profile(entry, widgets.own_entries())
 
 
 def _choose_task(entry: Entry, tasks: dict[str, Task]) -> Task:
     telling = (
         n
         for n, t in tasks.items()
-        if corpus.gold(t, entry.split) and not examples.is_collapsed(entry.runs[0], t)
+        if corpus.gold(t, entry.split) and not examples.is_collapsed(entry, t)
     )
     return widgets.switch("Task", tasks, "task", next(telling, None))
 
@@ -204,16 +211,7 @@ def _finding(entry: Entry, finding: Finding) -> None:
     if finding.category:
         to = {"set": task.name, "tab": "Phenomenon", "category": finding.category}
         to |= {"model": entry.name, "outcome": outcome}
-        widgets.finding(finding.sentence, to, "diagnostics")
+        widgets.finding(finding, to, "diagnostics")
     else:
         to_rows = widgets.to_examples([entry], task, outcome, finding.slice)
-        widgets.finding(finding.sentence, to_rows)
-
-
-def _scores(entry: Entry) -> Chart:
-    return figures.points(figures.own_scores(entry), f"Each task's own score on {entry.split}", {})
-
-
-def _calibration(entry: Entry, task: Task) -> Chart | None:
-    calibrated = breakdown.calibration(entry, task)
-    return behaviour.calibration(calibrated[0]) if calibrated else None
+        widgets.finding(finding, to_rows)

@@ -1,5 +1,6 @@
 """The two tabs of Submit: add a run, and look after one's own."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -7,17 +8,15 @@ from typing import Any
 import streamlit as st
 
 from glue_core import corpus, intake, store
-from glue_core.analysis.average import average_of
-from glue_core.analysis.board import rank
+from glue_core.analysis.board import overall
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.export import inputs, pack
 from glue_core.hosting import quota
 from glue_core.intake import Submission
 from glue_core.predictions import Predictions
-from glue_core.scoring import Scorecard
-from glue_core.store import Run, RunInfo
-from glue_core.text import counted, file_stem, listed, markdown, rounded, span
+from glue_core.store import Run, RunInfo, metadata
+from glue_core.text import counted, file_stem, listed, markdown
 from pages.parts import board_controls, checklist, corpus_gate, frame, widgets
 
 _PROMISES = {
@@ -39,7 +38,7 @@ _PROMISES = {
 
 def add(benchmark: Benchmark) -> None:
     files = st.file_uploader(
-        "Drop predictions here: one file, several, or a zip. Nothing is kept until you save.",
+        "Drop predictions here: one file, several, or a zip. Nothing is stored until you save.",
         accept_multiple_files=True,
         max_upload_size=intake.MAX_UPLOAD_BYTES // 2**20,
         key="_dropped",
@@ -49,7 +48,10 @@ def add(benchmark: Benchmark) -> None:
         return
     uploads = [intake.Upload(file.name, file.getvalue()) for file in files]
     submission, card = checklist.read(benchmark, uploads, tuple(file.file_id for file in files))
-    st.markdown(_headline(benchmark, submission, card))
+    problems = (
+        f"**{counted(len(submission.problems), 'problem')} to fix** before this can be scored."
+    )
+    st.markdown(card.sentence(widgets.MARKDOWN) if card else problems)
     checklist.show(benchmark, submission, card)
     if card is None:
         return
@@ -89,26 +91,13 @@ def manage(benchmark: Benchmark) -> None:
     if run.info.split == "test" and run.predictions:
         _packed(benchmark, dict(run.predictions))
     if changed:
-        frame.announce(f"Saved '{visitor.change(benchmark, run.name, **fields).name}'.")
+        changes = _parsed(fields, without=run.info.metadata)
+        frame.announce(f"Saved '{visitor.change(benchmark, run.name, **changes).name}'.")
     elif deleted:
         visitor.remove(benchmark, run.name)
         frame.announce(f"Deleted '{run.name}'.")
     if changed or deleted:
         st.rerun()
-
-
-def _headline(benchmark: Benchmark, submission: Submission, card: Scorecard | None) -> str:
-    if card is None:
-        return (
-            f"**{counted(len(submission.problems), 'problem')} to fix** before this can be scored."
-        )
-    if card.score is None:
-        return (
-            f"**{counted(len(card.tasks), 'task')} scored** on {card.split}. A "
-            f"{markdown(benchmark.name)} score needs all {len(benchmark.scored)}."
-        )
-    interval = f" (95% interval {span(card.interval)})" if card.interval else ""
-    return f"{markdown(benchmark.name)} score on {card.split}: **{rounded(card.score)}**{interval}."
 
 
 def _starters(benchmark: Benchmark) -> None:
@@ -117,7 +106,10 @@ def _starters(benchmark: Benchmark) -> None:
         column.caption(text)
     own = next((task for task in benchmark.tasks.values() if task.in_repository), None)
     built_in = [
-        e for e in widgets.own_entries() if own and e.runs[0].built_in and e.answered(own.key)
+        run
+        for e in widgets.own_entries()
+        for run in e.runs
+        if run.built_in and own and e.answered(own.key)
     ]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         splits = {
@@ -135,7 +127,7 @@ def _starters(benchmark: Benchmark) -> None:
             on_click="ignore",
         )
         if own and built_in:
-            run = built_in[0].runs[0]
+            run = built_in[0]
             st.download_button(
                 "A sample to try",
                 lambda: pack.server_file(own, run.predictions[own.key]),
@@ -165,12 +157,25 @@ def _fields(info: RunInfo, hosted: bool) -> dict[str, Any]:
             "Parameters", 0, value=info.parameters, step=1_000_000, placeholder="Optional"
         ),
         "description": st.text_input("Description", info.description, placeholder="Optional"),
+        "metadata": st.text_area(
+            "Metadata",
+            "\n".join(metadata.written(info.metadata)),
+            height=68,
+            placeholder="Optional, one on each line: latency_ms=12.5",
+            help="Text or numbers of your own. They can be columns of a board, or a chart's axis.",
+        ),
     }
     if hosted:
         fields["private"] = not st.checkbox(
             "Publish: everyone can see its scores", not info.private
         )
     return fields
+
+
+def _parsed(fields: dict[str, Any], without: Iterable[str] = ()) -> dict[str, Any]:
+    """The form's metadata as a mapping, in which the old keys that it lacks are removed."""
+    lines = filter(str.strip, fields["metadata"].splitlines())
+    return fields | {"metadata": dict.fromkeys(without) | metadata.parse(lines)}
 
 
 def _save(benchmark: Benchmark, submission: Submission, wish: str) -> None:
@@ -191,7 +196,8 @@ def _save(benchmark: Benchmark, submission: Submission, wish: str) -> None:
             return
     try:
         with st.spinner("Scoring on the shared draws"):
-            run = visitor.submit(submission, store.describe(benchmark=benchmark.key, **fields))
+            info = store.describe(benchmark=benchmark.key, **_parsed(fields))
+            run = visitor.submit(submission, info).run
     except InputError as error:
         frame.problem(error)
         return
@@ -202,13 +208,13 @@ def _save(benchmark: Benchmark, submission: Submission, wish: str) -> None:
 def _its_row(benchmark: Benchmark, run: Run) -> widgets.Link:
     """The board with this run's row in sight, ranked on the tasks that it has."""
     split, name = run.info.split, run.info.group or run.name
-    entry = store.find_entry(frame.visitor().entries(benchmark, split), name)
+    entry = next(one for one in frame.visitor().entries(benchmark, split) if one.name == name)
     to: dict[str, str | list[str]] = {
         "board": widgets.board_name(split),
         "rows": [name],
         "search": name,
     }
-    if not rank((entry,), average_of(benchmark), split).ranked:
+    if overall(entry).rank is None:
         to |= board_controls.fitted_to(benchmark, split, entry)
     return {key: value for key, value in to.items() if value}
 

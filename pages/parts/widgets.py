@@ -1,7 +1,6 @@
 """Choices that live in the URL, links between pages, and charts drawn from a cache."""
 
 import json
-import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -10,16 +9,19 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from glue_core import corpus, store
+from glue_core.analysis.board import runs_best_first
 from glue_core.analysis.features import Slice
+from glue_core.analysis.findings import Finding
 from glue_core.benchmark import Task
 from glue_core.charts.style import PICK, Chart
 from glue_core.store import Entry, published
-from glue_core.text import markdown
+from glue_core.text import Style, markdown, p_clause
 from pages.parts import frame
 
 T = TypeVar("T")
 Link = Mapping[str, str | list[str]]
 
+MARKDOWN = Style(markdown, lambda text: f"**{markdown(text)}**")
 URL: dict[str, Any] = {"bind": "query-params"}
 
 
@@ -84,33 +86,10 @@ def choose_board(prefer: str, url_key: str = "board") -> tuple[str, tuple[Entry,
     return key, visitor.entries(benchmark, key)
 
 
-def with_seeds(entries: Sequence[Entry]) -> dict[str, Entry]:
-    """By name: each entry, and after a group, its seeds."""
-    named: dict[str, Entry] = {}
-    for entry in entries:
-        for choice in (entry, *entry.seeds):
-            named.setdefault(choice.name, choice)
-    return named
-
-
 def own_entries() -> tuple[Entry, ...]:
     """The runs and groups of both splits: the most complete first, and then the best."""
     benchmark, visitor = frame.benchmark(), frame.visitor()
-    return _best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
-
-
-def able_on(task: Task) -> list[Entry]:
-    """The runs and groups that answered a task, the best first."""
-    able = (entry for entry in own_entries() if entry.answered(task.key))
-    return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))
-
-
-@lru_cache(maxsize=8)
-def _best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    def merit(entry: Entry) -> tuple[int, float]:
-        return len(entry.scores), sum(sum(m.values()) / len(m) for m in entry.scores.values())
-
-    return tuple(sorted((e for board in boards for e in board if e.runs), key=merit, reverse=True))
+    return runs_best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
 
 
 def choose(choices: Link) -> None:
@@ -135,11 +114,11 @@ def go(page: str, to: Link) -> None:
     st.switch_page(f"pages/{page}.py", query_params=to)
 
 
-def finding(sentence: str, to: Link, page: str = "examples") -> None:
+def finding(found: Finding, to: Link, page: str = "examples", *, with_p: bool = False) -> None:
     """A sentence with its subject in bold, and the link to its examples."""
-    subject, *rest = re.split(r" (?=\()|(?<=:) ", sentence, maxsplit=1)
+    detail = f"{found.detail} ({p_clause(found.p_adjusted or 0)})" if with_p else found.detail
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{markdown(subject)}** {markdown(''.join(rest))}", width="stretch")
+        st.markdown(f"**{markdown(found.subject)}** {markdown(detail)}", width="stretch")
         link(page, "Examples", to)
 
 
@@ -213,3 +192,13 @@ def progress() -> Iterator[corpus.Progress]:
 def nothing_yet(sentence: str) -> None:
     st.info(sentence, icon=":material/info:")
     link("submit", "Add a run", {}, "upload_file")
+
+
+def facts(known: Mapping[str, str | None]) -> None:
+    """Small labels over their values, in a row."""
+    if shown := {label: value for label, value in known.items() if value}:
+        with st.container(horizontal=True, gap="medium"):
+            for label, value in shown.items():
+                st.markdown(
+                    f":small[:gray[{markdown(label)}]]  \n{markdown(value)}", width="content"
+                )

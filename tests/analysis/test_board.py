@@ -9,9 +9,10 @@ from glue_core.analysis import gains, landscape, ranks
 from glue_core.analysis.average import average_of, metrics_held
 from glue_core.analysis.board import rank
 from glue_core.analysis.inference import benjamini_hochberg, holm
+from glue_core.benchmark import load_benchmark
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
-from glue_core.store import Entry
+from glue_core.store import Entry, ModelInfo
 from tests import generated
 
 SMALL = ["mrpc", "rte", "wnli"]
@@ -19,7 +20,7 @@ SMALL = ["mrpc", "rte", "wnli"]
 
 def cited(name, rte, wnli, **details):
     figures = {"rte": {"accuracy": rte}, **({"wnli": {"accuracy": wnli}} if wnli else {})}
-    return Entry(name, "dev", figures, details=details)
+    return Entry(name, load_benchmark(), "dev", ModelInfo(**details), figures)
 
 
 ENTRIES = (cited("a", 90, 60), cited("b", 70, 78), cited("c", 80, 70), cited("lacking", 99, None))

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from glue_core import lookup, store
+from glue_core import store
 from glue_core.analysis.compare import MCNEMAR
 from glue_core.analysis.contrast import contrast
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
 from glue_core.analysis.verdict import verdict
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
+from glue_core.questions.compare import compare
+from glue_core.questions.lookup import Query
 from tests import generated
 
 TASKS = ["mrpc", "stsb", "rte", "wnli"]
@@ -17,7 +19,7 @@ TASKS = ["mrpc", "stsb", "rte", "wnli"]
 @pytest.fixture
 def compared(glue):
     generated.install(glue, TASKS)
-    return lambda a, b, **more: lookup.comparison(a, b, lookup.Query(glue), **more)
+    return lambda a, b, **more: compare(a, b, Query(glue), **more).comparison
 
 
 def test_a_run_against_itself(glue, compared):

@@ -2,19 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import glue_core
 from glue_core import corpus, paths, store
 from glue_core.analysis import breakdown, diagnostics, examples
 from glue_core.analysis.features import Slice, features
 from glue_core.analysis.findings import profile
-from glue_core.export.documents import diagnosis_document
 from glue_core.predictions import Predictions
 from glue_core.scoring import score_run
 from tests import generated
 
 
 def loose(glue, name, predictions):
-    card = score_run(glue, "dev", predictions, resamples=100)
-    return store.entry_of(name, [store.loose_run(store.RunInfo(name=name), predictions, card)])
+    card, _ = score_run(glue, "dev", predictions, resamples=100)
+    return store.entry_of(name, [store.Run(store.RunInfo(name=name), card, unsaved=predictions)])
 
 
 def spoiled(glue, key, word, values):
@@ -32,9 +32,7 @@ def test_a_planted_weakness_is_named_first(glue, peers):
         for i in range(peers)
     )
     values = generated.predictions(glue, ["qnli"])["qnli"].values
-    first = profile(
-        glue, loose(glue, "mine", spoiled(glue, "qnli", "wcd", values)), others
-    ).findings[0]
+    first = profile(loose(glue, "mine", spoiled(glue, "qnli", "wcd", values)), others).findings[0]
     assert (first.slice, first.behind) == (Slice("wcd"), True)
     assert "“wcd”" in first.sentence
 
@@ -46,7 +44,7 @@ def test_a_planted_weakness_is_named_first(glue, peers):
 def test_a_weakness_planted_in_a_real_model_is_named_first(real, glue, run, key, word):
     own = dict(store.find_run(glue, run).predictions)
     mine = loose(glue, "mine", own | spoiled(glue, key, word, own[key].values))
-    first = profile(glue, mine, store.entries(glue, "dev")).findings[0]
+    first = profile(mine, store.entries(glue, "dev")).findings[0]
     assert (first.task.key, first.slice) == (key, Slice(word))
 
 
@@ -57,14 +55,12 @@ def test_random_errors_seldom_give_a_finding(glue, key):
         loose(glue, f"r{seed}", generated.predictions(glue, [key], 0.75, seed))
         for seed in range(403)
     ]
-    flagged = sum(
-        bool(profile(glue, pool[i], tuple(pool[i + 1 : i + 4])).findings) for i in range(400)
-    )
+    flagged = sum(bool(profile(pool[i], tuple(pool[i + 1 : i + 4])).findings) for i in range(400))
     assert flagged / 400 <= 0.08
 
 
 def test_a_collapsed_task_is_a_finding(glue):
-    found = profile(glue, generated.entry(glue, "majority"), ())
+    found = profile(generated.entry(glue, "majority"), ())
     assert "RTE has collapsed" in " ".join(finding.sentence for finding in found.findings)
 
 
@@ -77,7 +73,7 @@ def test_failures_are_those_of_a_direct_computation(glue):
     for category in glue.categories:
         tags = wrong[category.parent or category.name].str.split(";")
         direct = wrong[[category.name in t if category.parent else t != [""] for t in tags]]
-        listed = diagnosis_document(generated.entry(glue, "mine"), task, category.name)["failures"]
+        listed = glue_core.diagnose("mine", task=task.key, failures=category.name)["failures"]
         assert [
             (f["premise"], f["hypothesis"], f["gold"], f["prediction"]) for f in listed
         ] == list(

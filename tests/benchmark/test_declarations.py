@@ -52,7 +52,7 @@ def test_the_probe_suite_is_as_declared(glue):
     frame, gold = corpus.load(task, "dev"), corpus.gold(task, "dev")
     assert (len(frame), fingerprint(task, frame)) == (task.split("dev").rows, gold.stamp)
     assert frame["premise"][::2].tolist() == frame["hypothesis"][1::2].tolist()
-    fine = [subset.mask for subset in gold.categories.values() if subset.level == "fine"]
+    fine = [gold.mask(name) for name, subset in gold.categories.items() if subset.level == "fine"]
     assert len(fine) == 33
     assert min(mask.sum() for mask in fine) >= 20
     assert all(len(set(gold.labels[mask])) == 3 for mask in fine)

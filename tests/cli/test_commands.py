@@ -16,7 +16,7 @@ def test_every_command_has_help(cli, command):
     [
         (("board", "--tasks", "colaa"), "Did you mean 'cola'?"),
         (("board", "--preset", "papers"), "Did you mean 'paper'?"),
-        (("board", "--weights", "rte=much"), "TASK=NUMBER"),
+        (("board", "--weights", "rte=much"), "like rte=2"),
         (("compare", "tfidf", "majorty"), "Did you mean 'majority'?"),
         (("diagnose", "tfidf", "--task", "rte"), "has no categories"),
         (("diagnose", "tfidf", "--failures", "Logik"), "Did you mean 'Logic'?"),

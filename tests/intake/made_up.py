@@ -11,6 +11,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.cli.options import as_flags
 from glue_core.corpus import cache
 from glue_core.intake import Hints, Upload
+from glue_core.questions.score import score
 
 GLUE = load_benchmark("glue")
 
@@ -53,7 +54,9 @@ def sentences(key, column, split="dev"):
 def install(*keys, split="dev"):
     for task in map(task_of, keys):
         texts = {column: sentences(task, column, split) for column in task.inputs}
-        frame = pd.DataFrame({**texts, **dict.fromkeys(task.tags, ""), "label": gold(task, split)})
+        frame = pd.DataFrame(
+            {**texts, **dict.fromkeys(task.tag_columns, ""), "label": gold(task, split)}
+        )
         cache.save(task, split, frame)
 
 
@@ -111,7 +114,7 @@ def problem(files, **hints):
 
 
 def card(files, **hints):
-    return submissions.scorecard(read(files, **hints), GLUE, resamples=100)
+    return score(read(files, **hints), GLUE, resamples=100)
 
 
 def warnings(scorecard):

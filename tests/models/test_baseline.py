@@ -24,7 +24,7 @@ def test_majority_gives_the_commonest_training_label_and_the_mean(made, toy):
 
 def test_tfidf_learns_tasks_of_one_two_and_three_inputs(made):
     run = made("baseline", "tfidf")
-    assert set(run.card.tasks) == {*run.info.origin.train_rows, "check"}
+    assert set(run.card.tasks) == {*run.info.train_rows, "check"}
     assert len(run.card.tasks) == 7
     assert all(task.score > 85 for task in run.card.tasks.values())
     assert run.predictions["nli"].probabilities.sum(axis=1) == pytest.approx(1, abs=1e-3)
@@ -62,18 +62,18 @@ def test_tasks_that_cannot_be_done_are_skipped_with_a_reason(on_toy, home):
 
 def test_the_recorded_command_makes_the_same_run(made, cli, toy):
     run = made("baseline", "tfidf", "--train-rows", 50, "--tasks", "mood", "--name", "my run")
-    assert run.info.origin.train_rows == {"mood": 50}
-    assert "50 of 240" in run.info.origin.training
+    assert run.info.train_rows == {"mood": 50}
+    assert "50 of 240" in run.info.training
     store.remove(toy, "my run")
-    assert cli(*shlex.split(run.info.origin.command)[1:]).code == 0
+    assert cli(*shlex.split(run.info.command)[1:]).code == 0
     assert store.find_run(toy, "my run").card.predictions == run.card.predictions
 
 
 def test_into_adds_tasks_and_joins_the_record(made, on_toy):
     made("baseline", "tfidf", "--tasks", "mood")
     run = made("baseline", "tfidf", "--tasks", "nli", "--into", "tfidf")
-    assert set(run.predictions) == set(run.info.origin.train_rows) == {"mood", "nli"}
-    assert run.info.origin.command.count("glueboard baseline") == 2
+    assert set(run.predictions) == set(run.info.train_rows) == {"mood", "nli"}
+    assert run.info.command.count("glueboard baseline") == 2
     again = on_toy("baseline", "tfidf", "--tasks", "nli", "--into", "tfidf")
     assert again.code == 2
     assert "--replace" in again.err
@@ -98,7 +98,7 @@ def test_a_second_run_takes_a_free_name_unless_it_replaces(made):
         (["tfidf", "--tasks", "mood", "--split", "test"], "no test split"),
         (["tfidf", "--train-rows", "5"], "pass --train-rows"),
         (["tfidf", "--into", "nothing"], "no run 'nothing'"),
-        (["tfidf", "--into", "a", "--name", "b"], "leave out --name"),
+        (["tfidf", "--into", "a", "--name", "b"], "in one way"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_kept(on_toy, toy, arguments, message):

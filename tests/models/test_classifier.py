@@ -93,7 +93,7 @@ def test_an_adapter_runs_on_its_base_model(made, bert, save, one_by_one, tmp_pat
     run = made("predict", tmp_path / "adapter", "--labels", "entailment,neutral,contradiction")
     expected = one_by_one(adapted, "nli").softmax(-1).numpy()
     assert run.predictions["nli"].probabilities == pytest.approx(expected, abs=1e-3)
-    assert "PEFT adapter" in run.info.origin.notes[0]
+    assert "PEFT adapter" in run.info.notes[0]
 
 
 def test_an_interrupted_run_keeps_nothing_and_resumes(
@@ -123,7 +123,7 @@ def test_new_weights_in_the_same_folder_are_not_answered_from_the_cache(made, be
     first = made("predict", save(network))
     network.classifier.bias.data += 1
     second = made("predict", save(network))
-    assert second.info.origin.revision != first.info.origin.revision
+    assert second.info.revision != first.info.revision
     gap = second.predictions["likeness"].values - first.predictions["likeness"].values
     assert gap == pytest.approx(1, abs=1e-4)
 

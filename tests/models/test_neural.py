@@ -36,9 +36,9 @@ def test_each_baseline_learns_and_records_how(made, bert, save, name, traits):
     flags = ("--encoder", save(encoder), "--tasks", "mood,check,triple", "--check-every", 60)
     run = made("baseline", name, *flags, *QUICK, *size)
     assert all(task.score >= 85 for task in run.card.tasks.values())
-    assert run.info.origin.traits == traits
-    assert run.info.origin.train_rows == {"mood": 216, "nli": 216, "triple": 216}
-    assert "not the paper's model" in run.info.origin.notes[-1]
+    assert run.info.traits == traits
+    assert run.info.train_rows == {"mood": 216, "nli": 216, "triple": 216}
+    assert "not the paper's model" in run.info.notes[-1]
 
 
 def test_regression_is_learnt_from_glove_vectors_and_stays_on_its_scale(made, glove):

@@ -66,7 +66,7 @@ def test_label_words_are_scored_fork_by_fork(made, toy, torch, tokenizer, networ
         assert run.predictions["nli"].probabilities[row] == pytest.approx(expected, abs=1e-3)
     means = run.predictions["likeness"].values
     assert ((means > 1) & (means < 3)).all()
-    assert run.info.origin.notes == ("Mood is the majority class of train: it has no prompt.",)
+    assert run.info.notes == ("Mood is the majority class of train: it has no prompt.",)
 
 
 def test_a_long_prompt_loses_text_and_keeps_its_question(network, save, tokenizer):
@@ -123,8 +123,8 @@ def test_t5_small_agrees_with_free_decoding(real, samples, torch, cli, glue):
     run = store.find_run(glue, "t5")
     decoded = pd.read_csv(samples / "t5-small-dev" / "SST-2.tsv", sep="\t")["prediction"]
     assert np.array_equal(run.predictions["sst2"].values, decoded)
-    assert len(run.info.origin.revision) == 40
-    assert [note.split(":")[0] for note in run.info.origin.notes] == [
+    assert len(run.info.revision) == 40
+    assert [note.split(":")[0] for note in run.info.notes] == [
         "Trained on GLUE",
         "WNLI is the majority class of train",
     ]

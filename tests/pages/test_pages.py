@@ -122,7 +122,7 @@ def test_a_phenomenon_lists_its_failures(visit, glue):
     at = visit("diagnostics", tab="Phenomenon", category="Datives", model="majority")
     gold = corpus.gold(glue.tasks["probe"], "dev")
     said = store.find_run(glue, "majority").predictions["probe"].values
-    wrong = (said != gold.labels)[gold.categories["Datives"].mask].sum()
+    wrong = (said != gold.labels)[gold.mask("Datives")].sum()
     assert f"**{wrong} examples**" in words(at)
     assert "Reversed" in cards(at)
     assert "model-labelled" in words(at)

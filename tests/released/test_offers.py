@@ -33,7 +33,9 @@ def differences(old, new, place="", *, exact=True):
             yield f"{place} has {len(new)} items, not {len(old)}"
         for number, pair in enumerate(zip(old, new, strict=False)):
             yield from differences(*pair, f"{place}/{number}", exact=exact)
-    elif type(old) is not type(new) or (exact and new != pytest.approx(old, abs=1e-4)):
+    elif (type(old) is not type(new) and {type(old), type(new)} != {int, float}) or (
+        exact and new != pytest.approx(old, abs=1e-4)
+    ):
         yield f"{place} is {new!r}, not {old!r}"
 
 

@@ -10,8 +10,8 @@ from sklearn import metrics
 
 from glue_core.benchmark import load_benchmark
 from glue_core.predictions import INVALID
-from glue_core.scoring.correlation import correlations
 from glue_core.scoring.resample import measure, weights, wilson
+from glue_core.scoring.tally import Tally, units
 from tests.generated import gold_of
 
 GLUE, SUPERGLUE = load_benchmark("glue").tasks, load_benchmark("superglue").tasks
@@ -61,12 +61,14 @@ def test_correlations_equal_scipy(pair):
 
 @given(pairs(NUMBERS), st.integers(0, 99))
 def test_weights_equal_repeated_rows(pair, seed):
-    chunk = next(weights(GLUE["stsb"], pair.shape[1], 1, seed))
+    gold = gold_of(pair[0])
+    cells = units(gold)
+    chunk = next(weights(GLUE["stsb"], cells, 1, seed))
     repeated = np.repeat(pair, chunk[0], axis=1)
     assume(min(np.ptp(repeated, axis=1)) > 0)
-    found = correlations(*pair, [chunk], ["pearson", "spearmanr"])
-    assert found["pearson"][0] == pytest.approx(100 * stats.pearsonr(*repeated)[0], abs=1e-6)
-    assert found["spearmanr"][0] == pytest.approx(100 * stats.spearmanr(*repeated)[0], abs=1e-6)
+    found = Tally(GLUE["stsb"], gold, pair[1], cells).under(chunk)
+    assert found["pearson"][0, 0] == pytest.approx(100 * stats.pearsonr(*repeated)[0], abs=1e-6)
+    assert found["spearmanr"][0, 0] == pytest.approx(100 * stats.spearmanr(*repeated)[0], abs=1e-6)
 
 
 @given(st.integers(1, 300), st.floats(0, 1))
@@ -105,6 +107,6 @@ def test_text_answers_meet_their_best_gold_answer():
 
 def test_the_shared_draws_never_change():
     """Stored runs were scored on these. If this fails, they no longer pair with new ones."""
-    drawn = np.concatenate(list(weights(GLUE["rte"], 277, 2000, 0)))
+    drawn = np.concatenate(list(weights(GLUE["rte"], units(gold_of([0] * 277)), 2000, 0)))
     assert (drawn.sum(axis=1) == 277).all()
     assert int(drawn.ravel() @ np.arange(drawn.size)) == 153457542388

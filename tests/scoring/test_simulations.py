@@ -8,15 +8,21 @@ from sklearn.metrics import f1_score
 from glue_core.analysis.inference import Sample, gap
 from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
-from glue_core.scoring.categories import mean_of
 from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
-from glue_core.scoring.resample import bootstrap, measure
+from glue_core.scoring.resample import bootstrap, mean_of, measure
+from glue_core.scoring.tally import Tally, units
 from tests.generated import answers, gold_of, labels_for
 
 
 def draw(task, n, random, skill=0.8):
     labels = labels_for(task, n, random)
     return gold_of(labels), answers(task, labels, skill, random)
+
+
+def p_of(task, gold, a, b, draws, seed):
+    first, second = (np.mean([*measure(task, gold, values).values()]) for values in (a, b))
+    null = differences(task, gold, a, b, draws, seed).null
+    return randomisation_p(second - first, mean_of(null, task.metrics)[:, 0])
 
 
 def draw_families(task, families, random):
@@ -45,7 +51,7 @@ def test_intervals_cover_93_to_97_percent(glue, key, size, trials):
     covered = dict.fromkeys(truth, 0)
     for trial in range(trials):
         gold, values = sampler(task, size, random)
-        scored, _ = score_task(task, gold, Predictions(values), 500, trial)
+        scored, *_ = score_task(task, gold, Predictions(values), 500, trial)
         for metric, (low, high) in scored.intervals.items():
             covered[metric] += low <= truth[metric] <= high
     assert all(0.93 <= count / trials <= 0.97 for count in covered.values()), covered
@@ -58,8 +64,7 @@ def test_equal_models_are_seldom_called_different(glue, key, size):
         gold, a = draw(task, size, random)
         b = answers(task, gold.labels, 0.8, random)
         b = b / 5 if task.kind == "regression" else b  # another scale is the same model
-        paired = differences(task, gold, a, b, 199, trial)
-        called += randomisation_p(mean_of(paired.observed, task), mean_of(paired.null, task)) < 0.05
+        called += p_of(task, gold, a, b, 199, trial) < 0.05
     assert 0.02 <= called / 600 <= 0.065
 
 
@@ -75,7 +80,8 @@ def test_equal_methods_with_three_seeds_are_seldom_called_different(glue, seed_s
                 for _ in range(3)
             ]
             drawn = [
-                bootstrap(task, gold, run, 200, trial, shared=True)["accuracy"] for run in runs
+                bootstrap(Tally(task, gold, run, units(gold)), 200, trial)["accuracy"][:, 0]
+                for run in runs
             ]
             scores = tuple(measure(task, gold, run)["accuracy"] for run in runs)
             sides.append(Sample(scores, np.mean(drawn, axis=0)))
@@ -86,8 +92,7 @@ def test_equal_methods_with_three_seeds_are_seldom_called_different(glue, seed_s
 def test_a_real_gap_is_found(glue):
     task, random = glue.tasks["mrpc"], np.random.default_rng(4)
     gold, a = draw(task, 408, random, 0.7)
-    paired = differences(task, gold, a, answers(task, gold.labels, 0.85, random), 999, 0)
-    assert randomisation_p(mean_of(paired.observed, task), mean_of(paired.null, task)) == 0.001
+    assert p_of(task, gold, a, answers(task, gold.labels, 0.85, random), 999, 0) == 0.001
 
 
 @pytest.mark.parametrize(("only_a", "only_b"), [(21, 55), (0, 7), (9, 9), (1, 0), (400, 470)])

@@ -1,4 +1,4 @@
-"""`make bench`: each piece of work beside its yardstick, in one run. `ONLY=core` or `browser`."""
+"""`make bench`: each piece of work beside its yardstick, in one run. `ONLY=scale` runs a part."""
 
 import os
 import platform
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glue_core import corpus
 from glue_core.benchmark import load_benchmark
-from tests.speed import browser, core
+from tests.speed import browser, core, scale
 
 
 def main(only):
@@ -27,7 +27,7 @@ def main(only):
         home = Path(scratch) / "home"
         os.environ |= {"GLUEBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1"}
         corpus.import_corpus(load_benchmark(), shared / "glue" / "glue_data")
-        for part in (core, browser):
+        for part in (core, scale, browser):
             for work in part.WORKS:
                 if not only or {part.__name__.rpartition(".")[2], work.__name__} & set(only):
                     os.environ["GLUEBOARD_HOME"] = str(home)

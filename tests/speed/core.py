@@ -55,7 +55,7 @@ def intervals(_shared, _home):
     usual = timed(lambda: _each_task(peers.usual_intervals, run))
     faster(work, ours, "`scipy.stats.bootstrap` over scikit-learn and SciPy", usual, 300)
     vectorised = timed(lambda: _each_task(peers.vectorised_intervals, run), 5)
-    faster("The same", ours, "`scipy.stats.bootstrap`, vectorised", vectorised, 20)
+    faster("The same", ours, "`scipy.stats.bootstrap`, vectorised", vectorised, 40)
 
 
 def comparison(_shared, _home):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from glue_core import paths, store
-from glue_core.scoring import score_run, shared_draws
+from glue_core.scoring import score_run
 
 
 def built_in(glue):
@@ -13,7 +13,7 @@ def built_in(glue):
 
 def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
     for run in built_in(glue):
-        fresh = score_run(glue, "dev", run.predictions)
+        fresh, _ = score_run(glue, "dev", run.predictions)
         assert fresh.labels == run.card.labels
         assert fresh.score == pytest.approx(run.card.score)
         for key, stored in run.card.tasks.items():
@@ -27,14 +27,14 @@ def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
         small = {
             key: answers for key, answers in run.predictions.items() if len(answers.values) < 2000
         }
-        for name, values in shared_draws(glue, "dev", small).items():
+        for name, values in score_run(glue, "dev", small, shared=True)[1].items():
             if values.ndim == 1:
                 np.testing.assert_allclose(run.draws[name], values, atol=1e-3)
 
 
 def test_built_in_runs_say_how_they_were_made(glue):
     for run in built_in(glue):
-        assert run.info.origin.command.startswith("glueboard ")
+        assert run.info.command.startswith("glueboard ")
         assert {"ax", "probe"} <= run.card.tasks.keys(), run.name
 
 

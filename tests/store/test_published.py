@@ -17,10 +17,12 @@ def board(benchmark, key, preset="official"):
 @pytest.mark.parametrize(("key", "ranked"), [("glue", 87), ("superglue", 28)])
 def test_every_ranked_official_score_recomputes(key, ranked):
     rows = [
-        r for r in board(load_benchmark(key), "test").rows if r.entry.details["listing"] == "ranked"
+        r
+        for r in board(load_benchmark(key), "test").rows
+        if r.entry.info.citation.listing == "ranked"
     ]
     assert len(rows) == ranked
-    assert max(abs(row.score - float(row.entry.details["reported"])) for row in rows) < 0.1
+    assert max(abs(row.score - row.entry.info.citation.reported) for row in rows) < 0.1
 
 
 @pytest.mark.parametrize("key", ["paper-test", "paper-dev"])
@@ -28,7 +30,7 @@ def test_the_papers_averages_recompute(glue, key):
     rows = board(glue, key).ranked
     assert len(rows) == 17
     assert all(
-        abs(r.score - float(r.entry.details["reported"])) <= 0.1001 or r.entry.notes for r in rows
+        abs(r.score - r.entry.info.citation.reported) <= 0.1001 or r.entry.notes for r in rows
     )
 
 
@@ -45,7 +47,7 @@ def test_every_row_has_a_source_and_its_own_name(glue, superglue):
     for benchmark in (glue, superglue):
         for key in store.board_keys(benchmark):
             entries = [row.entry for row in board(benchmark, key).rows]
-            assert all(entry.details["source"] for entry in entries)
+            assert all(entry.info.citation.source for entry in entries)
             assert len({entry.name for entry in entries}) == len(entries)
 
 

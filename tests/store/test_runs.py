@@ -44,7 +44,7 @@ def test_nothing_is_overwritten_unasked(glue):
             generated.add_run(glue, taken, ["probe"], seed=1)
     other = generated.predictions(glue, ["probe"], seed=1)
     with pytest.raises(InputError, match="already has Probe suite"):
-        store.extend(glue, "mine", "dev", other)
+        store.extend(store.RunInfo(name="mine"), other)
     assert own(glue)["mine"].card == first.card
     assert digest(store.save(first.info, other, replace=True).predictions) == digest(other)
     assert len(list(first.folder.glob("predictions-*"))) == 1
@@ -54,12 +54,14 @@ def test_a_run_is_renamed_and_extended(glue):
     generated.install(glue, ["rte"])
     generated.add_run(glue, "old", ["probe"])
     store.update(glue, "old", name="new", parameters=5)
-    store.extend(glue, "new", "dev", generated.predictions(glue, ["rte"]))
+    store.extend(store.RunInfo(name="new"), generated.predictions(glue, ["rte"]))
     generated.add_run(glue, "old", ["probe"])
     assert set(own(glue)) == {"old", "new"}
     assert set(own(glue)["new"].card.tasks) == {"probe", "rte"}
     with pytest.raises(InputError, match="kept apart"):
-        store.extend(glue, "new", "test", {"wnli": Predictions(np.zeros(146, int))})
+        store.extend(
+            store.RunInfo(name="new", split="test"), {"wnli": Predictions(np.zeros(146, int))}
+        )
 
 
 def test_built_in_runs_cannot_be_removed(glue):
@@ -116,13 +118,13 @@ def test_a_flipped_bit_is_noticed(glue):
 def test_a_newer_format_is_refused_and_left_alone(glue, cli):
     folder = generated.add_run(glue, "future", ["probe"]).folder
     record = json.loads((folder / "run.json").read_text())
-    (folder / "run.json").write_text(json.dumps({**record, "format_version": 2, "new": 1}))
+    (folder / "run.json").write_text(json.dumps({**record, "format_version": 3, "new": 1}))
     before = {path: path.read_bytes() for path in folder.iterdir()}
     for command in (("remove", "future"), ("diagnose", "future")):
         done = cli(*command)
         assert done.code == 2
-        assert "'future' has format version 2" in done.err
-    with pytest.raises(InputError, match="format version 2"):
+        assert "'future' has format version 3" in done.err
+    with pytest.raises(InputError, match="format version 3"):
         store.save(
             store.RunInfo(name="future"), generated.predictions(glue, ["probe"]), replace=True
         )

@@ -5,6 +5,7 @@ import pytest
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
 from glue_core.intake import Hints, gather
+from glue_core.questions.score import score
 
 FAIRSEQ = ("contradiction", "neutral", "entailment")
 SHEET = Hints(column="pred_roberta-large", labels=FAIRSEQ)
@@ -31,7 +32,7 @@ def read(samples, name, hints):
     ],
 )
 def test_a_sample_gives_its_figures(real, samples, name, hints, expected):
-    card = submissions.scorecard(*read(samples, name, hints), resamples=100)
+    card = score(*read(samples, name, hints), resamples=100)
     for place, figure in expected.items():
         key, _, metric = place.partition(" ")
         found = card.tasks[key].metrics[metric] if metric else card.tasks[key].score

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from glue_core.benchmark import Benchmark
-from glue_core.benchmark.schema import SIGNED_METRICS
 from glue_core.errors import InputError
-from glue_core.intake.conventions import LM_EVAL, METRICS
+from glue_core.intake.conventions import LM_EVAL
 from glue_core.intake.records import Report, ReportedScores
+from glue_core.metrics import METRICS
 from glue_core.tables.nested import flatten
 from glue_core.tables.numbers import number
 from glue_core.text import squash
 
-_METRIC = {alias: metric for metric, aliases in METRICS.items() for alias in aliases}
+_METRIC = {word: key for key, metric in METRICS.items() for word in (squash(key), *metric.aliases)}
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
 # As in `eval_accuracy_mm`, `eval_mnli/acc` and `acc,none`.
 _KEY = re.compile(
@@ -58,28 +58,27 @@ def _report(
         task = next((part for part in owners if benchmark.named(part)), None)
         if (word not in _METRIC and word != "samples") or (owners and not task):
             continue
-        figure = number(str(value))
-        if math.isnan(figure) and str(value).casefold() not in ("nan", "none"):
+        parsed = number(str(value))
+        if math.isnan(parsed) and str(value).casefold() not in ("nan", "none"):
             raise InputError(f"{name}: '{path}' is not a number. Correct it, or remove it.")
         whose = (task, _SPLITS.get(key["split"]), bool(key["section"]))
-        found.setdefault(whose, {})[_METRIC.get(word, word)] = figure
+        found.setdefault(whose, {})[_METRIC.get(word, word)] = parsed
     scores = []
-    for (task, split, section), figures in found.items():
-        rows = figures.pop("samples", math.nan)
+    for (task, split, section), values in found.items():
+        rows = values.pop("samples", math.nan)
         if section:  # the second section of a task that has two
             pairs = [tasks for tasks in benchmark.scored.values() if len(tasks) == 2]
             task = pairs[0][1].key if pairs else None
-        if figures:
+        if values:
             count = None if math.isnan(rows) else int(rows)
-            scores.append(ReportedScores(_scaled(name, figures), task, split, count, limited))
+            scores.append(ReportedScores(_scaled(name, values), task, split, count, limited))
     return Report(name, form, tuple(scores)) if scores else None
 
 
-def _scaled(name: str, figures: dict[str, float]) -> dict[str, float]:
+def _scaled(name: str, values: dict[str, float]) -> dict[str, float]:
     """Tools write fractions, and people percentages."""
-    scale = 1 if any(abs(value) > 1 for value in figures.values()) else 100
-    for metric, value in figures.items():
-        lowest = -100 if metric in SIGNED_METRICS else 0
-        if value * scale < lowest or value * scale > 100:
+    scale = 1 if any(abs(value) > 1 for value in values.values()) else 100
+    for metric, value in values.items():
+        if value * scale < METRICS[metric].lowest or value * scale > 100:
             raise InputError(f"{name}: {value:g} is not a possible {metric}. Correct it.")
-    return {metric: round(value * scale, 10) for metric, value in sorted(figures.items())}
+    return {metric: round(value * scale, 10) for metric, value in sorted(values.items())}

@@ -1,7 +1,6 @@
 """Run a neural baseline: gather the rows, get their vectors, train, and answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from glue_core.models import checkpoint, examples
 from glue_core.models.checkpoint import Checkpoint
@@ -9,6 +8,7 @@ from glue_core.models.job import Job, Outcome, cache_folder
 from glue_core.models.neural import training, vectors
 from glue_core.models.neural.settings import Recipe
 from glue_core.models.neural.vectors import Vectors
+from glue_core.store import ModelInfo
 
 
 def run(job: Job, recipe: Recipe) -> Outcome:
@@ -42,17 +42,17 @@ def run(job: Job, recipe: Recipe) -> Outcome:
             predictions[task.key] = learner.predictions(source, learner.infer(source, asked[task]))
 
     used = {source: len(rows) for source, rows in fit.items()}
-    outcome = Outcome(
-        predictions,
-        skipped,
-        _description(recipe, frozen),
+    info = ModelInfo(
+        description=_description(recipe, frozen),
+        model=encoder.name if encoder else "",
+        revision=(encoder.revision or "") if encoder else "",
         training=f"{examples.describe(used)} Training stopped on other rows held out of train.",
         train_rows={task.key: rows for task, rows in used.items()},
         parameters=parameters,
         notes=("Glueboard's own version of a baseline in the GLUE paper, not the paper's model.",),
         traits=recipe.traits,
     )
-    return replace(outcome, model=encoder.name, revision=encoder.revision) if encoder else outcome
+    return Outcome(predictions, skipped, info)
 
 
 def _vectors(

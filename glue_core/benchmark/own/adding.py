@@ -1,5 +1,6 @@
-"""Add a user's own benchmark: check everything first, then keep its data and its declaration."""
+"""Add a user's own benchmark: check everything first, then save its data and its declaration."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,35 +8,35 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from glue_core import corpus, files, paths, store
 from glue_core.benchmark import (
     Benchmark,
     Split,
+    TagSet,
     Task,
     benchmark_keys,
     load_benchmark,
     save_benchmark,
 )
+from glue_core.benchmark.own.declaration import Declaration, OwnTask, mistakes, read_declaration
+from glue_core.benchmark.own.labelled import Labelled, read_labelled
 from glue_core.corpus import Gold, cache
 from glue_core.corpus.parse import fingerprint
+from glue_core.corpus.tags import distinct_tags
 from glue_core.errors import CorpusMissingError, InputError, NameInUseError
 from glue_core.notices import fix
 from glue_core.scoring.resample import measure
-from glue_core.submissions.declaration import (
-    METRICS,
-    Declaration,
-    OwnTask,
-    mistakes,
-    read_declaration,
-)
-from glue_core.submissions.labelled import Labelled, read_labelled
+
+# Every category is scored on every draw, with three counts for each class.
+MAX_CATEGORIES, MAX_CATEGORIES_BY_CLASSES = 5_000, 100_000
 
 Data = Mapping[str, Labelled]  # by split
 
 
 def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list[str]]:
-    """The benchmark as it was kept, and notes on how its files were read."""
+    """The benchmark as it was saved, and notes on how its files were read."""
     declared = read_declaration(path)
     tasks, data, faults = {}, {}, []
     for key, own in declared.tasks.items():
@@ -49,15 +50,19 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
     about = declared.model_dump(include={"key", "name", "description", "citation"})
     benchmark = Benchmark(**about, tasks=tasks)
     with files.locked(paths.home() / "benchmarks"):
+        old = benchmark  # stands in for one that is new, or damaged
         if declared.key in benchmark_keys():
             if not replace:
                 raise NameInUseError(
                     f"There is already a benchmark '{declared.key}'. Set another key.",
                     fix("Or, to overwrite it and keep its runs,", replace=True),
                 )
-            if faults := list(_broken_runs(benchmark, data)):
+            # The runs of a damaged one cannot be removed first, so they are named afterwards.
+            with suppress(InputError):
+                old = load_benchmark(declared.key)
+            if old is not benchmark and (faults := list(_broken_runs(old, benchmark, data))):
                 raise mistakes(path, faults)
-        _save(benchmark, declared, data)
+        _save(old, benchmark, declared, data)
     return benchmark, [
         note for splits in data.values() for one in splits.values() for note in one.notes
     ]
@@ -71,9 +76,10 @@ def _draft(declared: Declaration, key: str, own: OwnTask) -> Task:
         if own.diagnostic and task.train and _shape(task) == _shape(own)
     )
     same = {"description", "example", "credit", "terms", "kind", "inputs", "labels", "bounds"}
-    default = METRICS[own.kind] if own.kind == "regression" else ("accuracy",)
+    default = ("pearson", "spearmanr") if own.kind == "regression" else ("accuracy",)
     return Task(
-        **own.model_dump(include={*same, "tags", "diagnostic"}),
+        **own.model_dump(include={*same, "diagnostic"}),
+        tag_sets={"tags": TagSet(columns=own.tags)} if own.tags else {},
         key=key,
         benchmark=declared.key,
         name=own.name or key,
@@ -106,10 +112,22 @@ def _read(folder: Path, task: Task, own: OwnTask) -> tuple[Data, list[str]]:
             for tag in own.tags
             if not any(tag in one.tags for one in data.values())
         ]
+        faults += _too_many_categories(task, own, data)
         seen = _visible(own, data)
         if task.kind == "regression" and not own.bounds and len({*_joined(seen)}) < 2:
             faults.append("bounds is missing, and the labels do not give it. Add bounds = [0, 5].")
     return data, faults
+
+
+def _too_many_categories(task: Task, own: OwnTask, data: Data) -> Iterator[str]:
+    most = min(MAX_CATEGORIES, MAX_CATEGORIES_BY_CLASSES // max(len(task.labels), 1))
+    for split in data.keys() - {"train"}:
+        count = sum(len(distinct_tags(data[split].frame[column])) for column in own.tags)
+        if count > most:
+            yield (
+                f"tags makes {count:,} categories on {split}, and the limit for this task is "
+                f"{most:,}. Leave out a column such as an id, or merge rare tags."
+            )
 
 
 def _visible(own: OwnTask, data: Data) -> dict[str, Any]:
@@ -156,40 +174,56 @@ def _floor(task: Task, labels: Any) -> dict[str, float]:
     if task.kind == "regression":
         return dict.fromkeys(task.metrics, 0.0)
     constant = np.full_like(labels, np.bincount(labels).argmax())
-    figures = measure(task, Gold(labels, "", None, {}), constant)
-    return {metric: round(value, 4) for metric, value in figures.items() if not math.isnan(value)}
+    scores = measure(task, Gold(labels), constant)
+    return {metric: round(value, 4) for metric, value in scores.items() if not math.isnan(value)}
 
 
-def _broken_runs(new: Benchmark, data: Mapping[str, Data]) -> Iterator[str]:
+def _broken_runs(old: Benchmark, new: Benchmark, data: Mapping[str, Data]) -> Iterator[str]:
     """Runs keep class numbers by row, so their tasks must keep their rows and classes."""
-    try:
-        old = load_benchmark(new.key)
-    except InputError:  # it is damaged, and is being mended
-        return
     for run in store.catalogue(old).runs.values():
+        split = run.info.split
         for key in (*(run.file.tasks if run.file else ()), *run.info.reported):
             before, after = old.tasks.get(key), new.tasks.get(key)
-            if before and not (after and _fits(before, after, run.info.split, data[key])):
+            now = data[key].get(after.split_name(split)) if after else None
+            if before and not (after and now and _same_examples(before, after, split, now.frame)):
                 yield (
-                    f"tasks.{key} no longer has the {run.info.split} rows or the classes that the "
-                    f"run '{run.name}' answers. Remove the run first, or set another key."
+                    f"tasks.{key} no longer has the {split} rows or the classes that the run "
+                    f"'{run.name}' answers. Remove the run first, or set another key."
                 )
 
 
-def _fits(before: Task, after: Task, split: str, data: Data) -> bool:
-    if not after.has(split) or (before.kind, before.labels) != (after.kind, after.labels):
+def _same_examples(before: Task, after: Task, split: str, frame: pd.DataFrame) -> bool:
+    """A corrected sentence is still its example. One that stands in another row is not."""
+    if (before.kind, before.labels, before.split(split).rows) != (
+        after.kind,
+        after.labels,
+        len(frame),
+    ):
         return False
-    if before.split(split).rows != after.split(split).rows:
+    try:
+        stored = corpus.load(before, split)
+    except CorpusMissingError:
+        return True
+    kept = [(name, name) for name in after.inputs if name in before.inputs]
+    pairs = kept or list(zip(before.inputs, after.inputs, strict=False))  # they were renamed
+    if len(stored) != len(frame) or any(name not in stored for name, _ in pairs):
         return False
-    with suppress(CorpusMissingError):
-        texts = corpus.load(before, split)[before.inputs[0]].to_numpy()
-        now = data[after.split_name(split)].frame[after.inputs[0]].to_numpy()
-        moved = (texts != now) & np.isin(now, texts)  # a corrected sentence is still its row
-        return not moved.any() and bool((texts == now).mean() > 0.5)
-    return True
+    was = pd.MultiIndex.from_frame(stored[[name for name, _ in pairs]])
+    now = pd.MultiIndex.from_frame(frame[[name for _, name in pairs]])
+    changed = np.asarray(was != now)
+    return not (changed & now.isin(was)).any() and bool(changed.mean() < 0.5)
 
 
-def _save(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]) -> None:
+def _edition(before: Task, after: Task, split: str, frame: pd.DataFrame) -> str:
+    held = corpus.holding(before, split)
+    if held and held.edition and before.has(split) and _same_examples(before, after, split, frame):
+        return held.edition
+    return hashlib.sha256(frame[list(after.inputs)].to_json().encode()).hexdigest()[:16]
+
+
+def _save(
+    old: Benchmark, benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]
+) -> None:
     """Labels are hidden before anything is shown, and the declaration is written last."""
     for key, task in benchmark.tasks.items():
         hidden = declared.tasks[key].hidden
@@ -197,8 +231,10 @@ def _save(benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data])
             frame = one.frame
             if hidden and split == "test":
                 cache.hide(task, frame)
-                frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tags, ""))
-            cache.save(task, split, frame)
+                frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tag_columns, ""))
+            cache.save(
+                task, split, frame, edition=_edition(old.tasks.get(key, task), task, split, frame)
+            )
     save_benchmark(benchmark)
     still = {f"{key}.parquet" for key, own in declared.tasks.items() if own.hidden}
     for stale in (paths.home() / "hidden" / benchmark.key).glob("*.parquet"):

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.benchmark.own.declaration import OwnTask
 from glue_core.errors import InputError
 from glue_core.intake import gather
 from glue_core.intake.answers import ambiguous_thousands
@@ -20,7 +21,6 @@ from glue_core.intake.conventions import BOOLEANS, TRUTH
 from glue_core.intake.ids import find_ids
 from glue_core.intake.labels import in_order, read_classes, vocabulary
 from glue_core.predictions import INVALID
-from glue_core.submissions.declaration import OwnTask
 from glue_core.tables import read_table
 from glue_core.tables.grid import Lexicon
 from glue_core.tables.headings import ID_HEADINGS

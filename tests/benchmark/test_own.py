@@ -7,8 +7,8 @@ import pytest
 import glue_core
 from glue_core import corpus, store
 from glue_core.benchmark import benchmark_keys, load_benchmark
+from glue_core.benchmark.own.adding import add_benchmark
 from glue_core.errors import InputError
-from glue_core.submissions.own import add_benchmark
 from tests.intake import made_up as up
 
 TOML = """name = "Kurs"

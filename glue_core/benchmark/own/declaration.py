@@ -14,13 +14,11 @@ from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
 from glue_core.intake import gather
 from glue_core.intake.labels import fold
+from glue_core.metrics import metrics_for
 from glue_core.tables.decoding import tidy_text
 from glue_core.text import squash
 
-METRICS = {
-    "classification": ("accuracy", "f1", "macro_f1", "matthews_correlation"),
-    "regression": ("pearson", "spearmanr"),
-}
+MAX_CLASSES = 1_500  # a scorecard holds the confusion matrix, which grows with the square
 RESERVED = ("label", "index", "gold", "prediction")  # Glueboard's own columns beside the inputs
 
 _KEY = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
@@ -176,13 +174,15 @@ def _of_answers(task: OwnTask) -> Iterator[str]:
                 f"labels needs two or more names, as in labels = {_EXAMPLES['labels']}; F1 is "
                 'that of the second. For numbers, add kind = "regression" instead.'
             )
+        elif len(task.labels) > MAX_CLASSES:
+            yield f"labels has {len(task.labels):,} classes, and the limit is {MAX_CLASSES:,}."
         elif len({fold(label) for label in task.labels} - {""}) < len(task.labels):
             yield "labels has an empty or repeated name. Give each class once."
         if task.bounds:
             yield 'bounds is for numbers. Remove it, or add kind = "regression".'
     for metric in task.metrics:
-        if metric not in METRICS[task.kind]:
-            choices = ", ".join(METRICS[task.kind])
+        if metric not in metrics_for(task.kind):
+            choices = ", ".join(metrics_for(task.kind))
             yield f"metrics has '{metric}', which is none of {task.kind}'s. Choose from: {choices}."
     if len(set(task.metrics)) < len(task.metrics):
         yield "metrics has a repeated name. Give each once."

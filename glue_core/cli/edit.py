@@ -1,0 +1,39 @@
+"""`glueboard edit`: rename, describe or group a run, or change its metadata."""
+
+from typing import Annotated, Any
+
+import typer
+
+from glue_core import store
+from glue_core.benchmark import load_benchmark
+from glue_core.cli import options, show
+from glue_core.questions import runs
+from glue_core.store.metadata import written
+
+
+def edit(
+    run: Annotated[str, typer.Argument(help="A run, or a group to change each of its runs.")],
+    name: Annotated[str | None, typer.Option("--name", "--rename", help="Its new name.")] = None,
+    group: Annotated[str | None, typer.Option(help="Its group of seeds; '' for none.")] = None,
+    description: Annotated[str | None, options.DESCRIPTION] = None,
+    link: Annotated[str | None, options.LINK] = None,
+    parameters: options.Parameters = None,
+    seed: options.TrainingSeed = None,
+    metadata: options.Set = None,
+    unset: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Remove this metadata; may be repeated.")
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="The metadata is for this task alone.")] = None,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Rename, describe or group a run, or change its metadata."""
+    changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "link": link}
+    changes |= {"description": description, "parameters": parameters}
+    changes["metadata"] = dict.fromkeys(unset or ()) | options.metadata(metadata)
+    changed = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
+    for one in changed:
+        now = written(store.entry_of(one.name, [one]).columns)
+        show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")
+    if as_json:
+        show.document({"runs": [runs.run_json(one) for one in changed]})

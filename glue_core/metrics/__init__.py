@@ -1,0 +1,118 @@
+"""Every metric, as one record. A metric is a share or a correlation, and higher is better.
+
+A function gets what its kind of task has, for many draws at once, and returns a value for each:
+`Counts` for classification, `Weighted` points for regression, and `Sums` for the other two.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from glue_core.metrics.correlation import pearson, spearman
+from glue_core.predictions import Floats
+
+Kind = Literal["classification", "regression", "text", "grouped"]
+
+
+class Counts(NamedTuple):
+    """By class, on the last axis. `said` ends with a class of its own for invalid answers."""
+
+    right: Floats
+    gold: Floats
+    said: Floats
+
+
+class Sums(NamedTuple):
+    """Over free-text answers, or over groups of examples such as a question's."""
+
+    n: Floats
+    exact: Floats  # answers, or groups, that are wholly right
+    partly: Floats  # the answers' token F1; or the groups that got one answer throughout
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    name: str
+    functions: Mapping[Kind, Any]  # a function for each kind of task that it suits
+    aliases: tuple[str, ...] = ()  # as tools write it, without case or punctuation
+    short: str = ""  # for a narrow heading, if not the name
+    lowest: float = 0  # the highest is 100
+
+
+def accuracy(counts: Counts) -> Floats:
+    return np.asarray(_total(counts.right) / _total(counts.gold))
+
+
+def macro_f1(counts: Counts) -> Floats:
+    """The mean over the classes that occur, as in scikit-learn."""
+    seen = counts.gold + counts.said[..., :-1]
+    return np.asarray(_total(2 * counts.right / np.maximum(seen, 1)) / (seen > 0).sum(-1))
+
+
+def f1(counts: Counts) -> Floats:
+    """That of the positive class; with more than two classes, the macro average."""
+    right, gold, said = counts
+    if gold.shape[-1] > 2:
+        return macro_f1(counts)
+    return np.asarray(2 * right[..., 1] / np.maximum(gold[..., 1] + said[..., 1], 1))
+
+
+def matthews(counts: Counts) -> Floats:
+    """Gorodkin's R_K. Constant answers give 0, as on the server; constant labels, no value."""
+    right, gold, said = counts
+    n = _total(gold)
+    covariance = _total(right) * n - _total(gold * said[..., :-1])
+    gold_spread, said_spread = n * n - _total(gold * gold), n * n - _total(said * said)
+    value = np.where(said_spread > 0, covariance / np.sqrt(gold_spread * said_spread), 0.0)
+    return np.where(gold_spread > 0, value, np.nan)
+
+
+def exactly_right(sums: Sums) -> Floats:
+    return sums.exact / sums.n
+
+
+def partly_right(sums: Sums) -> Floats:
+    return sums.partly / sums.n
+
+
+def _total(by_class: Floats) -> Floats:
+    return np.asarray(np.einsum("...i->...", by_class))  # `sum` is slow over a short last axis
+
+
+_EVERY = (
+    Metric(
+        "accuracy",
+        "accuracy",
+        {"classification": accuracy},
+        ("acc", "evalaccuracy"),
+        short="acc",
+    ),
+    Metric("f1", "F1", {"classification": f1, "text": partly_right}, ("f1a", "f1score")),
+    Metric("macro_f1", "macro F1", {"classification": macro_f1}, ("f1macro",)),
+    Metric(
+        "matthews_correlation",
+        "Matthews correlation",
+        {"classification": matthews},
+        ("matthewscorrcoef", "matthews", "mcc"),
+        short="MCC",
+        lowest=-100,
+    ),
+    Metric("pearson", "Pearson", {"regression": pearson}, ("pearsonr",), lowest=-100),
+    Metric("spearmanr", "Spearman", {"regression": spearman}, ("spearman",), lowest=-100),
+    Metric(
+        "exact_match",
+        "exact match",
+        {"text": exactly_right, "grouped": exactly_right},
+        ("em",),
+        short="EM",
+    ),
+    Metric("gender_parity", "gender parity", {"grouped": partly_right}),
+)
+METRICS = {metric.key: metric for metric in _EVERY}
+
+
+def metrics_for(kind: Kind) -> list[str]:
+    return [key for key, metric in METRICS.items() if kind in metric.functions]

@@ -1,0 +1,173 @@
+"""Is the gap between two models real?"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from glue_core import corpus
+from glue_core.analysis import compare as analysis
+from glue_core.analysis.average import Average, average_of, fitting_preset, with_diagnostics
+from glue_core.analysis.compare import Comparison, Gap
+from glue_core.analysis.contrast import contrast
+from glue_core.analysis.findings import of_slice
+from glue_core.analysis.inference import significant
+from glue_core.analysis.verdict import verdict
+from glue_core.export.render import ExportTable
+from glue_core.export.tables import comparison_table
+from glue_core.notices import Notice, notice
+from glue_core.questions.lookup import Query, candidates
+from glue_core.questions.result import Block, Result, TextTable, ends, plain
+from glue_core.store import Entry
+from glue_core.submissions import Results
+from glue_core.text import DASH, PLAIN, Style, items, p_value, rounded, span
+
+
+@dataclass(frozen=True)
+class CompareResult(Result):
+    comparison: Comparison
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.comparison
+        said, within = verdict(found), contrast(found)
+        slices = [
+            {
+                "task": piece.task.key,
+                "slice": piece.slice.name,
+                "n": piece.n,
+                "error_a": piece.other_inside,
+                "error_b": piece.inside,
+                "error_a_elsewhere": piece.other_outside,
+                "error_b_elsewhere": piece.outside,
+                "p": piece.p,
+                "p_adjusted": piece.p_adjusted,
+            }
+            for piece in within.slices
+        ]
+        document = {
+            "a": found.a.name,
+            "b": found.b.name,
+            "split": found.a.split,
+            "verdict": [said.headline, *said.details, *said.caveats],
+            "tasks": {key: asdict(gap) for key, gap in found.tasks.items()},
+            "overall": asdict(found.overall) if found.overall else None,
+            "categories": {
+                key: {name: asdict(gap) for name, gap in gaps.items()}
+                for key, gaps in within.categories.items()
+            },
+            "slices": slices,
+            "warnings": self._warnings(),
+            "resamples": found.draws,
+            "seed": found.seed,
+        }
+        return dict(plain(document))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each task, and one named `overall` for their average."""
+        gaps = zip([*self.comparison.tasks, "overall"], self.comparison.gaps, strict=False)
+        records = [
+            {"task": key, "metric": g.measure, "a": g.a, "b": g.b, "difference": g.difference}
+            | {**ends(g.interval), "p": g.p, "p_adjusted": g.p_adjusted, "n": g.n}
+            for key, g in gaps
+        ]
+        numbers = dict.fromkeys(("a", "b", "difference", "p", "p_adjusted"), "float64")
+        return pd.DataFrame(records).astype({**numbers, "n": "Int64"})
+
+    def chart(self) -> Any:
+        """The gap on each task, with its interval."""
+        from glue_core.charts import gaps
+
+        return gaps.by_task(self.comparison)
+
+    def export(self) -> ExportTable:
+        return comparison_table(self.comparison)
+
+    def sentence(self, style: Style = PLAIN) -> str:
+        return style.plain(verdict(self.comparison).headline)
+
+    def blocks(self) -> Iterator[Block]:
+        found, benchmark = self.comparison, self.comparison.a.benchmark
+        said, within = verdict(found), contrast(found)
+        yield from said.details
+        yield f"\nA is {found.a.name}; B is {found.b.name}."
+        yield _table("Task", found.gaps)
+        for key, gaps in within.categories.items():
+            coarse = [name for name in gaps if not benchmark.category(name).parent]
+            shown = [g for g in gaps.values() if g.name in coarse or significant(g.p_adjusted)]
+            yield _table(f"{benchmark.tasks[key].name} category", shown)
+        if within.categories:
+            yield "Fine categories are listed where the gap is significant. The JSON has them all."
+        yield from (
+            of_slice(s, "B", "A").sentence for s in within.slices if significant(s.p_adjusted)
+        )
+        yield from said.caveats
+
+    def remarks(self) -> list[Notice]:
+        return self.comparison.a.benchmark.naming_tasks(self._warnings())
+
+    def _warnings(self) -> list[Notice]:
+        """On results that were read just now. A stored run's were given when it was saved."""
+        return [
+            notice(f"({entry.name}) {warning.message}", *warning.fixes, task=warning.task)
+            for entry in (self.comparison.a, self.comparison.b)
+            if entry.run and entry.run.folder is None
+            for warning in entry.warnings
+        ]
+
+
+def compare(
+    a: Entry | Results,
+    b: Entry | Results,
+    query: Query,
+    tasks: str | Sequence[str] | None = None,
+    preset: str | None = None,
+) -> CompareResult:
+    """B against A. For anything but entries, the labels that are lacking are downloaded."""
+    names = [*items(tasks), *items(query.hints.task)]
+    if not (isinstance(a, Entry) and isinstance(b, Entry)):
+        a, b = _on_one_split(a, b, query)
+        wanted = (task for part in _average(a, b, names, preset).parts for task in part.tasks)
+        both = [task for task in wanted if a.answered(task.key) and b.answered(task.key)]
+        corpus.ensure_labels(both, a.split, query.progress)
+    average = _average(a, b, names, preset)
+    return CompareResult(analysis.compare(a, b, average, query.resamples, query.seed))
+
+
+def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
+    pairs = list(product(candidates(a, query, "A"), candidates(b, query, "B")))
+    first, second = next((pair for pair in pairs if pair[0].split == pair[1].split), pairs[0])
+    if first.name == second.name and str(a) != str(b):  # files of one name, in different folders
+        return replace(first, name=str(a)), replace(second, name=str(b))
+    return first, second
+
+
+def _average(a: Entry, b: Entry, tasks: Sequence[str], preset: str | None) -> Average:
+    average = average_of(a.benchmark, preset or fitting_preset(a.benchmark, a, b), tasks)
+    return average if tasks or preset else with_diagnostics(average)
+
+
+def _table(subject: str, gaps: Iterable[Gap]) -> TextTable:
+    header = [
+        subject,
+        "A",
+        "B",
+        "B - A",
+        "95% interval",
+        "Adjusted p",
+        "Only A",
+        "Only B",
+        "Metric",
+    ]
+    rows = [
+        [
+            *(g.name, rounded(g.a), rounded(g.b), rounded(g.difference, signed=True)),
+            *(span(g.interval, signed=True), p_value(g.p_adjusted)),
+            *(f"{g.agreement[side]:,}" if g.agreement else DASH for side in ("only_a", "only_b")),
+            g.measure if g.n else "",
+        ]
+        for g in gaps
+    ]
+    kept = [i for i in range(len(header)) if any(row[i] not in ("", DASH) for row in rows)]
+    return TextTable([header[i] for i in kept], [[row[i] for i in kept] for row in rows])

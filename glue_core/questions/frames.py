@@ -1,0 +1,64 @@
+"""Stored scores and answers as tidy frames, for a user's own analysis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glue_core import corpus
+from glue_core.analysis import examples as outcomes
+from glue_core.benchmark import Task
+from glue_core.errors import InputError
+from glue_core.questions.lookup import Query, candidates
+from glue_core.questions.result import with_metadata
+from glue_core.questions.score import COLUMNS, records
+from glue_core.store import NO_PREDICTIONS, Run
+from glue_core.submissions import Results
+
+
+def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row for each run, task and metric. A task's own metadata overrides the run's."""
+    rows, metadata = [], []
+    for info, card in ((run.info, run.card) for run in runs):
+        for record in records(card):
+            about = {"run": info.name, "group": info.group, "seed": info.seed}
+            rows.append(about | record | {"parameters": info.parameters})
+            metadata.append(info.metadata | info.task_metadata.get(record["task"], {}))
+    frame = pd.DataFrame(
+        rows, columns=["run", "group", "seed", *COLUMNS, "parameters"], dtype=object
+    )
+    frame = frame.astype({"value": float, "parameters": "Int64"}).infer_objects()
+    if all(not isinstance(run.info.seed, str) for run in runs):
+        frame["seed"] = frame["seed"].astype("Int64")
+    return with_metadata(frame, metadata)
+
+
+def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
+    """A row for each example. A private label or an unanswered example is a missing value."""
+    task = query.benchmark.task(query.hints.task or "")
+    if len(sections := query.benchmark.select(query.hints.task)) > 1:
+        keys = " and ".join(section.key for section in sections)
+        raise InputError(f"'{query.hints.task}' has two sections, {keys}. Name one of them.")
+    entries = [candidates(one, query, f"predictions {n}")[0] for n, one in enumerate(models, 1)]
+    if cited := [entry.name for entry in entries if entry.published]:
+        raise InputError(f"'{cited[0]}' is published, with {NO_PREDICTIONS}.")
+    split = query.hints.split or (entries[0].split if entries else "dev")
+    if not task.diagnostic and any(entry.split != split for entry in entries):
+        raise InputError("Dev and test hold other examples. Choose runs of one split.")
+    task.split(split)
+    corpus.ensure_labels([task], split)
+    frame = corpus.ensure(task, split)[list(task.inputs)].rename_axis("index")
+    gold, rows = corpus.gold(task, split), np.arange(len(frame))
+    frame["gold"] = _readable(task, gold.labels) if gold else None
+    frame["tags"] = outcomes.tags_of(task, split, rows) if gold else ""
+    for run in dict.fromkeys(run for entry in entries for run in entry.runs):
+        if (answers := run.predictions.get(task.key)) is None:
+            raise InputError(f"'{run.name}' has no predictions for {task.name}.")
+        name = f"{run.name} (run)" if run.name in frame else run.name
+        frame[name] = pd.Series(_readable(task, answers.values), answers.rows)
+    return frame
+
+
+def _readable(task: Task, values: np.ndarray) -> Any:
+    return values if task.kind == "regression" else outcomes.written(task, values)

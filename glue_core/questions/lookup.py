@@ -1,0 +1,57 @@
+"""Turn what a user gave (a run, a group, a published entry, a path or answers) into entries."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glue_core import corpus, store, submissions
+from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError, unknown
+from glue_core.intake import Hints
+from glue_core.notices import fix
+from glue_core.questions.score import score
+from glue_core.scoring import DRAWS, SEED
+from glue_core.store import Entry, Run
+from glue_core.submissions import Results
+
+
+@dataclass(frozen=True)
+class Query:
+    """The options that `score` shares with the questions that take a run or its results."""
+
+    benchmark: Benchmark
+    hints: Hints = field(default_factory=Hints)
+    resamples: int = DRAWS
+    seed: int = SEED
+    progress: corpus.Progress | None = None
+
+
+def all_entries(benchmark: Benchmark) -> list[Entry]:
+    """Those of every board, dev first."""
+    boards = sorted(store.board_keys(benchmark), key=lambda key: key != "dev")
+    return [entry for key in boards for entry in store.entries(benchmark, key, everything=True)]
+
+
+def candidates(what: Results, query: Query, unnamed: str = "predictions") -> list[Entry]:
+    """A name may stand on several boards. It wins over a path, which `./` makes plain."""
+    benchmark = query.benchmark
+    if isinstance(what, str):
+        every = all_entries(benchmark)
+        known = [*every, *(seed for entry in every if entry.is_group for seed in entry.seeds)]
+        named = [entry for entry in known if entry.name == what]
+        if chosen := [entry for entry in named if query.hints.split in (None, entry.split)]:
+            return chosen
+        if named:
+            problem = f"'{what}' is on {named[0].split}, not {query.hints.split}."
+            raise InputError(problem, fix("To use it,", split=named[0].split))
+        for fault in store.catalogue(benchmark).unreadable.values():
+            if fault.name == what:
+                raise fault
+        if not os.path.exists(what):  # noqa: PTH110 - Path raises on a name too long for a file
+            raise unknown("run, group or file named", what, (entry.name for entry in known))
+    submission = submissions.read_results(what, benchmark, query.hints, query.progress)
+    card = score(submission, benchmark, resamples=query.resamples, seed=query.seed)
+    name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
+    info = store.describe(name="unsaved", benchmark=benchmark.key, split=card.split)
+    info = info.model_copy(update={"name": name, "reported": submission.reported})  # of any length
+    return [store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])]

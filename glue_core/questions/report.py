@@ -1,0 +1,27 @@
+"""What should a reader know of one model?"""
+
+from glue_core import corpus, store
+from glue_core.export.report import report_html
+from glue_core.questions.lookup import Query, all_entries, candidates
+from glue_core.scoring import score_run
+from glue_core.store import Run
+from glue_core.submissions import Results
+
+
+def report(what: Results, query: Query) -> tuple[str, str]:
+    """The model's name, and one HTML file about it."""
+    benchmark, entry = query.benchmark, candidates(what, query)[0]
+    tasks = benchmark.select(query.hints.task) or list(benchmark.tasks.values())
+    corpus.ensure_labels([t for t in tasks if entry.answered(t.key)], entry.split, query.progress)
+    run = entry.run
+    if run and (run.card.resamples, run.card.seed) != (query.resamples, query.seed):
+        card, _ = score_run(
+            benchmark,
+            entry.split,
+            run.predictions,
+            run.info.reported,
+            resamples=query.resamples,
+            seed=query.seed,
+        )
+        entry = store.entry_of(entry.name, [Run(run.info, card, unsaved=run.predictions)])
+    return entry.name, report_html(entry, tuple(all_entries(benchmark)), tasks, query.progress)

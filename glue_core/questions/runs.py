@@ -1,0 +1,145 @@
+"""Where does a run go, what is stored of it, and how is it changed?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pandas as pd
+
+from glue_core import store, submissions
+from glue_core.benchmark import Benchmark
+from glue_core.corpus import Progress
+from glue_core.errors import InputError
+from glue_core.intake import Hints
+from glue_core.notices import Notice, fix, notice
+from glue_core.questions.frames import scores_of
+from glue_core.questions.result import Block, Result, TextTable, plain
+from glue_core.scoring import Scorecard
+from glue_core.store import Run, RunInfo
+from glue_core.submissions import Saved, trees
+from glue_core.text import PLAIN, Style, counted, first_few, rounded
+
+_ORIGIN = {"command", "model", "revision", "training", "train_rows", "traits"}
+_SHOWN = {"name", "group", "description", "link", "parameters", "team", "private"}
+
+
+def destination(
+    benchmark: Benchmark, name: str | None, into: str | None, replace: bool, **details: Any
+) -> RunInfo:
+    """The description to save under, once it is sure that the name can be used."""
+    if (name is None) == (into is None):
+        raise InputError(
+            "Say where the run goes, in one way.",
+            fix("For a new run,", name=None),
+            fix("To add tasks to a run,", into=None),
+            fix("For a tree of runs,", pattern=None),
+        )
+    info = store.describe(name=name or into or "", benchmark=benchmark.key, **_given(details))
+    submissions.check_destination(info, into=into is not None, replace=replace)
+    return info
+
+
+def run_json(run: Run, card: Scorecard | None = None) -> dict[str, Any]:
+    """A run's description and scorecard. `seed` is the bootstrap's, as in every scorecard."""
+    info = run.info
+    origin = info.model_dump(include=_ORIGIN) | {"notes": store.entry_of(run.name, [run]).notes}
+    about = info.model_dump(include=_SHOWN | {"metadata", "task_metadata"})
+    return (
+        dict(plain(about | {"training_seed": info.seed, "origin": origin}))
+        | (card or run.card).to_json()
+    )
+
+
+def edit(
+    benchmark: Benchmark, name: str, /, *, task: str | None = None, **changes: Any
+) -> list[Run]:
+    """Change a run, or each run of a group. With `task`, the metadata is that task's."""
+    changes = {key: value for key, value in changes.items() if value not in (None, {})}
+    if not changes:
+        raise InputError("There is nothing to change.", fix("For example,", description=None))
+    if tasks := benchmark.select(task):
+        own = changes.pop("metadata", {})
+        changes["task_metadata"] = {one.key: own for one in tasks}
+    if changes.get("group") == "":
+        changes["group"] = None
+    runs = store.catalogue(benchmark).runs
+    seeds = [] if name in runs else [run for run in runs if runs[run].info.group == name]
+    if seeds and "name" in changes:
+        changes["group"] = changes.pop("name")
+    return store.update(benchmark, *seeds or [name], **changes)
+
+
+@dataclass(frozen=True)
+class TreeResult(Result):
+    benchmark: Benchmark
+    saved: Sequence[Saved]
+    files: Sequence[Mapping[str, str | None]]  # for each run: its files, and their tasks
+    unmatched: Sequence[str]
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = zip(self.saved, self.files, strict=True)
+        runs = [run_json(one.run, one.card) | {"files": files} for one, files in pairs]
+        return {"runs": runs, "unmatched": list(self.unmatched)}
+
+    def to_frame(self) -> pd.DataFrame:
+        return scores_of([one.run for one in self.saved])
+
+    def chart(self) -> Any:
+        from glue_core.charts import scores
+
+        return scores.of_runs([one.run for one in self.saved])
+
+    def sentence(self, style: Style = PLAIN) -> str:
+        return f"Saved {style.strong(counted(len(self.saved), 'run'))}."
+
+    def blocks(self) -> Iterator[Block]:
+        rows, tasks = [], self.benchmark.tasks
+        for run, files in zip((one.run for one in self.saved), self.files, strict=True):
+            names = [tasks[key].name for key in run.predictions]
+            names += [f"{tasks[key].name} (self-reported)" for key in run.info.reported]
+            places = dict.fromkeys(str(PurePosixPath(f).parent) if "/" in f else f for f in files)
+            about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
+            rows.append((*about, ", ".join(names), ", ".join(places)))
+        yield TextTable(("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5))
+
+    def remarks(self) -> list[Notice]:
+        """Each warning once, with the runs that it is about."""
+        runs: dict[Notice, list[str]] = {}
+        for one in self.saved:
+            for warning in self.benchmark.naming_tasks(one.card.warnings):
+                runs.setdefault(warning, []).append(one.run.name)
+        said = [notice(f"({', '.join(names)}) {w.message}", *w.fixes) for w, names in runs.items()]
+        left = notice(f"Not matched, or without results: {first_few(self.unmatched)}")
+        return [*said, left] if self.unmatched else said
+
+
+def add_tree(
+    roots: Sequence[Any],
+    pattern: str,
+    benchmark: Benchmark,
+    hints: Hints,
+    name: str | None,
+    into: str | None,
+    *,
+    group: str | None,
+    replace: bool,
+    progress: Progress | None = None,
+    **details: Any,
+) -> TreeResult:
+    """Save a run for each match of the pattern. All get the same `details`."""
+    if into or len(roots) > 1 or not isinstance(roots[0], str | PathLike):
+        raise InputError("A pattern makes new runs of one folder. Give one, and no run to add to.")
+    root = Path(roots[0])
+    common = store.describe(name="each", benchmark=benchmark.key, **_given(details))
+    tree = trees.read_tree(
+        root, pattern, benchmark, hints, name=name, group=group, progress=progress
+    )
+    saved = trees.save_tree(tree, common, replace=replace, progress=progress)
+    files = [{r.file: r.task for r in submission.readings} for _, submission in tree.branches]
+    return TreeResult(benchmark, saved, files, tree.unmatched)
+
+
+def _given(details: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in details.items() if value not in (None, "")}

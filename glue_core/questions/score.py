@@ -1,0 +1,112 @@
+"""What do these predictions score?"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.corpus import Progress
+from glue_core.intake import Submission
+from glue_core.notices import Notice, as_keywords
+from glue_core.questions.result import Block, Result, TextTable, ends, plain
+from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
+from glue_core.submissions import annotated
+from glue_core.text import PLAIN, Style, counted, interval_clause, rounded, span
+
+COLUMNS = ["task", "metric", "value", "low", "high", "n", "partial"]
+
+
+class ScoreResult(Scorecard, Result):
+    """A scorecard that can show itself."""
+
+    @classmethod
+    def of(cls, card: Scorecard) -> "ScoreResult":
+        return cls.model_construct(**dict(card))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each task and metric."""
+        return pd.DataFrame(records(self), columns=COLUMNS).astype({"value": float})
+
+    def chart(self) -> Any:
+        """Each task's score, with its interval."""
+        from glue_core.charts import scores
+
+        return scores.scorecard(self)
+
+    def sentence(self, style: Style = PLAIN) -> str:
+        benchmark = load_benchmark(self.benchmark)
+        name = style.plain(benchmark.name)
+        if self.score is None:
+            scored = style.strong(f"{counted(len(self.tasks), 'task')} scored")
+            needed = counted(len(benchmark.scored), "whole task")
+            return f"{scored} on {self.split}. A {name} score needs {needed}."
+        score = style.strong(rounded(self.score))
+        return f"{name} score on {self.split}: {score}{interval_clause(self.interval)}."
+
+    def blocks(self) -> Iterator[Block]:
+        tasks, rows = load_benchmark(self.benchmark).tasks, []
+        for key, own in self.tasks.items():
+            metrics = (f"{tasks[key].metric_name(m)} {rounded(v)}" for m, v in own.metrics.items())
+            marks = {"partial": own.partial, "self-reported": own.reported, "hidden": own.hidden}
+            name = tasks[key].name + "".join(f" ({mark})" for mark in marks if marks[mark])
+            rows.append(
+                (name, f"{own.n:,}", rounded(own.score), span(own.interval), ", ".join(metrics))
+            )
+        if rows:
+            yield TextTable(("Task", "Rows", "Score", "95% interval", "Metrics"), rows, (0, 4))
+        yield from filter(None, (tasks[key].disclosure for key in self.tasks))
+        yield from (f"{tasks[key].name}: not scored. {why}" for key, why in self.unscored.items())
+
+    def remarks(self) -> list[Notice]:
+        return load_benchmark(self.benchmark).naming_tasks(self.warnings)
+
+    def __repr__(self) -> str:
+        lines = [self.sentence(), *(f"Warning: {w.worded(as_keywords)}" for w in self.remarks())]
+        for block in self.blocks():
+            if isinstance(block, TextTable):
+                block = pd.DataFrame(block.rows, columns=list(block.header)).to_string(index=False)
+            lines.append(str(block))
+        return "\n".join(lines)
+
+    __str__ = __repr__
+
+
+def score(
+    submission: Submission,
+    benchmark: Benchmark,
+    *,
+    resamples: int = DRAWS,
+    seed: int = SEED,
+    hidden: bool = True,
+    progress: Progress | None = None,
+) -> ScoreResult:
+    """Nothing is stored. Without `hidden`, hidden labels are not used."""
+    submission.check()
+    card, _ = score_run(
+        benchmark,
+        submission.split,
+        submission.predictions,
+        submission.reported,
+        resamples=resamples,
+        seed=seed,
+        hidden=hidden,
+        progress=progress,
+    )
+    return ScoreResult.of(annotated(card, submission))
+
+
+def records(card: Scorecard) -> list[dict[str, Any]]:
+    return [
+        {"task": key, "metric": metric, "value": value, **ends(own.intervals.get(metric))}
+        | {"n": own.n, "partial": own.partial}
+        for key, own in card.tasks.items()
+        for metric, value in own.metrics.items()
+    ]
+
+
+def files_json(submission: Submission) -> dict[str, Any]:
+    """How each file was read, and why the others were left out."""
+    files = [asdict(r) | {"notices": [n.message for n in r.notices]} for r in submission.readings]
+    return {"files": plain(files), "skipped": {k: v.message for k, v in submission.skipped.items()}}

@@ -1,0 +1,162 @@
+"""Metrics in two steps: what each example counts for, then a score from the weighted counts.
+
+A unit is what a resample picks: an example, or a family of them. Units that count alike share a
+cell, so a draw needs only a weight for each cell. The counts are three numbers a class, never a
+confusion matrix, so memory grows with the number of classes and not with its square.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Task
+from glue_core.corpus import Gold
+from glue_core.metrics import METRICS, Counts, Sums
+from glue_core.metrics.correlation import Points
+from glue_core.predictions import INVALID, Floats, Indices
+from glue_core.scoring.outcomes import overlap
+
+DENSE = 2**20  # numbers in a table of counts; a larger one is sparse, which costs an import
+
+ByMetric = dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    sizes: Indices  # the units in each cell
+    of_unit: Indices | None  # None where each unit is a cell of its own
+    rows: Indices  # the examples that stand for the cells
+    of_row: Indices  # the cell of each of those
+
+
+def units(gold: Gold) -> Cells:
+    rows = np.arange(len(gold.labels))
+    unit = rows if gold.clusters is None else gold.clusters
+    return Cells(np.ones(unit.max() + 1, np.intp), None, rows, unit)
+
+
+def merged(task: Task, gold: Gold, *answers: NDArray[Any]) -> Cells:
+    """Examples with the same label and the same answers share a cell."""
+    if gold.clusters is not None or task.kind == "text":
+        return units(gold)
+    code = np.zeros(len(gold.labels), np.int64)
+    for values in (gold.labels, *answers):
+        if task.labels:
+            code = code * (len(task.labels) + 1) + columns(task, values)
+        else:
+            code = code * len(code) + np.unique(values, return_inverse=True)[1]
+    cell, kinds = pd.factorize(code, sort=True)
+    rows = np.empty(len(kinds), np.intp)
+    rows[cell] = np.arange(len(cell))
+    return Cells(np.bincount(cell), cell, rows, np.arange(len(kinds)))
+
+
+def columns(task: Task, values: NDArray[Any]) -> NDArray[Any]:
+    """Each answer's column of a confusion matrix, whose last is for invalid answers."""
+    return np.where(values == INVALID, len(task.labels), values)
+
+
+class Tally:
+    """One model's answers, ready to be scored under any weights on the cells.
+
+    Results are draws by subsets: all the examples, and then each of `subsets`, which are rows.
+    With subsets, the cells must be the `units`.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        gold: Gold,
+        values: NDArray[Any],
+        cells: Cells,
+        subsets: Sequence[Indices] = (),
+    ) -> None:
+        self.task, self.cells = task, cells
+        self.metrics = task.metrics
+        if subsets and task.labels:  # a category's accuracy is shown beside its score
+            self.metrics = tuple(dict.fromkeys((*task.metrics, "accuracy")))
+        parts = [(cells.rows, cells.of_row), *((rows, cells.of_row[rows]) for rows in subsets)]
+        answers = [(gold.labels[rows], values[rows], cell) for rows, cell in parts]
+        self.points = [Points(*part) for part in answers if task.kind == "regression"]
+        self.width = 3 * len(task.labels) + 4
+        self.table: Any = None if self.points else self._table(answers)
+
+    def under(self, weights: NDArray[Any]) -> ByMetric:
+        """Undefined is NaN."""
+        if self.table is not None:
+            return self.scores(summed(weights, self.table))
+        samples = [points.weighted(weights) for points in self.points]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {
+                key: 100 * np.stack([*map(METRICS[key].functions["regression"], samples)], axis=1)
+                for key in self.metrics
+            }
+
+    def observed(self) -> ByMetric:
+        """On the examples themselves: a value for each subset."""
+        return {key: values[0] for key, values in self.under(self.cells.sizes[None]).items()}
+
+    def scores(self, totals: Floats) -> ByMetric:
+        totals, classes = totals.reshape(len(totals), -1, self.width), len(self.task.labels)
+        right, missed, said = np.split(totals[..., :-3], [classes, 2 * classes], axis=-1)
+        said = said.copy()
+        said[..., :-1] += right
+        counts, sums = (
+            Counts(right, right + missed, said),
+            Sums(*np.moveaxis(totals[..., -3:], -1, 0)),
+        )
+        scores = {}
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for key in self.metrics:
+                functions = METRICS[key].functions
+                if classes and "classification" in functions:
+                    scores[key] = 100 * functions["classification"](counts)
+                else:
+                    scores[key] = 100 * functions["grouped" if classes else "text"](sums)
+        return scores
+
+    def _table(self, answers: Sequence[tuple[Any, Any, Indices]]) -> Any:
+        """Cells by counts, with a block of columns for each subset."""
+        shape = (len(self.cells.sizes), len(answers) * self.width)
+        entries = [
+            (cell, block * self.width + column, np.broadcast_to(amount, cell.shape))
+            for block, part in enumerate(answers)
+            for cell, column, amount in _counts(self.task, *part)
+        ]
+        cell, column, amount = map(np.concatenate, zip(*entries, strict=True))
+        if shape[0] * shape[1] <= DENSE:
+            return np.bincount(cell * shape[1] + column, amount, shape[0] * shape[1]).reshape(shape)
+        from scipy.sparse import csr_array
+
+        return csr_array((amount.astype(np.float32), (cell, column)), shape=shape)
+
+
+def summed(weights: NDArray[Any], table: Any) -> Floats:
+    """Draws by counts. A sparse table holds 32-bit numbers, which are exact up to 16 million."""
+    return np.asarray((table.T @ np.ascontiguousarray(weights.T, table.dtype)).T, np.float64)
+
+
+def _counts(
+    task: Task, gold: NDArray[Any], said: NDArray[Any], cell: Indices
+) -> Iterator[tuple[Indices, Indices, Any]]:
+    """Cells, columns and amounts: true positives, false negatives, false positives, `Sums`."""
+    classes, sums = len(task.labels), None
+    if task.kind == "text":
+        sums = np.array([overlap(*pair) for pair in zip(said, gold, strict=True)]).T
+    else:
+        gold, said = gold.astype(np.intp), said.astype(np.intp)
+        wrong = gold != said
+        # Of two classes, an invalid answer is the wrong one.
+        taken_for = 1 - gold if classes == 2 else columns(task, said)
+        yield cell, gold + classes * wrong, np.int8(1)
+        yield cell[wrong], 2 * classes + taken_for[wrong], np.int8(1)
+        if task.group:
+            groups = pd.DataFrame({"wrong": wrong, "said": said}).groupby(cell)
+            exact, alike = ~groups["wrong"].any(), groups["said"].nunique() == 1
+            cell, sums = exact.index.to_numpy(), np.array([np.ones(len(exact)), exact, alike])
+    for place, amounts in enumerate(() if sums is None else sums):
+        yield cell, np.full(len(cell), 3 * classes + 1 + place), amounts

@@ -1,0 +1,179 @@
+"""A row of a board: a run, a group of seeds, or published scores."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from statistics import fmean, stdev
+from typing import Any, Literal
+
+import numpy as np
+
+from glue_core.benchmark import Benchmark, Task, load_benchmark
+from glue_core.notices import Notice
+from glue_core.predictions import Floats, Predictions
+from glue_core.scoring import Interval, TaskScore
+from glue_core.store import metadata
+from glue_core.store.folder import Run
+from glue_core.store.record import ModelInfo
+
+Kind = Literal["published", "self-reported", "run"]
+
+NO_PREDICTIONS = "no predictions behind its scores, so it has no intervals, tests or examples"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    benchmark: Benchmark
+    split: str
+    info: ModelInfo
+    # By task and metric, for whole splits only. For a group, the mean over its seeds.
+    scores: Mapping[str, Mapping[str, float]]
+    runs: tuple[Run, ...] = ()
+    # What some published rows have in place of scores, by unit, and their scores by category.
+    unnamed: Mapping[str, float] = field(default_factory=dict)  # the metric is not named
+    means: Mapping[str, float] = field(default_factory=dict)  # only the unit's mean is given
+    categories: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.published:
+            return "published"
+        return "self-reported" if any(run.info.reported for run in self.runs) else "run"
+
+    @property
+    def published(self) -> bool:
+        return not self.runs
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.runs) > 1
+
+    @property
+    def run(self) -> Run | None:
+        """The one run, unless this is a group or published."""
+        return self.runs[0] if len(self.runs) == 1 else None
+
+    @cached_property
+    def seeds(self) -> tuple["Entry", ...]:
+        """An entry for each run of a group; for anything else, itself."""
+        return tuple(entry_of(run.name, [run]) for run in self.runs) if self.is_group else (self,)
+
+    @property
+    def label(self) -> str:
+        """Its kind, as a table shows it."""
+        kind = "Private run" if any(r.info.private for r in self.runs) else self.kind.capitalize()
+        if self.is_group:
+            return f"{kind}, {len(self.runs)} seeds"
+        return "Human" if self.info.human else kind
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        by_task = self.info.task_notes.items()
+        return (*self.info.notes, *(self.benchmark.about(k) + n for k, own in by_task for n in own))
+
+    @cached_property
+    def columns(self) -> metadata.Metadata:
+        """What a board can show beside scores: parameters, metadata, and a task's as `task.key`."""
+        info = self.info
+        size = {"parameters": info.parameters} if info.parameters else {}
+        by_task = {f"{t}.{k}": v for t, own in info.task_metadata.items() for k, v in own.items()}
+        return {**size, **info.metadata, **by_task}
+
+    @property
+    def interval(self) -> Interval | None:
+        """That of a single run's benchmark score."""
+        return self.run.card.interval if self.run else None
+
+    @property
+    def unscored(self) -> dict[str, str]:
+        return {key: why for run in self.runs for key, why in run.card.unscored.items()}
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return list(dict.fromkeys(warning for run in self.runs for warning in run.card.warnings))
+
+    def answered(self, task: str) -> bool:
+        """Whether every run has predictions for the task that were scored on visible labels."""
+        scores = [run.card.tasks.get(task) for run in self.runs]
+        return bool(scores) and all(s and not s.reported and not s.hidden for s in scores)
+
+    def on(self, task: Task) -> TaskScore:
+        """Its results on a task that it answered. A group's are means, without intervals."""
+        return self.run.card.tasks[task.key] if self.run else _pooled(self, task.key)
+
+    def predictions(self, task: Task) -> list[Predictions]:
+        """Each seed's."""
+        return [run.predictions[task.key] for run in self.runs]
+
+    def score(self, task: Task) -> float:
+        """The mean of the task's metrics, if it has them for the whole split; else NaN."""
+        return fmean(self.scores.get(task.key, {}).get(key, math.nan) for key in task.metrics)
+
+    def spread(self, task: Task) -> float | None:
+        """The standard deviation of a group's score on a task."""
+        known = self.is_group and not math.isnan(self.score(task))
+        return stdev(seed.score(task) for seed in self.seeds) if known else None
+
+    def draws(self, weights: Mapping[str, float]) -> Floats | None:
+        """A weighted sum of `task/metric`s on each shared draw, averaged over the seeds."""
+        if self.published or not all(weights.keys() <= run.draws.keys() for run in self.runs):
+            return None
+        factors = np.tile([*weights.values()], len(self.runs)) / len(self.runs)
+        return np.asarray(factors @ np.array([r.draws[key] for r in self.runs for key in weights]))
+
+    def category_draws(self, task: Task) -> dict[str, Floats]:
+        each = [run.category_draws(task.key) for run in self.runs]
+        common = (name for name in each[0] if all(name in seed for seed in each))
+        return {name: np.mean([seed[name] for seed in each], axis=0) for name in common}
+
+
+def entry_of(name: str, runs: Sequence[Run]) -> Entry:
+    """A score counts if every run has it for the whole split."""
+    scores: dict[str, dict[str, float]] = {}
+    for key, first in runs[0].card.tasks.items():
+        each = [run.card.tasks.get(key) for run in runs]
+        for metric in first.metrics:
+            values = [s.metrics.get(metric) for s in each if s and not s.partial]
+            if len(known := [value for value in values if value is not None]) == len(runs):
+                scores.setdefault(key, {})[metric] = fmean(known)
+    infos = [run.info for run in runs]
+    info = infos[0]
+    if len(runs) > 1:
+        tasks = dict.fromkeys(task for one in infos for task in one.task_metadata)
+        by_task = {
+            t: metadata.pooled([one.task_metadata.get(t, {}) for one in infos]) for t in tasks
+        }
+        pooled = metadata.pooled([one.metadata for one in infos])
+        info = info.model_copy(update={"metadata": pooled, "task_metadata": by_task})
+    return Entry(name, load_benchmark(info.benchmark), info.split, info, scores, tuple(runs))
+
+
+@lru_cache(maxsize=256)
+def _pooled(group: Entry, task: str) -> TaskScore:
+    """With the categories that every seed has."""
+    seeds = [run.card.tasks[task] for run in group.runs]
+    categories = {
+        name: first.model_copy(
+            update=_means([seed.categories[name] for seed in seeds]) | {"accuracy_interval": None}
+        )
+        for name, first in seeds[0].categories.items()
+        if all(name in seed.categories for seed in seeds)
+    }
+    return seeds[0].model_copy(
+        update=_means(seeds)
+        | {"metrics": {key: _mean([s.metrics[key] for s in seeds]) for key in seeds[0].metrics}}
+        | {"intervals": {}, "categories": categories, "partial": any(s.partial for s in seeds)}
+        | {"invalid": sum(seed.invalid for seed in seeds)}
+    )
+
+
+def _means(seeds: Sequence[Any]) -> dict[str, Any]:
+    means = {key: _mean([getattr(s, key) for s in seeds]) for key in ("score", "accuracy")}
+    confusion = np.mean([seed.confusion for seed in seeds], axis=0).tolist()
+    return means | {"n": min(seed.n for seed in seeds), "confusion": confusion, "interval": None}
+
+
+def _mean(values: Sequence[Any]) -> float | None:
+    return None if None in values else fmean(values)

@@ -1,0 +1,90 @@
+"""Benchmarks of a user's own that are far larger than GLUE: many classes, tags and rows."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+from tests.speed.measuring import at_most, line
+
+# The command, and then its own peak memory in kB.
+MEASURED = """
+import atexit, sys
+from glue_core.cli import main
+
+peak = lambda: next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+atexit.register(lambda: print(peak().split()[1], file=sys.stderr))
+main()
+"""
+
+
+def glueboard(folder, command):
+    """Seconds, peak MB and standard error of one whole process."""
+    environment = {**os.environ, "GLUEBOARD_HOME": str(folder / "home")}
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURED, *command.split()],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024, done.stderr
+
+
+def own_task(folder, rows, classes, tags):
+    """A benchmark `b` and two models' answers. Each example has each tag by a chance of 1 in 4."""
+    random, names = np.random.default_rng(0), np.array([f"class{n}x" for n in range(classes)])
+    labels = random.integers(0, classes, rows)
+    frame = pd.DataFrame({"text": [f"w{n % 97} w{n % 89} n{n}" for n in range(rows)]})
+    frame["label"] = names[labels]
+    has = random.random((rows, tags)) < 0.25
+    frame["kind"] = [";".join(f"tag{n}" for n in np.flatnonzero(row)) for row in has]
+    folder.mkdir()
+    frame.to_csv(folder / "dev.csv", index=False)
+    for model, skill in (("a", 0.7), ("b", 0.8)):
+        said = np.where(random.random(rows) < skill, labels, random.integers(0, classes, rows))
+        (folder / f"t-{model}.txt").write_text("\n".join(names[said]))
+    (folder / "b.toml").write_text(
+        f'name = "B"\n[tasks.t]\ninputs = ["text"]\ndev = "dev.csv"\nlabels = {names.tolist()}\n'
+        f'metrics = ["accuracy", "macro_f1"]\ntags = {["kind"] if tags else []}\n'
+    )
+    return folder
+
+
+def many_classes(_shared, home):
+    for tags, title in ((0, "1,000 classes and 10,000 rows"), (20, "The same with 20 tags")):
+        folder = own_task(home.with_name(f"classes-{tags}"), 10_000, 1000, tags)
+        commands = (
+            "benchmark add b.toml",
+            "add t-a.txt --name a --benchmark b --json",
+            "add t-b.txt --name b --benchmark b --json",
+            "compare a b --benchmark b --json",
+        )
+        peak = max(glueboard(folder, command)[1] for command in commands)
+        line(f"{title}: peak of `add` and `compare`", f"{peak:,.0f} MB", "500 MB", peak < 500)
+
+
+def many_rows(_shared, home):
+    runs = {}
+    for rows, tags in ((40_000, 0), (40_000, 20), (400_000, 20)):
+        folder = own_task(home.with_name(f"rows-{rows}-{tags}"), rows, 3, tags)
+        glueboard(folder, "benchmark add b.toml")
+        runs[folder] = []
+    for _ in range(3):
+        for folder, found in runs.items():
+            found.append(glueboard(folder, "add t-a.txt --name a --benchmark b --replace"))
+    plain, tagged, large = (statistics.median(one[0] for one in found) for found in runs.values())
+    _, peak, said = max([*runs.values()][-1], key=lambda one: one[1])
+    at_most("`add` on 40,000 rows with 20 tags, whole process", tagged, "no tags", plain, 4)
+    at_most("The same on 400,000 rows", large, "40,000 rows", tagged, 12)
+    line("Its peak memory", f"{peak:,.0f} MB", "1 GB", peak < 1024)
+    line("Its progress", "shown" if "resampling" in said else "none", "shown", "resampling" in said)
+
+
+WORKS = (many_classes, many_rows)
