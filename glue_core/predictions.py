@@ -41,7 +41,7 @@ class Predictions:
     def invalid(self) -> int:
         if self.values.dtype.kind == "f":
             return int(np.isnan(self.values).sum())
-        return int((self.values == INVALID).sum()) if self.values.dtype.kind == "i" else 0
+        return int(np.count_nonzero(self.values == INVALID)) if self.values.dtype.kind == "i" else 0
 
 
 def digest(predictions: Mapping[str, Predictions]) -> str:
@@ -52,7 +52,7 @@ def digest(predictions: Mapping[str, Predictions]) -> str:
         if answers.values.dtype.kind in "OUT":
             hashed.update("\0".join(answers.values).encode())
         else:
-            hashed.update(answers.values.astype("<f8").tobytes())
+            hashed.update(answers.values.astype("<f8").data)
         if answers.rows is not None:
             hashed.update(answers.rows.astype("<i8").tobytes())
     return hashed.hexdigest()[:16]

@@ -107,7 +107,7 @@ def _path(task: Task, split: str, tag_set: str = "") -> Path:
 
 
 def _hidden_path(task: Task) -> Path:
-    return paths.home() / "hidden" / task.benchmark / f"{task.key}.parquet"
+    return paths.home().joinpath("hidden", task.benchmark, f"{task.key}.parquet")
 
 
 def _write(path: Path, frame: pd.DataFrame, held: Holding) -> None:

@@ -28,7 +28,8 @@ def standardised(values: Floats) -> Floats:
 class Points:
     """Gold and predicted numbers, prepared once for all the draws that will weigh them.
 
-    `columns` says where each point's weight stands in a row of weights.
+    `columns` says where each point's weight stands in a row of weights. All places are in range,
+    so they are taken with `mode="clip"`, which is faster than checking them.
     """
 
     def __init__(self, gold: Floats, predicted: Floats, columns: Indices | None = None) -> None:
@@ -37,14 +38,10 @@ class Points:
         self.gold, self.predicted = gold[by_gold], predicted[by_gold]
         x, y = standardised(self.gold), standardised(self.predicted)
         self.moments = np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y], axis=1)
-        # Equal values tie. Where each tie begins among the gold, and ends among the predictions:
-        self.gold_ties = np.unique(self.gold, return_index=True)[1]
-        self.order = np.argsort(self.predicted, kind="stable")
-        _, self.tie, sizes = np.unique(self.predicted, return_inverse=True, return_counts=True)
-        self.tie_ends = np.cumsum(sizes) - 1
+        self.gold_ties, self.predicted_ties = _Ties(self.gold), _Ties(self.predicted)
 
     def weighted(self, weights: NDArray[Any]) -> "Weighted":
-        return Weighted(self, weights.take(self.columns, axis=1))
+        return Weighted(self, weights.take(self.columns, axis=1, mode="clip"))
 
 
 class Weighted(NamedTuple):
@@ -59,25 +56,32 @@ def pearson(sample: Weighted) -> Floats:
 
 def spearman(sample: Weighted) -> Floats:
     points, weights = sample
-    x, spread_x = _ranks(np.add.reduceat(weights, points.gold_ties, axis=1).cumsum(axis=1))
-    running = weights.take(points.order, axis=1).cumsum(axis=1)
-    y, spread_y = _ranks(running.take(points.tie_ends, axis=1))
-    weighted_y = y.take(points.tie, axis=1)
-    weighted_y *= weights
-    covariance = np.vecdot(x, np.add.reduceat(weighted_y, points.gold_ties, axis=1))
-    return _ratio(covariance, spread_x, spread_y)
+    x, spread_x = points.gold_ties.ranks(weights)
+    y, spread_y = points.predicted_ties.ranks(weights)
+    return _ratio(np.einsum("ij,ij,ij->i", weights, x, y), spread_x, spread_y)
 
 
-def _ranks(running: NDArray[Any]) -> tuple[Floats, Floats]:
-    """Each tie's average rank, doubled and centred, and the ranks' weighted sum of squares.
+class _Ties:
+    """One variable's order and its runs of equal values."""
 
-    A tie holds the ranks from the weight below it to the weight up to its end, `running`.
-    """
-    size = running.astype(np.float64)
-    rank = size - size[:, -1:]
-    rank[:, 1:] += running[:, :-1]
-    size[:, 1:] -= running[:, :-1]
-    return rank, np.vecdot(size * rank, rank)
+    def __init__(self, values: Floats) -> None:
+        order = np.argsort(values, kind="stable")
+        self.order = order if (np.diff(order) < 0).any() else None
+        _, self.tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
+        self.ends = np.cumsum(sizes) - 1
+
+    def ranks(self, weights: NDArray[Any]) -> tuple[Floats, Floats]:
+        """Each point's average rank, doubled and centred, and the ranks' weighted sum of squares.
+
+        A tie holds the ranks from the weight below it to the weight up to its end.
+        """
+        in_order = weights if self.order is None else weights.take(self.order, axis=1, mode="clip")
+        upto = in_order.cumsum(axis=1).take(self.ends, axis=1, mode="clip")
+        size = upto.astype(np.float64)
+        rank = size - size[:, -1:]
+        rank[:, 1:] += upto[:, :-1]
+        size[:, 1:] -= upto[:, :-1]
+        return rank.take(self.tie, axis=1, mode="clip"), np.vecdot(size * rank, rank)
 
 
 def _ratio(covariance: Floats, spread_x: Floats, spread_y: Floats) -> Floats:

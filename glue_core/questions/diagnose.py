@@ -163,11 +163,12 @@ def diagnose(what: Results, query: Query, failures: str | None = None) -> Diagno
         if entry.published:
             raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}.")
         corpus.ensure_labels([task], entry.split, query.progress)
-        examples.labels_of(task, entry.split)  # raises if they could not be had
     warnings = [warning for warning in entry.warnings if warning.task in (None, task.key)]
     entry = entry if entry.published else _rescored(entry, task, query)
     names = [OVERALL, *diagnostics.layout(entry, task)]
     category = None if failures is None else examples.category_named(failures, names)
+    if category is not None:
+        examples.labels_of(task, entry.split)  # raises if they could not be had
     return DiagnoseResult(entry, task, category, warnings)
 
 

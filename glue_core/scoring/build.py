@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from functools import lru_cache
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,11 @@ def score_task(
 ) -> tuple[TaskScore, Floats, Draws]:
     """A task's scores, its score on each of its own draws, and its part of the shared draws."""
     values, n = filled(answers.values), len(answers.values)
-    counted = Tally(task, gold, values, merged(task, gold, values))
+    cells = merged(task, gold, values)
+    counted, times = (
+        Tally(task, gold, values, cells),
+        None if cells.of_unit is None else cells.sizes,
+    )
     point = {metric: float(value[0]) for metric, value in counted.observed().items()}
     few_cells = gold.clusters is None and 0 < len(task.labels) * (len(task.labels) + 1) < n
 
@@ -127,18 +132,19 @@ def score_task(
     draws |= {f"{task.key}/{key}": common[key][:, 0] for key in task.metrics if common}
     drawn = bootstrap(counted, resamples, seed, shared=False) if few_cells else common
     scores = mean_of(drawn, task.metrics)[:, 0]
-    intervals = {metric: percentiles(drawn[metric][:, 0]) for metric in task.metrics}
-    if "accuracy" in point:
-        intervals["accuracy"] = accuracy_interval(
-            point["accuracy"], n, int(counted.cells.sizes.sum()), drawn["accuracy"][:, 0]
-        )
+    intervals = {
+        metric: accuracy_interval(point[metric], n, int(cells.sizes.sum()), drawn[metric][:, 0])
+        if metric == "accuracy"
+        else percentiles(drawn[metric][:, 0])
+        for metric in task.metrics
+    }
     scored = TaskScore(
         n=n,
-        score=defined(float(np.mean(list(point.values())))),
+        score=defined(fmean(point.values())),
         interval=intervals[task.metrics[0]] if len(point) == 1 else percentiles(scores),
         metrics={metric: defined(value) for metric, value in point.items()},
         intervals=intervals,
-        confusion=confusion(task, gold.labels, values),
+        confusion=confusion(task, gold.labels[cells.rows], values[cells.rows], times),
         categories=categories,
         pairs=count_pairs(gold, values) if task.paired and not answers.partial else None,
         invalid=answers.invalid,

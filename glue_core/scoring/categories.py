@@ -15,14 +15,18 @@ BINS = 10  # of a regression task's gold-by-prediction counts
 MOST_CONFUSION_CELLS = 1_000_000  # over all of a task's categories
 
 
-def confusion(task: Task, labels: NDArray[Any], values: NDArray[Any]) -> list[list[int]]:
+def confusion(
+    task: Task, labels: NDArray[Any], values: NDArray[Any], times: Any = None
+) -> list[list[int]]:
     """Gold by prediction. Classes have a last column for invalid answers; numbers are binned."""
     counts: NDArray[Any]
     if classes := len(task.labels):
         cells = labels.astype(np.intp) * (classes + 1) + columns(task, values)
-        counts = np.bincount(cells, minlength=classes * (classes + 1)).reshape(classes, -1)
+        counts = np.bincount(cells, times, classes * (classes + 1)).reshape(classes, -1)
     elif task.bounds:
-        counts = np.histogram2d(labels, np.clip(values, *task.bounds), BINS, [task.bounds] * 2)[0]
+        counts = np.histogram2d(
+            labels, np.clip(values, *task.bounds), BINS, [task.bounds] * 2, weights=times
+        )[0]
     else:
         return []
     return list(counts.astype(int).tolist())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
 from glue_core.metrics.correlation import filled, standardised
-from glue_core.predictions import Predictions
+from glue_core.predictions import INVALID, Predictions
 from glue_core.scoring.tally import columns
 from glue_core.text import counted, rounded
 
@@ -47,7 +47,7 @@ def collapsed(task: Task, values: NDArray[Any]) -> str | None:
     if task.kind == "text" or len(values) < 2:
         return None
     if task.labels:
-        counts = np.bincount(columns(task, values))
+        counts = _by_class(task, values)
         answer = f"'{(*task.labels, 'invalid')[counts.argmax()]}'"
     else:
         kinds, counts = np.unique(filled(values), return_counts=True)
@@ -85,7 +85,8 @@ def _against_labels(
             "The predictions are at chance. If the model has learnt the task, check that they "
             f"are for the {split} split and that the rows were not shuffled."
         )
-    if n >= FEW_ROWS and (abs(values - labels) <= 1e-3).all():
+    alike = values == labels if task.labels else abs(values - labels) <= 1e-3
+    if n >= FEW_ROWS and alike.all():
         yield "A perfect score. Is this the gold column rather than the predictions?"
 
 
@@ -94,9 +95,14 @@ def _evidence(task: Task, values: NDArray[Any], labels: NDArray[Any]) -> float:
     n = len(values)
     if task.kind == "regression":
         return float(standardised(filled(values)) @ standardised(labels)) / math.sqrt(n)
-    said, gold = (
-        np.bincount(columns(task, v), minlength=len(task.labels) + 1) for v in (values, labels)
-    )
+    said, gold = (_by_class(task, one) for one in (values, labels))
     chance = float(said @ gold) / n**2
     spread = math.sqrt(chance * (1 - chance) / n)
-    return (float((values == labels).mean()) - chance) / spread if spread else math.inf
+    return (np.count_nonzero(values == labels) / n - chance) / spread if spread else math.inf
+
+
+def _by_class(task: Task, values: NDArray[Any]) -> NDArray[np.intp]:
+    """How often each class occurs, and last, an invalid answer."""
+    if len(task.labels) > 8:
+        return np.bincount(columns(task, values), minlength=len(task.labels) + 1)
+    return np.array([np.count_nonzero(values == n) for n in (*range(len(task.labels)), INVALID)])

@@ -50,7 +50,7 @@ def weights(
         picks *= units
         picks >>= 32
         if cells.of_unit is not None:
-            picks = cells.of_unit.take(picks)
+            picks = cells.of_unit.take(picks, mode="clip")  # all are in range: no need to check
         if count > 1:
             picks += np.arange(count)[:, None] * width
         return np.bincount(picks.ravel(), minlength=count * width).reshape(count, width)
@@ -103,7 +103,7 @@ def measure(task: Task, gold: Gold, values: NDArray[Any]) -> dict[str, float]:
 
 
 def mean_of(scores: ByMetric, metrics: Sequence[str]) -> Floats:
-    return np.asarray(np.mean([scores[metric] for metric in metrics], axis=0))
+    return np.asarray(sum(scores[metric] for metric in metrics) / len(metrics))
 
 
 def percentiles(draws: Floats) -> Interval | None:

@@ -43,21 +43,30 @@ def merged(task: Task, gold: Gold, *answers: NDArray[Any]) -> Cells:
     """Examples with the same label and the same answers share a cell."""
     if gold.clusters is not None or task.kind == "text":
         return units(gold)
-    code = np.zeros(len(gold.labels), np.int64)
-    for values in (gold.labels, *answers):
-        if task.labels:
-            code = code * (len(task.labels) + 1) + columns(task, values)
-        else:
-            code = code * len(code) + np.unique(values, return_inverse=True)[1]
-    cell, kinds = pd.factorize(code, sort=True)
-    rows = np.empty(len(kinds), np.intp)
-    rows[cell] = np.arange(len(cell))
-    return Cells(np.bincount(cell), cell, rows, np.arange(len(kinds)))
+    if classes := len(task.labels):
+        code = gold.labels.astype(np.int64)
+    else:
+        code = np.unique(gold.labels, return_inverse=True)[1]
+    for values in answers:
+        code *= classes + 1 if classes else len(code)
+        code += columns(task, values) if classes else np.unique(values, return_inverse=True)[1]
+    if code.max() >= len(code):  # too many to count directly
+        code = np.unique(code, return_inverse=True)[1]
+    sizes = np.bincount(code)
+    rows = np.zeros(len(sizes), np.intp)
+    rows[code] = np.arange(len(code))
+    filled = sizes > 0
+    return Cells(
+        sizes[filled],
+        (filled.cumsum() - 1).take(code, mode="clip"),
+        rows[filled],
+        np.arange(filled.sum()),
+    )
 
 
 def columns(task: Task, values: NDArray[Any]) -> NDArray[Any]:
     """Each answer's column of a confusion matrix, whose last is for invalid answers."""
-    return np.where(values == INVALID, len(task.labels), values)
+    return values if values.min() > INVALID else np.where(values < 0, len(task.labels), values)
 
 
 class Tally:
@@ -102,13 +111,11 @@ class Tally:
 
     def scores(self, totals: Floats) -> ByMetric:
         totals, classes = totals.reshape(len(totals), -1, self.width), len(self.task.labels)
-        right, missed, said = np.split(totals[..., :-3], [classes, 2 * classes], axis=-1)
-        said = said.copy()
+        totals = np.ascontiguousarray(totals.T).T  # each count's draws side by side: much faster
+        right, said = totals[..., :classes], totals[..., 2 * classes : -3].copy(order="K")
         said[..., :-1] += right
-        counts, sums = (
-            Counts(right, right + missed, said),
-            Sums(*np.moveaxis(totals[..., -3:], -1, 0)),
-        )
+        counts = Counts(right, right + totals[..., classes : 2 * classes], said)
+        sums = Sums(totals[..., -3], totals[..., -2], totals[..., -1])
         scores = {}
         with np.errstate(divide="ignore", invalid="ignore"):
             for key in self.metrics:

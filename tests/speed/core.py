@@ -50,7 +50,7 @@ def _each_task(peer, *runs):
 def intervals(_shared, _home):
     run = store.find_run(GLUE, "t5-small")
     predictions = {task.key: run.predictions[task.key] for task in TASKS}
-    ours = timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 15)
+    ours = timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 41)
     work = "All metrics with intervals, 1,000 draws"
     usual = timed(lambda: _each_task(peers.usual_intervals, run))
     faster(work, ours, "`scipy.stats.bootstrap` over scikit-learn and SciPy", usual, 300)
