@@ -186,7 +186,7 @@ def tags_of(task: Task, split: str, rows: NDArray[np.intp]) -> list[str]:
     sets = tags.columns(task, split).values()
     columns = [frame[name].iloc[rows].tolist() for frame in sets for name in frame]
     cells = zip([""] * len(rows), *columns, strict=True)
-    return ["; ".join(";".join(filter(None, row)).split(";")) for row in cells]
+    return ["; ".join(filter(None, map(str.strip, ";".join(row).split(";")))) for row in cells]
 
 
 def written(task: Task, values: NDArray[Any]) -> list[str]:

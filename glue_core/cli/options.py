@@ -88,7 +88,11 @@ def metadata(flags: list[str] | None) -> dict[str, Any]:
         like_a_number = isinstance(value, str) and re.fullmatch(
             r"[0-9][0-9.,_]* ?[A-Za-z%]{0,3}", value
         )
-        if like_a_number and key not in ("parameters", "seed"):
+        if (
+            like_a_number
+            and key not in ("parameters", "seed")
+            and f"{key}={value}" in (flags or ())
+        ):
             show.note(
                 f"Note: {key}={value} is saved as text, so it cannot be a chart's axis. For a "
                 "number, write digits alone, and put the unit in the key."

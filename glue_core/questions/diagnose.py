@@ -15,7 +15,7 @@ from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.diagnostics import OVERALL
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
-from glue_core.notices import Notice, fix
+from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
 from glue_core.scoring import score_run
@@ -165,6 +165,9 @@ def diagnose(what: Results, query: Query, failures: str | None = None) -> Diagno
         corpus.ensure_labels([task], entry.split, query.progress)
     warnings = [warning for warning in entry.warnings if warning.task in (None, task.key)]
     entry = entry if entry.published else _rescored(entry, task, query)
+    if entry.is_group and entry.on(task).partial:
+        shared = f"Its seeds are scored on the {entry.on(task).n:,} examples that they all answer."
+        warnings.append(notice(shared, task=task.key))
     names = [OVERALL, *diagnostics.layout(entry, task)]
     category = None if failures is None else examples.category_named(failures, names)
     if category is not None:

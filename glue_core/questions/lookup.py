@@ -33,12 +33,12 @@ def all_entries(benchmark: Benchmark) -> list[Entry]:
 
 
 def candidates(what: Results, query: Query, unnamed: str = "predictions") -> list[Entry]:
-    """A name may stand on several boards. It wins over a path, which `./` makes plain."""
+    """A name may stand on several boards, runs first. It wins over a path, which `./` makes plain."""
     benchmark = query.benchmark
     if isinstance(what, str):
         every = all_entries(benchmark)
         known = [*every, *(seed for entry in every if entry.is_group for seed in entry.seeds)]
-        named = [entry for entry in known if entry.name == what]
+        named = sorted((one for one in known if one.name == what), key=lambda one: one.published)
         if chosen := [entry for entry in named if query.hints.split in (None, entry.split)]:
             return chosen
         if named:

@@ -9,15 +9,15 @@ from typing import Any
 import pandas as pd
 
 from glue_core import store, submissions
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, Task
 from glue_core.corpus import Progress
-from glue_core.errors import InputError
+from glue_core.errors import InputError, unknown
 from glue_core.intake import Hints
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable, plain
 from glue_core.scoring import Scorecard
-from glue_core.store import Run, RunInfo
+from glue_core.store import Run, RunInfo, metadata
 from glue_core.submissions import Saved, trees
 from glue_core.text import PLAIN, Style, counted, first_few, rounded
 
@@ -59,13 +59,17 @@ def edit(
     changes = {key: value for key, value in changes.items() if value not in (None, {})}
     if not changes:
         raise InputError("There is nothing to change.", fix("For example,", description=None))
+    own = metadata.checked(changes.get("metadata", {}))
     if tasks := benchmark.select(task):
-        own = changes.pop("metadata", {})
-        changes["task_metadata"] = {one.key: own for one in tasks}
+        changes |= {"metadata": {}, "task_metadata": {one.key: own for one in tasks}}
     if changes.get("group") == "":
         changes["group"] = None
     runs = store.catalogue(benchmark).runs
     seeds = [] if name in runs else [run for run in runs if runs[run].info.group == name]
+    known = [key for one in seeds or [name] for key in _keys(store.find_run(benchmark, one), tasks)]
+    for key, value in own.items():
+        if value is None and key not in known:
+            raise unknown(f"metadata of '{name}' named", key, known)
     if seeds and "name" in changes:
         changes["group"] = changes.pop("name")
     return store.update(benchmark, *seeds or [name], **changes)
@@ -143,3 +147,8 @@ def add_tree(
 
 def _given(details: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in details.items() if value not in (None, "")}
+
+
+def _keys(run: Run, tasks: Sequence[Task]) -> list[str]:
+    held = [run.info.task_metadata.get(task.key, {}) for task in tasks] or [run.info.metadata]
+    return [key for one in held for key in one]

@@ -152,6 +152,8 @@ def _read_record(folder: Path, benchmark: Benchmark) -> RunFile:
             document = from_format_1(document, benchmark)
         if (version := document["format_version"]) <= FORMAT_VERSION:
             return RunFile.model_validate(document)
+    except PermissionError as error:
+        raise UnreadableRunError(name, f"cannot be read (no permission for {RUN})") from error
     except (*_UNREADABLE, AttributeError) as error:
         raise UnreadableRunError(name, f"is damaged ({RUN})") from error
     fault = f"has format version {version}; this Glueboard reads up to {FORMAT_VERSION}"

@@ -15,7 +15,7 @@ Metadata = dict[str, Value]
 
 MAX_KEYS, MAX_KEY, MAX_TEXT = 100, 60, 500
 # As JSON writes one, or with the leading 0 left out. So 007 and 1,200 are text.
-_NUMBER = re.compile(r"-?((0|[1-9][0-9]{0,17})(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]{0,18})(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 
 
 def parse(settings: Iterable[str]) -> Metadata:
@@ -27,7 +27,7 @@ def parse(settings: Iterable[str]) -> Metadata:
             raise InputError(f"'{setting}' is not KEY=VALUE. Write it like latency_ms=12.5.")
         if key in parsed:
             raise InputError(f"The metadata key '{key}' is given twice. Give it once.")
-        if _NUMBER.fullmatch(text):
+        if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
             parsed[key] = int(text) if text.lstrip("-").isdigit() else float(text)
         else:
             parsed[key] = text[1:-1] if re.fullmatch(r'".*"', text) else text
@@ -43,11 +43,15 @@ def written(metadata: Mapping[str, Value]) -> list[str]:
     ]
 
 
-def merged(old: Mapping[str, Value], changes: object) -> Metadata:
-    """With a user's changes, which are checked here. None removes a key."""
+def checked(changes: object) -> dict[str, Value | None]:
     if not isinstance(changes, Mapping):
         raise InputError("Metadata must be a mapping, such as {'latency_ms': 12.5}.")
-    new = {**old, **{_key(key): _value(key, value) for key, value in changes.items()}}
+    return {_key(key): _value(key, value) for key, value in changes.items()}
+
+
+def merged(old: Mapping[str, Value], changes: object) -> Metadata:
+    """With a user's changes. None removes a key."""
+    new = {**old, **checked(changes)}
     kept = {key: value for key, value in new.items() if value is not None}
     if len(kept) > MAX_KEYS:
         raise InputError(f"A run can have up to {MAX_KEYS} metadata keys. Remove some.")

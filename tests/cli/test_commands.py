@@ -1,8 +1,12 @@
 import json
 
+import numpy as np
 import pytest
+from sklearn.metrics import matthews_corrcoef
 
+from glue_core import corpus, store
 from glue_core.cli import PANELS
+from tests import generated
 
 
 @pytest.mark.parametrize("command", [name for names in PANELS.values() for name in names])
@@ -45,3 +49,30 @@ def test_the_probe_suite_has_examples_without_the_corpus(cli):
     out = cli("diagnose", "majority", "--task", "probe", "--failures", "logic").out
     assert "model-labelled" in out
     assert out.count("premise:") == out.count("prediction:") > 10
+
+
+def test_a_weight_on_a_task_outside_the_average_is_refused(cli):
+    done = cli("board", "--preset=paper", "--weights=wnli=5")
+    assert (done.code, "WNLI is not among the tasks" in done.err) == (2, True)
+    advice = done.err.rstrip(".\n").split()[-2:]
+    assert (
+        "WNLI: accuracy, weight 5"
+        in cli("board", "--preset=paper", "--weights=wnli=5", *advice).out
+    )
+    assert cli("board", "--preset=paper", "--weights=wnli=0").code == 0
+
+
+def test_a_group_whose_seeds_answer_other_subsets_is_diagnosed_on_what_they_share(cli, glue):
+    seeds = [generated.predictions(glue, ["probe"], seed=seed)["probe"] for seed in range(3)]
+    for seed, rows in enumerate([np.arange(300), np.arange(200, 754), np.arange(400, 500)]):
+        info = store.describe(name=f"s{seed}", group="ours" if seed < 2 else None)
+        store.save(info, {"probe": seeds[seed].on_rows(rows)})
+    found = json.loads(cli("diagnose", "ours", "--json").out)
+    gold = corpus.gold(glue.tasks["probe"], "dev").labels[200:300]
+    expected = np.mean([matthews_corrcoef(gold, one.values[200:300]) for one in seeds[:2]])
+    assert (found["partial"], found["overall"]["n"]) == (True, 100)
+    assert found["overall"]["score"] == pytest.approx(100 * expected)
+    assert "300 of the 754 examples of Probe suite, a partial result" in cli("diagnose", "s0").out
+    assert not json.loads(cli("diagnose", "tfidf", "--json").out)["partial"]
+    cli("edit", "s2", "--group=ours")
+    assert "no example in common" in cli("diagnose", "ours").err

@@ -133,3 +133,12 @@ def test_the_built_in_tfidf_run_is_what_the_command_makes(real):
     shipped = store.find_run(glue, "tfidf").predictions["rte"]
     # Where the solver stops depends a little on the processor.
     assert abs(fresh.probabilities - shipped.probabilities).mean() < 0.02
+
+
+def test_mnli_is_both_of_its_sections(real, cli, glue):
+    assert cli("baseline", "majority", "--tasks=mnli", "--name=mine", "--set=gpu=none").code == 0
+    run = store.find_run(glue, "mine")
+    assert (list(run.predictions), run.info.metadata) == (
+        ["mnli_matched", "mnli_mismatched"],
+        {"gpu": "none"},
+    )

@@ -4,10 +4,13 @@ from pathlib import Path
 import pytest
 
 import app
+import glue_core
 from glue_core import corpus, store
 from glue_core.benchmark import load_benchmark
+from glue_core.benchmark.own.adding import add_benchmark
 from tests import generated
 from tests.pages.looking import button, cards, charts, words
+from tests.speed.scale import own_task
 
 DEV = ["cola", "mrpc", "stsb", "rte"]
 
@@ -153,3 +156,28 @@ def test_examples_are_searched_and_paged(visit, real, glue):
     assert "errors in the labels" in words(
         visit("examples", from_="RTE", outcome="Nearly every run is wrong")
     )
+
+
+def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
+    generated.install(glue, ["rte"])
+    for seed, latency in enumerate([12.5, 3]):
+        metadata = {"latency *ms*": latency, "gpu": ":red[none]"}
+        generated.add_run(glue, f"m{seed}", ["rte"], 0.9 - seed / 5, seed, metadata=metadata)
+    assert r"latency \*ms\*]]  " + "\n12.5" in words(visit("model", run="m0"))
+    assert r"\:red\[none\]" in words(visit("model", run="m0"))
+    board = {"board": "Dev", "tasks": ["RTE"], "columns": ["latency *ms*", "gpu"]}
+    table = visit("leaderboard", own="true", **board).dataframe[0].value.set_index("Model")
+    assert table.loc["m1", ["metadata 0", "metadata 1"]].tolist() == [3, ":red[none]"]
+    at = visit("leaderboard", view="Size", axis="latency *ms*", **board)
+    assert at.selectbox(key="axis").options == ["parameters", "latency *ms*"]
+    assert "does better than **m1** and **m0**" in words(at)
+    assert "& 12.5 &" in words(visit("leaderboard", view="Export", **board))
+
+
+@pytest.mark.parametrize("page", ["tasks", "compare", "diagnostics", "model", "examples"])
+def test_every_page_draws_a_task_of_many_classes(visit, tmp_path, page):
+    folder = own_task(tmp_path / "many", 600, 300, 12)
+    add_benchmark(folder / "b.toml")
+    for model in "ab":
+        glue_core.add(folder / f"t-{model}.txt", model, benchmark="b")
+    assert every_tab(visit, page, benchmark="B", category="tag1").title

@@ -1,5 +1,6 @@
 import math
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,8 +11,8 @@ from sklearn import metrics
 
 from glue_core.benchmark import load_benchmark
 from glue_core.predictions import INVALID
-from glue_core.scoring.resample import measure, weights, wilson
-from glue_core.scoring.tally import Tally, units
+from glue_core.scoring.resample import bootstrap, measure, weights, wilson
+from glue_core.scoring.tally import Tally, merged, units
 from tests.generated import gold_of
 
 GLUE, SUPERGLUE = load_benchmark("glue").tasks, load_benchmark("superglue").tasks
@@ -110,3 +111,13 @@ def test_the_shared_draws_never_change():
     drawn = np.concatenate(list(weights(GLUE["rte"], units(gold_of([0] * 277)), 2000, 0)))
     assert (drawn.sum(axis=1) == 277).all()
     assert int(drawn.ravel() @ np.arange(drawn.size)) == 153457542388
+
+
+@given(pairs(st.integers(-1, 2)), st.sampled_from(["ax", "mrpc"]), st.integers(0, 99))
+def test_merged_cells_and_sparse_tables_give_the_same_draws(pair, key, seed):
+    task = GLUE[key]
+    gold, said = gold_of(pair[0] % len(task.labels)), np.minimum(pair[1], len(task.labels) - 1)
+    expected = bootstrap(Tally(task, gold, said, units(gold)), 20, seed)
+    with patch("glue_core.scoring.tally.DENSE", 0):
+        found = bootstrap(Tally(task, gold, said, merged(task, gold, said)), 20, seed)
+    np.testing.assert_equal(found, expected)

@@ -1,7 +1,10 @@
 """format-1/ was written by release 1.0. Every later release must open it: never rewrite it."""
 
+import errno
+import json
+import os
 import shutil
-from pathlib import Path
+from itertools import chain
 
 import pytest
 
@@ -9,13 +12,13 @@ import glue_core
 from glue_core import store
 from glue_core.benchmark import load_benchmark
 from glue_core.hosting import teams
+from tests.released.offers import FORMAT_1
 
 
 @pytest.fixture(autouse=True, params=["as stored", "without derived files"])
 def stored(request, home):
     derived = ("scorecard.json", "draws.npz") if request.param != "as stored" else ()
-    source = Path(__file__).with_name("format-1")
-    shutil.copytree(source, home, ignore=shutil.ignore_patterns(*derived))
+    shutil.copytree(FORMAT_1, home, ignore=shutil.ignore_patterns(*derived))
 
 
 def test_runs_open_whole(glue):
@@ -47,3 +50,38 @@ def test_an_own_benchmark_keeps_its_texts_and_hidden_labels():
 
 def test_a_token_still_opens_its_team():
     assert teams.team_of("gb_fixture").name == "équipe"
+
+
+def boards():
+    return [
+        glue_core.board(tasks=["probe"]),
+        glue_core.board(tasks=["rte"]),
+        *(glue_core.board(split, benchmark="mini-fr") for split in ("dev", "test")),
+    ]
+
+
+def test_a_read_only_home_gives_the_same_scores_and_intervals(home, monkeypatch, tmp_path):
+    """Permissions do not bind root, so the disk refuses every write instead."""
+
+    def refuse(_descriptor):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    before = {path: path.read_bytes() for path in home.rglob("*.*")}
+    with monkeypatch.context() as read_only:
+        read_only.setattr(os, "fsync", refuse)
+        found = boards()
+    assert {path: path.read_bytes() for path in home.rglob("*.*")} == before
+    monkeypatch.setenv("GLUEBOARD_HOME", str(shutil.copytree(FORMAT_1, tmp_path / "writable")))
+    for row, expected in zip(chain(*found), chain(*boards()), strict=True):
+        for key in ("name", "score", "interval", "rank_range", "tasks", "notes"):
+            assert row[key] == pytest.approx(expected[key], abs=1e-4), row["name"]
+
+
+def test_a_run_becomes_format_2_when_it_is_changed_and_loses_nothing(glue):
+    before, old = boards(), store.find_run(glue, "made-up/0 🦜")
+    assert json.loads((old.folder / "run.json").read_bytes())["format_version"] == 1
+    assert old.info.task_notes["probe"][0].startswith("Probabilities read in")
+    glue_core.edit("made-up/0 🦜", description=old.info.description)
+    assert json.loads((old.folder / "run.json").read_bytes())["format_version"] == 2
+    assert dict(store.find_run(glue, old.name).info) == dict(old.info)
+    assert boards() == before

@@ -2,18 +2,23 @@
 
 import errno
 import itertools
+import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from glue_core import corpus, store
 from glue_core.errors import InputError
 from glue_core.predictions import digest
 from tests import generated
+from tests.released.offers import FORMAT_1
 
 # Runs a command many times in forked children, each of which is killed outright: at its n-th
 # step on the disk, or after a random time. Forking spares a second of imports for each.
@@ -150,3 +155,46 @@ def test_a_full_disk_loses_nothing(glue, home, cli, answers, monkeypatch, files_
         assert done.code == 0 or "No space left" in done.err
         assert (done.code == 0) == (files_that_fit >= 2)
     assert not list(home.rglob("*.tmp"))
+
+
+def test_a_format_1_run_that_is_killed_while_it_changes_stays_whole(
+    glue, tmp_path, monkeypatch, answers
+):
+    versions = set()
+    for number in range(14):
+        shutil.copytree(FORMAT_1, tmp_path / f"home{number}")
+    command = ("add", answers[0], "--into", "made-up/0 🦜", "--replace", "--set", "a=1")
+    drive("step", tmp_path / "home{}", range(14), *command)
+    for number in range(14):
+        monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / f"home{number}"))
+        assert not store.catalogue(glue).unreadable
+        run = store.find_run(glue, "made-up/0 🦜")
+        version = json.loads((run.folder / "run.json").read_bytes())["format_version"]
+        expected = {1: ("55711d9dc6b6ada3", {}), 2: (answers[1], {"a": 1})}[version]
+        assert (digest(run.predictions), run.info.metadata) == expected
+        assert (run.card.predictions, run.info.description) == (expected[0], "Generated answers.")
+        versions.add(version)
+    assert versions == {1, 2}
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs /proc")
+def test_no_command_leaves_a_thread_of_arrows_running(glue, tmp_path):
+    """One that still holds a Python buffer at exit aborts the process, now and then."""
+    generated.install(glue, ["rte"])
+    frame = pd.DataFrame({"prediction": generated.predictions(glue, ["rte"])["rte"].values})
+    frame.to_parquet(tmp_path / "rte.parquet")
+    (tmp_path / "data" / "rte").mkdir(parents=True)
+    generated.frame_for(glue.tasks["rte"], "test").drop(columns="label").to_parquet(
+        tmp_path / "data" / glue.tasks["rte"].split("test").hub
+    )
+    code = """
+import os, pyarrow.parquet, scipy.special, scipy.sparse
+from glue_core.cli import application
+app, before = application(), len(os.listdir("/proc/self/task"))
+commands = ["data import data", "add rte.parquet --name x", "compare x tfidf"]
+for command in [*commands, "diagnose tfidf --task probe --failures All"]:
+    app(command.split(), standalone_mode=False)
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert printed.split()[-1] == "0"

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -146,3 +148,24 @@ def test_predictions_read_back_as_written(classes, texts):
     assert digest(read) == digest(written)
     assert (read["a"].probabilities == 0.25).all()
     assert read["b"].probabilities is None
+
+
+def test_a_run_of_an_unknown_benchmark_is_named_and_can_be_removed(glue, cli):
+    path = generated.add_run(glue, "stray", ["probe"]).folder / "run.json"
+    path.write_text(path.read_text().replace('"benchmark": "glue"', '"benchmark": "gone"'))
+    done = cli("board")
+    assert (done.code, "'stray' names the benchmark 'gone'" in done.err) == (0, True)
+    assert cli("remove", "stray").code == 0
+    assert not store.catalogue(glue).unreadable
+
+
+@pytest.mark.parametrize("command", [("board",), ("remove", "mine"), ("diagnose", "tfidf")])
+def test_an_unreadable_folder_of_runs_is_named(home, cli, monkeypatch, command):
+    def scandir(path, scandir=os.scandir):
+        if Path(path).is_relative_to(home):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    done = cli(*command)
+    assert (done.code, f"{home / 'runs' / 'glue'} cannot be read" in done.err) == (2, True)

@@ -14,7 +14,6 @@ from glue_core.tables.nested import flatten
 from glue_core.tables.numbers import number
 from glue_core.text import squash
 
-_METRIC = {word: key for key, metric in METRICS.items() for word in (squash(key), *metric.aliases)}
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
 # As in `eval_accuracy_mm`, `eval_mnli/acc` and `acc,none`.
 _KEY = re.compile(
@@ -54,15 +53,18 @@ def _report(
         if len(leaf) > 80 or not (key := _KEY.fullmatch(leaf)):
             continue
         word = squash(key["name"])
+        metric = next(
+            (m.key for m in METRICS.values() if word in (squash(m.key), *m.aliases)), None
+        )
         owners = [part for part in (*parents, key["task"]) if part and part != "metrics"]
         task = next((part for part in owners if benchmark.named(part)), None)
-        if (word not in _METRIC and word != "samples") or (owners and not task):
+        if (metric is None and word != "samples") or (owners and not task):
             continue
         parsed = number(str(value))
         if math.isnan(parsed) and str(value).casefold() not in ("nan", "none"):
             raise InputError(f"{name}: '{path}' is not a number. Correct it, or remove it.")
         whose = (task, _SPLITS.get(key["split"]), bool(key["section"]))
-        found.setdefault(whose, {})[_METRIC.get(word, word)] = parsed
+        found.setdefault(whose, {})[metric or word] = parsed
     scores = []
     for (task, split, section), values in found.items():
         rows = values.pop("samples", math.nan)

@@ -1,0 +1,105 @@
+"""The command line, Python and HTTP give the same scores and warnings for the same question."""
+
+import json
+
+import pytest
+import requests
+
+import glue_core
+from glue_core.hosting import teams
+from tests.intake import made_up as up
+from tests.servers import serving
+
+# An assumed label order, an assumed split, and a constant answer.
+FILES = {"qnli.txt": "\n".join(map(str, up.model("qnli"))), "probe.txt": "neutral\n" * 754}
+BOARDS = [
+    {"tasks": "qnli"},
+    {"preset": "paper", "weights": "rte=3,cola=0.5"},
+    {"tasks": "mnli,rte", "rank_by": "rescaled", "groups": "median", "only": "cbow"},
+]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("same")
+    with serving(folder) as server:
+        yield folder, server.url
+
+
+@pytest.fixture
+def ask(site, monkeypatch, request):
+    """Send a request as a new team."""
+    monkeypatch.setenv("GLUEBOARD_HOME", str(site[0]))
+    up.install("qnli")
+    token = teams.add_team(request.node.name[:60], 9)
+
+    def send(method, path, **more):
+        headers = {"Authorization": f"Bearer {token}"}
+        return requests.request(
+            method, f"{site[1]}/api/{path}", headers=headers, timeout=120, **more
+        )
+
+    send.submit = ("submit", "--to", site[1], "--token", token)
+    return send
+
+
+def test_a_submission(ask, cli, tmp_path):
+    path = up.write(tmp_path, {"out.zip": up.zipped(FILES)}) / "out.zip"
+    setting = "latency=1.5"
+    ways = {
+        "score": lambda: json.loads(cli("score", path, "--json").out),
+        "score()": lambda: glue_core.score(path).to_json(),
+        "add": lambda: json.loads(cli("add", path, "--name=x", "--set", setting, "--json").out),
+        "add()": lambda: glue_core.add(path, "x", metadata={"latency": 1.5}).to_json(),
+        "submit": lambda: json.loads(
+            cli(*ask.submit, path, "--name=x", "--set", setting, "--json").out
+        ),
+        "POST": lambda: ask(
+            "POST", f"submissions?name=x&set={setting}", data=path.read_bytes()
+        ).json(),
+    }
+    expected = glue_core.score(path).to_json()
+    assert [warning["task"] for warning in expected["warnings"]] == ["qnli", "qnli", "probe"]
+    assert expected["warnings"][1]["fixes"][0]["options"] == {"split": "test"}
+    for way, answer in ways.items():
+        document = answer()
+        assert {key: document[key] for key in expected} == expected, way
+        if not way.startswith("score"):
+            assert ask("GET", "runs/x").json()["metadata"] == {"latency": 1.5}
+            assert cli("remove", "x").code == 0
+    assert "If it is test, pass --split test." in cli(*ask.submit, path, "--name=x").err
+    assert cli("remove", "x").code == 0
+
+
+@pytest.mark.parametrize("asked", BOARDS, ids=["task", "weights", "medians"])
+def test_a_board(ask, cli, asked):
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in asked.items()]
+    glue_core.add(
+        {"qnli": up.model("qnli", seed=1)}, "mine", metadata={"gpu": "none"}, replace=True
+    )
+    assert glue_core.board(**asked) == json.loads(cli("board", *flags, "--json").out)
+    assert glue_core.board(**asked) == ask("GET", "boards/dev", params=asked).json()
+
+
+def test_an_error_names_each_front_ends_own_option(ask, cli, tmp_path):
+    path = up.write(tmp_path, {"qnli.txt": "\n".join([*up.named("qnli")[1:], "?"])}) / "qnli.txt"
+    with pytest.raises(glue_core.InputError) as raised:
+        glue_core.score(path)
+    said = {
+        "pass keep_invalid=True.": str(raised.value),
+        "pass --keep-invalid.": cli("score", path).err + cli(*ask.submit, path).err,
+        "send keep_invalid=true.": ask(
+            "POST", "submissions?filename=qnli.txt", data=path.read_bytes()
+        ).json()["error"],
+    }
+    for fix, message in said.items():
+        assert message.count("qnli.txt, line 5463: '?' is not a label") == message.count(fix) > 0
+
+
+def test_metadata_is_changed_over_http(ask):
+    ask("POST", "submissions?name=y&set=a=1&set=b=two", data=up.zipped(FILES))
+    changed = ask("PATCH", "runs/y", json={"metadata": {"a": None, "c": 0.5}})
+    assert changed.json()["metadata"] == {"b": "two", "c": 0.5}
+    for bad in ({"a": [1]}, {"": 1}, [1], {"a": "\ud83d"}, {"\ud83d": 1}):
+        assert ask("PATCH", "runs/y", json={"metadata": bad}).status_code == 422
+    assert ask("DELETE", "runs/y").status_code == 204

@@ -1,0 +1,57 @@
+"""format-2/ is a store of format 2. Every later release must open it: never rewrite it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import glue_core
+from glue_core import store
+from glue_core.benchmark import load_benchmark
+
+ANSWERS = {"proximite": [1, 2, 3, 4, 5] * 2}
+
+
+@pytest.fixture(params=["as stored", "without derived files"])
+def run(request, home):
+    derived = ("scorecard.json", "draws.npz") if request.param != "as stored" else ()
+    source = Path(__file__).with_name("format-2")
+    shutil.copytree(source, home, ignore=shutil.ignore_patterns(*derived))
+    return lambda name="made-up-1": store.find_run(load_benchmark("mini-fr"), name)
+
+
+def check_whole(run):
+    info = run.info
+    assert (info.group, info.seed, info.task_metadata) == ("made-up", 1, {"avis": {"lr": 3e-4}})
+    assert info.metadata == {"latency_ms": 11, "trainable": 294912, "précision": "int8"}
+    assert info.history["avis"][1] == {"epoch": 2, "accuracy": 75}
+    assert info.task_notes["avis"] == ("A note.",)
+    assert run.predictions["avis"].raw[1] == "Réponse : positif"
+
+
+def test_it_opens_whole(run):
+    check_whole(run())
+    (row,) = glue_core.board(benchmark="mini-fr")
+    assert row["score"] == pytest.approx((22.5 + 28.42948717948718) / 2)
+    assert glue_core.diagnose("made-up", benchmark="mini-fr")["overall"]["score"] == pytest.approx(
+        12.5
+    )
+
+
+def test_changes_keep_all_of_a_run_and_keys_that_a_later_release_wrote(run):
+    path = run().folder / "run.json"
+    document = json.loads(path.read_text("utf-8"))
+    document |= {"signature": [1], "run": document["run"] | {"energy": {"kWh": 3}}}
+    path.write_text(json.dumps(document))
+    card = path.with_name("scorecard.json")
+    card.write_text(json.dumps(json.loads(card.read_text("utf-8")) | {"more": 1}))
+    glue_core.edit("made-up-1", name="renamed", benchmark="mini-fr")
+    glue_core.add(ANSWERS, into="renamed", benchmark="mini-fr")
+    check_whole(run("renamed"))
+    kept = json.loads(path.read_text("utf-8"))
+    assert (kept["signature"], kept["run"]["energy"], kept["run"]["reported"]) == (
+        [1],
+        {"kWh": 3},
+        {},
+    )

@@ -1,0 +1,22 @@
+"""Messages name no flag outside the command line: a fix holds the option as data."""
+
+import ast
+import re
+
+from glue_core import paths
+
+ROOT = paths.resources()
+# A whole command, or another tool's flag, is the same advice everywhere.
+COMMANDS = re.compile(r"`glueboard [^`]*(`|$)|--log_samples")
+
+
+def flags_in(source):
+    texts = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    return [t for t in texts if isinstance(t, str) and re.search(r"--[a-z]", COMMANDS.sub("", t))]
+
+
+def test_no_message_of_the_core_or_the_pages_names_a_flag():
+    assert flags_in('raise InputError(f"{name}: pass --split dev.")')
+    files = [*ROOT.glob("glue_core/**/*.py"), *ROOT.glob("pages/**/*.py")]
+    found = {p.name: flags_in(p.read_text("utf-8")) for p in files if "cli" not in p.parts}
+    assert {name: texts for name, texts in found.items() if texts} == {}
