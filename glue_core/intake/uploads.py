@@ -8,14 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from glue_core.errors import InputError
 from glue_core.intake.records import Upload
-from glue_core.tables import ARCHIVES, limits, suffix
+from glue_core.tables import ARCHIVES, READABLE, limits, suffix
 from glue_core.tables.archives import open_zip, read_member
 from glue_core.text import printable
-
-READABLE = (
-    *(".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".npy", ".parquet", ".xlsx"),
-    *(".out", ".pred", ".preds"),
-)
 
 _CLUTTER = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db")
 # What a model is saved with: large, and never predictions.

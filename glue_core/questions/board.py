@@ -15,7 +15,7 @@ from glue_core.errors import unknown
 from glue_core.export.render import ExportTable
 from glue_core.export.tables import board_table
 from glue_core.notices import Notice, fix, notice
-from glue_core.questions.result import Block, Result, TextTable, ends, plain, with_metadata
+from glue_core.questions.result import Block, Result, TextTable, ends, plain, with_columns
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry, metadata, published
 from glue_core.text import DASH, PLAIN, Style, items, rounded, span
@@ -67,11 +67,11 @@ class BoardResult(Result):
         frame = pd.DataFrame(records, columns=names)
         frame = frame.astype({"rank": "Int64", "seeds": "Int64", "score": float, "spread": float})
         units = [part.unit for part in self.board.average.parts]
-        frame = frame.join(
-            pd.DataFrame([r.values for r in self.rows], columns=units), rsuffix=" (task)"
+        frame = with_columns(
+            frame, [dict(zip(units, r.values, strict=True)) for r in self.rows], "task"
         )
         own = [row.entry.columns for row in self.rows]
-        return with_metadata(frame, [{k: one.get(k) for k in self.columns or one} for one in own])
+        return with_columns(frame, [{k: one.get(k) for k in self.columns or one} for one in own])
 
     def chart(self, x: str | None = None) -> Any:
         """The ranked entries with their intervals; or, with `x`, against that numeric metadata."""

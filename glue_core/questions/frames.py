@@ -11,7 +11,7 @@ from glue_core.analysis import examples as outcomes
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.questions.lookup import Query, candidates
-from glue_core.questions.result import with_metadata
+from glue_core.questions.result import with_columns
 from glue_core.questions.score import COLUMNS, records
 from glue_core.store import NO_PREDICTIONS, Run
 from glue_core.submissions import Results
@@ -31,7 +31,7 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
     frame = frame.astype({"value": float, "parameters": "Int64"}).infer_objects()
     if all(not isinstance(run.info.seed, str) for run in runs):
         frame["seed"] = frame["seed"].astype("Int64")
-    return with_metadata(frame, metadata)
+    return with_columns(frame, metadata)
 
 
 def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:

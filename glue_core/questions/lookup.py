@@ -33,7 +33,7 @@ def all_entries(benchmark: Benchmark) -> list[Entry]:
 
 
 def candidates(what: Results, query: Query, unnamed: str = "predictions") -> list[Entry]:
-    """A name may stand on several boards, runs first. It wins over a path, which `./` makes plain."""
+    """A name may be on several boards; runs come first. It wins over a path, unless after `./`."""
     benchmark = query.benchmark
     if isinstance(what, str):
         every = all_entries(benchmark)

@@ -67,10 +67,12 @@ def ends(interval: Sequence[float] | None) -> dict[str, float]:
     return dict(zip(("low", "high"), interval or [float("nan")] * 2, strict=True))
 
 
-def with_metadata(frame: pd.DataFrame, metadata: Sequence[Any]) -> pd.DataFrame:
-    """A column for each key of the rows' metadata. One that is taken becomes `metadata.KEY`."""
+def with_columns(
+    frame: pd.DataFrame, metadata: Sequence[Any], kind: str = "metadata"
+) -> pd.DataFrame:
+    """A column for each key of the rows' mappings. One that is taken becomes `metadata.KEY`."""
     more = pd.DataFrame(list(metadata), index=frame.index)
-    return frame.join(more.rename(columns=lambda key: f"metadata.{key}" if key in frame else key))
+    return frame.join(more.rename(columns=lambda key: f"{kind}.{key}" if key in frame else key))
 
 
 def _html(block: Block, mark: str = "") -> str:

@@ -12,6 +12,10 @@ from glue_core.tables.json_text import parse_json
 from glue_core.tables.table import NotResultsError, Table, no_rows
 
 ARCHIVES = (".zip", ".npz")
+READABLE = (
+    *(".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".npy", ".parquet", ".xlsx"),
+    *(".out", ".pred", ".preds"),
+)
 _PICKLES = (".pkl", ".pickle", ".p", ".pt", ".pth", ".bin", ".joblib", ".ckpt")
 _JSON = (".json", ".jsonl", ".ndjson")
 
