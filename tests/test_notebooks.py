@@ -151,7 +151,9 @@ def test_compare_and_diagnose_take_arrays(seeds, glue):
     a, b = up.model("rte", seed=0), up.model("rte", seed=1)
     for pair, task in (((a, b), "rte"), (({"rte": a}, {"rte": b}), None), (("s0", list(b)), "rte")):
         assert glue_core.compare(*pair, task=task, resamples=300, seed=4)["tasks"] == stored
-    assert "(A) Class numbers" in glue_core.compare(a, b, task="rte")["warnings"][0]["message"]
+    assert (
+        "(model A) Class numbers" in glue_core.compare(a, b, task="rte")["warnings"][0]["message"]
+    )
     answers = store.find_run(glue, "tfidf").predictions["probe"].values
     expected = glue_core.diagnose("tfidf", task="probe", failures="Logic")
     for given, task in ((answers, "probe"), ({"probe": answers}, None)):

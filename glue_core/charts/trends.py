@@ -13,6 +13,7 @@ from glue_core.store import Entry
 from glue_core.text import rounded
 
 MOST_RANGES = 25
+MOST_NAMED = 8  # points; the names of more would overlap
 
 
 def record(benchmark: Benchmark) -> Chart:
@@ -114,7 +115,7 @@ def sizes(board: Board, key: str) -> Chart:
             "size:Q",
             title=f"{name} (log scale)" if log else name,
             scale=alt.Scale(type="log" if log else "linear", zero=False, padding=40, nice=False),
-            axis=alt.Axis(format="~s" if high >= 1e4 else "~g", labelExpr=billions, tickCount=5),
+            axis=alt.Axis(format="~s" if high >= 1e4 else ",.6~g", labelExpr=billions, tickCount=5),
         ),
         y=alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=20)),
     )
@@ -129,7 +130,11 @@ def sizes(board: Board, key: str) -> Chart:
     points = base.mark_point(filled=True, size=90, opacity=0.9).encode(
         tooltip=tips, **style.by_kind(frame)
     )
-    return (front + points).properties(height=400)
+    layers = [front, points]
+    if len(frame) <= MOST_NAMED:
+        names = base.mark_text(dy=-12, color=style.NEUTRAL).encode(text=alt.Text("model:N"))
+        layers.append(names)
+    return alt.layer(*layers).properties(height=400)
 
 
 def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:

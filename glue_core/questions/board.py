@@ -133,7 +133,8 @@ class BoardResult(Result):
             yield notice(
                 "Unranked rows lack a task or a metric.", fix("To rank on fewer,", tasks=None)
             )
-        yield from filter(None, [self.caption])
+        disclosures = (task.disclosure for part in average.parts for task in part.tasks)
+        yield from filter(None, [*disclosures, self.caption])
 
     def remarks(self) -> Sequence[Notice]:
         return self.unreadable

@@ -79,7 +79,8 @@ class CompareResult(Result):
         """The gap on each task, with its interval."""
         from glue_core.charts import gaps
 
-        return gaps.by_task(self.comparison)
+        title = f"A: {self.comparison.a.name}; B: {self.comparison.b.name}"
+        return gaps.by_task(self.comparison).properties(title=title)
 
     def export(self) -> ExportTable:
         return comparison_table(self.comparison)
@@ -136,7 +137,7 @@ def compare(
 
 
 def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
-    pairs = list(product(candidates(a, query, "A"), candidates(b, query, "B")))
+    pairs = list(product(candidates(a, query, "model A"), candidates(b, query, "model B")))
     first, second = next((pair for pair in pairs if pair[0].split == pair[1].split), pairs[0])
     if first.name == second.name and str(a) != str(b):  # files of one name, in different folders
         return replace(first, name=str(a)), replace(second, name=str(b))

@@ -85,7 +85,9 @@ def _column(cells: Any, positions: NDArray[Any], ends: NDArray[Any]) -> Any:
     absent = positions >= ends
     column = cells.take(pa.array(positions, mask=absent if absent.any() else None)).fill_null("")
     if pc.any(pc.starts_with(column, '"')).as_py():
-        return pc.replace_substring_regex(column, '^"([^"]*)"$', r"\1")
+        bare = pc.replace_substring_regex(column, '^"([^"]*)"$', r"\1")
+        # Where sentences quote within themselves, one that is wholly a quotation stays so.
+        return column if pc.any(pc.match_substring_regex(bare, ' "|" ')).as_py() else bare
     return column
 
 

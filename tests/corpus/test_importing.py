@@ -131,3 +131,11 @@ def test_a_hidden_row_given_twice_is_refused(glue):
     frame = generated.frame_for(glue.tasks["wnli"], "test").rename({5: 4}).rename_axis("index")
     with pytest.raises(InputError, match="line 7: the index 4 is repeated"):
         corpus.import_corpus(glue, {"WNLI/test.tsv": frame.to_csv(sep="\t").encode()}, hidden=True)
+
+
+def test_hidden_labels_leave_the_sentences_as_they_are(glue):
+    sentences = ['"Wholly a quotation."', 'She said "no" twice.', '"Open and never closed'] * 1000
+    lines = (f"{n}\t{text}\tSo.\tentailment\n" for n, text in enumerate(sentences))
+    content = "index\tsentence1\tsentence2\tlabel\n" + "".join(lines)
+    corpus.import_corpus(glue, {"RTE/test.tsv": content.encode()}, hidden=True)
+    assert corpus.load(glue.tasks["rte"], "test")["sentence1"].tolist() == sentences
