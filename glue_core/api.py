@@ -161,7 +161,9 @@ def board(
     to display. `chart(x="latency")` plots the score against any numeric metadata.
     """
     chosen, key = load_benchmark(benchmark), _split(split)
-    average = average_of(chosen, preset, tasks, weights=weights, method=rank_by, groups=groups)
+    average = average_of(
+        chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups
+    )
     return Rows(
         boards.board(average, f"paper-{key}" if baselines else key, only=only, columns=columns)
     )

@@ -70,7 +70,7 @@ def listed(items: Iterable[str]) -> str:
 
 def items(value: str | Iterable[str] | None) -> tuple[str, ...]:
     """The parts of a comma-separated list, or of a list that is already in parts."""
-    parts = value.split(",") if isinstance(value, str) else map(str, value or ())
+    parts = value.split(",") if isinstance(value, str) else map(str, () if value is None else value)
     return tuple(filter(None, map(str.strip, parts)))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import glue_core
-from glue_core import corpus, paths, store
+from glue_core import paths, store
 from glue_core.charts import saving
 from tests import generated
 from tests.intake import made_up as up
@@ -160,7 +160,6 @@ def test_compare_and_diagnose_take_arrays(seeds, glue):
         found = glue_core.diagnose(given, task=task, failures="Logic")
         assert found["failures"] == expected["failures"]
         pd.testing.assert_series_equal(pd.Series(found["overall"]), pd.Series(expected["overall"]))
-    assert corpus.gold(glue.tasks["ax"], "dev") is None
 
 
 def test_add_takes_a_tree_and_score_a_list_of_files(tmp_path):
@@ -176,3 +175,19 @@ def test_add_takes_a_tree_and_score_a_list_of_files(tmp_path):
     assert b"m-seed2" in saving.render(tree.chart(), "svg")
     card = glue_core.score([str(root / name) for name in list(files)[:2]])
     assert card.tasks["rte"].score == pytest.approx(accuracy("rte", 1))
+
+
+def test_numpy_and_pandas_values_are_taken_as_arguments(seeds, tmp_path):
+    asked = {"tasks": pd.Index(TASKS), "only": np.array(["lora"]), "weights": pd.Series({"rte": 2})}
+    assert glue_core.board(**asked) == glue_core.board(tasks=TASKS, only="lora", weights="rte=2")
+    found = glue_core.compare("s0", "s1", resamples=np.int64(100), seed=np.int64(2))
+    assert json.loads(json.dumps(found))["seed"] == 2
+    order = np.array(["entailment", "not_entailment"])
+    metadata = pd.Series({"latency": np.float32(0.5)})
+    glue_core.add({"rte": up.model("rte")}, "big", labels=order, seed=2**63 + 5, metadata=metadata)
+    (row,) = glue_core.scores().query("run == 'big'").itertuples()
+    assert (row.seed, row.latency) == (2**63 + 5, 0.5)
+    with pytest.raises(glue_core.InputError, match="whole number"):
+        glue_core.score({"rte": up.model("rte")}, resamples=1e3)
+    path = up.write(tmp_path, {"probe.txt": "neutral\n" * 754}) / "probe.txt"
+    assert glue_core.diagnose([str(path)])["overall"]["score"] == 0

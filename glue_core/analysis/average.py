@@ -195,11 +195,9 @@ def average_of(
 
 def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) -> dict[str, float]:
     """Weights as a mapping, or written as `rte=2,wnli=0.5`."""
-    given: Mapping[str, Any] = (
-        weights
-        if isinstance(weights, Mapping)
-        else dict(w.partition("=")[::2] for w in items(weights))
-    )
+    given: Any = weights
+    if not hasattr(weights, "items"):  # a mapping, or a Series
+        given = dict(item.partition("=")[::2] for item in items(given))
     by_unit = {}
     for name, weight in given.items():
         unit = benchmark.task(name).unit

@@ -11,13 +11,14 @@ import pandas as pd
 
 from glue_core.analysis.inference import Sample, gap, interval_of
 from glue_core.benchmark import Task
+from glue_core.corpus import tags
 from glue_core.predictions import Floats
 from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import first_few
 
-OVERALL = "All"
+OVERALL = tags.ALL
 View = Literal["score", "accuracy", "gap"]
 
 COLUMNS = [

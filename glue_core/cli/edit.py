@@ -7,6 +7,7 @@ import typer
 from glue_core import store
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
+from glue_core.errors import InputError
 from glue_core.questions import runs
 from glue_core.store.metadata import written
 
@@ -30,10 +31,14 @@ def edit(
     """Rename, describe or group a run, or change its metadata."""
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "link": link}
     changes |= {"description": description, "parameters": parameters}
-    changes["metadata"] = dict.fromkeys(unset or ()) | options.metadata(metadata)
+    given = options.metadata(metadata)
+    if both := given.keys() & set(unset or ()):
+        raise InputError(f"'{min(both)}' is both set and unset. Choose one.")
+    changes["metadata"] = dict.fromkeys(unset or ()) | given
     changed = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
     for one in changed:
-        now = written(store.entry_of(one.name, [one]).columns)
+        own = {} if one.info.seed is None else {"seed": one.info.seed}
+        now = written(own | store.entry_of(one.name, [one]).columns)
         show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")
     if as_json:
         show.document({"runs": [runs.run_json(one) for one in changed]})

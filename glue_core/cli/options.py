@@ -82,17 +82,14 @@ def as_flags(options: Options) -> str:
 def metadata(flags: list[str] | None) -> dict[str, Any]:
     from glue_core.cli import show
     from glue_core.store.metadata import parse
+    from glue_core.store.record import FIELDS_AS_METADATA
 
     parsed = parse(flags or ())
     for key, value in parsed.items():
         like_a_number = isinstance(value, str) and re.fullmatch(
             r"[0-9][0-9.,_]* ?[A-Za-z%]{0,3}", value
         )
-        if (
-            like_a_number
-            and key not in ("parameters", "seed")
-            and f"{key}={value}" in (flags or ())
-        ):
+        if like_a_number and key not in FIELDS_AS_METADATA and f"{key}={value}" in (flags or ()):
             show.note(
                 f"Note: {key}={value} is saved as text, so it cannot be a chart's axis. For a "
                 "number, write digits alone, and put the unit in the key."

@@ -14,6 +14,7 @@ from glue_core.corpus import cache
 from glue_core.predictions import Indices
 
 Level = Literal["coarse", "fine", "domain"]
+ALL = "All"  # stands for the whole task, so no category may have this name
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def categories(task: Task, tag_sets: Mapping[str, pd.DataFrame]) -> dict[str, Su
             if level == "fine" and len(tagged):
                 found[heading] = Subset(name, heading, "coarse", tagged)
             for tag in sorted(rows, key=lambda tag: (declared.get(tag, len(declared)), tag)):
-                title = f"{heading}: {tag}" if tag in found or tag in headings else tag
+                title = f"{heading}: {tag}" if tag in found or tag in (*headings, ALL) else tag
                 found[title] = Subset(name, heading, level, rows[tag])
     return found
 

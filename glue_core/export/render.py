@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -117,6 +118,10 @@ def _csv(rows: Sequence[Sequence[object]]) -> str:
 def _shown(cell: Cell, escape: Callable[[str], str], bold: str, minus: str = "-") -> str:
     shown = escape(f"{cell.shown}†" if cell.marked else cell.shown)
     shown = (
-        shown if cell.is_text else shown.replace("-", minus) if cell.shown != text.DASH else shown
+        shown
+        if cell.is_text
+        else re.sub(r"(?<!e)-", minus, shown)
+        if cell.shown != text.DASH
+        else shown
     )
     return bold.format(shown) if cell.bold else shown

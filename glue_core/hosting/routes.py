@@ -158,8 +158,8 @@ async def _board(request: Request) -> Response:
         average = average_of(
             benchmark,
             asked.get("preset", "official"),
-            asked.get("tasks"),
-            weights=asked.get("weights"),
+            ",".join(asked.getlist("tasks")),
+            weights=",".join(asked.getlist("weights")),
             method=asked.get("rank_by", "mean"),
             groups=asked.get("groups", "mean"),
         )

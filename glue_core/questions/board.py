@@ -68,7 +68,7 @@ class BoardResult(Result):
         frame = frame.astype({"rank": "Int64", "seeds": "Int64", "score": float, "spread": float})
         units = [part.unit for part in self.board.average.parts]
         frame = with_columns(
-            frame, [dict(zip(units, r.values, strict=True)) for r in self.rows], "task"
+            frame, pd.DataFrame([r.values for r in self.rows], columns=units), "task"
         )
         own = [row.entry.columns for row in self.rows]
         return with_columns(frame, [{k: one.get(k) for k in self.columns or one} for one in own])
@@ -154,7 +154,9 @@ def board(
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
     ranked = rank(entries, average, store.BOARDS[key])
-    names = [only] if isinstance(only, str) else list(only or ())  # a name may hold a comma
+    names = (
+        [only] if isinstance(only, str) else list(() if only is None else only)
+    )  # a name may hold a comma
     for kind, asked, known in (
         ("row", names, [row.entry.name for row in ranked.rows]),
         ("metadata named", items(columns), ranked.columns),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from os import PathLike
+from os.path import exists
 from typing import Any
 
 import numpy as np
@@ -147,18 +148,12 @@ class DiagnoseResult(Result):
 def diagnose(what: Results, query: Query, failures: str | None = None) -> DiagnoseResult:
     """On the set that the query names, or else the first that the model answered."""
     tagged = _sets(query)
-    if not isinstance(what, str | PathLike | Mapping):  # one task's answers
+    if not (isinstance(what, str | PathLike | Mapping) or _are_paths(what)):  # one task's answers
         query = replace(query, hints=replace(query.hints, task=query.hints.task or tagged[0].key))
     pairs = list(product(candidates(what, query), tagged))
     entry, task = next(((e, t) for e, t in pairs if e.answered(t.key) or e.categories), pairs[0])
     if not entry.answered(task.key) and not diagnostics.diagnosable([entry], task):
-        problem = f"'{entry.name}' has no scored answers to {task.name}."
-        if task.key in entry.unscored:
-            raise InputError(f"{problem} {entry.unscored[task.key]}")
-        inputs = (
-            f"Write its inputs with `glueboard data export --task {task.key}`, and answer them."
-        )
-        raise InputError(f"{problem} {inputs}", fix("To add the answers to a run,", into=None))
+        raise _unanswered(entry, task)
     if failures is not None:
         if entry.published:
             raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}.")
@@ -173,6 +168,22 @@ def diagnose(what: Results, query: Query, failures: str | None = None) -> Diagno
     if category is not None:
         examples.labels_of(task, entry.split)  # raises if they could not be had
     return DiagnoseResult(entry, task, category, warnings)
+
+
+def _are_paths(what: Results) -> bool:
+    listed = what if isinstance(what, list | tuple) else [None]
+    return all(isinstance(one, str | PathLike) and exists(one) for one in listed)  # noqa: PTH110
+
+
+def _unanswered(entry: Entry, task: Task) -> InputError:
+    lacking = next(seed for seed in entry.seeds if not seed.answered(task.key))
+    problem = f"'{lacking.name}' has no scored answers to {task.name}."
+    if corpus.is_hidden(task, entry.split):
+        return InputError(f"The labels of {task.name} are hidden, so it has no categories on test.")
+    if task.key in lacking.unscored:
+        return InputError(f"{problem} {lacking.unscored[task.key]}")
+    inputs = f"Write its inputs with `glueboard data export --task {task.key}`, and answer them."
+    return InputError(f"{problem} {inputs}", fix("To add the answers to a run,", into=None))
 
 
 def _sets(query: Query) -> Sequence[Task]:

@@ -28,9 +28,11 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, columns=["run", "group", "seed", *COLUMNS, "parameters"], dtype=object
     )
-    frame = frame.astype({"value": float, "parameters": "Int64"}).infer_objects()
-    if all(not isinstance(run.info.seed, str) for run in runs):
+    kinds = {"value": float, "low": float, "high": float, "n": int, "partial": bool}
+    if all(isinstance(seed := run.info.seed or 0, int) and abs(seed) < 2**63 for run in runs):
         frame["seed"] = frame["seed"].astype("Int64")
+    names = dict.fromkeys(("run", "group", "task", "metric"), "str")
+    frame = frame.astype({**kinds, **names, "parameters": "Int64"})
     return with_columns(frame, metadata)
 
 

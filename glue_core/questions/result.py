@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from glue_core.notices import Notice, as_keywords
@@ -58,6 +59,8 @@ def plain(value: Any) -> Any:
     """As `json.loads` would give it back: lists for tuples, and dicts for warnings."""
     if isinstance(value, Notice):
         return value.model_dump(mode="json")
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
@@ -68,10 +71,10 @@ def ends(interval: Sequence[float] | None) -> dict[str, float]:
 
 
 def with_columns(
-    frame: pd.DataFrame, metadata: Sequence[Any], kind: str = "metadata"
+    frame: pd.DataFrame, rows: Sequence[Any] | pd.DataFrame, kind: str = "metadata"
 ) -> pd.DataFrame:
     """A column for each key of the rows' mappings. One that is taken becomes `metadata.KEY`."""
-    more = pd.DataFrame(list(metadata), index=frame.index)
+    more = pd.DataFrame(rows, index=frame.index)
     return frame.join(more.rename(columns=lambda key: f"{kind}.{key}" if key in frame else key))
 
 

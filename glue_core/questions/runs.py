@@ -18,8 +18,9 @@ from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable, plain
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, RunInfo, metadata
+from glue_core.store.record import FIELDS_AS_METADATA
 from glue_core.submissions import Saved, trees
-from glue_core.text import PLAIN, Style, counted, first_few, rounded
+from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded
 
 _ORIGIN = {"command", "model", "revision", "training", "train_rows", "traits"}
 _SHOWN = {"name", "group", "description", "link", "parameters", "team", "private"}
@@ -56,23 +57,44 @@ def edit(
     benchmark: Benchmark, name: str, /, *, task: str | None = None, **changes: Any
 ) -> list[Run]:
     """Change a run, or each run of a group. With `task`, the metadata is that task's."""
-    changes = {key: value for key, value in changes.items() if value not in (None, {})}
-    if not changes:
+    own, tasks = metadata.checked(changes.pop("metadata", None)), benchmark.select(task)
+    changes = {key: value for key, value in changes.items() if value is not None}
+    if not (changes or own):
         raise InputError("There is nothing to change.", fix("For example,", description=None))
-    own = metadata.checked(changes.get("metadata", {}))
-    if tasks := benchmark.select(task):
-        changes |= {"metadata": {}, "task_metadata": {one.key: own for one in tasks}}
-    if changes.get("group") == "":
+    if tasks and changes:
+        raise InputError(f"A task has only metadata of its own. Change {listed(changes)} apart.")
+    stored = store.catalogue(benchmark).runs
+    group = [run for run in stored.values() if run.info.group == name and name not in stored]
+    runs = group or [store.find_run(benchmark, name)]
+    _check_metadata(name, runs, own, tasks)
+    if len(runs) > 1 and (changes.get("seed") is not None or own.get("seed") is not None):
+        raise InputError(f"'{name}' is a group, whose runs differ by seed. Give one run's name.")
+    if group and "name" in changes:
+        if "group" in changes or changes["name"] in {run.info.group for run in stored.values()}:
+            raise InputError(
+                f"To rename the group '{name}', give a name that is free, and no group.",
+                fix("To move its runs to another group,", group=None),
+            )
+        changes["group"] = changes.pop("name")
+    elif changes.get("group") == "":
         changes["group"] = None
-    runs = store.catalogue(benchmark).runs
-    seeds = [] if name in runs else [run for run in runs if runs[run].info.group == name]
-    known = [key for one in seeds or [name] for key in _keys(store.find_run(benchmark, one), tasks)]
-    for key, value in own.items():
+    changes |= {"task_metadata": {t.key: own for t in tasks}} if tasks else {"metadata": own}
+    return store.update(benchmark, *(run.name for run in runs), **changes)
+
+
+def _check_metadata(
+    name: str, runs: Sequence[Run], changes: Mapping[str, object], tasks: Sequence[Task]
+) -> None:
+    """A task or a key to remove that none of the runs has is probably mistyped."""
+    has = {key for run in runs for key in (*run.card.tasks, *run.card.unscored)}
+    if tasks and not any(task.key in has for task in tasks):
+        raise InputError(f"'{name}' has no results for {tasks[0].name}. Add those first.")
+    known = [key for run in runs for t in tasks for key in run.info.task_metadata.get(t.key, {})]
+    if not tasks:
+        known = [*FIELDS_AS_METADATA, *(key for run in runs for key in run.info.metadata)]
+    for key, value in changes.items():
         if value is None and key not in known:
             raise unknown(f"metadata of '{name}' named", key, known)
-    if seeds and "name" in changes:
-        changes["group"] = changes.pop("name")
-    return store.update(benchmark, *seeds or [name], **changes)
 
 
 @dataclass(frozen=True)
@@ -137,6 +159,8 @@ def add_tree(
         raise InputError("A pattern makes new runs of one folder. Give one, and no run to add to.")
     root = Path(roots[0])
     common = store.describe(name="each", benchmark=benchmark.key, **_given(details))
+    if common.seed is not None and "{seed}" in pattern:
+        raise InputError("The pattern gives each run its seed. Give no seed beside it.")
     tree = trees.read_tree(
         root, pattern, benchmark, hints, name=name, group=group, progress=progress
     )
@@ -146,9 +170,4 @@ def add_tree(
 
 
 def _given(details: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in details.items() if value not in (None, "")}
-
-
-def _keys(run: Run, tasks: Sequence[Task]) -> list[str]:
-    held = [run.info.task_metadata.get(task.key, {}) for task in tasks] or [run.info.metadata]
-    return [key for one in held for key in one]
+    return {key: value for key, value in details.items() if value is not None and str(value)}

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ Tell = Callable[[int, int], None]  # gets the draws done, and the draws in all
 
 
 def check_draws(draws: int, seed: int) -> None:
-    if draws < 100 or seed < 0:
-        raise InputError("There must be at least 100 resamples, and the seed must be 0 or more.")
+    if not all(isinstance(n, Integral) for n in (draws, seed)) or draws < 100 or seed < 0:
+        raise InputError("The resamples must be a whole number from 100, and the seed one from 0.")
 
 
 def generator(task: Task, seed: int, stream: int = 0) -> np.random.PCG64:

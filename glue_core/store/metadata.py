@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,10 @@ Value = int | float | str
 Metadata = dict[str, Value]
 
 MAX_KEYS, MAX_KEY, MAX_TEXT = 100, 60, 500
-# As JSON writes one, or with the leading 0 left out. So 007 and 1,200 are text.
-_NUMBER = re.compile(r"-?((0|[1-9][0-9]{0,18})(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+# As JSON writes one, or with the leading 0 left out. So 007, 1,200 and the hash 1234e56 are text.
+_NUMBER = re.compile(
+    r"-?((0|[1-9][0-9]{0,18})(\.[0-9]+)?|\.[0-9]+)([eE]([+-][0-9]{1,3}|0?[0-9]|1[0-2]))?"
+)
 
 
 def parse(settings: Iterable[str]) -> Metadata:
@@ -43,8 +46,10 @@ def written(metadata: Mapping[str, Value]) -> list[str]:
     ]
 
 
-def checked(changes: object) -> dict[str, Value | None]:
-    if not isinstance(changes, Mapping):
+def checked(changes: Any) -> dict[str, Value | None]:
+    if changes is None:
+        return {}
+    if not hasattr(changes, "items"):  # a mapping, or a Series
         raise InputError("Metadata must be a mapping, such as {'latency_ms': 12.5}.")
     return {_key(key): _value(key, value) for key, value in changes.items()}
 
@@ -75,7 +80,7 @@ def pooled(seeds: Sequence[Mapping[str, Value]]) -> Metadata:
 def shown(value: Value) -> str:
     if isinstance(value, str):
         return value
-    return f"{round(value):,}" if isinstance(value, int) or abs(value) >= 1e5 else f"{value:,.6g}"
+    return f"{round(value):,}" if 10_000 <= abs(value) < 1e19 else f"{value:.6g}"
 
 
 def _key(key: object) -> str:

@@ -14,6 +14,7 @@ from glue_core.store.metadata import Metadata
 
 FORMAT_VERSION = 2
 MAX_NAME = 120
+FIELDS_AS_METADATA = {"seed", "parameters"}  # as keys of metadata, they set these fields
 
 _COUNT = re.compile(
     r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,16}(?:\.[0-9]+)?(?:e[0-9]{1,2})?) ?([kmbt]?)"
@@ -119,18 +120,21 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
     Metadata is merged key by key, and what is kept by task is merged task by task.
     """
     fields = old.model_dump(exclude_unset=True) if old else {}
-    given = metadata.merged(fields.get("metadata", {}), changes.pop("metadata", None) or {})
+    given = metadata.checked(changes.get("metadata"))
+    for key in given.keys() & FIELDS_AS_METADATA:
+        if changes.setdefault(key, given[key]) != given.pop(key):
+            raise InputError(f"The run's {key} is given twice, once as metadata. Give it once.")
+    changes["metadata"] = metadata.merged(fields.get("metadata", {}), given)
     by_task = {
         task: metadata.merged(fields.get("task_metadata", {}).get(task, {}), own)
         for task, own in changes.get("task_metadata", {}).items()
     }
     changes |= {"task_metadata": by_task}
-    changes |= {key: given.pop(key) for key in ("seed", "parameters") if key in given}
     for key in ("task_metadata", "task_notes", "reported", "history"):
         both = {**fields.get(key, {}), **changes.get(key, {})}
         changes[key] = {task: own for task, own in both.items() if own}
     try:
-        return RunInfo(**(fields | changes | {"metadata": given}))
+        return RunInfo(**(fields | changes))
     except ValidationError as error:
         faults = (
             f"The run's {fault['loc'][0]} {fault['msg'].removeprefix('Value error, ')}."

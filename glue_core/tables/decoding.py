@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 
 from charset_normalizer import from_bytes
 
@@ -9,10 +10,13 @@ from glue_core.errors import InputError
 from glue_core.tables import limits
 from glue_core.tables.table import NotResultsError
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252": "Windows-1252"}
+UNICODE = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32"}
+WESTERN = {"cp1252": "Windows-1252", "latin_1": "Latin-1"}  # the last fits any stray byte
 
 
-def decode(name: str, data: bytes) -> tuple[str, str]:
+def decode(
+    name: str, data: bytes, encodings: Mapping[str, str] = UNICODE | WESTERN
+) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     # A table is not prose. With a sample of one byte and no limit on "mess", the library takes the
     # first encoding that fits the whole file; judging by language, it misreads some valid UTF-8.
@@ -21,15 +25,12 @@ def decode(name: str, data: bytes) -> tuple[str, str]:
         steps=1,
         chunk_size=1,
         threshold=math.inf,
-        cp_isolation=list(ENCODINGS),
+        cp_isolation=list(encodings),
         preemptive_behaviour=False,
     ).best()
     if found is None:
-        raise NotResultsError(
-            f"{name} is not text, nor another format that is read. Save "
-            "it as UTF-8 text (TSV, CSV, JSON or JSON Lines), Parquet, xlsx or .npy."
-        )
-    return str(found), ENCODINGS[found.encoding]
+        raise InputError(f"{name} is not whole UTF-8 text. Get it again, and leave it as it is.")
+    return str(found), encodings[found.encoding]
 
 
 def tidy_text(name: str, data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -41,6 +42,11 @@ def tidy_text(name: str, data: bytes, encoding: str | None = None) -> tuple[str,
     except UnicodeError as error:
         raise InputError(f"{name} is not whole {encoding} text. Save it as UTF-8.") from error
     text = text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
+    if len(re.findall(r"[\x01-\x08\x0e-\x19]", head := text[:4000])) > 2 + len(head) / 50:
+        raise NotResultsError(
+            f"{name} is not text, nor a format that is read. Save the predictions as TSV, CSV, "
+            "JSON, JSON Lines, Parquet, xlsx or .npy."
+        )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "`" in text:  # the fence of text that was copied from a chat; lines keep their numbers

@@ -6,7 +6,7 @@ import pandas as pd
 
 from glue_core.errors import InputError
 from glue_core.tables import parquet
-from glue_core.tables.decoding import decode
+from glue_core.tables.decoding import UNICODE, decode
 from glue_core.tables.json_text import check_objects, parse_json
 from glue_core.tables.nested import flatten
 
@@ -22,7 +22,7 @@ def read_frame(
             return parquet.read_frame(data)
         except (ValueError, OSError) as error:
             raise InputError(f"{name} is not a whole Parquet file. {AGAIN}") from error
-    text, _ = decode(name, data)
+    text, _ = decode(name, data, UNICODE)
     if not name.endswith(".jsonl"):
         return _tsv(name, text, header)
     records, lines = parse_json(name, text)

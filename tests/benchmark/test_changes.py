@@ -135,3 +135,9 @@ def test_a_thousand_classes_with_tags_equal_scikit_learn(tmp_path):
 def test_past_the_limits_a_benchmark_is_refused(tmp_path, classes, tags, words):
     with pytest.raises(InputError, match=words):
         add_benchmark(own_task(tmp_path / "many", 200, classes, tags) / "b.toml")
+
+
+def test_a_tag_named_all_is_not_the_whole_task(declare):
+    declare(DATA.assign(kind=["All", "other"] * 20))
+    found = glue_core.diagnose("my", benchmark="b")
+    assert (found["overall"]["n"], found["categories"]["kind: All"]["n"]) == (40, 20)

@@ -25,7 +25,10 @@ def mine(glue, cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "value"),
     [("7", 7), ("-0.5", -0.5), (".5", 0.5), ("3e-4", 3e-4), ('"1.10"', "1.10"), ("a=b", "a=b")]
-    + [(text, text) for text in ("007", "1,200", "0.3M", "nan", "inf", "1e999", "1_000")],
+    + [
+        (text, text)
+        for text in ("007", "1,200", "0.3M", "nan", "inf", "1e+999", "1234e56", "1_000")
+    ],
 )
 def test_only_what_is_plainly_a_number_is_one(text, value):
     parsed = metadata.parse([f"key={text}"])["key"]
@@ -64,11 +67,13 @@ def test_edit_changes_only_what_it_is_given(mine, cli):
     assert "size=1.2GB is saved as text" in done.err
     assert mine("ours").metadata == {"trainable": 294912, "latency": 3, "size": "1.2GB"}
     cli("edit", "ours", "--group=", "--set=seed=4", "--set=parameters=110M")
-    cli("edit", "ours", "--task=mnli", "--set=lr=3e-4")
+    cli("edit", "ours", "--task=probe", "--set=lr=3e-4")
     info = mine("ours")
     assert (info.group, info.description, info.seed, info.parameters) == (None, "Words.", 4, 110e6)
-    assert info.task_metadata == {key: {"lr": 3e-4} for key in ("mnli_matched", "mnli_mismatched")}
+    assert info.task_metadata == {"probe": {"lr": 3e-4}}
     assert list(info.metadata) == ["trainable", "latency", "size"]
+    cli("edit", "ours", "--unset=seed", "--unset=parameters")
+    assert (mine("ours").seed, mine("ours").parameters) == (None, None)
 
 
 def test_more_tasks_keep_the_metadata(mine, cli, tmp_path):
@@ -85,6 +90,8 @@ def test_a_group_is_edited_whole_and_pools_its_metadata(glue, cli):
     for seed, gpu in enumerate("aab"):
         about = {"group": "g", "metadata": {"latency": seed, "gpu": gpu}}
         generated.add_run(glue, f"s{seed}", ["probe"], seed=seed, **about)
+    for refused in (["--name=cbow"], ["--name=a", "--group=b"], ["--seed=5"]):
+        assert cli("edit", "g", *refused).code == 2
     assert cli("edit", "g", "--name=lora", "--set=rank=8").code == 0
     assert generated.entry(glue, "lora").info.metadata == {"latency": 1, "gpu": "a, b", "rank": 8}
 
@@ -96,6 +103,10 @@ def test_a_group_is_edited_whole_and_pools_its_metadata(glue, cli):
         (("mien", "--set=a=1"), "Did you mean 'mine'?"),
         (("tfidf", "--set=a=1"), "built-in"),
         (("mine", "--name=tfidf"), "already a run"),
+        (("mine", "--set=latency=1", "--unset=latency"), "both set and unset"),
+        (("mine", "--seed=1", "--set=seed=2"), "seed is given twice"),
+        (("mine", "--task=probe", "--seed=1"), "only metadata"),
+        (("mine", "--task=qqp", "--set=a=1"), "no results for QQP"),
         (("mine", "--set=latency"), "not KEY=VALUE"),
         (("mine", "--set=a=1", "--set=a=2"), "given twice"),
         (("mine", "--set=a,b=1"), "without = or commas"),
@@ -109,3 +120,15 @@ def test_a_bad_edit_changes_nothing(mine, cli, arguments, words):
     before = mine()
     done = cli("edit", *arguments)
     assert (done.code, words in done.err, mine()) == (2, True, before)
+
+
+def test_numbers_are_shown_as_people_write_them():
+    values = [2023, 294912, 1e6, 12.5, 3e-5, 1e56]
+    assert [*map(metadata.shown, values)] == [
+        "2023",
+        "294,912",
+        "1,000,000",
+        "12.5",
+        "3e-05",
+        "1e+56",
+    ]

@@ -37,6 +37,7 @@ RTE_FORMS = {
     "crlf.tsv": RTE.replace("\n", "\r\n"),
     "cr.tsv": RTE.replace("\n", "\r"),
     "bom.tsv": RTE.encode("utf-8-sig"),
+    "mixed.csv": ("id,text,prediction\n" + lines("{n},”?,{v}")).encode().replace(b"?", b"\xe9"),
     "utf16.tsv": RTE.encode("utf-16"),
     "utf16-bare.tsv": RTE.encode("utf-16-le"),
     "cp1252.csv": ("id,text,prediction\n" + lines("{n},café,{v}")).encode("cp1252"),

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from glue_core.errors import InputError
+from glue_core.tables import strict
 from glue_core.tables.decoding import decode, tidy_text
 
 CELLS = st.text(st.characters(exclude_categories=["C"]), min_size=1, max_size=8)
@@ -26,3 +28,8 @@ def test_windows_1252(line):
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_western_utf_16_without_its_mark(encoding):
     assert tidy_text("file", "0\tnégatif\r\n".encode(encoding))[0] == "0\tnégatif\n"
+
+
+def test_a_corpus_is_read_as_unicode_only():
+    with pytest.raises(InputError, match=r"dev\.tsv is not whole UTF-8"):
+        strict.read_frame("dev.tsv", "sentence\tlabel\nété\t1\n".encode("cp1252"))

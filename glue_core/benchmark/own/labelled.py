@@ -22,6 +22,7 @@ from glue_core.intake.ids import find_ids
 from glue_core.intake.labels import in_order, read_classes, vocabulary
 from glue_core.predictions import INVALID
 from glue_core.tables import read_table
+from glue_core.tables.decoding import WESTERN
 from glue_core.tables.grid import Lexicon
 from glue_core.tables.headings import ID_HEADINGS
 from glue_core.tables.numbers import numbers
@@ -45,8 +46,10 @@ def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -
     lexicon = Lexicon(frozenset([*vocabulary(task), *BOOLEANS]), headings)
     (file,) = gather([path])
     table, ids, notes = _with_ids(read_table(file.name, file.data, lexicon, own.encoding), own)
-    if "Windows-1252" in table.format and not own.encoding:
-        notes.append('It is not UTF-8, and was read as Windows-1252; else set encoding = "...".')
+    if not own.encoding and any(name in table.format for name in WESTERN.values()):
+        notes.append(
+            'It is not UTF-8, and was read as Western European text; else set encoding = "...".'
+        )
     frame = pd.DataFrame(
         {name: _texts(table, _needed(table, name, "inputs")) for name in own.inputs}
     )
