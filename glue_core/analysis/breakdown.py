@@ -35,8 +35,8 @@ def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
     seeds = (answers.on_rows(rows).values for answers in entry.predictions(task))
     scores = [fmean(measure(task, part, values).values()) for values in seeds]
     right = 1 - float(errors[rows].mean())
-    units = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
-    low, high = wilson(right, units)
+    families = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
+    low, high = wilson(right, families)
     return {"n": len(rows), "score": fmean(scores), "right": 100 * right, "low": low, "high": high}
 
 

@@ -28,7 +28,7 @@ RANDOMISATION = "approximate randomisation"
 
 @dataclass(frozen=True)
 class Gap:
-    """One figure of A and of B. The difference is B minus A."""
+    """One score of A and of B. The difference is B minus A."""
 
     name: str
     measure: str
@@ -42,7 +42,7 @@ class Gap:
     resolvable: float | None = None  # the smallest gap that would be found 80% of the time
     n: int | None = None
     partial: bool = False
-    unnamed: bool = False  # a published figure whose metric is not known
+    unnamed: bool = False  # a published score whose metric is not known
     rough: bool = False
     agreement: dict[str, int] | None = None
 
@@ -79,7 +79,7 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class _Exact:
-    """A task's figure for two single runs, computed from their answers."""
+    """A task's score for two single runs, computed from their answers."""
 
     a: float
     b: float
@@ -93,7 +93,7 @@ class _Exact:
 def compare(
     a: Entry, b: Entry, average: Average, draws: int = DRAWS, seed: int = SEED
 ) -> Comparison:
-    """Compare on every part of the average of which both have at least one same figure."""
+    """Compare on every part of the average of which both have at least one same metric."""
     check_draws(draws, seed)
     if a.split != b.split and all(_depends_on_split(entry, average) for entry in (a, b)):
         raise InputError(
@@ -176,7 +176,7 @@ def _depends_on_split(entry: Entry, average: Average) -> bool:
 
 
 def _shared(a: Entry, b: Entry, average: Average, part: Part) -> Part | None:
-    """The part, narrowed to the figures that both have."""
+    """The part, narrowed to the metrics that both have."""
     if not any(math.isnan(average.value(entry, part)[0]) for entry in (a, b)):
         return part
     metrics = tuple(

@@ -110,7 +110,7 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
         ]
     else:
         estimates = [
-            gap(first[name], second[name], units=layout[name].families if layout else 1)
+            gap(first[name], second[name], families=layout[name].families if layout else 1)
             for name in names
         ]
     return {

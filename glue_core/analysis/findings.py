@@ -129,7 +129,7 @@ def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
             continue
         mark = diagnostics.pooled([peer[name] for peer in theirs])
         least = _usual_variance([own[name], *(peer[name] for peer in theirs)])
-        estimate = gap(mark, own[name], units=about.families, least_variance=least)
+        estimate = gap(mark, own[name], families=about.families, least_variance=least)
         if estimate.p is None or not estimate.error:
             continue
         behind = estimate.difference < 0

@@ -77,12 +77,12 @@ def gap(
     b: Sample,
     *,
     tested: bool = True,
-    units: float = math.inf,
+    families: float = math.inf,
     least_variance: float = 0.0,
 ) -> Estimate:
     """B minus A. With seeds, their variance is added to the paired variance over examples.
 
-    `units` is the number of independent examples behind the draws, if it is small, and
+    `families` is the number of families behind the draws, if it is small, and
     `least_variance` a floor under their variance.
     """
     difference = b.mean - a.mean
@@ -104,7 +104,7 @@ def gap(
     variance = examples + sum(side.seed_variance for side in seeded)
     # Welch-Satterthwaite
     unsure = sum(side.seed_variance**2 / (len(side.seeds) - 1) for side in seeded)
-    unsure += examples**2 / max(units - 1, 1)
+    unsure += examples**2 / max(families - 1, 1)
     freedom = variance**2 / unsure if unsure else math.inf
     error = math.sqrt(variance)
     test = BOOTSTRAP if not seeded else SEEDS_AND_EXAMPLES if interval else SEEDS_ALONE

@@ -140,7 +140,7 @@ class Preset(Record):
     name: str
     description: str
     tasks: dict[str, tuple[str, ...]]  # no metrics: all of the task's
-    lenient: bool = False  # a published figure whose metric is not named counts
+    lenient: bool = False  # a published score whose metric is not named counts
 
 
 class Benchmark(Record):

@@ -30,5 +30,5 @@ def answer(job: Job, task: Task) -> Predictions:
     rows = len(corpus.load(task, job.split))
     if task.kind == "regression":
         return from_numbers(task, np.full(rows, labels.mean()))
-    shares = np.bincount(labels, minlength=len(task.labels)) / len(labels)
-    return from_probabilities(np.tile(shares, (rows, 1)))
+    probabilities = np.bincount(labels, minlength=len(task.labels)) / len(labels)
+    return from_probabilities(np.tile(probabilities, (rows, 1)))

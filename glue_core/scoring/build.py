@@ -28,7 +28,7 @@ from glue_core.scoring.resample import (
     percentiles,
 )
 from glue_core.scoring.scorecard import Scorecard, TaskScore
-from glue_core.scoring.tally import Tally, merged, units
+from glue_core.scoring.tally import Tally, families, merged
 from glue_core.text import rounded
 
 SLOW_ROWS = 50_000  # from here on, resampling takes long enough to show its progress
@@ -112,7 +112,7 @@ def score_task(
     cells = merged(task, gold, values)
     counted, times = (
         Tally(task, gold, values, cells),
-        None if cells.of_unit is None else cells.sizes,
+        None if cells.of_family is None else cells.sizes,
     )
     point = {metric: float(value[0]) for metric, value in counted.observed().items()}
     few_cells = gold.clusters is None and 0 < len(task.labels) * (len(task.labels) + 1) < n
@@ -123,7 +123,7 @@ def score_task(
 
     common, categories, draws = {}, {}, {}
     if subsets := [subset.rows for subset in gold.categories.values()]:
-        by_category = Tally(task, gold, values, units(gold), subsets)
+        by_category = Tally(task, gold, values, families(gold), subsets)
         common = bootstrap(by_category, resamples, seed, tell=tell)
         categories = score_categories(gold, values, by_category, common)
         draws[f"{task.key}/categories"] = mean_of(common, task.metrics)[:, 1:].T

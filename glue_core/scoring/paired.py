@@ -20,7 +20,7 @@ from glue_core.scoring.resample import (
     multinomial,
     weights,
 )
-from glue_core.scoring.tally import ByMetric, Tally, merged, summed, units
+from glue_core.scoring.tally import ByMetric, Tally, families, merged, summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def differences(
     """The first subset is all the examples; `by_category`, not for regression, adds the others."""
     a, b = filled(a), filled(b)
     subsets = [subset.rows for subset in gold.categories.values() if by_category]
-    cells = units(gold) if subsets else merged(task, gold, a, b)
+    cells = families(gold) if subsets else merged(task, gold, a, b)
     first, second = (Tally(task, gold, values, cells, subsets) for values in (a, b))
     source = multinomial if task.labels and cells.sizes.max() > 1 else weights
     samples = source(task, cells, draws, seed, batch_for(first))
@@ -77,7 +77,7 @@ def _minus(b: ByMetric, a: ByMetric) -> ByMetric:
 def _swapped_counts(
     a: Tally, b: Tally, draws: int, random: np.random.Generator
 ) -> Iterator[ByMetric]:
-    """Swapping a unit moves the difference of its counts from one model to the other."""
+    """Swapping a family moves the difference of its counts from one model to the other."""
     sizes, moves = a.cells.sizes, b.table - a.table
     moving = np.flatnonzero(abs(moves).sum(axis=1))
     total_a, total_b, moves = (
@@ -96,7 +96,7 @@ def _swapped_numbers(
     """Weights of 0 and 1 over both models' answers say whose each model gets."""
     twice = Gold(np.tile(gold.labels, 2))
     # A correlation ignores scale and swapping does not, so both models get the same scale.
-    both = Tally(task, twice, np.concatenate([standardised(a), standardised(b)]), units(twice))
+    both = Tally(task, twice, np.concatenate([standardised(a), standardised(b)]), families(twice))
     for count in batches(draws, CHUNK // (4 * len(a))):
         swap = random.integers(0, 2, (count, len(a)), dtype=np.bool_).astype(np.intp)
         yield _minus(*(both.under(np.hstack([own, 1 - own])) for own in (swap, 1 - swap)))

@@ -43,27 +43,27 @@ def weights(
     Stored runs are compared on these, so they must never change. They come from PCG64's raw
     output, which NumPy keeps stable between versions; its distributions carry no such promise.
     """
-    bits, units, width = generator(task, seed), int(cells.sizes.sum()), len(cells.sizes)
+    bits, families, width = generator(task, seed), int(cells.sizes.sum()), len(cells.sizes)
 
     def drawn(count: int) -> Indices:
-        raw = bits.random_raw((count, (units + 1) // 2)).astype("<u8", copy=False)
-        picks = raw.view("<u4")[:, :units].astype(np.int64)
-        picks *= units
+        raw = bits.random_raw((count, (families + 1) // 2)).astype("<u8", copy=False)
+        picks = raw.view("<u4")[:, :families].astype(np.int64)
+        picks *= families
         picks >>= 32
-        if cells.of_unit is not None:
-            picks = cells.of_unit.take(picks, mode="clip")  # all are in range: no need to check
+        if cells.of_family is not None:
+            picks = cells.of_family.take(picks, mode="clip")  # all are in range: no need to check
         if count > 1:
             picks += np.arange(count)[:, None] * width
         return np.bincount(picks.ravel(), minlength=count * width).reshape(count, width)
 
     for count in batches(draws, batch):
-        yield np.concatenate([drawn(some) for some in batches(count, CHUNK // units)])
+        yield np.concatenate([drawn(some) for some in batches(count, CHUNK // families)])
 
 
 def multinomial(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Iterator[Indices]:
     """As `weights`, at a cost that does not grow with the number of examples; but not shared."""
-    random, units = np.random.Generator(generator(task, seed)), int(cells.sizes.sum())
-    return (random.multinomial(units, cells.sizes / units, n) for n in batches(draws, batch))
+    random, families = np.random.Generator(generator(task, seed)), int(cells.sizes.sum())
+    return (random.multinomial(families, cells.sizes / families, n) for n in batches(draws, batch))
 
 
 def batches(total: int, size: int) -> list[int]:
@@ -125,11 +125,11 @@ def wilson(share: float, n: float) -> Interval:
     return max(0.0, (centre - half) * scale), min(100.0, (centre + half) * scale)
 
 
-def accuracy_interval(accuracy: float, rows: int, units: int, draws: Floats) -> Interval | None:
+def accuracy_interval(accuracy: float, rows: int, families: int, draws: Floats) -> Interval | None:
     """The bootstrap's, but Wilson's on few rows or near 0 or 100, where the bootstrap collapses."""
     share = accuracy / 100
     if rows < 100 or rows * min(share, 1 - share) < 10:
-        return wilson(share, units)
+        return wilson(share, families)
     return percentiles(draws)
 
 

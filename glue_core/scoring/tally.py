@@ -1,8 +1,8 @@
 """Metrics in two steps: what each example counts for, then a score from the weighted counts.
 
-A unit is what a resample picks: an example, or a family of them. Units that count alike share a
-cell, so a draw needs only a weight for each cell. The counts are three numbers a class, never a
-confusion matrix, so memory grows with the number of classes and not with its square.
+A resample picks families of examples; in most tasks, each example is a family of one. Families
+that count alike share a cell, so a draw needs only a weight for each cell. The counts are three
+numbers a class, never a confusion matrix, so memory grows only with the number of classes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,22 +27,23 @@ ByMetric = dict[str, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    sizes: Indices  # the units in each cell
-    of_unit: Indices | None  # None where each unit is a cell of its own
+    sizes: Indices  # the families in each cell
+    of_family: Indices | None  # None where each family is a cell of its own
     rows: Indices  # the examples that stand for the cells
     of_row: Indices  # the cell of each of those
 
 
-def units(gold: Gold) -> Cells:
+def families(gold: Gold) -> Cells:
+    """A cell for each family."""
     rows = np.arange(len(gold.labels))
-    unit = rows if gold.clusters is None else gold.clusters
-    return Cells(np.ones(unit.max() + 1, np.intp), None, rows, unit)
+    family = rows if gold.clusters is None else gold.clusters
+    return Cells(np.ones(family.max() + 1, np.intp), None, rows, family)
 
 
 def merged(task: Task, gold: Gold, *answers: NDArray[Any]) -> Cells:
     """Examples with the same label and the same answers share a cell."""
     if gold.clusters is not None or task.kind == "text":
-        return units(gold)
+        return families(gold)
     if classes := len(task.labels):
         code = gold.labels.astype(np.int64)
     else:
@@ -73,7 +74,7 @@ class Tally:
     """One model's answers, ready to be scored under any weights on the cells.
 
     Results are draws by subsets: all the examples, and then each of `subsets`, which are rows.
-    With subsets, the cells must be the `units`.
+    With subsets, the cells must be the `families`.
     """
 
     def __init__(

@@ -21,7 +21,7 @@ LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 _MARK = LOGO.replace("150", "32")  # the square alone
 
 # The theme file cannot say this: on a phone, a wide chart scrolls rather than shrinks, and the
-# pointer reaches a cell through the figure that is written on it.
+# pointer reaches a cell through the number that is written on it.
 _STYLE = """
 [class*="st-key-wide-"]{overflow-x:auto;overflow-y:hidden}
 [class*="st-key-wide-"]>div{min-width:640px}

@@ -12,7 +12,7 @@ from sklearn import metrics
 from glue_core.benchmark import load_benchmark
 from glue_core.predictions import INVALID
 from glue_core.scoring.resample import bootstrap, measure, weights, wilson
-from glue_core.scoring.tally import Tally, merged, units
+from glue_core.scoring.tally import Tally, families, merged
 from tests.generated import gold_of
 
 GLUE, SUPERGLUE = load_benchmark("glue").tasks, load_benchmark("superglue").tasks
@@ -63,7 +63,7 @@ def test_correlations_equal_scipy(pair):
 @given(pairs(NUMBERS), st.integers(0, 99))
 def test_weights_equal_repeated_rows(pair, seed):
     gold = gold_of(pair[0])
-    cells = units(gold)
+    cells = families(gold)
     chunk = next(weights(GLUE["stsb"], cells, 1, seed))
     repeated = np.repeat(pair, chunk[0], axis=1)
     assume(min(np.ptp(repeated, axis=1)) > 0)
@@ -108,7 +108,7 @@ def test_text_answers_meet_their_best_gold_answer():
 
 def test_the_shared_draws_never_change():
     """Stored runs were scored on these. If this fails, they no longer pair with new ones."""
-    drawn = np.concatenate(list(weights(GLUE["rte"], units(gold_of([0] * 277)), 2000, 0)))
+    drawn = np.concatenate(list(weights(GLUE["rte"], families(gold_of([0] * 277)), 2000, 0)))
     assert (drawn.sum(axis=1) == 277).all()
     assert int(drawn.ravel() @ np.arange(drawn.size)) == 153457542388
 
@@ -117,7 +117,7 @@ def test_the_shared_draws_never_change():
 def test_merged_cells_and_sparse_tables_give_the_same_draws(pair, key, seed):
     task = GLUE[key]
     gold, said = gold_of(pair[0] % len(task.labels)), np.minimum(pair[1], len(task.labels) - 1)
-    expected = bootstrap(Tally(task, gold, said, units(gold)), 20, seed)
+    expected = bootstrap(Tally(task, gold, said, families(gold)), 20, seed)
     with patch("glue_core.scoring.tally.DENSE", 0):
         found = bootstrap(Tally(task, gold, said, merged(task, gold, said)), 20, seed)
     np.testing.assert_equal(found, expected)

@@ -10,7 +10,7 @@ from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
 from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
 from glue_core.scoring.resample import bootstrap, mean_of, measure
-from glue_core.scoring.tally import Tally, units
+from glue_core.scoring.tally import Tally, families
 from tests.generated import answers, gold_of, labels_for
 
 
@@ -80,7 +80,7 @@ def test_equal_methods_with_three_seeds_are_seldom_called_different(glue, seed_s
                 for _ in range(3)
             ]
             drawn = [
-                bootstrap(Tally(task, gold, run, units(gold)), 200, trial)["accuracy"][:, 0]
+                bootstrap(Tally(task, gold, run, families(gold)), 200, trial)["accuracy"][:, 0]
                 for run in runs
             ]
             scores = tuple(measure(task, gold, run)["accuracy"] for run in runs)
