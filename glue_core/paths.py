@@ -17,4 +17,10 @@ def resources() -> Path:
 def home() -> Path:
     """The folder for everything that Glueboard stores."""
     chosen = os.environ.get("GLUEBOARD_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("glueboard")
+    return _expanded(chosen) if chosen else platformdirs.user_data_path("glueboard")
+
+
+@cache
+def _expanded(path: str) -> Path:
+    """Every run's every task asks for the home folder on each click."""
+    return Path(path).expanduser()

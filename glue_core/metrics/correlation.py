@@ -41,23 +41,25 @@ class Points:
         self.gold_ties, self.predicted_ties = _Ties(self.gold), _Ties(self.predicted)
 
     def weighted(self, weights: NDArray[Any]) -> "Weighted":
-        return Weighted(self, weights.take(self.columns, axis=1, mode="clip"))
+        own = weights.take(self.columns, axis=1, mode="clip")
+        return Weighted(self, own, own.astype(np.float64))
 
 
 class Weighted(NamedTuple):
     points: Points
-    weights: NDArray[Any]  # draws by points: how often each point counts
+    counts: NDArray[Any]  # draws by points: how often each point counts
+    weights: Floats  # the same; running sums are faster on whole numbers, and products on these
 
 
 def pearson(sample: Weighted) -> Floats:
-    n, x, y, xx, yy, xy = (sample.weights.astype(np.float64) @ sample.points.moments).T
+    n, x, y, xx, yy, xy = (sample.weights @ sample.points.moments).T
     return _ratio(xy - x * y / n, xx - x * x / n, yy - y * y / n)
 
 
 def spearman(sample: Weighted) -> Floats:
-    points, weights = sample
-    x, spread_x = points.gold_ties.ranks(weights)
-    y, spread_y = points.predicted_ties.ranks(weights)
+    points, counts, weights = sample
+    x, spread_x = points.gold_ties.ranks(counts)
+    y, spread_y = points.predicted_ties.ranks(counts)
     return _ratio(np.einsum("ij,ij,ij->i", weights, x, y), spread_x, spread_y)
 
 

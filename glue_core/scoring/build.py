@@ -195,8 +195,7 @@ def _benchmark_mean(benchmark: Benchmark, by_task: Mapping[str, Any]) -> Any:
     scored = benchmark.scored.values()
     if not all(task.key in by_task for unit in scored for task in unit):
         return None
-    means = [np.mean([by_task[task.key] for task in unit], axis=0) for unit in scored]
-    return np.mean(means, axis=0)
+    return sum(sum(by_task[task.key] for task in unit) / len(unit) for unit in scored) / len(scored)
 
 
 def _hidden(task: Task, gold: Gold, answers: Predictions) -> TaskScore:

@@ -57,7 +57,8 @@ def weights(
         return np.bincount(picks.ravel(), minlength=count * width).reshape(count, width)
 
     for count in batches(draws, batch):
-        yield np.concatenate([drawn(some) for some in batches(count, CHUNK // families)])
+        parts = [drawn(some) for some in batches(count, CHUNK // families)]
+        yield np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def multinomial(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Iterator[Indices]:

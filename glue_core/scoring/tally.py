@@ -131,7 +131,7 @@ class Tally:
         """Cells by counts, with a block of columns for each subset."""
         shape = (len(self.cells.sizes), len(answers) * self.width)
         entries = [
-            (cell, block * self.width + column, np.broadcast_to(amount, cell.shape))
+            (cell, block * self.width + column, amount)
             for block, part in enumerate(answers)
             for cell, column, amount in _counts(self.task, *part)
         ]
@@ -160,8 +160,8 @@ def _counts(
         wrong = gold != said
         # Of two classes, an invalid answer is the wrong one.
         taken_for = 1 - gold if classes == 2 else columns(task, said)
-        yield cell, gold + classes * wrong, np.int8(1)
-        yield cell[wrong], 2 * classes + taken_for[wrong], np.int8(1)
+        yield cell, gold + classes * wrong, np.ones(len(cell), np.int8)
+        yield cell[wrong], 2 * classes + taken_for[wrong], np.ones(wrong.sum(), np.int8)
         if task.group:
             groups = pd.DataFrame({"wrong": wrong, "said": said}).groupby(cell)
             exact, alike = ~groups["wrong"].any(), groups["said"].nunique() == 1
