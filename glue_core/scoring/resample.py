@@ -22,6 +22,11 @@ SEED = 0
 CHUNK = 2**16  # weights held at a time: few enough to stay in the processor's cache
 Z = 1.959963984540054
 
+# glibc gives freed memory back to the system once there is twice as much as the largest block freed
+# so far (mallopt(3), M_MMAP_THRESHOLD), and each chunk of draws would then fault its pages in anew.
+# Freeing one large, untouched block raises that mark, which makes resampling up to twice as fast.
+np.empty(8 * 2**20, np.uint8)
+
 Tell = Callable[[int, int], None]  # gets the draws done, and the draws in all
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import statistics
 import subprocess
 import sys
 import warnings
@@ -47,15 +48,28 @@ def _each_task(peer, *runs):
             )
 
 
-def intervals(_shared, _home):
-    run = store.find_run(GLUE, "t5-small")
+def _scoring_and_vectorised(name):
+    """Medians of seven rounds, taken in turn so that both meet the same load."""
+    run = store.find_run(GLUE, name)
     predictions = {task.key: run.predictions[task.key] for task in TASKS}
-    ours = timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 41)
-    work = "All metrics with intervals, 1,000 draws"
-    usual = timed(lambda: _each_task(peers.usual_intervals, run))
-    faster(work, ours, "`scipy.stats.bootstrap` over scikit-learn and SciPy", usual, 300)
-    vectorised = timed(lambda: _each_task(peers.vectorised_intervals, run), 5)
-    faster("The same", ours, "`scipy.stats.bootstrap`, vectorised", vectorised, 40)
+    rounds = [
+        (
+            timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 9),
+            timed(lambda: _each_task(peers.vectorised_intervals, run)),
+        )
+        for _ in range(7)
+    ]
+    return map(statistics.median, zip(*rounds, strict=True))
+
+
+def intervals(_shared, _home):
+    work, peer = "All metrics with intervals, 1,000 draws", "`scipy.stats.bootstrap`"
+    ours, vectorised = _scoring_and_vectorised("t5-small")
+    usual = timed(lambda: _each_task(peers.usual_intervals, store.find_run(GLUE, "t5-small")))
+    faster(work, ours, f"{peer} over scikit-learn and SciPy", usual, 300)
+    faster("The same", ours, f"{peer}, vectorised", vectorised, 40)
+    ours, vectorised = _scoring_and_vectorised("tfidf")
+    faster("The same, if STS-B's answers all differ", ours, f"{peer}, vectorised", vectorised, 40)
 
 
 def comparison(_shared, _home):
