@@ -10,9 +10,11 @@ import pytest
 
 import glue_core
 from glue_core import paths, store
+from glue_core.benchmark.own.adding import add_benchmark
 from glue_core.charts import saving
 from tests import generated
 from tests.intake import made_up as up
+from tests.speed.scale import own_task
 
 TASKS = ["rte", "mrpc", "stsb"]
 AS_TYPED = "<b>$x$ & y$"
@@ -191,3 +193,11 @@ def test_numpy_and_pandas_values_are_taken_as_arguments(seeds, tmp_path):
         glue_core.score({"rte": up.model("rte")}, resamples=1e3)
     path = up.write(tmp_path, {"probe.txt": "neutral\n" * 754}) / "probe.txt"
     assert glue_core.diagnose([str(path)])["overall"]["score"] == 0
+
+
+def test_a_chart_has_every_row_of_its_result(tmp_path):
+    folder = own_task(tmp_path / "many", 200, 2, 130)
+    add_benchmark(folder / "b.toml")
+    result = glue_core.diagnose(folder / "t-a.txt", benchmark="b", resamples=100)
+    (points,) = result.chart().to_dict()["datasets"].values()
+    assert len(points) == len(result.to_frame()) > 130

@@ -16,7 +16,7 @@ from glue_core.scoring import Scorecard
 from glue_core.store import Entry, Run, entry_of
 from glue_core.text import rounded
 
-MOST = 120  # rows of one chart
+MOST = 120  # models in the chart of one task
 
 
 def models_on_task(average: Average, entries: tuple[Entry, ...], split: str) -> Chart:
@@ -29,7 +29,7 @@ def models_on_task(average: Average, entries: tuple[Entry, ...], split: str) -> 
         "Human (test)": human_score(average.benchmark, part.metrics),
     }
     title = f"{part.name}: {part.measure}" + ("" if task.diagnostic else f" on {split}")
-    return points(board.on_one_part(entries, average, split), title, lines)
+    return points(board.on_one_part(entries, average, split)[:MOST], title, lines)
 
 
 def models_in_category(task: Task, entries: tuple[Entry, ...], category: str) -> Chart:
@@ -99,7 +99,7 @@ def points(
         )
         for p in marks
     ]
-    frame = pd.DataFrame(records[:MOST], columns=["name", "label", "kind", "value", "low", "high"])
+    frame = pd.DataFrame(records, columns=["name", "label", "kind", "value", "low", "high"])
     frame = frame.astype({"value": float})
     known = {name: value for name, value in (lines or {}).items() if value is not None}
     x = alt.X(

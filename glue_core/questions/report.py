@@ -15,6 +15,9 @@ def report(what: Results, query: Query) -> tuple[str, str]:
     corpus.ensure_labels([t for t in tasks if entry.answered(t.key)], entry.split, query.progress)
     run = entry.run
     if run and (run.card.resamples, run.card.seed) != (query.resamples, query.seed):
+        corpus.ensure_labels(
+            [benchmark.tasks[key] for key in run.predictions], entry.split, query.progress
+        )
         card, _ = score_run(
             benchmark,
             entry.split,

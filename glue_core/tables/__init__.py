@@ -65,9 +65,10 @@ def read_binary(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
 
 def read_json(name: str, text: str) -> tuple[list[object], list[int]] | None:
     """JSON under any name. Text that only opens like it, as `[0.1 0.9]` does, is a table."""
-    if len(text) > limits.MAX_CELLS and re.match(r"\s*[\[{]", text):
+    named = suffix(name) in _JSON
+    if len(text) > limits.MAX_CELLS and (named or re.match(r"\s*[\[{]", text)):
         limits.check_shape(name, cells=text.count(","))
-    if suffix(name) in _JSON or re.match(r'\s*\{\s*"', text):
+    if named or re.match(r'\s*\{\s*"', text):
         return parse_json(name, text)
     with suppress(InputError):
         return parse_json(name, text) if re.match(r"\s*\[", text) else None

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -81,3 +82,12 @@ def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
     assert "&lt;script&gt;alert(1)" in html
     assert not re.search(r"<script|<i>|(src|href)=\"(?!data:)", html)
     assert html.count("data:image/svg+xml") == 3
+
+
+def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tmp_path):
+    """Its findings cover the whole run, even when only one task is drawn."""
+    generated.install(glue, ["rte", "wnli"])
+    generated.add_run(glue, "mine", ["rte", "wnli"])
+    with patch.object(corpus, "ensure_labels", wraps=corpus.ensure_labels) as ensure:
+        cli("report", "mine", "--task=rte", "--resamples=200", "-o", tmp_path / "report.html")
+    assert {task.key for call in ensure.call_args_list for task in call.args[0]} == {"rte", "wnli"}

@@ -247,6 +247,7 @@ def test_sentences_put_shuffled_rows_in_their_places():
         ("rte.jsonl", '{"idx": 0, "label": 1}\n[]', "line 2: this is not a JSON object"),
         ("rte.parquet", b"PAR1", "not a whole Parquet"),
         ("rte.xlsx", up.zipped({"a": "b"}), "not a whole xlsx"),
+        ("rte.png", b"\x89PNG\0\0\0\x01\x02\x03" * 9, "is not text"),
         ("rte.png", b"\x89PNG" + bytes(range(256)), "is not text"),
         ("sub.zip", up.zipped({"RTE.tsv": RTE})[:-40], "not a whole zip"),
     ],

@@ -65,6 +65,8 @@ def test_a_large_file_is_not_read(tmp_path):
         ("sub.zip", lambda: up.zipped({f"{n}.txt": "" for n in range(2001)}), "2,000 files"),
         ("rte.json", lambda: "[" * 100_000, "32 levels"),
         ("rte.json", lambda: "[" * 40 + "]" * 40, "32 levels"),
+        ("rte.json", lambda: "// A comment\n[" + "0," * 10_000_001 + "0]", "10,000,000 cells"),
+        ("rte.txt", lambda: "[" + "0," * 10_000_001 + "0]", "10,000,000 cells"),
         ("rte.txt", lambda: "0\n" * 5_000_000, "2,000,000 rows"),
         ("rte.csv", lambda: ("0," * 2000 + "\n") * 3, "1,000 columns"),
     ],
