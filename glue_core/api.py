@@ -32,11 +32,9 @@ class _Shown:
 
     def __init__(self, result: Result) -> None:
         super().__init__(result.to_json())  # type: ignore[call-arg]
-        self.to_frame, self.chart, self._repr_html_ = (
-            result.to_frame,
-            result.chart,
-            result._repr_html_,
-        )
+        self.to_frame = result.to_frame
+        self.chart = result.chart
+        self._repr_html_ = result._repr_html_
 
 
 class Rows(_Shown, list[dict[str, Any]]):
@@ -71,10 +69,8 @@ def score(
 
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
-    chosen, hints = (
-        load_benchmark(benchmark),
-        Hints(task, split, _flat(labels), column, keep_invalid),
-    )
+    chosen = load_benchmark(benchmark)
+    hints = Hints(task, split, _flat(labels), column, keep_invalid)
     submission = submissions.read_results(results, chosen, hints)
     return scoring.score(submission, chosen, resamples=resamples, seed=seed)
 
@@ -107,10 +103,8 @@ def add(
     It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
     the root of a tree of runs, and it returns a dict of `runs` and `unmatched` folders.
     """
-    chosen, hints = (
-        load_benchmark(benchmark),
-        Hints(task, split, _flat(labels), column, keep_invalid),
-    )
+    chosen = load_benchmark(benchmark)
+    hints = Hints(task, split, _flat(labels), column, keep_invalid)
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
     if pattern is not None:
@@ -218,8 +212,8 @@ def diagnose(
 
 def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:
     """Every stored run's scores: a row for each run, task and metric, with the run's metadata."""
-    stored = store.catalogue(load_benchmark(benchmark)).runs.values()
-    return frames.scores_of([run for run in stored if run.info.split == _split(split)])
+    stored, wanted = store.catalogue(load_benchmark(benchmark)).runs.values(), _split(split)
+    return frames.scores_of([run for run in stored if run.info.split == wanted])
 
 
 def examples(

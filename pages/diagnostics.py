@@ -53,7 +53,7 @@ if not entries:
 
 best = diagnostics.diagnosable(entries, task)[0]
 score = diagnostics.samples(best, task)[diagnostics.OVERALL].mean
-human = human_score(benchmark, [(task.key, metric) for metric in task.metrics])
+human = human_score(benchmark, task.task_metrics)
 with st.container(gap=None):
     st.markdown(
         f"**{markdown(best.name)}** does best on {markdown(task.name)}, with "

@@ -127,7 +127,7 @@ class Average:
 
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:
     tasks = benchmark.scored.get(unit) or (benchmark.tasks[unit],)
-    return tuple((task.key, metric) for task in tasks for metric in task.metrics)
+    return tuple(one for task in tasks for one in task.task_metrics)
 
 
 def presets(benchmark: Benchmark) -> dict[str, Preset]:
@@ -254,7 +254,7 @@ def metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetri
 
 def averages_on(benchmark: Benchmark, task: Task) -> dict[str, Average]:
     """One task's score, and each of its metrics, by name. A lenient preset's metric is lenient."""
-    whole = Part(benchmark, task.unit, tuple((task.key, metric) for metric in task.metrics))
+    whole = Part(benchmark, task.unit, task.task_metrics)
     parts = (whole, *(replace(whole, metrics=(one,)) for one in whole.metrics))
     usual = [preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient]
     return {

@@ -98,9 +98,8 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
     scores = scores_of(values, average, split)
     if average.groups == "median" and average.method != "rank":
-        for n, entry in enumerate(
-            entries
-        ):  # the median of the seeds' scores, not a mean of medians
+        # The median of the seeds' scores, not a mean of medians.
+        for n, entry in enumerate(entries):
             seeds = [
                 [average.value(seed, part)[0] for part in average.parts] for seed in entry.seeds
             ]

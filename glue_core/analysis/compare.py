@@ -70,11 +70,8 @@ class Comparison:
 
     @property
     def disclosures(self) -> list[str]:
-        return list(
-            filter(
-                None, (t.disclosure for k, t in self.a.benchmark.tasks.items() if k in self.tasks)
-            )
-        )
+        tasks = self.a.benchmark.tasks.values()
+        return [task.disclosure for task in tasks if task.key in self.tasks and task.disclosure]
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,6 +108,11 @@ class Task(Record):
         )
 
     @property
+    def task_metrics(self) -> tuple[tuple[str, str], ...]:
+        """Each metric beside the task's key, as an average names it."""
+        return tuple((self.key, metric) for metric in self.metrics)
+
+    @property
     def tag_columns(self) -> tuple[str, ...]:
         """The columns of tags in the task's own files."""
         return tuple(c for one in self.tag_sets.values() if not one.files for c in one.columns)

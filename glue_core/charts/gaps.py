@@ -39,15 +39,14 @@ def _outcome(gap: Gap) -> str:
 
 
 def _forest(gaps: Iterable[Gap], title: str) -> Chart:
+    shown = [g for g in gaps if g.difference is not None]
     frame = pd.DataFrame(
         [
-            (g.name, g.a, g.b, g.difference, *(g.interval or NO_INTERVAL), _outcome(g), g)
-            for g in gaps
-            if g.difference is not None
+            (g.name, g.a, g.b, g.difference, *(g.interval or NO_INTERVAL), _outcome(g))
+            for g in shown
         ],
-        columns=["name", "a", "b", "difference", "low", "high", "outcome", "gap"],
+        columns=["name", "a", "b", "difference", "low", "high", "outcome"],
     )
-    shown = frame.pop("gap")
     frame["label"] = [f"{g.name} *" if g.rough else g.name for g in shown]
     frame["p"] = [p_value(g.p_adjusted) for g in shown]
     told = style.told_apart("outcome", OUTCOMES, set(frame["outcome"]))

@@ -26,10 +26,8 @@ def heatmap(
     # The scale runs from -reach to reach, or else from 0 to 100.
     title, reach = "Accuracy", 0
     if view == "gap":
-        title, reach = (
-            f"Gap in {task.measure} to {reference.name if reference else 'the others'}",
-            50,
-        )
+        title = f"Gap in {task.measure} to {reference.name if reference else 'the others'}"
+        reach = 50
     elif view == "score":
         title, reach = task.measure, -int(METRICS[task.metrics[0]].lowest)
     models = frame["model"].unique().tolist()

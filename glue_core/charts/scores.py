@@ -36,7 +36,7 @@ def models_in_category(task: Task, entries: tuple[Entry, ...], category: str) ->
     grid, kinds = diagnostics.grid(entries, task), {entry.name: entry.kind for entry in entries}
     cells = grid[grid["category"] == category].sort_values("value", ascending=False)
     rows = cells[["model", "value", "low", "high"]].itertuples(index=False)
-    human = human_score(entries[0].benchmark, [(task.key, metric) for metric in task.metrics])
+    human = human_score(entries[0].benchmark, task.task_metrics)
     return points(
         (Point(name, kinds[name], value, (low, high)) for name, value, low, high in rows),
         f"{task.measure}: {category}",

@@ -17,10 +17,8 @@ MOST_NAMED = 8  # points; the names of more would overlap
 
 
 def record(benchmark: Benchmark) -> Chart:
-    frame, human = (
-        landscape.record(benchmark).dropna(subset="when"),
-        landscape.human_score(benchmark),
-    )
+    frame = landscape.record(benchmark).dropna(subset="when")
+    human = landscape.human_score(benchmark)
     title = f"Best {benchmark.name} score on test"
     jump = frame["score"].diff().fillna(100)
     frame = frame.assign(
@@ -104,10 +102,8 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
 def sizes(board: Board, key: str) -> Chart:
     """Score against parameters, or any numeric metadata."""
     frame, title = landscape.sizes(board, key), f"{board.average.title} on {board.split}"
-    name, low, high = (
-        key.capitalize() if key == "parameters" else key,
-        *frame["size"].agg(["min", "max"]),
-    )
+    name = key.capitalize() if key == "parameters" else key
+    low, high = frame["size"].agg(["min", "max"])
     log = low > 0 and (key == "parameters" or high > 20 * low)
     billions = "replace(datum.label, 'G', 'B')"
     base = alt.Chart(frame).encode(

@@ -117,11 +117,6 @@ def _csv(rows: Sequence[Sequence[object]]) -> str:
 
 def _shown(cell: Cell, escape: Callable[[str], str], bold: str, minus: str = "-") -> str:
     shown = escape(f"{cell.shown}†" if cell.marked else cell.shown)
-    shown = (
-        shown
-        if cell.is_text
-        else re.sub(r"(?<!e)-", minus, shown)
-        if cell.shown != text.DASH
-        else shown
-    )
+    if not cell.is_text:
+        shown = re.sub(r"(?<!e)-", minus, shown)
     return bold.format(shown) if cell.bold else shown

@@ -149,11 +149,9 @@ async def _benchmarks(_request: Request) -> Response:
 @_answering
 async def _board(request: Request) -> Response:
     def work() -> list[dict[str, Any]]:
-        benchmark, key, asked = (
-            _benchmark(request),
-            request.path_params["board"],
-            request.query_params,
-        )
+        benchmark = _benchmark(request)
+        key = request.path_params["board"]
+        asked = request.query_params
         entries = _visitor(request).entries(benchmark, key)
         average = average_of(
             benchmark,
@@ -196,11 +194,9 @@ async def _remove(request: Request) -> Response:
 
 @_answering
 async def _submit(request: Request) -> Response:
-    visitor, benchmark, asked = (
-        _visitor(request, writing=True),
-        _benchmark(request),
-        request.query_params,
-    )
+    visitor = _visitor(request, writing=True)
+    benchmark = _benchmark(request)
+    asked = request.query_params
     upload = intake.Upload(
         asked.get("filename", "submission.zip"), await _body(request, intake.MAX_UPLOAD_BYTES)
     )

@@ -158,12 +158,10 @@ def _check_table(
 
 def _wanted_column(table: Table, name: str | None, beside: Sequence[Candidate]) -> str | None:
     """A column that is named for all files need be in only some of them."""
-    having = [
-        one.table
-        for one in beside
-        if one.table and name and find_column(one.table, name) is not None
-    ]
-    return None if having and table not in having else name
+    if not name or find_column(table, name) is not None:
+        return name
+    elsewhere = any(one.table and find_column(one.table, name) is not None for one in beside)
+    return None if elsewhere else name
 
 
 def _whence(

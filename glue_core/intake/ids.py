@@ -1,4 +1,4 @@
-"""Candidate a table's column of ids, and turn ids into rows of a split."""
+"""Find a table's column of ids, and turn ids into rows of a split."""
 
 import re
 from dataclasses import dataclass, replace

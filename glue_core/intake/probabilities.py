@@ -1,4 +1,4 @@
-"""Candidate probabilities or logits in a table, and turn them into probabilities."""
+"""Find probabilities or logits in a table, and turn them into probabilities."""
 
 import re
 from dataclasses import dataclass

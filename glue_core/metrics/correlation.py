@@ -32,9 +32,9 @@ class Points:
     so they are taken with `mode="clip"`, which is faster than checking them.
     """
 
-    def __init__(self, gold: Floats, predicted: Floats, columns: Indices | None = None) -> None:
+    def __init__(self, gold: Floats, predicted: Floats, columns: Indices) -> None:
         by_gold = np.argsort(gold, kind="stable")
-        self.columns = by_gold if columns is None else columns[by_gold]
+        self.columns = columns[by_gold]
         self.gold, self.predicted = gold[by_gold], predicted[by_gold]
         x, y = standardised(self.gold), standardised(self.predicted)
         self.moments = np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y], axis=1)

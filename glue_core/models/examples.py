@@ -18,7 +18,6 @@ from glue_core.scoring.resample import measure
 
 MOST_HELD_OUT = 1000
 FEWEST_ROWS = 10
-# These need whole questions or minimal pairs, which a sample of rows breaks up.
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,15 +154,16 @@ def board(
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
     ranked = rank(entries, average, store.BOARDS[key])
-    names = (
-        [only] if isinstance(only, str) else list(() if only is None else only)
-    )  # a name may hold a comma
-    for kind, asked, known in (
-        ("row", names, [row.entry.name for row in ranked.rows]),
-        ("metadata named", items(columns), ranked.columns),
-    ):
-        if lacking := [name for name in asked if name not in known]:
-            raise unknown(kind, lacking[0], known)
+    # Unlike a key of metadata, a name may hold a comma.
+    names = [only] if isinstance(only, str) else list(() if only is None else only)
+    keys = items(columns)
+    known = [row.entry.name for row in ranked.rows]
+    for name in names:
+        if name not in known:
+            raise unknown("row", name, known)
+    for column in keys:
+        if column not in ranked.columns:
+            raise unknown("metadata named", column, ranked.columns)
     rows = [row for row in ranked.rows if not names or row.entry.name in names]
     caption = published.captions(benchmark.key).get(key, "")
-    return BoardResult(ranked, rows, items(columns), caption, faults)
+    return BoardResult(ranked, rows, keys, caption, faults)

@@ -110,10 +110,8 @@ def score_task(
     """A task's scores, its score on each of its own draws, and its part of the shared draws."""
     values, n = filled(answers.values), len(answers.values)
     cells = merged(task, gold, values)
-    counted, times = (
-        Tally(task, gold, values, cells),
-        None if cells.of_family is None else cells.sizes,
-    )
+    counted = Tally(task, gold, values, cells)
+    times = None if cells.of_family is None else cells.sizes
     point = {metric: float(value[0]) for metric, value in counted.observed().items()}
     few_cells = gold.clusters is None and 0 < len(task.labels) * (len(task.labels) + 1) < n
 

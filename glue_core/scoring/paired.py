@@ -80,11 +80,9 @@ def _swapped_counts(
     """Swapping a family moves the difference of its counts from one model to the other."""
     sizes, moves = a.cells.sizes, b.table - a.table
     moving = np.flatnonzero(abs(moves).sum(axis=1))
-    total_a, total_b, moves = (
-        summed(sizes[None], a.table),
-        summed(sizes[None], b.table),
-        moves[moving],
-    )
+    total_a = summed(sizes[None], a.table)
+    total_b = summed(sizes[None], b.table)
+    moves = moves[moving]
     for count in batches(draws, batch_for(a)):
         moved = summed(random.binomial(sizes[moving], 0.5, (count, len(moving))), moves)
         yield _minus(b.scores(total_b - moved), a.scores(total_a + moved))

@@ -10,9 +10,7 @@ from glue_core.store import published
 from glue_core.store.catalogue import Catalogue, catalogue
 from glue_core.store.entry import Entry, entry_of
 from glue_core.store.folder import Run
-
-# A board's key, and its split. Runs stand on the boards that are named for their split.
-BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
+from glue_core.store.published import BOARDS
 
 
 def board_keys(benchmark: Benchmark) -> list[str]:

@@ -10,6 +10,9 @@ from glue_core.benchmark import load_benchmark
 from glue_core.store.entry import Entry
 from glue_core.store.record import Citation, ModelInfo
 
+# A board's key, and its split. Runs stand on the boards that are named for their split.
+BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
+
 
 @dataclass(frozen=True)
 class Milestone:
@@ -23,7 +26,7 @@ class Milestone:
 @cache
 def table(benchmark: str, name: str) -> tuple[Entry, ...]:
     """A table's rows; none if the benchmark has no such table. Empty cells stay gaps."""
-    split = "dev" if name in ("dev", "paper-dev") else "test"
+    split = BOARDS.get(name, "test")  # the human scores on the diagnostic set are on no board
     return tuple(_entry(row, benchmark, split) for row in _rows(benchmark, name))
 
 
@@ -66,4 +69,13 @@ def _entry(row: dict[str, str], benchmark: str, split: str) -> Entry:
     facts["citation"] = {key: facts.pop(key) for key in Citation.model_fields if key in facts}
     facts |= {"notes": [note] if note else [], "traits": facts.get("traits", "").split()}
     info = ModelInfo.model_validate(facts)
-    return Entry(name, load_benchmark(benchmark), split, info, scores, (), *others.values())
+    return Entry(
+        name,
+        load_benchmark(benchmark),
+        split,
+        info,
+        scores,
+        unnamed=others["unnamed"],
+        means=others["mean"],
+        categories=others["category"],
+    )

@@ -1,4 +1,4 @@
-"""Candidate the table in rows of cells: its titles, its header or the lack of one, and its data."""
+"""Find the table in rows of cells: its titles, its header or the lack of one, and its data."""
 
 import math
 import re

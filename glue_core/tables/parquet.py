@@ -1,4 +1,4 @@
-"""Read Parquet. Every read of Parquet in the project comes through here."""
+"""Read Parquet. Every read of Parquet's rows in the project comes through here."""
 
 from collections.abc import Sequence
 from typing import Any

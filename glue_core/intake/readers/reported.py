@@ -48,14 +48,13 @@ def _report(
     name: str, form: str, flat: Mapping[str, Any], benchmark: Benchmark, *, limited: bool = False
 ) -> Report | None:
     found: dict[tuple[str | None, str | None, bool], dict[str, float]] = {}
+    metrics = {word: m.key for m in METRICS.values() for word in (squash(m.key), *m.aliases)}
     for path, value in flat.items():
         *parents, leaf = path.split(".")
         if len(leaf) > 80 or not (key := _KEY.fullmatch(leaf)):
             continue
         word = squash(key["name"])
-        metric = next(
-            (m.key for m in METRICS.values() if word in (squash(m.key), *m.aliases)), None
-        )
+        metric = metrics.get(word)
         owners = [part for part in (*parents, key["task"]) if part and part != "metrics"]
         task = next((part for part in owners if benchmark.named(part)), None)
         if (metric is None and word != "samples") or (owners and not task):
