@@ -39,6 +39,11 @@ def notice(message: str, *fixes: Fix, task: str | None = None) -> Notice:
     return Notice.model_construct(task=task, message=message, fixes=fixes)
 
 
+def as_command(options: Options) -> str | None:
+    """A fix may be another command, as in `fix("To get them,", command="data fetch")`."""
+    return f"run `glueboard {options['command']}`" if "command" in options else None
+
+
 def as_keywords(options: Options) -> str:
     given = (f"{key}=" if value is None else f"{key}={value!r}" for key, value in options.items())
-    return f"pass {', '.join(given)}"
+    return as_command(options) or f"pass {', '.join(given)}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from glue_core.notices import Options
+from glue_core.notices import Options, as_command
 from glue_core.text import items as items
 
 Benchmark = Annotated[
@@ -73,6 +73,8 @@ def labels(flags: list[str] | None) -> tuple[str, ...]:
 
 
 def as_flags(options: Options) -> str:
+    if command := as_command(options):
+        return command
     words = []
     for key, value in options.items():
         words += [f"--{key.replace('_', '-')}", *([value] if isinstance(value, str) else [])]

@@ -18,7 +18,7 @@ from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError, NameInUseError, StorageError
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import NoSuchRunError, NotAllowedError, Visitor
-from glue_core.notices import Options, notice
+from glue_core.notices import Options, as_command, notice
 from glue_core.questions.board import board
 from glue_core.questions.result import plain
 from glue_core.questions.runs import run_json
@@ -129,7 +129,7 @@ async def _json(work: Callable[[], Any], status: int = 200) -> Response:
 def _as_parameters(options: Options) -> str | None:
     """A fix as the query of a submission's address."""
     if not options.keys() <= _PARAMETERS:
-        return None
+        return as_command(options)
     values = {key: "true" if value is True else value or "" for key, value in options.items()}
     return f"send {urlencode(values, safe=',')}"
 
