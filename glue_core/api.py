@@ -59,13 +59,15 @@ def score(
     resamples: int = DRAWS,
     seed: int = SEED,
 ) -> ScoreResult:
-    """Score predictions, and store nothing.
+    """Score predictions without saving them.
 
-    `results` is a file, folder or zip, a list of those, or a mapping from each task to its
-    predictions: a list, a NumPy array, a tensor, a Series or the output of `Trainer.predict`, of
-    labels, class numbers, probabilities or logits. With `task`, it may be those predictions alone.
-    `labels` says what class numbers mean, as in `["contradiction", "neutral", "entailment"]`, or
-    maps tasks to such lists.
+    `results` is a file, a folder, a zip, or a list of those. It can also be a dict from each task
+    to its predictions: a list, a NumPy array, a tensor, a Series or the output of
+    `Trainer.predict`. Predictions can be labels, class numbers, probabilities or logits. If you
+    pass `task`, `results` can be that task's predictions alone.
+
+    `labels` says what the class numbers mean, as in `["contradiction", "neutral", "entailment"]`.
+    It can also be a dict from tasks to such lists.
 
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
@@ -97,11 +99,12 @@ def add(
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
-    Runs of one `group` are seeds of one method, and `seed` is the one that this run trained with.
-    `metadata` is text and numbers of your own. Nothing is overwritten without `replace`.
+    Give runs the same `group` if they differ only in their random seed. `seed` is the seed that
+    this run was trained with. `metadata` is your own text and numbers, such as latency. Nothing is
+    overwritten without `replace`.
 
     It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
-    the root of a tree of runs, and it returns a dict of `runs` and `unmatched` folders.
+    a folder of many runs. It then returns a dict with the saved `runs` and the `unmatched` folders.
     """
     chosen = load_benchmark(benchmark)
     hints = Hints(task, split, _flat(labels), column, keep_invalid)
@@ -127,9 +130,10 @@ def edit(
     task: str | None = None,
     benchmark: str = "glue",
 ) -> None:
-    """Rename, describe or group a run, or each run of a group. An empty `group` ungroups.
+    """Rename, describe or group a run, or every run in a group.
 
-    `metadata` is merged with what is there, and None removes a key. With `task`, it is that task's.
+    An empty `group` takes the run out of its group. `metadata` is merged with the run's existing
+    metadata, and a value of None removes a key. With `task`, the metadata is for that task only.
     """
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "metadata": metadata}
     changes |= {"description": description, "link": link, "parameters": parameters}
@@ -151,8 +155,9 @@ def board(
 ) -> Rows:
     """A leaderboard's rows, as `glueboard board` prints them in JSON.
 
-    `groups` says how a group's seeds are summed up. `only` names rows, and `columns` the metadata
-    to display. `chart(x="latency")` plots the score against any numeric metadata.
+    `groups` chooses the mean or the median of a group's seeds. `only` names the models to show.
+    `columns` names the metadata to show. On the result, `chart(x="latency")` plots the score
+    against any numeric metadata.
     """
     chosen, key = load_benchmark(benchmark), _split(split)
     average = average_of(
@@ -178,9 +183,9 @@ def compare(
     seed: int = SEED,
     benchmark: str = "glue",
 ) -> Document:
-    """B against A, as `glueboard compare` prints it in JSON.
+    """Compare model B with model A. Returns the result as `glueboard compare` prints it in JSON.
 
-    Each is the name of a run, a group or a published entry, or anything that `score` takes.
+    Each is the name of a run, a group or a published model, or anything that `score` takes.
     """
     hints = Hints(task, split, _flat(labels), column, keep_invalid)
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
@@ -200,10 +205,10 @@ def diagnose(
     seed: int = SEED,
     benchmark: str = "glue",
 ) -> Document:
-    """A model by category, as `glueboard diagnose` prints it in JSON.
+    """A model's score on each diagnostic category, as `glueboard diagnose` prints it in JSON.
 
-    It is the name of a run or a group, or anything that `score` takes. `failures` names a
-    category, or `"All"`, whose wrong examples to list.
+    `a` is the name of a run or a group, or anything that `score` takes. To list the examples that
+    the model gets wrong, set `failures` to a category or to `"All"`.
     """
     hints = Hints(task, split, _flat(labels), column, keep_invalid)
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
@@ -211,7 +216,7 @@ def diagnose(
 
 
 def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:
-    """Every stored run's scores: a row for each run, task and metric, with the run's metadata."""
+    """Every saved run's scores: a row for each run, task and metric, with the run's metadata."""
     stored, wanted = store.catalogue(load_benchmark(benchmark)).runs.values(), _split(split)
     return frames.scores_of([run for run in stored if run.info.split == wanted])
 
@@ -219,7 +224,7 @@ def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame
 def examples(
     *runs: Results, task: str, split: SplitName | None = None, benchmark: str = "glue"
 ) -> pd.DataFrame:
-    """A task's examples in the data's order: the inputs, `gold`, `tags` and each run's answer.
+    """A task's examples in the data's order: the inputs, `gold`, `tags` and each run's prediction.
 
     A group gives a column for each of its seeds.
     """

@@ -20,8 +20,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(
-            f"Could not write {path}: {error.strerror or error}. Nothing that was stored has "
-            "changed. Free some space or check the folder's permissions, then try again."
+            f"Could not write {path}: {error.strerror or error}. Your saved data has not changed. "
+            "Free some space or check the folder's permissions, then try again."
         ) from error
 
 

@@ -11,12 +11,16 @@ COMMANDS = re.compile(r"`glueboard [^`]*(`|$)|--log_samples")
 
 
 def flags_in(source):
-    texts = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    nodes = list(ast.walk(ast.parse(source)))
+    commands = [n for n in nodes if isinstance(n, ast.keyword) and n.arg == "command"]
+    as_data = {part for command in commands for part in ast.walk(command)}
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in as_data]
     return [t for t in texts if isinstance(t, str) and re.search(r"--[a-z]", COMMANDS.sub("", t))]
 
 
 def test_no_message_of_the_core_or_the_pages_names_a_flag():
     assert flags_in('raise InputError(f"{name}: pass --split dev.")')
+    assert not flags_in('fix("To get them,", command=f"data export --task {key}")')
     files = [*ROOT.glob("glue_core/**/*.py"), *ROOT.glob("pages/**/*.py")]
     found = {p.name: flags_in(p.read_text("utf-8")) for p in files if "cli" not in p.parts}
     assert {name: texts for name, texts in found.items() if texts} == {}

@@ -9,6 +9,7 @@ from typing import Any
 from glue_core import files, paths
 from glue_core.benchmark.schema import Benchmark
 from glue_core.errors import InputError, unknown
+from glue_core.notices import fix
 
 SHIPPED = ("glue", "superglue")
 FORMAT_VERSION = 2
@@ -60,9 +61,13 @@ def _added(path: Path, _stamp: files.Stamp | None) -> Benchmark:
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"The benchmark '{path.stem}' is damaged ({path.name}). Add it again from its TOML "
-            "file with `glueboard benchmark add FILE --replace`; its runs are kept."
+            "file. Its runs will not be lost.",
+            fix("To do that,", command="benchmark add FILE --replace"),
         ) from error
-    raise InputError(f"The benchmark '{path.stem}' was added by a newer Glueboard. Upgrade.")
+    raise InputError(
+        f"The benchmark '{path.stem}' was added by a newer version of Glueboard. Upgrade Glueboard "
+        "to use it."
+    )
 
 
 def _from_format_1(raw: dict[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from glue_core.cli.options import as_flags
 from glue_core.errors import InputError
 
 PANELS = {
-    "Look": ("serve", "board", "compare", "diagnose", "report"),
-    "Bring predictions": ("score", "add", "edit", "remove", "pack", "submit"),
+    "View results": ("serve", "board", "compare", "diagnose", "report"),
+    "Score and save predictions": ("score", "add", "edit", "remove", "pack", "submit"),
     "Run models": ("predict", "baseline"),
     "Set up": ("data", "benchmark", "team"),
 }

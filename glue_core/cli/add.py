@@ -14,7 +14,9 @@ from glue_core.submissions import trees
 
 Pattern = Annotated[
     str | None,
-    typer.Option("--pattern", help=f"Take a tree of runs, laid out like {trees.EXAMPLE}."),
+    typer.Option(
+        "--pattern", help=f"Add many runs from one folder, laid out like {trees.EXAMPLE}."
+    ),
 ]
 
 
@@ -38,7 +40,7 @@ def add(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Score predictions and save them: as a new run, as more tasks of one, or as a tree of runs."""
+    """Score predictions and save them as a new run, or add them to an existing run."""
     chosen = load_benchmark(benchmark)
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}

@@ -9,7 +9,7 @@ from glue_core.cli import options, running
 
 _NAMES = (
     "majority, tfidf, hypothesis-only, cbow, sentence-encoder, bilstm-singletask or "
-    "bilstm-multitask. A BiLSTM's name may go on with -attention, -contextual or both."
+    "bilstm-multitask. You can add -attention, -contextual or both to a BiLSTM's name."
 )
 
 
@@ -23,26 +23,48 @@ def baseline(
     tasks: options.Tasks = None,
     split: running.Split = "dev",
     train_rows: Annotated[
-        int | None, _flag("Most rows a task; 0 is all. 12,000, or 100,000 for TF-IDF.", min=0)
+        int | None,
+        _flag(
+            "Maximum training examples per task; 0 uses all. Default: 12,000, or 100,000 for "
+            "TF-IDF.",
+            min=0,
+        ),
     ] = None,
     encoder: Annotated[
-        str | None, _flag("The pretrained model that gives the vectors: all-MiniLM-L6-v2.")
+        str | None,
+        _flag("The pretrained model that provides the embeddings. Default: all-MiniLM-L6-v2."),
     ] = None,
     word_vectors: Annotated[Path | None, _flag("A GloVe-format file of word vectors.")] = None,
-    layers: Annotated[int | None, _flag("BiLSTM layers: 1.", min=1)] = None,
-    hidden: Annotated[int | None, _flag("BiLSTM units each way: 128.", min=1)] = None,
-    head_hidden: Annotated[int | None, _flag("Units in a task's head: 512.", min=1)] = None,
-    dropout: Annotated[float | None, _flag("0.2 by default.", min=0, max=0.95)] = None,
-    max_tokens: Annotated[int | None, _flag("Tokens read of a sentence: 40.", min=1)] = None,
-    learning_rate: Annotated[float | None, _flag("Adam's starting rate: 0.001.")] = None,
-    batch_size: Annotated[int | None, _flag("Rows an update: 64.", min=1)] = None,
+    layers: Annotated[int | None, _flag("Number of BiLSTM layers. Default: 1.", min=1)] = None,
+    hidden: Annotated[
+        int | None, _flag("BiLSTM hidden size per direction. Default: 128.", min=1)
+    ] = None,
+    head_hidden: Annotated[
+        int | None, _flag("Hidden size of each task's head. Default: 512.", min=1)
+    ] = None,
+    dropout: Annotated[float | None, _flag("Dropout rate. Default: 0.2.", min=0, max=0.95)] = None,
+    max_tokens: Annotated[
+        int | None, _flag("Truncate each sentence to this many tokens. Default: 40.", min=1)
+    ] = None,
+    learning_rate: Annotated[
+        float | None, _flag("Initial learning rate for Adam. Default: 0.001.")
+    ] = None,
+    batch_size: Annotated[
+        int | None, _flag("Examples per training step. Default: 64.", min=1)
+    ] = None,
     check_every: Annotated[
-        int | None, _flag("Updates between checks on held-out rows: one pass.", min=1)
+        int | None,
+        _flag(
+            "Training steps between evaluations on held-out examples. Default: one epoch.", min=1
+        ),
     ] = None,
     max_checks: Annotated[
-        int | None, _flag("Stop after this many checks: 5, or 15 without a BiLSTM.", min=1)
+        int | None,
+        _flag("Stop after this many evaluations. Default: 5, or 15 without a BiLSTM.", min=1),
     ] = None,
-    seed: Annotated[int | None, _flag("0 by default.", min=0, max=2**32 - 1)] = None,
+    seed: Annotated[
+        int | None, _flag("Random seed for training. Default: 0.", min=0, max=2**32 - 1)
+    ] = None,
     device: running.Device = None,
     precision: running.Precision = None,
     name: options.Name = None,
@@ -53,7 +75,7 @@ def baseline(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Train a baseline on the corpus, and save the run."""
+    """Train a baseline model, and save the run."""
     from glue_core.models import baselines
 
     offered = {

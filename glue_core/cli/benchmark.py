@@ -15,9 +15,9 @@ app = typer.Typer(no_args_is_help=True, help="List the benchmarks, or add one of
 
 @app.command()
 def add(
-    file: Annotated[Path, typer.Argument(help="The TOML file that declares the benchmark.")],
+    file: Annotated[Path, typer.Argument(help="The TOML file that describes the benchmark.")],
     replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite the benchmark of the same key.")
+        bool, typer.Option("--replace", help="Overwrite an existing benchmark with the same key.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -42,7 +42,7 @@ def add(
         )
         for task in benchmark.tasks.values()
     ]
-    show.table(("Task", "Metric", "Labels", "Rows"), rows, left=(0, 1, 2, 3))
+    show.table(("Task", "Metric", "Labels", "Examples"), rows, left=(0, 1, 2, 3))
     show.say(
         f"Added {benchmark.name}, with {counted(len(rows), 'task')}. Use it with "
         f"--benchmark {benchmark.key}."

@@ -15,22 +15,36 @@ def board(
     tasks: options.Tasks = None,
     preset: options.Preset = None,
     weights: Annotated[
-        str | None, typer.Option(help="Such as rte=2,wnli=0.5; others weigh 1.")
+        str | None,
+        typer.Option(help="Task weights, such as rte=2,wnli=0.5. Other tasks have weight 1."),
     ] = None,
     rank_by: Annotated[
-        Method, typer.Option(help="Mean, mean rank, or rescaled from each floor.")
+        Method,
+        typer.Option(
+            help=(
+                "Rank by mean score, by mean rank over the tasks, or by scores rescaled so that "
+                "the majority-class score is 0."
+            )
+        ),
     ] = "mean",
-    baselines: Annotated[bool, typer.Option("--baselines", help="The paper's baselines.")] = False,
-    only: Annotated[list[str] | None, typer.Option(help="Print this row; may be repeated.")] = None,
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Show the baselines from the benchmark's paper.")
+    ] = False,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Show only this model. Can be repeated.")
+    ] = None,
     groups: Annotated[
-        Literal["mean", "median"], typer.Option(help="What a group shows of its seeds.")
+        Literal["mean", "median"],
+        typer.Option(help="Show the mean or the median of a group's seeds."),
     ] = "mean",
-    columns: Annotated[str | None, typer.Option(help="Metadata to show, with commas.")] = None,
+    columns: Annotated[
+        str | None, typer.Option(help="Metadata keys to show as columns, separated by commas.")
+    ] = None,
     output: options.Format = "table",
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Print a leaderboard: dev, unless --split test."""
+    """Print the dev leaderboard, or the test leaderboard with --split test."""
     side, chosen = split or "dev", load_benchmark(benchmark)
     average = average_of(
         chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups

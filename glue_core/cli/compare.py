@@ -14,7 +14,7 @@ from glue_core.scoring import DRAWS, SEED
 
 def compare(
     a: options.Subject,
-    b: Annotated[str, typer.Argument(help="Another. Differences are B minus A.")],
+    b: Annotated[str, typer.Argument(help="The second model. Differences are B minus A.")],
     task: options.Task = None,
     tasks: options.Tasks = None,
     preset: options.Preset = None,
@@ -28,7 +28,7 @@ def compare(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Compare two runs, groups, published entries or files."""
+    """Compare two models, and test whether the difference is significant."""
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)

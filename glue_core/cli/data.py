@@ -14,21 +14,25 @@ from glue_core.errors import InputError, unknown
 from glue_core.export import inputs
 from glue_core.text import counted, listed
 
-app = typer.Typer(help="Download, import, list or export the corpus.", no_args_is_help=True)
+app = typer.Typer(
+    help="Download, import, list or export the benchmark's data.", no_args_is_help=True
+)
 
 
 @app.command()
 def fetch(
     split: Annotated[
         str | None,
-        typer.Option(help="train, dev, test or all. By default: whatever can be scored."),
+        typer.Option(help="train, dev, test or all. Default: every split that can be scored."),
     ] = None,
     tasks: options.Tasks = None,
-    force: Annotated[bool, typer.Option("--force", help="Download again what is here.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Download again, even if you already have it.")
+    ] = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Download dev, the diagnostic sets and the public test labels."""
+    """Download the dev sets, the diagnostic sets and the public test labels."""
     declared = load_benchmark(benchmark)
     splits = SPLITS if split == "all" else options.items(split)
     for name in splits:
@@ -51,9 +55,11 @@ def fetch(
 
 @app.command("import")
 def import_(
-    path: Annotated[Path, typer.Argument(help="A folder or zip: glue_data/, or the hub's layout.")],
+    path: Annotated[
+        Path, typer.Argument(help="A folder or zip: glue_data/, or the Hugging Face Hub's files.")
+    ],
     hidden: Annotated[
-        bool, typer.Option("--hidden", help="Install its test labels as hidden ones.")
+        bool, typer.Option("--hidden", help="Use its test labels for scoring, but never show them.")
     ] = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
@@ -68,22 +74,27 @@ def import_(
 
 @app.command()
 def status(benchmark: options.Benchmark = "glue", as_json: options.Json = False) -> None:
-    """List what is on this machine."""
+    """List the data that is on this machine."""
     _print(load_benchmark(benchmark), as_json)
 
 
 @app.command()
 def export(
-    task: Annotated[str, typer.Option(help="The task whose inputs to write.")],
+    task: Annotated[str, typer.Option(help="The task to export.")],
     split: options.Split = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help=".tsv, .csv, .jsonl or .parquet."),
+        typer.Option(
+            "--output",
+            "-o",
+            dir_okay=False,
+            help="The file to write: .tsv, .csv, .jsonl or .parquet.",
+        ),
     ] = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Write a task's inputs, without labels, for your own code to answer."""
+    """Write a task's inputs, without labels, so that you can run your own model on them."""
     chosen = load_benchmark(benchmark).task(task)
     with show.progress() as progress:
         corpus.ensure(chosen, split or "dev", progress)
@@ -113,4 +124,4 @@ def _print(benchmark: Benchmark, as_json: bool) -> None:
         for key, own in states.items()
     )
     show.table(["Task", *(split.capitalize() for split in SPLITS)], rows)
-    show.say(f"Stored in {paths.home()}.")
+    show.say(f"The data is saved in {paths.home()}.")

@@ -15,7 +15,13 @@ from glue_core.scoring import DRAWS, SEED
 def diagnose(
     a: options.Subject,
     failures: Annotated[
-        str | None, typer.Option(help="Print the wrong examples of this category, or of All.")
+        str | None,
+        typer.Option(
+            help=(
+                "List the examples that the model gets wrong in this category. Use All for every "
+                "category."
+            )
+        ),
     ] = None,
     task: options.Task = None,
     split: options.Split = None,
@@ -27,7 +33,7 @@ def diagnose(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Score a model by phenomenon. `--task probe` picks the probe suite."""
+    """Score a model on each linguistic phenomenon. `--task probe` uses the probe suite."""
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)

@@ -15,16 +15,19 @@ from glue_core.store.metadata import written
 def edit(
     run: Annotated[str, typer.Argument(help="A run, or a group to change each of its runs.")],
     name: Annotated[str | None, typer.Option("--name", "--rename", help="Its new name.")] = None,
-    group: Annotated[str | None, typer.Option(help="Its group of seeds; '' for none.")] = None,
+    group: Annotated[
+        str | None, typer.Option(help="The group of seeds to put it in. Use '' for no group.")
+    ] = None,
     description: Annotated[str | None, options.DESCRIPTION] = None,
     link: Annotated[str | None, options.LINK] = None,
     parameters: options.Parameters = None,
     seed: options.TrainingSeed = None,
     metadata: options.Set = None,
     unset: Annotated[
-        list[str] | None, typer.Option(metavar="KEY", help="Remove this metadata; may be repeated.")
+        list[str] | None,
+        typer.Option(metavar="KEY", help="Remove this metadata key. Can be repeated."),
     ] = None,
-    task: Annotated[str | None, typer.Option(help="The metadata is for this task alone.")] = None,
+    task: Annotated[str | None, typer.Option(help="Set the metadata for this task only.")] = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:

@@ -12,12 +12,19 @@ from glue_core.text import items as items
 Benchmark = Annotated[
     str, typer.Option("--benchmark", help="glue, superglue, or one that you added.")
 ]
-Subject = Annotated[str, typer.Argument(help="A run, a group, a published entry, or a path.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Task = Annotated[
-    str | None, typer.Option("--task", help="The file's task, or the one task to use of a run.")
+Subject = Annotated[
+    str, typer.Argument(help="A run, a group, a published model, or a path to predictions.")
 ]
-Tasks = Annotated[str | None, typer.Option("--tasks", help="Task keys, separated by commas.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Task = Annotated[
+    str | None,
+    typer.Option(
+        "--task", help="The task that the file is for. For a saved run, the one task to use."
+    ),
+]
+Tasks = Annotated[
+    str | None, typer.Option("--tasks", help="Tasks, separated by commas, such as sst2,rte.")
+]
 Split = Annotated[
     Literal["dev", "test"] | None, typer.Option("--split", help="The split of the predictions.")
 ]
@@ -25,46 +32,56 @@ Labels = Annotated[
     list[str] | None,
     typer.Option(
         "--labels",
-        help="What 0, 1, ... mean: label names, with commas. Repeat it for other tasks' labels; "
-        "TASK=a,b is for one task.",
+        help=(
+            "The label names for classes 0, 1, ..., separated by commas. Repeat the flag for tasks "
+            "with other labels. Write TASK=a,b to set one task only."
+        ),
     ),
 ]
 Column = Annotated[str | None, typer.Option("--column", help="The column of predictions.")]
 KeepInvalid = Annotated[
-    bool, typer.Option("--keep-invalid", help="Score answers that are no label as wrong.")
+    bool,
+    typer.Option("--keep-invalid", help="Score invalid predictions as wrong, instead of stopping."),
 ]
 Resamples = Annotated[
-    int, typer.Option("--resamples", min=100, max=100_000, help="Bootstrap draws.")
+    int, typer.Option("--resamples", min=100, max=100_000, help="Number of bootstrap resamples.")
 ]
-Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed of the random draws.")]
-Name = Annotated[str | None, typer.Option("--name", help="The run's name on the board.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="Random seed for the bootstrap.")]
+Name = Annotated[str | None, typer.Option("--name", help="The run's name on the leaderboard.")]
 Group = Annotated[
-    str | None, typer.Option("--group", help="Runs in one group are seeds of one method.")
+    str | None,
+    typer.Option("--group", help="A name shared by runs that differ only in their random seed."),
 ]
 Set = Annotated[
     list[str] | None,
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Text or a number of your own on the run, such as latency_ms=12.5. May be repeated.",
+        help="Save your own metadata with the run, such as latency_ms=12.5. Can be repeated.",
     ),
 ]
 LINK = typer.Option("--link", help="The model's page or paper.")
-DESCRIPTION = typer.Option("--description", help="A sentence on the run.")
+DESCRIPTION = typer.Option("--description", help="A short description of the run.")
 Parameters = Annotated[
     str | None, typer.Option("--parameters", help="The model's size, as in 110M or 1.5B.")
 ]
-TrainingSeed = Annotated[int | None, typer.Option("--seed", help="The seed that it trained with.")]
-Into = Annotated[str | None, typer.Option("--into", help="Add the tasks to this run.")]
+TrainingSeed = Annotated[
+    int | None, typer.Option("--seed", help="The random seed used in training.")
+]
+Into = Annotated[str | None, typer.Option("--into", help="Add the tasks to this existing run.")]
 Replace = Annotated[
-    bool, typer.Option("--replace", help="Overwrite the run, or the tasks, already there.")
+    bool, typer.Option("--replace", help="Overwrite the run or its tasks if they already exist.")
 ]
 Preset = Annotated[
-    str | None, typer.Option("--preset", help="official, paper, small, or a type of task.")
+    str | None,
+    typer.Option(
+        "--preset",
+        help="Which tasks to average: official, paper, small, or a task type such as inference.",
+    ),
 ]
 Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
-    typer.Option("--format", help="How to print it."),
+    typer.Option("--format", help="The output format."),
 ]
 
 
@@ -93,7 +110,7 @@ def metadata(flags: list[str] | None) -> dict[str, Any]:
         )
         if like_a_number and key not in FIELDS_AS_METADATA and f"{key}={value}" in (flags or ()):
             show.note(
-                f"Note: {key}={value} is saved as text, so it cannot be a chart's axis. For a "
-                "number, write digits alone, and put the unit in the key."
+                f"Note: {key}={value} is saved as text, so it cannot be a chart's axis. To save a "
+                "number, write only the digits and put the unit in the key."
             )
     return parsed

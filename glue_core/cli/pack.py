@@ -20,7 +20,7 @@ Sources = Annotated[
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The zip to write.")]
 Fill = Annotated[
-    bool, typer.Option("--fill-missing", help="Write a constant answer for each missing task.")
+    bool, typer.Option("--fill-missing", help="Write a constant prediction for each missing task.")
 ]
 
 
@@ -38,9 +38,11 @@ def pack(
     """Write test predictions as the zip that gluebenchmark.com accepts."""
     chosen = load_benchmark(benchmark)
     if output.is_dir():
-        raise InputError(f"{output} is a folder. Pass -o with a file's name: submission.zip.")
+        raise InputError(f"{output} is a folder. Pass -o with a file name, such as submission.zip.")
     if output.resolve() in [Path(source).resolve() for source in sources]:
-        raise InputError(f"{output} is what is being packed. Pass -o with another name.")
+        raise InputError(
+            f"{output} is also an input, and would be overwritten. Pass -o with another name."
+        )
     found, predictions = _predictions(
         sources, output, chosen, Hints(task, split, options.labels(labels), column)
     )
@@ -61,7 +63,7 @@ def _predictions(
         try:
             run = store.find_run(benchmark, sources[0])
         except InputError as error:
-            raise InputError(f"{sources[0]} is no file or folder. {error}") from error
+            raise InputError(f"{sources[0]} is not a file or folder. {error}") from error
         wanted = [task.key for task in benchmark.select(hints.task)] or run.predictions
         return run.info.split, {k: p for k, p in run.predictions.items() if k in wanted}
     uploads = intake.gather([Path(source) for source in sources], without=output)

@@ -14,19 +14,25 @@ if TYPE_CHECKING:
 
 def predict(
     context: typer.Context,
-    model: Annotated[str, typer.Argument(help="A model's name on the hub, or a folder.")],
+    model: Annotated[
+        str, typer.Argument(help="A model's name on the Hugging Face Hub, or a folder.")
+    ],
     tasks: options.Tasks = None,
     split: running.Split = "dev",
     labels: Annotated[
-        str | None, typer.Option(help="A classifier's labels in output order, with commas.")
+        str | None, typer.Option(help="A classifier's labels in output order, separated by commas.")
     ] = None,
     prompts: Annotated[
         str | None, typer.Option(help="For a language model: t5, instruct or a TOML file.")
     ] = None,
     device: running.Device = None,
     precision: running.Precision = None,
-    max_length: Annotated[int, typer.Option(min=8, help="Longer inputs are cut.")] = 512,
-    batch_tokens: Annotated[int, typer.Option(min=1, help="Tokens in a padded batch.")] = 2048,
+    max_length: Annotated[
+        int, typer.Option(min=8, help="Truncate inputs to this many tokens.")
+    ] = 512,
+    batch_tokens: Annotated[
+        int, typer.Option(min=1, help="Maximum tokens per batch, including padding.")
+    ] = 2048,
     name: options.Name = None,
     group: options.Group = None,
     metadata: options.Set = None,

@@ -10,7 +10,7 @@ from glue_core.cli import options, show
 
 
 def remove(
-    name: Annotated[str, typer.Argument(help="The run.")],
+    name: Annotated[str, typer.Argument(help="The name of the run.")],
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:

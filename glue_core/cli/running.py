@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from glue_core.models.job import Job, Outcome
     from glue_core.store import RunInfo
 
-Split = Annotated[Literal["dev", "test"], typer.Option("--split", help="The split to answer.")]
+Split = Annotated[Literal["dev", "test"], typer.Option("--split", help="The split to predict on.")]
 Device = Annotated[
     str | None, typer.Option("--device", help="cpu (the default), cuda, cuda:1 or mps.")
 ]
@@ -49,7 +49,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         with _progress_once_needed() as progress:
             outcome = work(replace(job, progress=progress))
     except KeyboardInterrupt:
-        show.note("Interrupted, and no run was saved. The same command takes up the finished work.")
+        show.note("Interrupted, and no run was saved. Run the same command again to resume.")
         raise
     for key, reason in outcome.skipped.items():
         show.note(f"Skipped {benchmark.tasks[key].name}. {reason.worded(options.as_flags)}")

@@ -29,7 +29,7 @@ def score(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Score a file, a folder or a zip of predictions. Nothing is stored."""
+    """Score a file, a folder or a zip of predictions. Nothing is saved."""
     chosen = load_benchmark(benchmark)
     submission = read(
         paths, chosen, Hints(task, split, options.labels(labels), column, keep_invalid)
@@ -56,4 +56,4 @@ def tell(submission: Submission, benchmark: Benchmark) -> None:
             what = f" as {task.name}{split}, {counted(reading.rows, 'row')}"
         show.note(f"Read {reading.file}{what}: {reading.how}.")
     if skipped := list(submission.skipped):
-        show.note(f"Left out: {first_few(skipped)}")
+        show.note(f"Skipped: {first_few(skipped)}")

@@ -14,7 +14,10 @@ def serve(
         int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
     ] = None,
     host: Annotated[
-        str, typer.Option(help="On any address but loopback, visitors can only read.")
+        str,
+        typer.Option(
+            help="The address to listen on. Unless it is localhost, visitors have read-only access."
+        ),
     ] = "127.0.0.1",
 ) -> None:
     """Start the dashboard."""

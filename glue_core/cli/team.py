@@ -16,16 +16,21 @@ Name = Annotated[str, typer.Argument(help="The team's name.")]
 @app.command()
 def add(
     name: Name,
-    quota: Annotated[int, typer.Option(min=1, help="Scored submissions a day.")] = teams.QUOTA,
+    quota: Annotated[
+        int, typer.Option(min=1, help="Scored submissions allowed per 24 hours.")
+    ] = teams.QUOTA,
     as_json: options.Json = False,
 ) -> None:
-    """Add a team and print its token, once."""
+    """Add a team and print its token. The token is shown only once."""
     token = teams.add_team(name, quota)
     if as_json:
         show.document({"team": name, "token": token, "quota": quota})
     else:
         print(token)
-    show.note(f"That is the token of '{name}'. Only its hash is kept, so it is not shown again.")
+    show.note(
+        f"That is the token of '{name}'. Copy it now: only its hash is saved, so it cannot be "
+        "shown again."
+    )
 
 
 @app.command("list")
@@ -47,14 +52,14 @@ def list_(as_json: options.Json = False) -> None:
             ]
             for t in known
         )
-        show.table(["Team", "Token", "A day", "Left"], rows, left=(0, 1))
+        show.table(["Team", "Token", "Per day", "Left"], rows, left=(0, 1))
     else:
         show.say("There are no teams. Add one with `glueboard team add NAME`.")
 
 
 @app.command()
 def revoke(name: Name, as_json: options.Json = False) -> None:
-    """Make a team's token useless. Its runs stay."""
+    """Revoke a team's token. Its runs are not deleted."""
     teams.revoke_team(name)
     show.note(f"Revoked the token of '{name}'.")
     if as_json:

@@ -1,7 +1,7 @@
 """The gold labels and texts on this machine: download, import and cache."""
 
 from glue_core.corpus.cache import Holding, holding, is_hidden, load, version
-from glue_core.corpus.download import Progress, ensure, ensure_labels, fetch
+from glue_core.corpus.download import Progress, as_text, ensure, ensure_labels, fetch
 from glue_core.corpus.gold import Gold, gold, labels_stamp, scoring_gold
 from glue_core.corpus.importing import import_corpus
 from glue_core.corpus.tags import tag_stamps
@@ -10,6 +10,7 @@ __all__ = [
     "Gold",
     "Holding",
     "Progress",
+    "as_text",
     "ensure",
     "ensure_labels",
     "fetch",

@@ -15,6 +15,7 @@ from glue_core import files, paths
 from glue_core.benchmark import Task
 from glue_core.corpus.parse import fingerprint, parse
 from glue_core.errors import CorpusMissingError
+from glue_core.notices import fix
 from glue_core.tables import parquet
 
 _KEY = b"glueboard"
@@ -138,8 +139,9 @@ def _read(task: Task, split: str, path: Path, stamp: files.Stamp | None) -> pd.D
     except (OSError, ValueError) as error:
         state = "damaged on this machine" if stamp else "not on this machine"
         raise CorpusMissingError(
-            f"{task.name} {task.split_name(split)} is {state}. Get it with "
-            "`glueboard data fetch --force` or `glueboard data import PATH`."
+            f"{task.name} {task.split_name(split)} is {state}.",
+            fix("To download it,", command="data fetch --force"),
+            fix("To import a copy that you have,", command="data import PATH"),
         ) from error
 
 

@@ -11,23 +11,37 @@ from glue_core.benchmark import Task, load_benchmark
 from glue_core.corpus import cache
 from glue_core.corpus.parse import check, normalise, parse
 from glue_core.errors import CorpusMissingError, InputError
+from glue_core.notices import Notice, as_command, fix, notice
 from glue_core.tables.archives import open_zip, read_member
 
 # Called with the steps done, the steps in all, and what is being worked on.
 Progress = Callable[[int, int, str], None]
 
 TIMEOUT = (5, 30)  # seconds to connect, and between two packets
-OFFLINE_FIX = "On a machine without a network, use `glueboard data import PATH`."
+OFFLINE_FIX = fix("To import a copy of the data instead,", command="data import PATH")
 
 
 def fetch(
     wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
 ) -> dict[tuple[Task, str], str]:
     """Download the splits that are absent. Returns why, for each that could not be had."""
+    failures = _fetch(wanted, progress, force=force)
+    return {which: as_text(reason) for which, reason in failures.items()}
+
+
+def as_text(reason: Notice) -> str:
+    """Why a download failed, in words that suit both a terminal and a browser."""
+    return reason.worded(lambda options: f"use the Data page or {as_command(options)}")
+
+
+def _fetch(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None, *, force: bool = False
+) -> dict[tuple[Task, str], Notice]:
     lacking = [(task, split) for task, split in wanted if _lacks(task, split, force=force)]
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        return dict.fromkeys(lacking, f"Downloads are off (HF_HUB_OFFLINE is set). {OFFLINE_FIX}")
-    failures: dict[tuple[Task, str], str] = {}
+        off = notice("Downloads are turned off (HF_HUB_OFFLINE is set).", OFFLINE_FIX)
+        return dict.fromkeys(lacking, off)
+    failures: dict[tuple[Task, str], Notice] = {}
     silent: dict[str, str] = {}  # hosts that did not answer are not asked again
     for done, (task, split) in enumerate(lacking):
         if progress:
@@ -35,28 +49,28 @@ def fetch(
         try:
             _download(task, task.split_name(split), silent)
         except InputError as error:
-            failures[task, split] = str(error)
+            failures[task, split] = error.notice
     return failures
 
 
 def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataFrame:
     """A split's table, downloaded first if this machine has none."""
     if cache.holding(task, split) is None:
-        failures = fetch([(task, split)], progress)
+        failures = _fetch([(task, split)], progress)
         if cache.holding(task, split) is None:
-            reason = failures.get((task, split), OFFLINE_FIX)
-            raise CorpusMissingError(
-                f"{task.name} {task.split_name(split)} is not on this machine. {reason}"
-            )
+            absent = f"{task.name} {task.split_name(split)} is not on this machine."
+            if reason := failures.get((task, split)):
+                raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
+            raise CorpusMissingError(absent, OFFLINE_FIX)
     return cache.load(task, split)
 
 
 def ensure_labels(
     tasks: Iterable[Task], split: str, progress: Progress | None = None
-) -> dict[str, str]:
+) -> dict[str, Notice]:
     """Download whichever of these tasks' labels are public and absent. Returns the failures."""
     public = [(task, split) for task in tasks if task.has(split) and task.split(split).public]
-    return {task.key: reason for (task, _), reason in fetch(public, progress).items()}
+    return {task.key: reason for (task, _), reason in _fetch(public, progress).items()}
 
 
 def _lacks(task: Task, split: str, *, force: bool) -> bool:
@@ -74,7 +88,7 @@ def _download(task: Task, split: str, silent: dict[str, str]) -> None:
     direct = list(declared.urls)
     if mirror and direct:
         direct = [f"{mirror}/{declared.mirror or declared.files[0].path}"]
-    problem = InputError("It has no address to download from. Use `glueboard data import PATH`.")
+    problem = InputError("There is no address to download it from.", OFFLINE_FIX)
     for url in direct:
         try:
             return _save(task, split, url, _from_file(task, split, url, silent))
@@ -98,23 +112,24 @@ def _request(method: str, url: str, silent: dict[str, str]) -> bytes:
 
     host = urlsplit(url).netloc
     if host in silent:
-        raise InputError(silent[host])
+        raise InputError(silent[host], OFFLINE_FIX)
     try:
         response = requests.request(method, url, timeout=TIMEOUT)
     except (requests.ConnectionError, requests.Timeout) as error:
-        silent[host] = f"{host} does not answer. Check the network, and try again. {OFFLINE_FIX}"
-        raise InputError(silent[host]) from error
+        silent[host] = f"{host} does not answer. Check the network, and try again."
+        raise InputError(silent[host], OFFLINE_FIX) from error
     except requests.RequestException as error:
         raise _cut(url) from error
     if not response.ok:
-        raise InputError(f"{url} answered {response.status_code} {response.reason}. {OFFLINE_FIX}")
+        raise InputError(f"{url} answered {response.status_code} {response.reason}.", OFFLINE_FIX)
     return response.content
 
 
 def _cut(url: str) -> InputError:
     return InputError(
-        f"{url} did not arrive whole, or is not the expected file. Nothing was kept; try again. "
-        f"{OFFLINE_FIX}"
+        f"The download from {url} is incomplete, or is not the expected file. Nothing was saved. "
+        "Try again.",
+        OFFLINE_FIX,
     )
 
 

@@ -43,7 +43,8 @@ def import_corpus(
     if not (official := [file for split in splits for file in split.files]):
         raise InputError(
             f"{benchmark.name} is a benchmark of your own, so its data comes with its TOML file. "
-            "To change the data, add it again: `glueboard benchmark add FILE --replace`."
+            "To change the data, add the benchmark again.",
+            fix("To do that,", command="benchmark add FILE --replace"),
         )
     readers = dict(_listing(source))
     wanted = [
@@ -63,8 +64,9 @@ def import_corpus(
     if not wanted and not tag_files:
         example = next(file.path for file in official)
         raise InputError(
-            f"{place} holds no {benchmark.name} data. Give the folder or zip of the official "
-            f"download, with files such as {example}, or of the hub's Parquet files."
+            f"{place} contains no {benchmark.name} data. Give the folder or zip of the official "
+            f"download, with files such as {example}. The Parquet files from the Hugging Face Hub "
+            "work too."
         )
     imported, problems = [], []
     for done, (task, split, name, file) in enumerate(wanted):
@@ -84,8 +86,8 @@ def import_corpus(
             problems.append(error.notice)
     if hidden and not problems and not any(item.hidden for item in imported):
         raise InputError(
-            f"{place} has no test labels to hide. Add the label column, named as in the dev "
-            "file, to each task's test file."
+            f"{place} has no test labels to hide. Add a label column to each task's test file. "
+            "Give it the same name as in the dev file."
         )
     if problems:
         raise InputError("Nothing was imported.", details=problems)
@@ -104,7 +106,7 @@ def _checked(
         check(task, split, name, frame)
         if "label" in frame and not task.split(split).public:
             raise InputError(
-                f"{name} has labels, but those of {task.name} {split} are private.",
+                f"{name} has labels, but the {task.name} {split} labels are private.",
                 fix("To score on them without showing them,", hidden=True),
             )
     return Imported(task, split, frame, subset, hide)
@@ -169,7 +171,9 @@ def _read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check it.") from error
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. Check the file and its permissions."
+        ) from error
 
 
 def _members(name: str, source: Path | bytes) -> Iterator[tuple[str, Reader]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from glue_core.benchmark import SourceFile, TagSet, Task
 from glue_core.errors import InputError
+from glue_core.notices import fix
 from glue_core.tables import read_table, strict
 from glue_core.tables.grid import Lexicon
 from glue_core.tables.strict import AGAIN
@@ -59,7 +60,7 @@ def _by_index(name: str, raw: pd.DataFrame) -> pd.DataFrame:
         if (repeated := ids.duplicated() & ids.notna()).any():
             raise InputError(
                 f"{name}, line {repeated.idxmax()}: the {column} {ids[repeated].iloc[0]:.0f} is "
-                "repeated. Give each row its own, as in the official file."
+                "repeated. Give each row a different one, as in the official file."
             )
         if ids.notna().all() and ids.max() - ids.min() == len(ids) - 1:
             return raw.iloc[ids.to_numpy().argsort()]
@@ -129,7 +130,8 @@ def check_rows(task: Task, split: str, name: str, rows: int) -> None:
         raise InputError(
             f"{name} has {rows:,} rows; {task.name} {split} has {declared.rows:,}. "
             + (f"That is the size of {cause}. " if cause else "")
-            + "Get the current, whole file (glueboard data fetch)."
+            + "Use the complete, current version of the file.",
+            fix("To download it,", command="data fetch"),
         )
 
 
@@ -139,11 +141,13 @@ def check(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
     declared = task.split(split)
     if "label" not in frame:
         if declared.public and split != "test":
-            raise InputError(f"{name} has no labels, though {task.name} {split} does. {AGAIN}")
+            raise InputError(
+                f"{name} has no labels, but {task.name} {split} should have them. {AGAIN}"
+            )
     elif declared.fingerprint and fingerprint(task, frame) != declared.fingerprint:
         raise InputError(
-            f"{name} has the size of {task.name} {split} but not its labels: rows were changed "
-            f"or reordered. {AGAIN}"
+            f"{name} has the right size for {task.name} {split}, but its labels differ. Rows were "
+            f"changed or reordered. {AGAIN}"
         )
 
 

@@ -19,10 +19,10 @@ class Status:
     @property
     def words(self) -> str:
         if not self.present:
-            return "not here"
+            return "not downloaded"
         of = f" of {self.declared_rows:,}" if self.rows < self.declared_rows else ""
         labels = {"present": "", "hidden": ", labels hidden"}.get(self.labels, ", no labels")
-        return f"{self.rows:,}{of} rows{labels}"
+        return f"{self.rows:,}{of} examples{labels}"
 
 
 def status_of(task: Task, split: str) -> Status:

@@ -41,8 +41,9 @@ def pack(
     given = [task for task in tasks if task.key in predictions]
     if dev := [t.name for t in given if _is_dev(t, predictions[t.key], split)]:
         raise InputError(
-            f"The predictions for {listed(dev)} are on dev, and the server scores test. Predict "
-            "on the test inputs (`glueboard data export --split test`)."
+            f"The predictions for {listed(dev)} are for dev, but the official server scores the "
+            "test set. Predict on the test inputs.",
+            fix("To get them,", command="data export --task TASK --split test"),
         )
     problems = [notice(fault) for task in given for fault in _faults(task, predictions[task.key])]
     missing = [task for task in tasks if task not in given]
@@ -54,7 +55,7 @@ def pack(
             f"{listed(task.name for task in missing)}. Add them."
         )
         problems.append(
-            notice(lacking, fix("Or, for a constant answer to each,", fill_missing=True))
+            notice(lacking, fix("Or, to fill them with a constant prediction,", fill_missing=True))
         )
     refuse(problems)
     files, notes = {}, []
@@ -114,12 +115,13 @@ def _is_dev(task: Task, answers: Predictions, split: str) -> bool:
 def _faults(task: Task, answers: Predictions) -> Iterator[str]:
     if answers.partial:
         yield (
-            f"{task.name} has answers for {len(answers.values):,} of "
-            f"{task.split('test').rows:,} rows, and the server needs them all. Predict the rest."
+            f"{task.name} has predictions for {len(answers.values):,} of "
+            f"{task.split('test').rows:,} examples, but the server needs them all. Predict the "
+            "rest."
         )
     if answers.invalid:
         yield (
-            f"{task.name} has {counted(answers.invalid, 'invalid answer')}, which the server "
+            f"{task.name} has {counted(answers.invalid, 'invalid prediction')}, which the server "
             "would refuse. Correct the file."
         )
 
@@ -130,10 +132,10 @@ def _filler(task: Task) -> tuple[Predictions, str]:
         values = np.full(rows, task.labels.index(str(task.filler)), np.int16)
         what = f"the majority class, '{task.filler}'"
     elif task.kind == "regression":
-        values, what = np.full(rows, task.filler), f"the mean of train, {task.filler}"
+        values, what = np.full(rows, task.filler), f"the mean of the training labels, {task.filler}"
     else:
         values, what = np.full(rows, "", object), "an empty answer"
-    return Predictions(values), f"missing, so filled with {what}."
+    return Predictions(values), f"there were no predictions, so it was filled with {what}."
 
 
 def _clipped(task: Task, answers: Predictions) -> tuple[Predictions, str]:

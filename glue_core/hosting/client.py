@@ -42,7 +42,7 @@ def send(
             Notice.model_validate, document.get("problems") or [{"message": document["error"]}]
         )
     except (ValueError, KeyError, TypeError, AttributeError):
-        first, rest = notice("This is not Glueboard's answer. Check the address."), []
+        first, rest = notice("The reply is not from a Glueboard server. Check the address."), []
     problem = f"{url} answered {response.status_code}. {first.message}"
     raise InputError(problem, *first.fixes, details=rest)
 

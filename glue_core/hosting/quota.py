@@ -19,8 +19,8 @@ class QuotaError(InputError):
     def __init__(self, team: Team, wait: int) -> None:
         hours, minutes = divmod(math.ceil(wait / 60), 60)
         super().__init__(
-            f"'{team.name}' has used its {counted(team.quota, 'submission')} of the last 24 hours. "
-            f"The next is free in {hours} h {minutes} min. Nothing was scored."
+            f"'{team.name}' has used its {counted(team.quota, 'submission')} for the last 24 "
+            f"hours. You can submit again in {hours} h {minutes} min. Nothing was scored."
         )
         self.wait = wait
 

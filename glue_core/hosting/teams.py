@@ -46,7 +46,9 @@ def teams() -> dict[str, Team]:
             return _Teams.model_validate(document).teams
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError("teams/teams.json is damaged. Restore it from a back-up.") from error
-    raise InputError("teams/teams.json was written by a newer Glueboard. Upgrade to read it.")
+    raise InputError(
+        "teams/teams.json was written by a newer version of Glueboard. Upgrade to read it."
+    )
 
 
 @contextmanager
@@ -62,7 +64,7 @@ def add_team(name: str, quota: int = QUOTA) -> str:
     """Returns the token. A revoked team gets a new one, and keeps its runs and its tally."""
     name = name.strip()
     if not (0 < len(name) <= 60 and name.isprintable()):
-        raise InputError("A team's name is one line of 1 to 60 characters.")
+        raise InputError("A team's name must be one line of 1 to 60 characters.")
     token = f"gb_{secrets.token_urlsafe(32)}"
     with editing() as known:
         old = known.get(name)

@@ -53,7 +53,9 @@ def read_answers(
     else:
         texts = np.array(table.columns[choice.column or 0].to_pylist(), dtype=object)
         empty = int((texts == "").sum())
-        notices = [notice(f"{counted(empty, 'empty answer')} scored as wrong.")] if empty else []
+        notices = (
+            [notice(f"{counted(empty, 'empty prediction')} scored as wrong.")] if empty else []
+        )
         return Answers(texts, "text", notices=notices)
     if bad.all() or (bad.any() and not keep_invalid):
         problem = _invalid(table, task, choice, np.flatnonzero(bad))
@@ -73,8 +75,9 @@ def ambiguous_thousands(table: Table, column: int) -> list[str]:
     if not commas or not all(may_group_thousands(kinds[n]) for n in commas):
         return []
     return [
-        f"{table.place(int((which == commas[0]).argmax()))}: {quoted(kinds[commas[0]])} could "
-        "have a decimal comma or a separator of thousands. Write it with a decimal point only."
+        f"{table.place(int((which == commas[0]).argmax()))}: {quoted(kinds[commas[0]])} is "
+        "ambiguous: the comma could mark decimals or thousands. Write it without a comma, and use "
+        "a point for decimals."
     ]
 
 
@@ -90,7 +93,7 @@ def _classes(
     order, source = _order(table, task, classes, given)
     values = in_order(task, classes, order)
     probabilities = _probabilities(task, class_scores, order, values) if class_scores else None
-    kept = "; probabilities kept" if probabilities is not None and choice.column is not None else ""
+    kept = "; with probabilities" if probabilities is not None and choice.column is not None else ""
     refit = None
     if labels is not None and not task.adversarial:
         refit = orders.refit(values, labels, len(task.labels))
@@ -107,15 +110,15 @@ def _classes(
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
         evidence = (
-            f"are {rounded(refit.accuracy)}% right, but {rounded(refit.better)}% in the order "
-            f"{first_few(suggested)}. {orders.who_writes(task, suggested)}"
+            f"accuracy is {rounded(refit.accuracy)}%. With the order {first_few(suggested)}, it "
+            f"would be {rounded(refit.better)}%. {orders.who_writes(task, suggested)}"
         ).rstrip()
-        better = fix("To read them so,", labels=",".join(suggested))
+        better = fix("To use that order,", labels=",".join(suggested))
         if given:
-            notices.append(notice(f"In the order that you gave, the answers {evidence}", better))
+            notices.append(notice(f"With the order that you gave, {evidence}", better))
         else:
             as_it_is = fix("To score the file as it is,", labels=",".join(order))
-            message = f"{table.file}: the label order looks wrong. The {read} {evidence}"
+            message = f"{table.file}: the label order looks wrong. With {read}, {evidence}"
             problems.append(notice(message, better, as_it_is))
     elif labels is None and is_ambiguous(task) and not (given or table.writer or classes.boolean):
         problems.append(_needs_order(table, task, what))
@@ -131,13 +134,13 @@ def _likeliest(class_scores: ClassScores) -> Classes:
 
 def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> tuple[Order, str]:
     if given:
-        return given, "the order given"
+        return given, "the order that you gave"
     if table.writer:
         return orders.writers_order(task, table.writer), f"{table.writer}'s order"
     if classes.boolean:
-        return TRUTH.get(frozenset(task.labels), task.labels), "their plain sense"
+        return TRUTH.get(frozenset(task.labels), task.labels), "their usual sense"
     on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.in_repository
-    return task.labels, f"the {DATASETS} order" if on_hub else "the declared order"
+    return task.labels, f"the {DATASETS} order" if on_hub else "the benchmark's order"
 
 
 def _probabilities(
@@ -165,8 +168,8 @@ def _misnamed(task: Task, refit: orders.Refit | None) -> list[Notice]:
         if n != meant
     ]
     message = (
-        f"The labels' names may be mixed up: {rounded(refit.accuracy)}% are right, but "
-        f"{rounded(refit.better)}% on reading {listed(swaps)}. Check the list that turned your "
+        f"The label names may be mixed up. Accuracy is {rounded(refit.accuracy)}%, but it would be "
+        f"{rounded(refit.better)}% after reading {listed(swaps)}. Check the list that turned your "
         "model's class numbers into names."
     )
     return [notice(message)]
@@ -174,11 +177,12 @@ def _misnamed(task: Task, refit: orders.Refit | None) -> list[Notice]:
 
 def _needs_order(table: Table, task: Task, what: str) -> Notice:
     others = [f"{','.join(o)} for {listed(ORDERS[o])}" for o in orders.usual_orders(task)]
-    own = ",".join(task.labels) + (f" for {DATASETS}" if others else " is the declared order")
+    own = ",".join(task.labels) + (f" for {DATASETS}" if others else " is the benchmark's order")
     return notice(
-        f"{table.file} has {what}, tools number {task.name}'s classes in different orders, and "
-        f"there are no labels to check against. The orders are: {'; '.join([own, *others])}. "
-        "Write the labels' names instead.",
+        f"{table.file} has {what}, but does not say which class is which. Tools number "
+        f"{task.name}'s classes in different orders, and there are no true labels to check "
+        f"against. The known orders are: {'; '.join([own, *others])}. Write the label names in "
+        "the file instead.",
         fix("Or, to give your order,", labels=None),
     )
 
@@ -194,20 +198,21 @@ def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> No
     else:
         expected = "a finite number"
     cell = " ".join(table.columns[column][int(rows[0])].as_py() for column in columns)
-    found = f"{quoted(cell)} is not" if cell else "the answer is empty, where there should be"
+    found = f"{quoted(cell)} is not" if cell else "the prediction is empty, but should be"
     problem = f"{table.place(int(rows[0]))}: {found} {expected}."
     if len(rows) == len(table) and cell in ("-1", "-1.0"):
         return notice(
-            f"{problem} No row has a valid answer. -1 stands for the test split's hidden labels: "
-            "give your model's answers instead."
+            f"{problem} No row has a valid prediction. The test data uses -1 as a placeholder for "
+            "its private labels, so this looks like the label column. Give your model's "
+            "predictions instead."
         )
     if len(rows) == len(table):
-        advice = fix("Check the column. If the task is another,", task=None)
-        return notice(f"{problem} No row has a valid answer.", advice)
+        advice = fix("Check the column. If the file is for a different task,", task=None)
+        return notice(f"{problem} No row has a valid prediction.", advice)
     if len(rows) > 1:
         places = first_few(map(str, table.lines[rows[1:7]]), 5)
         unit = f"{table.unit}s" if len(rows) > 2 else table.unit
-        problem += f" In all, {len(rows):,} answers are invalid: see also {unit} {places}."
+        problem += f" In all, {len(rows):,} predictions are invalid: see also {unit} {places}."
     treated = "the mean prediction" if task.kind == "regression" else "wrong"
-    advice = fix(f"Or, to score such answers as {treated},", keep_invalid=True)
+    advice = fix(f"Or, to score invalid predictions as {treated},", keep_invalid=True)
     return notice(f"{problem} Correct it.", advice)

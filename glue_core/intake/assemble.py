@@ -20,12 +20,13 @@ from glue_core.notices import Notice, fix, notice
 from glue_core.text import listed
 
 # Gets the public labels of some tasks, and returns why for each that it could not.
-Fetch = Callable[[Sequence[Task], str], Mapping[str, str]]
+Fetch = Callable[[Sequence[Task], str], Mapping[str, Notice]]
 Sources = Sequence[Upload | InMemory]
 
 SAVE_PREDICTIONS = (
-    "These scores are self-reported, so they get no intervals, tests or examples. To have those, "
-    "save the dev predictions after trainer.evaluate():\n"
+    "These scores are self-reported: they come without predictions. Confidence intervals, "
+    "significance tests and example lists need the predictions. To get them, save the dev "
+    "predictions after trainer.evaluate():\n"
     "    logits = trainer.predict(eval_dataset).predictions\n"
     '    np.save(f"{training_args.output_dir}/dev_predictions.npy", logits)\n'
     "With lm-evaluation-harness, pass --log_samples."
@@ -145,8 +146,9 @@ def _one_a_task(checked: Sequence[Checked]) -> tuple[list[Checked], list[Skipped
             skipped.append(Skipped(reading.file, reason))
         else:
             twice = notice(
-                f"{rival.reading.file} and {reading.file} are both for {task.name}. Give one.",
-                fix("To save several seeds, add the folder and", pattern=None),
+                f"{rival.reading.file} and {reading.file} are both for {task.name}. Give only one "
+                "of them.",
+                fix("To save them as separate seeds, add their folder and", pattern=None),
             )
             problems = (*reading.problems, twice)
             kept.append(Checked(one.candidate, replace(reading, problems=problems)))
@@ -177,8 +179,8 @@ def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
     readable_first = sorted(skipped, key=lambda one: not is_wanted(one.file))
     reasons = list(dict.fromkeys(one.reason for one in readable_first))[:5]
     sentences = [
-        "No predictions were found. Give a file for each task, named after it, with an index and "
-        "a prediction on each line.",
+        "No predictions were found. Give one file for each task, named after the task. Each line "
+        "should have an index and a prediction.",
         *(reason.message for reason in reasons),
     ]
     return (notice(" ".join(sentences), *next((r.fixes for r in reasons if r.fixes), ())),)
@@ -187,11 +189,14 @@ def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
 def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) -> Iterator[Notice]:
     for one in skipped if found.readings else ():
         if one.notable:
-            yield notice(f"Passed over: {one.reason.message}", *one.reason.fixes)
+            yield notice(f"Skipped: {one.reason.message}", *one.reason.fixes)
     numbered = {reading.task for reading in found.readings if reading.numeric}
     used = any(numbered & given.orders.keys() for given in request.orders)
     if request.orders and not found.problems and not used:
-        yield notice("The label order changed nothing: no file has class numbers for those labels.")
+        yield notice(
+            "The label order that you gave was not used: no file has class numbers for those "
+            "labels."
+        )
     if found.reported:
         yield notice(SAVE_PREDICTIONS)
     benchmark, tasks = request.benchmark, request.benchmark.tasks
@@ -201,8 +206,9 @@ def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) ->
                 model = benchmark.unit_name(tasks[task.trains_on].unit)
                 whose = "your model" if task.trains_on == key else f"your {model} model"
                 yield notice(
-                    f"There is no {task.file}. It holds the answers of {whose} to the diagnostic "
-                    f"set (`glueboard data export --task {key}`), and is scored here.",
+                    f"There is no {task.file}. Add it to get a diagnostic score here. It should "
+                    f"contain the predictions of {whose} on the diagnostic set.",
+                    fix("To get its inputs,", command=f"data export --task {key}"),
                     task=key,
                 )
 
@@ -210,8 +216,8 @@ def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) ->
 def _refusing(submission: Submission, others: Sequence[Candidate], split: str) -> Submission:
     problem = notice(
         f"The files are for two splits: {listed(one.file for one in others)} for {split}, the "
-        f"rest for {submission.split}. Dev and test are kept apart.",
-        fix("To take one,", split=None),
+        f"rest for {submission.split}. Dev and test are scored separately.",
+        fix("To choose one,", split=None),
     )
     readings = (replace(failed(one, problem), split=split) for one in others)
     return replace(
@@ -225,8 +231,8 @@ def _leaving_out(submission: Submission, others: Sequence[Candidate], split: str
     names, used = dict.fromkeys(one.file for one in others), {r.file for r in submission.readings}
     skipped = {name: notice(f"{name} is for {split}.") for name in names if name not in used}
     remark = notice(
-        f"Left out, as results for {split}: {listed(names)}.",
-        fix("To take those instead,", split=split),
+        f"Skipped the results for {split}: {listed(names)}.",
+        fix("To use those instead,", split=split),
     )
     return replace(
         submission, skipped=submission.skipped | skipped, notices=(*submission.notices, remark)

@@ -82,13 +82,13 @@ def failed(candidate: Candidate, problem: Notice) -> Reading:
 def _assumption(candidate: Candidate, table: Table, task: Task, split: str) -> Iterator[Notice]:
     other = next(name for name in matching.SPLITS if name != split)
     if matching.whole_splits(task, len(table)):
-        cause = f"{task.name}'s dev and test are one size"
+        cause = f"{task.name}'s dev and test sets are the same size"
     elif other in matching.possible_splits(task, table, candidate.ids):
         cause = "These ids are in both dev and test"
     else:
         return
     yield notice(
-        f"{cause}, and nothing says which this is: it was taken for {split}.",
+        f"{cause}, and the file does not say which it is for. It was read as {split}.",
         fix(f"If it is {other},", split=other),
     )
 
@@ -111,7 +111,10 @@ def _check_table(
         if (by_text := rows_by_text(table, task, split, rows)) is not None:
             rows = by_text
             notices.append(
-                notice("The rows were out of order, and were placed by their sentences.")
+                notice(
+                    "The rows were out of order, so they were matched to the examples by their "
+                    "sentences."
+                )
             )
         if gold := corpus.gold(task, split):
             labels = gold.labels if rows is None else gold.labels[rows]
@@ -170,11 +173,11 @@ def _whence(
     """In words, whatever was decided for the user about a table's task, rows and column."""
     if not (candidate.clues.own or candidate.hints.task or hints.task):
         clue = "folder or its number of rows" if candidate.clues.tasks else "number of rows"
-        yield f"task known by its {clue}"
+        yield f"task inferred from its {clue}"
     if candidate.ids and rows is not None:
         shifts = candidate.ids.values - rows
         if shifts.min() != shifts.max():
-            yield "rows found by the data's own ids or sentences"
+            yield "rows matched by the dataset's ids or sentences"
         elif shifts[0] or not candidate.ids.unbroken:
             yield f"ids counted from {shifts[0]}"
     if column is not None and len(table.columns) > 1:
@@ -195,7 +198,7 @@ def _check_scores(
     if scores.rows not in (None, rows) or (scores.limited and scores.rows is None):
         count = "some" if scores.rows is None else f"{scores.rows:,}"
         problem = (
-            f"{candidate.file} has scores for {count} rows; {task.name} {split} has {rows:,}. "
+            f"{candidate.file} has scores for {count} examples; {task.name} {split} has {rows:,}. "
             "Evaluate on the whole split, or give predictions with ids to score a subset."
         )
         return replace(reading, problems=(notice(problem),)), {}
@@ -204,16 +207,16 @@ def _check_scores(
     reported = own or known
     if not reported:
         problem = (
-            f"{candidate.file}: the scores are undefined (NaN), as a correlation is when the "
-            "predictions are constant. Check the training run."
+            f"{candidate.file}: the scores are undefined (NaN). This happens to a correlation when "
+            "all predictions are the same. Check the training run."
         )
         return replace(reading, problems=(notice(problem),)), {}
     names = listed(map(task.metric_name, reported))
     notices = []
     if lacking := [task.metric_name(metric) for metric in task.metrics if metric not in own]:
         notices.append(
-            f"The file reports {names} but no {listed(lacking)}, so {task.name} has no score: one "
-            "metric is never taken for another."
+            f"The file reports {names} but no {listed(lacking)}, so {task.name} has no score. One "
+            "metric cannot replace another."
         )
     remarks = tuple(notice(text, task=task.key) for text in notices)
     how = f"{candidate.form}; self-reported {names}"

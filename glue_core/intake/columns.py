@@ -139,10 +139,12 @@ def _last_resort(table: Table, task: Task, words: list[str], free: list[int]) ->
     scores = [c for c in free if is_fractional(table, c)]
     width = max([len(scores), *(list_width(table, column) for column in free)])
     if width > 1 and not any(words[column] for column in scores):
-        expected = f"has {len(task.labels)} classes" if task.labels else "takes one answer a row"
+        expected = (
+            f"has {len(task.labels)} classes" if task.labels else "needs one prediction per row"
+        )
         raise InputError(
-            f"{table.file} has {width} class scores a row, but {task.name} {expected}. Check the "
-            "task, or save one label a row."
+            f"{table.file} has {width} class scores per row, but {task.name} {expected}. Check the "
+            "task, or save one label per row."
         )
     filled = [c for c in free if any(sample(table.columns[c]).to_pylist())]
     usable = [c for c in filled if not usual.GOLD_HEADING.search(words[c])]

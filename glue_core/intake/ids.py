@@ -39,20 +39,23 @@ def find_ids(table: Table) -> tuple[Table, Ids | None]:
     values = _whole_numbers(table.columns[column])
     good = np.flatnonzero(values >= 0)
     if len(good) and (end := good[-1] + 1) < len(table):
-        left = f"{counted(len(table) - end, 'row')} without an id, from {table.unit} "
+        left = (
+            f"Skipped {counted(len(table) - end, 'row')} without an id, from {table.unit} "
+            f"{table.lines[end]} to the end. Such rows are usually totals or averages."
+        )
         table = replace(
             table,
             columns=tuple(cells[:end] for cells in table.columns),
             lines=table.lines[:end],
-            notices=(*table.notices, f"Left out as a summary: {left}{table.lines[end]} on."),
+            notices=(*table.notices, left),
         )
         values = values[:end]
     if len(good) < len(values):
         row = int((values < 0).argmax())
         raise InputError(
             f"{table.place(row)}: {quoted(table.columns[column][row].as_py())} in "
-            f"{table.title(column)} is not a row's index. Number the rows from 0, in the order "
-            "of the data, or remove the column."
+            f"{table.title(column)} is not a valid index. Number the rows from 0, in the order of "
+            "the data, or remove the column."
         )
     if (values[1:] <= values[:-1]).any():
         _refuse_repeats(table, values)
@@ -81,8 +84,9 @@ def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> InputError:
     row = int((ids.values >= rows + (ids.values.min() > 0)).argmax())
     return InputError(
         f"{table.place(row)}: the index {ids.values[row]} is not in {task.name} "
-        f"{task.split_name(split)}, whose {rows:,} rows are numbered 0 to {rows - 1}. Number the "
-        "rows in the order of the data; if they are in that order, remove the column."
+        f"{task.split_name(split)}. Its {rows:,} examples are numbered 0 to {rows - 1}. Number the "
+        "rows in the order of the data. If they are already in that order, you can remove the "
+        "index column."
     )
 
 
@@ -139,5 +143,5 @@ def _refuse_repeats(table: Table, values: NDArray[np.int64]) -> None:
     more = f" ({counted(len(again), 'row')} repeat an index)" if len(again) > 1 else ""
     raise InputError(
         f"{table.place(int(again[0]))}: the index {values[again[0]]} is repeated; it is also on "
-        f"{table.unit} {table.lines[before]}{more}. Give each row once."
+        f"{table.unit} {table.lines[before]}{more}. Give each example only once."
     )

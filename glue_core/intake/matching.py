@@ -36,8 +36,9 @@ def choose_task(file: str, rows: int | None, clues: Clues, benchmark: Benchmark)
         raise InputError(f"{file} does not say which task its scores are for.", _NAME_IT)
     cause = _size_of(rows, benchmark)
     raise NotResultsError(
-        f"{file} has {counted(rows, 'row')}, which fits no {benchmark.name} task, and its name "
-        f"gives none.{cause} The sizes are: {_sizes(benchmark.tasks.values())}.",
+        f"{file} has {counted(rows, 'row')}, which fits no {benchmark.name} task. Its name does "
+        f"not say which task it is for.{cause} The task sizes are: "
+        f"{_sizes(benchmark.tasks.values())}.",
         _NAME_IT,
     )
 
@@ -74,9 +75,9 @@ def rows_of(
     if ids.unbroken and ids.values.min() == found.min() == 1 and not meant:
         raise InputError(
             f"{table.file} has {counted(len(table), 'row')}, numbered from 1; {task.name} has "
-            f"{_size(task)}. The ids may count from 1, or row 0 may be missing. Answer every row, "
-            "or number a subset from 0.",
-            fix("If it is numbered from 0,", task=task.key, split=split),
+            f"{_size(task)}. Either the ids start at 1, or example 0 is missing. Give a "
+            "prediction for every example, or number a subset from 0.",
+            fix("If example 0 is missing on purpose,", task=task.key, split=split),
         )
     return found
 
@@ -92,18 +93,19 @@ def wrong_size(
         f"{_size_of(rows, benchmark)}{_likely_cause(table, ids, task, split)}"
     )
     if withdrawn:
-        advice = "Predict again on the current data (`glueboard data fetch`)."
-    elif whole := whole_splits(task, rows):
+        current = fix("To download it,", command="data fetch")
+        return InputError(f"{problem} Predict again on the current data.", current)
+    if whole := whole_splits(task, rows):
         other = fix(f"Predict on {split}, or", split=whole[0])
         return InputError(f"{problem} It cannot be scored as {split}.", other)
-    elif not larger:
-        advice = "Check the task, and predict once for each row (`glueboard data export`)."
-    elif ids is None:
-        advice = "Give an answer for every row, or add an index column to score a subset."
-    else:
-        lead = f"To score these as the first rows of {task.name},"
-        return InputError(f"{problem} Check the task.", fix(lead, task=task.key, split=larger[0]))
-    return InputError(f"{problem} {advice}")
+    if not larger:
+        inputs = fix("To get the task's inputs,", command=f"data export --task {task.key}")
+        return InputError(f"{problem} Check the task, and give one prediction per example.", inputs)
+    if ids is None:
+        advice = "Give a prediction for every example, or add an index column to score a subset."
+        return InputError(f"{problem} {advice}")
+    lead = f"To score these as the first examples of {task.name},"
+    return InputError(f"{problem} Check the task.", fix(lead, task=task.key, split=larger[0]))
 
 
 def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
@@ -111,7 +113,7 @@ def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
     rows, unit = len(table), table.unit.capitalize()
     gaps = np.flatnonzero(np.diff(table.lines) > 1)
     if ids is None and len(gaps) and whole_splits(task, table.lines[-1] - table.lines[0] + 1):
-        return f" {unit} {table.lines[gaps[0]] + 1} is blank, perhaps for an empty answer."
+        return f" {unit} {table.lines[gaps[0]] + 1} is blank, which may be an empty prediction."
     if whole_splits(task, rows + 1):
         return table.doubt
     if ids is None and whole_splits(task, rows - 1) and not any(table.names):
@@ -120,7 +122,10 @@ def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
             "column), write `prediction` there."
         )
     if 0 < rows - (size := task.split(split).rows) < size / 100:
-        return f" {unit} {table.lines[size]} is the first too many for {task.split_name(split)}."
+        return (
+            f" {unit} {table.lines[size]} is the first one past the end of "
+            f"{task.split_name(split)}."
+        )
     return ""
 
 

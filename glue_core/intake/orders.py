@@ -50,8 +50,9 @@ def parse_orders(labels: Sequence[str], benchmark: Benchmark) -> list[Given]:
         if not orders:
             sets = dict.fromkeys(",".join(t.labels) for t in aimed or benchmark.tasks.values())
             raise InputError(
-                f"The order {','.join(items)} does not list each label of a task once. Give one "
-                f"of these in the order of your class numbers: {'; '.join(filter(None, sets))}."
+                f"The order {','.join(items)} does not list each label of a task once. Use one of "
+                "these lists, rearranged to match your class numbers: "
+                f"{'; '.join(filter(None, sets))}."
             )
         length = max(map(len, orders.values()))
         given.append(Given({k: o for k, o in orders.items() if len(o) == length}, bool(aimed)))
@@ -78,10 +79,10 @@ def writers_order(task: Task, writer: str) -> Order:
 def who_writes(task: Task, order: Order) -> str:
     """A sentence on the tools that are known to number the classes so."""
     if order == task.labels:
-        return f"That is the order of {DATASETS}." if usual_orders(task) else ""
+        return f"That is the order used by {DATASETS}." if usual_orders(task) else ""
     if order in ORDERS and is_ambiguous(task):
-        return f"That is the order of {listed(ORDERS[order])}."
-    return "fairseq, for one, numbers the classes anew for each training run."
+        return f"That is the order used by {listed(ORDERS[order])}."
+    return "Some tools, such as fairseq, can number the classes differently in each training run."
 
 
 def usual_orders(task: Task) -> list[Order]:

@@ -14,7 +14,7 @@ from glue_core.tables.numbers import number, numbers, sample
 from glue_core.tables.table import Table
 from glue_core.text import squash
 
-CUT = "probabilities cut at 0.5"
+CUT = "probabilities thresholded at 0.5"
 
 _PREFIX = re.compile(r"^(pred)?(probabilit(y|ies)|probs?|proba|logits?|scores?|confidence|p)")
 _SUFFIX = re.compile(r"(probability|prob|logit|score)$")

@@ -75,7 +75,7 @@ class Submission:
     skipped: dict[str, Notice] = field(default_factory=dict)
     problems: tuple[Notice, ...] = ()
     notices: tuple[Notice, ...] = ()
-    unavailable: dict[str, str] = field(default_factory=dict)  # public labels not had, and why
+    unavailable: dict[str, Notice] = field(default_factory=dict)  # public labels not had, and why
 
     def check(self) -> None:
         refuse(self.problems)

@@ -33,7 +33,7 @@ class Candidate:
     problem: Notice | None = None
 
 
-_AS_ASKED = notice("Left out, as asked.")
+_AS_ASKED = notice("Skipped, as you asked.")
 
 
 def scan(
@@ -121,10 +121,13 @@ def _parts(
     refuse_by_name(source.name)
     unknown = not uploads.is_wanted(source.name)
     if unknown and not (source.data and (meant or clues.plain or clues.results)):
-        raise NotResultsError(f"{source.name} is not a kind of file that holds results.")
+        raise NotResultsError(
+            f"{source.name} is not a file type that Glueboard reads results from."
+        )
     if clues.gold and not meant:
         raise NotResultsError(
-            f"{source.name} is named like gold labels. If it holds predictions, rename it."
+            f"{source.name} is named like a file of true labels. If it contains predictions, "
+            "rename it."
         )
     return readers.read_file(source, benchmark)
 

@@ -57,8 +57,8 @@ def rows_by_text(
         if not free[key] or (len(free[key]) > 1 and len(ours) < len(task.inputs)):
             raise InputError(
                 f"{table.place(row)}: the sentences show that the rows are not in the order of "
-                f"{task.name} {split}, and this one cannot be placed. Add a column named index "
-                "with each row's position in the data, from 0."
+                f"{task.name} {split}. This row cannot be matched to one example. Add a column "
+                "named index with each example's position in the data, counting from 0."
             )
         found.append(free[key].pop(0))
     return np.array(found)

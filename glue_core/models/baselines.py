@@ -39,13 +39,16 @@ def check(name: str, settings: Mapping[str, Any]) -> None:
         if name.startswith("bilstm"):
             raise InputError(
                 f"There is no baseline '{name}'. A BiLSTM is bilstm-singletask or "
-                "bilstm-multitask, then -attention, -contextual or both, in that order."
+                "bilstm-multitask. You can add -attention, -contextual or both, in that order."
             )
         raise unknown("baseline", name, NAMES)
     if unused := [setting for setting in settings if setting not in _settings_of(name)]:
-        raise InputError(f"{name} has no such setting.", fix("So", **{unused[0]: False}))
+        raise InputError(
+            f"The baseline {name} does not use one of these settings.",
+            fix("To run it,", **{unused[0]: False}),
+        )
     if {"encoder", "word_vectors"} <= settings.keys():
-        raise InputError("Word vectors come from a file or from an encoder. Give one.")
+        raise InputError("Word vectors come from a file or from an encoder. Give only one of them.")
     if settings.get("learning_rate", 1) <= 0:
         raise InputError("The learning rate must be above 0, such as 0.001.")
 

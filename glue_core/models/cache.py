@@ -62,7 +62,7 @@ class Cache:
         except (OSError, sqlite3.Error) as error:
             raise InputError(
                 f"The cache {self.path} cannot be used ({error}). Free some space and check its "
-                "permissions, or delete it: it holds only work that can be done again."
+                "permissions, or delete it. Everything in it can be computed again."
             ) from error
 
 
@@ -85,7 +85,7 @@ def fill(
         outputs = answer(asked)
         if not all(np.isfinite(output).all() for output in outputs):
             raise InputError(
-                "The model's output is not a finite number. The weights may be damaged.",
+                "The model's output is NaN or infinite. The weights may be damaged.",
                 fix("If it ran in float16,", precision="bfloat16"),
             )
         cache.write(dict(zip(asked, outputs, strict=True)))

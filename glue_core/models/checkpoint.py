@@ -39,8 +39,8 @@ def locate(name: str) -> Checkpoint:
     on_hub = not path.is_dir()
     if on_hub and (path.exists() or name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise InputError(
-            f"{name} is not a folder. Give the folder that save_pretrained wrote, "
-            "or a model's name on the hub, such as google-t5/t5-small."
+            f"{name} is not a folder. Give the folder that save_pretrained wrote, or a model's "
+            "name on the Hugging Face Hub, such as google-t5/t5-small."
         )
     folder = _download(name) if on_hub else path.resolve()
     adapter = _read_json(folder / "adapter_config.json")
@@ -63,8 +63,9 @@ def _refuse_pickles(name: str, folder: Path) -> None:
     layers = [file.parent for file in folder.glob("[0-9]*_*/pytorch_model.bin")]
     if not all(any(part.glob("*.safetensors")) for part in (folder, *layers)):
         raise InputError(
-            f"{name} has no .safetensors weights, and Glueboard never unpickles .bin files. "
-            "If you trust the model, load it and call save_pretrained on a new folder."
+            f"{name} has no .safetensors weights. Glueboard never loads .bin files, because "
+            "pickles can run any code. If you trust the model, load it and call save_pretrained on "
+            "a new folder."
         )
 
 
@@ -86,8 +87,8 @@ def _download(name: str) -> Path:
     except Exception as error:  # The hub's errors and its HTTP client's share no other base.
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise InputError(
-            f"{name} is not a folder here and could not be fetched from the hub ({reason}). "
-            "Check the name and the connection; a private model needs `hf auth login`."
+            f"{name} is not a local folder, and could not be downloaded from the Hugging Face Hub "
+            f"({reason}). Check the name and the connection. A private model needs `hf auth login`."
         ) from error
 
 

@@ -30,14 +30,15 @@ def run(
         for task in tasks
     }
     notes = [
-        f"On {task.name}, the probabilities of neutral and contradiction are added."
+        f"{task.name} has two classes, so the probabilities of neutral and contradiction are added "
+        "together."
         for task in tasks
         if 0 < len(task.labels) < len(names)
     ]
     description = (
         f"A sequence classifier whose outputs are {', '.join(names)}."
         if len(names) > 1
-        else "A sequence regressor."
+        else "A regression model that outputs one number."
     )
     return Outcome(predictions, skipped, ModelInfo(description=description, notes=tuple(notes)))
 

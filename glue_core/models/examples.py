@@ -47,9 +47,9 @@ def hold_out(task: Task, examples: Examples) -> tuple[Examples, Examples]:
     """The rows to fit on, and a tenth, up to 1,000, on which to make every choice."""
     if len(examples) < FEWEST_ROWS:
         raise InputError(
-            f"{task.name} has {len(examples)} training rows here, and at least {FEWEST_ROWS} are "
-            "needed to hold some out.",
-            fix("For more,", train_rows=None),
+            f"{task.name} has {len(examples)} training examples here. At least {FEWEST_ROWS} are "
+            "needed, because some are held out for validation.",
+            fix("To use more,", train_rows=None),
             fix("To leave the task out,", tasks=None),
         )
     held = min(len(examples) // 10, MOST_HELD_OUT)
@@ -70,4 +70,4 @@ def describe(used: Mapping[Task, int]) -> str:
     for task, rows in used.items():
         whole = task.split("train").rows
         parts.append(f"{task.name} {rows:,}" + (f" of {whole:,}" if rows != whole else ""))
-    return f"Training rows: {'; '.join(parts)}."
+    return f"Training examples: {'; '.join(parts)}."

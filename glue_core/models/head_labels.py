@@ -33,15 +33,15 @@ def output_names(
     """The label of each output: as the user gave them, as the config has them, or as asked."""
     if not given and len(declared) > 1 and all(map(_is_placeholder, declared)):
         problem = (
-            f"{model} names its outputs only {', '.join(declared)}, and tools disagree on the "
-            "order of a task's labels."
+            f"{model} only calls its outputs {', '.join(declared)}. That does not say which label "
+            "is which, because tools order the labels differently."
         )
         example = f"such as {_example(job, len(declared))}"
         if ask is None:
             raise InputError(
-                problem, fix(f"To give them in output order ({example}),", labels=None)
+                problem, fix(f"To give the labels in output order ({example}),", labels=None)
             )
-        given = ask(f"{problem}\nIts labels in output order, {example}").split(",")
+        given = ask(f"{problem}\nType its labels in output order, {example}").split(",")
     if given and len({_plain(name) for name in given}) != len(declared):
         raise InputError(
             f"The labels {','.join(given)} must name each of the {len(declared)} outputs of "
@@ -67,8 +67,9 @@ def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str,
     gives = "one number" if len(names) == 1 else f"the labels {', '.join(names)}"
     reasons = {
         task.key: notice(
-            f"The model gives {gives}; {task.name} takes {', '.join(task.labels) or 'a number'}.",
-            fix("If they are the same,", labels=None),
+            f"The model outputs {gives}, but {task.name} needs "
+            f"{', '.join(task.labels) or 'a number'}.",
+            fix("If these mean the same thing,", labels=None),
         )
         for task in tasks
         if task not in fitting
@@ -77,14 +78,18 @@ def obstacles(job: Job, names: Sequence[str], tuned_on: str | None) -> dict[str,
         return reasons
     if not fitting:
         raise InputError(
-            f"The model gives {gives}, which no task of {job.benchmark.name} takes.",
-            fix(f"If they stand for others, such as {_example(job, len(names))},", labels=None),
+            f"The model outputs {gives}, which fits no {job.benchmark.name} task.",
+            fix(
+                f"If its outputs mean other labels, such as {_example(job, len(names))},",
+                labels=None,
+            ),
         )
     own = _own_sources(job, names, fitting, tuned_on)
     for task in fitting:
         if job.source(task) not in own:
             reasons[task.key] = notice(
-                "It is another task with like labels.", fix("To run it,", tasks=task.key)
+                "Its labels fit, but the model seems to be trained for a different task.",
+                fix("To run it anyway,", tasks=task.key),
             )
     return reasons
 

@@ -54,12 +54,16 @@ class Job:
             if reason is None:
                 chosen.append(task)
             elif self.named:
-                raise InputError(f"{task.name} cannot be answered. {reason.message}", *reason.fixes)
+                raise InputError(
+                    f"The model cannot be run on {task.name}. {reason.message}", *reason.fixes
+                )
             else:
                 skipped[task.key] = reason
         if not chosen:
             reasons = list(dict.fromkeys(skipped.values()))[:2]
-            raise InputError(f"No task of {self.benchmark.name} can be answered.", details=reasons)
+            raise InputError(
+                f"The model cannot be run on any {self.benchmark.name} task.", details=reasons
+            )
         return chosen, skipped
 
     def _unsuited(self, task: Task, trains: bool) -> Notice | None:

@@ -11,6 +11,7 @@ from transformers.activations import NewGELUActivation
 from glue_core.errors import InputError
 from glue_core.models.checkpoint import Checkpoint
 from glue_core.models.runtime import Runtime, require
+from glue_core.notices import fix
 
 Kind = Literal["classifier", "text-to-text", "causal"]
 
@@ -104,8 +105,8 @@ def silence_transformers() -> None:
 def unloadable(checkpoint: Checkpoint, error: Exception) -> InputError:
     reason = (str(error).strip() or type(error).__name__).splitlines()[0]
     return InputError(
-        f"{checkpoint.name} could not be loaded ({reason}). Check that its files are whole and "
-        f"that transformers {transformers.__version__} knows its architecture."
+        f"{checkpoint.name} could not be loaded ({reason}). Check that its files are complete, and "
+        f"that transformers {transformers.__version__} supports its architecture."
     )
 
 
@@ -122,8 +123,11 @@ def _kind(checkpoint: Checkpoint) -> Kind:
         return "causal"
     raise InputError(
         f"{checkpoint.name} is a {architecture}: it has no sequence-classification head and does "
-        "not write text. Fine-tune it first, or train heads on it frozen with "
-        f"`glueboard baseline sentence-encoder --encoder {checkpoint.name}`."
+        "not generate text. Fine-tune it first.",
+        fix(
+            "Or, to freeze it and train only the task heads,",
+            command=f"baseline sentence-encoder --encoder {checkpoint.name}",
+        ),
     )
 
 
@@ -141,9 +145,9 @@ def _network(checkpoint: Checkpoint, kind: Kind, runtime: Runtime) -> Any:
     )
     if untrained := sorted(set(report["missing_keys"]) - saved.keys()):
         raise InputError(
-            f"{checkpoint.name} has no weights for {', '.join(untrained[:3])}, so its answers "
-            "would be random. Save the whole fine-tuned model; for an adapter, list those "
-            "layers in modules_to_save."
+            f"{checkpoint.name} has no weights for {', '.join(untrained[:3])}, so its predictions "
+            "would be random. Save the whole fine-tuned model. For an adapter, list those layers "
+            "in modules_to_save."
         )
     if not checkpoint.base:
         return network
@@ -152,9 +156,10 @@ def _network(checkpoint: Checkpoint, kind: Kind, runtime: Runtime) -> Any:
     adapted = PeftModel.from_pretrained(network, str(checkpoint.folder), torch_device="cpu")
     if kind != "classifier" and adapted.active_peft_config.is_prompt_learning:
         raise InputError(
-            f"{checkpoint.name} is a prompt-tuning adapter on a language model, whose virtual "
-            "tokens label-word scoring would miss. Write its answers to a file, and use "
-            "`glueboard add`."
+            f"{checkpoint.name} is a prompt-tuning adapter on a language model. Glueboard cannot "
+            "run it, because its scoring would ignore the virtual tokens. Write its predictions "
+            "to a file yourself.",
+            fix("To save them as a run,", command="add PATH --name NAME"),
         )
     return adapted
 

@@ -17,7 +17,10 @@ def run(job: Job) -> Outcome:
         {task.key: answer(job, task) for task in tasks},
         skipped,
         ModelInfo(
-            description="Always the commonest label in train, or for a regression task the mean.",
+            description=(
+                "Always predicts the most common training label. For a regression task, it "
+                "predicts the mean."
+            ),
             training=examples.describe(used),
             train_rows={task.key: rows for task, rows in used.items()},
         ),

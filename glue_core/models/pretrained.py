@@ -23,13 +23,16 @@ def run(
     model = loading.load(checkpoint, runtime)
     if model.kind == "classifier":
         if prompts:
-            raise InputError(f"{checkpoint.name} is a classifier.", fix("So", prompts=False))
+            raise InputError(
+                f"{checkpoint.name} is a classifier, so it does not use prompts.",
+                fix("To run it,", prompts=False),
+            )
         outcome = classifier.run(job, model, labels, ask)
     else:
         if labels:
             raise InputError(
-                f"{checkpoint.name} writes text.",
-                fix("So", labels=False),
+                f"{checkpoint.name} generates text, so it has no label order to set.",
+                fix("To run it,", labels=False),
                 fix("To change its label words,", prompts="FILE"),
             )
         outcome = prompted.run(job, model, prompts)

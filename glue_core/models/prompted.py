@@ -31,7 +31,8 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
         if written_for(task).key in prompts:
             return None
         return notice(
-            f"The {style} prompts have none for it.", fix("Write one, and", prompts="FILE")
+            f"The {style} prompts do not cover this task.",
+            fix("Write a prompt for it, and", prompts="FILE"),
         )
 
     tasks, skipped = job.select(obstacle)
@@ -40,7 +41,10 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
         prompt = prompts[written_for(task).key]
         if prompt.majority:
             predictions[task.key] = majority.answer(job, task)
-            notes.append(f"{task.name} is the majority class of train: {prompt.majority}.")
+            notes.append(
+                f"On {task.name}, this run predicts the majority class of the training set: "
+                f"{prompt.majority}."
+            )
             continue
         asked = question(prompt, written_for(task), task)
         chances = ask(model, asked, job.rows(task), cache_folder(), job.advance(task.name))
@@ -51,7 +55,10 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
         else:
             predictions[task.key] = from_probabilities(chances)
     asked_with = _STYLE_NAMES.get(style, f"the prompts in {Path(style).name}")
-    description = f"A language model asked with {asked_with}, choosing among the label words."
+    description = (
+        f"A language model run with {asked_with}. It predicts the label whose words it finds most "
+        "likely."
+    )
     return Outcome(predictions, skipped, ModelInfo(description=description, notes=tuple(notes)))
 
 
@@ -70,7 +77,7 @@ def ask(
         raise InputError(
             f"The tokenizer of {model.checkpoint.name} cannot tell the answers "
             f"{', '.join(question.answers)} apart.",
-            fix("For other words,", prompts="FILE"),
+            fix("To use other words,", prompts="FILE"),
         )
     score = label_words.score_causal if model.causal else label_words.score_text_to_text
 
@@ -107,7 +114,7 @@ def prompt_tokens(model: Model, question: Question, texts: Texts) -> list[int]:
             raise InputError(
                 f"The prompt {question.template!r} takes {len(tokens)} tokens with no text in it, "
                 f"and the limit is {model.max_length}.",
-                fix("To raise it,", max_length=None),
+                fix("To raise the limit,", max_length=None),
             )
         parts[longest] = parts[longest][: len(parts[longest]) * 19 // 20]
 

@@ -50,7 +50,7 @@ def read_prompts(style: str, benchmark: Benchmark) -> dict[str, Prompt]:
         first = error.errors()[0]
         raise InputError(
             f"{style}, at {'.'.join(map(str, first['loc'][:2]))}: {first['msg']}. Each [TASK] "
-            "table takes a template and its answers."
+            "table needs a template and its answers."
         ) from error
     for name, prompt in prompts.items():
         if not prompt.majority and (fault := _fault(benchmark.task(name), prompt)):
@@ -70,7 +70,7 @@ def _fault(task: Task, prompt: Prompt) -> str | None:
     try:
         fields = {field for _, field, _, _ in string.Formatter().parse(prompt.template)} - {None}
     except ValueError as error:
-        return f"the template is malformed ({error}). Write a literal brace twice."
+        return f"the template is malformed ({error}). For a literal brace, write it twice."
     if not fields or not fields <= set(task.inputs):
         return f"the template must use {task.name}'s inputs, {wanted}, and no other."
     if task.kind == "regression":

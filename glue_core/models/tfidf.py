@@ -45,7 +45,7 @@ def run(job: Job, train_rows: int, *, last_input_only: bool = False) -> Outcome:
                 predictions[task.key] = _answer(task, fitted, [r[seen] for r in job.rows(task)])
     job.progress(len(sources), len(sources), "Fitted")
     linear = "logistic or ridge regression on TF-IDF weights of words and word pairs"
-    blind = "On a task with one input it sees everything, and equals the TF-IDF baseline."
+    blind = "On single-sentence tasks it sees the whole input, so it equals the TF-IDF baseline."
     return Outcome(
         predictions,
         skipped,
@@ -53,9 +53,15 @@ def run(job: Job, train_rows: int, *, last_input_only: bool = False) -> Outcome:
             description=(
                 f"Sees only the hypothesis, or a task's last input: {linear}."
                 if last_input_only
-                else f"A model a task: {linear}, with the overlap between a row's sentences."
+                else (
+                    f"One model per task: {linear}. It also uses the word overlap between an "
+                    "example's sentences."
+                )
             ),
-            training=f"{examples.describe(used)} The penalty was chosen on rows held out of these.",
+            training=(
+                f"{examples.describe(used)} The regularisation strength was chosen on a held-out "
+                "part of these."
+            ),
             train_rows={task.key: rows for task, rows in used.items()},
             notes=(blind,) if last_input_only else (),
         ),

@@ -47,7 +47,7 @@ def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
         raise InputError(f"'{cited[0]}' is published, with {NO_PREDICTIONS}.")
     split = query.hints.split or (entries[0].split if entries else "dev")
     if not task.diagnostic and any(entry.split != split for entry in entries):
-        raise InputError("Dev and test hold other examples. Choose runs of one split.")
+        raise InputError("Dev and test have different examples. Choose runs from the same split.")
     task.split(split)
     corpus.ensure_labels([task], split)
     frame = corpus.ensure(task, split)[list(task.inputs)].rename_axis("index")

@@ -42,7 +42,7 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
         if chosen := [entry for entry in named if query.hints.split in (None, entry.split)]:
             return chosen
         if named:
-            problem = f"'{what}' is on {named[0].split}, not {query.hints.split}."
+            problem = f"'{what}' has results on {named[0].split}, not {query.hints.split}."
             raise InputError(problem, fix("To use it,", split=named[0].split))
         for fault in store.catalogue(benchmark).unreadable.values():
             if fault.name == what:

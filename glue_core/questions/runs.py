@@ -32,10 +32,10 @@ def destination(
     """The description to save under, once it is sure that the name can be used."""
     if (name is None) == (into is None):
         raise InputError(
-            "Say where the run goes, in one way.",
+            "Choose exactly one way to save the results.",
             fix("For a new run,", name=None),
             fix("To add tasks to a run,", into=None),
-            fix("For a tree of runs,", pattern=None),
+            fix("For a folder of many runs,", pattern=None),
         )
     info = store.describe(name=name or into or "", benchmark=benchmark.key, **_given(details))
     submissions.check_destination(info, into=into is not None, replace=replace)
@@ -62,17 +62,23 @@ def edit(
     if not (changes or own):
         raise InputError("There is nothing to change.", fix("For example,", description=None))
     if tasks and changes:
-        raise InputError(f"A task has only metadata of its own. Change {listed(changes)} apart.")
+        raise InputError(
+            f"Only metadata can be set for a single task. Change {listed(changes)} separately, "
+            "without a task."
+        )
     stored = store.catalogue(benchmark).runs
     group = [run for run in stored.values() if run.info.group == name and name not in stored]
     runs = group or [store.find_run(benchmark, name)]
     _check_metadata(name, runs, own, tasks)
     if len(runs) > 1 and (changes.get("seed") is not None or own.get("seed") is not None):
-        raise InputError(f"'{name}' is a group, whose runs differ by seed. Give one run's name.")
+        raise InputError(
+            f"'{name}' is a group, and each of its runs has its own seed. Give one run's name."
+        )
     if group and "name" in changes:
         if "group" in changes or changes["name"] in {run.info.group for run in stored.values()}:
             raise InputError(
-                f"To rename the group '{name}', give a name that is free, and no group.",
+                f"To rename the group '{name}', give a name that is not in use, and do not set a "
+                "group as well.",
                 fix("To move its runs to another group,", group=None),
             )
         changes["group"] = changes.pop("name")
@@ -137,7 +143,10 @@ class TreeResult(Result):
             for warning in self.benchmark.naming_tasks(one.card.warnings):
                 runs.setdefault(warning, []).append(one.run.name)
         said = [notice(f"({', '.join(names)}) {w.message}", *w.fixes) for w, names in runs.items()]
-        left = notice(f"Not matched, or without results: {first_few(self.unmatched)}")
+        left = notice(
+            "Skipped these paths, which do not match the pattern or have no results: "
+            f"{first_few(self.unmatched)}"
+        )
         return [*said, left] if self.unmatched else said
 
 
@@ -156,11 +165,14 @@ def add_tree(
 ) -> TreeResult:
     """Save a run for each match of the pattern. All get the same `details`."""
     if into or len(roots) > 1 or not isinstance(roots[0], str | PathLike):
-        raise InputError("A pattern makes new runs of one folder. Give one, and no run to add to.")
+        raise InputError(
+            "A pattern creates new runs from one folder. Give exactly one folder, and no existing "
+            "run to add to."
+        )
     root = Path(roots[0])
     common = store.describe(name="each", benchmark=benchmark.key, **_given(details))
     if common.seed is not None and "{seed}" in pattern:
-        raise InputError("The pattern gives each run its seed. Give no seed beside it.")
+        raise InputError("The pattern gives each run its seed. Do not set a seed as well.")
     tree = trees.read_tree(
         root, pattern, benchmark, hints, name=name, group=group, progress=progress
     )

@@ -117,7 +117,7 @@ def score_task(
 
     def tell(done: int, total: int) -> None:
         if progress and n >= SLOW_ROWS:
-            progress(done, total, f"Scoring {task.name}: resampling {n:,} examples")
+            progress(done, total, f"Scoring {task.name}: bootstrapping {n:,} examples")
 
     common, categories, draws = {}, {}, {}
     if subsets := [subset.rows for subset in gold.categories.values()]:
@@ -220,8 +220,14 @@ def _reported(task: Task, split: str, metrics: Mapping[str, float]) -> TaskScore
 def _why_not(task: Task, split: str, answers: Predictions) -> str:
     if corpus.is_hidden(task, split):
         if answers.partial:
-            return "The labels are hidden, and only whole files are scored on hidden labels."
+            return (
+                "The labels are hidden, so a subset cannot be scored. Give a prediction for every "
+                "example."
+            )
         return "The labels are hidden: this task is scored when the run is submitted."
     if not task.split(split).public:
-        return f"This is the {split} split, whose labels are private."
-    return "The labels are not on this machine: `glueboard data fetch` or `data import PATH`."
+        return f"The {split} labels are private, so this task cannot be scored here."
+    return (
+        "The labels are not on this machine. Get them on the Data page, or with `glueboard data "
+        "fetch` or `glueboard data import PATH`."
+    )

@@ -23,18 +23,19 @@ def cautions(task: Task, split: str, answers: Predictions, gold: Gold | None) ->
     values = answers.values
     if answers.invalid:
         treated = "the mean prediction" if task.kind == "regression" else "wrong"
-        yield f"{counted(answers.invalid, 'invalid answer')} scored as {treated}."
+        yield f"{counted(answers.invalid, 'invalid prediction')} scored as {treated}."
     if answers.partial:
         yield (
-            f"Only {len(values):,} of {task.split(split).rows:,} rows are answered: "
-            "a partial score, which is never ranked."
+            f"Only {len(values):,} of {task.split(split).rows:,} examples have a prediction. This "
+            "is a partial score, so it is not ranked."
         )
     if task.kind == "regression" and task.bounds:
         low, high = task.bounds
         if outside := int(((values < low) | (values > high)).sum()):
             yield (
-                f"{counted(outside, 'value')} outside {low:g}-{high:g}, scored as given. "
-                "`glueboard pack` clips them, since a server may refuse them."
+                f"{counted(outside, 'value')} outside {low:g}-{high:g}, scored unchanged. The "
+                "official server may refuse such values, so Glueboard clips them when it packs a "
+                "submission zip."
             )
     if collapse := collapsed(task, values):
         yield collapse
@@ -61,10 +62,11 @@ def collapsed(task: Task, values: NDArray[Any]) -> str | None:
         return f"The predictions are nearly constant: {share:.1%} of them are {answer}."
     if task.diagnostic:
         return (
-            f"The predictions are constant (all {answer}), so this looks like filler. Answer the "
-            "diagnostic set with your inference model (glueboard data export)."
+            f"The predictions are constant (all {answer}), so they look like a placeholder. Run "
+            "your trained model on the diagnostic set (for GLUE, use the MNLI model). The command "
+            "`glueboard data export` writes its inputs."
         )
-    message = f"The predictions are constant: one class, {answer}, for every row."
+    message = f"The predictions are constant: {answer} for every example."
     if "matthews_correlation" in task.metrics:
         return f"{message} That scores a Matthews correlation of 0."
     return message
@@ -77,17 +79,21 @@ def _against_labels(
     if task.adversarial:
         floor = task.split(split).floor.get("accuracy")
         if floor and (values == labels).mean() < 0.5:
-            yield f"Below chance, which is normal here. {task.note} The majority class scores " + (
-                f"{rounded(floor)}."
+            yield (
+                f"The score is below chance, which is normal for this task. {task.note} The "
+                f"majority-class score is {rounded(floor)}."
             )
     elif n >= FEW_ROWS and not task.diagnostic and abs(_evidence(task, values, labels)) < 2:
         yield (
-            "The predictions are at chance. If the model has learnt the task, check that they "
-            f"are for the {split} split and that the rows were not shuffled."
+            "The predictions are at chance level, like random guesses. If you expected more, check "
+            f"that they are for the {split} split and that the rows were not shuffled."
         )
     alike = values == labels if task.labels else abs(values - labels) <= 1e-3
     if n >= FEW_ROWS and alike.all():
-        yield "A perfect score. Is this the gold column rather than the predictions?"
+        yield (
+            "The score is perfect. Check that the file has your model's predictions, not the true "
+            "labels."
+        )
 
 
 def _evidence(task: Task, values: NDArray[Any], labels: NDArray[Any]) -> float:

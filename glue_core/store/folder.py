@@ -156,7 +156,10 @@ def _read_record(folder: Path, benchmark: Benchmark) -> RunFile:
         raise UnreadableRunError(name, f"cannot be read (no permission for {RUN})") from error
     except (*_UNREADABLE, AttributeError) as error:
         raise UnreadableRunError(name, f"is damaged ({RUN})") from error
-    fault = f"has format version {version}; this Glueboard reads up to {FORMAT_VERSION}"
+    fault = (
+        f"was saved in format version {version}, but this Glueboard only reads up to "
+        f"{FORMAT_VERSION}"
+    )
     raise UnreadableRunError(name, fault, newer=True)
 
 
@@ -164,7 +167,7 @@ def _check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Pred
     info = record.run
     if info.benchmark != benchmark.key:
         fault = (
-            f"names the benchmark '{info.benchmark}', but is stored with {benchmark.name}'s runs"
+            f"is for the benchmark '{info.benchmark}', but is saved among {benchmark.name}'s runs"
         )
         raise UnreadableRunError(info.name, fault)
     for key in benchmark.tasks.keys() & {*record.tasks, *info.reported}:

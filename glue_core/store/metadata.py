@@ -50,7 +50,7 @@ def checked(changes: Any) -> dict[str, Value | None]:
     if changes is None:
         return {}
     if not hasattr(changes, "items"):  # a mapping, or a Series
-        raise InputError("Metadata must be a mapping, such as {'latency_ms': 12.5}.")
+        raise InputError("Metadata must be a dict, such as {'latency_ms': 12.5}.")
     return {_key(key): _value(key, value) for key, value in changes.items()}
 
 

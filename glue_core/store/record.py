@@ -123,7 +123,9 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
     given = metadata.checked(changes.get("metadata"))
     for key in given.keys() & FIELDS_AS_METADATA:
         if changes.setdefault(key, given[key]) != given.pop(key):
-            raise InputError(f"The run's {key} is given twice, once as metadata. Give it once.")
+            raise InputError(
+                f"The run's {key} is given twice: directly, and as metadata. Give it once."
+            )
     changes["metadata"] = metadata.merged(fields.get("metadata", {}), given)
     by_task = {
         task: metadata.merged(fields.get("task_metadata", {}).get(task, {}), own)

@@ -71,7 +71,8 @@ def read(
     submission = intake.read(uploads, benchmark, hints, per_file, fetch)
     if submission.problems and (other := _meant_for(submission, benchmark)):
         advice = notice(
-            f"The files are named like {other.name}'s.", fix("If so,", benchmark=other.key)
+            f"The file names look like {other.name} tasks.",
+            fix("To use that benchmark,", benchmark=other.key),
         )
         return replace(submission, problems=(*submission.problems, advice))
     return submission
@@ -97,9 +98,11 @@ def check_scored(submission: Submission, benchmark: Benchmark) -> None:
     scorable = any(corpus.labels_stamp(task, submission.split) for task in tasks)
     if submission.unavailable and not scorable and not submission.reported:
         names = listed(benchmark.tasks[key].name for key in submission.unavailable)
+        reason = next(iter(submission.unavailable.values()))
         raise CorpusMissingError(
             f"Nothing can be scored: the {submission.split} labels of {names} are not on this "
-            f"machine. {next(iter(submission.unavailable.values()))}"
+            f"machine. {reason.message}",
+            *reason.fixes,
         )
 
 
@@ -116,7 +119,7 @@ def _meant_for(submission: Submission, benchmark: Benchmark) -> Benchmark | None
 def annotated(card: Scorecard, submission: Submission, more: Sequence[Notice] = ()) -> Scorecard:
     """With what the intake noticed, and why labels could not be had."""
     reasons = {
-        key: f"The labels could not be downloaded. {reason}"
+        key: f"The labels could not be downloaded. {corpus.as_text(reason)}"
         for key, reason in submission.unavailable.items()
         if key in card.unscored
     }

@@ -50,5 +50,5 @@ def save(
         for twin in store.twins(load_benchmark(info.benchmark), run.predictions)
         if twin.name != run.name and (not twin.info.private or twin.info.team == run.info.team)
     ]
-    repeats = [notice(f"These are the same predictions as those of {listed(twins)}.")]
+    repeats = [notice(f"These predictions are identical to those of {listed(twins)}.")]
     return Saved(run, annotated(run.card, submission, repeats if twins else ()))

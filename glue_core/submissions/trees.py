@@ -44,7 +44,9 @@ def read_tree(
 ) -> Tree:
     """Read and check every run. `name` and `group` stand in where the pattern has none."""
     if not root.is_dir():
-        raise InputError(f"{root} is not a folder. With a pattern, give the root of the tree.")
+        raise InputError(
+            f"{root} is not a folder. With a pattern, give the folder that contains all the runs."
+        )
     matcher = _compile(pattern, benchmark)
     owned: dict[Owner, list[tuple[str, Path, str, bool]]] = defaultdict(list)
     unmatched: dict[str, None] = {}
@@ -67,10 +69,10 @@ def read_tree(
             elif hints.split in (None, submission.split):
                 found.append((owner, submission))
     if not found:
-        seen = f" It holds {', '.join(list(unmatched)[:3])}." if unmatched else ""
+        seen = f" The folder contains {', '.join(list(unmatched)[:3])}." if unmatched else ""
         raise InputError(
-            f"No results under {root} match '{pattern}'.{seen} The pattern is a path from the "
-            f"root to a run's files, such as {EXAMPLE}."
+            f"No results under {root} match '{pattern}'.{seen} The pattern is the path from that "
+            f"folder to a run's files, such as {EXAMPLE}."
         )
     refuse(problem for _, one in found for problem in one.problems)
     # A run has one split, so beside dev runs the test runs take names of their own.
@@ -130,8 +132,8 @@ def _compile(pattern: str, benchmark: Benchmark) -> re.Pattern[str]:
         elif field not in FIELDS:
             known = ", ".join(f"{{{field}}}" for field in FIELDS)
             raise InputError(
-                f"The pattern has {part}, which is not known. Use {known}, and * for anything "
-                f"else, as in {EXAMPLE}."
+                f"The pattern has {part}, which is not a known placeholder. Use {known}, and * for "
+                f"anything else, as in {EXAMPLE}."
             )
         else:
             shape = shapes.get(field, "[^/]+?")

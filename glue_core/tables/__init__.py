@@ -45,7 +45,9 @@ def refuse_by_name(name: str) -> None:
     if suffix(name) in (".gz", ".tgz", ".tar", ".bz2", ".xz", ".7z", ".rar"):
         raise NotResultsError(f"{name} is an archive, but not a zip. Unpack it, or make a zip.")
     if suffix(name) in (".xls", ".ods", ".numbers"):
-        raise NotResultsError(f"{name} is a kind of workbook that is not read. Save it as .xlsx.")
+        raise NotResultsError(
+            f"{name} is in a spreadsheet format that Glueboard cannot read. Save it as .xlsx."
+        )
 
 
 def read_binary(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:

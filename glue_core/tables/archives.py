@@ -45,5 +45,5 @@ def read_member(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) ->
 
 def _broken(name: str) -> InputError:
     return InputError(
-        f"{name} is not a whole zip file: it is damaged or cut short. Make or get it again."
+        f"{name} is a damaged or incomplete zip file. Create it or download it again."
     )

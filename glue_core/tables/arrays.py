@@ -18,7 +18,9 @@ from glue_core.tables.table import Cells, NotResultsError, Table, cells_of, no_r
 
 def read(name: str, data: bytes) -> Table:
     file = io.BytesIO(data)
-    broken = InputError(f"{name} is not a whole .npy file. Save it again with numpy.save.")
+    broken = InputError(
+        f"{name} is a damaged or incomplete .npy file. Save it again with numpy.save."
+    )
     try:
         old = npy.read_magic(file) == (1, 0)
         with warnings.catch_warnings(action="ignore"):
@@ -42,8 +44,8 @@ def read(name: str, data: bytes) -> Table:
 def table_of(name: str, form: str, array: NDArray[Any]) -> Table:
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufUSOT":
         raise InputError(
-            f"{name} is an array of {array.dtype} with the shape {array.shape}. Give one answer a "
-            "row, or one row of class scores for each example."
+            f"{name} is an array of {array.dtype} with the shape {array.shape}. Give one "
+            "prediction, or one row of class scores, for each example."
         )
     if not array.size:
         raise no_rows(name)
@@ -55,8 +57,9 @@ def table_of(name: str, form: str, array: NDArray[Any]) -> Table:
 
 def pickled(name: str) -> NotResultsError:
     return NotResultsError(
-        f"{name} is a pickle, which is never opened: it could run any code. Load it where you "
-        "trust it, and export it with numpy.savetxt('TASK.txt', predictions, fmt='%s')."
+        f"{name} is a pickle. Glueboard never opens pickles, because they can run any code. If you "
+        "trust the file, load it yourself and export it with numpy.savetxt('TASK.txt', "
+        "predictions, fmt='%s')."
     )
 
 
@@ -67,5 +70,5 @@ def _cells(name: str, column: NDArray[Any]) -> Cells:
     if column.dtype.kind == "U":
         points = np.ascontiguousarray(column).view(f"{column.dtype.byteorder}u4")
         if points.max(initial=0) > 0x10FFFF:
-            raise InputError(f"{name} holds damaged text. Save it again with numpy.save.")
+            raise InputError(f"{name} contains damaged text. Save it again with numpy.save.")
     return cells_of(column.tolist())

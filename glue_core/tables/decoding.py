@@ -29,7 +29,7 @@ def decode(
         preemptive_behaviour=False,
     ).best()
     if found is None:
-        raise InputError(f"{name} is not whole UTF-8 text. Get it again, and leave it as it is.")
+        raise InputError(f"{name} is not valid UTF-8 text. Download it again, and do not edit it.")
     return str(found), encodings[found.encoding]
 
 
@@ -40,12 +40,12 @@ def tidy_text(name: str, data: bytes, encoding: str | None = None) -> tuple[str,
     try:
         text, encoding = (data.decode(encoding), encoding) if encoding else decode(name, data)
     except UnicodeError as error:
-        raise InputError(f"{name} is not whole {encoding} text. Save it as UTF-8.") from error
+        raise InputError(f"{name} is not valid {encoding} text. Save it as UTF-8.") from error
     text = text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
     if len(re.findall(r"[\x01-\x08\x0e-\x19]", head := text[:4000])) > 2 + len(head) / 50:
         raise NotResultsError(
-            f"{name} is not text, nor a format that is read. Save the predictions as TSV, CSV, "
-            "JSON, JSON Lines, Parquet, xlsx or .npy."
+            f"{name} is not text or any other format that Glueboard reads. Save the predictions as "
+            "TSV, CSV, JSON, JSON Lines, Parquet, xlsx or .npy."
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -32,7 +32,7 @@ FORMATS = {
     ": ": "colon-separated text",
     SPACES: "space-separated text",
     ONE_SPACE: "space-separated text",
-    NONE: "one value a line",
+    NONE: "one value per line",
 }
 
 HEAD = 20_000  # characters of a long file that are enough to show its layout

@@ -17,7 +17,9 @@ from glue_core.text import printable
 
 def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
     """A table for each sheet that is neither empty nor hidden."""
-    broken = InputError(f"{name} is not a whole xlsx workbook. Save it again, or export a CSV.")
+    broken = InputError(
+        f"{name} is a damaged or incomplete xlsx workbook. Save it again, or export a CSV."
+    )
     if not data.startswith(b"PK"):
         raise broken
     limits.check_unpacked(name, sum(member.file_size for member in open_zip(name, data).infolist()))

@@ -59,23 +59,23 @@ def table_of(
         raise no_rows(file)
     limits.check_shape(file, last - first, len(names))
     notices = [
-        f"{unit.capitalize()} {lines[position]} is no row of data, and was left out."
+        f"{unit.capitalize()} {lines[position]} does not look like data, so it was skipped."
         for position in (*range(first if header is None else header + 1, first), last)
         if position < len(kept)
     ]
     doubt = ""
     if header is not None and not any(is_heading(squash(name)) for name in names):
         doubt = (
-            f" {unit.capitalize()} {lines[header]} ({quoted(', '.join(names))}) was taken for the "
-            "header; if it is an answer, put a header above it."
+            f" {unit.capitalize()} {lines[header]} ({quoted(', '.join(names))}) was read as the "
+            "header. If it is a prediction, add a header above it."
         )
     starts, ends, lines = starts[first:last], ends[first:last], lines[first:last]
     long = np.flatnonzero(ends - starts > len(names))
     if len(long := long[filled[ends[long]] > filled[starts[long] + len(names)]]):
         raise InputError(
             f"{file}, {unit} {lines[long[0]]}: {ends[long[0]] - starts[long[0]]} fields where "
-            f"{len(names)} are expected. If a value holds the separator (a decimal comma, say), "
-            "put it in double quotes, or save the file with tabs."
+            f"{len(names)} are expected. If a value contains the separator, such as a decimal "
+            "comma, put it in double quotes, or save the file with tabs."
         )
     columns = tuple(_column(cells, starts + n, ends) for n in range(len(names)))
     return Table(file, form, names, columns, lines, unit, notices=tuple(notices), doubt=doubt)

@@ -61,7 +61,7 @@ def _malformed(name: str, text: str, line: int, error: ValueError) -> InputError
         line, cause = error.lineno, f"{error.msg.removesuffix(' at')} at column {error.colno}"
         before, after = text[: error.pos].rstrip(), text[error.pos :].lstrip()
         if not after:
-            line, cause = before.count("\n") + 1, "it is cut short"
+            line, cause = before.count("\n") + 1, "it ends too early"
         elif re.match(r",\s*[]}]", after) or (before.endswith(",") and after[0] in "]}"):
             cause = "there is a comma after the last item"
         elif after[0] == "'":
@@ -82,8 +82,8 @@ def check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) 
     for line, item in zip(lines, items, strict=True):
         if not isinstance(item, dict):
             raise InputError(
-                f"{name}, {unit} {line}: this is not a JSON object. Give every row as one, such "
-                'as {"idx": 0, "label": 1}.'
+                f"{name}, {unit} {line}: this is not a JSON object. Write every row as an object, "
+                'such as {"idx": 0, "label": 1}.'
             )
 
 

@@ -12,7 +12,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
 
-FIX = "Give only the predictions, without models or data sets."
+FIX = "Give only the predictions, without models or datasets."
 
 
 def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
@@ -27,8 +27,8 @@ def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> N
 
 def too_large(name: str, size: int) -> InputError:
     return InputError(
-        f"{name} is too large: {size / MB:,.0f} MB, where the limit is "
-        f"{MAX_UPLOAD_BYTES // MB} MB. {FIX}"
+        f"{name} is too large: {size / MB:,.0f} MB, and the limit is {MAX_UPLOAD_BYTES // MB} MB. "
+        f"{FIX}"
     )
 
 
@@ -49,4 +49,6 @@ def check_unpacked(name: str, size: int, room: int = MAX_UNPACKED_BYTES) -> None
 
 def check_files(name: str, count: int) -> None:
     if count > MAX_FILES:
-        raise InputError(f"{name} holds more than {MAX_FILES:,} files, which is the limit. {FIX}")
+        raise InputError(
+            f"{name} contains more than {MAX_FILES:,} files, which is the limit. {FIX}"
+        )

@@ -57,7 +57,9 @@ def read(name: str, data: bytes) -> Table:
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} is not a whole Parquet file. Save it again.") from error
+        raise InputError(
+            f"{name} is a damaged or incomplete Parquet file. Save it again."
+        ) from error
     return tabulate(name, "Parquet", columns)
 
 

@@ -10,7 +10,7 @@ from glue_core.tables.decoding import UNICODE, decode
 from glue_core.tables.json_text import check_objects, parse_json
 from glue_core.tables.nested import flatten
 
-AGAIN = "Download it again, and leave it as it is."
+AGAIN = "Download it again, and do not edit it."
 
 
 def read_frame(
@@ -21,7 +21,7 @@ def read_frame(
         try:
             return parquet.read_frame(data)
         except (ValueError, OSError) as error:
-            raise InputError(f"{name} is not a whole Parquet file. {AGAIN}") from error
+            raise InputError(f"{name} is a damaged or incomplete Parquet file. {AGAIN}") from error
     text, _ = decode(name, data, UNICODE)
     if not name.endswith(".jsonl"):
         return _tsv(name, text, header)

@@ -53,7 +53,7 @@ def as_in_format_1():
 
 @pytest.mark.parametrize("data", [WITHIN_PASSAGES, DATA.assign(question=DATA["question"] + "!")])
 def test_other_examples_under_the_same_passages_are_refused(declare, data):
-    with pytest.raises(InputError, match="no longer has the dev rows"):
+    with pytest.raises(InputError, match="no longer has the dev examples"):
         declare(data)
     assert scores() == [95]
 

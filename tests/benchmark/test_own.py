@@ -118,7 +118,7 @@ def test_replacing_is_asked_for_and_keeps_runs_whole(tmp_path):
         ('name = "Kurs"', "", "name is missing"),
         ('name = "Kurs"', "name = Kurs", "not valid TOML"),
         ('name = "Kurs"', 'name = "K"\nkey = "glue"', "built-in"),
-        ('name = "Kurs"', 'name = "K"\nkey = "../x"', "cannot name a folder"),
+        ('name = "Kurs"', 'name = "K"\nkey = "../x"', "cannot be used as a folder name"),
         ("[tasks.ton]", "[[tasks]]", "[tasks.NAME]"),
         ("[tasks.ton]", '[tasks."a/b"]', "not a usable key"),
         ("dev =", 'kind = "ranking"\ndev =', "tasks.ton.kind cannot be 'ranking'"),

@@ -45,7 +45,7 @@ def test_a_run_is_kept_with_its_details(cli, out):
 def test_nothing_is_overwritten_unasked_and_twins_are_noticed(cli, out):
     cli("add", out, "--name", "mine")
     assert "--replace" in cli("add", out / "rte.tsv", "--name", "mine").err
-    assert "same predictions as those of 'mine'" in cli("add", out, "--name", "again").err
+    assert "identical to those of 'mine'" in cli("add", out, "--name", "again").err
     assert cli("add", out / "rte.tsv", "--name", "mine", "--replace").code == 0
     assert [list(own_runs()[name].predictions) for name in ("mine", "again")] == [
         ["rte"],

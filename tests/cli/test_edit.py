@@ -105,7 +105,7 @@ def test_a_group_is_edited_whole_and_pools_its_metadata(glue, cli):
         (("mine", "--name=tfidf"), "already a run"),
         (("mine", "--set=latency=1", "--unset=latency"), "both set and unset"),
         (("mine", "--seed=1", "--set=seed=2"), "seed is given twice"),
-        (("mine", "--task=probe", "--seed=1"), "only metadata"),
+        (("mine", "--task=probe", "--seed=1"), "Only metadata"),
         (("mine", "--task=qqp", "--set=a=1"), "no results for QQP"),
         (("mine", "--set=latency"), "not KEY=VALUE"),
         (("mine", "--set=a=1", "--set=a=2"), "given twice"),

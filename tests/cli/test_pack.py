@@ -18,7 +18,7 @@ def test_a_folder_is_packed_into_itself_twice(cli, tmp_path):
     for _ in range(2):
         done = cli("pack", folder, "-o", target, "--fill-missing")
         assert done.code == 0
-    assert "QNLI's dev and test are one size" in done.err
+    assert "QNLI's dev and test sets are the same size" in done.err
     assert zipfile.ZipFile(target).read("CoLA.tsv").decode() == up.tsv(up.model("cola", "test"))
 
 
@@ -26,7 +26,10 @@ def test_a_stored_run_is_packed_by_its_name(cli, tmp_path):
     up.write(tmp_path, {"wnli.tsv": up.tsv(up.named("wnli", "test"))})
     cli("add", tmp_path / "wnli.tsv", "--name", "mine")
     done = cli("pack", "mine", "-o", tmp_path / "a.zip", "--fill-missing")
-    assert "STS-B: missing, so filled with the mean of train" in done.err
+    assert (
+        "STS-B: there were no predictions, so it was filled with the mean of the training"
+        in done.err
+    )
     assert zipfile.ZipFile(tmp_path / "a.zip").read("WNLI.tsv").decode() == up.tsv(
         up.model("wnli", "test")
     )
@@ -37,5 +40,5 @@ def test_dev_is_refused_and_the_source_is_never_overwritten(cli, tmp_path):
     source = (
         up.write(tmp_path, {"a.zip": up.zipped({"RTE.tsv": up.tsv(up.named("rte"))})}) / "a.zip"
     )
-    assert "are on dev" in cli("pack", source, "-o", tmp_path / "b.zip", "--fill-missing").err
+    assert "are for dev" in cli("pack", source, "-o", tmp_path / "b.zip", "--fill-missing").err
     assert "another name" in cli("pack", source, "-o", source).err

@@ -42,7 +42,7 @@ def test_invalid_answers_can_be_scored_as_wrong(cli, tmp_path):
     assert "line 2: '[b]unsure'" in cli("score", tmp_path / "sst2.tsv").err
     card = json.loads(cli("score", tmp_path / "sst2.tsv", "--keep-invalid", "--json").out)
     assert card["tasks"]["sst2"]["score"] == pytest.approx(100 * 871 / 872)
-    assert card["warnings"][0]["message"].startswith("1 invalid answer")
+    assert card["warnings"][0]["message"].startswith("1 invalid prediction")
 
 
 def test_labels_that_cannot_be_had_are_an_error_only_if_nothing_is_scored(cli, tmp_path):

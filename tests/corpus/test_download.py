@@ -89,7 +89,7 @@ def test_a_cut_connection_leaves_nothing(mirror, cli, home, task):
     mirror.cut = True
     done = cli("data", "fetch", "--tasks", task)
     assert (done.code, stored(home)) == (2, [])
-    assert "did not arrive whole" in done.err
+    assert "is incomplete, or is not the expected file" in done.err
     mirror.cut = False
     assert cli("data", "fetch", "--tasks", task).code == 0
 
@@ -106,6 +106,16 @@ def test_no_server_gives_one_message(online, cli, home):
     assert (done.code, stored(home)) == (2, [])
     assert done.err.count("does not answer") == 1
     assert "data import" in done.err
+
+
+def test_an_error_has_its_command_as_a_fix_and_a_reason_suits_a_browser_too(glue):
+    rte = glue.tasks["rte"]
+    with pytest.raises(CorpusMissingError) as caught:
+        corpus.ensure(rte, "dev")
+    assert "glueboard" not in caught.value.notice.message
+    assert [one.options for one in caught.value.notice.fixes] == [{"command": "data import PATH"}]
+    reason = corpus.fetch([(rte, "dev")])[rte, "dev"]
+    assert reason.endswith("use the Data page or run `glueboard data import PATH`.")
 
 
 def test_offline_mode_stops_downloads(glue):

@@ -46,7 +46,9 @@ def test_one_wrong_file_stops_the_whole_import(shared, glue, home):
         "RTE/dev.tsv": header + b"".join(reversed(rows)),
         "WNLI/dev.tsv": (folder / "WNLI/dev.tsv").read_bytes(),
     }
-    with pytest.raises(InputError, match=r"RTE/dev.tsv has the size of RTE dev but not its labels"):
+    with pytest.raises(
+        InputError, match=r"RTE/dev.tsv has the right size for RTE dev, but its labels differ"
+    ):
         corpus.import_corpus(glue, files)
     assert not home.exists()
 
@@ -64,9 +66,9 @@ def test_one_wrong_file_stops_the_whole_import(shared, glue, home):
             "1 rows; RTE dev has 277",
         ),
         ({"RTE/dev.tsv": b"a\tb\n1\t2\n"}, "no column 'sentence1'"),
-        ({"rte/validation-00000-of-00001.parquet": b"PAR1"}, "not a whole Parquet file"),
-        ({"data.zip": b"PK"}, "not a whole zip"),
-        ({"notes.txt": b""}, "holds no GLUE data"),
+        ({"rte/validation-00000-of-00001.parquet": b"PAR1"}, "damaged or incomplete Parquet file"),
+        ({"data.zip": b"PK"}, "damaged or incomplete zip"),
+        ({"notes.txt": b""}, "contains no GLUE data"),
     ],
 )
 def test_bad_files_are_named(glue, files, message):

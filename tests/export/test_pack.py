@@ -47,10 +47,10 @@ def test_gaps_are_filled_and_numbers_clipped_with_a_note(glue):
 @pytest.mark.parametrize(
     ("predictions", "split", "words"),
     [
-        ({"rte": Predictions(up.model("rte"))}, "test", "on dev"),
-        (on_test("qnli"), "dev", "on dev"),
-        ({"rte": Predictions(np.array([1]), rows=np.array([5]))}, "test", "1 of 3,000 rows"),
-        ({"wnli": Predictions(np.full(146, -1))}, "test", "146 invalid answers"),
+        ({"rte": Predictions(up.model("rte"))}, "test", "are for dev"),
+        (on_test("qnli"), "dev", "are for dev"),
+        ({"rte": Predictions(np.array([1]), rows=np.array([5]))}, "test", "1 of 3,000 examples"),
+        ({"wnli": Predictions(np.full(146, -1))}, "test", "146 invalid predictions"),
         ({}, "test", "no test predictions"),
     ],
 )

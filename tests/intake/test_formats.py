@@ -215,7 +215,7 @@ def test_sentences_put_shuffled_rows_in_their_places():
     frame = pd.DataFrame({**texts, "pred": NAMES}).sample(frac=1, random_state=0)
     submission = up.read({"rte.csv": frame.reset_index(drop=True).to_csv()})
     assert (submission.predictions["rte"].values == up.model("rte")).all()
-    assert "placed by their sentences" in submission.notices[0].message
+    assert "matched to the examples by their sentences" in submission.notices[0].message
 
 
 @pytest.mark.parametrize(
@@ -224,10 +224,10 @@ def test_sentences_put_shuffled_rows_in_their_places():
         ("rte.tsv", RTE.replace("\n5\t", "\n4\t"), "line 7: the index 4 is repeated"),
         ("rte.tsv", RTE.replace("\n5\t", "\n900\t"), "line 7: the index 900 is not in RTE dev"),
         ("rte.tsv", RTE.replace("\n5\t", "\nfive\t"), "line 7: 'five' in index"),
-        ("rte.tsv", up.tsv(["", *NAMES[1:]]), "line 2: the answer is empty"),
-        ("rte.tsv", RTE + "277\tentailment", "Line 279 is the first too many"),
+        ("rte.tsv", up.tsv(["", *NAMES[1:]]), "line 2: the prediction is empty"),
+        ("rte.tsv", RTE + "277\tentailment", "Line 279 is the first one past the end"),
         ("rte.txt", lines("{v}", [*NAMES[:9], "", *NAMES[10:]]), "Line 10 is blank"),
-        ("rte.txt", lines("{v}", ["Perhaps", *NAMES[1:]]), "Line 1 ('Perhaps') was taken"),
+        ("rte.txt", lines("{v}", ["Perhaps", *NAMES[1:]]), "Line 1 ('Perhaps') was read as"),
         ("rte.txt", lines("{v}", [*NAMES[:4], "Answer:", *NAMES[5:]]), "line 5: 'Answer:'"),
         ("mrpc.csv", pd.Series(CLASSES).to_csv(index=False), "pandas writes 0"),
         ("rte.tsv", "", "is empty"),
@@ -236,20 +236,20 @@ def test_sentences_put_shuffled_rows_in_their_places():
         ("stsb.csv", "index\n" + lines("{n}", NUMBERS), "no column of predictions"),
         ("stsb.txt", lines("{n}", NUMBERS), "no column of predictions"),
         ("mrpc.txt", lines("{v}", [*CLASSES[:-1], 0.5]), "line 408: '0.5' is not a label"),
-        ("mrpc.npy", up.npy(np.full((408, 3), 0.33)), "3 class scores a row"),
+        ("mrpc.npy", up.npy(np.full((408, 3), 0.33)), "3 class scores per row"),
         ("mrpc.npy", up.npy(np.zeros((408, 2, 2))), "the shape (408, 2, 2)"),
-        ("mrpc.npy", up.npy(CLASSES)[:-9], "not a whole .npy"),
+        ("mrpc.npy", up.npy(CLASSES)[:-9], "damaged or incomplete .npy"),
         ("mrpc.npy", up.npy(np.array([{}]), allow_pickle=True), "is a pickle"),
         ("mrpc.txt", pickle.dumps([0, 1]), "numpy.savetxt"),
         ("test_preds.p", b"PK\x03\x04", "is a pickle"),
         ("rte.json", json.dumps(NAMES)[:-30], "not valid JSON"),
         ("rte.json", str(NAMES), "single quotes"),
         ("rte.jsonl", '{"idx": 0, "label": 1}\n[]', "line 2: this is not a JSON object"),
-        ("rte.parquet", b"PAR1", "not a whole Parquet"),
-        ("rte.xlsx", up.zipped({"a": "b"}), "not a whole xlsx"),
+        ("rte.parquet", b"PAR1", "damaged or incomplete Parquet"),
+        ("rte.xlsx", up.zipped({"a": "b"}), "damaged or incomplete xlsx"),
         ("rte.png", b"\x89PNG\0\0\0\x01\x02\x03" * 9, "is not text"),
         ("rte.png", b"\x89PNG" + bytes(range(256)), "is not text"),
-        ("sub.zip", up.zipped({"RTE.tsv": RTE})[:-40], "not a whole zip"),
+        ("sub.zip", up.zipped({"RTE.tsv": RTE})[:-40], "damaged or incomplete zip"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 45 else "",
 )

@@ -41,14 +41,14 @@ def test_a_zip_that_unpacks_too_far_is_not_unpacked():
 
 def test_a_zip_that_understates_its_size_is_not_believed():
     message, used = peak({"sub.zip": claiming(100, b"0" * 20 * limits.MB)})
-    assert "not a whole zip" in message
+    assert "damaged or incomplete zip" in message
     assert used < limits.MB
 
 
 def test_an_array_that_overstates_its_size_is_not_allocated():
     data = up.npy(np.zeros(408)).replace(b"(408,), }        ", b"(40800000000,), }")
     message, used = peak({"mrpc.npy": data})
-    assert "not a whole .npy" in message
+    assert "damaged or incomplete .npy" in message
     assert used < limits.MB
 
 

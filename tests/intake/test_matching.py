@@ -71,7 +71,7 @@ def test_a_subset_is_scored_on_its_rows():
 
 def test_a_subset_numbered_from_one_is_ambiguous():
     files = {"rte.tsv": up.tsv(up.spelled("rte")[1:], range(1, 277))}
-    assert "may count from 1" in up.problem(files)
+    assert "Either the ids start at 1" in up.problem(files)
     assert up.answers(files, "rte", task="rte", split="dev").rows[0] == 1
 
 
@@ -171,8 +171,8 @@ def test_scores_without_predictions(name, content, expected):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{"eval_accuracy": 0.9, "eval_samples": 50}', "scores for 50 rows"),
-        ('{"results": {"rte": {"acc,none": 0.9}}, "config": {"limit": 10}}', "some rows"),
+        ('{"eval_accuracy": 0.9, "eval_samples": 50}', "scores for 50 examples"),
+        ('{"results": {"rte": {"acc,none": 0.9}}, "config": {"limit": 10}}', "some examples"),
         ('{"eval_accuracy": 250}', "not a possible accuracy"),
         ('{"eval_accuracy": NaN}', "undefined"),
     ],

@@ -57,7 +57,7 @@ def test_test_labels_are_private():
     card = up.card({"sst2.tsv": up.tsv(up.model("sst2", "test"))})
     assert (card.split, card.tasks) == ("test", {})
     assert "private" in card.unscored["sst2"]
-    assert "hidden labels" in up.problem({"sst2.tsv": up.tsv([-1] * 1821)})
+    assert "its private labels" in up.problem({"sst2.tsv": up.tsv([-1] * 1821)})
 
 
 def test_a_correlation_of_constants_is_undefined_and_nan_is_refused():
@@ -73,7 +73,7 @@ def test_one_class_scores_a_matthews_of_zero():
     up.install("cola")
     card = up.card({"cola.tsv": up.tsv([1] * 1043)})
     assert card.tasks["cola"].score == 0
-    assert "one class" in up.warnings(card)
+    assert "for every example" in up.warnings(card)
 
 
 def test_stsb_out_of_range_is_scored_as_given():
@@ -155,8 +155,10 @@ def test_dev_and_test_are_never_mixed():
 def test_a_missing_or_constant_ax_is_explained():
     files = up.whole_test()
     del files["AX.tsv"]
-    assert "your MNLI model" in up.read(files).notices[-1].message
+    missing = up.read(files).notices[-1]
+    assert "your MNLI model" in missing.message
+    assert [one.options for one in missing.fixes] == [{"command": "data export --task ax"}]
     up.install("ax")
     card = up.card({"AX.tsv": up.tsv(["entailment"] * 1104)})
     assert card.tasks["ax"].score == 0
-    assert "filler" in up.warnings(card)
+    assert "placeholder" in up.warnings(card)

@@ -41,7 +41,7 @@ def test_an_order_may_name_its_task():
 def test_an_order_that_is_none_or_has_no_use():
     assert "entailment,neutral,contradiction" in up.problem(numbers("cola"), labels=("a", "b"))
     unused = up.read(numbers("cola"), labels=("positive", "negative"))
-    assert "changed nothing" in unused.notices[0].message
+    assert "was not used" in unused.notices[0].message
 
 
 def test_yes_means_entailment():

@@ -92,13 +92,13 @@ def test_a_second_run_takes_a_free_name_unless_it_replaces(made):
         (["bilstm"], "bilstm-singletask or bilstm-multitask"),
         (["tfidf", "--hidden", "8"], "leave out --hidden"),
         (["sentence-encoder", "--word-vectors", "x"], "leave out --word-vectors"),
-        (["cbow", "--word-vectors", "x", "--encoder", "y"], "Give one"),
+        (["cbow", "--word-vectors", "x", "--encoder", "y"], "Give only one"),
         (["cbow", "--learning-rate", "0"], "above 0"),
-        (["tfidf", "--tasks", "cloze"], "Cloze cannot be answered"),
+        (["tfidf", "--tasks", "cloze"], "cannot be run on Cloze"),
         (["tfidf", "--tasks", "mood", "--split", "test"], "no test split"),
         (["tfidf", "--train-rows", "5"], "pass --train-rows"),
         (["tfidf", "--into", "nothing"], "no run 'nothing'"),
-        (["tfidf", "--into", "a", "--name", "b"], "in one way"),
+        (["tfidf", "--into", "a", "--name", "b"], "exactly one way"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_kept(on_toy, toy, arguments, message):

@@ -54,7 +54,7 @@ def test_settings_and_the_split_of_a_pair_are_part_of_the_key(tmp_path):
 
 def test_an_output_that_is_no_number_is_refused_and_not_kept(tmp_path):
     cache = Cache.at(tmp_path, "model")
-    with pytest.raises(InputError, match="not a finite number"):
+    with pytest.raises(InputError, match="NaN or infinite"):
         fill_with(cache, [("x",)], lambda batch: [np.array([np.nan])])
     assert cache.lacks([("x",)]) == [("x",)]
 

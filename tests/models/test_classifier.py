@@ -144,12 +144,12 @@ def claim_a_head(folder):
     [
         (None, lambda folder: None, "no sequence-classification head"),
         (None, claim_a_head, "no weights for classifier.bias"),
-        (("cat", "dog"), lambda folder: None, "no task of Toy takes"),
+        (("cat", "dog"), lambda folder: None, "fits no Toy task"),
         (1, lambda folder: (folder / "config.json").unlink(), "not a checkpoint"),
         (1, lambda folder: (folder / "config.json").write_text("{"), "not a JSON object"),
         (1, lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer files"),
         (1, lambda folder: (folder / "model.safetensors").write_text("x"), "could not be loaded"),
-        (1, lambda folder: (folder / "model.safetensors").unlink(), "never unpickles"),
+        (1, lambda folder: (folder / "model.safetensors").unlink(), "never loads .bin files"),
     ],
 )
 def test_a_checkpoint_that_cannot_answer_is_refused(on_toy, bert, save, labels, damage, message):
@@ -164,7 +164,7 @@ def test_a_checkpoint_that_cannot_answer_is_refused(on_toy, bert, save, labels, 
     ("flags", "message"),
     [
         (["--labels", "entailment,neutral"], "each of the 3 outputs"),
-        (["--tasks", "mood"], "Mood takes negative, positive"),
+        (["--tasks", "mood"], "Mood needs negative, positive"),
         (["--device", "abacus"], "device abacus cannot be used"),
         (["--prompts", "t5"], "leave out --prompts"),
     ],
@@ -177,4 +177,4 @@ def test_flags_that_do_not_suit_the_model_are_refused(on_toy, bert, save, flags,
 
 def test_a_model_that_is_nowhere_is_named(on_toy, torch):
     assert "./absent is not a folder" in on_toy("predict", "./absent").err
-    assert "could not be fetched" in on_toy("predict", "nobody/absent").err
+    assert "could not be downloaded" in on_toy("predict", "nobody/absent").err

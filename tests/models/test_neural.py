@@ -152,7 +152,7 @@ def test_glove_files_with_a_header_spaced_words_and_unknown_words(tmp_path):
         ("cat 1 2\ndog 1\n", "line 2: it has 1 numbers"),
         ("cat 1 2\ndog 1 x\n", "line 2"),
         ("cat 1 2\ndog 1 nan\n", "line 2"),
-        ("emu 1 2\n", "none of the corpus's words"),
+        ("emu 1 2\n", "no vector for any word in the data"),
     ],
 )
 def test_a_faulty_glove_file_is_refused(tmp_path, content, message):

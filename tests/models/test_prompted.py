@@ -66,7 +66,9 @@ def test_label_words_are_scored_fork_by_fork(made, toy, torch, tokenizer, networ
         assert run.predictions["nli"].probabilities[row] == pytest.approx(expected, abs=1e-3)
     means = run.predictions["likeness"].values
     assert ((means > 1) & (means < 3)).all()
-    assert run.info.notes == ("Mood is the majority class of train: it has no prompt.",)
+    assert run.info.notes == (
+        "On Mood, this run predicts the majority class of the training set: it has no prompt.",
+    )
 
 
 def test_a_long_prompt_loses_text_and_keeps_its_question(network, save, tokenizer):
@@ -126,7 +128,7 @@ def test_t5_small_agrees_with_free_decoding(real, samples, torch, cli, glue):
     assert len(run.info.revision) == 40
     assert [note.split(":")[0] for note in run.info.notes] == [
         "Trained on GLUE",
-        "WNLI is the majority class of train",
+        "On WNLI, this run predicts the majority class of the training set",
     ]
 
 

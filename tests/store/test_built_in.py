@@ -15,6 +15,7 @@ def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
     for run in built_in(glue):
         fresh, _ = score_run(glue, "dev", run.predictions)
         assert fresh.labels == run.card.labels
+        assert fresh.warnings == run.card.warnings, run.name
         assert fresh.score == pytest.approx(run.card.score)
         for key, stored in run.card.tasks.items():
             again = fresh.tasks[key]

@@ -125,7 +125,7 @@ def test_a_newer_format_is_refused_and_left_alone(glue, cli):
     for command in (("remove", "future"), ("diagnose", "future")):
         done = cli(*command)
         assert done.code == 2
-        assert "'future' has format version 3" in done.err
+        assert "'future' was saved in format version 3" in done.err
     with pytest.raises(InputError, match="format version 3"):
         store.save(
             store.RunInfo(name="future"), generated.predictions(glue, ["probe"]), replace=True
@@ -154,7 +154,7 @@ def test_a_run_of_an_unknown_benchmark_is_named_and_can_be_removed(glue, cli):
     path = generated.add_run(glue, "stray", ["probe"]).folder / "run.json"
     path.write_text(path.read_text().replace('"benchmark": "glue"', '"benchmark": "gone"'))
     done = cli("board")
-    assert (done.code, "'stray' names the benchmark 'gone'" in done.err) == (0, True)
+    assert (done.code, "'stray' is for the benchmark 'gone'" in done.err) == (0, True)
     assert cli("remove", "stray").code == 0
     assert not store.catalogue(glue).unreadable
 

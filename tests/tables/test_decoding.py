@@ -31,5 +31,5 @@ def test_western_utf_16_without_its_mark(encoding):
 
 
 def test_a_corpus_is_read_as_unicode_only():
-    with pytest.raises(InputError, match=r"dev\.tsv is not whole UTF-8"):
+    with pytest.raises(InputError, match=r"dev\.tsv is not valid UTF-8"):
         strict.read_frame("dev.tsv", "sentence\tlabel\nété\t1\n".encode("cp1252"))

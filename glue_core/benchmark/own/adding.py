@@ -108,14 +108,16 @@ def _read(folder: Path, task: Task, own: OwnTask) -> tuple[Data, list[str]]:
             faults.append(f"{split}: {error}")
     if not faults:
         faults += [
-            f"tags has '{tag}', which is a column of none of the task's files. Correct it."
+            f"tags has '{tag}', but none of the task's files has that column. Correct it."
             for tag in own.tags
             if not any(tag in one.tags for one in data.values())
         ]
         faults += _too_many_categories(task, own, data)
         seen = _visible(own, data)
         if task.kind == "regression" and not own.bounds and len({*_joined(seen)}) < 2:
-            faults.append("bounds is missing, and the labels do not give it. Add bounds = [0, 5].")
+            faults.append(
+                "bounds is missing, and cannot be worked out from the labels. Add bounds = [0, 5]."
+            )
     return data, faults
 
 
@@ -187,8 +189,8 @@ def _broken_runs(old: Benchmark, new: Benchmark, data: Mapping[str, Data]) -> It
             now = data[key].get(after.split_name(split)) if after else None
             if before and not (after and now and _same_examples(before, after, split, now.frame)):
                 yield (
-                    f"tasks.{key} no longer has the {split} rows or the classes that the run "
-                    f"'{run.name}' answers. Remove the run first, or set another key."
+                    f"tasks.{key} no longer has the {split} examples or the classes that the run "
+                    f"'{run.name}' was scored on. Remove the run first, or set another key."
                 )
 
 

@@ -127,7 +127,7 @@ def _explained(error: Mapping[str, Any]) -> str:
     parts = [part for part in error["loc"] if isinstance(part, str)]
     place, key = ".".join(parts), parts[-1]
     if parts[0] == "tasks" and len(parts) < 3:
-        state = "is missing" if error["type"] == "missing" else "is not a table of tasks' keys"
+        state = "is missing" if error["type"] == "missing" else "is not written as a table of tasks"
         return f"{place} {state}. Give each task a table of its own, headed [tasks.NAME]."
     if error["type"] == "extra_forbidden":
         known = list((OwnTask if len(parts) > 1 else Declaration).model_fields)
@@ -144,18 +144,27 @@ def _faults(declared: Declaration) -> Iterator[str]:
     if not declared.name:
         yield f"name is empty. Write it like name = {_EXAMPLES['name']}."
     if declared.key in SHIPPED:
-        yield f"key '{declared.key}' is that of a built-in benchmark. Set another: key = \"...\"."
+        yield (
+            f"key '{declared.key}' is already used by a built-in benchmark. Set another: key = "
+            '"...".'
+        )
     elif not _KEY.fullmatch(declared.key):
-        yield f'key {declared.key!r} cannot name a folder. {_KEY_FIX}, as in key = "my-course".'
+        yield (
+            f"key {declared.key!r} cannot be used as a folder name. {_KEY_FIX}, as in key = "
+            '"my-course".'
+        )
     if all(task.diagnostic for task in declared.tasks.values()):
-        yield "tasks has none that counts toward the score. Add one, headed [tasks.NAME]."
+        yield "tasks has no task that counts toward the score. Add one, headed [tasks.NAME]."
     owners: dict[str, str] = {}
     for key, task in declared.tasks.items():
         if not _KEY.fullmatch(key):
             yield f'tasks.{key} is not a usable key. {_KEY_FIX}, and put the title in name = "...".'
         for word in filter(None, map(squash, (key, task.name))):
             if owners.setdefault(word, key) != key:
-                yield f"tasks.{key} is spelled like tasks.{owners[word]}. Rename one of them."
+                yield (
+                    f"tasks.{key} has almost the same name as tasks.{owners[word]}. Rename one of "
+                    "them."
+                )
         faults = (*_of_answers(task), *_of_columns(task), *_of_files(task, declared))
         yield from (f"tasks.{key}.{fault}" for fault in faults)
 
@@ -167,23 +176,29 @@ def _of_answers(task: OwnTask) -> Iterator[str]:
         if task.bounds and task.bounds[0] >= task.bounds[1]:
             yield "bounds is not a range. Give the lowest score and then the highest: [0, 5]."
         if not task.bounds and task.hidden and not (task.train or task.dev):
-            yield "bounds is missing, and hidden labels may not give it. Add bounds = [0, 5]."
+            yield (
+                "bounds is missing, and must not be worked out from hidden labels. Add bounds = "
+                "[0, 5]."
+            )
     else:
         if len(task.labels) < 2:
             yield (
-                f"labels needs two or more names, as in labels = {_EXAMPLES['labels']}; F1 is "
-                'that of the second. For numbers, add kind = "regression" instead.'
+                f"labels needs two or more names, as in labels = {_EXAMPLES['labels']}. The second "
+                'is the positive class for F1. To predict numbers, add kind = "regression" instead.'
             )
         elif len(task.labels) > MAX_CLASSES:
             yield f"labels has {len(task.labels):,} classes, and the limit is {MAX_CLASSES:,}."
         elif len({fold(label) for label in task.labels} - {""}) < len(task.labels):
             yield "labels has an empty or repeated name. Give each class once."
         if task.bounds:
-            yield 'bounds is for numbers. Remove it, or add kind = "regression".'
+            yield 'bounds is for regression. Remove it, or add kind = "regression".'
     for metric in task.metrics:
         if metric not in metrics_for(task.kind):
             choices = ", ".join(metrics_for(task.kind))
-            yield f"metrics has '{metric}', which is none of {task.kind}'s. Choose from: {choices}."
+            yield (
+                f"metrics has '{metric}', which is not a {task.kind} metric. Choose from: "
+                f"{choices}."
+            )
     if len(set(task.metrics)) < len(task.metrics):
         yield "metrics has a repeated name. Give each once."
 
@@ -197,7 +212,10 @@ def _of_columns(task: OwnTask) -> Iterator[str]:
             if fold(name) in seen:
                 yield f"{key} has '{name}', which is already in use. Give each column one role."
             elif fold(name) in RESERVED:
-                yield f"{key} has '{name}', a name that Glueboard keeps. Rename that column."
+                yield (
+                    f"{key} has '{name}', a name that Glueboard reserves for its own columns. "
+                    "Rename that column."
+                )
             seen.add(fold(name))
 
 

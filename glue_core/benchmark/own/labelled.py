@@ -48,7 +48,8 @@ def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -
     table, ids, notes = _with_ids(read_table(file.name, file.data, lexicon, own.encoding), own)
     if not own.encoding and any(name in table.format for name in WESTERN.values()):
         notes.append(
-            'It is not UTF-8, and was read as Western European text; else set encoding = "...".'
+            "It is not UTF-8, so it was read as Western European text. If that is wrong, set "
+            'encoding = "...".'
         )
     frame = pd.DataFrame(
         {name: _texts(table, _needed(table, name, "inputs")) for name in own.inputs}
@@ -76,7 +77,9 @@ def _with_ids(table: Table, own: OwnTask) -> tuple[Table, tuple[int, ...], list[
     try:
         table, ids = find_ids(table)
     except InputError:
-        note = "Its ids are not distinct whole numbers, so predictions must number rows from 0."
+        note = (
+            "Its ids are not unique integers, so prediction files must number the examples from 0."
+        )
         return table, (), [note]
     if ids is None or np.array_equal(ids.values, np.arange(len(table))):
         return table, (), []
@@ -88,8 +91,8 @@ def _needed(table: Table, name: str, key: str) -> int:
     if column is None:
         has = ", ".join(map(quoted, filter(None, table.names[:20]))) or "no header"
         raise InputError(
-            f"{table.file} has no column '{name}'; it has {has}. Correct `{key}`, or the file's "
-            "header."
+            f"{table.file} has no column '{name}'; it has {has}. Correct `{key}` in the TOML file, "
+            "or the file's header."
         )
     return column
 
@@ -125,10 +128,10 @@ def _labels(table: Table, column: int, task: Task) -> tuple[NDArray[Any], bool]:
         bad, expected = values == INVALID, f"one of {', '.join(task.labels)}"
     if bad.any():
         row = int(bad.argmax())
-        more = f" Nor are {bad.sum() - 1:,} more." if bad.sum() > 1 else ""
+        more = f" In all, {bad.sum():,} labels are invalid." if bad.sum() > 1 else ""
         key = "labels" if task.labels else "bounds"
         raise InputError(
             f"{table.place(row)}: the label {quoted(cells[row].as_py())} is not {expected}.{more} "
-            f"Correct the file, or `{key}`."
+            f"Correct the file, or `{key}` in the TOML file."
         )
     return values, numbered

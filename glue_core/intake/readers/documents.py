@@ -130,8 +130,8 @@ def _columns(name: str, document: Mapping[str, Any]) -> Table | None:
     for key in answers:
         if len(document[key]) != len(lead) and squash(key) != "labels":  # the classes' names
             raise InputError(
-                f"{name}: '{key}' has {len(document[key]):,} items, where another list has "
-                f"{len(lead):,}. Give lists of one length."
+                f"{name}: '{key}' has {len(document[key]):,} items, but another list has "
+                f"{len(lead):,}. Make the lists the same length."
             )
     lists = {k: v for k, v in document.items() if isinstance(v, list) and len(v) == len(lead)}
     limits.check_shape(name, len(lead), len(lists))
@@ -153,6 +153,6 @@ def _holds_answers(key: str, value: object) -> bool:
 
 def _foreign(name: str) -> NotResultsError:
     return NotResultsError(
-        f"{name} holds neither predictions nor scores. Give a JSON list of labels, objects such "
+        f"{name} contains neither predictions nor scores. Give a JSON list of labels, objects such "
         'as {"idx": 0, "label": 1}, or the eval_results.json of a training run.'
     )

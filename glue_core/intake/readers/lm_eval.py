@@ -25,8 +25,8 @@ def read(name: str, records: Sequence[Any], unit: str, lines: Sequence[int]) -> 
         replies = record.get("filtered_resps")
         if isinstance(doc.get("idx"), dict):
             raise InputError(
-                f"{name}: the harness's samples of this task do not map onto its rows. Save one "
-                "answer a row, with the row's index."
+                f"{name}: lm-evaluation-harness's samples for this task cannot be matched to its "
+                "examples. Save one prediction per row, with the example's index."
             )
         if (
             not isinstance(replies, list)
@@ -34,8 +34,9 @@ def read(name: str, records: Sequence[Any], unit: str, lines: Sequence[int]) -> 
             or (choices and len(replies) != len(choices[0]))
         ):
             raise InputError(
-                f"{name}, {unit} {line}: 'filtered_resps' does not hold one reply a choice. Give "
-                "the file as the harness wrote it with --log_samples."
+                f"{name}, {unit} {line}: 'filtered_resps' does not have one response for each "
+                "choice. Give the file exactly as lm-evaluation-harness wrote it with "
+                "--log_samples."
             )
         ids.append(doc.get("idx", record.get("doc_id")))
         choices.append([r[0] if isinstance(r, list) and r else r for r in replies])

@@ -22,7 +22,7 @@ def read(name: str, document: Mapping[str, Any]) -> Table:
     if len(classes) != len(ids) or rest:
         raise InputError(
             f"{name} has {len(ids):,} uids, {len(classes):,} predictions and {len(scores):,} "
-            "scores, which do not go together. Give the file as MT-DNN wrote it."
+            "scores. These counts do not match. Give the file exactly as MT-DNN wrote it."
         )
     limits.check_shape(name, len(ids), width)
     columns = {"uid": cells_of(ids), "prediction": cells_of(scores if width == 1 else classes)}

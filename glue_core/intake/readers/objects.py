@@ -33,8 +33,8 @@ def read(name: str, answers: Any, benchmark: Benchmark) -> list[Table | Report]:
         document = [_listed(item) for item in answers]
     else:
         raise InputError(
-            f"{name}: a {type(answers).__name__} holds no predictions. Give a list, an array, a "
-            "Series or the output of Trainer.predict."
+            f"{name}: a {type(answers).__name__} cannot be read as predictions. Give a list, an "
+            "array, a Series or the output of Trainer.predict."
         )
     if is_too_deep(document):
         raise limits.too_deep(name)

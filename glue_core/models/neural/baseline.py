@@ -37,7 +37,7 @@ def run(job: Job, recipe: Recipe) -> Outcome:
         parameters += sum(weights.numel() for weights in learner.network.parameters())
         answerable = [task for task in tasks if job.source(task) in group]
         for done, task in enumerate(answerable):
-            job.progress(done, len(answerable), f"Answering {task.name}")
+            job.progress(done, len(answerable), f"Predicting {task.name}")
             source = job.source(task)
             predictions[task.key] = learner.predictions(source, learner.infer(source, asked[task]))
 
@@ -46,7 +46,10 @@ def run(job: Job, recipe: Recipe) -> Outcome:
         description=_description(recipe, frozen),
         model=encoder.name if encoder else "",
         revision=(encoder.revision or "") if encoder else "",
-        training=f"{examples.describe(used)} Training stopped on other rows held out of train.",
+        training=(
+            f"{examples.describe(used)} Early stopping used other examples, held out from the "
+            "training set."
+        ),
         train_rows={task.key: rows for task, rows in used.items()},
         parameters=parameters,
         notes=("Glueboard's own version of a baseline in the GLUE paper, not the paper's model.",),
@@ -79,9 +82,9 @@ def _description(recipe: Recipe, frozen: Vectors) -> str:
     shape = recipe.architecture
     if not shape.layers:
         mean = "the mean of " if recipe.reads == "words" else ""
-        return f"An MLP a task on frozen features: {mean}{frozen.description}."
+        return f"One MLP per task, on frozen features: {mean}{frozen.description}."
     return (
-        f"A max-pooled BiLSTM ({shape.layers} x {shape.hidden:,} units each way"
-        f"{', with attention' if shape.attention else ''}), "
-        f"{'shared by all tasks' if recipe.multitask else 'one a task'}, on {frozen.description}."
+        f"A max-pooled BiLSTM ({shape.layers} x {shape.hidden:,} units per "
+        f"direction{', with attention' if shape.attention else ''}), "
+        f"{'shared by all tasks' if recipe.multitask else 'one per task'}, on {frozen.description}."
     )

@@ -154,7 +154,8 @@ def _check(learner: Learner, held: Mapping[Task, Examples]) -> tuple[float, floa
         outputs = learner.infer(task, rows.rows)
         if not outputs.isfinite().all():
             raise InputError(
-                f"Training on {task.name} diverged.", fix("For a lower rate,", learning_rate=None)
+                f"Training on {task.name} diverged.",
+                fix("To lower the learning rate,", learning_rate=None),
             )
         scores.append(examples.score(task, rows.labels, learner.predictions(task, outputs).values))
         losses.append(float(learner.loss(task, outputs, rows)))

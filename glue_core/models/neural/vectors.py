@@ -202,8 +202,10 @@ def _read_glove(path: Path, wanted: set[str]) -> tuple[dict[str, Vector], int, s
                 raise InputError(
                     f"{path}, line {number}: {str(error)[:80]}. Expected a word and "
                     f"{width or 'its'} numbers, separated by spaces. Unzip the file if it is "
-                    "compressed, or download it again if it is cut short."
+                    "compressed, or download it again if it is incomplete."
                 ) from error
     if not vectors:
-        raise InputError(f"{path} has none of the corpus's words. Give English word vectors.")
+        raise InputError(
+            f"{path} has no vector for any word in the data. Give English word vectors."
+        )
     return vectors, size, checksum.hexdigest()[:16]
