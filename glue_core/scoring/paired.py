@@ -43,6 +43,12 @@ def differences(
 ) -> Differences:
     """The first subset is all the examples; `by_category`, not for regression, adds the others."""
     a, b = filled(a), filled(b)
+    # The order of the cells decides the draws. With the two models always in one order, swapping
+    # A and B changes only signs.
+    first_unlike = np.argmax(a != b)
+    if a[first_unlike] > b[first_unlike]:
+        back = differences(task, gold, b, a, draws, seed, by_category=by_category)
+        return Differences(_negated(back.drawn), _negated(back.null))
     subsets = [subset.rows for subset in gold.categories.values() if by_category]
     cells = families(gold) if subsets else merged(task, gold, a, b)
     first, second = (Tally(task, gold, values, cells, subsets) for values in (a, b))
@@ -72,6 +78,10 @@ def mcnemar_p(only_a: int, only_b: int) -> float:
 
 def _minus(b: ByMetric, a: ByMetric) -> ByMetric:
     return {metric: b[metric] - a[metric] for metric in b}
+
+
+def _negated(values: ByMetric) -> ByMetric:
+    return {metric: 0 - value for metric, value in values.items()}
 
 
 def _swapped_counts(
