@@ -31,6 +31,11 @@ def submit(
     keep_invalid: options.KeepInvalid = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
+    into: Annotated[str | None, typer.Option(help="Add these tasks to this run of yours.")] = None,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Overwrite the run, or with --into, these tasks of it."),
+    ] = False,
 ) -> None:
     """Submit predictions to a Glueboard server. They stay private until you publish them."""
     if not token:
@@ -40,6 +45,7 @@ def submit(
     fields = {"name": name, "group": group, "benchmark": benchmark, "task": task, "split": split}
     fields |= {"labels": ",".join(labels or ()) or None, "column": column}
     fields |= {"publish": str(publish).lower(), "keep_invalid": str(keep_invalid).lower()}
+    fields |= {"into": into, "replace": str(replace).lower()}
     settings = written(options.metadata(metadata))
     run = send(intake.gather([path]), to, token, {**fields, "set": settings})
     for warning in map(Notice.model_validate, run["warnings"]):
@@ -62,5 +68,6 @@ def submit(
         show.say(f"Score on {run['split']}: {rounded(run['score'])}")
     state = "private to your team" if run["private"] else "published"
     show.note(
-        f"Saved as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left."
+        f"Saved as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left "
+        "today."
     )

@@ -10,7 +10,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.hosting import quota, teams
 from glue_core.hosting.teams import Team
 from glue_core.intake import Submission
-from glue_core.store import Entry, Run, RunInfo
+from glue_core.store import Entry, Run, RunInfo, trash
 from glue_core.text import listed
 
 EDITABLE = ("name", "group", "description", "link", "parameters", "seed", "metadata", "private")
@@ -63,19 +63,27 @@ class Visitor:
         return visible[name]
 
     def owns(self, run: Run) -> bool:
-        mine = not self.hosted or (self.team is not None and run.info.team == self.team.name)
-        return mine and not run.built_in
+        return self._is_mine(run.info) and not run.built_in
 
-    def submit(self, submission: Submission, info: RunInfo) -> submissions.Saved:
-        """Save a submission. A team's is private unless it asks otherwise, and costs one."""
+    def submit(
+        self, submission: Submission, info: RunInfo, *, into: bool = False, replace: bool = False
+    ) -> submissions.Saved:
+        """Save a submission: as a new run, `into` one's own, or to `replace` one's own.
+
+        A team's costs one of its quota. With `into`, `replace` lets tasks be overwritten.
+        """
         submission.check()
+        benchmark = load_benchmark(info.benchmark)
+        if into or replace:
+            self._check_owns(benchmark, info.name)
         if not self.hosted:
-            return submissions.save(submission, info)
+            return submissions.save(submission, info, into=into, replace=replace)
         if self.team is None:
             raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
-        _check_scorable(load_benchmark(info.benchmark), submission)
+        _check_scorable(benchmark, submission)
+        info = store.describe(info, team=self.team.name)
         with quota.spending(self.team.name):
-            return submissions.save(submission, info.model_copy(update={"team": self.team.name}))
+            return submissions.save(submission, info, into=into, replace=replace)
 
     def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
         self._check_owns(benchmark, name)
@@ -83,9 +91,20 @@ class Visitor:
             raise InputError(f"{listed(sorted(fixed))} cannot be changed; {listed(EDITABLE)} can.")
         return store.update(benchmark, name, **changes)[0]
 
-    def remove(self, benchmark: Benchmark, name: str) -> None:
+    def remove(self, benchmark: Benchmark, name: str, *, undoable: bool = False) -> None:
         self._check_owns(benchmark, name)
-        store.remove(benchmark, name)
+        store.remove(benchmark, name, undoable=undoable)
+
+    def deleted(self, benchmark: Benchmark) -> list[trash.Deleted]:
+        return [one for one in trash.deleted(benchmark) if self._is_mine(one.info)]
+
+    def restore(self, benchmark: Benchmark, deleted: trash.Deleted) -> Run:
+        if not self._is_mine(deleted.info):
+            raise NotAllowedError("That is not your run, so you cannot restore it.")
+        return store.restore(benchmark, deleted)
+
+    def _is_mine(self, info: RunInfo) -> bool:
+        return not self.hosted or (self.team is not None and info.team == self.team.name)
 
     def _check_owns(self, benchmark: Benchmark, name: str) -> None:
         if not self.owns(self.run(benchmark, name)):
@@ -99,7 +118,7 @@ def _check_scorable(benchmark: Benchmark, submission: Submission) -> None:
     given = [tasks[key] for key in (*submission.predictions, *submission.reported)]
     if short := [t.name for t in given if corpus.is_hidden(t, split) and t.key not in whole]:
         raise InputError(
-            f"The labels of {listed(short)} are hidden, so predictions for every row are needed. "
+            f"The labels of {listed(short)} are hidden, so every example needs a prediction. "
             "Send the whole file."
         )
     if not submission.reported and not any(corpus.labels_stamp(t, split) for t in given):

@@ -26,7 +26,17 @@ from glue_core.store import metadata
 from glue_core.text import items
 
 MAX_JSON_BYTES = 16_384
-_PARAMETERS = {"benchmark", "task", "tasks", "split", "labels", "column", "keep_invalid"}
+_PARAMETERS = {
+    "benchmark",
+    "task",
+    "tasks",
+    "split",
+    "labels",
+    "column",
+    "keep_invalid",
+    "into",
+    "replace",
+}
 
 # Submissions are scored one at a time, which leaves threads and a core to everyone else.
 _scoring = asyncio.Lock()
@@ -213,14 +223,22 @@ async def _submit(request: Request) -> Response:
         team = visitor.team.name
         quota.check(teams.teams()[team])  # spares the reading; the binding check comes later
         submission = submissions.read([upload], benchmark, hints, download=False)
+        into, replace = asked.get("into"), asked.get("replace") == "true"
+        if into and asked.get("name"):
+            raise InputError("Give either a name for a new run, or a run to add to, not both.")
+        if replace and not (into or asked.get("name")):
+            raise InputError("To replace a run, give its name.")
+        # A run that gets more tasks keeps its group, and stays private or published.
+        given: dict[str, Any] = {"group": asked["group"]} if asked.get("group") else {}
+        if not into or asked.get("publish") == "true":
+            given["private"] = asked.get("publish") != "true"
         info = store.describe(
-            name=asked.get("name") or store.free_name(benchmark, team),
+            name=into or asked.get("name") or store.free_name(benchmark, team),
             benchmark=benchmark.key,
-            group=asked.get("group"),
             metadata=metadata.parse(asked.getlist("set")),
-            private=asked.get("publish") != "true",
+            **given,
         )
-        saved = visitor.submit(submission, info)
+        saved = visitor.submit(submission, info, into=bool(into), replace=replace)
         return run_json(saved.run, saved.card) | {
             "submissions_left": quota.left(teams.teams()[team])
         }

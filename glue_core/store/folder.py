@@ -121,7 +121,7 @@ def write(folder: Path, record: RunFile, contents: Mapping[str, bytes]) -> None:
 
 
 def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
-    record = _read_record(folder, benchmark)
+    record = read_record(folder, benchmark)
     info, size = record.run, files.stamp(folder / record.predictions_file)
     if size is None or size[2] != record.predictions_bytes:
         raise UnreadableRunError(info.name, f"is damaged ({record.predictions_file})")
@@ -142,7 +142,7 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
     return Run(info, card, folder, record, built_in, unsaved_draws=draws)
 
 
-def _read_record(folder: Path, benchmark: Benchmark) -> RunFile:
+def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
     name = folder.name
     try:
         document = json.loads((folder / RUN).read_bytes())

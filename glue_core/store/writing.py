@@ -16,7 +16,7 @@ from glue_core.corpus import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.notices import fix
 from glue_core.predictions import Predictions, digest
-from glue_core.store import folder
+from glue_core.store import folder, trash
 from glue_core.store.catalogue import catalogue, find_run, root
 from glue_core.store.folder import Run, UnreadableRunError
 from glue_core.store.record import RunInfo, describe
@@ -105,7 +105,8 @@ def update(benchmark: Benchmark, /, *names: str, **changes: Any) -> list[Run]:
         return [folder.read(path, benchmark) for path in changed]
 
 
-def remove(benchmark: Benchmark, name: str) -> None:
+def remove(benchmark: Benchmark, name: str, *, undoable: bool = False) -> None:
+    """With `undoable`, the run waits in the trash for `restore`."""
     with _changing(benchmark) as base:
         try:
             _, path = _own(benchmark, name)
@@ -116,7 +117,25 @@ def remove(benchmark: Benchmark, name: str) -> None:
                 p for p, fault in catalogue(benchmark).unreadable.items() if fault.name == name
             )
         with files.writing(path):
-            path.rename(_scratch(base))
+            path.rename(trash.new_place(base) if undoable else _scratch(base))
+
+
+def restore(benchmark: Benchmark, deleted: trash.Deleted) -> Run:
+    """Put a deleted run back as it was."""
+    with _changing(benchmark) as base:
+        if not deleted.folder.is_dir():
+            raise InputError(f"'{deleted.info.name}' is no longer among the deleted runs.")
+        try:
+            check_name(deleted.info)
+        except NameInUseError as error:
+            raise NameInUseError(
+                f"'{deleted.info.name}' cannot be restored, because its name or its group's is now "
+                "in use. Rename the newer run first."
+            ) from error
+        target = _free_folder(base, deleted.info.name)
+        with files.writing(target):
+            deleted.folder.rename(target)
+        return folder.read(target, benchmark)
 
 
 def check_name(info: RunInfo, *, replace: bool = False, renaming: str | None = None) -> None:
@@ -158,13 +177,13 @@ def twins(benchmark: Benchmark, predictions: Mapping[str, Predictions]) -> list[
 
 @contextmanager
 def _changing(benchmark: Benchmark) -> Iterator[Path]:
-    """Hold the lock. Scratch folders, ours or a killed writer's, are swept up afterwards."""
+    """Hold the lock. Scratch folders and old trash are swept up afterwards."""
     base = root(benchmark.key)
     with files.locked(base):
         try:
             yield base
         finally:
-            for scratch in base.glob(".scratch-*"):
+            for scratch in (*base.glob(".scratch-*"), *trash.expired(base)):
                 shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -176,3 +176,25 @@ def test_the_quota_frees_up_after_a_day(monkeypatch):
     later = quota.time.time() + quota.DAY + 1
     monkeypatch.setattr(quota.time, "time", lambda: later)
     assert quota.left(teams.teams()["patient"]) == 1
+
+
+def test_a_team_adds_to_its_run_or_replaces_it_and_no_other_team_can(url, file, glue):
+    ours, theirs = teams.add_team("growing", quota=4), teams.add_team("meddling")
+    probe = generated.tsv(
+        glue.tasks["probe"], generated.predictions(glue, ["probe"])["probe"].values
+    )
+    assert post(url, ours, file, name="grown", publish="true", group="g").status_code == 201
+    grown = post(url, ours, probe, filename="probe.tsv", into="grown").json()
+    assert (set(grown["tasks"]), grown["private"], grown["group"]) == ({"rte", "probe"}, False, "g")
+    refused = post(url, ours, file, into="grown")
+    assert (refused.status_code, "send replace=true" in refused.json()["error"]) == (422, True)
+    for fields in ({"into": "grown"}, {"name": "grown"}, {"name": "tfidf"}):
+        assert post(url, theirs, file, replace="true", **fields).status_code == 403
+    assert set(post(url, ours, file, into="grown", replace="true").json()["tasks"]) == {
+        "rte",
+        "probe",
+    }
+    replaced = post(url, ours, file, name="grown", replace="true").json()
+    assert (set(replaced["tasks"]), replaced["submissions_left"]) == ({"rte"}, 0)
+    assert post(url, theirs, file, into="grown").status_code == 404  # it is private again
+    assert quota.left(teams.teams()["meddling"]) == 2

@@ -12,7 +12,7 @@ from glue_core import store
 from glue_core.corpus import cache
 from glue_core.errors import InputError, NameInUseError
 from glue_core.predictions import Predictions, digest
-from glue_core.store import codec
+from glue_core.store import codec, trash
 from tests import generated
 
 
@@ -169,3 +169,22 @@ def test_an_unreadable_folder_of_runs_is_named(home, cli, monkeypatch, command):
     monkeypatch.setattr(os, "scandir", scandir)
     done = cli(*command)
     assert (done.code, f"{home / 'runs' / 'glue'} cannot be read" in done.err) == (2, True)
+
+
+def test_a_deleted_run_comes_back_whole_for_a_week(glue, monkeypatch):
+    before = generated.add_run(glue, "mine", ["probe"], metadata={"gpu": "none"})
+    store.remove(glue, "mine", undoable=True)
+    (deleted,) = trash.deleted(glue)
+    generated.add_run(glue, "mine", ["probe"], seed=1)
+    with pytest.raises(NameInUseError, match="Rename the newer run"):
+        store.restore(glue, deleted)
+    store.update(glue, "mine", name="newer")
+    back = store.restore(glue, deleted)
+    assert (back.info, back.card, set(own(glue))) == (before.info, before.card, {"mine", "newer"})
+    with pytest.raises(InputError, match="no longer"):
+        store.restore(glue, deleted)
+    store.remove(glue, "mine", undoable=True)
+    (deleted,) = trash.deleted(glue)
+    monkeypatch.setattr(trash, "DAYS", 0)
+    store.remove(glue, "newer")
+    assert not (trash.deleted(glue) or deleted.folder.exists())
