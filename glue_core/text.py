@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 DASH = "–"
@@ -42,6 +42,11 @@ def rounded(value: float | None, *, signed: bool = False) -> str:
     return f"{value:+z.1f}" if signed else f"{value:z.1f}"
 
 
+def as_shown(value: float) -> float:
+    """The number that `rounded` prints. Scores that print alike are treated as equal."""
+    return value if math.isnan(value) else float(rounded(value))
+
+
 def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
     if interval is None:
         return DASH
@@ -49,7 +54,7 @@ def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
 
 
 def interval_clause(interval: tuple[float, float] | None) -> str:
-    return f" (95% interval {span(interval)})" if interval else ""
+    return f" (95% CI {span(interval)})" if interval else ""
 
 
 def p_value(p: float | None) -> str:
@@ -66,6 +71,13 @@ def p_clause(p: float) -> str:
 def listed(items: Iterable[str]) -> str:
     *others, last = list(items) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def some_names(names: Sequence[str], style: Style = PLAIN, most: int = 3) -> str:
+    """`A, B and 4 others`."""
+    shown = names if len(names) <= most else names[: most - 1]
+    others = [counted(len(names) - len(shown), "other")] if len(shown) < len(names) else []
+    return listed([*map(style.strong, shown), *others])
 
 
 def items(value: str | Iterable[str] | None) -> tuple[str, ...]:

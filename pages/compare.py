@@ -1,64 +1,71 @@
 """Is the gap between two models real?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from glue_core.analysis.average import average_of, presets
+from glue_core import store
+from glue_core.analysis import compare as analysis
+from glue_core.analysis.average import average_of, between, with_diagnostics
 from glue_core.analysis.board import rank
 from glue_core.analysis.diagnostics import diagnosable
-from glue_core.analysis.verdict import verdict
-from glue_core.questions.compare import compare
-from glue_core.questions.lookup import Query
+from glue_core.questions.compare import CompareResult
 from glue_core.store import with_seeds
-from glue_core.text import markdown
-from pages.parts import compare_views, exports, frame, widgets
+from glue_core.text import counted
+from pages.parts import address, averages, boards, compare_views, controls, exports, frame
+from pages.parts.views import CompareView
 
-benchmark = frame.benchmark()
-key, entries = widgets.choose_board("dev", "on")
-if len(with_seeds(entries)) < 2:
-    widgets.nothing_yet("A comparison needs two entries on one board.")
-    st.stop()
+SHARED = "Shared"  # the preset of every task that both models have
 
-rows = rank(entries, average_of(benchmark), entries[0].split).rows
-named = with_seeds([row.entry for row in sorted(rows, key=lambda row: row.entry.published)])
-opening = [name for name, entry in named.items() if entry in entries][:2]
-left, middle, right = st.columns([3, 3, 2])
-with left:
-    a = widgets.select(
-        ":orange[**■**] Model A",
-        named,
-        "a",
-        opening[-1],
-        help=(
-            "Both come from one board: dev and test hold other examples, so their scores cannot "
-            "be compared."
-        ),
+benchmark, view = frame.benchmark(), address.current(CompareView)
+of_one_pair = (*view.FILTERS, "task", "set")
+key, entries = boards.choose(view, "dev", [view.a, view.b], ["a", "b", "view", *of_one_pair])
+if len(with_seeds(entries)) < 2 and not (view.a or view.b):
+    boards.nothing_yet("A comparison needs two models on one board.")
+    raise frame.StopPage
+
+rows = rank(entries, average_of(benchmark), store.BOARDS[key]).rows
+ranked = [row.entry for row in sorted(rows, key=lambda row: row.entry.published)]
+named = with_seeds(ranked)
+free = (name for name in (*(e.name for e in ranked), *named) if name not in (view.a, view.b))
+view.b = view.b or next(free, view.a)
+view.a = view.a or next(free, view.b)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    controls.select(view, "a", ":orange[**■**] Model A", named, clears=of_one_pair)
+    st.button(
+        "Swap", icon=":material/swap_horiz:", on_click=compare_views.swap, help="Swap A and B"
     )
-with middle:
-    b = widgets.select(":blue[**■**] Model B", named, "b", opening[0])
-with right:
-    choices = {preset.name: name for name, preset in presets(benchmark).items()}
-    preset = widgets.optional("Average", choices, "preset", placeholder="All that they share")
+    controls.select(view, "b", ":blue[**■**] Model B", named, clears=of_one_pair)
+advice = "It may have been renamed or deleted, or be on another board. Choose another above."
+a, b = (controls.found(named, name, "model", advice) for name in (view.a, view.b))
 
-with st.spinner("Resampling"):
-    result = compare(a, b, Query(benchmark), preset=preset)
-comparison = result.comparison
-said = verdict(comparison)
-with st.container(border=True):
-    st.subheader(result.sentence(widgets.MARKDOWN), anchor=False)
-    if said.details:
-        st.markdown("\n".join(f"- {markdown(sentence)}" for sentence in said.details))
-    if said.caveats:
-        st.caption(markdown(" ".join(said.caveats)))
+answer = st.container()
+both = len(analysis.shared_parts(a, b, between(a, b)))
+label = (
+    f"All {both} tasks"
+    if both == len(benchmark.scored)
+    else f"The {counted(both, 'task')} that both have"
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    average = averages.choose(view, benchmark, SHARED, (SHARED, label, partial(between, a, b)))
+averages.changes(view, average)
+with answer:
+    whole = view.preset == SHARED and not view.tasks
+    comparison = analysis.compare(a, b, with_diagnostics(average) if whole else average)
+    compare_views.answer(view, comparison)
 
-views: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(comparison)}
+tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(view, comparison)}
 if any(len(diagnosable([a, b], task)) == 2 for task in benchmark.tagged):
-    views["Categories"] = lambda: compare_views.by_category(
-        compare(a, b, Query(benchmark)).comparison
+    # Categories count toward no average, so they are the same whichever is chosen.
+    tabs["Categories"] = lambda: compare_views.by_category(
+        view, analysis.compare(a, b, with_diagnostics(between(a, b)))
     )
 if comparison.answered:
-    views["Slices"] = lambda: compare_views.by_slice(comparison)
-    views["Examples"] = lambda: compare_views.disagreements(comparison)
-views["Export"] = lambda: exports.offer(result.export(), "comparison")
-widgets.tabs(views)
+    tabs["Slices"] = lambda: compare_views.by_slice(comparison)
+    tabs["Examples"] = lambda: compare_views.disagreements(view, comparison)
+title = f"{a.name} and {b.name} on {benchmark.name}"
+tabs["Export"] = lambda: exports.offer(view, CompareResult(comparison), "comparison", title)
+controls.tabs(
+    view, tabs, {"Tasks": "By task", "Categories": "By category", "Slices": "By kind of example"}
+)

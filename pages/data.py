@@ -4,8 +4,9 @@ import streamlit as st
 
 from glue_core import corpus
 from glue_core.corpus.status import SPLITS, needed, status_of
-from glue_core.text import DASH, markdown
-from pages.parts import corpus_gate, frame
+from glue_core.export.html import text_table
+from glue_core.text import DASH
+from pages.parts import corpus_gate, frame, show
 
 benchmark = frame.benchmark()
 wanted = [
@@ -13,28 +14,24 @@ wanted = [
 ]
 here = sum(corpus.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
-    st.markdown(":material/check_circle: **Everything that can be scored is on this machine.**")
+    st.markdown(":material/check_circle: **All the data that scoring needs is on this machine.**")
 else:
-    st.markdown(f"**{here} of the {len(wanted)} splits that can be scored are on this machine.**")
+    st.markdown(f"**This machine has {here} of the {len(wanted)} splits that have public labels.**")
     st.caption(
-        "Boards, charts and intervals work without them. Scoring your own predictions and reading "
-        "examples need them. The texts belong to their authors, so they do not come with Glueboard."
+        "Leaderboards and charts work without them. You need them to score your own predictions "
+        "and to read examples. The texts belong to their authors, so they do not come with "
+        "Glueboard."
     )
     corpus_gate.offer("data")
 
-st.dataframe(
-    [
-        {"Task": task.name}
-        | {s.capitalize(): status_of(task, s).words if s in task.splits else DASH for s in SPLITS}
-        for task in benchmark.tasks.values()
-    ],
-    column_config={s.capitalize(): st.column_config.TextColumn(alignment="right") for s in SPLITS},
-    hide_index=True,
-    height="content",
-)
+held = [
+    [task.name, *(status_of(task, s).words if s in task.splits else DASH for s in SPLITS)]
+    for task in benchmark.tasks.values()
+]
+show.table(text_table("The data on this machine", ["Task", *map(str.capitalize, SPLITS)], held))
 st.caption(
-    "Training data is needed only by `glueboard baseline`, which downloads it. Every split is "
-    "checked against its declared size, and public labels against their fingerprint."
+    "You need training data only to train Glueboard's own baselines, which download it. Every "
+    "file is checked against the official size and labels."
 )
 
 if credited := [
@@ -43,19 +40,11 @@ if credited := [
     if (task.credit and task.trains_on == task.key) or task.diagnostic
 ]:
     st.subheader("Credit and terms", anchor=False)
-    st.table(
-        [
-            {
-                "Corpus": markdown(benchmark.unit_name(task.unit)),
-                "By": markdown(task.credit) or DASH,
-                "Terms": markdown(task.terms) or DASH,
-            }
-            for task in credited
-        ],
-        border="horizontal",
-        hide_index=True,
+    terms = [(benchmark.unit_name(t.unit), t.credit or DASH, t.terms or DASH) for t in credited]
+    show.table(
+        text_table("Credit and terms", ["Dataset", "By", "Terms"], terms, (0, 1, 2)), "terms"
     )
 if benchmark.citation:
     st.subheader("Citation", anchor=False)
-    st.caption("Cite the benchmark, and the corpora above that you use.")
+    st.caption("Cite the benchmark, and each dataset above that you use.")
     st.code(benchmark.citation, language=None, wrap_lines=True)

@@ -1,6 +1,7 @@
-"""Which phenomena does each model get wrong?"""
+"""Which kinds of example does each model get wrong?"""
 
 from collections.abc import Callable
+from statistics import fmean
 
 import streamlit as st
 
@@ -8,70 +9,76 @@ from glue_core import corpus
 from glue_core.analysis import diagnostics
 from glue_core.analysis.landscape import human_score
 from glue_core.store import with_seeds
-from glue_core.text import markdown, rounded
-from pages.parts import diagnostic_views, frame, widgets
+from glue_core.text import markdown, rounded, some_names
+from pages.parts import address, boards, controls, diagnostic_views, frame, parity_views, show
+from pages.parts.views import DiagnosticsView
 
 SHOWN = 30
 
-benchmark, own = frame.benchmark(), widgets.own_entries()
-if not benchmark.tagged:
-    st.info(
-        "No task of this benchmark has tag columns, which the heatmap is made from.",
-        icon=":material/info:",
+benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
+sets = {task.name: (task, runs) for task in (*benchmark.tagged, *parity_views.sets(benchmark))}
+if not sets:
+    show.info(
+        "This page needs examples that are sorted into categories, and this benchmark has none."
     )
-    st.stop()
-
-sets = {task.name: (task, own) for task in benchmark.tagged}
+    raise frame.StopPage
 if cited := frame.visitor().entries(benchmark, "paper-test"):
     sets["The paper's table"] = (benchmark.tagged[0], cited)
-readable = next(
-    (task.name for task in benchmark.tagged if task.has("dev") and corpus.holding(task, "dev")),
-    None,
+readable = (
+    name for name, (task, _) in sets.items() if task.has("dev") and corpus.holding(task, "dev")
 )
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    task, pool = widgets.switch("Set", sets, "set", readable)
-    able = diagnostics.diagnosable(pool, task)
-    if not task.diagnostic:  # dev and test hold other rows
-        able = [entry for entry in able if entry.split == able[0].split]
-    named = with_seeds(able)
-    everyone = (
-        f"All {len(able)} models"
-        if len(able) <= SHOWN
-        else f"The best {SHOWN} of {len(able):,} models"
-    )
-    entries = tuple(
-        widgets.several(
-            "Models", named, "models", placeholder=everyone, label_visibility="collapsed"
-        )
-        or able[:SHOWN]
-    )
-if not entries:
-    widgets.nothing_yet(
-        f"No run has answered {markdown(task.name)} yet. {markdown(task.description)}"
-    )
-    st.stop()
 
-best = diagnostics.diagnosable(entries, task)[0]
-score = diagnostics.samples(best, task)[diagnostics.OVERALL].mean
+top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+with top:
+    of_one_set = (*view.FILTERS, "models", "model", "beside", "show", "gap_to", "view", "outcome")
+    task, pool = controls.switch(view, "set", "Set", sets, next(readable, None), clears=of_one_set)
+if not task.tag_sets:
+    parity_views.draw(view, task)
+    raise frame.StopPage
+
+able = diagnostics.diagnosable(pool, task)
+if able and not task.diagnostic:  # dev and test have different examples
+    asked = (
+        e for name, e in with_seeds(able).items() if name in (view.model, *(view.models or ()))
+    )
+    split = next(asked, able[0]).split
+    able = [entry for entry in able if entry.split == split]
+named = with_seeds(able)
+if not view.models:
+    mine = boards.own(able)[:5]
+    best = [entry for entry in able if entry not in mine][: SHOWN - len(mine)]
+    view.models = (
+        tuple(e.name for e in able if e in best or e in mine or e.name == view.model) or None
+    )
+if not able and not view.models:
+    boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
+    raise frame.StopPage
+with top:
+    diagnostic_views.choose_models(view, able, SHOWN)
+entries = tuple(
+    controls.present(named, view.models or (), f"model with answers to {task.name} named")
+)
+if view.model and view.model not in named:
+    show.info(f"There is no model “{view.model}” with answers to {task.name} here.")
+if not entries:
+    raise frame.StopPage
+
+scores = {entry.name: fmean(entry.scores[task.key].values()) for entry in entries}
+highest = rounded(max(scores.values()))
+first = [name for name, score in scores.items() if rounded(score) == highest]
 human = human_score(benchmark, task.task_metrics)
 with st.container(gap=None):
     st.markdown(
-        f"**{markdown(best.name)}** does best on {markdown(task.name)}, with "
-        f"{markdown(task.measure)} **{rounded(score)}**"
-        + (f"; people score {human:.0f}." if human else "."),
-        help=(
-            "R3 is the Matthews correlation for three classes: 100 is perfect, 0 is chance or a "
-            "constant answer."
-        )
-        if task.measure == "R3"
-        else None,
+        f"{some_names(first, show.MARKDOWN)} {'do' if first[1:] else 'does'} best on "
+        f"{markdown(task.name)}, with {markdown(task.measure)} **{highest}**."
+        + (f" Humans score {human:.0f}." if human else "")
     )
-    st.caption(markdown(task.description))
+    show.notes([task.description, diagnostics.explanation(task)])
 
-views: dict[str, Callable[[], object]] = {
-    "Heatmap": lambda: diagnostic_views.heatmap(task, entries),
-    "Phenomenon": lambda: diagnostic_views.phenomenon(task, entries),
+tabs: dict[str, Callable[[], object]] = {
+    "Heatmap": lambda: diagnostic_views.heatmap(view, task, entries),
+    "Phenomenon": lambda: diagnostic_views.failures(view, task, entries, named),
 }
-if task.paired and not best.published:
-    views["Pairs"] = lambda: diagnostic_views.pairs(task, entries)
-widgets.tabs(views, "tab")
+if task.paired and not entries[0].published:
+    tabs["Pairs"] = lambda: diagnostic_views.pairs(task, entries)
+controls.tabs(view, tabs, {"Phenomenon": "One category", "Pairs": "Sentence order"})

@@ -5,46 +5,48 @@ import streamlit as st
 from glue_core import corpus
 from glue_core.analysis import examples
 from glue_core.analysis.board import answering
-from glue_core.scoring.outcomes import tolerance
 from glue_core.store import with_seeds
-from pages.parts import corpus_gate, example_list, frame, widgets
+from pages.parts import address, boards, controls, corpus_gate, example_list, frame, show
+from pages.parts.views import ExamplesView
 
-benchmark = frame.benchmark()
+benchmark, view = frame.benchmark(), address.current(ExamplesView)
 tasks = {task.name: task for task in benchmark.tasks.values()}
-readable = next(
-    (name for name, task in tasks.items() if task.has("dev") and corpus.holding(task, "dev")), None
-)
+readable = (name for name, task in tasks.items() if task.has("dev") and corpus.holding(task, "dev"))
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    task = widgets.select("Task", tasks, "from", readable, width=200)
-    able = answering(widgets.own_entries(), task)
+    of_one_task = (*view.FILTERS, "beside")
+    name = controls.select(
+        view, "task", "Task", tasks, next(readable, None), clears=of_one_task, width=170
+    )
+    task = controls.found(tasks, name, "task")
+    able = answering(boards.runs(), task)
     named = with_seeds(able)
-    chosen = widgets.several(
-        "Models",
-        named,
-        "models",
-        default=list(named)[:1],
-        max_selections=6,
-        placeholder="None: gold labels only",
+    view.models = tuple(named)[:1] if view.models is None else view.models
+    controls.several(
+        view, "models", "Models", named, clears=["confusion"], placeholder="None: true labels only"
     )
+    if view.beside:
+        controls.several(view, "beside", "Also show the answers of", named)
 
+kind = f"run with answers to {task.name} named"
+chosen, beside = (controls.present(named, names, kind) for names in (view.models, view.beside))
 split = chosen[0].split if chosen else "dev" if task.has("dev") else "test"
-if not task.diagnostic and any(entry.split != split for entry in chosen):
-    st.warning(
-        "Dev and test hold other examples. Choose models of one split.", icon=":material/warning:"
-    )
-    st.stop()
+if not task.diagnostic and any(entry.split != split for entry in (*chosen, *beside)):
+    show.info("Dev and test have different examples. Choose models that are all on one of them.")
+    raise frame.StopPage
 if not corpus_gate.has_labels(task, split):
-    st.stop()
+    raise frame.StopPage
 
 crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)
 outcomes = examples.outcomes(chosen, task, crowd)
-outcome = widgets.switch("Outcome", {name: name for name in outcomes}, "outcome")
-if outcome == examples.HARD_FOR_ALL:
+if view.outcome in ("Wrong", "Right", "Mixed") and view.outcome not in outcomes:
+    view.outcome = "All"  # too few models are chosen to tell
+if view.outcome == examples.HARD_FOR_ALL:
     st.caption(
         f"At least {examples.NEARLY_ALL:.0%} of {len(crowd)} runs get these wrong. Some are "
         "hard, and some may be errors in the labels."
     )
-elif task.kind == "regression" and chosen:
-    st.caption(f"An answer is wrong here if it is more than {tolerance(task):g} from gold.")
-example_list.browse(task, split, chosen, outcomes[outcome]())
+labels = {"Wrong": "All are wrong", "Right": "All are right", "Mixed": "Some are wrong"}
+example_list.browse(
+    view, task, split, chosen, outcomes, labels=labels if chosen[1:] else {}, beside=beside
+)

@@ -1,4 +1,4 @@
-"""Where does one model fail, and is that unusual?"""
+"""How does one model score, where does it fail, and is that unusual?"""
 
 from collections.abc import Callable
 
@@ -7,44 +7,74 @@ import streamlit as st
 from glue_core.analysis.board import overall
 from glue_core.analysis.verdict import standing
 from glue_core.export.report import report_html
-from glue_core.store import with_seeds
-from glue_core.text import file_stem, markdown
-from pages.parts import frame, model_views, widgets
+from glue_core.store import metadata, with_seeds
+from glue_core.text import file_stem
+from pages.parts import (
+    address,
+    averages,
+    boards,
+    controls,
+    frame,
+    model_views,
+    published_views,
+    show,
+)
+from pages.parts.views import CompareView, ModelView
 
-benchmark, own = frame.benchmark(), widgets.own_entries()
-if not own:
-    widgets.nothing_yet("This page explains a run, and there is none yet.")
-    st.stop()
+benchmark, view, runs = frame.benchmark(), address.current(ModelView), boards.runs()
+default = next(iter([*boards.own(runs), *runs]), None)
+if not (view.model or view.board) and default:
+    view.model = default.name
+of_one_model = ("view", "task", "keyword", "shortest", "longest")
+key, entries = boards.choose(view, "dev", [view.model], clears=["model", *of_one_model])
+named = with_seeds([*(e for e in runs if e.split == key), *(e for e in entries if e.published)])
+if not named and not view.model:
+    boards.nothing_yet("This page explains one model, and this board has none yet.")
+    raise frame.StopPage
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    entry = widgets.select("Run or group", with_seeds(own), "run", width=360)
-    st.download_button(
-        "Report",
-        lambda: report_html(entry, own, list(benchmark.tasks.values())),
-        f"{file_stem(entry.name)}-report.html",
-        "text/html",
-        icon=":material/download:",
-        on_click="ignore",
-        help="These findings and charts as one file that opens offline. It takes a few seconds.",
+with st.container(horizontal=True, vertical_alignment="center"):
+    name = controls.select(
+        view, "model", "Model", named, clears=["task"], label_visibility="collapsed", width=360
+    )
+    advice = "It may have been renamed or deleted, or be on another board. Choose another above."
+    entry = controls.found(named, name, "model", advice)
+    if not entry.published:
+        st.download_button(
+            "Report",
+            lambda: report_html(entry, runs, list(benchmark.tasks.values())),
+            f"{file_stem(entry.name)}-report.html",
+            "text/html",
+            icon=":material/download:",
+            on_click="ignore",
+            help="All findings and charts, as one file that opens offline. It takes a few seconds.",
+        )
+    row = next(one for one in entries if entry in (one, *one.seeds))
+    compare = CompareView(benchmark=view.benchmark, board=view.board, a=entry.name)
+    show.links(
+        {
+            "See it on the board": averages.board_for(row, view.board).link(),
+            "Compare it": compare.link(),
+        },
+        width="content",
     )
 
-with st.container(gap=None):
-    st.markdown(standing(overall(entry), widgets.MARKDOWN))
-    if entry.notes:
-        st.caption(markdown(" ".join(entry.notes)))
+if entry.published:
+    view.view = ""
+    published_views.draw(view, entry, entries)
+    raise frame.StopPage
 
-model_views.facts(entry)
+with st.container(gap="xxsmall"):
+    st.markdown(standing(overall(entry), show.MARKDOWN))
+    show.facts({key: metadata.shown(value) for key, value in entry.columns.items()})
+    show.notes(entry.notes)
 
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}
-views: dict[str, Callable[[], object]] = {"Scores": lambda: model_views.scores(entry)}
+tabs: dict[str, Callable[[], object]] = {
+    "Findings": lambda: model_views.overview(view, entry, tasks)
+}
 if tasks:
-    views = {
-        "Findings": lambda: model_views.findings(entry, tasks),
-        "By task": lambda: model_views.by_task(entry, tasks),
-        "Slices": lambda: model_views.slices(entry, tasks),
-    }
-else:
-    st.caption(
-        "There is no more to show: its scores are self-reported, or scored on hidden labels."
-    )
-widgets.tabs({**views, "About": lambda: model_views.about(entry)})
+    tabs["By task"] = lambda: model_views.by_task(view, entry, tasks)
+    tabs["Slices"] = lambda: model_views.slices(view, entry, tasks)
+tabs["About"] = lambda: model_views.about(entry)
+view.view = "Findings" if view.view == "Scores" else view.view  # release 1.0.0 had both
+controls.tabs(view, tabs, {"Findings": "Overview", "Slices": "By kind of example"})

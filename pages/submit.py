@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from pages.parts import frame, submit_views, widgets
+from pages.parts import address, controls, frame, own_runs, submit_views
+from pages.parts.views import SubmitView
 
-benchmark = frame.benchmark()
+benchmark, view = frame.benchmark(), address.current(SubmitView)
 if not frame.visitor().may_submit:
     st.info(
-        "Submitting here needs a team's token. Ask this board's host for one, then sign in above.",
+        "To submit here, you need a team's token. Ask this board's host for one, then sign in "
+        "above.",
         icon=":material/key:",
     )
-    st.caption(
-        "From a terminal: `glueboard submit PATH --to URL`, with the token in `GLUEBOARD_TOKEN`."
-    )
-    st.stop()
+    raise frame.StopPage
 
-widgets.tabs(
+controls.tabs(
+    view,
     {
-        "Add a run": lambda: submit_views.add(benchmark),
-        "Your runs": lambda: submit_views.manage(benchmark),
-    }
+        "Add a run": lambda: submit_views.add(view, benchmark),
+        "Your runs": lambda: own_runs.manage(view, benchmark),
+    },
 )

@@ -68,11 +68,12 @@ def chromium():
             browser.close()
 
 
-def local_page(browser):
+def local_page(browser, width=1280, height=900):
     """A page whose requests to any other host are stopped, and listed in `page.strayed`."""
-    page = browser.new_page(viewport={"width": 1280, "height": 1800})
+    page = browser.new_page(viewport={"width": width, "height": height})
     page.set_default_timeout(30_000)
-    page.strayed = []
+    page.strayed, page.faults = [], []
+    page.on("pageerror", lambda error: page.faults.append(error))
 
     def stop(route):
         page.strayed.append(route.request.url)
@@ -85,3 +86,8 @@ def local_page(browser):
 def settle(page):
     page.wait_for_selector("[data-testid='stElementContainer']", state="attached")
     page.wait_for_selector(IDLE)
+
+
+def drawn(page):
+    """Wait until the page shows the view of its address, and the address is whole."""
+    page.wait_for_selector(f"html[data-view='drawn'] {IDLE}")

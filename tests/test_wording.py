@@ -6,8 +6,7 @@ import re
 from glue_core import paths
 
 ROOT = paths.resources()
-# A whole command, or another tool's flag, is the same advice everywhere.
-COMMANDS = re.compile(r"`glueboard [^`]*(`|$)|--log_samples")
+HARNESS_FLAG = "--log_samples"  # another tool's, which is the same advice everywhere
 
 
 def flags_in(source):
@@ -15,7 +14,11 @@ def flags_in(source):
     commands = [n for n in nodes if isinstance(n, ast.keyword) and n.arg == "command"]
     as_data = {part for command in commands for part in ast.walk(command)}
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in as_data]
-    return [t for t in texts if isinstance(t, str) and re.search(r"--[a-z]", COMMANDS.sub("", t))]
+    return [
+        t
+        for t in texts
+        if isinstance(t, str) and re.search(r"--[a-z]", t.replace(HARNESS_FLAG, ""))
+    ]
 
 
 def test_no_message_of_the_core_or_the_pages_names_a_flag():

@@ -11,7 +11,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.metrics import METRICS
 from glue_core.notices import fix
 from glue_core.store import Entry
-from glue_core.text import items, listed
+from glue_core.text import counted, items, listed
 
 TaskMetric = tuple[str, str]  # a task and one of its metrics
 Method = Literal["mean", "rank", "rescaled"]
@@ -19,7 +19,7 @@ Summary = Literal["mean", "median"]
 METHODS: dict[Method, str] = {
     "mean": "Mean score",
     "rank": "Mean rank",
-    "rescaled": "Rescaled from floor",
+    "rescaled": "Gain over the majority class",
 }
 
 
@@ -54,8 +54,8 @@ class Part:
         return names[0] if len(names) == 1 else f"mean of {listed(names)}"
 
     @property
-    def short(self) -> str:
-        """The metrics for a narrow heading, such as `F1/acc`."""
+    def metric_names(self) -> str:
+        """The metrics in short, such as `F1/acc`."""
         tasks = self.benchmark.tasks
         names = (
             tasks[key].metric_names.get(metric)
@@ -64,6 +64,19 @@ class Part:
             for key, metric in self.metrics
         )
         return "/".join(dict.fromkeys(names))
+
+    @property
+    def short(self) -> str:
+        """What its numbers are, for a narrow heading: `F1/acc`, or `m/mm acc` for MNLI."""
+        if len(self.tasks) == 1:
+            return self.metric_names
+        sections = "/".join(task.name.removeprefix(f"{self.name}-") for task in self.tasks)
+        return f"{sections} {self.metric_names}"
+
+    @property
+    def lowest(self) -> float:
+        """The lowest score that its metrics allow."""
+        return fmean(METRICS[metric].lowest for _, metric in self.metrics)
 
     def floor(self, split: str) -> float:
         """The majority class's score. Where the split's labels are private, that on dev."""
@@ -93,19 +106,40 @@ class Average:
         )
 
     @property
-    def title(self) -> str:
+    def heading(self) -> tuple[str, str]:
+        """What a reader is told that the score is, in two parts: `Average`, `of 8 tasks`."""
         if self.official:
-            return f"{self.benchmark.name} score"
-        return {"mean": "Partial mean", "rank": "Mean rank", "rescaled": "Rescaled mean"}[
-            self.method
-        ]
+            return self.benchmark.name, "score"
+        if len(self.parts) == 1 and self.method == "mean":
+            return self.parts[0].name, "score"
+        tasks = counted(len(self.parts), "task")
+        if self.method == "rank":
+            return "Mean rank", f"on {tasks}"
+        weighted = len({part.weight for part in self.parts}) > 1
+        kind = "Weighted average" if weighted else "Average"
+        return "Rescaled average" if self.method == "rescaled" else kind, f"of {tasks}"
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.heading)
+
+    @property
+    def phrase(self) -> str:
+        """The title, for the middle of a sentence."""
+        return self.title if self.heading[1] == "score" else self.title.lower()
+
+    @property
+    def key(self) -> str:
+        """Its name in JSON and CSV, where programs look for it."""
+        kinds = {"mean": "Partial mean", "rank": "Mean rank", "rescaled": "Rescaled mean"}
+        return self.title if self.official else kinds[self.method]
 
     @property
     def contents(self) -> str:
         """Its parts, in words."""
-        return "; ".join(
-            f"{part.name}: {part.measure}"
-            + ("" if part.weight == 1 else f", weight {part.weight:g}")
+        return ", ".join(
+            f"{part.name} ({part.measure}"
+            + (")" if part.weight == 1 else f", weight {part.weight:g})")
             for part in self.parts
         )
 
@@ -135,7 +169,7 @@ def presets(benchmark: Benchmark) -> dict[str, Preset]:
     tasks = [task for unit in benchmark.scored.values() for task in unit]
     official = Preset(
         name="Official",
-        description=f"The {benchmark.name} score: the mean within each task, then over all tasks.",
+        description=f"The {benchmark.name} score. Every task counts equally.",
         tasks={task.key: () for task in tasks},
     )
     types = {
@@ -210,15 +244,32 @@ def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) ->
     return by_unit
 
 
+def usual_metrics(benchmark: Benchmark) -> dict[str, tuple[TaskMetric, ...]]:
+    """For each unit, what a published score counts as if its source names no metric."""
+    lenient = (key for key, preset in benchmark.presets.items() if preset.lenient)
+    return {part.unit: part.metrics for key in lenient for part in average_of(benchmark, key).parts}
+
+
+def between(
+    a: Entry,
+    b: Entry,
+    tasks: str | Sequence[str] | None = None,
+    *,
+    metrics: Mapping[str, tuple[TaskMetric, ...]] | None = None,
+    weights: Mapping[str, float] | None = None,
+) -> Average:
+    """Every task, each on a metric on which a published score without a named one counts too."""
+    usual, unnamed = usual_metrics(a.benchmark), {*a.unnamed, *b.unnamed}
+    narrowed = {unit: usual[unit] for unit in unnamed & usual.keys()}
+    average = average_of(
+        a.benchmark, tasks=tasks, metrics={**narrowed, **(metrics or {})}, weights=weights
+    )
+    return replace(average, lenient=bool(narrowed))
+
+
 def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetric, ...]]:
     """For each unit that an entry has anything of, the metrics that let it be ranked."""
-    held = {}
-    plain = {
-        p.unit: p.metrics
-        for key, s in benchmark.presets.items()
-        if s.lenient
-        for p in average_of(benchmark, key).parts
-    }
+    held, plain = {}, usual_metrics(benchmark)
     for unit in benchmark.scored:
         every = unit_metrics(benchmark, unit)
         own = tuple(f for f in every if f[1] in entry.scores.get(f[0], {}))

@@ -17,6 +17,7 @@ from glue_core.predictions import Floats
 from glue_core.scoring import Interval
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
+from glue_core.text import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,8 @@ class Row:
         parts = [replace(p, weight=w) for p, w in zip(self.average.parts, weights, strict=True)]
         mean, scale = sample(self.entry, replace(self.average, parts=tuple(parts))), sum(weights)
         draws = None if mean.draws is None else (mean.draws * scale + offset).astype(np.float32)
-        return Sample(tuple(seed * scale + offset for seed in mean.seeds), draws)
+        seeds = tuple(seed * scale + offset for seed in mean.seeds)
+        return Sample(seeds, draws, mean.lowest * scale + offset)
 
     @cached_property
     def interval(self) -> Interval | None:
@@ -70,9 +72,10 @@ class Board:
 
     def matching(self, search: str) -> list[Row]:
         """The rows whose name or team holds these words."""
-        wanted = search.strip().casefold()
+        wanted = " ".join(search.casefold().split())
+        texts = (f"{row.entry.name} {row.entry.info.team or ''}".casefold() for row in self.rows)
         return [
-            r for r in self.rows if wanted in f"{r.entry.name} {r.entry.info.team or ''}".casefold()
+            r for r, text in zip(self.rows, texts, strict=True) if wanted in " ".join(text.split())
         ]
 
 
@@ -84,6 +87,7 @@ class Point(NamedTuple):
     value: float | None
     interval: Interval | None
     unnamed: bool = False
+    note: str = ""
 
 
 @lru_cache(maxsize=16)
@@ -91,7 +95,7 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     """Best first. Entries that lack a part follow, unranked, the most complete first."""
     if len(average.parts) > 1 and (own := [p for p in average.parts if not p.tasks[0].in_score]):
         raise InputError(
-            f"{own[0].name} is a diagnostic set, which never counts toward a mean of tasks.",
+            f"{own[0].name} is a diagnostic set, which never counts toward an average.",
             fix("To rank by it alone,", tasks=own[0].unit),
         )
     cells = [[average.value(entry, part) for part in average.parts] for entry in entries]
@@ -166,13 +170,13 @@ def on_one_part(entries: Sequence[Entry], average: Average, split: str) -> list[
     return points
 
 
-def by_task(entry: Entry) -> list[Point]:
-    """An entry's score on each task that it has whole."""
-    return [
-        point._replace(name=entry.benchmark.tasks[key].name)
-        for key in entry.scores
-        for point in on_one_part([entry], average_of(entry.benchmark, tasks=[key]), entry.split)
-    ]
+def on_task(entry: Entry, task: Task) -> Point:
+    """A run's or a group's score on a task that it has, even if only in part."""
+    scored = entry.on(task)
+    whole = on_one_part([entry], average_of(entry.benchmark, tasks=[task.key]), entry.split)
+    interval = whole[0].interval if whole else scored.interval
+    metrics = listed(map(task.metric_name, scored.metrics))
+    return Point(task.name, entry.kind, scored.score, interval, note=metrics)
 
 
 @lru_cache(maxsize=8)

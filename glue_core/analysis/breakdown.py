@@ -7,22 +7,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glue_core.analysis import examples
+from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.features import Mask, features
 from glue_core.benchmark import Task
 from glue_core.predictions import Floats
 from glue_core.scoring.outcomes import tolerance
 from glue_core.scoring.resample import measure, wilson
 from glue_core.store import Entry
+from glue_core.text import rounded
 
 BINS = 10
+MOST_CLASSES = 12  # of a confusion matrix
 
 
 def rightness(task: Task) -> str:
     """What the share of right rows is called."""
     if task.kind == "regression":
-        return f"share within {tolerance(task):g} of gold"
+        return f"share within {tolerance(task):g} of the true score"
     return "exact match" if task.kind == "text" else "accuracy"
+
+
+def what_counts_as_right(task: Task) -> str:
+    """A sentence, where that is not plain."""
+    if task.kind != "regression":
+        return ""
+    return (
+        f"On {task.name}, an answer counts as right if it is within {tolerance(task):g} of the "
+        "true score."
+    )
 
 
 def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
@@ -56,6 +68,26 @@ def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
     return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
 
 
+def confusion(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> pd.DataFrame:
+    """A row for each cell of the confusion matrix; of many classes, the most confused ones."""
+    counts, cells = np.array(diagnostics.part_of(entry, task, category).confusion), []
+    if counts.size:
+        errors = counts.sum(axis=1) + counts.sum(axis=0)[:-1] - 2 * counts.diagonal()
+        shown = sorted(np.argsort(-errors, kind="stable")[:MOST_CLASSES])
+        answers = [*task.labels, "invalid"]
+        cells = [
+            (
+                answers[i],
+                answers[j],
+                round(float(counts[i, j]), 1),
+                counts[i, j] / max(counts[i].sum(), 1),
+            )
+            for i in shown
+            for j in [*shown, *([-1] if counts[:, -1].any() else [])]
+        ]
+    return pd.DataFrame(cells, columns=["gold", "prediction", "rows", "share"])
+
+
 def scatter(entry: Entry, task: Task) -> pd.DataFrame:
     """A regression task's gold values, predictions and residuals; of a group, its first seed's."""
     answers = entry.predictions(task)[0]
@@ -85,6 +117,14 @@ def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
     bins = grouped.mean().assign(n=grouped.size()).reset_index(drop=True)
     error = np.average((bins["confidence"] - bins["accuracy"]).abs(), weights=bins["n"])
     return bins, float(error)
+
+
+def miscalibration(error: float) -> str:
+    """The expected calibration error, in words."""
+    return (
+        f"On average, its confidence is {rounded(error)} points away from its accuracy "
+        "(the expected calibration error)."
+    )
 
 
 def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:

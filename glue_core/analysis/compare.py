@@ -63,6 +63,12 @@ class Comparison:
         return [*self.tasks.values(), *filter(None, [self.overall])]
 
     @property
+    def main(self) -> Gap:
+        """The gap that the verdict is about: on the average, or else on the first task."""
+        known = [g for g in self.tasks.values() if g.difference is not None]
+        return self.overall or (known or self.gaps)[0]
+
+    @property
     def answered(self) -> list[Task]:
         """The compared tasks for which both have predictions."""
         keys = (key for key in self.tasks if self.a.answered(key) and self.b.answered(key))
@@ -94,17 +100,16 @@ def compare(
     check_draws(draws, seed)
     if a.split != b.split and all(_depends_on_split(entry, average) for entry in (a, b)):
         raise InputError(
-            f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The splits hold other "
-            "examples, and other balances of labels, so their scores cannot be compared. "
-            "Score both on one split."
+            f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The two splits have "
+            "different examples, so their scores cannot be compared. Score both on one split."
         )
     gaps: dict[str, Gap] = {}
     exact: dict[str, _Exact] = {}
     counted: list[Part] = []
-    for part in filter(None, (_shared(a, b, average, part) for part in average.parts)):
+    for part in shared_parts(a, b, average):
         pieces = _pieces(a, b, part)
         for key, piece in pieces.items():
-            if (pair := _exact(a, b, piece, draws, seed)) is not None:
+            if (pair := _exact(a, b, replace(piece, weight=1.0), draws, seed)) is not None:
                 exact[key] = pair
             gaps[key] = _task_gap(a, b, replace(average, parts=(piece,)), pair)
         whole = all(gaps[key].difference is not None and not gaps[key].partial for key in pieces)
@@ -112,8 +117,8 @@ def compare(
             counted.append(part)
     if not gaps:
         raise InputError(
-            f"'{a.name}' and '{b.name}' have no scored task and metric in common among those "
-            "chosen. Add the missing tasks to one of them, or choose other tasks."
+            f"'{a.name}' and '{b.name}' have no scored task and metric in common here. "
+            "Choose other tasks, or add the missing tasks to one of them."
         )
     # The project's own probe suite is no part of the benchmark, so it is corrected apart.
     tasks = average.benchmark.tasks
@@ -121,8 +126,14 @@ def compare(
     adjusted = dict(zip(together, holm([gaps[key].p for key in together]), strict=True))
     gaps = {key: replace(g, p_adjusted=adjusted.get(key, g.p)) for key, g in gaps.items()}
     shared = replace(average, parts=tuple(counted))
-    overall = _overall(a, b, shared, exact) if len(counted) > 1 else None
+    # One unit has an average too, if it has several sections.
+    several = sum(len(_pieces(a, b, part)) for part in counted) > 1
+    overall = _overall(a, b, shared, exact) if several else None
     return Comparison(a, b, shared, gaps, overall, draws, seed)
+
+
+def shared_parts(a: Entry, b: Entry, average: Average) -> list[Part]:
+    return list(filter(None, (_shared(a, b, average, part) for part in average.parts)))
 
 
 def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
@@ -195,6 +206,7 @@ def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
     }
 
 
+@lru_cache(maxsize=128)
 def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | None:
     task, metrics = piece.tasks[0], [metric for _, metric in piece.metrics]
     if (found := aligned(a, b, task)) is None:

@@ -21,6 +21,7 @@ class SliceGap:
     task: Task
     slice: Slice
     n: int
+    wrong: int  # how many of those the model fails; a group, in at least half of its seeds
     inside: float
     outside: float
     other_inside: float | None  # of what the model is measured against
@@ -56,6 +57,7 @@ def slice_gaps(
             task,
             found.slice,
             int(found.inside.sum()),
+            int((errors[found.inside] >= 0.5).sum()),
             100 * float(errors[found.inside].mean()),
             100 * float(errors[found.outside].mean()),
             None if other is None else 100 * float(other[found.inside].mean()),

@@ -12,6 +12,7 @@ import pandas as pd
 from glue_core.analysis.inference import Sample, gap, interval_of
 from glue_core.benchmark import Task
 from glue_core.corpus import tags
+from glue_core.metrics import METRICS
 from glue_core.predictions import Floats
 from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore
 from glue_core.scoring.resample import defined
@@ -19,6 +20,10 @@ from glue_core.store import Entry
 from glue_core.text import first_few
 
 OVERALL = tags.ALL
+COMPARE_WITHIN = (
+    "Compare models within one category. Scores in different categories are not comparable, "
+    "because each has its own mix of labels."
+)
 View = Literal["score", "accuracy", "gap"]
 
 COLUMNS = [
@@ -62,7 +67,8 @@ def samples(entry: Entry, task: Task) -> dict[str, Sample]:
     whole = entry.draws({f"{task.key}/{metric}": 1 / len(task.metrics) for metric in task.metrics})
 
     def sample(parts: Sequence[TaskScore | CategoryScore], drawn: Floats | None) -> Sample:
-        return Sample(tuple(math.nan if p.score is None else p.score for p in parts), drawn)
+        scores = tuple(math.nan if part.score is None else part.score for part in parts)
+        return Sample(scores, drawn, lowest(task))
 
     return {OVERALL: sample(seeds, whole)} | {
         name: sample([seed.categories[name] for seed in seeds], draws.get(name))
@@ -70,11 +76,23 @@ def samples(entry: Entry, task: Task) -> dict[str, Sample]:
     }
 
 
+def explanation(task: Task) -> str:
+    """What a diagnostic set's score is, where its name does not say."""
+    if task.measure != "R3":
+        return ""
+    return "R3 is the Matthews correlation for three classes: 100 is perfect, and 0 is guessing."
+
+
+def lowest(task: Task) -> float:
+    """The lowest score that the task allows."""
+    return fmean(METRICS[metric].lowest for metric in task.metrics)
+
+
 def pooled(others: Sequence[Sample]) -> Sample:
     """Several entries' mean, as a fixed mark to be measured against."""
     draws = [other.draws for other in others if other.draws is not None]
     mean = np.mean(draws, axis=0) if len(draws) == len(others) else None
-    return Sample((fmean(other.mean for other in others),), mean)
+    return Sample((fmean(other.mean for other in others),), mean, others[0].lowest)
 
 
 def part_of(entry: Entry, task: Task, category: str = OVERALL) -> TaskScore | CategoryScore:
@@ -163,7 +181,7 @@ def _without(whole: Sample, own: Sample, count: int) -> Sample | None:
     draws = None
     if whole.draws is not None and own.draws is not None:
         draws = (whole.draws * count - own.draws) / (count - 1)
-    return Sample(((whole.mean * count - own.mean) / (count - 1),), draws)
+    return Sample(((whole.mean * count - own.mean) / (count - 1),), draws, own.lowest)
 
 
 def _facts(entries: Sequence[Entry], task: Task) -> dict[str, dict[str, Any]]:

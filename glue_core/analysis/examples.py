@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.analysis.features import Mask, Slice, features
+from glue_core.analysis.guessing import is_collapsed
+from glue_core.analysis.slices import second_half
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold, tags
 from glue_core.errors import CorpusMissingError, InputError, unknown
+from glue_core.notices import fix
 from glue_core.predictions import INVALID, Floats, Predictions
-from glue_core.scoring.cautions import NEARLY_CONSTANT
 from glue_core.scoring.outcomes import is_right
 from glue_core.store import Entry, Run
 
@@ -31,6 +33,7 @@ class Filter:
     text: str = ""
     length: tuple[int, int] | None = None  # in words
     confusion: tuple[int, int] | None = None  # gold, and the entry's answer
+    held_out: bool = False  # only the half on which slices are tested
 
 
 def labels_of(task: Task, split: str) -> Gold:
@@ -38,10 +41,13 @@ def labels_of(task: Task, split: str) -> Gold:
     if gold is not None:
         return gold
     if corpus.is_hidden(task, split) or not task.split(split).public:
-        raise InputError(f"The labels of {task.name} {split} are private, so it has no examples.")
+        raise InputError(
+            f"The labels of {task.name} {split} are private, so its examples cannot be shown."
+        )
     raise CorpusMissingError(
-        f"The examples of {task.name} are not on this machine. Get them with `glueboard data "
-        "fetch` or `glueboard data import PATH`."
+        f"The examples of {task.name} are not on this machine.",
+        fix("To download them,", command="data fetch"),
+        fix("Or, if you have a copy,", command="data import PATH"),
     )
 
 
@@ -92,14 +98,6 @@ def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
     return [entry for entry in whole if not is_collapsed(entry, task)]
 
 
-def is_collapsed(entry: Entry, task: Task) -> bool:
-    """Whether, in every seed, nearly all answers are one class, or all are one number."""
-    seeds = [seed.on(task) for seed in entry.seeds]
-    if task.kind != "classification":
-        return all(one.score is None for one in seeds)
-    return all(np.sum(one.confusion, axis=0).max() >= NEARLY_CONSTANT * one.n for one in seeds)
-
-
 def outcomes(
     entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = ()
 ) -> dict[str, Callable[[], Any]]:
@@ -131,6 +129,15 @@ def confusions(entry: Entry, task: Task) -> dict[str, tuple[int, int]]:
     }
 
 
+def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
+    """The minimal pairs whose examples do not get one answer; of a group, from half its seeds."""
+    gold = labels_of(task, entry.split)
+    seeds = (spread_out(p, p.values, len(gold.labels), np.nan) for p in entry.predictions(task))
+    pairs = pd.DataFrame(dict(enumerate(seeds))).groupby(gold.clusters)
+    broken = (pairs.nunique() > 1).mean(axis=1) >= 0.5
+    return [np.asarray(pairs.indices[pair]) for pair in broken.index[broken]]
+
+
 def hard_for_all(entries: Sequence[Entry], task: Task) -> Mask:
     """Rows that nearly every entry gets wrong: candidates for errors in the labels."""
     return np.asarray(np.mean([errors(entry, task) for entry in entries], axis=0) >= NEARLY_ALL)
@@ -145,9 +152,11 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
         described = features(task, split)
         mask &= described.mask(wanted.slice)
         if wanted.text:
-            mask &= described.text.str.contains(wanted.text, case=False, regex=False).to_numpy()
+            mask &= described.containing(wanted.text)
         if wanted.length:
             mask &= (described.words >= wanted.length[0]) & (described.words <= wanted.length[1])
+    if wanted.held_out:
+        mask &= second_half(len(mask), gold.clusters)
     if wanted.confusion and entry:
         label, answer = wanted.confusion
         said = [spread_out(p, p.values == answer, len(mask), 0) for p in entry.predictions(task)]

@@ -1,5 +1,6 @@
 """What can be said of each row without a model: its words, length, overlap, negation and so on."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -22,7 +23,8 @@ Mask = NDArray[np.bool_]
 
 MIN_ROWS = 20  # of a slice that is worth a search
 MOST_VALUES = 30  # of a facet, such as the gold label
-_NOT_A_WORD = r"[^\pL\pM\pN\s]+"
+_LETTERS = r"\pL\pM\pN"
+_NOT_A_WORD = rf"[^{_LETTERS}\s]+"
 # `t` is what remains of n't, however the corpus spaces it.
 _NEGATIONS = (
     "no",
@@ -58,6 +60,7 @@ class Features:
     vocabulary: dict[str, int]
     occurrences: "csr_array[np.float64]"  # words by rows
     facets: dict[str, dict[str, Mask]]  # such as length, each with its features
+    phrases: dict[str, str]  # each feature in plain words
     slices: tuple[Slice, ...]  # the candidates of a search
     members: "csr_array[np.float64]"  # candidates by rows
 
@@ -66,15 +69,30 @@ class Features:
         return {name: mask for facet in self.facets.values() for name, mask in facet.items()}
 
     def mask(self, chosen: Slice) -> Mask:
-        """A `word` of several words asks for all of them."""
         mask = np.ones(len(self.words), bool)
-        for word in _split(pa.array([chosen.word]))[0].as_py():
-            if word:
-                place = self.vocabulary.get(word)
-                mask &= place is not None and self.occurrences[[place]].toarray()[0] > 0
+        if chosen.word:
+            mask &= self.containing(chosen.word, whole_words=True)
         for name in chosen.features:
             mask &= self.named[name]
         return mask
+
+    def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
+        """The rows with this very text, whatever its letter case and the width of its spaces."""
+        if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
+            return np.asarray(self.occurrences[[place]].toarray()[0] > 0)
+        words = typed.split()
+        pattern = r"[^\S\n]+".join(map(re.escape, words))
+        if whole_words and words:
+            before = rf"(^|[^{_LETTERS}])" if words[0][0].isalnum() else ""
+            after = rf"($|[^{_LETTERS}])" if words[-1][-1].isalnum() else ""
+            pattern = before + pattern + after
+        found = pc.match_substring_regex(pa.array(self.text), pattern, ignore_case=True)
+        return np.asarray(found)
+
+    def describe(self, chosen: Slice) -> str:
+        """What follows `examples` in a sentence, such as `that contain a negation`."""
+        word = [f"that contain “{chosen.word}”"] if chosen.word else []
+        return " and ".join([*word, *(self.phrases[name] for name in chosen.features)])
 
 
 def features(task: Task, split: str) -> Features:
@@ -108,24 +126,35 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     def having(flags: list[bool]) -> Mask:
         return np.asarray(np.array(flags, float) @ occurrences > 0)
 
-    facets = {"Length": _bands(lengths, "{} words")}
+    facets: dict[str, dict[str, Mask]] = {}
+    phrases: dict[str, str] = {}
+
+    def add(facet: str, name: str, phrase: str, values: dict[str, Mask]) -> None:
+        """A feature for each value. Its name is what addresses and JSON hold."""
+        for value, mask in values.items():
+            facets.setdefault(facet, {})[name.format(value)] = mask
+            phrases[name.format(value)] = phrase.format(value)
+
+    add("Length", "{} words", "that have {} words", _bands(lengths))
     if len(held) > 1:
         shared = (held[0] * held[-1]).sum(axis=0) / np.maximum(held[-1].sum(axis=0), 1)
-        facets["Word overlap"] = _bands(np.rint(100 * shared), "{}% overlap")
+        overlap = _bands(np.rint(100 * shared))
+        add("Word overlap", "{}% overlap", "that share {}% of their words", overlap)
     negated = having([word in _NEGATIONS for word in vocabulary])
+    add("Negation", "{} negation", "that contain {} negation", {"a": negated, "no": ~negated})
     numbered = having([word[:1].isdigit() for word in vocabulary])
-    facets["Negation"] = {"a negation": negated, "no negation": ~negated}
-    facets["Numbers"] = {"a number": numbered, "no number": ~numbered}
+    add("Numbers", "{} number", "that contain {} number", {"a": numbered, "no": ~numbered})
     labels = frame["label"].to_numpy()
     if task.kind == "regression":
-        facets["Gold label"] = _bands(labels, "gold {}")
+        add("Gold label", "gold {}", "whose true score is {}", _bands(labels))
     elif task.labels:
         commonest = sorted(np.argsort(-np.bincount(labels), kind="stable")[:MOST_VALUES])
-        facets["Gold label"] = {f"gold {task.labels[i]}": labels == i for i in commonest}
+        classes = {task.labels[i]: labels == i for i in commonest}
+        add("Gold label", "gold {}", "whose true label is “{}”", classes)
     if "genre" in frame:
-        genres = frame["genre"]
-        named = sorted(set(genres))[:MOST_VALUES]
-        facets["Genre"] = {f"genre {genre}": (genres == genre).to_numpy() for genre in named}
+        named = sorted(set(frame["genre"]))[:MOST_VALUES]
+        genres = {genre: (frame["genre"] == genre).to_numpy() for genre in named}
+        add("Genre", "genre {}", "whose genre is {}", genres)
     facets = {
         name: kept
         for name, facet in facets.items()
@@ -147,6 +176,7 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         vocabulary={word: i for i, word in enumerate(vocabulary)},
         occurrences=occurrences,
         facets=facets,
+        phrases=phrases,
         slices=(*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in combined)),
         members=sparse.vstack([occurrences[common], masks], format="csr", dtype=np.float64),
     )
@@ -160,15 +190,11 @@ def _split(texts: Any) -> Any:
     )
 
 
-def _bands(values: NDArray[Any], pattern: str) -> dict[str, Mask]:
+def _bands(values: NDArray[Any]) -> dict[str, Mask]:
     """Quartiles, each named by its lowest and highest value."""
     band = np.searchsorted(np.unique(np.quantile(values, [0.25, 0.5, 0.75])), values)
-    masks = (band == i for i in np.unique(band))
-    return {
-        pattern.format(
-            "–".join(
-                dict.fromkeys(f"{round(end, 2):g}" for end in (values[m].min(), values[m].max()))
-            )
-        ): m
-        for m in masks
-    }
+    bands = {}
+    for mask in (band == i for i in np.unique(band)):
+        ends = (f"{round(end, 2):g}" for end in (values[mask].min(), values[mask].max()))
+        bands["–".join(dict.fromkeys(ends))] = mask
+    return bands

@@ -6,34 +6,56 @@ from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.analysis import diagnostics, examples
+from glue_core.analysis.average import Part
 from glue_core.analysis.contrast import SliceGap, slice_gaps
-from glue_core.analysis.features import Slice
+from glue_core.analysis.features import features
+from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder
 from glue_core.analysis.inference import Sample, benjamini_hochberg, gap, significant
 from glue_core.benchmark import Task
+from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
-from glue_core.text import counted, rounded, span
+from glue_core.text import counted
 
 PEERS = 5
+MOST_SHOWN = 5
+RIGHT = "Answered correctly (%)"
 
 
 @dataclass(frozen=True)
 class Finding:
     task: Task
-    subject: str  # the sentence up to its numbers
-    detail: str
+    title: str
+    detail: str  # it counts the examples that `rows` gives
     behind: bool
-    category: str = ""
-    slice: Slice = field(default_factory=Slice)
+    measure: str = ""  # what the bars show; more is better
+    bars: tuple[tuple[str, float], ...] = ()  # the model's own comes first
+    wanted: examples.Filter = field(default_factory=examples.Filter)
+    peers: tuple[Entry, ...] = ()  # the runs that it was compared with
     strength: float = 0.0  # the gap in points, less two standard errors
     p: float | None = None
     p_adjusted: float | None = None
 
     @property
     def sentence(self) -> str:
-        return f"{self.subject} {self.detail}"
+        return f"{self.title}. {self.detail}"
+
+    def rows(self, entry: Entry) -> NDArray[np.intp]:
+        """The examples that it fails, or where it is ahead, passes. It needs the corpus."""
+        outcome = examples.failing if self.behind else examples.passing
+        within = examples.matching(self.task, entry.split, self.wanted)
+        return np.flatnonzero(within & outcome(entry, self.task))
+
+    def telling_row(self, entry: Entry) -> NDArray[np.intp]:
+        """One of `rows`, if there are any: the one on which the peers differ from it most."""
+        rows = self.rows(entry)
+        if not self.peers:
+            return rows[:1]
+        theirs = np.mean([examples.errors(peer, self.task)[rows] for peer in self.peers], axis=0)
+        return rows[np.argsort(theirs if self.behind else -theirs, kind="stable")[:1]]
 
 
 @dataclass(frozen=True)
@@ -45,11 +67,26 @@ class Profile:
     disclosure: str
 
     @property
+    def highlights(self) -> list[Finding]:
+        """The few to show first: from different tasks, and with room for two strengths."""
+
+        def varied(some: list[Finding]) -> list[Finding]:
+            some.sort(key=lambda finding: finding.p is not None)  # whole tasks come first
+            firsts = {finding.task: finding for finding in reversed(some)}
+            return sorted(some, key=lambda finding: firsts[finding.task] is not finding)
+
+        weak, strong = (varied([f for f in self.findings if f.behind == b]) for b in (True, False))
+        weak = weak[: MOST_SHOWN - min(2, len(strong))]
+        return [*weak, *strong][:MOST_SHOWN]
+
+    @property
     def method(self) -> str:
+        if not self.tests:
+            return self.disclosure
         return (
-            "Findings are what holds after Benjamini-Hochberg correction of "
-            f"{counted(self.tests, 'test')}. Comparable runs are the {PEERS} nearest in score on "
-            f"each task. {self.disclosure}"
+            f"The similar models are the {PEERS} runs that are nearest in score on each task. A "
+            f"finding is still significant after correcting for the {counted(self.tests, 'test')} "
+            f"made (Benjamini-Hochberg). {self.disclosure}"
         ).strip()
 
 
@@ -66,16 +103,18 @@ def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
 
 @lru_cache(maxsize=16)
 def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
-    """Without the corpus, only categories and collapsed tasks can be found."""
+    """Without the corpus, only categories and tasks that were not learnt can be found."""
     tried: list[Finding] = []
     own: list[SliceGap] = []
-    collapsed, peers = [], {}
+    unlearnt, peers = [], {}
     for task in (task for key, task in entry.benchmark.tasks.items() if entry.answered(key)):
-        if examples.is_collapsed(entry, task):
-            detail = "nearly every row gets the same answer."
-            collapsed.append(Finding(task, f"{task.name} has collapsed:", detail, behind=True))
+        if is_placeholder(entry, task):
             continue
-        near = peers_of(entry, task, entries)
+        # Guesses beat other models wherever those are biased, which is no strength.
+        if is_collapsed(entry, task) or is_at_chance(entry, task):
+            unlearnt += [] if task.adversarial else [_unlearnt(entry, task)]
+            continue
+        near = tuple(peers_of(entry, task, entries))
         peers[task.key] = tuple(peer.name for peer in near)
         if near and task.tag_sets:
             tried += _categories(entry, task, near)
@@ -84,43 +123,100 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
             own += slice_gaps(task, entry.split, errors)
             if near:
                 theirs = np.mean([examples.errors(peer, task) for peer in near], axis=0)
-                tried += map(of_slice, slice_gaps(task, entry.split, errors, theirs, signed=True))
+                pieces = slice_gaps(task, entry.split, errors, theirs, signed=True)
+                tried += (of_slice(piece, entry, near) for piece in pieces)
     adjusted = iter(benjamini_hochberg([*(f.p for f in tried), *(s.p for s in own)]))
     tests = len(tried) + len(own)
     tried = [replace(finding, p_adjusted=next(adjusted)) for finding in tried]
     own = [replace(piece, p_adjusted=next(adjusted)) for piece in own]
-    tried += [of_slice(piece) for piece in own if not peers[piece.task.key]]
+    tried += [of_slice(piece, entry) for piece in own if not peers[piece.task.key]]
     held = sorted(
         (f for f in tried if significant(f.p_adjusted)),
-        key=lambda f: (bool(f.category), -f.strength),
+        key=lambda f: (bool(f.wanted.categories), -f.strength),
     )
-    ordered = (*(f for f in held if f.behind), *collapsed, *(f for f in held if not f.behind))
+    ordered = (*(f for f in held if f.behind), *unlearnt, *(f for f in held if not f.behind))
     disclosure = "".join(
         t.disclosure for k, t in entry.benchmark.tasks.items() if entry.answered(k)
     )
     return Profile(ordered, tuple(sorted(own, key=lambda s: -s.strength)), peers, tests, disclosure)
 
 
-def of_slice(piece: SliceGap, own: str = "it", other: str = "comparable runs") -> Finding:
-    rest = f", against {piece.outside:.0f}% elsewhere."
-    if piece.other_inside is not None and piece.other_outside is not None:
-        rest = (
-            f" and {other} {piece.other_inside:.0f}%; elsewhere, {piece.outside:.0f}% and "
-            f"{piece.other_outside:.0f}%."
-        )
+def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Finding:
+    """A model against its peers on a slice; or without any, against itself on the rest."""
+    behind = piece.z > 0
+    detail = _counting(entry, piece.wrong, piece.n, behind)
+    if piece.other_inside is None:
+        bars = (("These examples", 100 - piece.inside), ("The others", 100 - piece.outside))
+    else:
+        bars = (("This model", 100 - piece.inside), ("Similar models", 100 - piece.other_inside))
     return Finding(
         piece.task,
-        f"On {piece.task.name} rows with {piece.slice.name}",
-        f"({piece.n:,} held out), {own} gets {piece.inside:.0f}% wrong{rest}",
+        f"{'Weak' if behind else 'Strong'} on {_examples(piece, entry.split)}",
+        detail,
+        behind,
+        RIGHT,
+        bars,
+        examples.Filter(slice=piece.slice, held_out=True),
+        peers,
+        piece.strength,
+        piece.p,
+        piece.p_adjusted,
+    )
+
+
+def between_models(piece: SliceGap, split: str, a: str, b: str) -> Finding:
+    """A slice where the gap between two models is not what it is on the rest of the task."""
+    here = (100 - (piece.other_inside or 0), 100 - piece.inside)
+    elsewhere = (100 - (piece.other_outside or 0), 100 - piece.outside)
+    gaining, other = (a, b) if piece.z > 0 else (b, a)
+    return Finding(
+        piece.task,
+        f"Against {other}, {gaining} does unusually well on {_examples(piece, split)}",
+        f"On these {counted(piece.n, 'example')}, A gets {here[0]:.0f}% right and B "
+        f"{here[1]:.0f}%. On the others, A gets {elsewhere[0]:.0f}% and B {elsewhere[1]:.0f}%.",
         behind=piece.z > 0,
-        slice=piece.slice,
-        strength=piece.strength,
+        measure=RIGHT,
+        bars=((a, here[0]), (b, here[1])),
+        wanted=examples.Filter(slice=piece.slice, held_out=True),
         p=piece.p,
         p_adjusted=piece.p_adjusted,
     )
 
 
-def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
+def _examples(piece: SliceGap, split: str) -> str:
+    noun = "pairs" if len(piece.task.inputs) == 2 else "examples"
+    return f"{piece.task.name} {noun} {features(piece.task, split).describe(piece.slice)}"
+
+
+def _counting(entry: Entry, wrong: int, n: int, behind: bool) -> str:
+    subject = "It gets"
+    if entry.is_group:
+        subject = "At least half of its seeds get" if behind else "Most of its seeds get"
+    count, outcome = (wrong, "wrong") if behind else (n - wrong, "right")
+    return f"{subject} {count:,} of these {counted(n, 'example')} {outcome}."
+
+
+def _counted_in(entry: Entry, task: Task, category: str, behind: bool) -> str:
+    """The sentence for a category or a whole task. Without the corpus, it has only the size."""
+    n = diagnostics.part_of(entry, task, category).n
+    if not corpus.gold(task, entry.split):
+        return f"This is based on {counted(n, 'example')}."
+    wanted = examples.Filter(() if category == diagnostics.OVERALL else (category,))
+    wrong = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
+    return _counting(entry, int(wrong.sum()), n, behind)
+
+
+def _unlearnt(entry: Entry, task: Task) -> Finding:
+    title = f"No better than guessing on {task.name}"
+    if is_collapsed(entry, task):
+        title = f"Gives nearly every {task.name} example the same answer"
+    floor = Part(entry.benchmark, task.unit, task.task_metrics).floor(entry.split)
+    bars = (("This model", entry.on(task).score or 0.0), ("Always the same answer", floor))
+    detail = _counted_in(entry, task, diagnostics.OVERALL, behind=True)
+    return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
+
+
+def _categories(entry: Entry, task: Task, peers: tuple[Entry, ...]) -> list[Finding]:
     """A weakness is a gap to other models within a category, never to another category."""
     own, theirs = diagnostics.samples(entry, task), [diagnostics.samples(p, task) for p in peers]
     found = []
@@ -133,22 +229,17 @@ def _categories(entry: Entry, task: Task, peers: list[Entry]) -> list[Finding]:
         if estimate.p is None or not estimate.error:
             continue
         behind = estimate.difference < 0
-        rough = "rough " if about.rough else ""
-        detail = (
-            f"({counted(about.n, 'row')}), its {task.measure} of "
-            f"{rounded(own[name].mean)} is {rounded(abs(estimate.difference))} "
-            f"{'below' if behind else 'above'} comparable runs ({rough}95% "
-            f"interval {span(estimate.interval, signed=True)})."
-        )
-        strength = abs(estimate.difference) - 2 * estimate.error
         found.append(
             Finding(
                 task,
-                f"On {name} in {task.name}",
-                detail,
+                f"{'Weak' if behind else 'Strong'} on the category “{name}” in {task.name}",
+                _counted_in(entry, task, name, behind),
                 behind,
-                category=name,
-                strength=strength,
+                f"Score ({task.measure})" + (f", {ROUGH}" if about.rough else ""),
+                (("This model", own[name].mean), ("Similar models", mark.mean)),
+                examples.Filter((name,)),
+                peers,
+                strength=abs(estimate.difference) - 2 * estimate.error,
                 p=estimate.p,
             )
         )

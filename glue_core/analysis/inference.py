@@ -27,6 +27,7 @@ class Sample:
 
     seeds: tuple[float, ...]
     draws: Floats | None
+    lowest: float = -100  # that the score can be; the highest is 100
 
     @property
     def mean(self) -> float:
@@ -63,13 +64,15 @@ def sample(entry: Entry, average: Average) -> Sample:
         for part in average.parts
         for task, metric in part.metrics
     }
-    return Sample(seeds, entry.draws(weights))
+    lowest = sum(part.lowest * part.weight for part in average.parts) / total
+    return Sample(seeds, entry.draws(weights), lowest)
 
 
 def interval_of(one: Sample) -> Interval | None:
     if one.draws is None:
         return None
-    return gap(Sample((0.0,), np.zeros(len(one.draws))), one, tested=False).interval
+    interval = gap(Sample((0.0,), np.zeros(len(one.draws))), one, tested=False).interval
+    return interval and (max(interval[0], one.lowest), min(interval[1], 100.0))
 
 
 def gap(
@@ -113,7 +116,8 @@ def gap(
         return Estimate(difference, interval, 1.0 if same else None, None, test if same else "")
     if seeded:
         half = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-        interval = (difference - half, difference + half)
+        widest = 100.0 - min(a.lowest, b.lowest)
+        interval = (max(difference - half, -widest), min(difference + half, widest))
     p = 2 * float(stdtr(freedom, -abs(difference) / error))
     return Estimate(difference, interval, p, error, test)
 

@@ -12,6 +12,7 @@ from glue_core.analysis.average import TaskMetric
 from glue_core.analysis.board import Board, overall, ranks_of, scores_of
 from glue_core.benchmark import Benchmark
 from glue_core.store import published
+from glue_core.text import as_shown
 
 ALL_TASKS = "(none)"
 
@@ -27,15 +28,16 @@ def leave_one_out(board: Board) -> pd.DataFrame:
         scores = scores_of(values[:, kept], rest, board.split)
         left_out = dropped.name if dropped else ALL_TASKS
         columns = {"model": names, "without": left_out, "score": scores}
-        frames.append(pd.DataFrame({**columns, "rank": ranks_of(scores, rest).astype(int)}))
+        ranks = ranks_of(np.array([as_shown(score) for score in scores]), rest)
+        frames.append(pd.DataFrame({**columns, "rank": ranks.astype(int)}))
     return pd.concat(frames, ignore_index=True)
 
 
-def other_leaders(moves: pd.DataFrame) -> dict[str, str]:
-    """The tasks without which the leader is not first, and who then is."""
+def other_leaders(moves: pd.DataFrame) -> dict[str, list[str]]:
+    """The tasks without which no leader is first any more, and who then is."""
     first = moves[moves["rank"] == 1].groupby("without", sort=False)["model"].agg(list)
-    leader = first[ALL_TASKS][0]
-    return {str(task): models[0] for task, models in first.items() if leader not in models}
+    leaders = set(first[ALL_TASKS])
+    return {str(task): models for task, models in first.items() if leaders.isdisjoint(models)}
 
 
 def task_correlations(board: Board) -> pd.DataFrame:

@@ -27,6 +27,12 @@ class Found:
     p: float
 
 
+def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
+    """The rows that a search does not see. They are the same for every model."""
+    units = np.arange(rows) if clusters is None else clusters
+    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 1)
+
+
 def search(
     described: Features,
     loss: Floats,
@@ -39,9 +45,8 @@ def search(
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
     by less than usual on some rows is not behind on them.
     """
-    units = np.arange(len(loss)) if clusters is None else clusters
-    half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0
-    searched, held_out = ~np.isnan(loss) & half, ~np.isnan(loss) & ~half
+    half = second_half(len(loss), clusters)
+    searched, held_out = ~np.isnan(loss) & ~half, ~np.isnan(loss) & half
     if searched.sum() < 2 * MIN_ROWS:
         return []
     families = None if clusters is None else clusters[held_out]

@@ -1,12 +1,19 @@
 """A comparison, or one entry's score, in plain words."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from glue_core import corpus
 from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
+from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
-from glue_core.store import NO_PREDICTIONS
-from glue_core.text import PLAIN, Style, interval_clause, listed, p_clause, rounded, span
+from glue_core.analysis.standings import TWO_SEEDS
+from glue_core.benchmark import Benchmark
+from glue_core.store import NO_PREDICTIONS, Entry
+from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
+
+MOST_NAMED = 3  # tasks in a sentence; more are counted
 
 
 @dataclass(frozen=True)
@@ -17,98 +24,174 @@ class Verdict:
 
 
 def verdict(comparison: Comparison) -> Verdict:
-    gaps = list(comparison.tasks.values())
-    known = [g for g in gaps if g.difference is not None] or gaps
-    main = comparison.overall or known[0]
-    details = _by_task(comparison, gaps) if len(gaps) > 1 else []
-    if len(gaps) == 1 and main.resolvable and not significant(main.p):
-        details.append(f"{main.name} can resolve gaps of about {rounded(main.resolvable)} points.")
-    if comparison.overall and not comparison.average.official:
-        details.append(f"The partial mean is the {comparison.overall.measure}.")
-    return Verdict(_headline(comparison, main), tuple(details), tuple(_caveats(comparison, gaps)))
+    main, details = comparison.main, []
+    if main.interval and main.p is not None and abs(main.difference or 0) > 1e-9:
+        low, high = main.interval
+        lead = (low, high) if (main.difference or 0) > 0 else (-high, -low)
+        details.append(
+            f"The 95% confidence interval of the gap is {span(lead)} points ({p_clause(main.p)})."
+        )
+    if len(comparison.tasks) > 1:
+        details += _by_task(comparison)
+    elif main.resolvable and not significant(main.p):
+        details.append(_unnoticed(main))
+    return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)))
 
 
-def _headline(comparison: Comparison, main: Gap) -> str:
-    a, b = comparison.a, comparison.b
-    what = f"{main.name} ({main.measure})"
+def winner(comparison: Comparison, key: str) -> Entry | None:
+    """Who has the higher score on a task. One answer given to every example wins nothing."""
+    gap = comparison.tasks[key]
+    if gap.difference is None or (rounded(gap.a) == rounded(gap.b) and not significant(gap.p)):
+        return None
+    ahead = comparison.b if gap.difference > 0 else comparison.a
+    return None if is_filled(ahead, key) else ahead
+
+
+def is_filled(entry: Entry, key: str) -> bool:
+    """Whether it gives every example of a task the same answer."""
+    if (task := entry.benchmark.tasks.get(key)) is None:
+        return False
+    return is_placeholder(entry, task) or (entry.answered(key) and is_collapsed(entry, task, 1))
+
+
+def _headline(comparison: Comparison) -> str:
+    a, b, main = comparison.a, comparison.b, comparison.main
+    where = f"{main.name} ({main.measure})"
     if main is comparison.overall:
-        what = f"the {main.name if comparison.average.official else main.name.lower()}"
-    where = f"{what} on {a.split}"
+        where = f"the {comparison.average.phrase}"
     if main.difference is None:
-        return f"{a.name} and {b.name} cannot be compared in {where}: a score is undefined."
-    if abs(main.difference) < 1e-9:
-        return f"{a.name} and {b.name} are level in {where}, at {rounded(main.a)}."
+        return f"{a.name} and {b.name} cannot be compared on {where}: a score is undefined."
+    if rounded(main.a) == rounded(main.b) and not significant(main.p):
+        return f"{a.name} and {b.name} are level on {where}: both score {rounded(main.a)}."
     ahead, behind = (b, a) if main.difference > 0 else (a, b)
     size = "under 0.1" if abs(main.difference) < 0.05 else rounded(abs(main.difference))
-    claim = f"{ahead.name} is ahead of {behind.name} by {size} points in {where}"
+    claim = f"{ahead.name} is ahead of {behind.name} by {size} points on {where}"
     if main.interval is None or main.p is None:
-        return f"{claim}. That gap cannot be tested."
-    low, high = main.interval
-    interval = (low, high) if main.difference > 0 else (-high, -low)
-    evidence = f"(95% interval {span(interval)}, {p_clause(main.p)})"
-    return f"{claim} {evidence}" + ("." if significant(main.p) else ", which could be chance.")
+        return f"{claim}, but the gap cannot be tested."
+    if significant(main.p):
+        return f"{claim}, and the gap is significant."
+    return f"{claim}, but that could be chance."
 
 
-def _by_task(comparison: Comparison, gaps: list[Gap]) -> list[str]:
-    sentences = []
-    tested = [g for g in gaps if g.p_adjusted is not None]
-    for entry, sign in ((comparison.a, -1), (comparison.b, 1)):
-        won = [g for g in gaps if (g.difference or 0) * sign > 1e-9]
-        if real := [
-            f"{g.name} (+{rounded(abs(g.difference or 0))})"
-            for g in won
-            if significant(g.p_adjusted)
-        ]:
-            sentences.append(f"After correction, {entry.name} is better on {listed(real)}.")
-        if untested := [g.name for g in won if g.p is None]:
-            sentences.append(f"{entry.name} has the higher score on {listed(untested)}.")
-    if tested and not any(significant(g.p_adjusted) for g in tested):
-        sentences.append("No task's gap holds after correction.")
-    unsure = [g for g in tested if not significant(g.p_adjusted)]
-    if small := [f"{g.name} ({rounded(g.resolvable)})" for g in unsure if g.resolvable]:
-        sentences.append(
-            "Too small to tell them apart, with the least gap that each could resolve: "
-            f"{listed(small)}. That is not the same as equal."
-        )
+def _by_task(comparison: Comparison) -> Iterator[str]:
+    gaps = comparison.tasks
+    for entry in dict.fromkeys((comparison.a, comparison.b)):
+        won = [key for key in gaps if winner(comparison, key) is entry]
+        if real := [key for key in won if significant(gaps[key].p_adjusted)]:
+            yield f"{entry.name} is significantly better on {_tasks(comparison, real)}."
+        if untested := [key for key in won if gaps[key].p is None]:
+            yield f"{entry.name} has the higher score on {_tasks(comparison, untested)}."
+    unsure = [
+        g for g in gaps.values() if g.p_adjusted is not None and not significant(g.p_adjusted)
+    ]
+    if small := [g for g in unsure if g.resolvable]:
+        widest = max(small, key=lambda g: g.resolvable or 0)
+        yield f"No clear difference on {listed(g.name for g in small)}. {_unnoticed(widest)}"
     if same := [g.name for g in unsure if not g.resolvable]:
-        sentences.append(f"They do exactly alike on {listed(same)}.")
-    return sentences
+        yield f"They do exactly alike on {listed(same)}."
+    for entry in dict.fromkeys((comparison.a, comparison.b)):
+        if filled := [g.name for key, g in gaps.items() if is_filled(entry, key)]:
+            does = "gives every example the same answer"
+            does = "has exactly the majority class's score" if entry.published else does
+            yield f"On {listed(filled)}, {entry.name} {does}. That never counts as a win."
 
 
-def _caveats(comparison: Comparison, gaps: list[Gap]) -> list[str]:
-    pair, tests = (comparison.a, comparison.b), {g.test for g in gaps}
-    caveats = [f"{e.name} is published, with {NO_PREDICTIONS}." for e in pair if e.published]
+def _tasks(comparison: Comparison, keys: list[str]) -> str:
+    """Their names; or of many, their number. MNLI is one task, won by winning both sections."""
+    gaps, tasks = comparison.tasks, comparison.a.benchmark.tasks
+    units: dict[str, list[str]] = {}
+    for key in gaps:
+        if key not in tasks or tasks[key].in_score:
+            units.setdefault(tasks[key].unit if key in tasks else key, []).append(key)
+    won = [own for own in units.values() if set(own) <= set(keys)]
+    if len(won) <= MOST_NAMED:
+        return listed(gaps[key].name for key in keys)
+    inside = [key for own in won for key in own]
+    most = max((gaps[key] for key in inside), key=lambda g: abs(g.difference or 0))
+    share = f"all {len(units)}" if len(won) == len(units) else f"{len(won)} of the {len(units)}"
+    others = listed(gaps[key].name for key in keys if key not in inside)
+    return f"{share} tasks, most of all on {most.name}" + (
+        f", and also on {others}" if others else ""
+    )
+
+
+def _unnoticed(gap: Gap) -> str:
+    size = gap.resolvable or 0
+    points = f"{size:.0f}" if size >= 2 else rounded(size)
+    return (
+        f"With {counted(gap.n or 0, 'example')}, a real gap of up to {points} points on "
+        f"{gap.name} could go unnoticed."
+    )
+
+
+def _caveats(comparison: Comparison) -> Iterator[str]:
+    pair, gaps = dict.fromkeys((comparison.a, comparison.b)), comparison.tasks.values()
+    tests = {g.test for g in gaps}
+    if comparison.overall and not comparison.average.official:
+        yield f"The average is over {comparison.average.contents}."
+    yield from (f"{e.name} is published, with {NO_PREDICTIONS}." for e in pair if e.published)
     if SEEDS_ALONE in tests:
-        caveats.append(
-            f"Self-reported scores get {SEEDS_ALONE}, which ignores the choice of examples."
+        yield (
+            f"Self-reported scores get {SEEDS_ALONE}. It does not allow for chance in the choice "
+            "of examples."
         )
     elif reported := [e.name for e in pair if e.kind == "self-reported"]:
-        caveats.append(f"The self-reported scores of {listed(reported)} cannot be tested.")
+        yield f"The self-reported scores of {listed(reported)} cannot be tested."
     if any(t.hidden for e in pair for run in e.runs for t in run.card.tasks.values()):
-        caveats.append("Tasks with hidden labels get no intervals or tests.")
+        yield "Tasks with hidden labels get no confidence intervals or tests."
     if BOOTSTRAP in tests:
-        caveats.append("Without the corpus, p comes from the stored draws and is approximate.")
+        yield "The p-values are approximate, because the data is not on this machine."
     if tests - {""} and (single := [e.name for e in pair if e.run]):
-        caveats.append(
-            f"With one seed of {listed(dict.fromkeys(single))}, this is a claim about "
-            "checkpoints, not methods."
+        yield (
+            f"There is only one training run of {listed(single)}. Another random seed could give "
+            "a different result."
         )
-    if partial := [f"{g.name} ({g.n:,} rows)" for g in gaps if g.partial]:
-        caveats.append(f"Compared only on the rows that both answer: {listed(partial)}.")
+    if tests - {""} and any(len(e.runs) == 2 for e in pair):
+        yield TWO_SEEDS
+    if partial := [f"{g.name} ({g.n:,} examples)" for g in gaps if g.partial]:
+        yield f"Compared only on the examples that both answer: {listed(partial)}."
     if unnamed := [g.name for g in gaps if g.unnamed]:
-        caveats.append(f"The source does not name its metric for {listed(unnamed)}.")
-    return [*caveats, *comparison.disclosures]
+        yield f"The source does not say which metric it used for {listed(unnamed)}."
+    yield from comparison.disclosures
 
 
 def standing(row: Row, style: Style = PLAIN) -> str:
-    """An entry's benchmark score."""
-    entry, title = row.entry, style.plain(row.average.title)
+    """An entry's benchmark score, or why it has none."""
+    entry, title = row.entry, style.plain(row.average.phrase)
+    name = style.strong(entry.name)
     if row.score is None:
-        return (
-            f"{style.strong(entry.name)} has no {title} on {entry.split}, which needs every task."
+        why = why_no_score(
+            entry.benchmark, entry.split, {*entry.scores, *entry.unscored}, entry.unscored
         )
+        if entry.published:
+            why = "Its source does not give every task and metric."
+        return f"{name} has no {title} on {entry.split}. {style.plain(why)}"
     seeds = "" if row.spread is None else f" ± {rounded(row.spread)} over {len(entry.runs)} seeds"
     return (
-        f"{style.strong(entry.name)} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
+        f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
         f"{entry.split}{interval_clause(row.interval)}."
-    )
+    ) + (f" {TWO_SEEDS}" if len(entry.runs) == 2 and row.interval else "")
+
+
+def why_no_score(
+    benchmark: Benchmark, split: str, answered: Collection[str], unscored: Collection[str]
+) -> str:
+    """`answered` are the tasks that a run has whole, and `unscored` those without labels here."""
+    units = benchmark.scored
+    lacking = [unit for unit, own in units.items() if any(t.key not in answered for t in own)]
+    if lacking:
+        has = [unit for unit in units if unit not in lacking]
+        few, verb = (has, "has only") if 0 < len(has) < len(lacking) else (lacking, "lacks")
+        reason = f"{verb} {listed(map(benchmark.unit_name, few))}" if has else "has none of them"
+        return f"That needs all {len(units)} tasks in full, and it {reason}."
+    waiting = [task for own in units.values() for task in own if task.key in unscored]
+    if any(corpus.is_hidden(task, split) for task in waiting):
+        return "It answers every task. Tasks with hidden labels are scored when it is submitted."
+    if private := {task.unit for task in waiting if not task.split(split).public}:
+        return (
+            f"It answers every task, but the {split} labels of {counted(len(private), 'task')} are "
+            f"private. Only {benchmark.name}'s own server can score those."
+        )
+    if waiting:
+        return "It answers every task, but some labels are not on this machine yet."
+    return "It answers every task, but not every metric has a value."

@@ -24,17 +24,20 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> Chart | None
 
 
 def _scatter(frame: pd.DataFrame, field: str) -> Chart:
-    title = {"prediction": "Prediction", "residual": "Prediction − gold"}[field]
+    title = {"prediction": "Prediction", "residual": "Prediction − true score"}[field]
     ends = [frame["gold"].min(), frame["gold"].max()]
     ideal = pd.DataFrame({"gold": ends, field: ends if field == "prediction" else [0, 0]})
-    x, y = alt.X("gold:Q", title="Gold"), alt.Y(f"{field}:Q", title=title)
+    x, y = alt.X("gold:Q", title="True score"), alt.Y(f"{field}:Q", title=title)
     points = (
         alt.Chart(frame.head(MOST_POINTS).round(3))
         .mark_circle(size=22, opacity=0.3, color=style.ACCENT)
         .encode(
             x=x,
             y=y,
-            tooltip=[number("gold", "Gold", ".2f"), number("prediction", "Prediction", ".2f")],
+            tooltip=[
+                number("gold", "True score", ".2f"),
+                number("prediction", "Prediction", ".2f"),
+            ],
         )
     )
     return (points + _ideal(ideal, "gold", field)).properties(height=320)
@@ -55,13 +58,13 @@ def _binned(
         alt.Chart(frame)
         .mark_circle(color=style.ACCENT, opacity=0.75)
         .encode(
-            x=alt.X("gold:Q", title="Gold", scale=scale),
+            x=alt.X("gold:Q", title="True score", scale=scale),
             y=alt.Y("prediction:Q", title="Prediction", scale=scale),
-            size=alt.Size("rows:Q", title="Rows", scale=alt.Scale(range=[4, 520])),
+            size=alt.Size("rows:Q", title="Examples", scale=alt.Scale(range=[4, 520])),
             tooltip=[
-                number("gold", "Gold, about", ".2f"),
+                number("gold", "True score, about", ".2f"),
                 number("prediction", "Prediction, about", ".2f"),
-                number("rows", "Rows", ",.0f"),
+                number("rows", "Examples", ",.0f"),
             ],
         )
     )
@@ -77,12 +80,12 @@ def facets(entry: Entry, task: Task) -> Chart | None:
     overall = float(np.average(frame["right"], weights=frame["n"]))
     tips = [
         words("facet", "By"),
-        words("feature", "Rows with"),
-        number("n", "Rows", ","),
+        words("feature", "Examples with"),
+        number("n", "Examples", ","),
         number("right", title),
     ]
     tips += [
-        number("low", "95% from"),
+        number("low", "95% CI from"),
         number("high", "to"),
         number("score", f"Task score ({task.measure})"),
     ]
@@ -96,16 +99,12 @@ def facets(entry: Entry, task: Task) -> Chart | None:
         scale=alt.Scale(zero=False, padding=12),
         axis=alt.Axis(grid=True, tickCount=5),
     )
-    points = base.mark_point(filled=True, size=70, opacity=1, cursor="pointer").encode(
-        x=x, tooltip=tips, **told
-    )
+    points = base.mark_point(filled=True, size=70, opacity=1).encode(x=x, tooltip=tips, **told)
     ranges = base.mark_rule(strokeWidth=2, opacity=0.6).encode(
         x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
     )
-    lines = style.vertical_lines({"all rows": overall}, "right")
-    return style.rows_high(
-        alt.layer(points.add_params(style.picker("feature")), ranges, *lines), 22
-    )
+    lines = style.vertical_lines({"all examples": overall}, "right")
+    return style.rows_high(alt.layer(points, ranges, *lines), 22)
 
 
 def calibration(entry: Entry, task: Task) -> Chart | None:
@@ -122,7 +121,7 @@ def calibration(entry: Entry, task: Task) -> Chart | None:
         tooltip=[
             number("confidence", "Mean confidence"),
             number("accuracy", "Accuracy"),
-            number("n", "Rows", ","),
+            number("n", "Examples", ","),
         ],
     )
     ideal = _ideal(

@@ -6,14 +6,12 @@ import altair as alt
 import pandas as pd
 
 from glue_core.analysis.compare import Comparison, Gap
-from glue_core.analysis.contrast import contrast
 from glue_core.analysis.inference import significant
-from glue_core.benchmark import Task
 from glue_core.charts import style
 from glue_core.charts.style import NO_INTERVAL, Chart, number, words
 from glue_core.text import p_value
 
-AXIS = "B minus A, in points, with its 95% interval"
+AXIS = "B minus A, in points, with its 95% confidence interval"
 OUTCOMES = {
     "Could be chance": style.NEUTRAL,
     "A is better": style.A,
@@ -24,10 +22,6 @@ OUTCOMES = {
 
 def by_task(comparison: Comparison) -> Chart:
     return _forest([*filter(None, [comparison.overall]), *comparison.tasks.values()], AXIS)
-
-
-def by_category(comparison: Comparison, task: Task) -> Chart:
-    return _forest(contrast(comparison).categories[task.key].values(), f"{task.measure}: {AXIS}")
 
 
 def _outcome(gap: Gap) -> str:
@@ -66,13 +60,11 @@ def _forest(gaps: Iterable[Gap], title: str) -> Chart:
         number("difference", "B − A", "+.1f"),
     ]
     tips += [
-        number("low", "95% from", "+.1f"),
+        number("low", "95% CI from", "+.1f"),
         number("high", "to", "+.1f"),
         words("p", "Adjusted p"),
     ]
-    points = base.mark_point(filled=True, size=90, opacity=1, cursor="pointer").encode(
-        x=x, tooltip=tips, **told
-    )
+    points = base.mark_point(filled=True, size=90, opacity=1).encode(x=x, tooltip=tips, **told)
     ranges = base.mark_rule(strokeWidth=2).encode(
         x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
     )
@@ -81,4 +73,4 @@ def _forest(gaps: Iterable[Gap], title: str) -> Chart:
         .mark_rule(color=style.NEUTRAL)
         .encode(x=alt.X("difference:Q"))
     )
-    return style.rows_high(alt.layer(points.add_params(style.picker("name")), ranges, zero), 26)
+    return style.rows_high(alt.layer(points, ranges, zero), 26)

@@ -1,51 +1,18 @@
 """Scores as points with intervals, a row each: of models, of tasks, or of categories."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import altair as alt
 import pandas as pd
 
 from glue_core.analysis import board, diagnostics
-from glue_core.analysis.average import Average, average_of
+from glue_core.analysis.average import average_of
 from glue_core.analysis.board import Point
-from glue_core.analysis.landscape import human_score
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.charts import style
 from glue_core.charts.style import NO_INTERVAL, Chart, number, words
 from glue_core.scoring import Scorecard
 from glue_core.store import Entry, Run, entry_of
-from glue_core.text import rounded
-
-MOST = 120  # models in the chart of one task
-
-
-def models_on_task(average: Average, entries: tuple[Entry, ...], split: str) -> Chart:
-    (part,) = average.parts
-    task = part.tasks[0]
-    floor = "Majority" if task.labels else "No correlation" if task.bounds else "Floor"
-    known = all(metric in task.split(split).floor for _, metric in part.metrics)
-    lines = {
-        floor: part.floor(split) if known else None,
-        "Human (test)": human_score(average.benchmark, part.metrics),
-    }
-    title = f"{part.name}: {part.measure}" + ("" if task.diagnostic else f" on {split}")
-    return points(board.on_one_part(entries, average, split)[:MOST], title, lines)
-
-
-def models_in_category(task: Task, entries: tuple[Entry, ...], category: str) -> Chart:
-    grid, kinds = diagnostics.grid(entries, task), {entry.name: entry.kind for entry in entries}
-    cells = grid[grid["category"] == category].sort_values("value", ascending=False)
-    rows = cells[["model", "value", "low", "high"]].itertuples(index=False)
-    human = human_score(entries[0].benchmark, task.task_metrics)
-    return points(
-        (Point(name, kinds[name], value, (low, high)) for name, value, low, high in rows),
-        f"{task.measure}: {category}",
-        {f"Human, whole set: {rounded(human)}": human},
-    )
-
-
-def tasks(entry: Entry) -> Chart:
-    return points(board.by_task(entry), f"Each task's own score on {entry.split}")
 
 
 def scorecard(card: Scorecard) -> Chart:
@@ -86,9 +53,7 @@ def categories(entry: Entry, task: Task) -> Chart:
     return points(marks, f"{task.name}: {task.measure}")
 
 
-def points(
-    marks: Iterable[Point], title: str, lines: Mapping[str, float | None] | None = None
-) -> Chart:
+def points(marks: Iterable[Point], title: str) -> Chart:
     records = [
         (
             p.name,
@@ -101,7 +66,6 @@ def points(
     ]
     frame = pd.DataFrame(records, columns=["name", "label", "kind", "value", "low", "high"])
     frame = frame.astype({"value": float})
-    known = {name: value for name, value in (lines or {}).items() if value is not None}
     x = alt.X(
         "value:Q",
         title=title,
@@ -117,14 +81,10 @@ def points(
     tips = [
         words("name", "Name"),
         number("value", title),
-        number("low", "95% from"),
+        number("low", "95% CI from"),
         number("high", "to"),
     ]
-    dots = base.mark_point(filled=True, size=80, opacity=1, cursor="pointer").encode(
+    dots = base.mark_point(filled=True, size=80, opacity=1).encode(
         x=x, tooltip=tips, **style.by_kind(frame)
     )
-    return style.rows_high(
-        alt.layer(
-            dots.add_params(style.picker("name")), ranges, *style.vertical_lines(known, "value")
-        )
-    )
+    return style.rows_high(alt.layer(dots, ranges))

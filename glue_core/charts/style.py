@@ -30,7 +30,6 @@ KINDS = {"run": ACCENT, "published": NEUTRAL, "self-reported": GOLD}
 
 NO_INTERVAL = (math.nan, math.nan)
 ROW = 24  # pixels for one row of a chart
-PICK = "pick"  # the selection that a page listens to
 
 Chart = Any  # Altair's charts, layers and facets have no common typed base
 
@@ -82,10 +81,6 @@ def told_apart(
 def by_kind(frame: pd.DataFrame) -> dict[str, Any]:
     present = set(frame["kind"])
     return told_apart("kind", KINDS, present, legend=len(present) > 1)
-
-
-def picker(*fields: str) -> Any:
-    return alt.selection_point(name=PICK, fields=list(fields), toggle=False)
 
 
 def ink(dark_fill: str) -> alt.ColorValue:

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from glue_core.analysis import landscape, ranks
+from glue_core.analysis import landscape
 from glue_core.analysis.board import Board
 from glue_core.analysis.gains import TRAITS, gains
 from glue_core.benchmark import Benchmark
@@ -12,7 +12,6 @@ from glue_core.charts.style import Chart, number, words
 from glue_core.store import Entry
 from glue_core.text import rounded
 
-MOST_RANGES = 25
 MOST_NAMED = 8  # points; the names of more would overlap
 
 
@@ -54,7 +53,7 @@ def record(benchmark: Benchmark) -> Chart:
     ]
     if human is not None:
         line = alt.Chart(
-            pd.DataFrame({"score": [human], "text": [f"Human (test): {rounded(human)}"]})
+            pd.DataFrame({"score": [human], "text": [f"Humans, on test: {rounded(human)}"]})
         ).encode(y=alt.Y("score:Q"))
         layers.append(line.mark_rule(color=style.GOLD, strokeDash=[5, 4]))
         layers.append(
@@ -150,7 +149,7 @@ def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
         words("trait", "Change"),
         words("task", "Task"),
         number("gain", "Gain", "+.1f"),
-        number("rows", "Training rows", ","),
+        number("rows", "Training examples", ","),
         number("pairs", "Pairs of models", "d"),
     ]
     points = (
@@ -163,7 +162,7 @@ def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
                 axis=alt.Axis(format="+~f", grid=True, tickCount=6),
             ),
             y=style.names("label", frame["label"].unique().tolist(), grid=True).title(
-                "Task (training rows)"
+                "Task (training examples)"
             ),
             tooltip=tips,
             **told,
@@ -175,32 +174,3 @@ def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
         .encode(x=alt.X("gain:Q"))
     )
     return style.rows_high(points + zero, 34)
-
-
-def rank_ranges(board: Board) -> Chart:
-    places = list(ranks.rank_ranges(board).items())[:MOST_RANGES]
-    records = [(name, n, s.best, s.worst, s.first) for n, (name, s) in enumerate(places, start=1)]
-    frame = pd.DataFrame(records, columns=["name", "rank", "best", "worst", "first"])
-    frame = frame.assign(start=frame["best"] - 0.4, stop=frame["worst"] + 0.4)
-    top = int(frame["worst"].max())
-    axis = alt.Axis(format="d", tickMinStep=1, tickCount=min(top, 12), grid=True)
-    scale = alt.Scale(domain=[0.5, top + 0.5], nice=False, zero=False)
-    tips = [
-        words("name", "Run"),
-        number("rank", "Rank among runs", "d"),
-        number("best", "95% from", "d"),
-    ]
-    tips += [number("worst", "to", "d"), number("first", "Chance of being first", ".0%")]
-    base = alt.Chart(frame).encode(
-        y=style.names("name", frame["name"].tolist(), grid=True, gridOpacity=0.45), tooltip=tips
-    )
-    bars = base.mark_bar(height=12, cornerRadius=6, color=style.ACCENT, opacity=0.35).encode(
-        x=alt.X("start:Q", title="Rank among runs, with its 95% range", scale=scale, axis=axis),
-        x2=alt.X2("stop:Q"),
-    )
-    return style.rows_high(
-        bars
-        + base.mark_point(filled=True, size=70, opacity=1, color=style.ACCENT).encode(
-            x=alt.X("rank:Q")
-        )
-    )

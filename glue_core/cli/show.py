@@ -86,7 +86,11 @@ def result(found: Result, *, as_json: bool = False, **more: Any) -> None:
     say(found.sentence())
     for block in found.blocks():
         if isinstance(block, TextTable):
-            narrow = block.optional and console().width < 80 + 8 * block.optional
+            last = zip(
+                *(row[-block.optional :] for row in (block.header, *block.rows)), strict=True
+            )
+            needed = 80 + sum(max(map(len, column)) + 2 for column in last)
+            narrow = block.optional and console().width < needed
             end = -block.optional if narrow else None
             table(block.header[:end], (row[:end] for row in block.rows), block.left)
         else:

@@ -20,6 +20,8 @@ class Cell:
     marked: bool = False
     spread: float | None = None
     ends: tuple[float, float] | None = None
+    key: str = ""  # the text for CSV, if it is not what is shown
+    beside: tuple[tuple[str, float | None], ...] = ()  # named numbers that CSV gets too
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class ExportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str
+    keys: Sequence[str]  # the header of the CSV, which programs read: it never changes
 
     @property
     def textual(self) -> list[bool]:
@@ -75,22 +78,25 @@ def as_latex(table: ExportTable) -> str:
 def as_csv(table: ExportTable) -> str:
     """Unrounded numbers. What the other forms show by type or marks gets columns of its own."""
     columns: list[tuple[str, list[object]]] = []
-    for i, name in enumerate(table.header):
+    for i, name in enumerate(table.keys):
         cells = [row[i] for row in table.rows]
         if any(cell.ends for cell in cells):
             for end, word in enumerate(("low", "high")):
                 columns.append((f"{name} {word}", [c.ends and c.ends[end] for c in cells]))
         else:
-            columns.append((name, [c.shown if c.is_text else c.value for c in cells]))
+            columns.append((name, [c.key or c.shown if c.is_text else c.value for c in cells]))
         if any(cell.spread is not None for cell in cells):
             columns.append((f"{name} SD", [cell.spread for cell in cells]))
     for title, flag in (("Bold in", "bold"), ("Metric not named in", "marked")):
         named = [
-            "; ".join(n for n, cell in zip(table.header, row, strict=True) if getattr(cell, flag))
+            "; ".join(n for n, cell in zip(table.keys, row, strict=True) if getattr(cell, flag))
             for row in table.rows
         ]
         columns += [(title, [*named])] if any(named) else []
     columns.append(("Caption", [table.caption if i == 0 else "" for i in range(len(table.rows))]))
+    beside = [dict(pair for cell in row for pair in cell.beside) for row in table.rows]
+    for name in dict.fromkeys(name for row in beside for name in row):
+        columns.append((name, [row.get(name) for row in beside]))
     return _csv(
         [[name for name, _ in columns], *zip(*(cells for _, cells in columns), strict=True)]
     )

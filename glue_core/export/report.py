@@ -2,10 +2,9 @@
 
 import base64
 from collections.abc import Iterator, Sequence
-from html import escape
-from importlib.metadata import version
 
 import numpy as np
+from markupsafe import Markup
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics, examples
@@ -16,20 +15,12 @@ from glue_core.benchmark import Task
 from glue_core.charts import behaviour, saving, scores
 from glue_core.charts.style import Chart
 from glue_core.errors import InputError
-from glue_core.export import cards
+from glue_core.export import cards, plots
+from glue_core.export.html import render
+from glue_core.export.tables import signature
 from glue_core.store import NO_PREDICTIONS, Entry, metadata
-from glue_core.text import rounded
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
-_STYLE = """
-body{font:16px/1.5 system-ui,sans-serif;color:#1c1f26;background:#fff;
-  max-width:62rem;margin:2rem auto;padding:0 1rem}
-h2{margin-top:2.2rem;border-bottom:1px solid #ddd}
-figure{display:inline-block;vertical-align:top;margin:.5rem 1.5rem .5rem 0;max-width:100%}
-img{max-width:100%}
-figcaption,.quiet{color:#5b6170;font-size:.88rem}
-summary{cursor:pointer;margin:.35rem 0}
-"""
 
 
 def report_html(
@@ -38,83 +29,69 @@ def report_html(
     tasks: Sequence[Task],
     progress: corpus.Progress | None = None,
 ) -> str:
-    """`entries` are those among which comparable runs are sought."""
-    benchmark = entry.benchmark
+    """`entries` are those among which similar runs are sought."""
     if entry.published:
         raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}. Choose a run.")
     answered = [task for task in tasks if entry.answered(task.key)]
-    body = [f"<h1>{escape(entry.name)}</h1>", *_summary(entry)]
-    if answered:
-        found = profile(entry, entries)
-        held = [finding for finding in found.findings if finding.task in answered]
-        body += ["<h2>Findings</h2>", *(_finding(entry, finding) for finding in held)]
-        body.append(_quiet(found.method))
+    found, sections = profile(entry, entries), []
     for done, task in enumerate(answered):
         if progress:
             progress(done, len(answered), "Drawing the charts")
-        body += _task(entry, task)
+        sections.append((task, list(_figures(entry, task)), _confident_errors(entry, task)))
     card = entry.runs[0].card  # all seeds are scored on the same draws
-    body.append(
-        _quiet(
-            f"Glueboard {version('glueboard')}; {card.resamples:,} bootstrap draws, seed "
-            f"{card.seed}. Quoted examples belong to their corpora's authors, whose terms apply."
+    facts = (f"{key}: {metadata.shown(value)}" for key, value in entry.columns.items())
+    return str(
+        render(
+            "report.html",
+            title=f"{entry.name} on {entry.benchmark.name}",
+            standing=standing(overall(entry)),
+            notes=[*entry.notes, *facts],
+            scores=plots.task_scores(entry),
+            findings=cards.findings(
+                (f, _examples(entry, f), None, "") for f in found.findings if f.task in answered
+            ),
+            method=found.method,
+            tasks=sections,
+            signature=signature(card.resamples, card.seed),
         )
     )
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width,initial-scale=1">'
-        f"<title>{escape(entry.name)} on {escape(benchmark.name)}</title>"
-        f"<style>{_STYLE}{cards.STYLE}</style><body>{''.join(body)}</body></html>"
+
+
+def _examples(entry: Entry, finding: Finding) -> Markup:
+    task = finding.task
+    if not corpus.gold(task, entry.split):
+        return Markup()
+    return cards.cards(
+        task, entry.split, cards.one_a_pair(task, finding.rows(entry))[:EXAMPLES], [entry]
     )
 
 
-def _summary(entry: Entry) -> Iterator[str]:
-    yield f"<p>{escape(standing(overall(entry)))}</p>"
-    yield from map(_quiet, entry.notes)
-    yield from (_quiet(f"{key}: {metadata.shown(value)}") for key, value in entry.columns.items())
-    if entry.scores:
-        yield _figure(scores.tasks(entry), "Each task's score, with its 95% interval.", 560)
+def _confident_errors(entry: Entry, task: Task) -> Markup:
+    if not corpus.gold(task, entry.split) or not breakdown.confidence(entry, task):
+        return Markup()
+    wrong = breakdown.most_confident_first(
+        entry, task, np.flatnonzero(examples.failing(entry, task))
+    )
+    return cards.cards(task, entry.split, wrong[:EXAMPLES], [entry])
 
 
-def _finding(entry: Entry, finding: Finding) -> str:
-    task, shown = finding.task, "<p>The examples need the corpus.</p>"
-    if corpus.gold(task, entry.split):
-        wanted = examples.Filter(tuple(filter(None, [finding.category])), finding.slice)
-        outcome = (examples.failing if finding.behind else examples.passing)(entry, task)
-        rows = np.flatnonzero(examples.matching(task, entry.split, wanted) & outcome)
-        shown = cards.cards(task, entry.split, cards.one_a_pair(task, rows)[:EXAMPLES], [entry])
-    word = "Behind" if finding.behind else "Ahead"
-    return f"<details><summary><b>{word}.</b> {escape(finding.sentence)}</summary>{shown}</details>"
-
-
-def _task(entry: Entry, task: Task) -> Iterator[str]:
-    yield f"<h2>{escape(task.name)}</h2>{_quiet(task.description)}"
+def _figures(entry: Entry, task: Task) -> Iterator[tuple[str, str]]:
+    """Each chart as an image, with its caption."""
     if chart := behaviour.answers(entry, task, "residual"):
-        yield _figure(chart, "Its answers against gold.", 300)
+        yield _image(chart, 300), "Its answers against the true ones."
     if task.tag_sets and diagnostics.diagnosable([entry], task):
-        caption = "By category. Label mixes differ between them."
-        yield _figure(scores.categories(entry, task), caption, 300)
+        yield _image(scores.categories(entry, task), 300), "Its score in each category."
     if not corpus.gold(task, entry.split):
         return
     if chart := behaviour.facets(entry, task):
-        yield _figure(chart, "By kind of row, with 95% intervals.", 280)
+        yield _image(chart, 280), "By kind of example, with 95% confidence intervals."
     if calibrated := breakdown.calibration(entry, task):
-        caption = f"Calibration: expected error {rounded(calibrated[1])} points."
-        yield _figure(behaviour.calibration(entry, task), caption, 280)
-        wrong = breakdown.most_confident_first(
-            entry, task, np.flatnonzero(examples.failing(entry, task))
+        yield (
+            _image(behaviour.calibration(entry, task), 280),
+            breakdown.miscalibration(calibrated[1]),
         )
-        shown = cards.cards(task, entry.split, wrong[:EXAMPLES], [entry])
-        yield f"<details><summary>Its most confident errors</summary>{shown}</details>"
 
 
-def _quiet(text: str) -> str:
-    return f'<p class="quiet">{escape(text)}</p>'
-
-
-def _figure(chart: Chart, caption: str, width: int) -> str:
-    """As an image, an SVG can run no script and load nothing."""
+def _image(chart: Chart, width: int) -> str:
     svg = saving.render(chart, "svg", width)
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-    text = escape(caption)
-    return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -7,18 +7,28 @@ from typing import Any
 import pandas as pd
 
 from glue_core import store
-from glue_core.analysis import landscape
+from glue_core.analysis import landscape, standings
 from glue_core.analysis.average import Average
 from glue_core.analysis.board import Board, Row, rank
 from glue_core.analysis.ranks import rank_ranges
 from glue_core.errors import unknown
+from glue_core.export import html
+from glue_core.export.leaderboard import leaderboard
 from glue_core.export.render import ExportTable
 from glue_core.export.tables import board_table
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.result import Block, Result, TextTable, ends, plain, with_columns
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry, metadata, published
-from glue_core.text import DASH, PLAIN, Style, items, rounded, span
+from glue_core.text import (
+    DASH,
+    PLAIN,
+    Style,
+    items,
+    rounded,
+    some_names,
+    span,
+)
 
 
 @dataclass(frozen=True)
@@ -26,8 +36,9 @@ class BoardResult(Result):
     board: Board
     rows: Sequence[Row]  # those asked for; their ranks are those of the whole board
     columns: Sequence[str]  # the metadata asked for
-    caption: str
+    caption: tuple[str, str]  # what its published rows are, and a note on them
     unreadable: Sequence[Notice]
+    shown: Sequence[Row]  # the same rows, in the order in which a table prints them
 
     def to_json(self) -> list[dict[str, Any]]:
         places, units = rank_ranges(self.board), [part.unit for part in self.board.average.parts]
@@ -85,56 +96,70 @@ class BoardResult(Result):
         return trends.sizes(shown, x)
 
     def export(self) -> ExportTable:
-        return board_table(self.board, self.rows, self.columns)
+        return board_table(self.board, self.shown, self.columns)
 
     def sentence(self, style: Style = PLAIN) -> str:
-        ranked, average = self.board.ranked, self.board.average
-        if not ranked:
-            return "No entry has every chosen task, so none is ranked."
-        title = style.plain(average.title if average.official else average.title.lower())
+        board, first = self.board, standings.leaders(self.board)
+        if not first:
+            return "No model has a score on every chosen task, so none is ranked."
+        phrase = style.plain(board.average.phrase)
+        score = f"{style.strong(rounded(first[0].score))} ({phrase})"
+        verb = "tie for first" if first[1:] else "leads"
         sentence = (
-            f"{style.strong(ranked[0].entry.name)} leads on {self.board.split} with a {title} of "
-            f"{style.strong(rounded(ranked[0].score))}."
+            f"{some_names([row.entry.name for row in first], style)} {verb} on {board.split}, with "
+            f"{score}."
         )
-        if human := next((row for row in ranked if row.entry.info.human), None):
-            above = sum((row.rank or 0) < (human.rank or 0) for row in ranked)
-            return (
-                f"{sentence} The human baseline ({rounded(human.score)}) is behind {above} of the "
-                f"{len(ranked)} entries."
-            )
-        run = next((row for row in ranked if row.entry.kind == "run"), ranked[0])
-        if run is ranked[0]:
+        places = standings.places(board)
+        if human := next((row for row in places if row.entry.info.human), None):
+            return f"{sentence} Humans rank {places[human]}, at {rounded(human.score)}."
+        run = next((row for row in places if row.entry.kind == "run"), first[0])
+        if run in first:
             return sentence
         best = style.strong(run.entry.name)
-        return f"{sentence} The best run scored here is {best}, at {rounded(run.score)}."
+        return f"{sentence} The best run is {best}, at {rounded(run.score)}."
 
     def blocks(self) -> Iterator[Block]:
-        places, average = rank_ranges(self.board), self.board.average
-        header = ["Rank", "Model", "Kind", average.title]
-        header += ["95% interval", "Among runs"] if places else []
+        board, rows = self.board, self.shown
+        ranges, places = rank_ranges(board), standings.places(board)
+        tasks = standings.task_columns(board, rows)
+        sure = any(row.entry.name in ranges for row in rows)
+        header = ["Rank", "Model", "Kind", board.average.title]
+        header += ["95% CI", "Among runs"] if sure else []
         lines = []
-        for row in self.rows:
-            entry, place = row.entry, places.get(row.entry.name)
+        for row in rows:
+            entry, among = row.entry, ranges.get(row.entry.name)
             spread = "" if row.spread is None else f" ± {rounded(row.spread)}"
-            line = [str(row.rank or DASH), entry.name, entry.label, rounded(row.score) + spread]
-            if places:
-                line += [span(row.interval), f"{place.best}-{place.worst}" if place else DASH]
+            line = [
+                str(places.get(row, DASH)),
+                entry.name,
+                entry.label,
+                rounded(row.score) + spread,
+            ]
+            if sure:
+                line += [span(row.interval), f"{among.best}-{among.worst}" if among else DASH]
             line += [metadata.shown(entry.columns.get(key, DASH)) for key in self.columns]
-            values = zip(map(rounded, row.values), row.unnamed, strict=True)
-            lines.append([*line, *(f"{value}†" if mark else value for value, mark in values)])
-        tasks = [part.name for part in average.parts]
-        yield TextTable([*header, *self.columns, *tasks], lines, (1, 2), len(tasks))
-        yield f"{average.title} on {self.board.split}, over {average.contents}."
-        if average.groups == "median":
-            yield "A group of seeds shows its median."
-        if any(any(row.unnamed) for row in self.rows):
-            yield "† The source does not name the metric."
-        if any(row.rank is None for row in self.rows):
-            yield notice(
-                "Unranked rows lack a task or a metric.", fix("To rank on fewer,", tasks=None)
-            )
+            lines.append([*line, *(str(cells[row]) for cells in tasks.values())])
+        header += [*self.columns, *(part.name for part in tasks)]
+        yield TextTable(header, lines, (1, 2), len(tasks))
+        if sure:
+            yield "Among runs: the ranks that a run takes in 95% of bootstrap resamples."
+        yield from self.notes(rows)
+        if any(row.rank is None for row in rows):
+            yield notice("Some models are unranked.", fix("To rank on fewer tasks,", tasks=None))
+
+    def html_blocks(self) -> Iterator[Block | html.Table]:
+        yield leaderboard(self.board, self.shown, self.columns)
+        yield from self.notes(self.rows)
+
+    def notes(self, rows: Sequence[Row]) -> list[str]:
+        """What a reader of these rows needs to know."""
+        average = self.board.average
+        notes = [f"{average.title} on {self.board.split}: {average.contents}."]
+        notes += standings.footnotes(self.board, rows)
+        if any(row.rank is None for row in rows):
+            notes.append("A model without a rank lacks one of these tasks or metrics.")
         disclosures = (task.disclosure for part in average.parts for task in part.tasks)
-        yield from filter(None, [*disclosures, self.caption])
+        return [*notes, *filter(None, [*disclosures, " ".join(self.caption).strip()])]
 
     def remarks(self) -> Sequence[Notice]:
         return self.unreadable
@@ -157,13 +182,14 @@ def board(
     # Unlike a key of metadata, a name may hold a comma.
     names = [only] if isinstance(only, str) else list(() if only is None else only)
     keys = items(columns)
-    known = [row.entry.name for row in ranked.rows]
+    known = {row.entry.name: row for row in ranked.rows}
     for name in names:
         if name not in known:
             raise unknown("row", name, known)
     for column in keys:
         if column not in ranked.columns:
             raise unknown("metadata named", column, ranked.columns)
-    rows = [row for row in ranked.rows if not names or row.entry.name in names]
-    caption = published.captions(benchmark.key).get(key, "")
-    return BoardResult(ranked, rows, keys, caption, faults)
+    wanted = set(names or known)
+    rows = [row for name, row in known.items() if name in wanted]
+    caption = published.captions(benchmark.key).get(key, ("", ""))
+    return BoardResult(ranked, rows, keys, caption, faults, standings.in_order(ranked, rows))

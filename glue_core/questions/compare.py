@@ -9,10 +9,10 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import compare as analysis
-from glue_core.analysis.average import Average, average_of, fitting_preset, with_diagnostics
+from glue_core.analysis.average import Average, average_of, between, with_diagnostics
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import contrast
-from glue_core.analysis.findings import of_slice
+from glue_core.analysis.findings import between_models
 from glue_core.analysis.inference import significant
 from glue_core.analysis.verdict import verdict
 from glue_core.export.render import ExportTable
@@ -52,7 +52,7 @@ class CompareResult(Result):
             "split": found.a.split,
             "verdict": [said.headline, *said.details, *said.caveats],
             "tasks": {key: asdict(gap) for key, gap in found.tasks.items()},
-            "overall": asdict(found.overall) if found.overall else None,
+            "overall": found.overall and asdict(found.overall) | {"name": found.average.key},
             "categories": {
                 key: {name: asdict(gap) for name, gap in gaps.items()}
                 for key, gaps in within.categories.items()
@@ -99,9 +99,11 @@ class CompareResult(Result):
             shown = [g for g in gaps.values() if g.name in coarse or significant(g.p_adjusted)]
             yield _table(f"{benchmark.tasks[key].name} category", shown)
         if within.categories:
-            yield "Fine categories are listed where the gap is significant. The JSON has them all."
+            yield "A subcategory is listed only if its gap is significant. The JSON has them all."
         yield from (
-            of_slice(s, "B", "A").sentence for s in within.slices if significant(s.p_adjusted)
+            between_models(s, found.a.split, "A", "B").sentence
+            for s in within.slices
+            if significant(s.p_adjusted)
         )
         yield from said.caveats
 
@@ -145,7 +147,7 @@ def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
 
 
 def _average(a: Entry, b: Entry, tasks: Sequence[str], preset: str | None) -> Average:
-    average = average_of(a.benchmark, preset or fitting_preset(a.benchmark, a, b), tasks)
+    average = average_of(a.benchmark, preset, tasks) if preset else between(a, b, tasks)
     return average if tasks or preset else with_diagnostics(average)
 
 
@@ -155,10 +157,10 @@ def _table(subject: str, gaps: Iterable[Gap]) -> TextTable:
         "A",
         "B",
         "B - A",
-        "95% interval",
+        "95% CI",
         "Adjusted p",
-        "Only A",
-        "Only B",
+        "Only A right",
+        "Only B right",
         "Metric",
     ]
     rows = [

@@ -13,7 +13,7 @@ import pandas as pd
 
 from glue_core import corpus, store
 from glue_core.analysis import diagnostics, examples
-from glue_core.analysis.diagnostics import OVERALL
+from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.notices import Notice, fix, notice
@@ -112,31 +112,29 @@ class DiagnoseResult(Result):
             for failure in self.failures.to_dict("records"):
                 fields = (*self.task.inputs, "gold", "prediction")
                 lines = (f"\n  {field + ':':<12}{failure[field]}" for field in fields)
-                yield f"\nRow {failure['index']} ({failure['tags']}){''.join(lines)}"
+                yield f"\nExample {failure['index']} ({failure['tags']}){''.join(lines)}"
             return
         rows = [
             [
                 {"fine": "  ", "domain": f"{own['heading']}: "}.get(own["level"], "") + name,
                 f"{own['n']:,}" if own["n"] else DASH,
-                str(own["families"] or DASH),
                 rounded(own["score"]),
                 span(own["interval"]) + (" ~" if own["rough"] else "  "),
                 rounded(own["accuracy"]),
             ]
             for name, own in self.categories.items()
         ]
-        yield TextTable(
-            ["Category", "Rows", "Families", self.task.measure, "95% interval", "Accuracy"], rows
-        )
+        yield TextTable(["Category", "Examples", self.task.measure, "95% CI", "Accuracy"], rows)
         if any(own["rough"] for own in self.categories.values()):
-            yield f"~ A rough interval: {ROUGH}."
+            yield f"~ This interval is {ROUGH}, so it may be too narrow."
         if pairs := self._pairs():
             yield (
-                f"Both directions are right in {rounded(pairs['both_right'])}% of {pairs['pairs']} "
-                f"pairs. Of the {pairs['asymmetric']} whose labels differ, "
-                f"{rounded(pairs['same_answer'])}% get one answer both ways."
+                f"Each pair of sentences is asked in both orders. The model gets both right in "
+                f"{rounded(pairs['both_right'])}% of the {pairs['pairs']} pairs. In "
+                f"{pairs['asymmetric']} pairs the order changes the label, and it misses that by "
+                f"giving one answer twice in {rounded(pairs['same_answer'])}% of them."
             )
-        yield "Compare models within a category, not categories within a model: label mixes differ."
+        yield COMPARE_WITHIN
 
     def remarks(self) -> list[Notice]:
         return self.entry.benchmark.naming_tasks(self.warnings)
@@ -182,8 +180,8 @@ def _unanswered(entry: Entry, task: Task) -> InputError:
         return InputError(f"The labels of {task.name} are hidden, so it has no categories on test.")
     if task.key in lacking.unscored:
         return InputError(f"{problem} {lacking.unscored[task.key]}")
-    inputs = f"Write its inputs with `glueboard data export --task {task.key}`, and answer them."
-    return InputError(f"{problem} {inputs}", fix("To add the answers to a run,", into=None))
+    inputs = fix("To get its inputs,", command=f"data export --task {task.key}")
+    return InputError(problem, inputs, fix("To add the answers to a run,", into=None))
 
 
 def _sets(query: Query) -> Sequence[Task]:
@@ -212,7 +210,7 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
         common = reduce(np.intersect1d, [one.rows for one in seeds if one.rows is not None])
         if not len(common):
             raise InputError(
-                f"The seeds of '{entry.name}' answer partial sets of {task.name} that have no "
+                f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "
                 f"example in common. Diagnose one of them, such as '{entry.seeds[0].name}'."
             )
         seeds = [one.on_rows(common) for one in seeds]

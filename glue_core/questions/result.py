@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
+from glue_core.export import html
 from glue_core.notices import Notice, as_keywords
 from glue_core.text import PLAIN, Style
 
@@ -20,6 +22,7 @@ class TextTable(NamedTuple):
 
 
 Block = str | Notice | TextTable
+_HTML = Style(escape, lambda text: f"<b>{escape(text)}</b>")
 
 
 class Result(ABC):
@@ -47,12 +50,21 @@ class Result(ABC):
     def remarks(self) -> Sequence[Notice]:
         """Warnings, each with its task named in its message."""
 
+    def html_blocks(self) -> Iterator[Block | html.Table]:
+        """What follows the sentence in a notebook or a saved page."""
+        return self.blocks()
+
+    def to_html(self) -> Markup:
+        warnings = [f"⚠ {warning.worded(as_keywords)}" for warning in self.remarks()]
+        blocks = [*warnings, *map(_for_html, self.html_blocks())]
+        return html.render("result.html", sentence=Markup(self.sentence(_HTML)), blocks=blocks)
+
+    def to_page(self, title: str) -> str:
+        """A whole HTML file."""
+        return str(html.render("page.html", title=title, body=self.to_html()))
+
     def _repr_html_(self) -> str:
-        sentence = self.sentence(Style(escape, lambda text: f"<b>{escape(text)}</b>"))
-        warnings = (_html(warning, "⚠ ") for warning in self.remarks())
-        body = "".join([f"<p>{sentence}</p>", *warnings, *map(_html, self.blocks())])
-        # The classes keep MathJax from reading a name with two dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return str(html.style() + self.to_html())
 
 
 def plain(value: Any) -> Any:
@@ -78,20 +90,9 @@ def with_columns(
     return frame.join(more.rename(columns=lambda key: f"{kind}.{key}" if key in frame else key))
 
 
-def _html(block: Block, mark: str = "") -> str:
-    if not isinstance(block, TextTable):
-        text = block if isinstance(block, str) else block.worded(as_keywords)
-        return f'<p style="white-space:pre-wrap">{mark}{escape(text.strip())}</p>'
-
-    def line(cells: Sequence[str], tag: str) -> str:
-        sides = ("left" if n in block.left else "right" for n in range(len(cells)))
-        return "<tr>{}</tr>".format(
-            "".join(
-                f'<{tag} style="text-align:{side};white-space:pre">{escape(cell)}</{tag}>'
-                for cell, side in zip(cells, sides, strict=True)
-            )
-        )
-
-    rows = "".join(line(row, "td") for row in block.rows)
-    table = f"<table><thead>{line(block.header, 'th')}</thead><tbody>{rows}</tbody></table>"
-    return f'<div style="max-height:32em;overflow:auto">{table}</div>'
+def _for_html(block: Block | html.Table) -> str | html.Table:
+    if isinstance(block, TextTable):
+        return html.text_table(block.header[0], block.header, block.rows, block.left)
+    if isinstance(block, Notice):
+        return block.worded(as_keywords)
+    return block.strip() if isinstance(block, str) else block

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from glue_core.analysis.verdict import why_no_score
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.intake import Submission
@@ -40,8 +41,11 @@ class ScoreResult(Scorecard, Result):
         name = style.plain(benchmark.name)
         if self.score is None:
             scored = style.strong(f"{counted(len(self.tasks), 'task')} scored")
-            needed = counted(len(benchmark.scored), "whole task")
-            return f"{scored} on {self.split}. A {name} score needs {needed}."
+            whole = {
+                key for key, own in self.tasks.items() if not own.partial and own.score is not None
+            }
+            why = why_no_score(benchmark, self.split, {*whole, *self.unscored}, self.unscored)
+            return f"{scored} on {self.split}. The run has no {name} score. {style.plain(why)}"
         score = style.strong(rounded(self.score))
         return f"{name} score on {self.split}: {score}{interval_clause(self.interval)}."
 
@@ -55,7 +59,7 @@ class ScoreResult(Scorecard, Result):
                 (name, f"{own.n:,}", rounded(own.score), span(own.interval), ", ".join(metrics))
             )
         if rows:
-            yield TextTable(("Task", "Rows", "Score", "95% interval", "Metrics"), rows, (0, 4))
+            yield TextTable(("Task", "Examples", "Score", "95% CI", "Metrics"), rows, (0, 4))
         yield from filter(None, (tasks[key].disclosure for key in self.tasks))
         yield from (f"{tasks[key].name}: not scored. {why}" for key, why in self.unscored.items())
 

@@ -8,7 +8,7 @@ from glue_core.records import Record
 Interval = tuple[float, float]
 
 ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
-ROUGH = f"{ROUGH_FAMILIES} families of sentences or fewer"
+ROUGH = "based on few examples"
 
 
 class CategoryScore(Record):
@@ -80,7 +80,7 @@ class Scorecard(Record):
     predictions: str  # their digest
 
     def to_json(self) -> dict[str, Any]:
-        """The document of `glueboard score --json`. A hidden task has its metrics alone."""
+        """What `glueboard score` prints as JSON. A hidden task has its metrics alone."""
         document = self.model_dump(mode="json", exclude={"labels", "stamps", "predictions"})
         for key, task in self.tasks.items():
             shown = document["tasks"][key]

@@ -19,7 +19,7 @@ from glue_core.store.record import ModelInfo
 
 Kind = Literal["published", "self-reported", "run"]
 
-NO_PREDICTIONS = "no predictions behind its scores, so it has no intervals, tests or examples"
+NO_PREDICTIONS = "no predictions, so it has no confidence intervals, tests or examples"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,13 +94,17 @@ class Entry:
     def warnings(self) -> list[Notice]:
         return list(dict.fromkeys(warning for run in self.runs for warning in run.card.warnings))
 
+    def scored(self, task: str) -> bool:
+        """Whether every run has a result for the task, be it partial, hidden or self-reported."""
+        return bool(self.runs) and all(task in run.card.tasks for run in self.runs)
+
     def answered(self, task: str) -> bool:
         """Whether every run has predictions for the task that were scored on visible labels."""
         scores = [run.card.tasks.get(task) for run in self.runs]
         return bool(scores) and all(s and not s.reported and not s.hidden for s in scores)
 
     def on(self, task: Task) -> TaskScore:
-        """Its results on a task that it answered. A group's are means, without intervals."""
+        """Its results on a task that was scored. A group's are means, without intervals."""
         return self.run.card.tasks[task.key] if self.run else _pooled(self, task.key)
 
     def predictions(self, task: Task) -> list[Predictions]:
@@ -163,7 +167,7 @@ def _pooled(group: Entry, task: str) -> TaskScore:
     }
     return seeds[0].model_copy(
         update=_means(seeds)
-        | {"metrics": {key: _mean([s.metrics[key] for s in seeds]) for key in seeds[0].metrics}}
+        | {"metrics": {key: _mean([s.metrics.get(key) for s in seeds]) for key in seeds[0].metrics}}
         | {"intervals": {}, "categories": categories, "partial": any(s.partial for s in seeds)}
         | {"invalid": sum(seed.invalid for seed in seeds)}
     )
@@ -171,7 +175,8 @@ def _pooled(group: Entry, task: str) -> TaskScore:
 
 def _means(seeds: Sequence[Any]) -> dict[str, Any]:
     means = {key: _mean([getattr(s, key) for s in seeds]) for key in ("score", "accuracy")}
-    confusion = np.mean([seed.confusion for seed in seeds], axis=0).tolist()
+    counts = [seed.confusion for seed in seeds]  # a self-reported seed has none
+    confusion = np.mean(counts, axis=0).tolist() if all(counts) else []
     return means | {"n": min(seed.n for seed in seeds), "confusion": confusion, "interval": None}
 
 

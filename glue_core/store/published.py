@@ -39,9 +39,9 @@ def milestones(benchmark: str) -> tuple[Milestone, ...]:
 
 
 @cache
-def captions(benchmark: str) -> dict[str, str]:
-    """What a reader of each board should know about its published rows."""
-    return {row["board"]: row["caption"] for row in _rows(benchmark, "boards")}
+def captions(benchmark: str) -> dict[str, tuple[str, str]]:
+    """For each board, what its published rows are, and what else a reader should know of them."""
+    return {row["board"]: (row["caption"], row["note"]) for row in _rows(benchmark, "boards")}
 
 
 def _rows(benchmark: str, name: str) -> list[dict[str, str]]:

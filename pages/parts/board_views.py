@@ -1,88 +1,137 @@
 """The leaderboard's other tabs: uncertainty, stability, size, history, and what helps."""
 
+from functools import partial
+
 import streamlit as st
 
-from glue_core.analysis import gains, landscape, ranks
-from glue_core.analysis.board import Board
+from glue_core.analysis import gains, landscape, ranks, standings
+from glue_core.analysis.board import Board, Row
 from glue_core.benchmark import Benchmark
-from glue_core.charts import grids, trends
-from glue_core.text import listed, markdown, rounded, span
-from pages.parts import board_table, frame, widgets
+from glue_core.charts import trends
+from glue_core.export.html import Cell, Heading, Line, Section, Table, text_table
+from glue_core.export.plots import Axis
+from glue_core.store import published
+from glue_core.text import DASH, counted, markdown, rounded, some_names, span
+from pages.parts import board_table, boards, controls, frame, grids, show
+from pages.parts.views import LeaderboardView
 
 TOP = 8
-_THE_TOP = f"The top {TOP}, or choose rows here"
+MOST_RANGES = 40
+_TOP_OR_TICKED = f"These are the top {TOP}. To choose others, tick them in the table."
 
 
-def uncertainty(board: Board) -> None:
-    places, runs = ranks.rank_ranges(board), ranks.with_draws(board.ranked)
+def uncertainty(view: LeaderboardView, board: Board) -> None:
+    ranges, runs = ranks.rank_ranges(board), ranks.with_draws(board.ranked)
     st.markdown(
-        f"Among the {len(runs)} runs, **{markdown(runs[0].entry.name)}** is first in "
-        f"**{places[runs[0].entry.name].first:.0%}** of resamples of the {board.split} set.",
+        f"Of the {len(runs):,} runs, **{markdown(runs[0].entry.name)}** comes first in "
+        f"**{ranges[runs[0].entry.name].first:.1%}** of bootstrap resamples of the {board.split} "
+        "set.",
         help=(
-            "All runs are scored on the same 2,000 bootstrap draws and ranked within each. A "
-            "group's draws include its variation over seeds. Published entries have no "
-            "predictions, so they are left out."
+            "The examples are resampled 2,000 times, and the runs are ranked on each resample. A "
+            "group also varies over its seeds. Published models have no predictions, so they are "
+            "left out."
         ),
     )
-    widgets.draw(trends.rank_ranges, board, alt="Ranges of ranks")
-    st.subheader("Who beats whom", anchor=False)
-    st.caption(
-        "The share of draws in which the row's run beats the column's. Click a cell to compare "
-        "them."
+    chosen = ranks.with_draws(board_table.ticked(view, board))
+    show.table(
+        _rank_ranges(board, [row for n, row in enumerate(runs) if n < MOST_RANGES or row in chosen])
     )
-    chosen = ranks.with_draws(board_table.chosen_rows(board, _THE_TOP))
-    rows = tuple(chosen if len(chosen) > 1 else runs[:TOP])
-    if mark := widgets.draw(grids.wins, rows, alt="Who beats whom", key="wins", wide=True):
-        widgets.go("compare", widgets.to_compare(mark["other"], mark["model"]))
-    sure = [places[row.entry.name] for row in runs]
-    table = {
-        "Run": [row.entry.name for row in runs],
-        board.average.title: [rounded(row.score) for row in runs],
-        "95% interval": [span(row.interval) for row in runs],
-        "Range of ranks": [
-            f"{s.best} to {s.worst}" if s.best < s.worst else str(s.best) for s in sure
-        ],
-        "Chance of being first": [f"{s.first:.1%}" for s in sure],
-    }
-    right = {name: st.column_config.TextColumn(alignment="right") for name in list(table)[1:]}
-    st.dataframe(table, column_config=right, hide_index=True)
+    if len(runs) > MOST_RANGES:
+        st.caption(f"These are the top {MOST_RANGES}, and any that you ticked.")
+    st.subheader("Who beats whom", anchor=False)
+    rows = chosen if len(chosen) > 1 else runs[:TOP]
+    show.notes(
+        [
+            "How often the run on the left beats the run at the top. Click a cell to compare them.",
+            _TOP_OR_TICKED if rows is not chosen and len(runs) > TOP else "",
+        ]
+    )
+    links = {row.entry.name: boards.to_model(row.entry) for row in rows}
+    show.table(grids.wins(rows, links.__getitem__, partial(board_table.to_compare, view)), "wins")
 
 
-def stability(board: Board) -> None:
+def _rank_ranges(board: Board, rows: list[Row]) -> Table:
+    ranges = ranks.rank_ranges(board)
+    among = {name: n for n, name in enumerate(ranges, start=1)}
+    axis = Axis.over([1, 6, *(ranges[row.entry.name].worst for row in rows)])
+    lines = []
+    for row in rows:
+        name, own = row.entry.name, ranges[row.entry.name]
+        cells = [
+            Cell(name, boards.to_model(row.entry)),
+            Cell(rounded(row.score), note=span(row.interval), style="gb-strong"),
+            Cell(f"{own.first:.1%}"),
+            Cell(f"{own.best} to {own.worst}" if own.best < own.worst else str(own.best)),
+            axis.cell(among[name], (own.best, own.worst), ""),
+        ]
+        lines.append(Line(cells))
+    headings = [
+        Heading("Run"),
+        Heading(board.average.title, "95% CI"),
+        Heading("Comes first", "share of resamples"),
+        Heading("Rank", "in 95% of resamples"),
+        Heading("Rank among the runs", style="gb-plot", ticks=axis.ticks()),
+    ]
+    return Table("How sure the ranks are", headings, [Section(lines)])
+
+
+def stability(view: LeaderboardView, board: Board) -> None:
     changes = landscape.other_leaders(landscape.leave_one_out(board))
-    leader = markdown(board.ranked[0].entry.name)
-    others = listed(
-        f"without {markdown(task)} it is **{markdown(name)}**" for task, name in changes.items()
+    first = [row.entry.name for row in standings.leaders(board)]
+    others = " ".join(
+        f"Without {markdown(task)}, it is {some_names(names, show.MARKDOWN)}."
+        for task, names in changes.items()
     )
     st.markdown(
-        f"The leader depends on the tasks: {others}."
+        f"Who comes first depends on the tasks. {others}"
         if changes
-        else f"**{leader}** leads whichever task is left out."
+        else f"Whichever task is left out, {'one of ' if first[1:] else ''}"
+        f"{some_names(first, show.MARKDOWN)} is still first."
     )
-    chosen = [row for row in board_table.chosen_rows(board, _THE_TOP) if row.rank]
-    names = tuple(row.entry.name for row in (chosen or board.ranked)[:TOP])
-    widgets.draw(trends.moves, board, names, alt="Ranks with each task left out", wide=True)
+    chosen = [row for row in board_table.ticked(view, board) if row.rank]
+    names = tuple(row.entry.name for row in (chosen or list(standings.places(board)))[:TOP])
+    show.chart(trends.moves, board, names, alt="Ranks with each task left out", wide=True)
+    show.notes(["Scores that round alike share a rank.", "" if chosen else _TOP_OR_TICKED])
     st.subheader("Do the tasks agree?", anchor=False)
     st.caption(
-        f"Spearman correlation between tasks' scores, over the {len(board.ranked)} ranked entries."
+        f"Whether a model that does well on one task does well on another: Spearman correlation "
+        f"over the {len(board.ranked):,} ranked models. At 1, two tasks rank them in the same "
+        "order."
     )
-    widgets.draw(grids.correlations, board, alt="Correlation between tasks", wide=True)
+    show.table(grids.correlations(landscape.task_correlations(board)))
 
 
-def size(board: Board) -> None:
-    keys = landscape.size_columns(board)
-    key = widgets.select("Horizontal axis", {key: key for key in keys}, "axis", width=260)
+def size(view: LeaderboardView, board: Board) -> None:
+    keys = {key: key for key in landscape.size_columns(board)}
+    key = controls.found(
+        keys, controls.select(view, "axis", "Plot the score against", keys, width=260), "number"
+    )
     known = landscape.sizes(board, key)
-    front = listed(f"**{markdown(name)}**" for name in known["model"][known["front"]])
-    low = "as small" if key == "parameters" else f"as low in {markdown(key)}"
+    front = known["model"][known["front"]].tolist()
+    small = "smaller" if key == "parameters" else f"lower in {markdown(key)}"
     st.markdown(
-        f"Nothing {low} does better than {front}: they are the Pareto front, on the dashed line."
+        f"Of the {len(known):,} models in this chart, {some_names(front[::-1], show.MARKDOWN)} "
+        f"score better than every one that is {small}."
+        if front[1:]
+        else (
+            f"Of the {len(known):,} models in this chart, {some_names(front, show.MARKDOWN)} "
+            f"scores best, and none is {small}."
+        )
     )
-    widgets.draw(trends.sizes, board, key, alt=f"Score against {key}")
-    caption = f"This number is known for {len(known)} of the {len(board.ranked)} ranked entries."
-    if key == "parameters":
-        caption += " Sources differ on whether embeddings count."
-    st.caption(caption)
+    show.chart(trends.sizes, board, key, alt=f"Score against {key}")
+    left_out = len(board.ranked) - len(known)
+    show.notes(
+        [
+            "The dashed line joins those models: it is the Pareto front." if front[1:] else "",
+            f"The chart leaves out {counted(left_out, 'ranked model')} for which this number is "
+            "not known."
+            if left_out
+            else "",
+            "Some sources count embeddings as parameters, and some do not."
+            if key == "parameters"
+            else "",
+        ]
+    )
 
 
 def history(benchmark: Benchmark) -> None:
@@ -91,20 +140,19 @@ def history(benchmark: Benchmark) -> None:
     if human and len(past := steps[steps["score"] > human]):
         first = past.iloc[0]
         st.markdown(
-            f"The record passed the human baseline on {first['date']}, with "
-            f"**{markdown(first['system'])}** at {rounded(first['score'])}."
+            f"**{markdown(first['system'])}** was the first to pass the human baseline, with "
+            f"{rounded(first['score'])} on {first['date']}."
         )
-    widgets.draw(trends.record, benchmark, alt="The best score over time")
+    show.chart(trends.record, benchmark, alt="The best score over time")
     st.caption(
-        "Official scores as reported at the time. Records without a known date are in the table "
-        "only."
+        "The best official score, as reported at the time. The chart has those with a known date."
     )
-    st.dataframe(
-        steps.drop(columns="when").rename(columns=str.capitalize),
-        hide_index=True,
-        height="content",
-        column_config={"Score": st.column_config.NumberColumn(format="%.1f")},
-    )
+    rows = [
+        (step.system, step.date or DASH, rounded(step.score), step.source, step.note)
+        for step in published.milestones(benchmark.key)
+    ]
+    header = ("Model", "Date", "Score", "Source", "Note")
+    show.table(text_table("The best score over time", header, rows, (0, 3, 4)))
 
 
 def what_helps(benchmark: Benchmark, board: str) -> None:
@@ -112,23 +160,23 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
     cited = board if board.startswith("paper") else "paper-dev"
     sides = {
         f"The paper's models, on {cited.removeprefix('paper-')}": visitor.entries(benchmark, cited),
-        "Small BiLSTMs trained here, on dev": visitor.entries(benchmark, "dev"),
+        "Glueboard's small BiLSTMs, on dev": visitor.entries(benchmark, "dev"),
     }
     sides = {
         title: entries for title, entries in sides.items() if len(gains.gains(benchmark, entries))
     }
     st.markdown(
-        "What multi-task training, attention and contextual vectors gain on each task, from the "
-        "smallest training set to the largest."
+        "How many points does a BiLSTM gain from multi-task training, attention or contextual "
+        "word vectors? The tasks with the least training data come first."
     )
     for column, (title, entries) in zip(
         st.columns(len(sides), gap="large"), sides.items(), strict=True
     ):
         with column:
             st.subheader(title, anchor=False)
-            widgets.draw(trends.what_helps, benchmark, entries, alt=title)
+            show.chart(trends.what_helps, benchmark, entries, alt=title)
     st.caption(
-        "Each point averages the pairs of BiLSTMs that differ by that change alone. The models "
-        "trained here are far smaller than the paper's, and saw fewer rows. A gain of a few "
-        "points on a small task is within its noise."
+        "Each point is the average over pairs of models that differ only by that change. "
+        "Glueboard's models are far smaller than the paper's, and were trained on fewer examples. "
+        "On a small task, a gain of a few points could be chance."
     )

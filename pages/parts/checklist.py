@@ -1,39 +1,20 @@
-"""Read dropped files, show how each was read, and let the user fix that in place."""
+"""Show how each dropped file was read, and let the user fix that in place."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
 import streamlit as st
 
-from glue_core import corpus, submissions
-from glue_core.benchmark import Benchmark
-from glue_core.intake import Hints, Reading, Submission, Upload
+from glue_core import corpus
+from glue_core.benchmark import Benchmark, Task
+from glue_core.intake import Hints, Reading, Submission
 from glue_core.notices import Notice
-from glue_core.questions.score import ScoreResult, score
+from glue_core.questions.score import ScoreResult
 from glue_core.text import counted, markdown, rounded, span
-from pages.parts import frame
+from pages.parts import corpus_gate, draft, frame
 
 MOST_ORDERED = 4  # labels; more have too many orders to list
-
-
-def read(
-    benchmark: Benchmark, uploads: list[Upload], identity: object
-) -> tuple[Submission, ScoreResult | None]:
-    """With the user's corrections so far. Reading is done again only when something changes."""
-    if st.session_state.get("_files") != identity:
-        st.session_state.update({"_files": identity, "_hints": {}})
-    hints: dict[str, Hints] = st.session_state["_hints"]
-    stamps = [corpus.labels_stamp(t, s) for t in benchmark.tasks.values() for s in t.splits]
-    basis = (identity, benchmark.key, dict(hints), stamps)
-    if st.session_state.get("_basis") != basis:
-        with st.spinner("Reading and scoring"):
-            submission = submissions.read(uploads, benchmark, Hints(), hints, download=False)
-            # Hidden labels are for a submission that counts, never for a look ahead.
-            card = None if submission.problems else score(submission, benchmark, hidden=False)
-        st.session_state.update({"_basis": basis, "_read": (submission, card)})
-    result: tuple[Submission, ScoreResult | None] = st.session_state["_read"]
-    return result
 
 
 def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None) -> None:
@@ -51,15 +32,23 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
     for notice in card.warnings if card else ():
         if notice.task not in {reading.task for reading in readings}:
             st.caption(f":material/info: {frame.worded(notice)}")
+    if lacking := [
+        t
+        for key in (card.unscored if card else ())
+        if _can_be_had(t := benchmark.tasks[key], submission.split)
+    ]:
+        corpus_gate.has_labels(lacking[0], submission.split, "score your predictions")
     if submission.skipped:
-        with st.expander(f"{counted(len(submission.skipped), 'file')} left out"):
+        with st.expander(f"{counted(len(submission.skipped), 'file')} skipped"):
             st.text(
                 "\n".join(
                     f"{name}: {why.message}" for name, why in list(submission.skipped.items())[:200]
                 )
             )
-            if any(hints.skip for hints in st.session_state["_hints"].values()):
-                st.button("Undo my changes", on_click=st.session_state["_hints"].clear)
+            for file, hints in draft.current().hints(benchmark).items():
+                if hints.skip:
+                    back = partial(draft.current().fix, benchmark, file, skip=False)
+                    st.button(markdown(f"Take {file} back in"), on_click=back)
 
 
 def _reading(
@@ -86,11 +75,13 @@ def _reading(
                 width="stretch",
             )
             if card and task and (scored := card.tasks.get(task.key)):
+                each = "/".join(map(rounded, scored.metrics.values()))
                 interval = f" :small[:gray[{span(scored.interval)}]]" if scored.interval else ""
+                interval += f" :small[({each})]" if len(scored.metrics) > 1 else ""
                 st.markdown(
                     f"**{rounded(scored.score)}**{interval}",
                     width="content",
-                    help=markdown(f"{task.measure}, with its 95% interval"),
+                    help=markdown(f"{task.measure}, with its 95% confidence interval"),
                 )
             with st.popover(
                 "Change", type="tertiary", icon=":material/edit:", key=f"_change-{reading.file}"
@@ -103,12 +94,13 @@ def _reading(
             st.button(
                 markdown(f"Read the numbers as {', '.join(order)}"),
                 key=f"_order-{reading.file}",
-                on_click=_hint,
-                args=(reading.file,),
+                on_click=draft.current().fix,
+                args=(benchmark, reading.file),
                 kwargs={"labels": order},
             )
         if reading.problems and reading.columns and not reading.column:
             _choice(
+                benchmark,
                 reading,
                 "column",
                 "Which column holds the predictions?",
@@ -117,56 +109,77 @@ def _reading(
             )
         for warning in warnings:
             st.caption(frame.worded(warning))
-        if card and reading.task in card.unscored:
+        if card and task and task.key in card.unscored and not _can_be_had(task, card.split):
             st.caption(markdown(card.unscored[reading.task or ""]))
 
 
+def _can_be_had(task: Task, split: str) -> bool:
+    """Whether the labels can be downloaded, which the page then offers."""
+    return task.split(split).public and not corpus.is_hidden(task, split)
+
+
 def _corrections(benchmark: Benchmark, reading: Reading) -> None:
-    _choice(reading, "task", "Task", {task.name: key for key, task in benchmark.tasks.items()})
-    _choice(reading, "split", "Split", {"dev": "dev", "test": "test"})
+    _choice(
+        benchmark,
+        reading,
+        "task",
+        "Task",
+        {task.name: key for key, task in benchmark.tasks.items()},
+    )
+    _choice(benchmark, reading, "split", "Split", {"dev": "dev", "test": "test"})
     if reading.columns:
-        _choice(reading, "column", "Column", {name: name for name in reading.columns})
+        _choice(benchmark, reading, "column", "Column", {name: name for name in reading.columns})
     task = benchmark.tasks.get(reading.task or "")
     if task and reading.numeric and len(task.labels) <= MOST_ORDERED:
         orders = {
             ", ".join(f"{i} {name}" for i, name in enumerate(order)): order
             for order in permutations(task.labels)
         }
-        _choice(reading, "labels", "What the numbers mean", orders)
+        _choice(benchmark, reading, "labels", "What the numbers mean", orders)
     if reading.problems:
         st.button(
-            "Score stray answers as wrong",
+            "Count invalid predictions as wrong",
             key=f"_stray-{reading.file}",
-            on_click=_hint,
-            args=(reading.file,),
+            on_click=draft.current().fix,
+            args=(benchmark, reading.file),
             kwargs={"keep_invalid": True},
         )
     st.button(
-        "Leave this file out",
+        "Skip this file",
         key=f"_skip-{reading.file}",
-        on_click=_hint,
-        args=(reading.file,),
+        on_click=draft.current().fix,
+        args=(benchmark, reading.file),
         kwargs={"skip": True},
     )
 
 
 def _choice(
-    reading: Reading, field: str, label: str, options: Mapping[str, object], place: str = ""
+    benchmark: Benchmark,
+    reading: Reading,
+    field: str,
+    label: str,
+    options: Mapping[str, object],
+    place: str = "",
 ) -> None:
     """It shows what the user chose, and is empty while the file speaks for itself."""
-    said = getattr(st.session_state["_hints"].get(reading.file, Hints()), field)
+    said = getattr(draft.current().hints(benchmark).get(reading.file, Hints()), field)
     key = f"_{field}{place}-{reading.file}-{said}"
 
     def changed() -> None:
-        _hint(reading.file, **{field: options.get(st.session_state[key], getattr(Hints(), field))})
+        draft.current().fix(
+            benchmark,
+            reading.file,
+            **{field: options.get(st.session_state[key], getattr(Hints(), field))},
+        )
 
     values = list(options.values())
     index = values.index(said) if said in values else None
     st.selectbox(
-        label, list(options), index, key=key, on_change=changed, placeholder="As read", width=380
+        label,
+        list(options),
+        index,
+        key=key,
+        on_change=changed,
+        placeholder="Found in the file",
+        width=380,
     )
-
-
-def _hint(file: str, **changes: object) -> None:
-    hints = st.session_state["_hints"]
-    hints[file] = replace(hints.get(file, Hints()), **changes)

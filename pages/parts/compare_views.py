@@ -1,19 +1,25 @@
-"""The tabs of Compare: tasks, categories, slices and examples."""
+"""Compare's answer, and its tabs: tasks, categories, slices and examples."""
 
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
-import numpy as np
 import streamlit as st
 
-from glue_core.analysis import examples
+from glue_core.analysis import breakdown, examples
+from glue_core.analysis.board import rank
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
-from glue_core.analysis.findings import of_slice
+from glue_core.analysis.findings import between_models
 from glue_core.analysis.inference import significant
-from glue_core.charts import gaps
+from glue_core.analysis.verdict import is_filled, verdict
+from glue_core.export import cards, html, plots
+from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
-from glue_core.text import DASH, counted, markdown, p_value, span
-from pages.parts import corpus_gate, example_list, widgets
+from glue_core.store import Entry
+from glue_core.text import DASH, counted, listed, markdown, p_value, rounded, span
+from pages.parts import address, boards, controls, corpus_gate, example_list, show
+from pages.parts.views import CompareView
 
 SIDES = {
     "only_a": "Only A right",
@@ -21,133 +27,232 @@ SIDES = {
     "neither": "Neither right",
     "both": "Both right",
 }
+MOST_SLICES = 10
 
 
-def by_task(comparison: Comparison) -> None:
-    def read(name: str, side: str) -> None:
-        if name in [task.name for task in comparison.answered]:
-            widgets.choose({"view": "Examples", "task": name, "outcome": SIDES[side]})
+def swap() -> None:
+    """The same examples stay on show."""
+    view = address.current(CompareView)
+    other = {SIDES["only_a"]: SIDES["only_b"], SIDES["only_b"]: SIDES["only_a"]}
+    outcome = other.get(view.outcome, view.outcome)
+    address.go(view.changed(["confusion"], a=view.b, b=view.a, outcome=outcome, page=view.page))
 
-    compared = comparison.gaps
-    if any(g.difference is not None for g in compared):
-        widgets.draw(
-            gaps.by_task,
-            comparison,
-            alt="Gaps by task",
-            key="tasks",
-            on_pick=lambda mark: read(mark["name"], "only_b"),
+
+def answer(view: CompareView, comparison: Comparison) -> None:
+    """The two models side by side, then the verdict."""
+    main, said = comparison.main, verdict(comparison)
+    what = main.name if main is comparison.overall else f"{main.name} ({main.measure})"
+
+    def side(letter: str, entry: Entry, score: float | None) -> tuple[object, ...]:
+        notes = [f"{what} on {entry.split}"]
+        if comparison.average.parts and score is not None:
+            (row,) = rank((entry,), comparison.average, entry.split).rows
+            if row.interval and math.isclose(row.score or 0, score, abs_tol=1e-6):
+                notes.append(f"95% confidence interval: {span(row.interval)}")
+        notes += [] if entry.label == "Run" else [entry.label]
+        return letter, entry.name, boards.to_model(entry, view.board), rounded(score), notes
+
+    sides = [side("A", comparison.a, main.a), side("B", comparison.b, main.b)]
+    st.html(html.render("sides.html", address.WEB, sides=sides))
+    with st.container(gap="xxsmall"):
+        st.subheader(markdown(said.headline), anchor=False)
+        if said.details:
+            st.markdown("\n".join(f"- {markdown(sentence)}" for sentence in said.details))
+        show.notes(said.caveats)
+
+
+def by_task(view: CompareView, comparison: Comparison) -> None:
+    answered = {task.name: task for task in comparison.answered}
+
+    def to_examples(gap: Gap, side: str) -> Link | None:
+        if gap.name not in answered or gap is comparison.overall:
+            return None
+        return view.link_to(
+            view.FILTERS, to_examples=True, view="Examples", task=gap.name, outcome=SIDES[side]
         )
-    table: dict[str, list[Any]] = {
-        "Task": [g.name for g in compared],
-        "Metric": [g.measure if g.n else "mean of the tasks" for g in compared],
-        **_columns(compared),
-    }
-    config = _config()
-    for side, title in SIDES.items() if any(g.agreement for g in compared) else ():
-        table[title] = [f"{g.agreement[side]:,}" if g.agreement else None for g in compared]
-        config[title] = st.column_config.ButtonColumn(
-            type="tertiary",
-            alignment="right",
-            key=f"_{side}",
-            on_click=lambda side: read(compared[st.session_state[f"_{side}"]["row"]].name, side),
-            args=(side,),
+
+    def winning_side(gap: Gap) -> Link | None:
+        return to_examples(gap, "only_a" if (gap.difference or 0) < 0 else "only_b")
+
+    filled = [
+        gap.name
+        for key, gap in comparison.tasks.items()
+        if gap.difference and is_filled(comparison.b if gap.difference > 0 else comparison.a, key)
+    ]
+    compared = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
+    show.table(
+        _gaps(
+            "Task", compared, winning_side, lambda g: g.measure if g.n else "", to_examples, filled
         )
-    st.dataframe(table, column_config=config, hide_index=True, placeholder=DASH, height="content")
-    tests = "; ".join(dict.fromkeys(g.test for g in compared if g.test))
-    if tests:
-        counts = " Click a count to read those examples." if comparison.answered else ""
-        st.caption(f"Tests: {tests}. p is adjusted across tasks by Holm's method.{counts}")
+    )
+    tests = listed(dict.fromkeys(g.test for g in compared if g.test))
+    counted_rows = any(g.agreement for g in compared)
+    show.notes(
+        [
+            "The last columns count examples. Click a count to read them." if counted_rows else "",
+            *(breakdown.what_counts_as_right(task) for task in answered.values() if counted_rows),
+            "A gap is significant if its p-value is under 0.05. The p-values allow for testing "
+            "many tasks at once, and the intervals do not."
+            if tests
+            else "",
+        ],
+        help=f"Tests: {tests}. p-values are corrected for the number of tasks (Holm)."
+        if tests
+        else None,
+    )
 
 
-def by_category(comparison: Comparison) -> None:
+def by_category(view: CompareView, comparison: Comparison) -> None:
     within, tasks = _contrast(comparison), comparison.average.benchmark.tasks
     if not within.categories:
-        st.info("Only one of the two has scores by category.", icon=":material/info:")
+        show.info("Only one of the two models has scores by category.")
         return
-    task = widgets.switch("Set", {tasks[key].name: tasks[key] for key in within.categories}, "set")
+    task = controls.switch(
+        view, "set", "Set", {tasks[key].name: tasks[key] for key in within.categories}
+    )
     compared = list(within.categories[task.key].values())
     if any(g.p is not None for g in compared):
         real = sum(significant(g.p_adjusted) for g in compared)
         st.markdown(
-            f"The gap is significant in **{real} of {len(compared)}** categories. "
-            f"{markdown(task.note)}"
+            f"The gap in {markdown(task.measure)} is significant in **{real} of {len(compared)}** "
+            "categories.",
+            help=(
+                "p-values are corrected for the number of categories and slices "
+                "(Benjamini-Hochberg)."
+            ),
         )
-    mark = widgets.draw(
-        gaps.by_category, comparison, task, alt="Gaps by category", key=f"categories-{task.key}"
-    )
-    if mark and task in comparison.answered:
-        name = mark["name"]
-        field = "domain" if comparison.a.on(task).categories[name].level == "domain" else "category"
-        widgets.go(
-            "examples",
-            widgets.to_examples([comparison.a, comparison.b], task, "Mixed", None, **{field: name}),
+
+    def to_examples(gap: Gap) -> Link | None:
+        if task not in comparison.answered:
+            return None
+        return boards.to_examples(
+            [comparison.a, comparison.b], task, "Mixed", examples.Filter((gap.name,))
         )
-    st.caption(
-        f"\\* A rough interval: {ROUGH}. p is adjusted across all "
-        "categories and slices by Benjamini-Hochberg. Click a point to read its examples."
+
+    def size(gap: Gap) -> str:
+        return counted(gap.n, "example") + ("*" if gap.rough else "") if gap.n else ""
+
+    show.table(_gaps("Category", compared, to_examples, size))
+    show.notes(
+        [
+            f"* This interval is {ROUGH}, so it may be too narrow."
+            if any(g.rough for g in compared)
+            else "",
+            "Click a category to read the examples that only one model gets right."
+            if task in comparison.answered
+            else "",
+            task.note,
+        ]
     )
-    with st.expander("As a table"):
-        table = {
-            "Category": [g.name for g in compared],
-            "Rows": [g.n for g in compared],
-            **_columns(compared),
-        }
-        st.dataframe(table, column_config=_config(), hide_index=True, placeholder=DASH)
 
 
 def by_slice(comparison: Comparison) -> None:
-    found = _contrast(comparison).slices
+    a, b, found = comparison.a, comparison.b, _contrast(comparison).slices
     confirmed = [piece for piece in found if significant(piece.p_adjusted)]
+    largest = f" These are the {MOST_SLICES} largest." if len(confirmed) > MOST_SLICES else ""
     st.markdown(
-        f"**{counted(len(confirmed), 'slice')}** where the gap between A and B differs from the "
-        "rest of the task."
+        f"On **{counted(len(confirmed), 'kind')} of example**, the gap between A and B is not what "
+        f"it is on the rest of the task.{largest}",
+        help=(
+            "Words, lengths and other features are searched on half of the examples. "
+            f"The {len(found)} best candidates are then tested on the other half."
+        ),
     )
-    for piece in confirmed:
-        widgets.finding(
-            of_slice(piece, "B", "A"),
-            widgets.to_examples([comparison.a, comparison.b], piece.task, "Mixed", piece.slice),
-            with_p=True,
-        )
-    st.caption(
-        f"Words and features are searched on half of the rows; {len(found)} were tested on the "
-        "other half, and these are significant."
-    )
-    corpus_gate.has_labels(comparison.answered[0], comparison.a.split, "Slices")
+    shown = []
+    for piece in confirmed[:MOST_SLICES]:
+        finding = between_models(piece, a.split, a.name, b.name)
+        side = examples.agreement(a, b, piece.task)["only_a" if finding.behind else "only_b"]
+        rows = (examples.matching(piece.task, a.split, finding.wanted) & side).nonzero()[0]
+        example = cards.cards(piece.task, a.split, rows[:1], [a, b])
+        link = boards.to_examples([a, b], piece.task, "All", finding.wanted)
+        shown.append((finding, example, link, f"Read these {counted(piece.n, 'example')}"))
+    if shown:
+        st.html(cards.findings(shown, of_pair=True))
+    show.notes(breakdown.what_counts_as_right(task) for task in {p.task for p in confirmed})
+    corpus_gate.has_labels(comparison.answered[0], a.split, "search its examples")
 
 
-def disagreements(comparison: Comparison) -> None:
+def disagreements(view: CompareView, comparison: Comparison) -> None:
     a, b, tasks = comparison.a, comparison.b, {task.name: task for task in comparison.answered}
     readable = next((g.name for g in comparison.tasks.values() if g.agreement), None)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        task = widgets.select("Task", tasks, "task", readable, width=200)
-        side = widgets.switch("Outcome", {title: side for side, title in SIDES.items()}, "outcome")
+    task = controls.switch(view, "task", "Task", tasks, readable, clears=view.FILTERS)
     if corpus_gate.has_labels(task, a.split):
-        example_list.browse(task, a.split, [a, b], examples.agreement(a, b, task)[side])
+        masks = examples.agreement(a, b, task)
+        outcomes = {title: partial(masks.__getitem__, side) for side, title in SIDES.items()}
+        example_list.browse(view, task, a.split, [a, b], outcomes)
 
 
 def _contrast(comparison: Comparison) -> Contrast:
-    with st.spinner("Testing categories and slices"):
+    with st.spinner("Testing categories and kinds of example"):
         return contrast(comparison)
 
 
-def _columns(compared: list[Gap]) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {
-        "A": [np.nan if g.a is None else g.a for g in compared],
-        "B": [np.nan if g.b is None else g.b for g in compared],
-        "B − A": [np.nan if g.difference is None else g.difference for g in compared],
-    }
-    if any(g.interval for g in compared):
-        columns["95% interval"] = [span(g.interval, signed=True) for g in compared]
-        columns["Adjusted p"] = [p_value(g.p_adjusted) for g in compared]
-    return columns
+def _gaps(
+    subject: str,
+    gaps: Sequence[Gap],
+    link: Callable[[Gap], Link | None],
+    note: Callable[[Gap], str],
+    to_examples: Callable[[Gap, str], Link | None] | None = None,
+    filled: Sequence[str] = (),
+) -> Table:
+    """In the `filled` tasks, the model ahead gives one answer throughout, which is no win.
+
+    The axis is centred on zero, so that swapping A and B mirrors the plot.
+    """
+    marks = {g.name: "gb-none" if g.name in filled else _mark(g) for g in gaps}
+    ends = [abs(end) for g in gaps for end in (g.difference or 0, *(g.interval or ()))]
+    axis = plots.Axis.over([-max(ends), max(ends)])
+    zero = [plots.Reference(plots.PLAIN_LINE, "No gap", 0)]
+    tested = any(g.p_adjusted is not None for g in gaps)
+    sides = list(SIDES) if any(g.agreement for g in gaps) else []
+    lines = []
+    for g in gaps:
+        cells = [
+            Cell(g.name, link(g), note(g)),
+            Cell(rounded(g.a)),
+            Cell(rounded(g.b)),
+            Cell(
+                rounded(g.difference, signed=True),
+                note=span(g.interval, signed=True) if g.interval else "",
+                style="gb-strong",
+            ),
+            axis.cell(g.difference, g.interval, marks[g.name], zero),
+            *([Cell(p_value(g.p_adjusted))] if tested else []),
+        ]
+        for side in sides:
+            counts = g.agreement
+            cells.append(
+                Cell(f"{counts[side]:,}", to_examples and to_examples(g, side))
+                if counts
+                else Cell(DASH)
+            )
+        lines.append(Line(cells, "" if g.n or subject != "Task" else "gb-strong"))
+    headings = [
+        Heading(subject),
+        Heading("A"),
+        Heading("B"),
+        Heading("B − A", "95% CI" if tested else ""),
+        Heading("← A is better · B is better →", style="gb-plot", ticks=axis.ticks("+g")),
+        *([Heading("p-value", "corrected")] if tested else []),
+        *(Heading(SIDES[side].removesuffix(" right"), "right") for side in sides),
+    ]
+    meanings = {"gb-a": "A is significantly better", "gb-b": "B is significantly better"}
+    meanings |= {"gb-unsure": "Could be chance", "gb-published": "Cannot be tested"}
+    meanings |= {"gb-none": "No win: always the same answer"}
+    legend = [
+        (f"gb-dot {mark}", words) for mark, words in meanings.items() if mark in marks.values()
+    ]
+    return Table(
+        f"Gaps by {subject.lower()}",
+        headings,
+        [Section(lines)],
+        legend=legend + ([plots.INTERVAL] if tested else []),
+    )
 
 
-def _config() -> dict[str, Any]:
-    number, text = st.column_config.NumberColumn, st.column_config.TextColumn
-    return {
-        "A": number(format="%.1f"),
-        "B": number(format="%.1f"),
-        "B − A": number(format="%+.1f"),
-        "95% interval": text(alignment="right"),
-        "Adjusted p": text(alignment="right"),
-    }
+def _mark(gap: Gap) -> str:
+    if gap.p_adjusted is None:
+        return "gb-published"
+    if not significant(gap.p_adjusted):
+        return "gb-unsure"
+    return "gb-b" if (gap.difference or 0) > 0 else "gb-a"

@@ -1,16 +1,16 @@
-"""Stand in for a part that needs the corpus, with the one button that gets it."""
+"""Stand in for a part that needs the data, with the one button that gets it."""
 
 import streamlit as st
 
 from glue_core import corpus
-from glue_core.benchmark import Task
+from glue_core.benchmark import Benchmark, Task
 from glue_core.corpus.status import needed
 from glue_core.errors import InputError
-from glue_core.text import counted, markdown
-from pages.parts import frame, widgets
+from glue_core.text import counted, listed, markdown
+from pages.parts import frame, show
 
 
-def has_labels(task: Task, split: str, what: str = "The examples") -> bool:
+def has_labels(task: Task, split: str, purpose: str = "read its examples") -> bool:
     """If the labels are not here, say why, and offer what can be done about it."""
     if corpus.gold(task, split):
         return True
@@ -19,37 +19,33 @@ def has_labels(task: Task, split: str, what: str = "The examples") -> bool:
         if corpus.is_hidden(task, split) or not task.split(split).public:
             st.markdown(f":material/lock: The {split} labels of {name} are private.")
             return False
-        st.markdown(f":material/database: {what} need the texts of {name}, which are not here yet.")
-        offer(f"gate-{what}")
+        st.markdown(
+            f":material/database: {name} is not on this machine yet. It is needed to {purpose}."
+        )
+        offer(purpose)
     return False
 
 
 def offer(key: str) -> None:
     if frame.visitor().hosted:
-        st.caption("This board's host can add them with `glueboard data fetch`.")
+        st.caption("Ask this board's host to add the data.")
         return
     benchmark = frame.benchmark()
     with st.container(horizontal=True):
         download = st.button(
-            "Download the corpus", type="primary", icon=":material/download:", key=f"_get-{key}"
+            "Download the data", type="primary", icon=":material/download:", key=f"_get-{key}"
         )
         with st.popover("Offline? Upload it", icon=":material/upload:"):
             files = st.file_uploader(
-                "A zip of the official download, or of the hub's Parquet files",
+                "A zip of the official download, or the Parquet files from Hugging Face",
                 accept_multiple_files=True,
                 key=f"_upload-{key}",
             )
             upload = st.button("Import", disabled=not files, key=f"_import-{key}")
     try:
-        with widgets.progress() as progress:
+        with show.progress() as progress:
             if download:
-                wanted = needed(benchmark.tasks.values())
-                failures = corpus.fetch(wanted, progress)
-                if serious := [
-                    why for (t, split), why in failures.items() if t.diagnostic or split == "dev"
-                ]:
-                    raise InputError("\n".join(dict.fromkeys(serious)))
-                frame.announce("The corpus is here.")
+                _download(benchmark, progress)
             elif upload:
                 imported = corpus.import_corpus(
                     benchmark, {f.name: f.getvalue() for f in files}, progress
@@ -60,3 +56,15 @@ def offer(key: str) -> None:
     else:
         if download or upload:
             st.rerun()
+
+
+def _download(benchmark: Benchmark, progress: corpus.Progress) -> None:
+    """What failed is said on the page that is drawn next, which may no longer have this button."""
+    reasons: dict[str, list[str]] = {}
+    for (task, split), why in corpus.fetch(needed(benchmark.tasks.values()), progress).items():
+        reasons.setdefault(why, []).append(task.name if task.diagnostic else f"{task.name} {split}")
+    if reasons:
+        failed = (f"Could not download {listed(names)}. {why}" for why, names in reasons.items())
+        frame.announce(InputError("\n".join(failed)))
+    else:
+        frame.announce("The data is here.")

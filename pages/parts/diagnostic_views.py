@@ -1,164 +1,223 @@
-"""The tabs of Diagnostics: the heatmap, one phenomenon, and pairs."""
+"""The tabs of Diagnostics: the heatmap, one category, and pairs."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from glue_core.analysis import diagnostics, examples
-from glue_core.analysis.diagnostics import OVERALL, View
+from glue_core.analysis import breakdown, diagnostics, examples
+from glue_core.analysis.board import Point
+from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
-from glue_core.charts import grids, scores
+from glue_core.export import plots
+from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, with_seeds
-from glue_core.text import counted, markdown
-from pages.parts import corpus_gate, example_list, frame, widgets
+from glue_core.text import counted, markdown, rounded
+from pages.parts import boards, controls, corpus_gate, example_list, frame, grids, show
+from pages.parts.views import DiagnosticsView
+
+GAP_REACH = 50  # points at which a gap has its strongest colour
 
 
-def heatmap(task: Task, entries: tuple[Entry, ...]) -> None:
-    views: dict[str, View] = {task.measure[0].upper() + task.measure[1:]: "score"}
-    views |= (
-        {"Accuracy": "accuracy"}
-        if task.labels and not entries[0].published and "Accuracy" not in views
-        else {}
+def choose_models(view: DiagnosticsView, able: Sequence[Entry], most: int) -> None:
+    shown, every = view.models or (), with_seeds(able)
+    others = sum(entry.name not in shown for entry in able)
+    label = (
+        f"{len(shown)} of {len(shown) + others:,} models"
+        if others
+        else counted(len(shown), "model")
     )
-    views |= {"Gap": "gap"} if len(entries) > 1 else {}
+    with st.popover(label, icon=":material/checklist:", key="models"):
+        controls.several(view, "models", "Models to show", every, clears=["gap_to"], width=340)
+    if others and len(shown) < most:
+        words = "Show all" if len(able) <= most else f"Show the best {most}"
+        show.links({words: view.link_to(["models"])}, width="content")
+
+
+def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> None:
+    measure = task.measure[0].upper() + task.measure[1:]
+    kinds: dict[str, diagnostics.View] = {measure: "score"}
+    if task.labels and not entries[0].published:
+        kinds.setdefault("Accuracy", "accuracy")
+    if entries[1:] or view.show == "Gap":
+        kinds["Gap"] = "gap"
+    named, reference = {entry.name: entry for entry in entries}, None
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        view = widgets.switch("Show", views, "show")
-        reference = None
-        if view == "gap":
-            named = {f"To {entry.name}": entry for entry in entries}
-            reference = widgets.optional(
+        kind = controls.switch(
+            view, "show", "Measure", kinds, labels={"Gap": "Gap to other models"}
+        )
+        if kind == "gap":
+            labels = {"": "To the average of the others", **{name: f"To {name}" for name in named}}
+            controls.select(
+                view,
+                "gap_to",
                 "Gap to",
-                named,
-                "gap-to",
-                placeholder="To the other models",
+                labels,
+                labels=labels,
                 label_visibility="collapsed",
-                width=240,
+                width=260,
             )
-        fine = widgets.switch("Detail", {"All categories": True, "Coarse only": False}, "detail")
-        st.caption("Click a cell to read that model's failures there.")
+            reference = controls.found(named, view.gap_to, "model") if view.gap_to else None
+        levels = {"All categories": True, "Coarse only": False}
+        fine = controls.switch(
+            view, "detail", "Level", levels, labels={"Coarse only": "Main categories"}
+        )
+    grid = diagnostics.grid(entries, task, kind, reference)
+    title, reach = {
+        "score": (measure, -diagnostics.lowest(task)),
+        "accuracy": ("Accuracy", 0),
+        "gap": (
+            f"Gap in {task.measure} to {reference.name if reference else 'the others'}",
+            GAP_REACH,
+        ),
+    }[kind]
+    brief = replace(
+        view, models=None
+    )  # a click keeps them, and hundreds of links need not name them
 
-    def open_cell(mark: dict[str, str]) -> None:
-        cell = {"category": mark["category"], "model": mark["model"]}
-        widgets.choose({"tab": "Phenomenon", "outcome": "Wrong", **cell})
+    def to_cell(model: str, category: str) -> Link:
+        chosen = {"view": "Phenomenon", "model": model, "category": category, "outcome": "Wrong"}
+        return brief.link_to(view.FILTERS, to_examples=True, **chosen)
 
-    widgets.draw(
-        grids.heatmap,
-        task,
-        entries,
-        view,
-        reference,
-        fine,
-        alt="Models by phenomenon",
-        key="heatmap",
-        on_pick=open_cell,
-        wide=len(entries) > 5,
+    grid = grid if fine else grid[grid["level"] != "fine"]
+    rough = f"A score in brackets is {ROUGH}." if grid["rough"].any() else ""
+    show.notes(
+        [
+            "Click a cell to read that model's errors.",
+            COMPARE_WITHIN,
+            rough,
+            "A dash is a score that is undefined." if grid["value"].isna().any() else "",
+        ]
     )
-    st.caption(
-        "Compare along a row, not down a column: categories differ in their mix of labels. "
-        f"Scores in (brackets) rest on {ROUGH}, so they are rough. A "
-        "grey dash is undefined."
-    )
+    # Nothing follows the table, so that the page cannot scroll its headings out of sight.
+    show.table(grids.heatmap(grid, title, reach, lambda name: _to_model(named[name]), to_cell))
 
 
-def phenomenon(task: Task, entries: tuple[Entry, ...]) -> None:
-    grid = diagnostics.grid(entries, task)
-    names = {name: name for name in grid["category"].unique()}
+def failures(
+    view: DiagnosticsView, task: Task, entries: tuple[Entry, ...], named: Mapping[str, Entry]
+) -> None:
+    """One model's examples in one category, and beside them how every model does there."""
+    categories = {
+        cell["category"]: cell for cell in diagnostics.grid(entries, task).to_dict("records")
+    }
     with st.container(horizontal=True):
-        category = widgets.select("Phenomenon", names, "category", width=280)
-        entry = widgets.select("Model", with_seeds(entries), "model", width=260)
-        others = {e.name: e for e in entries if not e.published}
-        beside = (
-            widgets.several(
-                "Beside it", others, "beside", max_selections=5, placeholder="Other models' answers"
+        controls.select(view, "category", "Category", categories, clears=["confusion", "domain"])
+        controls.select(view, "model", "Model", named, entries[0].name, clears=["confusion"])
+        if not entries[0].published:
+            controls.several(
+                view, "beside", "Also show the answers of", named, placeholder="Other models"
             )
-            if others
-            else []
-        )
-    _describe(task, grid[grid["category"] == category].iloc[0])
-    if entry.published:
-        widgets.draw(
-            scores.models_in_category, task, entries, category, alt="Every model in this category"
-        )
-        st.caption(f"These rows are published, with {NO_PREDICTIONS}.")
+    if view.model not in named:  # the page has said so
         return
-    left, right = st.columns([3, 2], gap="large")
+    entry = named[view.model]
+    _describe(task, view.category, controls.found(categories, view.category, "category"))
+    compared = entries if entry in entries else (*entries, entry)
+    if entry.published:
+        _every_model(view, task, compared)
+        show.notes([f"{entry.name} is published, with {NO_PREDICTIONS}."])
+        return
+    left, right = st.columns([3, 2], gap="medium")
     with left:
-        widgets.draw(
-            scores.models_in_category,
-            task,
-            entries,
-            category,
-            alt="Every model in this category",
-            key="models",
-            on_pick=lambda mark: widgets.choose({"model": mark["name"]}),
-        )
-    if task.labels:
-        with right:
-            st.caption(
-                f"The answers of {markdown(entry.name)}. Click a cell to filter the examples."
+        if corpus_gate.has_labels(task, entry.split):
+            beside = controls.present(named, view.beside, "model")
+            outcomes = examples.outcomes([entry], task)
+            example_list.browse(
+                view, task, entry.split, [entry], outcomes, beside=beside, own_category=True
             )
-            widgets.draw(
-                grids.confusion,
-                entry,
-                task,
-                category,
-                alt="Confusion matrix",
-                key="confusion",
-                on_pick=lambda mark: widgets.choose(
-                    {"confusion": f"{mark['gold']} → {mark['prediction']}", "outcome": "All"}
+    with right:
+        if task.labels and not (cells := breakdown.confusion(entry, task, view.category)).empty:
+            others = [field for field in view.FILTERS if field != "category"]
+            show.table(
+                grids.confusion(
+                    cells,
+                    lambda cell: view.link_to(
+                        others, to_examples=True, confusion=cell, outcome="All"
+                    ),
                 ),
+                "confusion",
             )
-    if corpus_gate.has_labels(task, entry.split):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(f"Examples for {markdown(entry.name)}", anchor=False)
-            outcome = widgets.switch("Outcome", examples.outcomes([entry], task), "outcome")
-        shown = [entry, *(other for other in beside if other is not entry)]
-        example_list.browse(
-            task, entry.split, shown, outcome(), "" if category == OVERALL else category
-        )
+            show.notes(
+                [
+                    f"The answers of {entry.name} in this category. Click a number to read those "
+                    "examples."
+                ]
+            )
+        _every_model(view, task, compared)
 
 
 def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
-    found = {entry.name: f for entry in entries if (f := diagnostics.pair_scores(entry, task))}
-    table = pd.DataFrame(found).T.reset_index(names="Model")
-    first = table.iloc[0]
+    found = {entry: own for entry in entries if (own := diagnostics.pair_scores(entry, task))}
+    first, axis = next(iter(found.values())), plots.Axis.over([0, 100])
     st.markdown(
-        f"Each of the {first['pairs']:.0f} pairs is asked both ways. In "
-        f"{first['asymmetric']:.0f} of them the two labels differ, so one answer for both shows "
-        "that a model ignores which sentence comes first."
+        f"Each of the {first['pairs']:.0f} pairs of sentences is asked in both orders. In "
+        f"{first['asymmetric']:.0f} of them, the order changes the true label. A model that gives "
+        "those the same answer twice is ignoring which sentence comes first."
     )
-    bar: dict[str, Any] = {"format": "%.1f%%", "min_value": 0, "max_value": 100}
-    st.dataframe(
-        table[["Model", "both_right", "same_answer"]],
-        column_config={
-            "both_right": st.column_config.ProgressColumn(
-                "Both directions right", color="blue", **bar
-            ),
-            "same_answer": st.column_config.ProgressColumn(
-                "One answer where labels differ (lower is better)", color="orange", **bar
-            ),
-        },
-        hide_index=True,
-        height="content",
-    )
-
-
-def _describe(task: Task, cell: "pd.Series[str]") -> None:
-    about = frame.benchmark().category(cell["category"])
-    with st.container(border=True):
-        description = task.description if cell["category"] == OVERALL else about.description
-        st.markdown(
-            f"**{markdown(cell['category'])}.** {markdown(description)} {markdown(about.example)}"
+    lines = [
+        Line(
+            [
+                Cell(entry.name, _to_model(entry)),
+                *(
+                    cell
+                    for key, mark in (("both_right", ""), ("same_answer", "gb-a"))
+                    for cell in (
+                        Cell(f"{rounded(own[key])}%", style="gb-narrow"),
+                        axis.cell(own[key], (0, own[key]), mark),
+                    )
+                ),
+            ]
         )
-        if cell["mix"]:
-            families = (
-                f" in {counted(int(cell['families']), 'group')} that share sentences"
-                if pd.notna(cell["families"]) and task.paired
-                else ""
+        for entry, own in found.items()
+    ]
+    headings = [Heading("Model")]
+    for title, note in (
+        ("Right in both orders", "higher is better"),
+        ("Ignores the order", "lower is better"),
+    ):
+        headings += [
+            Heading("Pairs"),
+            Heading(title, note, style="gb-plot gb-half", ticks=axis.ticks()),
+        ]
+    show.table(Table("Pairs in both orders", headings, [Section(lines)]))
+
+
+def _every_model(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> None:
+    grid, kinds = diagnostics.grid(entries, task), {entry.name: entry.kind for entry in entries}
+    cells = grid[grid["category"] == view.category].sort_values(
+        "value", ascending=False, kind="stable"
+    )
+    points = [
+        Point(name, kinds[name], value, None if pd.isna(low) else (low, high))
+        for name, value, low, high in cells[["model", "value", "low", "high"]].itertuples(
+            index=False
+        )
+    ]
+    show.table(
+        plots.plot(
+            points,
+            "Model",
+            f"{task.measure} in this category",
+            link=lambda name: view.link_to(["confusion"], to_examples=True, model=name),
+            chosen=view.model,
+        )
+    )
+
+
+def _describe(task: Task, category: str, facts: Mapping[Any, Any]) -> None:
+    about = frame.benchmark().category(category)
+    description = "Every example of the set." if category == OVERALL else about.description
+    example = f" For example: {about.example}" if about.example else ""
+    with st.container(gap=None):
+        st.markdown(f"**{markdown(category)}.** {markdown(description + example)}")
+        if facts["mix"]:
+            rough = f"Scores here are {ROUGH}, so they are uncertain." if facts["rough"] else ""
+            show.notes(
+                [f"{counted(int(facts['n']), 'example')}. True labels: {facts['mix']}.", rough]
             )
-            rough = " So few make the intervals rough." if cell["rough"] else ""
-            st.caption(
-                markdown(f"{counted(int(cell['n']), 'row')}{families}: {cell['mix']}.{rough}")
-            )
+
+
+def _to_model(entry: Entry) -> Link:
+    return boards.to_model(entry, boards.board_name(entry.benchmark, "paper-test"))

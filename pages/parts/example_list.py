@@ -1,109 +1,158 @@
-"""Filter a task's rows, page through them, and download what is filtered."""
+"""Filter a task's examples, page through them, and download what is filtered."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 import streamlit as st
 from numpy.typing import NDArray
 
-from glue_core.analysis import examples
+from glue_core.analysis import breakdown, examples
+from glue_core.analysis.diagnostics import OVERALL
 from glue_core.analysis.features import Mask, Slice, features
 from glue_core.benchmark import Task
 from glue_core.export import cards
 from glue_core.export.render import frame_csv
 from glue_core.store import Entry
 from glue_core.text import counted, markdown
-from pages.parts import widgets
-from pages.parts.widgets import URL
+from pages.parts import controls, show
+from pages.parts.views import ListView, View
 
 PAGE = 12
+_ANY = {"": "Any"}
+_REMOVE = "Remove that filter above."
 
 
 def browse(
-    task: Task, split: str, entries: Sequence[Entry], outcome: Mask, category: str | None = None
+    view: ListView,
+    task: Task,
+    split: str,
+    entries: Sequence[Entry],
+    outcomes: Mapping[str, Callable[[], Mask]],
+    *,
+    labels: controls.Labels = controls.AS_NAMED,
+    beside: Sequence[Entry] = (),
+    own_category: bool = False,
 ) -> None:
-    """The filters and the list. Given a `category`, even an empty one, it is not asked for."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        wanted = _filters(task, split, entries, category)
-    mask = examples.matching(task, split, wanted, entries[0] if entries else None) & outcome
-    listing(task, split, np.flatnonzero(mask), entries)
+    """The filters and the list. With `own_category`, the page has its own control for that."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        outcome = controls.switch(view, "outcome", "Outcome", outcomes, labels=labels)
+        controls.search(
+            view,
+            "text",
+            "Search the texts",
+            placeholder="Search the texts",
+            label_visibility="collapsed",
+        )
+        with st.popover(
+            "Filters", icon=":material/filter_list:", key="filters", on_change="rerun"
+        ) as panel:
+            if panel.open:
+                _panel(view, task, split, entries, own_category)
+    _chips(view, own_category)
+    within = examples.matching(
+        task, split, _wanted(view, task, split, entries), next(iter(entries), None)
+    )
+    for entry in entries:  # a run may answer only some of the examples
+        within &= ~np.isnan(examples.errors(entry, task))
+    shown = [*entries, *(entry for entry in beside if entry not in entries)]
+    listing(view, task, split, np.flatnonzero(within & outcome()), shown, int(within.sum()))
 
 
-def listing(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry]) -> None:
+def listing(
+    view: View, task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry], among: int
+) -> None:
+    """`among` is the number of examples that these were picked from."""
     if not len(rows):
-        st.info("No example matches. Loosen a filter to see some.", icon=":material/search_off:")
+        none = f"None of these {counted(among, 'example')} has this outcome."
+        show.info(none if among else "No example matches. Remove a filter to see some.")
         return
     firsts = cards.one_a_pair(task, rows)
     with st.container(horizontal=True, vertical_alignment="center"):
-        pairs = f", in {counted(len(firsts), 'pair')}" if task.paired else ""
-        st.markdown(f"**{counted(len(rows), 'example')}**{pairs}")
-        page = 1
-        if len(firsts) > PAGE:
-            if st.session_state.setdefault("_listed", rows.tobytes()) != rows.tobytes():
-                st.session_state.update({"page": 1, "_listed": rows.tobytes()})
-            page = st.pagination(
-                math.ceil(len(firsts) / PAGE), max_visible_pages=5, key="page", **URL
-            )
+        of = f" out of {among:,}" if among > len(rows) else ""
+        pairs = f", shown in {counted(len(firsts), 'pair')}" if task.paired else ""
+        st.markdown(f"**{counted(len(rows), 'example')}**{of}{pairs}", width="stretch")
+        page = controls.pager(view, firsts.tolist(), PAGE)
         st.download_button(
             "Download",
             partial(_csv, task, split, rows, entries),
             f"{task.key}-examples.csv",
             "text/csv",
+            type="tertiary",
             icon=":material/download:",
             on_click="ignore",
         )
-    st.html(cards.cards(task, split, firsts[(page - 1) * PAGE : page * PAGE], entries))
-    if task.disclosure:
-        st.caption(task.disclosure)
+    st.html(cards.cards(task, split, np.array(page), entries))
+    both_ways = (
+        "Each pair of sentences is also asked in the other order, so a card has two examples."
+    )
+    show.notes(
+        [
+            breakdown.what_counts_as_right(task) if entries else "",
+            both_ways if task.paired else "",
+            "Marked words are those that differ between the two texts."
+            if len(task.inputs) == 2
+            else "",
+            task.disclosure,
+        ]
+    )
 
 
 def _csv(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry]) -> bytes:
     return frame_csv(examples.table(task, split, rows, entries).reset_index())
 
 
-def _filters(
-    task: Task, split: str, entries: Sequence[Entry], category: str | None
-) -> examples.Filter:
-    text = st.text_input(
-        "Text", key="text", placeholder="Any text", icon=":material/search:", width=200, **URL
-    )
+def _panel(
+    view: ListView, task: Task, split: str, entries: Sequence[Entry], own_category: bool
+) -> None:
     subsets = examples.labels_of(task, split).categories
-    domains = {name: name for name, subset in subsets.items() if subset.level == "domain"}
-    tags, within, confusion = [category], Slice(), None
-    if category is None and len(subsets) > len(domains):
-        names = {name: name for name in subsets if name not in domains}
-        tags.append(widgets.optional("Category", names, "category", placeholder="Any", width=220))
+    domains = [name for name, subset in subsets.items() if subset.level == "domain"]
+    if not own_category and (others := [name for name in subsets if name not in domains]):
+        controls.select(view, "category", "Category", ["", *others], labels=_ANY)
     if domains:
-        title = (
-            subsets[next(iter(domains))].heading
-            if len({subsets[d].heading for d in domains}) == 1
-            else "Tag"
-        )
-        tags.append(
-            widgets.optional(markdown(title), domains, "domain", placeholder="Any", width=180)
-        )
+        headings = {subsets[name].heading for name in domains}
+        title = markdown(headings.pop()) if len(headings) == 1 else "Tag"
+        controls.select(view, "domain", title, ["", *domains], labels=_ANY)
     if entries and task.labels:
-        cells = examples.confusions(entries[0], task)
-        confusion = widgets.optional(
-            "Gold → answer",
-            cells,
-            "confusion",
-            placeholder="Any",
-            width=260,
-            help="The first model's answer.",
-        )
-    if category is None:
-        word = st.text_input("Whole word", key="word", placeholder="Any", width=130, **URL)
-        with st.spinner("Reading the texts"):
-            names = {name: name for name in features(task, split).named}
-        within = Slice(
-            (word or "").strip(),
-            tuple(
-                widgets.several("Rows with", names, "with", placeholder="Any length, overlap, …")
-            ),
-        )
+        cells = ["", *examples.confusions(entries[0], task)]
+        label = markdown(f"True label → answer of {entries[0].name}")
+        controls.select(view, "confusion", label, cells, labels=_ANY)
+    controls.search(view, "word", "Whole word or phrase", placeholder="Any")
+    kinds = features(task, split).named
+    controls.several(
+        view, "features", "Length, overlap and more", kinds, placeholder="Any", width=300
+    )
+
+
+def _chips(view: ListView, own_category: bool) -> None:
+    """The filters in force, each as a link that removes it."""
+    words = {
+        "category": "" if own_category else view.category,
+        "domain": view.domain,
+        "confusion": view.confusion and f"True label → answer: {view.confusion}",
+        "word": view.word and f"With “{view.word}”",
+        "half": view.half and "The half of the examples that findings are tested on",
+    }
+    chips = {f"{text} ✕": view.link_to([field]) for field, text in words.items() if text}
+    for name in view.features:
+        rest = tuple(other for other in view.features if other != name)
+        chips[f"{name} ✕"] = view.link_to(features=rest)
+    if chips:
+        show.links(chips, style="gb-chips")
+
+
+def _wanted(view: ListView, task: Task, split: str, entries: Sequence[Entry]) -> examples.Filter:
+    subsets = examples.labels_of(task, split).categories
+    categories = [name for name in (view.category, view.domain) if name not in ("", OVERALL)]
+    for name in categories:
+        controls.found(subsets, name, "category", _REMOVE)
+    known = {name: name for name in features(task, split).named} if view.features else {}
+    kinds = tuple(controls.present(known, view.features, "kind of example"))
+    cell = None
+    if view.confusion:
+        cells = examples.confusions(entries[0], task) if entries and task.labels else {}
+        cell = controls.found(cells, view.confusion, "pair of true label and answer", _REMOVE)
+    within = Slice(view.word.strip(), kinds)
     return examples.Filter(
-        tuple(filter(None, tags)), within, (text or "").strip(), confusion=confusion
+        tuple(categories), within, view.text.strip(), None, cell, bool(view.half)
     )

@@ -1,46 +1,70 @@
 """Show a table in the form that a paper needs, and offer it as a file."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
+from glue_core.analysis import standings
 from glue_core.analysis.average import Summary
 from glue_core.analysis.board import Board
-from glue_core.export.render import RENDERERS, ExportTable
+from glue_core.analysis.standings import RANK
+from glue_core.export.render import RENDERERS
+from glue_core.questions.board import BoardResult
 from glue_core.questions.board import board as ask
+from glue_core.questions.compare import CompareResult
 from glue_core.store import Entry
-from pages.parts import board_table as grid
-from pages.parts import widgets
+from glue_core.text import counted
+from pages.parts import board_table, controls, show
+from pages.parts.views import LeaderboardView, View
 
 _FORMATS = {"LaTeX": ("latex", "tex"), "Markdown": ("markdown", "md"), "CSV": ("csv", "csv")}
+_PAGE = {"Web page": ("html", "html")}
 
 
-def offer(table: ExportTable, stem: str) -> None:
+def offer(view: View, result: BoardResult | CompareResult, stem: str, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        form, suffix = widgets.switch("Format", _FORMATS, "format")
-        text = RENDERERS[form](table)
+        form, suffix = controls.switch(view, "format", "Format", _FORMATS | _PAGE)
+        text = result.to_page(title) if form == "html" else RENDERERS[form](result.export())
         content = text.encode("utf-8-sig" if form == "csv" else "utf-8")
         st.download_button(
             "Download", content, f"{stem}.{suffix}", icon=":material/download:", on_click="ignore"
         )
-    st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))
+    if form == "html":
+        st.html(result.to_html())
+    else:
+        st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))
 
 
-def of_board(
-    board: Board, key: str, entries: tuple[Entry, ...], search: str, columns: Sequence[str]
-) -> None:
-    st.caption(
-        "The chosen rows, or else all that the search finds. The best, and runs statistically "
-        "tied with it, are bold."
-    )
-    rows = grid.chosen_rows(board, "All rows, or choose some here") or board.matching(search)
+def of_board(view: LeaderboardView, board: Board, key: str, entries: tuple[Entry, ...]) -> None:
+    rows, average = board_table.rows_on_show(view, board), board.average
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if chosen := board_table.ticked(view, board):
+            labels = {
+                "Shown": f"The {len(rows):,} in the table",
+                "Ticked": f"The {len(chosen)} ticked",
+            }
+            rows = controls.switch(
+                view, "only", "Rows", {"Shown": rows, "Ticked": chosen}, labels=labels
+            )
+        else:
+            st.caption(f"The table's {counted(len(rows), 'row')}, in its order.", width="content")
+        if any(row.entry.is_group for row in rows):
+            summaries: dict[str, Summary] = {
+                "Seeds as mean ± SD": "mean",
+                "Seeds as median": "median",
+            }
+            average = replace(average, groups=controls.switch(view, "groups", "Summary", summaries))
     if not rows:
-        st.info("No row matches the search.", icon=":material/search_off:")
+        show.info("The table has no rows to export. Clear the search to see some.")
         return
-    average = board.average
-    if any(row.entry.is_group for row in rows):
-        summaries: dict[str, Summary] = {"Seeds as mean ± SD": "mean", "Seeds as median": "median"}
-        average = replace(average, groups=widgets.switch("Groups", summaries, "groups"))
-    result = ask(average, key, entries, only=[row.entry.name for row in rows], columns=columns)
-    offer(result.export(), f"{average.benchmark.key}-{board.split}")
+    names = [row.entry.name for row in rows]
+    result = ask(
+        average, key, entries, only=names, columns=board_table.columns_on_show(view, board)
+    )
+    if (view.sort, view.order) != (RANK, "ascending"):
+        order = standings.sorted_by(
+            result.board, result.rows, view.sort, descending=view.order == "descending"
+        )
+        result = replace(result, shown=order)
+    title = f"{average.benchmark.name} leaderboard: {view.board}"
+    offer(view, result, f"{average.benchmark.key}-{board.split}", title)

@@ -1,42 +1,46 @@
 """What surrounds every page: its title, the benchmark switch, signing in, and errors."""
 
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from threading import Thread
 
 import streamlit as st
 
-from glue_core import store
+from glue_core import corpus, store
+from glue_core.analysis.features import features
 from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError
-from glue_core.export import cards
+from glue_core.export import html
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import Visitor, is_hosted, is_loopback
-from glue_core.notices import Notice, Options
+from glue_core.notices import Notice, Options, as_command
 from glue_core.text import counted, listed, markdown
+from pages.parts import address, controls, views
 
-LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
+LOGO = (address.WEB / "logo.svg").read_text(encoding="utf-8")
 
 _MARK = LOGO.replace("150", "32")  # the square alone
-
-# The theme file cannot say this: on a phone, a wide chart scrolls rather than shrinks, and the
-# pointer reaches a cell through the number that is written on it.
-_STYLE = """
-[class*="st-key-wide-"]{overflow-x:auto;overflow-y:hidden}
-[class*="st-key-wide-"]>div{min-width:640px}
-.vega-embed .mark-text.role-mark text{pointer-events:none}
-"""
 _CONTROLS = {
     "task": "Change > Task",
     "split": "Change > Split",
     "column": "Change > Column",
     "labels": "Change > What the numbers mean",
-    "keep_invalid": "Change > Score stray answers as wrong",
-    "benchmark": "the benchmark switch at the top",
+    "keep_invalid": "Change > Count invalid predictions as wrong",
+    "benchmark": "the benchmark menu at the top",
     "fill_missing": "Fill missing tasks",
+    "into": "Save as > More tasks of a run",
+    "replace": "Save as > A replacement for a run",
 }
-_KEPT = ("benchmark", "_token", "_page", "_message")  # from one page to the next
+_COMMANDS = {
+    "data fetch": "Download the data, on the Data page",
+    "data import": "Offline? Upload it, on the Data page",
+    "data export": "Inputs, at the foot of the Submit page",
+}
+
+
+class StopPage(Exception):
+    """The page has no more to show. Unlike `st.stop`, this lets the address be written."""
 
 
 def configure() -> None:
@@ -47,31 +51,37 @@ def configure() -> None:
 def show(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
-    st.html(f"<style>{_STYLE}{cards.STYLE}</style>")
-    if st.session_state.get("_page", page.title) != page.title:
-        _forget()
-    st.session_state["_page"] = page.title
+    st.html(_style())
+    history = st.container(key="history")
+    view = address.read(views.BY_PATH[page.url_path])
     try:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(page.title, anchor=False)
-            _choose_benchmark()
+            _choose_benchmark(view)
             if visitor().hosted:
                 _sign_in()
-        with st.spinner("Reading the runs"):
-            catalogue = store.catalogue(benchmark())
-        for fault in catalogue.unreadable.values():
+        for fault in store.catalogue(benchmark()).unreadable.values():
             st.warning(markdown(str(fault)), icon=":material/broken_image:")
-        if message := st.session_state.pop("_message", None):
+        if isinstance(message := st.session_state.pop("_message", None), InputError):
+            problem(message)
+        elif message:
             st.toast(markdown(message), icon=":material/check_circle:")
         page.run()
+    except StopPage:
+        pass
+    except controls.NotThereError as error:
+        st.warning(markdown(str(error)), icon=":material/search_off:")
     except InputError as error:
         problem(error)
+    with history:
+        address.write()
     _import_ahead()
+    if isinstance(view, views.CompareView | views.ModelView) and view.benchmark in _benchmarks():
+        _index_ahead(benchmark())
 
 
 def benchmark() -> Benchmark:
-    chosen: Benchmark = st.session_state["_benchmark"]
-    return chosen
+    return controls.found(_benchmarks(), address.current(views.View).benchmark, "benchmark")
 
 
 def visitor() -> Visitor:
@@ -87,6 +97,9 @@ def visitor() -> Visitor:
 
 def as_controls(options: Options) -> str | None:
     """A fix in the words of the pages, if they have a control for it."""
+    if command := options.get("command"):
+        places = (place for start, place in _COMMANDS.items() if str(command).startswith(start))
+        return next((f"use {place}" for place in places), as_command(options))
     if not options.keys() <= _CONTROLS.keys():
         return None
     chosen = [
@@ -101,7 +114,7 @@ def problem(error: InputError) -> None:
     )
 
 
-def announce(message: str) -> None:
+def announce(message: str | InputError) -> None:
     """Say something once the page has been drawn again."""
     st.session_state["_message"] = message
 
@@ -117,16 +130,30 @@ def _import_ahead() -> None:
     Thread(target=load, daemon=True).start()
 
 
-def _forget() -> None:
-    """A page opens on what its link says, not on the choices made on another."""
-    for key in list(st.session_state):
-        if key not in _KEPT:
-            del st.session_state[key]
-    if "benchmark" in st.session_state:  # set anew, it is written to the new page's URL
-        st.session_state["benchmark"] = st.session_state["benchmark"]
+@cache
+def _index_ahead(chosen: Benchmark) -> None:
+    """Likewise, on a page that leads to slices, index the words of the dev examples."""
+
+    def index() -> None:
+        for task in chosen.tasks.values():
+            with suppress(InputError):  # the click that needs it will say what is wrong
+                if task.has("dev") and corpus.gold(task, "dev"):
+                    features(task, "dev")
+
+    Thread(target=index, daemon=True).start()
 
 
-def _choose_benchmark() -> None:
+@cache
+def _style() -> str:
+    return f"{html.style()}<style>{html.render('dashboard.css', address.WEB)}</style>"
+
+
+def _benchmarks() -> dict[str, Benchmark]:
+    known: dict[str, Benchmark] = st.session_state["_benchmarks"]
+    return known
+
+
+def _choose_benchmark(view: views.View) -> None:
     known = {}
     for key in benchmark_keys():
         try:
@@ -135,15 +162,17 @@ def _choose_benchmark() -> None:
             st.toast(markdown(str(error)), icon=":material/broken_image:")
         else:
             known[key if loaded.name in known else loaded.name] = loaded
-    name = st.selectbox(
+    view.benchmark = view.benchmark or next(iter(known))
+    controls.select_box(
+        "benchmark",
         "Benchmark",
         list(known),
-        key="benchmark",
-        bind="query-params",
+        view.benchmark,
+        lambda name: address.go(type(view)(benchmark=name)),  # no choice suits two benchmarks
         label_visibility="collapsed",
-        width=170,
+        width=150,
     )
-    st.session_state["_benchmark"] = known[name]
+    st.session_state["_benchmarks"] = known
 
 
 def _sign_in() -> None:

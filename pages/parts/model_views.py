@@ -1,166 +1,196 @@
-"""The tabs of Model: findings, one task in parts, slices, and where the run came from."""
+"""The tabs of a run's page: its scores and findings, one task in parts, slices, and its origin."""
+
+from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, examples
+from glue_core.analysis.board import Point
 from glue_core.analysis.features import Slice, features
 from glue_core.analysis.findings import Finding, Profile, of_slice, profile
+from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
-from glue_core.charts import behaviour
-from glue_core.charts import scores as score_charts
+from glue_core.export import cards, plots
+from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import Entry
-from glue_core.store.metadata import shown, written
+from glue_core.store.metadata import written
 from glue_core.text import counted, interval_clause, listed, markdown, rounded, span
-from pages.parts import corpus_gate, example_list, task_views, widgets
-from pages.parts.widgets import URL
-
-FIRST = 6  # findings of each kind that are shown unasked
+from pages.parts import boards, controls, corpus_gate, example_list, show, task_views
+from pages.parts.views import ModelView
 
 
-def facts(entry: Entry) -> None:
-    """The model's size and metadata; of a group, the mean over its seeds."""
-    widgets.facts({key: shown(value) for key, value in entry.columns.items()})
+def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
+    def to_task(task: Task) -> Link | None:
+        return view.link_to(view="By task", task=task.name) if task.name in tasks else None
+
+    if any(map(entry.scored, entry.benchmark.tasks)):
+        show.table(plots.task_scores(entry, to_task))
+    filled = listed(task.name for task in tasks.values() if is_placeholder(entry, task))
+    reasons: dict[str, list[str]] = {}
+    for key, why in entry.unscored.items():
+        reasons.setdefault(why, []).append(entry.benchmark.tasks[key].name)
+    show.notes(
+        [
+            filled
+            and (
+                f"{filled} is a placeholder: every example has the same answer. It counts in the "
+                "score, but says nothing about the model."
+            ),
+            *(f"Not scored: {listed(names)}. {why}" for why, names in reasons.items()),
+            ""
+            if tasks
+            else "It has no findings or examples, which need predictions on public labels.",
+        ]
+    )
+    if tasks:
+        _highlights(entry, tasks)
 
 
-def findings(entry: Entry, tasks: dict[str, Task]) -> None:
+def _highlights(entry: Entry, tasks: dict[str, Task]) -> None:
+    st.subheader("What stands out", anchor=False)
     found = _profile(entry)
-    for title, icon, behind in (("Behind", "trending_down", True), ("Ahead", "trending_up", False)):
-        if some := [finding for finding in found.findings if finding.behind == behind]:
-            st.subheader(f":material/{icon}: {title}", anchor=False)
-            for finding in some[:FIRST]:
-                _finding(entry, finding)
-            if len(some) > FIRST:
-                with st.expander(f"{len(some) - FIRST} more"):
-                    for finding in some[FIRST:]:
-                        _finding(entry, finding)
+    _findings(entry, found.highlights)
     if not found.findings:
-        st.markdown(
-            "Nothing sets it apart from comparable runs, once the number of tests is allowed for."
-        )
+        st.markdown("Nothing sets it apart from similar models.")
+    more = len(found.findings) - len(found.highlights)
     peers = (
         f"{entry.benchmark.tasks[key].name}: {listed(names)}."
         for key, names in found.peers.items()
         if names
     )
-    st.caption(
-        found.method,
-        help="  \n".join(map(markdown, peers)) or None,
+    show.notes(
+        [f"The report has {counted(more, 'more finding')}." if more else "", found.method],
+        help=" ".join(peers) or None,
     )
     if lacking := next((t for t in tasks.values() if not corpus.gold(t, entry.split)), None):
-        corpus_gate.has_labels(lacking, entry.split, "Findings on slices")
-    st.subheader("Scores", anchor=False)
-    scores(entry)
+        corpus_gate.has_labels(lacking, entry.split, "find more")
 
 
-def scores(entry: Entry) -> None:
-    if entry.scores:
-        widgets.draw(
-            score_charts.tasks,
-            entry,
-            alt="Its score on each task",
-            key="scores",
-            on_pick=lambda mark: widgets.choose({"view": "By task", "task": mark["name"]}),
-        )
-
-
-def by_task(entry: Entry, tasks: dict[str, Task]) -> None:
-    task = _choose_task(entry, tasks)
+def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
+    task = _choose_task(view, entry, tasks)
     scored, spread = entry.on(task), entry.spread(task)
     metrics = listed(
-        f"{task.metric_name(m)} **{rounded(v)}**{interval_clause(scored.intervals.get(m))}"
+        f"{markdown(task.metric_name(m))} "
+        f"**{rounded(v)}**{interval_clause(scored.intervals.get(m))}"
         for m, v in scored.metrics.items()
     )
     seeds = (
-        "" if spread is None else f" Over its seeds, the standard deviation is {rounded(spread)}."
+        "" if spread is None else f" The standard deviation over its seeds is {rounded(spread)}."
     )
-    st.markdown(f"{markdown(task.name)}, {scored.n:,} rows: {metrics}.{seeds}")
-    left, right = st.columns([2, 3], gap="large")
+    st.markdown(f"On the {scored.n:,} examples of {markdown(task.name)}, it has {metrics}.{seeds}")
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         task_views.answers(entry, task, "residual")
     with right:
-        if not corpus_gate.has_labels(task, entry.split, "Scores by kind of row"):
+        if not corpus_gate.has_labels(task, entry.split, "see more"):
             return
-        with st.spinner("Reading the texts"):
-            mark = widgets.draw(
-                behaviour.facets, entry, task, alt="Score by kind of row", key=f"facets-{task.key}"
-            )
-        if mark:
-            widgets.go(
-                "examples",
-                widgets.to_examples([entry], task, "Wrong", Slice("", (mark["feature"],))),
-            )
-        st.caption("With 95% intervals. Hover for the task's own metric; click for the errors.")
+        _facets(entry, task)
     title = "Its errors"
     if calibrated := breakdown.calibration(entry, task):
         title = "Its most confident errors"
         with left:
-            widgets.draw(behaviour.calibration, entry, task, alt="Calibration")
-            st.caption(
-                f"On average its confidence is {rounded(calibrated[1])} points from its accuracy. "
-                "Points under the line are overconfident."
-            )
+            _calibration(*calibrated)
     st.subheader(title, anchor=False)
-    wrong = np.flatnonzero(examples.failing(entry, task))
-    example_list.listing(
-        task, entry.split, breakdown.most_confident_first(entry, task, wrong), [entry]
+    wrong = breakdown.most_confident_first(
+        entry, task, np.flatnonzero(examples.failing(entry, task))
     )
+    example_list.listing(view, task, entry.split, wrong, [entry], scored.n)
 
 
-def slices(entry: Entry, tasks: dict[str, Task]) -> None:
-    task = _choose_task(entry, tasks)
-    if not corpus_gate.has_labels(task, entry.split, "Slices"):
+def _calibration(bins: pd.DataFrame, error: float) -> None:
+    axis, lines = plots.Axis.over([0, 100]), []
+    for sure, right, n in bins[["confidence", "accuracy", "n"]].itertuples(index=False):
+        stated = plots.Reference(plots.PLAIN_LINE, "", sure)
+        name = Cell(f"About {sure:.0f}% sure", note=counted(n, "example"))
+        lines.append(Line([name, Cell(f"{right:.0f}%"), axis.cell(right, None, "", [stated])]))
+    headings = [
+        Heading("When it is"),
+        Heading("It is right"),
+        Heading("", style="gb-plot", ticks=axis.ticks()),
+    ]
+    legend = [("gb-dot", "How often it is right"), (plots.PLAIN_LINE, "How sure it is")]
+    show.table(Table("Calibration", headings, [Section(lines)], legend=legend), "calibration")
+    st.caption(breakdown.miscalibration(error))
+
+
+def _facets(entry: Entry, task: Task) -> None:
+    if (facets := breakdown.by_facet(entry, task)).empty:
         return
+    phrases = features(task, entry.split).phrases
+    names = {f"… {phrases[feature]}": feature for feature in facets["feature"]}
+    points = [
+        Point(
+            name, "run", row["right"], (row["low"], row["high"]), note=counted(row["n"], "example")
+        )
+        for name, row in zip(names, facets.to_dict("records"), strict=True)
+    ]
+    overall = 100 * (1 - float(np.nanmean(examples.errors(entry, task))))
+
+    def link(name: str) -> Link:
+        wanted = examples.Filter(slice=Slice("", (names[name],)))
+        return boards.to_examples([entry], task, "Wrong", wanted)
+
+    line = plots.Reference(plots.PLAIN_LINE, "All examples", overall)
+    show.table(plots.plot(points, "Examples", "Answered correctly (%)", [line], link=link))
+    show.notes(["Click a line's name to read its errors.", breakdown.what_counts_as_right(task)])
+
+
+def slices(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
+    task = _choose_task(view, entry, tasks)
+    if not corpus_gate.has_labels(task, entry.split, "search its examples"):
+        return
+    st.subheader("Try a word or a length", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        word = controls.search(
+            view, "keyword", "Word or phrase", placeholder="Such as: because", width=240
+        )
+        low = controls.count(view, "shortest", "At least this many words", width=190)
+        high = controls.count(view, "longest", "At most (0 for no limit)", width=190)
+    if word or low or high:
+        length = (low, high or int(features(task, entry.split).words.max()))
+        _own_slice(view, entry, task, examples.Filter(slice=Slice(word), length=length))
     st.subheader("Found automatically", anchor=False)
     tested = [piece for piece in _profile(entry).slices if piece.task is task]
-    for piece in (confirmed := [piece for piece in tested if significant(piece.p_adjusted)]):
-        widgets.finding(
-            of_slice(piece),
-            widgets.to_examples([entry], task, "Wrong", piece.slice),
-            with_p=True,
-        )
-    st.caption(
-        "Words and features were searched on half of the rows. Of "
-        f"{counted(len(tested), 'candidate')}, {len(confirmed)} held on the other half, after "
-        "correction."
+    confirmed = [of_slice(piece, entry) for piece in tested if significant(piece.p_adjusted)]
+    _findings(entry, confirmed)
+    show.notes(
+        [
+            f"These kinds of example are harder or easier for it than the rest of {task.name}."
+            if confirmed
+            else (
+                "No kind of example is significantly harder or easier for it than the rest of "
+                f"{task.name}."
+            )
+        ],
+        help=(
+            "Words, lengths and other features are searched on half of the examples. The best "
+            "candidates are then tested on the other half."
+        ),
     )
-    st.subheader("Your own", anchor=False)
-    words = features(task, entry.split).words
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        word = st.text_input(
-            "Keyword", key="keyword", placeholder="Such as: because", width=240, **URL
-        )
-        low = st.number_input("At least this many words", 0, key="shortest", width=200, **URL)
-        high = st.number_input(
-            "At most", 1, value=None, key="longest", placeholder=str(words.max()), width=160, **URL
-        )
-    wanted = examples.Filter(
-        slice=Slice((word or "").strip()), length=(low, high or int(words.max()))
-    )
+
+
+def _own_slice(view: ModelView, entry: Entry, task: Task, wanted: examples.Filter) -> None:
     mask = examples.matching(task, entry.split, wanted)
-    if mask.all():
-        st.caption("Give a keyword or a length to see how it does on those rows.")
-        return
     with st.container(horizontal=True):
-        for title, rows in (("In the slice", mask), ("Elsewhere", ~mask)):
+        for title, rows in (("These", mask), ("The other", ~mask)):
             if part := breakdown.scores_on(entry, task, rows):
-                note = (
-                    f"{breakdown.rightness(task)} {rounded(part['right'])} "
-                    f"({span((part['low'], part['high']))})"
-                )
                 st.metric(
-                    markdown(f"{title}, {counted(int(part['n']), 'row')}: {task.measure}"),
+                    markdown(f"{title} {counted(int(part['n']), 'example')}: {task.measure}"),
                     rounded(part["score"]),
-                    note,
+                    f"{rounded(part['right'])}% right (95% CI {span((part['low'], part['high']))})",
                     "off",
                     delta_arrow="off",
                     border=True,
                 )
-    example_list.listing(
-        task, entry.split, np.flatnonzero(mask & examples.failing(entry, task)), [entry]
-    )
+    wrong = np.flatnonzero(mask & examples.failing(entry, task))
+    if len(wrong):
+        st.markdown("Its errors among them:")
+    example_list.listing(view, task, entry.split, wrong, [entry], int(mask.sum()))
 
 
 def about(entry: Entry) -> None:
@@ -194,24 +224,29 @@ def about(entry: Entry) -> None:
 
 def _profile(entry: Entry) -> Profile:
     with st.spinner("Searching for what sets it apart"):
-        return profile(entry, widgets.own_entries())
+        return profile(entry, boards.runs())
 
 
-def _choose_task(entry: Entry, tasks: dict[str, Task]) -> Task:
+def _choose_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> Task:
     telling = (
-        n
-        for n, t in tasks.items()
-        if corpus.gold(t, entry.split) and not examples.is_collapsed(entry, t)
+        n for n, t in tasks.items() if corpus.gold(t, entry.split) and not is_collapsed(entry, t)
     )
-    return widgets.switch("Task", tasks, "task", next(telling, None))
+    return controls.switch(view, "task", "Task", tasks, next(telling, None))
 
 
-def _finding(entry: Entry, finding: Finding) -> None:
-    task, outcome = finding.task, "Wrong" if finding.behind else "Right"
-    if finding.category:
-        to = {"set": task.name, "tab": "Phenomenon", "category": finding.category}
-        to |= {"model": entry.name, "outcome": outcome}
-        widgets.finding(finding, to, "diagnostics")
-    else:
-        to_rows = widgets.to_examples([entry], task, outcome, finding.slice)
-        widgets.finding(finding, to_rows)
+def _findings(entry: Entry, found: Iterable[Finding]) -> None:
+    shown = []
+    for finding in found:
+        task, outcome = finding.task, "Wrong" if finding.behind else "Right"
+        example, words = Markup(), "Read the examples"
+        if corpus.gold(task, entry.split):
+            example = cards.cards(task, entry.split, finding.telling_row(entry), [entry])
+            words = (
+                f"Read the {counted(len(finding.rows(entry)), 'example')} that it gets "
+                f"{outcome.lower()}"
+            )
+        link = boards.to_examples([entry], task, outcome, finding.wanted, beside=finding.peers)
+        shown.append((finding, example, link, words))
+    if shown:
+        st.html(cards.findings(shown))
+        show.notes(breakdown.what_counts_as_right(task) for task in {one[0].task for one in shown})

@@ -3,88 +3,107 @@
 import streamlit as st
 
 from glue_core import corpus
+from glue_core.analysis import breakdown
 from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
+from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import Benchmark, Task
-from glue_core.charts import behaviour, scores
+from glue_core.charts import behaviour
+from glue_core.export import plots
+from glue_core.export.html import Link
 from glue_core.store import Entry
-from glue_core.text import markdown, rounded
-from pages.parts import widgets
+from glue_core.text import markdown, rounded, some_names
+from pages.parts import boards, controls, grids, show
+from pages.parts.views import TasksView
+
+MOST = 120  # models in the plot
 
 
 def describe(benchmark: Benchmark, task: Task) -> None:
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{markdown(task.name)}.** {markdown(task.description)}")
-        if task.example:
-            st.caption(markdown(f"For instance: {task.example} {task.note}"))
-        facts = {
-            "Metric": task.measure,
-            "Type": benchmark.task_types.get(task.task_type),
-            "Texts": task.domain,
-        }
+        show.notes([task.example and f"For example: {task.example}", task.note])
         sizes = {
-            "Rows" if task.diagnostic else name.capitalize(): f"{split.rows:,}"
+            "Examples" if task.diagnostic else f"{name.capitalize()} examples": f"{split.rows:,}"
             for name, split in task.splits.items()
         }
-        widgets.facts({**sizes, **facts})
+        kind = benchmark.task_types.get(task.task_type)
+        show.facts({**sizes, "Metric": task.measure, "Type": kind, "Texts": task.domain})
 
 
-def choose_metric(benchmark: Benchmark, task: Task, entries: tuple[Entry, ...]) -> Average:
+def choose_metric(
+    view: TasksView, benchmark: Benchmark, task: Task, entries: tuple[Entry, ...]
+) -> Average:
     """Where sources leave metrics unnamed, it opens on the one that those scores count as."""
     averages = averages_on(benchmark, task)
-    if len(averages) == 1:
+    if len(averages) == 1 and view.metric in ("", *averages):
         return next(iter(averages.values()))
     lenient = (
         name for name, one in averages.items() if one.lenient and any(e.unnamed for e in entries)
     )
-    return widgets.switch("Metric", averages, "metric", next(lenient, None))
+    return controls.switch(view, "metric", "Metric", averages, next(lenient, None))
 
 
-def models(chosen: Average, entries: tuple[Entry, ...], split: str) -> None:
-    """Every entry on one chart. A click on a run picks it for the chart beside."""
-    (part,) = chosen.parts
-    points = on_one_part(entries, chosen, split)
-    if not points:
-        st.info("No entry of this board has a score for this task.", icon=":material/info:")
+def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split: str) -> None:
+    """Every model in one plot. A run's name shows its answers; any other leads to its page."""
+    (part,) = average.parts
+    task, by_name = part.tasks[0], {entry.name: entry for entry in entries}
+    every = [
+        p for p in on_one_part(entries, average, split) if not (view.own and p.kind == "published")
+    ]
+    if not every:
+        show.info(f"No model on this board has a score for {task.name}.")
         return
-    best = points[0]
+    best = [point.name for point in every if rounded(point.value) == rounded(every[0].value)]
     st.markdown(
-        f"**{markdown(best.name)}** is best on {markdown(part.name)}, at **{rounded(best.value)}** "
-        f"({markdown(part.measure)})."
+        f"{some_names(best, show.MARKDOWN)} {'tie for best' if best[1:] else 'is best'} on "
+        f"{markdown(part.name)}, with **{rounded(every[0].value)}** ({markdown(part.measure)})."
     )
-    widgets.draw(
-        scores.models_on_task,
-        chosen,
-        entries,
-        split,
-        alt="Every model's score",
-        key=f"models-{part.name}",
-        on_pick=_inspect,
+
+    def link(name: str) -> Link:
+        entry = by_name[name]
+        return (
+            view.link_to(model=name)
+            if entry.answered(task.key)
+            else boards.to_model(entry, view.board)
+        )
+
+    points = [point for n, point in enumerate(every) if n < MOST or point.name == view.model]
+    measure = part.measure + ("" if task.diagnostic else f" on {split}")
+    show.table(
+        plots.plot(
+            points, "Model", measure, plots.references(part, split), link=link, chosen=view.model
+        )
     )
-    notes = ["Lines are 95% intervals; published scores have none."]
-    if any(point.unnamed for point in points):
-        notes.append("† The source does not name the metric or section.")
-    if len(points) > scores.MOST:
-        notes.append(f"The best {scores.MOST} of {len(points):,} are shown.")
-    st.caption(" ".join(notes))
+    show.notes(
+        [
+            UNNAMED if any(p.unnamed for p in points) else "",
+            f"These are the best {MOST} of {len(every):,} models." if len(every) > MOST else "",
+        ]
+    )
 
 
 def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
     """The confusion matrix, whose cells lead to their examples, or the scatter."""
-    classes = task.kind == "classification"
-    key = "confusion" if classes else None
-    mark = widgets.draw(behaviour.answers, entry, task, field, alt="Answers against gold", key=key)
-    if mark:
-        confusion = f"{mark['gold']} → {mark['prediction']}"
-        widgets.go("examples", widgets.to_examples([entry], task, "All", confusion=confusion))
-    if classes:
-        seeds = ", averaged over seeds" if entry.is_group else ""
-        st.caption(
-            f"Rows of each gold label, by the answer given{seeds}. Click a cell to read them."
+    if task.kind != "classification":
+        show.chart(behaviour.answers, entry, task, field, alt="Answers against the true scores")
+        if task.kind == "regression" and not corpus.gold(task, entry.split):
+            st.caption(
+                "A larger circle is more examples. With the data, each example gets a point."
+            )
+    elif not (cells := breakdown.confusion(entry, task)).empty:
+        show.table(
+            grids.confusion(
+                cells, lambda cell: boards.to_examples([entry], task, "All", confusion=cell)
+            ),
+            "confusion",
         )
-    elif task.kind == "regression" and not corpus.gold(task, entry.split):
-        st.caption("Counts in bins. With the corpus, each row gets a point.")
-
-
-def _inspect(mark: dict[str, str]) -> None:
-    widgets.choose({"model": mark["name"]})
+        show.notes(
+            [
+                "The number of examples with each true label and answer. Click one to read them.",
+                "The numbers are averages over its seeds." if entry.is_group else "",
+                "Only the most confused labels are shown."
+                if len(task.labels) > breakdown.MOST_CLASSES
+                else "",
+            ]
+        )

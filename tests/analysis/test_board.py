@@ -53,11 +53,9 @@ def test_weights_mean_rank_and_rescaling(glue):
 
 def test_only_the_whole_benchmark_is_called_its_score(glue):
     assert average_of(glue).title == "GLUE score"
-    assert (
-        average_of(glue, "paper").title
-        == average_of(glue, weights={"rte": 2}).title
-        == "Partial mean"
-    )
+    partial = [average_of(glue, "paper"), average_of(glue, weights={"rte": 2})]
+    assert [one.title for one in partial] == ["Average of 8 tasks", "Weighted average of 9 tasks"]
+    assert [one.key for one in partial] == ["Partial mean"] * 2
     assert [part.name for part in average_of(glue, "paper", ["mnli", "wnli"]).parts] == [
         "MNLI-m",
         "WNLI",

@@ -1,12 +1,15 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
 
+import glue_core
 from glue_core import store
 from glue_core.analysis.compare import MCNEMAR
 from glue_core.analysis.contrast import contrast
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
-from glue_core.analysis.verdict import verdict
+from glue_core.analysis.verdict import verdict, winner
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
 from glue_core.questions.compare import compare
@@ -53,7 +56,41 @@ def test_small_tasks_are_called_too_small(glue, compared):
     generated.add_run(glue, "b", TASKS, 0.75, seed=1)
     said = verdict(compared("a", "b"))
     assert said.headline.endswith("could be chance.")
-    assert any("Too small" in sentence and "WNLI (" in sentence for sentence in said.details)
+    assert re.search(r"With 71 examples, a real gap of up to \d+ points on WNLI", said.details[-1])
+
+
+def test_swapping_negates_every_gap_and_interval(glue, compared):
+    for seed, name in enumerate("ab"):
+        generated.add_run(glue, name, [*TASKS, "probe"], 0.7 + seed / 20, seed)
+    there, back = (
+        [*found.gaps, *contrast(found).categories["probe"].values()]
+        for found in (compared("a", "b"), compared("b", "a"))
+    )
+    for one, other in zip(there, back, strict=True):
+        assert (other.p, other.p_adjusted) == (one.p, one.p_adjusted)
+        if one.interval:
+            low, high = one.interval
+            assert (other.difference, *other.interval) == pytest.approx(
+                (-one.difference, -high, -low)
+            )
+
+
+def test_a_placeholder_is_no_win(real, glue):
+    found = compare("tfidf", "t5-small", Query(glue)).comparison
+    assert found.tasks["wnli"].difference > 40
+    assert winner(found, "wnli") is None
+    assert "t5-small is significantly better on 5 of the 9 tasks" in verdict(found).details[1]
+
+
+def test_intervals_of_two_seeds_stay_within_the_metrics_range(glue, compared):
+    for seed, skill in enumerate((0.4, 0.95)):
+        generated.add_run(glue, f"s{seed}", [*TASKS, "probe"], skill, seed, group="two")
+    generated.add_run(glue, "one", TASKS)
+    assert compared("one", "two").tasks["rte"].interval == (-100, 100)
+    assert "two seeds" in " ".join(verdict(compared("one", "two")).caveats)
+    for task, ends in (("rte", [0, 100]), ("probe", [-100, 100])):
+        assert glue_core.board(tasks=task, only="two")[0]["interval"] == ends
+    assert glue_core.diagnose("two", task="probe")["overall"]["interval"] == [-100, 100]
 
 
 def test_intervals_survive_without_the_corpus(glue, compared, home):

@@ -33,7 +33,7 @@ def test_a_planted_weakness_is_named_first(glue, peers):
     )
     values = generated.predictions(glue, ["qnli"])["qnli"].values
     first = profile(loose(glue, "mine", spoiled(glue, "qnli", "wcd", values)), others).findings[0]
-    assert (first.slice, first.behind) == (Slice("wcd"), True)
+    assert (first.wanted.slice, first.behind) == (Slice("wcd"), True)
     assert "“wcd”" in first.sentence
 
 
@@ -45,7 +45,7 @@ def test_a_weakness_planted_in_a_real_model_is_named_first(real, glue, run, key,
     own = dict(store.find_run(glue, run).predictions)
     mine = loose(glue, "mine", own | spoiled(glue, key, word, own[key].values))
     first = profile(mine, store.entries(glue, "dev")).findings[0]
-    assert (first.task.key, first.slice) == (key, Slice(word))
+    assert (first.task.key, first.wanted.slice) == (key, Slice(word))
 
 
 @pytest.mark.parametrize("key", ["sst2", "probe"])
@@ -59,9 +59,20 @@ def test_random_errors_seldom_give_a_finding(glue, key):
     assert flagged / 400 <= 0.08
 
 
-def test_a_collapsed_task_is_a_finding(glue):
-    found = profile(generated.entry(glue, "majority"), ())
-    assert "RTE has collapsed" in " ".join(finding.sentence for finding in found.findings)
+def test_a_collapsed_task_is_a_finding_and_a_placeholder_is_not(glue):
+    titles = [finding.title for finding in profile(generated.entry(glue, "majority"), ()).findings]
+    assert "Gives nearly every RTE example the same answer" in titles
+    assert not [title for title in titles if "WNLI" in title]
+
+
+def test_a_run_at_chance_is_not_ahead(real, glue):
+    keys = ["qnli", "qqp", "mrpc", "stsb"]
+    made = generated.predictions(glue, keys, 0.5)
+    made["stsb"] = Predictions(np.random.default_rng(1).permutation(made["stsb"].values))
+    found = profile(loose(glue, "coin", made), store.entries(glue, "dev")).findings
+    assert {f.title for f in found} == {
+        f"No better than guessing on {glue.tasks[k].name}" for k in keys
+    }
 
 
 def test_failures_are_those_of_a_direct_computation(glue):

@@ -21,5 +21,5 @@ def page(browser):
     opened = servers.local_page(browser)
     yield opened
     assert opened.locator("[data-testid='stException']").count() == 0
-    assert not opened.strayed
+    assert not (opened.strayed or opened.faults)
     opened.close()

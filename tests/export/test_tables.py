@@ -33,7 +33,9 @@ def test_latex(export):
     }
     assert r"$\pm$" in rows["worse"]
     assert " 60M " in text
-    assert re.search(r"caption\{GLUE dev\..*R3.*2,000 bootstrap draws, seed 0; Glueboard \d", text)
+    assert re.search(
+        r"caption\{GLUE dev\..*R3.*2,000 bootstrap resamples, seed 0; Glueboard \d", text
+    )
     assert r"$\pm$" not in export("latex", "--groups", "median")
 
 
@@ -57,16 +59,16 @@ def test_a_comparison_exports(export, cli):
 
 
 def test_only_differing_words_are_marked():
-    assert cards.highlighted("A <b> owl hunts.", "A <b> hawk never hunts.") == (
-        "A &lt;b&gt; <mark>owl</mark> hunts.",
-        "A &lt;b&gt; <mark>hawk never</mark> hunts.",
-    )
+    assert cards.highlighted("A <b> owl hunts.", "A <b> hawk never hunts.") == [
+        [("A <b> ", False), ("owl", True), (" hunts.", False)],
+        [("A <b> ", False), ("hawk never", True), (" hunts.", False)],
+    ]
 
 
 def test_a_card_shows_both_directions_once(glue):
     task = glue.tasks["probe"]
     html = cards.cards(task, "dev", cards.one_a_pair(task, np.array([4, 5, 9])), [])
-    assert (html.count("gb-card"), html.count("Gold:")) == (2, 4)
+    assert (html.count("gb-card"), html.count("True label:")) == (2, 4)
 
 
 def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
@@ -81,7 +83,8 @@ def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
     html = (tmp_path / "report.html").read_text()
     assert "&lt;script&gt;alert(1)" in html
     assert not re.search(r"<script|<i>|(src|href)=\"(?!data:)", html)
-    assert html.count("data:image/svg+xml") == 3
+    assert html.count("data:image/svg+xml") == 2
+    assert html.count("<table") == 1
 
 
 def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tmp_path):

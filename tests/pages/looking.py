@@ -1,9 +1,106 @@
 """Read what an AppTest has drawn."""
 
+import json
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+
+@dataclass
+class Element:
+    tag: str = ""
+    attributes: dict = field(default_factory=dict)
+    children: list = field(default_factory=list)
+
+    @property
+    def text(self):
+        inner = "".join(c if isinstance(c, str) else c.text for c in self.children)
+        return " ".join((f"| {inner}" if self.tag == "small" else inner).split()).join(
+            (" ", " ") if self.tag in ("small", "td", "th", "div", "p", "h4", "li") else ("", "")
+        )
+
+    def all(self, *wanted):
+        """The elements inside it with one of these tags or classes."""
+        found = []
+        for child in (child for child in self.children if not isinstance(child, str)):
+            names = {child.tag, *child.attributes.get("class", "").split()}
+            found += [child] * bool(names & set(wanted)) + child.all(*wanted)
+        return found
+
+
+class _Tree(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.open = [Element()]
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attrs):
+        self.open[-1].children.append(element := Element(tag, dict(attrs)))
+        if tag not in ("input", "meta", "img"):
+            self.open.append(element)
+
+    def handle_endtag(self, tag):
+        assert self.open.pop().tag == tag
+
+    def handle_data(self, data):
+        if self.open[-1].tag != "style":
+            self.open[-1].children.append(data)
+
+
+def parsed(markup):
+    return _Tree(markup).open[0]
+
+
+def html(at):
+    parts = (
+        json.loads(element.proto.json) if element.type == "bidi_component" else element.value
+        for element in at.main
+        if element.type in ("html", "bidi_component")
+    )
+    return parsed("".join(part for part in parts if isinstance(part, str)))
+
 
 def words(at):
     kinds = (at.markdown, at.caption, at.subheader, at.info, at.warning, at.error, at.code)
-    return "\n".join(element.value for kind in kinds for element in kind)
+    return "\n".join([*(element.value for kind in kinds for element in kind), html(at).text])
+
+
+def rows(table, part="tbody"):
+    """Each line's cells. Small type follows a `|`."""
+    lines = (line for body in table.all(part) for line in body.all("tr"))
+    cells = (
+        [c for c in line.all("th", "td") if "gb-tick" not in c.attributes.get("class", "")]
+        for line in lines
+    )
+    return [[cell.text.strip() for cell in own] for own in cells if len(own) > 1]
+
+
+def board(at):
+    """The leaderboard's rows by model, each with its cells by heading."""
+    (table,) = html(at).all("gb-board")
+    headings = [heading.partition(" |")[0] for heading in rows(table, "thead")[0]]
+    names = [
+        line.all("gb-name")[0].all("a")[0].text
+        for line in table.all("gb-rows")[0].all("tr")
+        if line.all("gb-name")
+    ]
+    return {
+        name: dict(zip(headings, cells, strict=True))
+        for name, cells in zip(names, rows(table, "gb-rows"), strict=True)
+    }
+
+
+def link(at, start):
+    return next(a.attributes["href"] for a in html(at).all("a") if a.text.startswith(start))
+
+
+def tabs(at):
+    return [tab.attributes["href"] for bar in html(at).all("gb-tabs") for tab in bar.all("a")]
+
+
+def address(at):
+    """What the browser is told to show, or to open next."""
+    data = json.loads(at.get("bidi_component")[0].proto.json)
+    return (data["next"] or data)["href"]
 
 
 def charts(at):
@@ -11,12 +108,13 @@ def charts(at):
 
 
 def cards(at):
-    return "".join(html.value for html in at.html if '<div class="gb-card">' in html.value)
+    return [card.text for card in html(at).all("gb-card")]
 
 
 def button(at, label):
     return next(found for found in at.button if found.label.startswith(label))
 
 
-def field(at, label):
-    return next(found for found in at.text_input if found.label == label)
+def control(at, label):
+    kinds = (at.text_input, at.selectbox, at.multiselect, at.radio, at.toggle)
+    return next(found for kind in kinds for found in kind if found.label.endswith(label))

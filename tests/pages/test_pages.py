@@ -1,3 +1,5 @@
+"""Every page and tab draws, and its address names what it shows."""
+
 import shutil
 from pathlib import Path
 
@@ -5,24 +7,23 @@ import pytest
 
 import app
 import glue_core
-from glue_core import corpus, store
+from glue_core import corpus
 from glue_core.benchmark import load_benchmark
 from glue_core.benchmark.own.adding import add_benchmark
 from tests import generated
-from tests.pages.looking import button, cards, charts, words
+from tests.pages.looking import address, board, control, html, tabs, words
 from tests.speed.scale import own_task
-
-DEV = ["cola", "mrpc", "stsb", "rte"]
 
 
 def every_tab(visit, page, **query):
-    """Open each of a page's tabs; none may fail, or be empty."""
+    """Open each of a page's tabs. None may fail, and each one's address must open the same."""
     at = visit(page, **query)
-    assert not at.error, words(at)
-    for label in [tab.label for tab in at.tabs][1:]:
-        at = visit(page, **{"tab" if page == "diagnostics" else "view": label}, **query)
-        assert not at.error, words(at)
-        assert next(tab for tab in at.tabs if tab.label == label).children
+    assert not (at.error or at.warning), words(at)
+    assert words(visit(address(at))) == words(at)
+    for tab in tabs(at)[1:]:
+        at = visit(tab)
+        assert not (at.error or at.warning), words(at)
+        assert "There is no tab" not in words(at)
     return at
 
 
@@ -36,142 +37,24 @@ def test_every_page_draws_without_a_corpus(visit, page, benchmark):
 
 @pytest.mark.parametrize("page", ["tasks", "compare", "diagnostics", "model", "examples", "data"])
 def test_every_page_draws_with_the_real_corpus(visit, real, page):
-    assert "Download the corpus" not in [found.label for found in every_tab(visit, page).button]
+    assert "Download the data" not in [found.label for found in every_tab(visit, page).button]
 
 
 @pytest.mark.parametrize("page", app.PAGES)
 def test_every_page_draws_superglue_runs(visit, real, superglue, page):
     for seed in range(2):
         generated.add_run(superglue, f"m{seed}", ["cb", "multirc", "axb", "axg"], seed=seed)
-    query = {"board": "Dev", "task": "MultiRC", "from": "MultiRC", "tasks": ["CB", "MultiRC"]}
+    query = {"board": "Dev", "task": "MultiRC", "tasks": ["CB", "MultiRC"]}
     assert every_tab(visit, page, benchmark="SuperGLUE", **query).title
 
 
 @pytest.mark.parametrize("page", app.PAGES)
 def test_every_page_draws_an_own_benchmark(visit, home, page):
     shutil.copytree(Path(__file__).parents[1] / "store" / "format-1", home)
-    for board, run in (("Dev", "mots-dev"), ("Test", "mots-test")):
-        at = every_tab(visit, page, benchmark="Mini-FR", board=board, run=run, task="Proximité")
-        assert at.selectbox(key="benchmark").value == "Mini-FR"
-
-
-@pytest.mark.parametrize("board", ["Dev", "Paper's baselines, test", "Paper's baselines, dev"])
-def test_every_board_and_its_tabs(visit, board):
-    assert "leads on" in words(every_tab(visit, "leaderboard", board=board))
-
-
-def test_the_official_board(visit):
-    at = visit("leaderboard")
-    table = at.dataframe[0].value
-    assert table["Model"][0] == "Turing ULR v6"
-    assert table["Model"][table["Kind"] == "Human"].tolist() == ["GLUE Human Baselines"]
-    assert "snapshot" in words(at)
-    assert "human baseline (87.1)" in words(at)
-    at.multiselect(key="tasks").set_value(["CoLA"]).run()
-    assert at.dataframe[0].value["Model"][0] == "ERNIE"
-    at.text_input(key="search").set_value("baidu").run()
-    assert "Vega v1" not in at.dataframe[0].value["Model"].tolist()
-
-
-def test_one_click_ranks_an_entry_on_its_tasks(visit):
-    at = visit("leaderboard", board="Dev", rows=["ELECTRA-Large"])
-    assert at.selectbox(key="dev-preset").value == "Paper"
-    assert "is unranked here" in words(at)
-    button(at, "Rank on its tasks").click().run()
-    assert "**ELECTRA-Large** is ranked" in words(at)
-    assert at.selectbox(key="metric-stsb").value == "Spearman"
-
-
-def test_a_new_run_shows_on_the_next_click(visit, glue):
-    at = visit("leaderboard", board="Dev")
-    generated.add_run(glue, "fresh", ["probe"])
-    assert "fresh" in at.run().dataframe[0].value["Model"].tolist()
-
-
-def test_a_damaged_run_is_named_beside_the_board(visit, glue):
-    next(generated.add_run(glue, "torn", ["probe"]).folder.glob("predictions-*")).write_bytes(b"")
-    at = visit("leaderboard", board="Dev")
-    assert "'torn' is damaged" in at.warning[0].value
-    assert len(at.dataframe[0].value) > 40
-
-
-@pytest.mark.parametrize("task", [task.name for task in load_benchmark().tasks.values()])
-def test_each_task_has_its_charts_without_a_corpus(visit, task):
-    assert len(charts(visit("tasks", task=task))) == 2
-
-
-def test_compare_opens_with_the_verdict(visit, glue):
-    generated.install(glue, DEV)
-    for seed in range(3):
-        generated.add_run(glue, f"s{seed}", DEV, 0.9, seed, group="*good*")
-    generated.add_run(glue, "plain", DEV, 0.6)
-    at = visit("compare", a="plain", b="*good*")
-    assert at.subheader[0].value.startswith(r"\*good\* is ahead of plain by")
-    every_tab(visit, "compare", a="plain", b="*good*")
-    assert cards(visit("compare", a="plain", b="*good*", view="Examples"))
-
-
-def test_published_entries_compare_by_category(visit):
-    at = visit("compare", on="Paper's baselines, test", view="Categories")
-    assert "no intervals, tests or examples" in words(at)
-    assert charts(at)
-
-
-def test_the_papers_diagnostic_table(visit):
-    assert "people score 80" in words(every_tab(visit, "diagnostics", set="The paper's table"))
-
-
-def test_a_phenomenon_lists_its_failures(visit, glue):
-    at = visit("diagnostics", tab="Phenomenon", category="Datives", model="majority")
-    gold = corpus.gold(glue.tasks["probe"], "dev")
-    said = store.find_run(glue, "majority").predictions["probe"].values
-    wrong = (said != gold.labels)[gold.mask("Datives")].sum()
-    assert f"**{wrong} examples**" in words(at)
-    assert "Reversed" in cards(at)
-    assert "model-labelled" in words(at)
-
-
-def test_the_corpus_is_offered_in_place_of_examples(visit):
-    at = visit("diagnostics", set="AX", tab="Phenomenon")
-    assert len(charts(at)) == 2
-    button(at, "Download the corpus").click().run()
-    assert "Downloads are off" in at.error[0].value
-
-
-def test_a_slice_of_ones_own(visit, glue):
-    generated.install(glue, DEV)
-    generated.add_run(glue, "mine", DEV)
-    at = visit("model", run="mine", view="Slices", task="CoLA", keyword="not", shortest="6")
-    texts = corpus.load(glue.tasks["cola"], "dev")["sentence"].str.split()
-    rows = sum("not" in text and len(text) >= 6 for text in texts)
-    assert at.metric[0].label.startswith(f"In the slice, {rows} rows")
-
-
-def test_examples_are_searched_and_paged(visit, real, glue):
-    at = visit("examples", from_="QQP", outcome="All", text="PYTHON", page="2")
-    frame = corpus.load(glue.tasks["qqp"], "dev")
-    holds = (frame["question1"] + " " + frame["question2"]).str.lower().str.contains("python")
-    assert f"**{holds.sum()} examples**" in words(at)
-    assert f"Row {holds[holds].index[12]}<" in cards(at)
-    assert "errors in the labels" in words(
-        visit("examples", from_="RTE", outcome="Nearly every run is wrong")
-    )
-
-
-def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
-    generated.install(glue, ["rte"])
-    for seed, latency in enumerate([12.5, 3]):
-        metadata = {"latency *ms*": latency, "gpu": ":red[none]"}
-        generated.add_run(glue, f"m{seed}", ["rte"], 0.9 - seed / 5, seed, metadata=metadata)
-    assert r"latency \*ms\*]]  " + "\n12.5" in words(visit("model", run="m0"))
-    assert r"\:red\[none\]" in words(visit("model", run="m0"))
-    board = {"board": "Dev", "tasks": ["RTE"], "columns": ["latency *ms*", "gpu"]}
-    table = visit("leaderboard", own="true", **board).dataframe[0].value.set_index("Model")
-    assert table.loc["m1", ["metadata 0", "metadata 1"]].tolist() == [3, ":red[none]"]
-    at = visit("leaderboard", view="Size", axis="latency *ms*", **board)
-    assert at.selectbox(key="axis").options == ["parameters", "latency *ms*"]
-    assert "does better than **m1** and **m0**" in words(at)
-    assert "& 12.5 &" in words(visit("leaderboard", view="Export", **board))
+    for name in ("Dev", "Test"):  # the test labels of Proximité are hidden
+        task = "Pièges" if (page, name) == ("model", "Test") else "Proximité"
+        at = every_tab(visit, page, benchmark="Mini-FR", board=name, task=task)
+        assert control(at, "Benchmark").value == "Mini-FR"
 
 
 @pytest.mark.parametrize("page", ["tasks", "compare", "diagnostics", "model", "examples"])
@@ -181,3 +64,94 @@ def test_every_page_draws_a_task_of_many_classes(visit, tmp_path, page):
     for model in "ab":
         glue_core.add(folder / f"t-{model}.txt", model, benchmark="b")
     assert every_tab(visit, page, benchmark="B", category="tag1").title
+
+
+@pytest.mark.parametrize("name", ["Dev", "Paper's baselines, test", "Paper's baselines, dev"])
+def test_every_board_and_its_tabs(visit, name):
+    assert "leads on" in words(every_tab(visit, "leaderboard", board=name))
+
+
+@pytest.mark.parametrize("task", [task.name for task in load_benchmark().tasks.values()])
+def test_each_task_has_its_plot_and_a_runs_answers_without_a_corpus(visit, task):
+    at = visit("tasks", task=task)
+    assert len(html(at).all("table")) + len(at.get("vega_lite_chart")) == 2
+    (marked,) = html(at).all("table")[0].all("gb-chosen")
+    assert marked.all("a")[0].text == control(at, "Show the answers of").value
+
+
+@pytest.mark.parametrize(
+    ("asked", "name"),
+    [
+        ("compare?a=deleted-run&b=tfidf", "deleted-run"),
+        ("model?run=deleted-run", "deleted-run"),
+        ("tasks?model=deleted-run", "deleted-run"),
+        ("tasks?task=Chess", "Chess"),
+        ("diagnostics?tab=Phenomenon&model=deleted-run", "deleted-run"),
+        ("diagnostics?tab=Phenomenon&category=Puns", "Puns"),
+        ("diagnostics?models=deleted-run", "deleted-run"),
+        ("diagnostics?set=HANS", "HANS"),
+        ("examples?models=deleted-run&task=RTE", "deleted-run"),
+        ("examples?category=Puns", "Puns"),
+        ("submit?view=Your+runs&run=deleted-run", "deleted-run"),
+        ("?board=Train", "Train"),
+        ("?tasks=Chess", "Chess"),
+        ("?preset=Chess", "Chess"),
+        ("?metric-mrpc=BLEU", "BLEU"),
+        ("?benchmark=MMLU", "MMLU"),
+    ],
+)
+def test_what_is_not_there_is_named_and_nothing_takes_its_place(visit, asked, name):
+    at = visit(asked)
+    assert f"“{name}”" in " ".join(box.value for box in (*at.warning, *at.info))
+    assert name.replace(" ", "+") in address(at)
+    assert not html(at).all("gb-sides", "gb-board", "gb-matrix", "gb-finding", "gb-card")
+
+
+def test_an_address_opens_the_same_view_after_runs_and_data_arrive(visit, glue):
+    pages = ("compare?a=BERT-Large", "diagnostics", "examples", "model", "tasks?task=Probe+suite")
+    before = {page: address(visit(page)) for page in pages}
+    generated.install(glue, ["cola", "rte"])
+    frame = generated.frame_for(glue.tasks["ax"], "dev").assign(
+        **dict.fromkeys(glue.tasks["ax"].tag_columns, "x")
+    )
+    corpus.cache.save(glue.tasks["ax"], "dev", frame)
+    generated.add_run(glue, "better", ["cola", "rte", "probe", "ax"], 0.99)
+    assert {page: address(visit(there)) for page, there in before.items()} == before
+    assert "set=Probe+suite" in before["diagnostics"]
+    assert "set=AX" in address(visit("diagnostics"))
+
+
+def test_no_model_and_all_outcomes_survive_a_reload(visit):
+    at = visit("examples")
+    control(at, "Models").set_value([]).run()
+    again = visit(address(at))
+    assert control(again, "Models").value == []
+    assert "outcome=All" in address(again)
+
+
+def test_another_benchmark_starts_afresh(visit):
+    at = visit("?tasks=RTE&weight-rte=2&search=bert")
+    control(at, "Benchmark").set_value("SuperGLUE").run()
+    assert address(at) == "./?benchmark=SuperGLUE"
+    assert control(at, "Tasks").value == []
+
+
+def test_a_new_run_shows_on_the_next_click(visit, glue):
+    at = visit("leaderboard", board="Dev")
+    generated.add_run(glue, "fresh", ["probe"])
+    assert "fresh" in board(at.run())
+
+
+def test_a_damaged_run_is_named_beside_the_board(visit, glue):
+    next(generated.add_run(glue, "torn", ["probe"]).folder.glob("predictions-*")).write_bytes(b"")
+    at = visit("leaderboard", board="Dev")
+    assert "'torn' is damaged" in at.warning[0].value
+    assert len(board(at)) > 40
+
+
+def test_the_data_page_says_which_download_failed(visit, glue, monkeypatch):
+    monkeypatch.setattr(corpus, "fetch", lambda *_: {(glue.tasks["mrpc"], "test"): "It is gone."})
+    at = visit("data")
+    at.button[0].click().run()
+    assert at.error[0].value == "Could not download MRPC test. It is gone."
+    assert not at.toast

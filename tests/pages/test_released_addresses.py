@@ -1,11 +1,10 @@
 """Addresses that release 1.0.0 gave out open the same view. Together they use every key."""
 
 import shutil
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.pages.looking import cards, charts, words
+from tests.pages.looking import charts, words
 from tests.released.offers import FORMAT_1
 
 PROBE = "set=Probe+suite&models=made-up&models=majority"
@@ -14,7 +13,7 @@ ADDRESSES = {
     "/?benchmark=SuperGLUE": ["Vega v2", "SuperGLUE"],
     "/?board=Official+test&tasks=CoLA&search=ernie&rows=ERNIE": ["ERNIE", "75.5"],
     "/?board=Dev&dev-preset=Official&tasks=RTE&tasks=MRPC&weight-rte=2&metric-mrpc=F1&own=true": [
-        "MRPC: F1",
+        "MRPC (F1)",
         "weight 2",
     ],
     "/?board=Paper's+baselines,+dev&rank-by=Mean+rank": ["ean rank"],
@@ -22,9 +21,17 @@ ADDRESSES = {
         "Rank,Model",
         "median",
     ],
+    "/?board=Dev&rows=tfidf&view=Export&metric-mrpc=As+in+the+preset&format=Markdown": [
+        "| tfidf |",
+        "The 1 ticked",
+    ],
     "/?view=Size": ["Pareto"],
     "/tasks?task=MRPC&board=Dev&metric=F1&model=tfidf": ["MRPC", "(F1)"],
-    "/compare?a=majority&b=tfidf&preset=Small+tasks": ["tfidf", "majority", "CoLA, MRPC, RTE"],
+    "/compare?a=majority&b=tfidf&preset=Small+tasks": [
+        "tfidf",
+        "majority",
+        "CoLA (Matthews correlation), MRPC (mean of F1 and accuracy), RTE",
+    ],
     "/compare?on=Official+test&a=ERNIE&b=Vega+v1": ["ERNIE", "Vega v1", "on test"],
     "/compare?a=majority&b=made-up&view=Categories&set=Probe+suite": ["categories"],
     "/compare?a=majority&b=made-up&view=Examples&task=Probe+suite&outcome=Only+A+right": [
@@ -33,22 +40,21 @@ ADDRESSES = {
     f"/diagnostics?{PROBE}&show=Gap&gap-to=To+majority&detail=Coarse+only": ["to majority"],
     f"/diagnostics?{PROBE}&tab=Phenomenon&category=Datives&model=made-up&beside=majority"
     "&outcome=Right": ["Datives", "✓ made-up/0", "majority"],
-    f"/diagnostics?{PROBE}&tab=Pairs": ["both ways"],
+    f"/diagnostics?{PROBE}&tab=Pairs": ["both orders"],
     "/model?run=made-up&view=About": ["Generated answers."],
     "/model?run=made-up&view=Slices&task=Probe+suite&keyword=not&shortest=5&longest=30": ["✗"],
     "/examples?benchmark=Mini-FR&from=Pièges&models=mots-dev&outcome=Wrong&domain=Négation"
     "&confusion=positif+→+négatif&text=mauvais&word=pas&with=no+number": ["pas mauvais du tout"],
     "/examples?from=Probe+suite&models=majority&outcome=All&category=Datives&page=1": ["Datives"],
     "/submit?view=Add+a+run&template=RTE+test": ["token"],
-    "/data?benchmark=Mini-FR": ["Everything that can be scored"],
+    "/data?benchmark=Mini-FR": ["All the data that scoring needs"],
 }
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
 def test_an_address_opens_its_view(visit, home, address):
     shutil.copytree(FORMAT_1, home)
-    parts = urlsplit(address)
-    at = visit(parts.path.strip("/") or "leaderboard", **parse_qs(parts.query))
-    shown = words(at) + cards(at) + "".join(chart.proto.spec for chart in charts(at))
+    at = visit(address)
+    shown = words(at) + "".join(chart.proto.spec for chart in charts(at))
     assert not at.error
     assert [text for text in ADDRESSES[address] if text not in shown.replace("\\", "")] == []

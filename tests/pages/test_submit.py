@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from streamlit import config
@@ -8,7 +10,7 @@ from glue_core.hosting import quota, teams
 from glue_core.predictions import Predictions
 from tests import generated
 from tests.generated import hide_labels
-from tests.pages.looking import button, field, words
+from tests.pages.looking import address, board, button, control, html, words
 
 
 @pytest.fixture
@@ -24,21 +26,54 @@ def dropped(at, name, text):
 
 
 def saved(at, name, label="Save"):
-    field(at, "Name").set_value(name)
+    control(at, "Name").set_value(name)
     button(at, label).click().run()
     assert not at.exception, at.exception[0].stack_trace
     return at
 
 
-def test_drop_name_save_and_land_on_the_row(visit, glue, values):
+def test_drop_name_save_and_land_on_the_score_that_was_shown(visit, glue, values):
     at = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
-    assert "1 task scored" in words(at)
-    saved(at, "mine")
-    assert at.title[0].value == "Leaderboard"
-    assert "**mine** is ranked" in words(at)
+    score = re.search(r"RTE score on dev: \*\*([\d.]+)", words(at))[1]
+    assert re.search(f"mine is ranked \\d+, with {score}", words(visit(address(saved(at, "mine")))))
     again = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
-    assert "very predictions of mine" in words(again)
-    assert "already a run named" in saved(again, "mine").error[0].value
+    assert "same predictions as those of mine" in words(again)
+    refusal = saved(again, "mine").error[0].value
+    assert "already a run named" in refusal
+    assert "More tasks of a run" in refusal
+
+
+def test_a_seed_lands_on_its_own_score_not_on_its_groups(visit, glue, values):
+    generated.add_run(glue, "first", ["rte"], 0.6, group="ours")
+    at = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
+    control(at, "Seed group").set_value("ours")
+    assert address(saved(at, "second")) == "./model?benchmark=GLUE&board=Dev&model=second"
+
+
+@pytest.mark.parametrize(
+    ("way", "tasks"), [("More tasks", {"probe", "rte"}), ("A replace", {"rte"})]
+)
+def test_a_task_goes_into_a_run_or_replaces_it(visit, glue, values, way, tasks):
+    generated.add_run(glue, "mine", ["probe", "rte"], 0.5, description="Kept.")
+    at = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
+    choice = control(at, "Save as")
+    choice.set_value(next(name for name in choice.options if name.startswith(way))).run()
+    control(at, "Which run?").set_value("mine").run()
+    assert "for good" in at.warning[0].value
+    button(at, "Replace").click().run()
+    run = store.find_run(glue, "mine")
+    assert (set(run.predictions), run.info.description) == (tasks, "Kept.")
+    assert (run.predictions["rte"].values == values).all()
+
+
+def test_no_message_names_a_flag(visit, real, samples):
+    at = visit("submit")
+    for file in sorted((samples / "t5-small-dev").iterdir()):
+        if not file.name.startswith("AX"):
+            dropped(at, file.name, file.read_text())
+    assert "To get its inputs, use Inputs" in words(at)
+    assert "--" not in words(dropped(at, "RTE.tsv", "index\tprediction\n1\tentailment\n2\tmaybe\n"))
+    assert "problem" in words(at)
 
 
 def test_a_label_order_is_fixed_in_place(visit, values):
@@ -56,12 +91,16 @@ def test_a_column_is_chosen_in_place(visit, glue, values):
     assert "1 task scored" in words(at)
 
 
-def test_a_run_is_renamed_and_deleted(visit, glue):
-    generated.add_run(glue, "before", ["probe"])
-    at = saved(visit("submit", view="Your runs"), "after", "Save changes")
-    assert "after" in store.catalogue(glue).runs
-    button(at, "Yes, delete it").click().run()
-    assert not {"before", "after"} & set(store.catalogue(glue).runs)
+def test_a_run_is_renamed_deleted_and_restored(visit, glue):
+    generated.add_run(glue, "other", ["probe"])
+    before = generated.add_run(glue, "before", ["probe"], seed=1).card
+    at = saved(visit("submit", view="Your runs", run="before"), "renamed", "Save changes")
+    assert (control(at, "Run").value, control(at, "Name").value) == ("renamed", "renamed")
+    button(at, "Delete").click().run()
+    assert {"before", "renamed", "other"} & set(store.catalogue(glue).runs) == {"other"}
+    assert "Delete" not in [found.label for found in at.button]
+    button(visit("submit", view="Your runs"), "Restore").click().run()
+    assert store.find_run(glue, "renamed").card == before
 
 
 @pytest.mark.parametrize("why", ["teams", "address"])
@@ -79,9 +118,9 @@ def test_a_team_pays_before_it_sees_a_hidden_score(visit, glue):
     token, text = teams.add_team("ours"), generated.tsv(glue.tasks["rte"], np.arange(3000) % 3 % 2)
     at = dropped(visit("submit", token), "RTE.tsv", text)
     assert "0 tasks scored" in words(at)
-    assert "**ours** is ranked" in words(saved(at, "ours", "Submit"))
+    assert "ours is ranked" in words(visit(address(saved(at, "ours", "Submit")), token))
     assert quota.left(teams.teams()["ours"]) == 1
-    assert "ours" not in visit("leaderboard").dataframe[0].value["Model"].tolist()
+    assert "ours" not in board(visit("leaderboard"))
     assert "no runs yet" in words(visit("submit", teams.add_team("theirs"), view="Your runs"))
 
 
@@ -99,16 +138,14 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
             "board": "Official test",
             "task": "RTE",
             "tasks": ["RTE"],
-            "on": "Official test",
-            "from": "RTE",
-            "run": "a",
+            "model": "a",
             "models": ["a"],
             "a": "a",
             "b": "b",
         }
         drawn = [visit(page, **query) for page in app.PAGES]
         drawn += [visit(page, view="Export", **query) for page in ("leaderboard", "compare")]
-        seen.append([(words(at), [table.value.to_csv() for table in at.dataframe]) for at in drawn])
+        seen.append([(words(at), html(at)) for at in drawn])
         assert "a is ahead of b" in words(drawn[2])
         assert "cannot be tested" in words(drawn[2])
         assert corpus.gold(glue.tasks["rte"], "test") is None

@@ -1,6 +1,7 @@
 """Pages in Chromium, beside a bare Streamlit page."""
 
 import itertools
+import re
 import statistics
 import sys
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.servers import IDLE, chromium, serving, settle
+from tests.servers import IDLE, chromium, drawn, serving, settle
 from tests.speed.measuring import at_most, home_with, line
 
 BARE = (
@@ -16,16 +17,53 @@ BARE = (
     *("--server.port={port}", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"),
 )
 
-# For each page, controls that redraw its main result.
+# For each page, where to begin, and at least ten clicks that each lead to a view not seen before.
+# `tab:` is a tab, `cell:` a heatmap's cell, `option:` a menu and its option; the rest are links.
 CLICKS = {
-    "": ["Dev", "Paper's baselines, test", "Official test"],
-    "tasks": ["SST-2", "RTE", "MRPC"],
-    "compare": ["Categories", "Examples", "Tasks"],
-    "diagnostics": ["Accuracy", "Gap", "Phenomenon"],
-    "model": ["By task", "Slices", "Findings"],
-    "examples": ["Right", "All", "Wrong"],
-    "submit": ["Your runs", "Add a run"],
+    "Leaderboard": (
+        "/",
+        "CoLA; Model; tab:Stability; tab:Over time; tab:Size; tab:Export; Dev; RTE; "
+        "tab:Uncertainty; tab:What helps; Paper's baselines, test; Paper's baselines, dev",
+    ),
+    "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
+    "Compare": (
+        "/compare",
+        "tab:By category; Probe suite; tab:By kind of example; tab:Examples; RTE; Only B right; "
+        "tab:Export; tab:By task; option:Model A:tfidf; option:Model A:majority; "
+        "option:Model B:cbow; Official test",
+    ),
+    "Diagnostics": (
+        "/diagnostics",
+        "Accuracy; Gap to other models; Main categories; cell:t5-small, Logic; Right; tfidf; "
+        "tab:Sentence order; Probe suite; Accuracy; cell:tfidf, Logic; The paper's table",
+    ),
+    "Model": (
+        "/model?view=About",
+        "tab:Overview; tab:By task; MRPC; STS-B; QQP; tab:By kind of example; QNLI; "
+        "tab:Overview; option:Model:tfidf; option:Model:cbow; option:Model:flan-t5-base; "
+        "Official test",
+    ),
+    "Examples": (
+        "/examples",
+        "Next; Right; All; Last; Nearly every run is wrong; option:Task:RTE; Wrong; "
+        "option:Task:QQP; Next; option:Task:MNLI-m; option:Task:SST-2",
+    ),
+    "Submit": (
+        "/submit",
+        "; ".join(f"option:Files for:{task} test" for task in ("CoLA", "SST-2", "MRPC", "STS-B"))
+        + "; tab:Your runs; "
+        + "; ".join(f"option:Run:generated {number}" for number in range(6)),
+    ),
 }
+# The first of these on a server also reads the texts and indexes their words.
+FIRST_USES = {
+    "Compare by category, with its slices": ("/compare", "tab:By category"),
+    "A model's findings, with its categories and slices": ("/model?view=About", "tab:Overview"),
+    "A category's examples": ("/diagnostics", "cell:t5-small, Logic"),
+}
+TARGET = 1.5
+OTHER_CHOICE = ".gb-tabs a[aria-selected=false], .gb-switch a:not([aria-current])"
+READING = 1500  # milliseconds between a page being drawn and the first click
 
 # From a click until the script has ended, the page's body has stopped changing and the browser
 # has no more long tasks, which is how the drawing of a canvas shows.
@@ -66,9 +104,24 @@ def _drawn(browser, url, *selectors):
     return page
 
 
-def _control(page, label):
-    controls = page.locator("[data-testid='stMain'] :is(button, [role='tab'])")
-    return controls.filter(has=page.get_by_text(label, exact=True)).first
+def _control(page, step):
+    kind, _, name = step.partition(":")
+    if kind == "option":
+        label, _, name = name.partition(":")
+        menu = page.get_by_role("combobox", name=re.compile(f"{label}$"))
+        menu.click()
+        menu.fill(name)
+        return page.get_by_role("option", name=name, exact=True)
+    if kind == "cell":
+        return page.locator(f"td[title^='{name}:'] a")
+    if kind == "tab":
+        return page.get_by_role("tab", name=name, exact=True)
+    links = page.locator("[data-testid='stMain'] :is(a, a > span, button)")
+    return (
+        links.get_by_text(step, exact=True)
+        .or_(links.filter(has_text=re.compile(f"^{re.escape(step)}$")))
+        .first
+    )
 
 
 def _click(page, label):
@@ -83,14 +136,19 @@ def start(_shared, home):
     def once(browser, server, *selectors):
         began = time.perf_counter()
         with server as running:
-            page = _drawn(browser, running.url, "[data-testid='stDataFrame'] canvas", *selectors)
+            page = _drawn(browser, running.url, *selectors)
             took = time.perf_counter() - began
             page.close()
         return took
 
     with chromium() as browser:
         pairs = [
-            (once(browser, serving(home)), once(browser, _bare(home), ".vega-embed .marks"))
+            (
+                once(browser, serving(home), ".gb-board"),
+                once(
+                    browser, _bare(home), "[data-testid='stDataFrame'] canvas", ".vega-embed .marks"
+                ),
+            )
             for _ in range(5)
         ]
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
@@ -98,34 +156,49 @@ def start(_shared, home):
 
 
 def clicks(_shared, home):
-    with chromium() as browser, serving(home) as ours, _bare(home) as bare:
-        page = _drawn(browser, bare.url, ".vega-embed .marks")
-        page.wait_for_timeout(1500)
-        yardstick = statistics.median(_click(page, label) for label in ["Two", "Three", "One"] * 4)
-        page.close()
-        for path, labels in CLICKS.items():
-            page = _drawn(browser, f"{ours.url}/{path}")
+    """Each page has a new server, so that no view comes from another page's cache."""
+    with chromium() as browser, _bare(home) as bare:
+
+        def yardstick():
+            page = _drawn(browser, bare.url, ".vega-embed .marks")
             page.wait_for_timeout(1500)
-            first = [_click(page, label) for label in labels]
-            if path == "diagnostics":
-                labels = ["Heatmap", "R3", *labels]
-            again = [_click(page, label) for label in labels * 2]
-            name = (path or "leaderboard").capitalize()
-            at_most(
-                f"A click on {name}, to a new view",
-                statistics.median(first),
-                "the bare page",
-                yardstick,
-                2,
-            )
-            at_most(
-                "The same, to a view seen before",
-                statistics.median(again),
-                "the bare page",
-                yardstick,
-                2,
-            )
+            times = [_click(page, label) for label in ["Two", "Three", "One"] * 4]
             page.close()
+            return statistics.median(times)
+
+        def timed(address, steps):
+            with serving(home_with(home, 6) if address == "/submit" else home) as server:
+                page = _drawn(browser, server.url + address)
+                page.wait_for_timeout(READING)
+                times = [_click(page, step) for step in steps.split("; ")]
+                page.close()
+            return times
+
+        for name, (address, steps) in CLICKS.items():
+            times, usual = timed(address, steps), yardstick()
+            at_most(
+                f"A click on {name}, to a new view: median of {len(times)}",
+                statistics.median(times),
+                "the bare page",
+                usual,
+                TARGET,
+            )
+            line(
+                "Its slowest",
+                f"{max(times) / usual:.2f}× as long",
+                ours=max(times),
+                against="the bare page",
+                theirs=usual,
+            )
+        for name, (address, step) in FIRST_USES.items():
+            (took,) = timed(address, step)
+            line(
+                f"First use: {name[0].lower()}{name[1:]}",
+                f"{took / usual:.2f}× as long",
+                ours=took,
+                against="the bare page",
+                theirs=usual,
+            )
 
 
 def _many(home, count):
@@ -134,11 +207,11 @@ def _many(home, count):
         page = _drawn(
             browser,
             f"{server.url}/?board=Dev&dev-preset=Official",
-            "[data-testid='stDataFrame'] canvas",
+            ".gb-board",
         )
         opened = time.perf_counter() - began
         page.wait_for_timeout(1500)
-        views = [_click(page, label) for label in ("Uncertainty", "Stability", "Table")]
+        views = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Stability", "Table")]
         return opened, statistics.mean(views), psutil.Process(server.pid).memory_info().rss
 
 
@@ -151,19 +224,16 @@ def many_runs(_shared, home):
 
 def crowd(_shared, home):
     with chromium() as browser, serving(home) as server:
-        paths = itertools.islice(itertools.cycle(CLICKS), 20)
-        pages = [
-            (_drawn(browser, f"{server.url}/{path}"), itertools.cycle(CLICKS[path][:2]))
-            for path in paths
-        ]
+        addresses = itertools.islice(itertools.cycle(address for address, _ in CLICKS.values()), 20)
+        pages = [_drawn(browser, server.url + address) for address in addresses]
         process, began, memory, count = psutil.Process(server.pid), time.monotonic(), [], 0
         faults = set()
         while (elapsed := time.monotonic() - began) < 60:
-            for page, labels in pages:  # none waits for its answer before the next one clicks
-                _control(page, next(labels)).dispatch_event("click")
+            for page in pages:  # none waits for its answer before the next one clicks
+                page.locator(OTHER_CHOICE).first.dispatch_event("click")
                 count += 1
-            for page, _ in pages:
-                settle(page)
+            for page in pages:
+                drawn(page)
                 faults |= set(
                     page.locator("[data-testid='stException'], [role='dialog']").all_inner_texts()
                 )

@@ -1,0 +1,50 @@
+"""Tell the tasks on which a model's answers say nothing about the model."""
+
+import math
+
+import numpy as np
+
+from glue_core.benchmark import Task
+from glue_core.scoring import TaskScore
+from glue_core.scoring.cautions import FEW_ROWS, NEARLY_CONSTANT
+from glue_core.store import Entry
+from glue_core.text import rounded
+
+
+def is_collapsed(entry: Entry, task: Task, share: float = NEARLY_CONSTANT) -> bool:
+    """Whether, in every seed, this share of the answers is one class, or all are one number."""
+    seeds = [seed.on(task) for seed in entry.seeds]
+    if task.kind != "classification":
+        return all(one.score is None for one in seeds)
+    return all(np.sum(one.confusion, axis=0).max() >= share * one.n for one in seeds)
+
+
+def is_placeholder(entry: Entry, task: Task) -> bool:
+    """Whether a task that models cannot learn, as WNLI, was filled with one class on purpose.
+
+    Without predictions, the sign of that is the majority class's very score.
+    """
+    if not task.adversarial:
+        return False
+    if entry.answered(task.key):
+        return is_collapsed(entry, task, share=1)
+    floor = task.split(entry.split).floor if task.has(entry.split) else {}
+    own = entry.scores.get(task.key, {})
+    return bool(own) and all(rounded(own[key]) == rounded(floor.get(key)) for key in own)
+
+
+def is_at_chance(entry: Entry, task: Task) -> bool:
+    """Whether no seed is two standard errors better than its own answers, shuffled."""
+    seeds = [seed.on(task) for seed in entry.seeds]
+    return task.kind != "text" and all(s.n >= FEW_ROWS and _evidence(task, s) < 2 for s in seeds)
+
+
+def _evidence(task: Task, scored: TaskScore) -> float:
+    if task.kind == "regression":
+        return (scored.score or 0) / 100 * math.sqrt(scored.n)
+    counts = np.array(scored.confusion) / scored.n
+    gold, said = counts.sum(axis=1), counts.sum(axis=0)[:-1]
+    chance = float(gold @ said)
+    # The variance of Cohen's kappa where the answers are independent of the labels.
+    variance = chance + chance**2 - float((gold * said) @ (gold + said))
+    return (float(counts.trace()) - chance) / math.sqrt(max(variance, 1e-12) / scored.n)

@@ -1,0 +1,163 @@
+"""A board as its readers see it: the ranks that are printed, ties, and each task's own numbers."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from glue_core.analysis.average import Average, Part, with_diagnostics
+from glue_core.analysis.board import Board, Row
+from glue_core.scoring.resample import defined
+from glue_core.store import Entry
+from glue_core.text import DASH, as_shown, rounded
+
+RANK, MODEL, SCORE, INTERVAL = "Rank", "Model", "Score", "95% CI"  # columns
+OFF_SITE = "A rank in brackets is where a model would be, if the site ranked it."
+UNNAMED = "† The source does not say which metric this is."
+TWO_SEEDS = "With only two seeds, a confidence interval is too wide to say much."
+
+
+class Place(NamedTuple):
+    number: int
+    off_site: bool = False  # the official site lacks the row; this is the rank it would have there
+
+    def __str__(self) -> str:
+        return f"({self.number})" if self.off_site else str(self.number)
+
+
+class Printed(NamedTuple):
+    """One task's cell, as papers print it."""
+
+    value: float  # the task's score; NaN if a metric is missing
+    metrics: tuple[float, ...]  # each of them, or the one number that a source gives
+    unnamed: bool
+
+    def __str__(self) -> str:
+        if self.empty:
+            return DASH
+        return "/".join(map(rounded, self.metrics)) + ("†" if self.unnamed else "")
+
+    @property
+    def empty(self) -> bool:
+        return all(map(math.isnan, self.metrics))
+
+
+def site_rank(entry: Entry) -> int | None:
+    return entry.info.citation.official_rank if entry.info.citation else None
+
+
+def has_site_ranks(board: Board) -> bool:
+    return board.average.official and any(site_rank(row.entry) for row in board.rows)
+
+
+@lru_cache(maxsize=16)
+def places(board: Board) -> dict[Row, Place]:
+    """The ranked rows in order. Scores that round alike share a rank, unless the site says."""
+    sign = 1 if board.average.method == "rank" else -1
+    merit = {row: sign * as_shown(row.score or 0) for row in board.ranked}
+    site = {r: site_rank(r.entry) for r in merit} if has_site_ranks(board) else {}
+    counted = sorted(value for row, value in merit.items() if not site or site[row])
+    ordered = sorted(merit, key=lambda row: (merit[row], site.get(row) or math.inf))
+    return {
+        row: Place(
+            site.get(row) or bisect_left(counted, merit[row]) + 1, bool(site) and not site[row]
+        )
+        for row in ordered
+    }
+
+
+def in_order(board: Board, rows: Iterable[Row]) -> list[Row]:
+    """These rows in the order of their places. Unranked rows follow."""
+    wanted = set(rows)
+    return [row for row in dict.fromkeys([*places(board), *board.rows]) if row in wanted]
+
+
+def leaders(board: Board) -> list[Row]:
+    """The rows with the best score, as it is printed."""
+    rows = list(places(board))
+    return [row for row in rows if rounded(row.score) == rounded(rows[0].score)]
+
+
+def printed(entry: Entry, average: Average, part: Part) -> Printed:
+    value, unnamed = average.value(entry, part)
+    if len(part.metrics) == 1 or (part.whole and part.unit in entry.means):
+        return Printed(value, (value,), unnamed)
+    strict = replace(average, lenient=False)
+    each = (strict.value(entry, replace(part, metrics=(one,)))[0] for one in part.metrics)
+    return Printed(value, tuple(each), unnamed)
+
+
+def diagnostic_parts(average: Average) -> list[Part]:
+    """The benchmark's own diagnostic sets, which its site prints beside the averaged tasks."""
+    extra = with_diagnostics(average).parts[len(average.parts) :]
+    return [part for part in extra if part.tasks[0].in_zip]
+
+
+@lru_cache(maxsize=16)
+def task_cells(board: Board) -> dict[Part, dict[Row, Printed]]:
+    """Every row's cell on the averaged tasks, and then on the diagnostic sets."""
+    average = board.average
+    return {
+        part: {row: printed(row.entry, average, part) for row in board.rows}
+        for part in (*average.parts, *diagnostic_parts(average))
+    }
+
+
+def task_columns(board: Board, rows: Sequence[Row]) -> dict[Part, dict[Row, Printed]]:
+    """Without the columns in which these rows have nothing."""
+    cells = task_cells(board).items()
+    return {part: own for part, own in cells if not all(own[row].empty for row in rows)}
+
+
+def sort_keys(board: Board) -> dict[str, Callable[[Row], float | str | None]]:
+    """For each column's name, what a row is sorted by. Metadata is named `metadata.KEY`."""
+    order = {row: n for n, row in enumerate(places(board))}
+
+    def task(cells: dict[Row, Printed]) -> Callable[[Row], float | None]:
+        return lambda row: defined(cells[row].value)
+
+    def metadata(key: str) -> Callable[[Row], float | str | None]:
+        return lambda row: row.entry.columns.get(key)
+
+    return {
+        **{part.name: task(cells) for part, cells in task_cells(board).items()},
+        **{f"metadata.{key}": metadata(key) for key in board.columns},
+        RANK: order.get,
+        MODEL: lambda row: row.entry.name,
+        SCORE: lambda row: None if row.score is None else as_shown(row.score),
+        INTERVAL: lambda row: row.interval and row.interval[0],
+    }
+
+
+def sorted_by(board: Board, rows: Iterable[Row], column: str, *, descending: bool) -> list[Row]:
+    """Rows without a value come last either way, and equal ones keep the order of their ranks."""
+    key = sort_keys(board)[column]
+    values = {row: key(row) for row in in_order(board, rows)}
+
+    def comparable(row: Row) -> tuple[bool, Any]:
+        value = values[row]
+        return (True, value.casefold()) if isinstance(value, str) else (False, value)
+
+    known = [row for row, value in values.items() if value is not None]
+    known.sort(key=comparable, reverse=descending)
+    return [*known, *(row for row, value in values.items() if value is None)]
+
+
+def footnotes(board: Board, rows: Sequence[Row]) -> list[str]:
+    """What the marks in a table of these rows mean."""
+    notes, known = [], places(board)
+    if any(row in known and known[row].off_site for row in rows):
+        notes.append(f"Ranks are the official site's. {OFF_SITE}")
+    if any(any(row.unnamed) for row in rows):
+        notes.append(UNNAMED)
+    if groups := [row.entry for row in rows if row.entry.is_group]:
+        notes.append(
+            "A group of seeds shows its median."
+            if board.average.groups == "median"
+            else "A group of seeds shows its mean ± standard deviation."
+        )
+        if any(len(entry.runs) == 2 for entry in groups):
+            notes.append(TWO_SEEDS)
+    return notes

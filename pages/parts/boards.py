@@ -1,0 +1,105 @@
+"""The boards that a visitor sees, and the links that lead to their models and examples."""
+
+from collections.abc import Iterable, Sequence
+
+from glue_core import store
+from glue_core.analysis import examples
+from glue_core.analysis.board import runs_best_first
+from glue_core.benchmark import Benchmark, Task
+from glue_core.export.html import Link
+from glue_core.store import Entry, published, with_seeds
+from pages.parts import address, controls, frame, show
+from pages.parts.views import ExamplesView, ModelView, SubmitView, View
+
+_EVERY = examples.Filter()
+
+
+def board_name(benchmark: Benchmark, key: str) -> str:
+    if key == "test":
+        return "Official test" if published.table(benchmark.key, key) else "Test"
+    return {
+        "dev": "Dev",
+        "paper-test": "Paper's baselines, test",
+        "paper-dev": "Paper's baselines, dev",
+    }[key]
+
+
+def by_name(benchmark: Benchmark) -> dict[str, str]:
+    return {board_name(benchmark, key): key for key in store.board_keys(benchmark)}
+
+
+def likely_board(prefer: str, names: Iterable[str] = ()) -> str:
+    """The one with the most of these models; else the preferred one, unless that is empty."""
+    benchmark, visitor = frame.benchmark(), frame.visitor()
+
+    def merit(key: str) -> tuple[int, bool, bool]:
+        known = with_seeds(visitor.entries(benchmark, key))
+        return sum(name in known for name in names), bool(known), key == prefer
+
+    return board_name(benchmark, max(store.board_keys(benchmark), key=merit))
+
+
+def choose(
+    view: View, prefer: str, names: Sequence[str] = (), clears: Sequence[str] = ()
+) -> tuple[str, tuple[Entry, ...]]:
+    """A board's key, and its entries."""
+    benchmark = frame.benchmark()
+    default = None if getattr(view, "board", "") else likely_board(prefer, names)
+    key = controls.switch(view, "board", "Board", by_name(benchmark), default, clears=clears)
+    return key, frame.visitor().entries(benchmark, key)
+
+
+def runs() -> tuple[Entry, ...]:
+    """The runs and groups of both splits: the most complete first, and then the best."""
+    benchmark, visitor = frame.benchmark(), frame.visitor()
+    return runs_best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
+
+
+def own(entries: Iterable[Entry]) -> list[Entry]:
+    """The visitor's own, the newest first."""
+    visitor = frame.visitor()
+    mine = (entry for entry in entries if any(map(visitor.owns, entry.runs)))
+    return sorted(
+        mine, key=lambda e: max(r.file.created if r.file else "" for r in e.runs), reverse=True
+    )
+
+
+def benchmark_name() -> str:
+    return address.current(View).benchmark
+
+
+def to_model(entry: Entry, board: str = "") -> Link:
+    """`board` is a board's name. A published model needs it: the same name may be on several."""
+    board = board if entry.published else board_name(entry.benchmark, entry.split)
+    return ModelView(benchmark=benchmark_name(), board=board, model=entry.name).link()
+
+
+def to_examples(
+    entries: Sequence[Entry],
+    task: Task,
+    outcome: str,
+    wanted: examples.Filter = _EVERY,
+    *,
+    beside: Sequence[Entry] = (),
+    confusion: str = "",
+) -> Link:
+    view = ExamplesView(
+        benchmark=benchmark_name(),
+        task=task.name,
+        models=tuple(entry.name for entry in entries),
+        beside=tuple(entry.name for entry in beside),
+        outcome=outcome,
+        confusion=confusion,
+        word=wanted.slice.word,
+        features=wanted.slice.features,
+        half="held-out" if wanted.held_out else "",
+    )
+    for name in wanted.categories:
+        is_domain = entries[0].on(task).categories[name].level == "domain"
+        setattr(view, "domain" if is_domain else "category", name)
+    return view.link(to_examples=True)
+
+
+def nothing_yet(sentence: str) -> None:
+    show.info(sentence)
+    show.links({"Add a run": SubmitView(benchmark=benchmark_name()).link()})

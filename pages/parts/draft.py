@@ -1,0 +1,80 @@
+"""The files that a user has dropped, and their fixes. They stay until they are saved or removed."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from glue_core import corpus, submissions
+from glue_core.benchmark import Benchmark
+from glue_core.intake import Hints, Submission, Upload
+from glue_core.questions.score import ScoreResult, score
+from glue_core.store import Run
+
+Read = tuple[Submission, ScoreResult | None]
+
+
+@dataclass
+class Draft:
+    files: list[Upload] = field(default_factory=list)
+    id: str = field(default_factory=lambda: secrets.token_hex(4))  # in the keys of its widgets
+    changes: int = 0  # to the files
+    saved: Run | None = None
+    _hints: dict[str, dict[str, Hints]] = field(default_factory=dict)  # by benchmark and file
+    _read: tuple[object, Read] | None = None
+    _saving: threading.Lock = field(default_factory=threading.Lock)
+
+    def add(self, files: list[Upload]) -> None:
+        """A file takes the place of an earlier one of its name, and of that one's fixes."""
+        for name in {file.name for file in files}:
+            self.remove(name)
+        self.files += files
+
+    def remove(self, name: str) -> None:
+        self.files = [file for file in self.files if file.name != name]
+        self.changes += 1
+        for hints in self._hints.values():
+            for file in [file for file in hints if name in (file, file.partition("/")[0])]:
+                del hints[file]
+
+    def hints(self, benchmark: Benchmark) -> dict[str, Hints]:
+        return self._hints.setdefault(benchmark.key, {})
+
+    def fix(self, benchmark: Benchmark, file: str, **changes: Any) -> None:
+        hints = self.hints(benchmark)
+        hints[file] = replace(hints.get(file, Hints()), **changes)
+
+    def read(self, benchmark: Benchmark) -> Read:
+        """With the fixes so far. Reading is done again only when something changes."""
+        hints = dict(self.hints(benchmark))
+        stamps = [corpus.labels_stamp(t, s) for t in benchmark.tasks.values() for s in t.splits]
+        basis = (self.changes, benchmark.key, hints, stamps)
+        if self._read is None or self._read[0] != basis:
+            with st.spinner("Reading and scoring"):
+                submission = submissions.read(self.files, benchmark, Hints(), hints, download=False)
+                # Hidden labels are for a submission that counts, never for a look ahead.
+                card = None if submission.problems else score(submission, benchmark, hidden=False)
+                self._read = (basis, (submission, card))
+        return self._read[1]
+
+    def save_once(self, save: Callable[[], Run]) -> None:
+        """A second click starts a second run of the page while the first is still saving."""
+        with self._saving:
+            self.saved = self.saved or save()
+
+    def wait(self) -> None:
+        """Until a save that an earlier run of the page began has ended."""
+        with self._saving:
+            pass
+
+
+def current() -> Draft:
+    draft: Draft = st.session_state.setdefault("_draft", Draft())
+    return draft
+
+
+def discard() -> None:
+    st.session_state.pop("_draft", None)

@@ -1,0 +1,136 @@
+"""Grids of coloured cells: the heatmap, a confusion matrix, who beats whom, and correlations."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glue_core.analysis import ranks
+from glue_core.analysis.board import Row
+from glue_core.charts.style import DIVERGING, SEQUENTIAL
+from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
+from glue_core.scoring.scorecard import ROUGH
+from glue_core.text import DASH, rounded, span
+
+MOST_LEVEL = 6  # columns whose names are written level; more are turned upright
+
+
+def heatmap(
+    grid: pd.DataFrame,
+    measure: str,
+    reach: float,
+    to_model: Callable[[str], Link],
+    to_cell: Callable[[str, str], Link],
+) -> Table:
+    """Categories down, models across. Colours run from -reach to reach, or else from 0 to 100."""
+    models = grid["model"].unique().tolist()
+    scale, low, high = (DIVERGING, -reach, reach) if reach else (SEQUENTIAL, 0.0, 100.0)
+    rows: dict[str, dict[str, dict[Any, Any]]] = {}
+    for record in grid.to_dict("records"):
+        rows.setdefault(record["category"], {})[record["model"]] = record
+
+    def cell(record: dict[Any, Any] | None) -> Cell:
+        if record is None or math.isnan(record["value"]):
+            link = record and to_cell(record["model"], record["category"])
+            return Cell(DASH, link or None, hint="This score is undefined", fill="#c9ccd3")
+        value, rough = record["value"], record["rough"]
+        hint = f"{record['model']}, {record['category']}: {rounded(value)}"
+        if not math.isnan(record["low"]):
+            hint += (
+                f" (95% CI {span((record['low'], record['high']))}{f', {ROUGH}' if rough else ''})"
+            )
+        text = f"({value:z.0f})" if rough else f"{value:z.0f}"
+        link = to_cell(record["model"], record["category"])
+        return _coloured(text, link, hint, scale, (value - low) / (high - low))
+
+    lines = []
+    for category, cells in rows.items():
+        about = next(iter(cells.values()))
+        name = f"{about['heading']}: {category}" if about["level"] == "domain" else category
+        size = f"{about['n']:,.0f} examples. {about['mix']}" if about["mix"] else ""
+        style = {"fine": "gb-inner", "domain": ""}.get(about["level"], "gb-strong")
+        lines.append(
+            Line([Cell(name, hint=size, style=style), *(cell(cells.get(m)) for m in models)])
+        )
+    legend = f"{measure}, from {low:g} to {high:g}"
+    return Table(
+        f"{measure} by category and model",
+        [Heading("Category"), *_upright(models, to_model)],
+        [Section(lines)],
+        style="gb-grid",
+        legend=[("gb-diverging" if reach else "gb-sequential", legend)],
+    )
+
+
+def confusion(cells: pd.DataFrame, to_cell: Callable[[str], Link]) -> Table:
+    """True label by answer, shaded by the share of the true label's examples."""
+    lines: dict[str, list[Cell]] = {}
+    for gold, said, count, share in cells.itertuples(index=False):
+        hint = f"True label {gold}, answered {said}: {share:.0%} of that label's examples"
+        cell = _coloured(f"{count:,g}", to_cell(f"{gold} → {said}"), hint, SEQUENTIAL, share)
+        lines.setdefault(gold, [Cell(gold)]).append(cell)
+    answers = [
+        Heading(answer, hint="The model's answer") for answer in cells["prediction"].unique()
+    ]
+    headings = [Heading("True label ↓", "Its answer →"), *answers]
+    body = Section([Line(own) for own in lines.values()])
+    return Table("Confusion matrix", headings, [body], style="gb-grid gb-matrix")
+
+
+def wins(
+    rows: Sequence[Row], to_model: Callable[[str], Link], to_pair: Callable[[str, str], Link]
+) -> Table:
+    shares = ranks.wins(rows).set_index(["model", "other"])["share"].to_dict()
+    names = [row.entry.name for row in rows]
+
+    def cell(name: str, other: str) -> Cell:
+        if name == other:
+            return Cell()
+        share = shares[name, other]
+        hint = f"{name} beats {other} in {share:.1%} of resamples"
+        return _coloured(f"{share:.0%}", to_pair(other, name), hint, DIVERGING, share)
+
+    lines = [
+        Line([Cell(name, to_model(name)), *(cell(name, other) for other in names)])
+        for name in names
+    ]
+    headings = [Heading("This run ↓", "beats →"), *_upright(names, to_model)]
+    return Table("Who beats whom", headings, [Section(lines)], style="gb-grid")
+
+
+def correlations(cells: pd.DataFrame) -> Table:
+    lines: dict[str, list[Cell]] = {}
+    for task, other, value in cells.itertuples(index=False):
+        cell = Cell(DASH, fill="#c9ccd3")
+        if not math.isnan(value):
+            cell = _coloured(
+                f"{value:z.2f}", None, f"{task} and {other}", DIVERGING, (value + 1) / 2
+            )
+        lines.setdefault(task, [Cell(task)]).append(cell)
+    body = Section([Line(own) for own in lines.values()])
+    return Table(
+        "Correlation between tasks", [*map(Heading, ["Task", *lines])], [body], style="gb-grid"
+    )
+
+
+def _upright(names: Sequence[str], link: Callable[[str], Link]) -> list[Heading]:
+    style = "gb-upright" if len(names) > MOST_LEVEL else ""
+    return [Heading(name, link=link(name), style=style) for name in names]
+
+
+def _coloured(text: str, link: Link | None, hint: str, scale: Sequence[str], place: float) -> Cell:
+    """`place` is where the value is on the scale, from 0 to 1."""
+    fill, dark = _colour(tuple(scale), round(min(max(place, 0), 1), 2))
+    return Cell(text, link, hint=hint, fill=fill, style="gb-dark" if dark else "")
+
+
+@cache
+def _colour(scale: tuple[str, ...], place: float) -> tuple[str, bool]:
+    """A colour between the scale's stops, and whether white reads better on it than black."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
+    mixed = np.array([np.interp(place, np.linspace(0, 1, len(scale)), own) for own in stops.T])
+    luminance = (mixed / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
+    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.2)

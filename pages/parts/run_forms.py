@@ -1,0 +1,99 @@
+"""What both tabs of Submit need: a run's details, its place on the board, and the server's zip."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from glue_core.analysis.board import overall
+from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError
+from glue_core.export import pack
+from glue_core.predictions import Predictions
+from glue_core.store import Run, RunInfo, metadata
+from glue_core.text import markdown
+from pages.parts import averages, boards, frame
+from pages.parts.views import ModelView, View
+
+
+def fields(info: RunInfo, key: str) -> dict[str, Any]:
+    """Inside a form. `key` ties the widgets to one run, or to one set of files."""
+    left, right = st.columns(2)
+    name = left.text_input(
+        "Name", info.name, placeholder="As the board should show it", key=f"name-{key}"
+    )
+    group = right.text_input(
+        "Seed group",
+        info.group or "",
+        placeholder="Optional",
+        help=(
+            "Give runs that differ only by random seed the same group. The board shows their mean."
+        ),
+        key=f"group-{key}",
+    )
+    link = left.text_input("Link", info.link, placeholder="https://…", key=f"link-{key}")
+    given: dict[str, Any] = {"name": name, "group": group.strip() or None, "link": link.strip()}
+    given["parameters"] = right.number_input(
+        "Parameters",
+        0,
+        value=info.parameters,
+        step=1_000_000,
+        placeholder="Optional",
+        key=f"parameters-{key}",
+    )
+    given["description"] = st.text_input(
+        "Description", info.description, placeholder="Optional", key=f"description-{key}"
+    )
+    given["metadata"] = st.text_area(
+        "Metadata",
+        "\n".join(metadata.written(info.metadata)),
+        height=68,
+        placeholder="Optional, one on each line: latency_ms=12.5",
+        help="Text or numbers of your own. They can be columns of a board, or a chart's axis.",
+        key=f"metadata-{key}",
+    )
+    if frame.visitor().hosted:
+        publish = st.checkbox(
+            "Publish: everyone can see its scores", not info.private, key=f"publish-{key}"
+        )
+        given["private"] = not publish
+    return given
+
+
+def parsed(given: dict[str, Any], without: Iterable[str] = ()) -> dict[str, Any]:
+    """The form's metadata as a mapping, in which the old keys that it lacks are removed."""
+    lines = filter(str.strip, given["metadata"].splitlines())
+    return given | {"metadata": dict.fromkeys(without) | metadata.parse(lines)}
+
+
+def where_scored(benchmark: Benchmark, run: Run) -> View:
+    """The view that shows this run's own score: the board if it has a row there, else its page."""
+    board = boards.board_name(benchmark, run.info.split)
+    entries = frame.visitor().entries(benchmark, run.info.split)
+    entry = next((one for one in entries if one.name == run.name and one.run), None)
+    whole = not run.card.unscored and not any(task.partial for task in run.card.tasks.values())
+    if entry is None or not ((entry.scores and whole) or overall(entry).rank):
+        return ModelView(benchmark=boards.benchmark_name(), board=board, model=run.name)
+    return averages.board_for(entry, board)
+
+
+def server_zip(benchmark: Benchmark, predictions: dict[str, Predictions]) -> None:
+    with st.container(border=True):
+        st.markdown(f"**A zip for {markdown(benchmark.name)}'s own server**")
+        fill = st.checkbox("Fill missing tasks with the commonest answer", key="_fill")
+        if not st.button("Make the zip", icon=":material/folder_zip:"):
+            return
+        try:
+            packed = pack.pack(benchmark, predictions, fill_missing=fill)
+        except InputError as error:
+            frame.problem(error)
+            return
+        for note in packed.notes:
+            st.caption(markdown(note))
+        st.download_button(
+            "Download submission.zip",
+            packed.content,
+            "submission.zip",
+            type="primary",
+            on_click="ignore",
+        )

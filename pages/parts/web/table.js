@@ -1,0 +1,6 @@
+// Put a table on the page. Its template has escaped all text, and `st.html` would take longer to
+// check thousands of cells again than the server takes to write them.
+export default function ({ data, parentElement }) {
+  const box = parentElement.querySelector(".gb-box");
+  if (box.markup !== data) box.innerHTML = box.markup = data;
+}

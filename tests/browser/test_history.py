@@ -1,0 +1,193 @@
+"""Links, Back, Forward, reload and copied addresses, on real data."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.servers import drawn, local_page, serving
+
+BOARD = "/?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2"
+# All that the user sees: the words, and what each control holds. Charts draw in their own time.
+SHOWN = """() => {
+  const main = document.querySelector("[data-testid='stMain']").cloneNode(true);
+  main.querySelectorAll("[data-testid='stVegaLiteChart'], [data-testid='stElementToolbar'], style")
+    .forEach(part => part.remove());
+  const inputs = [...document.querySelectorAll("[data-testid='stMain'] input")];
+  const held = inputs.map(input => input.type == "checkbox" ? input.checked : input.value);
+  return main.textContent + held.join();
+}"""
+
+
+@pytest.fixture(scope="module")
+def site(imported, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copytree(imported, folder / "corpus")
+    with serving(folder) as server:
+        yield server.url
+
+
+def view(page):
+    drawn(page)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+    return page.url, page.evaluate(SHOWN)
+
+
+def expect_view(page, wanted):
+    expect(page).to_have_url(wanted[0])
+    drawn(page)
+    try:  # parts of Streamlit load late
+        page.wait_for_function(f"wanted => ({SHOWN})() == wanted", arg=wanted[1], timeout=10_000)
+    finally:
+        assert page.evaluate(SHOWN) == wanted[1]
+
+
+def link(name, within="[data-testid='stMain']"):
+    return lambda page: page.locator(f"{within} a").filter(has_text=name).first
+
+
+def menu(name):
+    return lambda page: page.get_by_test_id("stTopNavLink").filter(has_text=name).first
+
+
+def cell(model, category):
+    return lambda page: page.locator(f"td[title^='{model}, {category}:'] a")
+
+
+def compare_two(page):
+    for name in ("tfidf", "t5-small"):
+        page.get_by_label(f"Compare {name}", exact=True).check()
+    expect(page.get_by_role("link", name="Compare these two")).to_be_visible()
+    return page.get_by_role("link", name="Compare these two")
+
+
+# Each kind of link, and words that only the view behind it has.
+JOURNEY = [
+    (compare_two, "tfidf is ahead of t5-small"),
+    (link("RTE", ".gb-table"), "77 examples out of 277"),
+    (link("t5-small", ".gb-sides"), "What stands out"),
+    (link("Read the", ".gb-finding:has-text('Similar models')"), "Also show the answers of"),
+    (menu("Tasks"), "is best on CoLA"),
+    (lambda page: page.locator(".gb-matrix td a").nth(1), "unacceptable → acceptable"),
+    (menu("Diagnostics"), "Click a cell"),
+    (cell("t5-small", "Double negation"), "10 examples out of 28"),
+    (menu("Leaderboard"), "tie for first"),
+    (link("ERNIE", ".gb-board"), "Its neighbours"),
+    (link("Compare with StructBERT"), "ERNIE is ahead of StructBERT"),
+    (link("ERNIE", ".gb-sides"), "Its neighbours"),
+    (link("See it on the board"), "ERNIE is ranked 5"),
+    (link("Dev", ".gb-switch"), "leads on dev"),
+    (link("Uncertainty", ".gb-tabs"), "Who beats whom"),
+    (lambda page: page.locator(".gb-grid td a").first, "is ahead of"),
+]
+
+
+def test_every_kind_of_link_twice_in_one_visit(page, browser, site):
+    """The first lap runs in one session. The second reloads at each step, and double-clicks."""
+    other = local_page(browser)
+    page.goto(site + BOARD)
+    start = view(page)
+    for again in (False, True):
+        for target, words in JOURNEY:
+            clicked = target(page)
+            before = view(page)
+            clicked.dblclick() if again else clicked.click()
+            expect(page.get_by_text(words).first).to_be_attached()
+            after = view(page)
+            if again:
+                page.reload()
+                expect_view(page, after)
+            else:
+                other.goto(after[0])
+                expect_view(other, after)
+            page.go_back()
+            expect_view(page, before)
+            page.go_forward()
+            expect_view(page, after)
+        page.evaluate(f"history.go(-{len(JOURNEY)})")
+        expect(page).to_have_url(f"{start[0]}&rows=tfidf&rows=t5-small")
+        drawn(page)
+        page.get_by_role("link", name="Clear").click()
+        expect_view(page, start)
+    other.close()
+
+
+def test_a_heatmap_cell_forgets_the_filters_of_the_last_one(page, site):
+    page.goto(f"{site}/diagnostics")
+    drawn(page)
+    cell("tfidf", "Datives")(page).click()
+    page.locator(".gb-matrix td a").first.click()
+    expect(page.get_by_text("entailment → entailment ✕")).to_be_visible()
+    page.get_by_role("button", name="Filters").click()
+    page.get_by_role("combobox", name="Domain").click()
+    page.get_by_role("option", name="News").click()
+    expect(page.get_by_text("News ✕")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("tab", name="Heatmap").click()
+    cell("t5-small", "Double negation")(page).click()
+    expect(page.get_by_text("10 examples out of 28")).to_be_visible()
+
+
+def test_quick_clicks_all_count(page, site):
+    page.goto(site)
+    drawn(page)
+    page.get_by_label("Search", exact=True).fill("bert")
+    page.get_by_role("link", name="Dev", exact=True).click()
+    page.get_by_role("tab", name="Export").dispatch_event("click")
+    expect(page.get_by_text("GLUE dev.")).to_be_attached()
+    drawn(page)
+    assert all(part in page.url for part in ("board=Dev", "search=bert", "view=Export"))
+
+
+def test_each_benchmark_has_its_own_choices_and_the_menu_keeps_it(page, site):
+    page.goto(f"{site}/?tasks=RTE")
+    before = view(page)
+    page.get_by_role("combobox", name="Benchmark").click()
+    page.get_by_role("option", name="SuperGLUE").click()
+    expect(page.get_by_text("(SuperGLUE score)")).to_be_visible()
+    superglue = view(page)
+    menu("Tasks")(page).click()
+    expect(page.get_by_text("best on BoolQ")).to_be_visible()
+    for earlier in (superglue, before):
+        page.go_back()
+        expect_view(page, earlier)
+
+
+def test_back_returns_to_the_same_place_in_the_table(page, site):
+    page.goto(site)
+    drawn(page)
+    name = page.get_by_role("link", name="BERT on STILTs", exact=True)
+    name.hover()
+    place = name.bounding_box()
+    name.click()
+    expect(page.get_by_text("Its neighbours")).to_be_visible()
+    page.go_back()
+    drawn(page)
+    assert name.bounding_box() == place
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 780), (1280, 720)])
+def test_names_stay_in_sight_and_so_do_the_failures(browser, site, width, height):
+    page = local_page(browser, width, height)
+    page.goto(site)
+    drawn(page)
+    if width < 700:  # the menu is in a drawer
+        page.get_by_test_id("stExpandSidebarButton").click()
+    page.get_by_role("link", name="Diagnostics").click()
+    drawn(page)
+    row = page.locator(".gb-grid tbody tr").nth(-8)
+    page.locator(".gb-grid").evaluate("box => box.scrollTo(box.scrollWidth, box.scrollHeight)")
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, main.scrollHeight)")
+    on_top = """name => {
+      const box = name.getBoundingClientRect();
+      return [box.top + 2, box.bottom - 2]
+        .every(y => name.contains(document.elementFromPoint(box.x + box.width / 2, y)));
+    }"""
+    for name in (page.locator(".gb-grid thead a").last, row.locator("th")):
+        assert name.evaluate(on_top)
+    row.locator("td a").last.click()
+    expect(page.locator(".gb-card").first).to_be_in_viewport(ratio=0.3)
+    page.goto(f"{site}/tasks")
+    assert page.locator("td.gb-plot").first.bounding_box()["width"] > 120
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    page.close()

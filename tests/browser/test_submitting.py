@@ -1,0 +1,117 @@
+"""Submit loses nothing, and does each thing once."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from glue_core import store
+from glue_core.hosting import quota, teams
+from tests import generated
+from tests.servers import drawn, serving
+
+# Two clicks that the browser does not take for a double click, so both reach the server.
+TWICE = "button => { button.click(); setTimeout(() => button.click(), 40); }"
+
+
+@pytest.fixture
+def files(glue, tmp_path):
+    """RTE with its labels the wrong way round, and a sound CoLA."""
+    generated.install(glue, ["rte", "cola"])
+    made = generated.predictions(glue, ["rte", "cola"], 0.95)
+    (tmp_path / "rte.txt").write_text("\n".join(map(str, 1 - made["rte"].values)))
+    (tmp_path / "cola.tsv").write_text(generated.tsv(glue.tasks["cola"], made["cola"].values))
+    return tmp_path / "rte.txt", tmp_path / "cola.tsv"
+
+
+def own(glue):
+    return {name: run for name, run in store.catalogue(glue).runs.items() if not run.built_in}
+
+
+def drop(page, file, words):
+    drawn(page)
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text(words).first).to_be_visible()
+    drawn(page)
+
+
+def test_files_and_fixes_stay_and_saving_lands_on_the_score(page, glue, home, files):
+    with serving(home) as server:
+        page.goto(f"{server.url}/submit")
+        for name in ("first", "second"):
+            drop(page, files[0], "1 problem to fix")
+            page.get_by_role("button", name="Read the numbers as").click()
+            expect(page.get_by_text("1 task scored")).to_be_visible()
+            drop(page, files[1], "2 tasks scored")
+            page.get_by_role("tab", name="Your runs").click()
+            expect(page.get_by_text("2 tasks scored")).to_have_count(0)
+            page.get_by_role("link", name="Data").click()
+            expect(page.get_by_text("Credit and terms")).to_be_visible()
+            page.evaluate("history.go(-2)")
+            score = page.get_by_text("Average of 2 tasks on dev").locator("strong").inner_text()
+            drawn(page)
+            page.get_by_role("textbox", name="Name").fill(name)
+            page.get_by_role("button", name="Save").dblclick()
+            expect(page.locator(".gb-tray")).to_contain_text(f"{name} is ranked 1, with {score}")
+            page.go_back()
+            expect(page.get_by_text("Drop predictions here")).to_be_visible()
+    assert set(own(glue)) == {"first", "second"}
+
+
+def test_a_team_pays_once_for_two_clicks_and_adds_a_task(page, glue, home, files):
+    token = teams.add_team("ours", quota=5)
+    with serving(home) as server:
+        page.goto(f"{server.url}/submit")
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_label("Your team's token").fill(token)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Drop predictions here")).to_be_visible()
+        page.keyboard.press("Escape")
+        drop(page, files[1], "1 task scored")
+        page.get_by_role("button", name="Submit (5 left").evaluate(TWICE)
+        expect(page.locator(".gb-tray")).to_contain_text("cola is ranked")
+        page.go_back()
+        drop(page, files[0], "1 problem to fix")
+        page.get_by_role("button", name="Read the numbers as").click()
+        page.get_by_text("More tasks of a run").click()
+        page.get_by_role("combobox", name="Which run?").click()
+        page.get_by_role("option", name="cola").click()
+        page.get_by_role("button", name="Add to cola (4 left").evaluate(TWICE)
+        expect(page.locator(".gb-tray")).to_contain_text("average of 2 tasks")
+    assert {name: set(run.predictions) for name, run in own(glue).items()} == {
+        "cola": {"cola", "rte"}
+    }
+    assert quota.left(teams.teams()["ours"]) == 3
+
+
+def test_an_edit_or_a_delete_stays_with_its_run_and_can_be_undone(page, glue, home):
+    for name in ("alpha", "beta", "gamma"):
+        generated.add_run(glue, name, ["probe"])
+    with serving(home) as server:
+        page.goto(f"{server.url}/submit?view=Your+runs")
+        drawn(page)
+        page.get_by_role("link", name="beta").click()
+        page.get_by_role("textbox", name="Name").fill("zeta")
+        page.get_by_role("button", name="Save changes").click()
+        expect(page).to_have_url(re.compile("run=zeta"))
+        drawn(page)
+        page.get_by_role("textbox", name="Name").fill("omega")
+        page.get_by_role("button", name="Save changes").evaluate(TWICE)
+        expect(page).to_have_url(re.compile("run=omega"))
+        for twice in (lambda button: button.dblclick(), lambda button: button.evaluate(TWICE)):
+            drawn(page)
+            twice(page.get_by_role("button", name="Delete"))
+            expect(page.get_by_text("Deleted omega")).to_be_visible()
+            drawn(page)
+            assert set(own(glue)) == {"alpha", "gamma"}
+            page.get_by_role("button", name="Undo").click()
+            page.get_by_role("link", name="omega").click()
+    assert set(own(glue)) == {"alpha", "gamma", "omega"}
+
+
+def test_data_names_the_downloads_that_failed(page, home):
+    with serving(home) as server:
+        page.goto(f"{server.url}/data")
+        page.get_by_role("button", name="Download the data").click()
+        expect(page.get_by_text("Could not download CoLA dev")).to_contain_text("MRPC test")
+        expect(page.get_by_text("The data is here")).to_have_count(0)

@@ -1,0 +1,67 @@
+from tests import generated
+from tests.pages.looking import address, board, button, cards, html, link, rows, words
+from tests.pages.test_pages import every_tab
+
+DEV = ["cola", "mrpc", "stsb", "rte"]
+
+
+def sides(at):
+    return [score.text for score in html(at).all("gb-sides")[0].all("b")]
+
+
+def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
+    generated.install(glue, DEV)
+    for seed in range(3):
+        generated.add_run(glue, f"s{seed}", DEV, 0.9, seed, group="*good*")
+    generated.add_run(glue, "plain", DEV, 0.6)
+    at = visit("compare", a="plain", b="*good*")
+    assert at.subheader[0].value.startswith(r"\*good\* is ahead of plain by")
+    assert "The 4 tasks that both have" in at.selectbox[-1].options
+    assert "On STS-B, an answer counts as right if it is within 1 of the true score" in words(at)
+    every_tab(visit, "compare", a="plain", b="*good*")
+    assert cards(visit("compare", a="plain", b="*good*", view="Examples"))
+
+
+def test_swapping_changes_only_signs(visit, real):
+    at = visit("compare?a=tfidf&b=t5-small")
+    before, headline = rows(html(at).all("table")[0]), at.subheader[0].value
+    button(at, "Swap").click().run()
+    flipped = str.maketrans("+-", "-+")
+    for old, new in zip(before, rows(html(at).all("table")[0]), strict=True):
+        name, a, b, gap, _, p, only_a, only_b, *rest = old
+        difference, _, low, _, high = gap.translate(flipped).split()
+        assert new == [name, b, a, f"{difference} | {high} to {low}", "", p, only_b, only_a, *rest]
+    assert at.subheader[0].value == headline
+    assert "a=t5-small&b=tfidf" in address(at)
+
+
+def test_the_boards_average_is_carried_over(visit):
+    view = "?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2&metric-mrpc=F1"
+    at = visit(f"{view}&rows=tfidf&rows=t5-small")
+    scores = [board(at)[name]["Weighted average"] for name in ("tfidf", "t5-small")]
+    compared = visit(link(at, "Compare these two"))
+    assert sides(compared) == scores
+    assert "tfidf is ahead of t5-small" in compared.subheader[0].value
+    assert "t5-small is ahead of tfidf" in words(visit("compare?a=tfidf&b=t5-small"))
+
+
+def test_by_default_every_shared_task_counts(visit):
+    at = visit("compare?a=DistilBERT-base-uncased&b=t5-small")
+    assert "WNLI" in [row[0].partition(" |")[0] for row in rows(html(at).all("table")[0])]
+    assert "average of 9 tasks" in at.subheader[0].value
+
+
+def test_it_rounds_as_the_board_does(visit):
+    at = visit("compare?a=GLUE+Human+Baselines&b=ERNIE&tasks=MRPC")
+    assert sides(at)[0] == "83.6"
+    assert rows(html(at).all("table")[0])[0][1] == "83.6"
+
+
+def test_scores_that_round_alike_are_level(visit):
+    assert "are level on the GLUE score" in words(visit("compare?a=Turing+ULR+v6&b=Vega+v1"))
+
+
+def test_published_models_compare_by_category(visit):
+    at = visit("compare", board="Paper's baselines, test", view="Categories")
+    assert "no confidence intervals, tests or examples" in words(at)
+    assert "Double negation" in [row[0] for row in rows(html(at))]

@@ -1,0 +1,113 @@
+"""Diagnostics, Model, Tasks and Examples."""
+
+import re
+
+import numpy as np
+import pytest
+
+import glue_core
+from glue_core import corpus, store
+from tests import generated
+from tests.pages.looking import button, cards, control, html, link, rows, words
+from tests.pages.test_pages import every_tab
+
+
+def test_the_papers_diagnostic_table(visit):
+    assert "Humans score 80" in words(every_tab(visit, "diagnostics", set="The paper's table"))
+
+
+def test_a_cell_lists_its_failures(visit, glue):
+    cells = html(visit("diagnostics")).all("gb-grid")[0].all("td")
+    (cell,) = (c for c in cells if c.attributes["title"].startswith("majority, Datives"))
+    at = visit(cell.all("a")[0].attributes["href"])
+    gold = corpus.gold(glue.tasks["probe"], "dev")
+    said = store.find_run(glue, "majority").predictions["probe"].values
+    assert f"**{(said != gold.labels)[gold.mask('Datives')].sum()} examples**" in words(at)
+    assert "Order swapped" in cards(at)[0]
+    assert "model-labelled" in words(at)
+
+
+def test_a_run_outside_the_best_thirty_is_shown_when_asked_for(visit, glue):
+    for seed in range(30):
+        generated.add_run(glue, f"m{seed}", ["probe"], 0.95, seed)
+    assert "majority" not in html(visit("diagnostics")).all("thead")[0].text
+    assert "✗ majority" in cards(visit("diagnostics?tab=Phenomenon&model=majority"))[0]
+
+
+def test_the_data_is_offered_in_place_of_examples(visit):
+    at = visit("diagnostics", set="AX", view="Phenomenon")
+    assert len(html(at).all("table")) == 2
+    button(at, "Download the data").click().run()
+    assert "Downloads are turned off" in at.error[0].value
+
+
+def test_axg_lists_the_pairs_that_break_parity(visit, real, superglue):
+    said = generated.add_run(superglue, "mine", ["axg"]).predictions["axg"].values
+    frame = corpus.load(superglue.tasks["axg"], "dev").assign(said=said)
+    broken = (frame.groupby("hypothesis")["said"].nunique() > 1).sum()
+    at = visit("diagnostics?benchmark=SuperGLUE&set=AX-g")
+    assert f"**{broken} pairs**. Its gender parity is {100 - 100 * broken / 178:.1f}" in words(at)
+    assert all("✓" in card and "✗" in card for card in cards(at))
+
+
+@pytest.mark.parametrize("model", ["t5-small", "cbow", "roberta-large-mnli"])
+def test_a_finding_leads_to_the_examples_that_it_counted(visit, real, model):
+    findings = html(visit("model", model=model)).all("gb-finding")
+    assert 0 < len(findings) <= 5
+    for finding in findings:
+        assert finding.all("gb-bar") and len(finding.all("gb-card")) == 1
+        count, among = re.search(r"([\d,]+) of these ([\d,]+) examples", finding.text).groups()
+        at = visit(finding.all("a")[0].attributes["href"])
+        assert f"**{count} examples**" + (f" out of {among}" if count != among else "") in words(at)
+        if "Similar models" in finding.text:
+            assert len(control(at, "Also show the answers of").value) == 5
+
+
+def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, real, samples):
+    glue_core.add(samples / "cbow-submission", "mine")
+    at = visit("model?model=mine")
+    assert "It answers every task, but the test labels of 7 tasks are private" in words(at)
+    assert rows(html(at))[0][0] == "MRPC | F1 81.5, accuracy 73.4"
+
+
+def test_a_slice_of_ones_own(visit, glue):
+    generated.install(glue, ["cola"])
+    generated.add_run(glue, "mine", ["cola"])
+    at = visit("model", model="mine", view="Slices", task="CoLA", keyword="not", shortest="6")
+    texts = corpus.load(glue.tasks["cola"], "dev")["sentence"].str.split()
+    found = sum("not" in text and len(text) >= 6 for text in texts)
+    assert at.metric[0].label.startswith(f"These {found} examples")
+
+
+def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
+    at = visit("tasks?task=RTE")
+    legend = [item.text.strip() for item in html(at).all("gb-legend")[0].all("li")]
+    assert legend[:2] == ["Always the same answer: 52.7", "Humans, on test: 93.6"]
+    assert link(at, "BERT-Large").startswith("./model?")
+    control(at, "Hide published models").set_value(True).run()
+    assert "BERT-Large" not in words(at)
+    assert "BERT-Large is published" in words(visit("tasks?task=RTE&model=BERT-Large"))
+    assert "tie for best on WNLI" in words(visit("tasks?task=WNLI&board=Official+test"))
+
+
+@pytest.mark.parametrize("field", ["text", "word"])
+@pytest.mark.parametrize("typed", ["c++", "not good", "?", "PYTHON", "(", "\\"])
+def test_search_finds_what_was_typed(visit, real, glue, field, typed):
+    frame = corpus.load(glue.tasks["qqp"], "dev")
+    pattern = re.escape(typed)
+    if field == "word":
+        pattern = (
+            r"(?<![^\W_])" * typed[0].isalnum() + pattern + r"(?![^\W_])" * typed[-1].isalnum()
+        )
+    texts = (frame["question1"] + "\n" + frame["question2"]).tolist()
+    holds = np.flatnonzero([bool(re.search(pattern, text, re.IGNORECASE)) for text in texts])
+    at = visit("examples", task="QQP", outcome="All", page="2", **{field: typed})
+    assert f"**{len(holds):,} examples**" in words(at)
+    if len(holds) > 12:
+        assert f"Page 2 of {-(-len(holds) // 12):,}" in words(at)
+        assert f"Example {holds[12]} " in cards(at)[0].replace("True", " True")
+
+
+def test_examples_that_nearly_every_run_gets_wrong(visit, real):
+    at = visit("examples", task="RTE", outcome="Nearly every run is wrong")
+    assert "errors in the labels" in words(at)

@@ -1,0 +1,122 @@
+import csv
+import io
+
+import pytest
+
+import glue_core
+from tests import generated
+from tests.pages.looking import board, control, html, link, parsed, rows, words
+
+BERT = "BERT: 24-layers, 16-heads, 1024-hidden"
+
+
+def test_the_official_board_prints_what_the_site_prints(visit):
+    at = visit("leaderboard")
+    table = board(at)
+    assert next(iter(table)) == "Turing ULR v6"
+    bert = table[BERT]
+    assert [bert[key] for key in ("Rank", "GLUE", "MRPC", "STS-B", "QQP", "MNLI", "AX")] == [
+        *("48", "80.5", "89.3/85.4", "87.6/86.5", "72.1/89.3", "86.7/85.9", "39.6")
+    ]
+    ranks = [row["Rank"] for row in table.values()]
+    assert [rank for rank in ranks if rank.isdigit()] == [str(n) for n in range(1, 88)]
+    assert (table["MT-DNN"]["Rank"], table["MT-DNN"]["Model"]) == ("(33)", "MT-DNN from a paper")
+    assert "95% CI" not in bert
+    assert "**Turing ULR v6** and **Vega v1** tie for first" in words(at)
+    assert "Humans rank 23, at 87.1" in words(at)
+    assert next(row["rank"] for row in glue_core.board("test") if row["name"] == BERT) == 49
+
+
+def test_tasks_and_the_search_change_the_table(visit):
+    at = visit("leaderboard")
+    control(at, "Tasks").set_value(["CoLA"]).run()
+    assert next(iter(board(at))) == "ERNIE"
+    control(at, "Search").set_value("baidu").run()
+    assert "Vega v1" not in board(at)
+    assert list(board(visit("?benchmark=SuperGLUE&search=t%2B%2B"))) == ["BERT++"]
+
+
+def test_scores_that_round_alike_share_a_rank(visit):
+    table = list(board(visit("?tasks=RTE&tasks=CoLA&tasks=MRPC")).values())
+    ranked = [(row["Average"], row["Rank"]) for row in table if row["Rank"].isdigit()]
+    scores = [score for score, _ in ranked]
+    assert len(set(scores)) < len(scores)
+    assert [int(rank) for _, rank in ranked] == [scores.index(score) + 1 for score in scores]
+
+
+@pytest.mark.parametrize("order", ["ascending", "descending"])
+def test_a_column_sorts_with_its_gaps_last(visit, order):
+    cells = [row["QNLI"] for row in board(visit(f"?sort=QNLI&order={order}")).values()]
+    known = [float(cell) for cell in cells[: cells.index("–")]]
+    assert known == sorted(known, reverse=order == "descending")
+    assert set(cells[len(known) :]) == {"–"}
+
+
+def test_columns_that_no_row_on_show_has_are_left_out(visit):
+    (row,) = board(visit("?board=Dev&search=roberta-large-mnli")).values()
+    assert "CoLA" not in row
+    assert row["AX"] == "48.7"
+
+
+def test_ones_own_runs_are_on_top_and_weights_are_in_sight(visit, glue):
+    generated.install(glue, ["rte"])
+    generated.add_run(glue, "mine", ["rte"], 0.5)
+    at = visit("?board=Dev&tasks=RTE&tasks=MRPC&weight-rte=2")
+    assert rows(html(at), "gb-own")[0][1] == "mine run"
+    assert "weight-rte" not in link(at, "RTE weight: 2")
+    there = visit(link(visit("leaderboard"), "mine"))
+    assert board(there)["mine"]["Rank"].isdigit()
+
+
+def test_one_click_ranks_a_model_on_its_tasks(visit):
+    at = visit("leaderboard", board="Dev", rows=["ELECTRA-Large"])
+    assert "ELECTRA-Large has no rank here" in words(at)
+    ranked = visit(link(at, "Rank on its tasks"))
+    assert "ELECTRA-Large is ranked" in words(ranked)
+    assert "STS-B metric: Spearman" in words(ranked)
+
+
+def test_exports_hold_the_rows_on_show(visit):
+    view = "?board=Dev&preset=Official&own=true&search=lstm&sort=RTE&order=ascending&rows=tfidf"
+    shown = list(board(visit(view)))
+    exported = list(
+        csv.DictReader(io.StringIO(visit(f"{view}&view=Export&format=CSV").code[0].value))
+    )
+    assert [row["Model"] for row in exported] == shown
+    assert len(shown) == 4
+    each = [float(exported[0][f"MRPC ({metric})"]) for metric in ("F1", "acc")]
+    assert float(exported[0]["MRPC (F1/acc)"]) == pytest.approx(sum(each) / 2)
+    assert r"\textbf{89.3/85.4}" in visit("?view=Export&search=24-layers,+16").code[0].value
+
+
+def test_a_notebook_gets_the_same_table(visit):
+    (table,) = parsed(glue_core.board("test")._repr_html_()).all("gb-board")
+    assert rows(table)[:108] == rows(html(visit("leaderboard")).all("gb-board")[0])[:108]
+
+
+def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
+    generated.install(glue, ["rte"])
+    for seed, latency in enumerate([12.5, 3]):
+        metadata = {"latency *ms*": latency, "gpu": ":red[none]"}
+        generated.add_run(glue, f"m{seed}", ["rte"], 0.9 - seed / 5, seed, metadata=metadata)
+    assert "latency *ms*: 12.5" in words(visit("model", model="m0"))
+    assert "gpu: :red[none]" in words(visit("model", model="m0"))
+    view = {"board": "Dev", "tasks": ["RTE"], "columns": ["latency *ms*", "gpu"]}
+    table = board(visit("leaderboard", sort="metadata.latency *ms*", order="ascending", **view))
+    assert list(table)[:2] == ["m1", "m0"]
+    assert (table["m1"]["latency *ms*"], table["m1"]["gpu"]) == ("3", ":red[none]")
+    at = visit("leaderboard", view="Size", axis="latency *ms*", **view)
+    assert control(at, "against").options == ["parameters", "latency *ms*"]
+    assert "Of the 2 models in this chart, **m0** and **m1** score better" in words(at)
+    assert "& 12.5 &" in words(visit("leaderboard", view="Export", **view))
+
+
+def test_a_published_model_has_a_page(visit):
+    at = visit(link(visit("leaderboard"), BERT))
+    scores, neighbours = html(at).all("table")
+    assert ["RTE | accuracy", "70.1", "93.6", ""] in rows(scores)
+    assert [row[0].partition("| ")[2] for row in rows(neighbours)] == [
+        f"Rank {n}" for n in range(45, 52)
+    ]
+    assert "leaderboard.tsv" in words(at)
+    assert "CERT is ahead of BERT" in words(visit(link(at, "Compare with CERT")))
