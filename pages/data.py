@@ -14,7 +14,10 @@ wanted = [
 ]
 here = sum(corpus.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
-    st.markdown(":material/check_circle: **All the data that scoring needs is on this machine.**")
+    st.markdown(
+        ":material/check_circle: **Ready to score: every public dev and test label is on this "
+        "machine.**"
+    )
 else:
     st.markdown(f"**This machine has {here} of the {len(wanted)} splits that have public labels.**")
     st.caption(

@@ -9,7 +9,7 @@ from glue_core import corpus
 from glue_core.analysis import diagnostics
 from glue_core.analysis.landscape import human_score
 from glue_core.store import with_seeds
-from glue_core.text import markdown, rounded, some_names
+from glue_core.text import counted, markdown, rounded, some_names
 from pages.parts import address, boards, controls, diagnostic_views, frame, parity_views, show
 from pages.parts.views import DiagnosticsView
 
@@ -69,7 +69,8 @@ first = [name for name, score in scores.items() if rounded(score) == highest]
 human = human_score(benchmark, task.task_metrics)
 with st.container(gap=None):
     st.markdown(
-        f"{some_names(first, show.MARKDOWN)} {'do' if first[1:] else 'does'} best on "
+        f"Of these {counted(len(entries), 'model')}, {some_names(first, show.MARKDOWN)} "
+        f"{'do' if first[1:] else 'does'} best on "
         f"{markdown(task.name)}, with {markdown(task.measure)} **{highest}**."
         + (f" Humans score {human:.0f}." if human else "")
     )

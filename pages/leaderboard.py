@@ -54,4 +54,4 @@ if size_columns(board):
 if key != "test" and published.table(benchmark.key, "paper-dev"):
     tabs["What helps"] = lambda: board_views.what_helps(benchmark, key)
 tabs["Export"] = lambda: exports.of_board(view, board, key, entries)
-controls.tabs(view, tabs, {"Record": "Over time"})
+controls.tabs(view, tabs, {"Record": "Over time", "Stability": "Without a task"})

@@ -65,6 +65,7 @@ if entry.published:
 
 with st.container(gap="xxsmall"):
     st.markdown(standing(overall(entry), show.MARKDOWN))
+    model_views.other_average(entry)
     show.facts({key: metadata.shown(value) for key, value in entry.columns.items()})
     show.notes(entry.notes)
 

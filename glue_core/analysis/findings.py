@@ -22,6 +22,10 @@ from glue_core.text import counted
 
 PEERS = 5
 MOST_SHOWN = 5
+HALVES = (
+    "A pattern is looked for in one half of a task's examples, and checked on the other half. "
+    "Its counts are from that second half."
+)
 RIGHT = "Answered correctly (%)"
 
 
@@ -84,9 +88,9 @@ class Profile:
         if not self.tests:
             return self.disclosure
         return (
-            f"The similar models are the {PEERS} runs that are nearest in score on each task. A "
-            f"finding is still significant after correcting for the {counted(self.tests, 'test')} "
-            f"made (Benjamini-Hochberg). {self.disclosure}"
+            f"Similar models are the {PEERS} runs nearest in score on each task. Of the "
+            f"{counted(self.tests, 'kind')} of example that were tested, only those with a "
+            f"significant gap are shown. {HALVES} {self.disclosure}"
         ).strip()
 
 
@@ -168,10 +172,9 @@ def between_models(piece: SliceGap, split: str, a: str, b: str) -> Finding:
     """A slice where the gap between two models is not what it is on the rest of the task."""
     here = (100 - (piece.other_inside or 0), 100 - piece.inside)
     elsewhere = (100 - (piece.other_outside or 0), 100 - piece.outside)
-    gaining, other = (a, b) if piece.z > 0 else (b, a)
     return Finding(
         piece.task,
-        f"Against {other}, {gaining} does unusually well on {_examples(piece, split)}",
+        f"The gap shifts toward {a if piece.z > 0 else b} on {_examples(piece, split)}",
         f"On these {counted(piece.n, 'example')}, A gets {here[0]:.0f}% right and B "
         f"{here[1]:.0f}%. On the others, A gets {elsewhere[0]:.0f}% and B {elsewhere[1]:.0f}%.",
         behind=piece.z > 0,
@@ -211,7 +214,7 @@ def _unlearnt(entry: Entry, task: Task) -> Finding:
     if is_collapsed(entry, task):
         title = f"Gives nearly every {task.name} example the same answer"
     floor = Part(entry.benchmark, task.unit, task.task_metrics).floor(entry.split)
-    bars = (("This model", entry.on(task).score or 0.0), ("Always the same answer", floor))
+    bars = (("This model", entry.on(task).score or 0.0), ("Always the commonest answer", floor))
     detail = _counted_in(entry, task, diagnostics.OVERALL, behind=True)
     return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
 

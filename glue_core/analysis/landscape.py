@@ -14,7 +14,7 @@ from glue_core.benchmark import Benchmark
 from glue_core.store import published
 from glue_core.text import as_shown
 
-ALL_TASKS = "(none)"
+ALL_TASKS = "None"
 
 
 def leave_one_out(board: Board) -> pd.DataFrame:

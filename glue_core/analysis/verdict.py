@@ -93,7 +93,10 @@ def _by_task(comparison: Comparison) -> Iterator[str]:
         if filled := [g.name for key, g in gaps.items() if is_filled(entry, key)]:
             does = "gives every example the same answer"
             does = "has exactly the majority class's score" if entry.published else does
-            yield f"On {listed(filled)}, {entry.name} {does}. That never counts as a win."
+            yield (
+                f"On {listed(filled)}, {entry.name} {does}. That counts in the average, but not as "
+                "being better."
+            )
 
 
 def _tasks(comparison: Comparison, keys: list[str]) -> str:
@@ -187,10 +190,12 @@ def why_no_score(
     waiting = [task for own in units.values() for task in own if task.key in unscored]
     if any(corpus.is_hidden(task, split) for task in waiting):
         return "It answers every task. Tasks with hidden labels are scored when it is submitted."
-    if private := {task.unit for task in waiting if not task.split(split).public}:
+    if private := dict.fromkeys(
+        benchmark.unit_name(t.unit) for t in waiting if not t.split(split).public
+    ):
         return (
-            f"It answers every task, but the {split} labels of {counted(len(private), 'task')} are "
-            f"private. Only {benchmark.name}'s own server can score those."
+            f"It answers every task, but the {split} labels of {listed(private)} are private. Only "
+            f"{benchmark.name}'s own server can score those."
         )
     if waiting:
         return "It answers every task, but some labels are not on this machine yet."

@@ -18,6 +18,8 @@ from glue_core.export.html import Link, render
 from glue_core.store import Entry
 from glue_core.text import rounded
 
+MARKED = "Yellow marks the words that differ between two similar texts."
+
 Rows = NDArray[np.intp]
 Pieces = list[tuple[str, bool]]  # a text in pieces, and whether each is marked
 

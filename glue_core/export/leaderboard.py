@@ -53,8 +53,9 @@ def leaderboard(
     def task_heading(part: Part) -> Heading:
         counts = part in average.parts
         hint = f"{part.name}: {part.measure} on {board.split}"
-        hint += "" if counts else ". It does not count toward the score."
+        hint += "" if counts else ". It is a diagnostic set, which does not count toward the score."
         note = part.short + (f" ×{part.weight:g}" if weighted and counts else "")
+        note = note if counts else "not averaged"
         return heading(part.name, part.name, note, hint, "gb-apart" if part is apart else "")
 
     def line(row: Row) -> Line:
@@ -64,7 +65,15 @@ def leaderboard(
         )
         score = Cell(rounded(row.score) + spread, style="gb-strong")
         if controls and not place and (link := controls.rank_on_its_tasks(row)):
-            score = Cell("Rank it", link, hint="Rank the board on the tasks that this model has")
+            has = sum(not tasks[part][row].empty for part in average.parts if part in tasks)
+            score = Cell(
+                "Rank it",
+                link,
+                f"has {has} of {len(average.parts)} tasks"
+                if has < len(average.parts)
+                else "lacks a metric",
+                hint="Rank the board on what this model has",
+            )
         cells = [
             Cell(
                 str(place or DASH),

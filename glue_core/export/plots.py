@@ -10,6 +10,7 @@ from glue_core.analysis.average import Part, average_of
 from glue_core.analysis.board import Point
 from glue_core.analysis.guessing import is_placeholder
 from glue_core.analysis.landscape import human_score
+from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import Task
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table, Track
 from glue_core.scoring import Interval
@@ -17,6 +18,7 @@ from glue_core.store import Entry
 from glue_core.text import rounded, span
 
 FLOOR, PEOPLE, PLAIN_LINE = "gb-floor", "gb-people", "gb-line"  # kinds of reference line
+IN_SIGHT = 6  # lines; a chosen one further down is repeated on top
 MARGIN = 30  # points that an axis reaches beyond the scores, at most
 INTERVAL = ("gb-range", "95% confidence interval")
 _KINDS = {"run": "Run", "published": "Published", "self-reported": "Self-reported"}
@@ -91,13 +93,17 @@ def plot(
         )
         for point in points
     ]
+    sections = [Section(body)]
+    if far_down := [line for line in body[IN_SIGHT:] if line.style]:
+        sections = [Section(far_down, "Chosen"), Section(body, "All, best first")]
     legend = [(line.mark, f"{line.name}: {rounded(line.value)}") for line in lines]
+    legend += [("", UNNAMED)] if any(point.unnamed for point in points) else []
     if len(kinds := dict.fromkeys(point.kind for point in points)) > 1:
         legend += [(f"gb-dot gb-{kind}", _KINDS[kind]) for kind in kinds]
     return Table(
         measure,
         _headings(subject, measure, axis, points),
-        [Section(body)],
+        sections,
         legend=legend + _intervals(points),
     )
 
@@ -130,7 +136,13 @@ def references(part: Part, split: str) -> list[Reference]:
         tasks[key].has(split) and metric in tasks[key].split(split).floor
         for key, metric in part.metrics
     ):
-        lines.append(Reference(FLOOR, "Always the same answer", part.floor(split)))
+        lines.append(
+            Reference(
+                FLOOR,
+                "Always the commonest answer" if part.tasks[0].labels else "Always the same answer",
+                part.floor(split),
+            )
+        )
     if (human := human_score(part.benchmark, part.metrics)) is not None:
         lines.append(
             Reference(

@@ -104,7 +104,7 @@ class BoardResult(Result):
             return "No model has a score on every chosen task, so none is ranked."
         phrase = style.plain(board.average.phrase)
         score = f"{style.strong(rounded(first[0].score))} ({phrase})"
-        verb = "tie for first" if first[1:] else "leads"
+        verb = "tie for the top score" if first[1:] else "leads"
         sentence = (
             f"{some_names([row.entry.name for row in first], style)} {verb} on {board.split}, with "
             f"{score}."

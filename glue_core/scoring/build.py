@@ -226,7 +226,7 @@ def _why_not(task: Task, split: str, answers: Predictions) -> str:
             )
         return "The labels are hidden: this task is scored when the run is submitted."
     if not task.split(split).public:
-        return f"The {split} labels are private, so this task cannot be scored here."
+        return f"The {split} labels are private."
     return (
         "The labels are not on this machine. Get them on the Data page, or with `glueboard data "
         "fetch` or `glueboard data import PATH`."

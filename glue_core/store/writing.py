@@ -125,8 +125,9 @@ def restore(benchmark: Benchmark, deleted: trash.Deleted) -> Run:
     with _changing(benchmark) as base:
         if not deleted.folder.is_dir():
             raise InputError(f"'{deleted.info.name}' is no longer among the deleted runs.")
-        try:
-            check_name(deleted.info)
+        namesake = catalogue(benchmark).runs.get(deleted.info.name)
+        try:  # a user's run may hide a built-in one
+            check_name(deleted.info, replace=bool(namesake and namesake.built_in))
         except NameInUseError as error:
             raise NameInUseError(
                 f"'{deleted.info.name}' cannot be restored, because its name or its group's is now "

@@ -45,19 +45,20 @@ def choose(
     default: str,
     first: tuple[str, str, Maker] | None = None,
 ) -> Average:
-    """Draw the controls. `first` is the name, the label and the maker of one more preset."""
+    """Draw the controls. `first` is one more preset: its name, its tasks in words, its maker."""
     known = makers(benchmark)
-    labels = {name: f"{name}: {counted(len(make().parts), 'task')}" for name, make in known.items()}
+    labels = {name: _label(name, make()) for name, make in known.items()}
     if first:
-        known, labels = {first[0]: first[2], **known}, {first[0]: first[1], **labels}
+        known, labels = (
+            {first[0]: first[2], **known},
+            {first[0]: "Every task that both have", **labels},
+        )
     about = "  \n".join(markdown(f"{p.name}: {p.description}") for p in presets(benchmark).values())
     name = controls.select(
         view, "preset", "Average", known, default, labels=labels, clears=_CHOICES, help=about
     )
     make = controls.found(known, name, "average")
-    every = (
-        labels[name] if first and name == first[0] else f"All {counted(len(make().parts), 'task')}"
-    )
+    every = first[1] if first and name == first[0] else f"All {counted(len(make().parts), 'task')}"
     controls.several(view, "tasks", "Tasks", _units(benchmark), placeholder=every)
     plain = make(_tasks(view, benchmark))
     in_average = {part.unit for part in plain.parts}
@@ -98,10 +99,10 @@ def changes(view: AverageView, average: Average) -> None:
         show.links(chips, style="gb-chips")
 
 
-def board_for(entry: Entry, board: str, preset: str | None = None) -> LeaderboardView:
+def board_for(entry: Entry, board: str) -> LeaderboardView:
     """The board on which an entry is ranked on all that it has. `board` is the board's name."""
     benchmark = entry.benchmark
-    held, preset = metrics_held(benchmark, entry), preset or fitting_preset(benchmark, entry)
+    held, preset = metrics_held(benchmark, entry), fitting_preset(benchmark, entry)
     view = LeaderboardView(
         benchmark=boards.benchmark_name(),
         board=board,
@@ -116,6 +117,14 @@ def board_for(entry: Entry, board: str, preset: str | None = None) -> Leaderboar
         if held[part.unit] != part.metrics and held[part.unit] in names:
             view.metric[part.unit] = names[held[part.unit]]
     return view
+
+
+def _label(name: str, average: Average) -> str:
+    benchmark, units = average.benchmark, {part.unit for part in average.parts}
+    left_out = [benchmark.unit_name(unit) for unit in benchmark.scored if unit not in units]
+    return f"{name}: {counted(len(units), 'task')}" + (
+        f", no {left_out[0]}" if len(left_out) == 1 else ""
+    )
 
 
 def _panel(view: AverageView, plain: Average) -> None:

@@ -67,7 +67,13 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(key="hint"):  # a phone has no room for it
-            st.caption("Tick two models to compare them. Click a heading to sort.")
+            show.notes(
+                [
+                    "Tick two models to compare them. Darker is higher within a column, and bold "
+                    "is best.",
+                    standings.UNNAMED if any(any(row.unnamed) for row in rows) else "",
+                ]
+            )
         if view.own or len({row.entry.published for row in board.rows}) > 1:
             controls.toggle(view, "own", "Hide published models")
         if board.columns:

@@ -17,15 +17,16 @@ from pages.parts.views import LeaderboardView
 
 TOP = 8
 MOST_RANGES = 40
-_TOP_OR_TICKED = f"These are the top {TOP}. To choose others, tick them in the table."
+_TOP_OR_TICKED = f"These are the top {TOP}. To choose others, tick them in the Table tab."
 
 
 def uncertainty(view: LeaderboardView, board: Board) -> None:
     ranges, runs = ranks.rank_ranges(board), ranks.with_draws(board.ranked)
     st.markdown(
-        f"Of the {len(runs):,} runs, **{markdown(runs[0].entry.name)}** comes first in "
-        f"**{ranges[runs[0].entry.name].first:.1%}** of bootstrap resamples of the {board.split} "
-        "set.",
+        f"Of the {len(runs):,} ranked runs, **{markdown(runs[0].entry.name)}** comes first in "
+        f"**{ranges[runs[0].entry.name].first:.1%}** of bootstrap resamples. Each resample draws "
+        "the "
+        f"{board.split} examples again at random.",
         help=(
             "The examples are resampled 2,000 times, and the runs are ranked on each resample. A "
             "group also varies over its seeds. Published models have no predictions, so they are "
@@ -36,6 +37,8 @@ def uncertainty(view: LeaderboardView, board: Board) -> None:
     show.table(
         _rank_ranges(board, [row for n, row in enumerate(runs) if n < MOST_RANGES or row in chosen])
     )
+    if any(row.entry.is_group for row in runs):
+        st.caption("A group with few seeds is less sure, so even a low one is now and then first.")
     if len(runs) > MOST_RANGES:
         st.caption(f"These are the top {MOST_RANGES}, and any that you ticked.")
     st.subheader("Who beats whom", anchor=False)
@@ -91,7 +94,14 @@ def stability(view: LeaderboardView, board: Board) -> None:
     chosen = [row for row in board_table.ticked(view, board) if row.rank]
     names = tuple(row.entry.name for row in (chosen or list(standings.places(board)))[:TOP])
     show.chart(trends.moves, board, names, alt="Ranks with each task left out", wide=True)
-    show.notes(["Scores that round alike share a rank.", "" if chosen else _TOP_OR_TICKED])
+    show.notes(
+        [
+            "Scores that round alike share a rank here, even where the official site splits them."
+            if standings.has_site_ranks(board)
+            else "",
+            "" if chosen else _TOP_OR_TICKED,
+        ]
+    )
     st.subheader("Do the tasks agree?", anchor=False)
     st.caption(
         f"Whether a model that does well on one task does well on another: Spearman correlation "
@@ -122,9 +132,10 @@ def size(view: LeaderboardView, board: Board) -> None:
     left_out = len(board.ranked) - len(known)
     show.notes(
         [
-            "The dashed line joins those models: it is the Pareto front." if front[1:] else "",
-            f"The chart leaves out {counted(left_out, 'ranked model')} for which this number is "
-            "not known."
+            "The dashed line is the best score so far, from left to right (the Pareto front)."
+            if front[1:]
+            else "",
+            f"The chart leaves out {counted(left_out, 'ranked model')} with no value for {key}."
             if left_out
             else "",
             "Some sources count embeddings as parameters, and some do not."
@@ -178,5 +189,6 @@ def what_helps(benchmark: Benchmark, board: str) -> None:
     st.caption(
         "Each point is the average over pairs of models that differ only by that change. "
         "Glueboard's models are far smaller than the paper's, and were trained on fewer examples. "
-        "On a small task, a gain of a few points could be chance."
+        "A BiLSTM is the recurrent network that the GLUE paper used as its baseline. On a small "
+        "task, a gain of a few points could be chance."
     )

@@ -10,7 +10,7 @@ from glue_core.analysis import breakdown, examples
 from glue_core.analysis.board import rank
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
-from glue_core.analysis.findings import between_models
+from glue_core.analysis.findings import HALVES, between_models
 from glue_core.analysis.inference import significant
 from glue_core.analysis.verdict import is_filled, verdict
 from glue_core.export import cards, html, plots
@@ -18,7 +18,7 @@ from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import DASH, counted, listed, markdown, p_value, rounded, span
-from pages.parts import address, boards, controls, corpus_gate, example_list, show
+from pages.parts import address, boards, controls, corpus_gate, example_list, frame, show
 from pages.parts.views import CompareView
 
 SIDES = {
@@ -28,6 +28,10 @@ SIDES = {
     "both": "Both right",
 }
 MOST_SLICES = 10
+_CORRECTED = (
+    "Testing many rows makes a fluke likelier, so the p-values are corrected for that. A gap can "
+    "therefore be chance even where its interval misses zero."
+)
 
 
 def swap() -> None:
@@ -89,12 +93,14 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
     counted_rows = any(g.agreement for g in compared)
     show.notes(
         [
+            *(
+                f"{listed(t.name for t in p.tasks)} count as one task."
+                for p in comparison.average.parts
+                if p.tasks[1:]
+            ),
             "The last columns count examples. Click a count to read them." if counted_rows else "",
             *(breakdown.what_counts_as_right(task) for task in answered.values() if counted_rows),
-            "A gap is significant if its p-value is under 0.05. The p-values allow for testing "
-            "many tasks at once, and the intervals do not."
-            if tests
-            else "",
+            "A gap is significant if its p-value is under 0.05. " + _CORRECTED if tests else "",
         ],
         help=f"Tests: {tests}. p-values are corrected for the number of tasks (Holm)."
         if tests
@@ -130,14 +136,15 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
         )
 
     def size(gap: Gap) -> str:
-        return counted(gap.n, "example") + ("*" if gap.rough else "") if gap.n else ""
+        return counted(gap.n, "example") + (" (few)" if gap.rough else "") if gap.n else ""
 
     show.table(_gaps("Category", compared, to_examples, size))
     show.notes(
         [
-            f"* This interval is {ROUGH}, so it may be too narrow."
+            f"An interval that is {ROUGH} may be too narrow."
             if any(g.rough for g in compared)
             else "",
+            _CORRECTED if any(g.p is not None for g in compared) else "",
             "Click a category to read the examples that only one model gets right."
             if task in comparison.answered
             else "",
@@ -151,12 +158,8 @@ def by_slice(comparison: Comparison) -> None:
     confirmed = [piece for piece in found if significant(piece.p_adjusted)]
     largest = f" These are the {MOST_SLICES} largest." if len(confirmed) > MOST_SLICES else ""
     st.markdown(
-        f"On **{counted(len(confirmed), 'kind')} of example**, the gap between A and B is not what "
-        f"it is on the rest of the task.{largest}",
-        help=(
-            "Words, lengths and other features are searched on half of the examples. "
-            f"The {len(found)} best candidates are then tested on the other half."
-        ),
+        f"On **{counted(len(confirmed), 'kind')} of example**, the gap between A and B is "
+        f"unusually large or small.{largest}",
     )
     shown = []
     for piece in confirmed[:MOST_SLICES]:
@@ -168,7 +171,8 @@ def by_slice(comparison: Comparison) -> None:
         shown.append((finding, example, link, f"Read these {counted(piece.n, 'example')}"))
     if shown:
         st.html(cards.findings(shown, of_pair=True))
-    show.notes(breakdown.what_counts_as_right(task) for task in {p.task for p in confirmed})
+        tasks = dict.fromkeys(piece.task for piece in confirmed[:MOST_SLICES])
+        show.notes([HALVES, cards.MARKED, *map(breakdown.what_counts_as_right, tasks)])
     corpus_gate.has_labels(comparison.answered[0], a.split, "search its examples")
 
 
@@ -207,8 +211,15 @@ def _gaps(
     sides = list(SIDES) if any(g.agreement for g in gaps) else []
     lines = []
     for g in gaps:
+        about = frame.benchmark().category(g.name)
         cells = [
-            Cell(g.name, link(g), note(g)),
+            Cell(
+                g.name,
+                link(g),
+                note(g),
+                hint=about.description,
+                style="gb-inner" if about.parent else "",
+            ),
             Cell(rounded(g.a)),
             Cell(rounded(g.b)),
             Cell(
@@ -238,7 +249,7 @@ def _gaps(
     ]
     meanings = {"gb-a": "A is significantly better", "gb-b": "B is significantly better"}
     meanings |= {"gb-unsure": "Could be chance", "gb-published": "Cannot be tested"}
-    meanings |= {"gb-none": "No win: always the same answer"}
+    meanings |= {"gb-none": "Higher, but by always giving the same answer"}
     legend = [
         (f"gb-dot {mark}", words) for mark, words in meanings.items() if mark in marks.values()
     ]

@@ -93,7 +93,16 @@ def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> No
         ]
     )
     # Nothing follows the table, so that the page cannot scroll its headings out of sight.
-    show.table(grids.heatmap(grid, title, reach, lambda name: _to_model(named[name]), to_cell))
+    show.table(
+        grids.heatmap(
+            grid,
+            title,
+            reach,
+            lambda name: frame.benchmark().category(name).description,
+            lambda name: _to_model(named[name]),
+            to_cell,
+        )
+    )
 
 
 def failures(
@@ -142,7 +151,7 @@ def failures(
             show.notes(
                 [
                     f"The answers of {entry.name} in this category. Click a number to read those "
-                    "examples."
+                    "examples. Darker is a larger share of its row."
                 ]
             )
         _every_model(view, task, compared)
@@ -170,15 +179,15 @@ def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
                 ),
             ]
         )
-        for entry, own in found.items()
+        for entry, own in sorted(found.items(), key=lambda item: -item[1]["both_right"])
     ]
     headings = [Heading("Model")]
     for title, note in (
-        ("Right in both orders", "higher is better"),
-        ("Ignores the order", "lower is better"),
+        ("Right in both orders", "% of all pairs; higher is better"),
+        ("Ignores the order", "% of pairs where it matters; lower is better"),
     ):
         headings += [
-            Heading("Pairs"),
+            Heading("Share"),
             Heading(title, note, style="gb-plot gb-half", ticks=axis.ticks()),
         ]
     show.table(Table("Pairs in both orders", headings, [Section(lines)]))

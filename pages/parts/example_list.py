@@ -70,7 +70,7 @@ def listing(
     firsts = cards.one_a_pair(task, rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         of = f" out of {among:,}" if among > len(rows) else ""
-        pairs = f", shown in {counted(len(firsts), 'pair')}" if task.paired else ""
+        pairs = f", on {counted(len(firsts), 'card')}" if task.paired else ""
         st.markdown(f"**{counted(len(rows), 'example')}**{of}{pairs}", width="stretch")
         page = controls.pager(view, firsts.tolist(), PAGE)
         st.download_button(
@@ -82,20 +82,15 @@ def listing(
             icon=":material/download:",
             on_click="ignore",
         )
-    st.html(cards.cards(task, split, np.array(page), entries))
-    both_ways = (
-        "Each pair of sentences is also asked in the other order, so a card has two examples."
-    )
     show.notes(
         [
             breakdown.what_counts_as_right(task) if entries else "",
-            both_ways if task.paired else "",
-            "Marked words are those that differ between the two texts."
-            if len(task.inputs) == 2
-            else "",
-            task.disclosure,
+            "A card has both orders of its two sentences." if task.paired else "",
+            cards.MARKED if len(task.inputs) == 2 else "",
         ]
     )
+    st.html(cards.cards(task, split, np.array(page), entries))
+    show.notes([task.disclosure])
 
 
 def _csv(task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry]) -> bytes:
@@ -131,7 +126,7 @@ def _chips(view: ListView, own_category: bool) -> None:
         "domain": view.domain,
         "confusion": view.confusion and f"True label → answer: {view.confusion}",
         "word": view.word and f"With “{view.word}”",
-        "half": view.half and "The half of the examples that findings are tested on",
+        "half": view.half and "Only the half of the examples on which the finding was checked",
     }
     chips = {f"{text} ✕": view.link_to([field]) for field, text in words.items() if text}
     for name in view.features:

@@ -35,7 +35,7 @@ _CONTROLS = {
 _COMMANDS = {
     "data fetch": "Download the data, on the Data page",
     "data import": "Offline? Upload it, on the Data page",
-    "data export": "Inputs, at the foot of the Submit page",
+    "data export": "Texts to predict, at the foot of the Submit page",
 }
 
 

@@ -22,6 +22,7 @@ def heatmap(
     grid: pd.DataFrame,
     measure: str,
     reach: float,
+    describe: Callable[[str], str],
     to_model: Callable[[str], Link],
     to_cell: Callable[[str, str], Link],
 ) -> Table:
@@ -50,10 +51,15 @@ def heatmap(
     for category, cells in rows.items():
         about = next(iter(cells.values()))
         name = f"{about['heading']}: {category}" if about["level"] == "domain" else category
-        size = f"{about['n']:,.0f} examples. {about['mix']}" if about["mix"] else ""
+        size = f" {about['n']:,.0f} examples: {about['mix']}." if about["mix"] else ""
         style = {"fine": "gb-inner", "domain": ""}.get(about["level"], "gb-strong")
         lines.append(
-            Line([Cell(name, hint=size, style=style), *(cell(cells.get(m)) for m in models)])
+            Line(
+                [
+                    Cell(name, hint=(describe(category) + size).strip(), style=style),
+                    *(cell(cells.get(m)) for m in models),
+                ]
+            )
         )
     legend = f"{measure}, from {low:g} to {high:g}"
     return Table(
@@ -133,4 +139,4 @@ def _colour(scale: tuple[str, ...], place: float) -> tuple[str, bool]:
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
     mixed = np.array([np.interp(place, np.linspace(0, 1, len(scale)), own) for own in stops.T])
     luminance = (mixed / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
-    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.2)
+    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.18)

@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, examples
-from glue_core.analysis.board import Point
+from glue_core.analysis.average import average_of, fitting_preset, presets
+from glue_core.analysis.board import Point, rank
 from glue_core.analysis.features import Slice, features
-from glue_core.analysis.findings import Finding, Profile, of_slice, profile
+from glue_core.analysis.findings import HALVES, Finding, Profile, of_slice, profile
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
@@ -20,8 +21,23 @@ from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import Entry
 from glue_core.store.metadata import written
 from glue_core.text import counted, interval_clause, listed, markdown, rounded, span
-from pages.parts import boards, controls, corpus_gate, example_list, show, task_views
+from pages.parts import boards, controls, corpus_gate, example_list, frame, show, task_views
 from pages.parts.views import ModelView
+
+
+def other_average(entry: Entry) -> None:
+    """Say so if its board opens on another average, and so shows another number."""
+    benchmark = entry.benchmark
+    key = fitting_preset(benchmark, *frame.visitor().entries(benchmark, entry.split))
+    (row,) = rank((entry,), average_of(benchmark, key), entry.split).rows
+    if row.score is not None and not row.average.official:
+        name = presets(benchmark)[key].name
+        show.notes(
+            [
+                f"The leaderboard opens on the {name} {row.average.phrase}, where it has "
+                f"{rounded(row.score)}."
+            ]
+        )
 
 
 def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
@@ -105,15 +121,15 @@ def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
 def _calibration(bins: pd.DataFrame, error: float) -> None:
     axis, lines = plots.Axis.over([0, 100]), []
     for sure, right, n in bins[["confidence", "accuracy", "n"]].itertuples(index=False):
-        stated = plots.Reference(plots.PLAIN_LINE, "", sure)
+        stated = plots.Reference(plots.FLOOR, "", sure)
         name = Cell(f"About {sure:.0f}% sure", note=counted(n, "example"))
         lines.append(Line([name, Cell(f"{right:.0f}%"), axis.cell(right, None, "", [stated])]))
     headings = [
-        Heading("When it is"),
-        Heading("It is right"),
+        Heading("Its confidence"),
+        Heading("Its accuracy"),
         Heading("", style="gb-plot", ticks=axis.ticks()),
     ]
-    legend = [("gb-dot", "How often it is right"), (plots.PLAIN_LINE, "How sure it is")]
+    legend = [("gb-dot", "Accuracy"), (plots.FLOOR, "Confidence")]
     show.table(Table("Calibration", headings, [Section(lines)], legend=legend), "calibration")
     st.caption(breakdown.miscalibration(error))
 
@@ -165,12 +181,9 @@ def slices(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
             else (
                 "No kind of example is significantly harder or easier for it than the rest of "
                 f"{task.name}."
-            )
-        ],
-        help=(
-            "Words, lengths and other features are searched on half of the examples. The best "
-            "candidates are then tested on the other half."
-        ),
+            ),
+            HALVES if confirmed else "",
+        ]
     )
 
 
@@ -182,7 +195,8 @@ def _own_slice(view: ModelView, entry: Entry, task: Task, wanted: examples.Filte
                 st.metric(
                     markdown(f"{title} {counted(int(part['n']), 'example')}: {task.measure}"),
                     rounded(part["score"]),
-                    f"{rounded(part['right'])}% right (95% CI {span((part['low'], part['high']))})",
+                    f"Right: {rounded(part['right'])}% (95% CI "
+                    f"{span((part['low'], part['high']))})",
                     "off",
                     delta_arrow="off",
                     border=True,
@@ -249,4 +263,6 @@ def _findings(entry: Entry, found: Iterable[Finding]) -> None:
         shown.append((finding, example, link, words))
     if shown:
         st.html(cards.findings(shown))
-        show.notes(breakdown.what_counts_as_right(task) for task in {one[0].task for one in shown})
+        tasks = dict.fromkeys(finding.task for finding, *_ in shown)
+        marked = cards.MARKED if any(len(task.inputs) == 2 for task in tasks) else ""
+        show.notes([marked, *map(breakdown.what_counts_as_right, tasks)])

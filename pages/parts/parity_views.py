@@ -9,7 +9,7 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.export import cards, plots
 from glue_core.export.html import Link
 from glue_core.store import with_seeds
-from glue_core.text import counted, markdown, rounded
+from glue_core.text import markdown, rounded
 from pages.parts import boards, controls, corpus_gate, example_list, frame, show
 from pages.parts.views import DiagnosticsView
 
@@ -39,6 +39,7 @@ def draw(view: DiagnosticsView, task: Task) -> None:
     with left:
         if not corpus_gate.has_labels(task, entry.split):
             return
+        pairs = task.split(entry.split).rows // 2
         broken = examples.broken_pairs(entry, task)
         with st.container(horizontal=True, vertical_alignment="center"):
             who = (
@@ -47,7 +48,8 @@ def draw(view: DiagnosticsView, task: Task) -> None:
                 else f"**{markdown(name)}** gives"
             )
             st.markdown(
-                f"{who} different answers within **{counted(len(broken), 'pair')}**. Its "
+                f"{who} another answer when the pronoun changes, in "
+                f"**{len(broken):,} of the {pairs:,} pairs**. Its "
                 f"{task.metric_name(PARITY)} is {rounded(entry.on(task).metrics[PARITY])}.",
                 width="stretch",
             )

@@ -27,7 +27,7 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
         facts = {
             "Team": info.team,
             "Rank on the official site": cited.official_rank and str(cited.official_rank),
-            "Average in its source": cited.reported and rounded(cited.reported),
+            "Score in its source": cited.reported and rounded(cited.reported),
             "Parameters": info.parameters and metadata.shown(info.parameters),
         }
         show.facts({label: value or None for label, value in facts.items()})
@@ -71,7 +71,7 @@ def _scores(view: ModelView, entry: Entry) -> None:
             Cell(part.name, on_task.link(), "metric not named" if mark else part.measure),
             Cell(rounded(value) + mark, style="gb-strong"),
             Cell(rounded(human)),
-            axis.cell(value, None, "", lines[part]),
+            axis.cell(value, None, "gb-published", lines[part]),
         ]
         body.append(Line(cells))
     title = f"Score on {entry.split}"

@@ -75,7 +75,8 @@ def _files(dropped: Draft) -> None:
         "Add more files, or a fixed copy of one."
         if dropped.files
         else (
-            "Drop predictions here: one file, several, or a zip. Nothing is stored until you save."
+            "Drop predictions here: one file, several, or a zip. Nothing is stored until you "
+            "save, and nothing goes to the official site."
         ),
         accept_multiple_files=True,
         max_upload_size=intake.MAX_UPLOAD_BYTES // 2**20,
@@ -198,18 +199,20 @@ def _starters(view: SubmitView, benchmark: Benchmark) -> None:
         if split != "train"
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.select(view, "template", "No predictions yet? Files for", splits, width=220)
+        name = controls.select(
+            view, "template", "No predictions yet? Choose a task", splits, width=250
+        )
         task, split = controls.found(splits, name, "split")
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
         download(
-            "Inputs",
+            "Texts to predict",
             lambda: inputs.encode(inputs.inputs_table(task, split), "tsv"),
             f"{task.key}-{split}-inputs.tsv",
             disabled=not corpus.holding(task, split),
             help="The examples for your model to answer. They must be on this machine: see Data.",
         )
         download(
-            "Template",
+            "Blank answer file",
             partial(inputs.template, task, split),
             task.file,
             help="A file to put the answers in.",
@@ -220,7 +223,7 @@ def _starters(view: SubmitView, benchmark: Benchmark) -> None:
         )
         if own and (run := next(samples, None)):
             download(
-                "A sample to try",
+                "Sample predictions",
                 lambda: pack.server_file(own, run.predictions[own.key]),
                 own.file,
                 help=markdown(

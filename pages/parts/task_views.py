@@ -6,7 +6,6 @@ from glue_core import corpus
 from glue_core.analysis import breakdown
 from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
-from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import behaviour
 from glue_core.export import plots
@@ -77,7 +76,6 @@ def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split:
     )
     show.notes(
         [
-            UNNAMED if any(p.unnamed for p in points) else "",
             f"These are the best {MOST} of {len(every):,} models." if len(every) > MOST else "",
         ]
     )
@@ -100,7 +98,8 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
         )
         show.notes(
             [
-                "The number of examples with each true label and answer. Click one to read them.",
+                "The number of examples with each true label and answer. Click one to read them. "
+                "Darker is a larger share of its row.",
                 "The numbers are averages over its seeds." if entry.is_group else "",
                 "Only the most confused labels are shown."
                 if len(task.labels) > breakdown.MOST_CLASSES

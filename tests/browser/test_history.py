@@ -71,7 +71,7 @@ JOURNEY = [
     (lambda page: page.locator(".gb-matrix td a").nth(1), "unacceptable → acceptable"),
     (menu("Diagnostics"), "Click a cell"),
     (cell("t5-small", "Double negation"), "10 examples out of 28"),
-    (menu("Leaderboard"), "tie for first"),
+    (menu("Leaderboard"), "tie for the top score"),
     (link("ERNIE", ".gb-board"), "Its neighbours"),
     (link("Compare with StructBERT"), "ERNIE is ahead of StructBERT"),
     (link("ERNIE", ".gb-sides"), "Its neighbours"),

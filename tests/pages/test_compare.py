@@ -1,5 +1,5 @@
 from tests import generated
-from tests.pages.looking import address, board, button, cards, html, link, rows, words
+from tests.pages.looking import address, board, button, cards, control, html, link, rows, words
 from tests.pages.test_pages import every_tab
 
 DEV = ["cola", "mrpc", "stsb", "rte"]
@@ -16,7 +16,7 @@ def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
     generated.add_run(glue, "plain", DEV, 0.6)
     at = visit("compare", a="plain", b="*good*")
     assert at.subheader[0].value.startswith(r"\*good\* is ahead of plain by")
-    assert "The 4 tasks that both have" in at.selectbox[-1].options
+    assert control(at, "Tasks").placeholder == "The 4 tasks that both have"
     assert "On STS-B, an answer counts as right if it is within 1 of the true score" in words(at)
     every_tab(visit, "compare", a="plain", b="*good*")
     assert cards(visit("compare", a="plain", b="*good*", view="Examples"))

@@ -46,7 +46,10 @@ def test_axg_lists_the_pairs_that_break_parity(visit, real, superglue):
     frame = corpus.load(superglue.tasks["axg"], "dev").assign(said=said)
     broken = (frame.groupby("hypothesis")["said"].nunique() > 1).sum()
     at = visit("diagnostics?benchmark=SuperGLUE&set=AX-g")
-    assert f"**{broken} pairs**. Its gender parity is {100 - 100 * broken / 178:.1f}" in words(at)
+    assert (
+        f"**{broken} of the 178 pairs**. Its gender parity is {100 - 100 * broken / 178:.1f}"
+        in words(at)
+    )
     assert all("✓" in card and "✗" in card for card in cards(at))
 
 
@@ -66,7 +69,10 @@ def test_a_finding_leads_to_the_examples_that_it_counted(visit, real, model):
 def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, real, samples):
     glue_core.add(samples / "cbow-submission", "mine")
     at = visit("model?model=mine")
-    assert "It answers every task, but the test labels of 7 tasks are private" in words(at)
+    assert (
+        "It answers every task, but the test labels of CoLA, SST-2, QQP, MNLI, QNLI, RTE and WNLI "
+        "are private" in words(at)
+    )
     assert rows(html(at))[0][0] == "MRPC | F1 81.5, accuracy 73.4"
 
 
@@ -82,7 +88,7 @@ def test_a_slice_of_ones_own(visit, glue):
 def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
     at = visit("tasks?task=RTE")
     legend = [item.text.strip() for item in html(at).all("gb-legend")[0].all("li")]
-    assert legend[:2] == ["Always the same answer: 52.7", "Humans, on test: 93.6"]
+    assert legend[:2] == ["Always the commonest answer: 52.7", "Humans, on test: 93.6"]
     assert link(at, "BERT-Large").startswith("./model?")
     control(at, "Hide published models").set_value(True).run()
     assert "BERT-Large" not in words(at)

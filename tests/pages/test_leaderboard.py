@@ -22,7 +22,7 @@ def test_the_official_board_prints_what_the_site_prints(visit):
     assert [rank for rank in ranks if rank.isdigit()] == [str(n) for n in range(1, 88)]
     assert (table["MT-DNN"]["Rank"], table["MT-DNN"]["Model"]) == ("(33)", "MT-DNN from a paper")
     assert "95% CI" not in bert
-    assert "**Turing ULR v6** and **Vega v1** tie for first" in words(at)
+    assert "**Turing ULR v6** and **Vega v1** tie for the top score" in words(at)
     assert "Humans rank 23, at 87.1" in words(at)
     assert next(row["rank"] for row in glue_core.board("test") if row["name"] == BERT) == 49
 

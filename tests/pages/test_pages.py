@@ -75,7 +75,7 @@ def test_every_board_and_its_tabs(visit, name):
 def test_each_task_has_its_plot_and_a_runs_answers_without_a_corpus(visit, task):
     at = visit("tasks", task=task)
     assert len(html(at).all("table")) + len(at.get("vega_lite_chart")) == 2
-    (marked,) = html(at).all("table")[0].all("gb-chosen")
+    marked = html(at).all("table")[0].all("gb-chosen")[0]
     assert marked.all("a")[0].text == control(at, "Show the answers of").value
 
 

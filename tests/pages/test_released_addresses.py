@@ -47,7 +47,7 @@ ADDRESSES = {
     "&confusion=positif+→+négatif&text=mauvais&word=pas&with=no+number": ["pas mauvais du tout"],
     "/examples?from=Probe+suite&models=majority&outcome=All&category=Datives&page=1": ["Datives"],
     "/submit?view=Add+a+run&template=RTE+test": ["token"],
-    "/data?benchmark=Mini-FR": ["All the data that scoring needs"],
+    "/data?benchmark=Mini-FR": ["Ready to score"],
 }
 
 

@@ -71,7 +71,7 @@ def test_no_message_names_a_flag(visit, real, samples):
     for file in sorted((samples / "t5-small-dev").iterdir()):
         if not file.name.startswith("AX"):
             dropped(at, file.name, file.read_text())
-    assert "To get its inputs, use Inputs" in words(at)
+    assert "To get its inputs, use Texts to predict" in words(at)
     assert "--" not in words(dropped(at, "RTE.tsv", "index\tprediction\n1\tentailment\n2\tmaybe\n"))
     assert "problem" in words(at)
 

@@ -22,7 +22,7 @@ BARE = (
 CLICKS = {
     "Leaderboard": (
         "/",
-        "CoLA; Model; tab:Stability; tab:Over time; tab:Size; tab:Export; Dev; RTE; "
+        "CoLA; Model; tab:Without a task; tab:Over time; tab:Size; tab:Export; Dev; RTE; "
         "tab:Uncertainty; tab:What helps; Paper's baselines, test; Paper's baselines, dev",
     ),
     "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
@@ -50,7 +50,9 @@ CLICKS = {
     ),
     "Submit": (
         "/submit",
-        "; ".join(f"option:Files for:{task} test" for task in ("CoLA", "SST-2", "MRPC", "STS-B"))
+        "; ".join(
+            f"option:Choose a task:{task} test" for task in ("CoLA", "SST-2", "MRPC", "STS-B")
+        )
         + "; tab:Your runs; "
         + "; ".join(f"option:Run:generated {number}" for number in range(6)),
     ),
@@ -211,7 +213,7 @@ def _many(home, count):
         )
         opened = time.perf_counter() - began
         page.wait_for_timeout(1500)
-        views = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Stability", "Table")]
+        views = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Without a task", "Table")]
         return opened, statistics.mean(views), psutil.Process(server.pid).memory_info().rss
 
 

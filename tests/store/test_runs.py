@@ -188,3 +188,10 @@ def test_a_deleted_run_comes_back_whole_for_a_week(glue, monkeypatch):
     monkeypatch.setattr(trash, "DAYS", 0)
     store.remove(glue, "newer")
     assert not (trash.deleted(glue) or deleted.folder.exists())
+
+
+def test_a_deleted_run_that_hid_a_built_in_one_comes_back(glue):
+    store.save(store.RunInfo(name="tfidf"), generated.predictions(glue, ["probe"]), replace=True)
+    store.remove(glue, "tfidf", undoable=True)
+    store.restore(glue, *trash.deleted(glue))
+    assert list(own(glue)) == ["tfidf"]

@@ -154,11 +154,6 @@ function onPoint(event) {
 }
 
 function arrive({ place, top, toExamples, focus, across } = {}) {
-  for (const row of all(".gb-scroll tr.gb-chosen")) {
-    const box = row.closest(".gb-scroll");
-    const offset = row.getBoundingClientRect().top - box.getBoundingClientRect().top;
-    if (offset < 0 || offset > box.clientHeight / 2) box.scrollTop += offset - box.clientHeight / 4;
-  }
   if (top || toExamples) main().scrollTop = 0;
   if (place) scrollers().forEach((box, n) => place[n] && box.scrollTo(...place[n]));
   if (across && scrollers()[across[0]]) scrollers()[across[0]].scrollLeft = across[1];
