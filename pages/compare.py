@@ -37,8 +37,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Swap", icon=":material/swap_horiz:", on_click=compare_views.swap, help="Swap A and B"
     )
     controls.select(view, "b", ":blue[**■**] Model B", named, clears=of_one_pair)
-advice = "It may have been renamed or deleted, or be on another board. Choose another above."
-a, b = (controls.found(named, name, "model", advice) for name in (view.a, view.b))
+a, b = (boards.model(named, name) for name in (view.a, view.b))
 
 answer = st.container()
 both = len(analysis.shared_parts(a, b, between(a, b)))
@@ -47,6 +46,7 @@ label = (
     if both == len(benchmark.scored)
     else f"The {counted(both, 'task')} that both have"
 )
+label = label if both else "The diagnostic sets that both have"
 with st.container(horizontal=True, vertical_alignment="bottom"):
     average = averages.choose(view, benchmark, SHARED, (SHARED, label, partial(between, a, b)))
 averages.changes(view, average)

@@ -32,12 +32,13 @@ if not named and not view.model:
     boards.nothing_yet("This page explains one model, and this board has none yet.")
     raise frame.StopPage
 
-with st.container(horizontal=True, vertical_alignment="center"):
+top = st.container(horizontal=True, vertical_alignment="center")
+with top:
     name = controls.select(
         view, "model", "Model", named, clears=["task"], label_visibility="collapsed", width=360
     )
-    advice = "It may have been renamed or deleted, or be on another board. Choose another above."
-    entry = controls.found(named, name, "model", advice)
+entry = boards.model(named, name)
+with top:
     if not entry.published:
         st.download_button(
             "Report",
@@ -66,7 +67,8 @@ if entry.published:
 with st.container(gap="xxsmall"):
     st.markdown(standing(overall(entry), show.MARKDOWN))
     model_views.other_average(entry)
-    show.facts({key: metadata.shown(value) for key, value in entry.columns.items()})
+    kind = {} if entry.label == "Run" else {"Kind": entry.label}
+    show.facts(kind | {key: metadata.shown(value) for key, value in entry.columns.items()})
     show.notes(entry.notes)
 
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}

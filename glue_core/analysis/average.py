@@ -16,6 +16,7 @@ from glue_core.text import counted, items, listed
 TaskMetric = tuple[str, str]  # a task and one of its metrics
 Method = Literal["mean", "rank", "rescaled"]
 Summary = Literal["mean", "median"]
+MOST_WEIGHT = 1e300  # so that their sum is a number
 METHODS: dict[Method, str] = {
     "mean": "Mean score",
     "rank": "Mean rank",
@@ -215,8 +216,12 @@ def average_of(
         Part(benchmark, unit, (metrics or {}).get(unit, own), weighed.get(unit, 1.0))
         for unit, own in by_unit.items()
     )
-    if not all(0 <= part.weight < math.inf for part in parts) or not any(p.weight for p in parts):
-        raise InputError("Weights must be 0 or more, and at least one task's must be above 0.")
+    if not all(0 <= part.weight <= MOST_WEIGHT for part in parts) or not any(
+        p.weight for p in parts
+    ):
+        raise InputError(
+            "Weights must be 0 or more, not infinite, and at least one must be above 0."
+        )
     if idle := [unit for unit, weight in weighed.items() if weight and unit not in by_unit]:
         raise InputError(
             f"{listed(map(benchmark.unit_name, idle))} is not among the tasks of this average, so "

@@ -112,11 +112,14 @@ class BoardResult(Result):
         places = standings.places(board)
         if human := next((row for row in places if row.entry.info.human), None):
             return f"{sentence} Humans rank {places[human]}, at {rounded(human.score)}."
-        run = next((row for row in places if row.entry.kind == "run"), first[0])
-        if run in first:
+        runs = [row for row in places if row.entry.kind == "run"]
+        if not runs or runs[0] in first:
             return sentence
-        best = style.strong(run.entry.name)
-        return f"{sentence} The best run is {best}, at {rounded(run.score)}."
+        best = [row.entry.name for row in runs if rounded(row.score) == rounded(runs[0].score)]
+        which = "runs are" if best[1:] else "run is"
+        return (
+            f"{sentence} The best {which} {some_names(best, style)}, at {rounded(runs[0].score)}."
+        )
 
     def blocks(self) -> Iterator[Block]:
         board, rows = self.board, self.shown

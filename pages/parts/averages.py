@@ -63,7 +63,8 @@ def choose(
     plain = make(_tasks(view, benchmark))
     in_average = {part.unit for part in plain.parts}
     view.weight = {unit: text for unit, text in view.weight.items() if unit in in_average}
-    view.metric = {unit: text for unit, text in view.metric.items() if unit in in_average}
+    with_choice = {unit for unit in in_average if metric_choices(benchmark, unit)}
+    view.metric = {unit: text for unit, text in view.metric.items() if unit in with_choice}
     with st.popover(
         "Weights and metrics", icon=":material/tune:", key="weights", on_change="rerun"
     ) as panel:

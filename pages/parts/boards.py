@@ -1,6 +1,6 @@
 """The boards that a visitor sees, and the links that lead to their models and examples."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from glue_core import store
 from glue_core.analysis import examples
@@ -66,6 +66,17 @@ def own(entries: Iterable[Entry]) -> list[Entry]:
 
 def benchmark_name() -> str:
     return address.current(View).benchmark
+
+
+def model(named: Mapping[str, Entry], name: str) -> Entry:
+    """The model that the address names, or else a message on why it may be gone."""
+    visitor = frame.visitor()
+    advice = "It may have been renamed or deleted, or be on another board. Choose another above."
+    if visitor.hosted and not visitor.team:
+        advice += " If it is your team's private run, sign in."
+    if (cited := f"{name} (published)") in named:
+        show.info(f"“{name}” is a run. The published model of that name is “{cited}”.")
+    return controls.found(named, name, "model", advice)
 
 
 def to_model(entry: Entry, board: str = "") -> Link:

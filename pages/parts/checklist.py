@@ -6,8 +6,7 @@ from itertools import permutations
 
 import streamlit as st
 
-from glue_core import corpus
-from glue_core.benchmark import Benchmark, Task
+from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Reading, Submission
 from glue_core.notices import Notice
 from glue_core.questions.score import ScoreResult
@@ -35,7 +34,7 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
     if lacking := [
         t
         for key in (card.unscored if card else ())
-        if _can_be_had(t := benchmark.tasks[key], submission.split)
+        if corpus_gate.can_be_had(t := benchmark.tasks[key], submission.split)
     ]:
         corpus_gate.has_labels(lacking[0], submission.split, "score your predictions")
     if submission.skipped:
@@ -109,13 +108,13 @@ def _reading(
             )
         for warning in warnings:
             st.caption(frame.worded(warning))
-        if card and task and task.key in card.unscored and not _can_be_had(task, card.split):
+        if (
+            card
+            and task
+            and task.key in card.unscored
+            and not corpus_gate.can_be_had(task, card.split)
+        ):
             st.caption(markdown(card.unscored[reading.task or ""]))
-
-
-def _can_be_had(task: Task, split: str) -> bool:
-    """Whether the labels can be downloaded, which the page then offers."""
-    return task.split(split).public and not corpus.is_hidden(task, split)
 
 
 def _corrections(benchmark: Benchmark, reading: Reading) -> None:

@@ -69,11 +69,18 @@ def switch(
     return found(options, chosen, label.lower())
 
 
-def tabs(view: View, draw: Mapping[str, Callable[[], object]], labels: Labels = AS_NAMED) -> None:
+def tabs(
+    view: View,
+    draw: Mapping[str, Callable[[], object]],
+    labels: Labels = AS_NAMED,
+    clears: Iterable[str] = (),
+) -> None:
     """Only the open tab is computed. A tab that these models lack gives way to the first."""
     asked = _settled(view, "view", draw, None)
     chosen = asked if asked in draw else next(iter(draw))
-    items = [(labels.get(name, name), view.link_to(view=name), name == chosen) for name in draw]
+    items = [
+        (labels.get(name, name), view.link_to(clears, view=name), name == chosen) for name in draw
+    ]
     _choices("Tabs", items, tabs=True)
     if chosen != asked:
         message = f"There is no tab “{labels.get(asked, asked)}” for this choice."
@@ -183,11 +190,17 @@ def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -
     value's `label` is, because a menu goes on showing the old one.
     """
     versions: dict[str, int] = st.session_state.setdefault("_versions", {})
-    name = f"{address.current(View).PATH}-{key}-{label}"
+    page = type(address.current(View))
+    name = f"{page.PATH}-{key}-{label}"
     if st.session_state.get(f"{name}-{versions.get(name)}", _ABSENT) != value:
         versions[name] = versions.get(name, 0) + 1
     own = f"{name}-{versions[name]}"
-    return {"key": own, "on_change": lambda: changed(st.session_state[own])}
+
+    def on_change() -> None:
+        if type(address.current(View)) is page:  # else the user has gone on to another page
+            changed(st.session_state[own])
+
+    return {"key": own, "on_change": on_change}
 
 
 _ABSENT = object()
@@ -196,13 +209,7 @@ _ABSENT = object()
 def _changing(
     field: str, clears: Iterable[str] = (), convert: Callable[[Any], Any] = lambda value: value
 ) -> Callable[[Any], None]:
-    kind = type(address.current(View))
-
-    def changed(value: Any) -> None:
-        if type(address.current(View)) is kind:  # else the user has gone on to another page
-            address.change(clears, **{field: convert(value)})
-
-    return changed
+    return lambda value: address.change(clears, **{field: convert(value)})
 
 
 def _settled(view: View, field: str, names: Iterable[str], default: str | None) -> str:

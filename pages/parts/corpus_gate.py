@@ -10,13 +10,18 @@ from glue_core.text import counted, listed, markdown
 from pages.parts import frame, show
 
 
+def can_be_had(task: Task, split: str) -> bool:
+    """Whether the labels are public, so that a page can offer to download them."""
+    return task.split(split).public and not corpus.is_hidden(task, split)
+
+
 def has_labels(task: Task, split: str, purpose: str = "read its examples") -> bool:
     """If the labels are not here, say why, and offer what can be done about it."""
     if corpus.gold(task, split):
         return True
     name = markdown(task.name)
     with st.container(border=True):
-        if corpus.is_hidden(task, split) or not task.split(split).public:
+        if not can_be_had(task, split):
             st.markdown(f":material/lock: The {split} labels of {name} are private.")
             return False
         st.markdown(

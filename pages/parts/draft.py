@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Any
 
 import streamlit as st
@@ -28,16 +29,19 @@ class Draft:
     _saving: threading.Lock = field(default_factory=threading.Lock)
 
     def add(self, files: list[Upload]) -> None:
-        """A file takes the place of an earlier one of its name, and of that one's fixes."""
-        for name in {file.name for file in files}:
-            self.remove(name)
-        self.files += files
+        """Tools give one name to the files of several tasks, so a second one gets a folder."""
+        for file in files:
+            if not any(file.name == one.name and file.data == one.data for one in self.files):
+                taken = {one.name for one in self.files}
+                names = chain([file.name], (f"{n}/{file.name}" for n in count(2)))
+                self.files.append(replace(file, name=next(n for n in names if n not in taken)))
+        self.changes += 1
 
     def remove(self, name: str) -> None:
         self.files = [file for file in self.files if file.name != name]
         self.changes += 1
         for hints in self._hints.values():
-            for file in [file for file in hints if name in (file, file.partition("/")[0])]:
+            for file in [file for file in hints if f"{file}/".startswith(f"{name}/")]:
                 del hints[file]
 
     def hints(self, benchmark: Benchmark) -> dict[str, Hints]:

@@ -47,9 +47,13 @@ def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     if any(map(entry.scored, entry.benchmark.tasks)):
         show.table(plots.task_scores(entry, to_task))
     filled = listed(task.name for task in tasks.values() if is_placeholder(entry, task))
+    waiting = None  # a task whose labels can be downloaded
     reasons: dict[str, list[str]] = {}
     for key, why in entry.unscored.items():
-        reasons.setdefault(why, []).append(entry.benchmark.tasks[key].name)
+        task = entry.benchmark.tasks[key]
+        if corpus_gate.can_be_had(task, entry.split):
+            why, waiting = "The data is not on this machine yet.", task
+        reasons.setdefault(why, []).append(task.name)
     show.notes(
         [
             filled
@@ -63,6 +67,8 @@ def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
             else "It has no findings or examples, which need predictions on public labels.",
         ]
     )
+    if waiting:
+        corpus_gate.has_labels(waiting, entry.split, "score this run")
     if tasks:
         _highlights(entry, tasks)
 

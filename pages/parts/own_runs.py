@@ -9,6 +9,7 @@ from functools import partial
 import streamlit as st
 
 from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError, NameInUseError
 from glue_core.export import pack
 from glue_core.export.html import Cell, Heading, Line, Section, Table
 from glue_core.store import Run, trash
@@ -94,7 +95,10 @@ def _edit(view: SubmitView, benchmark: Benchmark, run: Run) -> None:
         run_forms.server_zip(benchmark, dict(run.predictions))
     if changed:
         changes = run_forms.parsed(fields, without=run.info.metadata)
-        view.run = visitor.change(benchmark, run.name, **changes).name
+        try:
+            view.run = visitor.change(benchmark, run.name, **changes).name
+        except NameInUseError as error:  # its fixes are for saving new files
+            raise InputError(error.notice.message) from error
         frame.announce(f"Saved '{view.run}'.")
     elif deleted:
         st.session_state["_deleted"] = run.name
@@ -108,5 +112,8 @@ def _restore(benchmark: Benchmark, deleted: trash.Deleted, words: str, label: st
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(words.format(markdown(deleted.info.name)), width="content")
         if st.button(label, f"restore-{deleted.folder.name}", icon=":material/undo:"):
-            frame.announce(f"Restored '{frame.visitor().restore(benchmark, deleted).name}'.")
+            try:
+                frame.announce(f"Restored '{frame.visitor().restore(benchmark, deleted).name}'.")
+            except InputError as error:
+                frame.announce(error)
             st.rerun()

@@ -1,7 +1,7 @@
 """What both tabs of Submit need: a run's details, its place on the board, and the server's zip."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -16,11 +16,15 @@ from pages.parts import averages, boards, frame
 from pages.parts.views import ModelView, View
 
 
-def fields(info: RunInfo, key: str) -> dict[str, Any]:
-    """Inside a form. `key` ties the widgets to one run, or to one set of files."""
+def fields(info: RunInfo, key: str, persist: Literal["session"] | None = None) -> dict[str, Any]:
+    """`key` ties the widgets to one run, or one set of files. `persist` keeps what was typed."""
+
+    def kept(name: str) -> dict[str, Any]:
+        return {"key": f"{name}-{key}", "persist_state": persist}
+
     left, right = st.columns(2)
     name = left.text_input(
-        "Name", info.name, placeholder="As the board should show it", key=f"name-{key}"
+        "Name", info.name, placeholder="As the board should show it", **kept("name")
     )
     group = right.text_input(
         "Seed group",
@@ -29,9 +33,9 @@ def fields(info: RunInfo, key: str) -> dict[str, Any]:
         help=(
             "Give runs that differ only by random seed the same group. The board shows their mean."
         ),
-        key=f"group-{key}",
+        **kept("group"),
     )
-    link = left.text_input("Link", info.link, placeholder="https://…", key=f"link-{key}")
+    link = left.text_input("Link", info.link, placeholder="https://…", **kept("link"))
     given: dict[str, Any] = {"name": name, "group": group.strip() or None, "link": link.strip()}
     given["parameters"] = right.number_input(
         "Parameters",
@@ -39,10 +43,10 @@ def fields(info: RunInfo, key: str) -> dict[str, Any]:
         value=info.parameters,
         step=1_000_000,
         placeholder="Optional",
-        key=f"parameters-{key}",
+        **kept("parameters"),
     )
     given["description"] = st.text_input(
-        "Description", info.description, placeholder="Optional", key=f"description-{key}"
+        "Description", info.description, placeholder="Optional", **kept("description")
     )
     given["metadata"] = st.text_area(
         "Metadata",
@@ -50,11 +54,11 @@ def fields(info: RunInfo, key: str) -> dict[str, Any]:
         height=68,
         placeholder="Optional, one on each line: latency_ms=12.5",
         help="Text or numbers of your own. They can be columns of a board, or a chart's axis.",
-        key=f"metadata-{key}",
+        **kept("metadata"),
     )
     if frame.visitor().hosted:
         publish = st.checkbox(
-            "Publish: everyone can see its scores", not info.private, key=f"publish-{key}"
+            "Publish: everyone can see its scores", not info.private, **kept("publish")
         )
         given["private"] = not publish
     return given

@@ -72,7 +72,7 @@ def _files(dropped: Draft) -> None:
     """The uploader hands its files to the draft, and is then made anew."""
     key = f"_dropped-{dropped.id}-{dropped.changes}"
     st.file_uploader(
-        "Add more files, or a fixed copy of one."
+        "Add more files. To take one out, click its name below."
         if dropped.files
         else (
             "Drop predictions here: one file, several, or a zip. Nothing is stored until you "
@@ -87,7 +87,7 @@ def _files(dropped: Draft) -> None:
     )
     if dropped.files:
         with st.container(horizontal=True, gap="xsmall"):
-            for name in dict.fromkeys(file.name for file in dropped.files):
+            for name in [file.name for file in dropped.files]:
                 remove = partial(dropped.remove, name)
                 st.button(
                     markdown(name),
@@ -144,22 +144,48 @@ def _save(
 ) -> None:
     visitor, way, target = frame.visitor(), NEW, None
     if mine:
-        way = st.radio("Save as", [NEW, INTO, REPLACE], horizontal=True, key=f"_way-{dropped.id}")
+        way = st.radio(
+            "Save as",
+            [NEW, INTO, REPLACE],
+            horizontal=True,
+            key=f"_way-{dropped.id}",
+            persist_state="session",
+        )
+    given = [benchmark.tasks[key] for key in (*submission.predictions, *submission.reported)]
+    if way == INTO and not all(task.diagnostic for task in given):
+        mine = {name: run for name, run in mine.items() if run.info.split == submission.split}
+        show.notes(
+            [
+                f"These are {submission.split} results, so they can only join a {submission.split} "
+                "run."
+            ]
+        )
     if way != NEW:
-        name = st.selectbox("Which run?", mine, None, key=f"_target-{dropped.id}", width=420)
-        if name is None:
+        name = st.selectbox(
+            "Which run?",
+            mine,
+            None,
+            key=f"_target-{dropped.id}",
+            persist_state="session",
+            width=420,
+        )
+        if name not in mine:
             return
         target = mine[name]
-    given = [benchmark.tasks[key] for key in (*submission.predictions, *submission.reported)]
-    with st.form(f"save-{dropped.id}", border=False):
+    # Not a form: what is typed into one is lost when the user visits another tab.
+    with st.container():
         if target is None:
             wish = PurePosixPath(dropped.files[0].name).stem if len(dropped.files) == 1 else ""
-            fields = run_forms.fields(RunInfo.model_construct(name=wish, private=True), dropped.id)
+            fields = run_forms.fields(
+                RunInfo.model_construct(name=wish, private=True), dropped.id, "session"
+            )
             label = "Submit" if visitor.team else "Save"
         else:
             label = _explain(target, given, way)
         label += f" ({quota.left(visitor.team)} left today)" if visitor.team else ""
-        if not st.form_submit_button(markdown(label), type="primary", icon=":material/save:"):
+        if not st.button(
+            markdown(label), f"_save-{dropped.id}", type="primary", icon=":material/save:"
+        ):
             return
     try:
         if target is None:

@@ -191,3 +191,15 @@ def test_names_stay_in_sight_and_so_do_the_failures(browser, site, width, height
     assert page.locator("td.gb-plot").first.bounding_box()["width"] > 120
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     page.close()
+
+
+def test_an_open_panel_stays_behind_when_the_menu_is_used(page, site):
+    for name, words in (("Compare", "is ahead of"), ("Tasks", "is best on CoLA")):
+        page.goto(site + BOARD)
+        drawn(page)
+        page.get_by_role("button", name="Weights and metrics").click()
+        expect(page.get_by_label("RTE weight")).to_have_value("2")
+        menu(name)(page).click()
+        expect(page.get_by_text(words)).to_be_visible()
+        assert "weight" not in view(page)[0]
+        expect(page.get_by_test_id("stException")).to_have_count(0)

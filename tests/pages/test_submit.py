@@ -150,3 +150,21 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
         assert "cannot be tested" in words(drawn[2])
         assert corpus.gold(glue.tasks["rte"], "test") is None
     assert seen[0] == seen[1]
+
+
+def test_two_files_of_one_name_both_stay(visit, glue, values):
+    generated.install(glue, ["cola"])
+    other = generated.tsv(glue.tasks["cola"], generated.predictions(glue, ["cola"])["cola"].values)
+    at = dropped(visit("submit"), "predictions.tsv", generated.tsv(glue.tasks["rte"], values))
+    assert "2 tasks scored" in words(dropped(at, "predictions.tsv", other))
+    assert "1 task scored" in words(button(at, "2/predictions.tsv").click().run())
+
+
+def test_a_self_reported_run_is_marked_on_its_page(visit):
+    saved(dropped(visit("submit"), "rte_eval_results.json", '{"eval_accuracy": 0.66}'), "mine")
+    assert "Kind: Self-reported" in words(visit("model?model=mine"))
+
+
+def test_a_run_with_a_published_models_name_is_told_apart(visit, glue):
+    generated.add_run(glue, "BERT-Large", ["probe"])
+    assert "“BERT-Large (published)”" in visit("model?model=BERT-Large").info[0].value

@@ -17,6 +17,7 @@ const places = new Map(); // how far each entry was scrolled
 const all = (selector) => [...document.querySelectorAll(selector)];
 const main = () => document.querySelector("[data-testid='stMain']");
 const scrollers = () => [main(), ...all(".gb-scroll")].filter(Boolean);
+const identity = (link) => `${link.dataset.changes.split(" ").at(-1)} ${link.textContent}`;
 const newId = () => Math.random().toString(36).slice(2);
 
 let entry = history.state?.entry ?? newId(); // the history entry on show
@@ -111,13 +112,14 @@ function onClick(event) {
     // Streamlit closes its menus on a click of its own, which it now never sees.
     const drawer = link.closest("[data-testid='stSidebar']");
     drawer?.querySelector("[data-testid='stSidebarCollapseButton'] button")?.click();
-    link.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+    const escape = new KeyboardEvent("keydown", { key: "Escape", bubbles: true });
+    if (link.role === "menuitem") link.dispatchEvent(escape);
     open(menuAddress(link));
   } else if (changes) {
     // The link is about to be drawn anew. A heading keeps the focus, and its table stays scrolled.
     const table = link.closest("thead")?.closest(".gb-scroll");
     const across = table && [scrollers().indexOf(table), table.scrollLeft];
-    const focus = [link.dataset.changes, link.textContent];
+    const focus = identity(link);
     open(withKeys(changes, new URL(link.href).searchParams), { changes, toExamples, focus, across });
   } else {
     open(resolved(link.href), { toExamples });
@@ -161,9 +163,14 @@ function arrive({ place, top, toExamples, focus, across } = {}) {
   const below = card && card.getBoundingClientRect().top;
   if (below > innerHeight - 200) main().scrollTop += below - innerHeight / 3;
   if (focus && document.activeElement === document.body) {
-    const same = (link) => link.dataset.changes === focus[0] && link.textContent === focus[1];
-    all("a[data-changes]").find(same)?.focus({ preventScroll: true });
+    all("a[data-changes]").find((link) => identity(link) === focus)?.focus({ preventScroll: true });
   }
+}
+
+// A table that is new on the page is drawn a moment after the run has ended.
+function whenTablesAreDrawn(then, frames = 120) {
+  const drawn = all("[class*='st-key-_table-']").every((box) => box.querySelector(".gb-scroll"));
+  requestAnimationFrame(() => (drawn || !frames ? then() : whenTablesAreDrawn(then, frames - 1)));
 }
 
 addEventListener("popstate", onTravel);
@@ -186,13 +193,16 @@ export default function ({ data, parentElement }) {
     visit = data.visit;
   }
   if (data.visit !== visit) return; // the answer to an earlier navigation
+  if (waiting && !waiting.again && resolved(data.href).pathname !== location.pathname) {
+    return ask({ ...waiting, again: true }); // a control on the old page crossed with the link
+  }
   const next = data.next && data.next.id !== before.next?.id && resolved(data.next.href);
   if (next && next.pathname !== location.pathname) return open(next);
   if (next) push(next);
   history.replaceState({ entry }, "", resolved(data.href));
   const how = waiting ?? {};
   waiting = null;
-  requestAnimationFrame(() => {
+  whenTablesAreDrawn(() => {
     showTicks();
     arrive(how);
     if (!waiting) document.documentElement.dataset.view = "drawn"; // tests wait for this
