@@ -109,7 +109,7 @@ def sizes(board: Board, key: str) -> Chart:
         x=alt.X(
             "size:Q",
             title=f"{name} (log scale)" if log else name,
-            scale=alt.Scale(type="log" if log else "linear", zero=False, padding=110, nice=False),
+            scale=alt.Scale(type="log" if log else "linear", zero=False, padding=150, nice=False),
             axis=alt.Axis(format="~s" if high >= 1e4 else ",.6~g", labelExpr=billions, tickCount=5),
         ),
         y=alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=20)),
@@ -127,7 +127,7 @@ def sizes(board: Board, key: str) -> Chart:
     )
     # Of many points, the front's are named, each above and to the left, where no point can be.
     named = base if len(frame) <= MOST_NAMED else base.transform_filter("datum.front")
-    names = named.mark_text(dx=-6, dy=-9, align="right", color=style.NEUTRAL, limit=150)
+    names = named.mark_text(dx=-6, dy=-9, align="right", color=style.NEUTRAL)
     layers = [front, points, names.encode(text=alt.Text("model:N"))]
     return alt.layer(*layers).properties(height=400)
 

@@ -55,7 +55,7 @@ def leaderboard(
         hint = f"{part.name}: {part.measure} on {board.split}"
         hint += "" if counts else ". It is a diagnostic set, which does not count toward the score."
         note = part.short + (f" ×{part.weight:g}" if weighted and counts else "")
-        note = note if counts else "not averaged"
+        note = note if counts else f"{note}, not averaged"
         return heading(part.name, part.name, note, hint, "gb-apart" if part is apart else "")
 
     def line(row: Row) -> Line:

@@ -35,8 +35,18 @@ class ExportTable:
     def textual(self) -> list[bool]:
         return [any(row[i].is_text for row in self.rows) for i in range(len(self.header))]
 
+    def without_empty_columns(self) -> "ExportTable":
+        """For readers. The CSV keeps them, for programs."""
+        places = range(len(self.header))
+        kept = [i for i in places if any(row[i].shown != text.DASH for row in self.rows)] or places
+        header, keys = ([names[i] for i in kept] for names in (self.header, self.keys))
+        return ExportTable(
+            header, [[row[i] for i in kept] for row in self.rows], self.caption, keys
+        )
+
 
 def as_markdown(table: ExportTable) -> str:
+    table = table.without_empty_columns()
     rule = [":--" if left else "--:" for left in table.textual]
     body = [[_shown(cell, text.markdown, "**{}**") for cell in row] for row in table.rows]
     lines = [[text.markdown(name) for name in table.header], rule, *body]
@@ -53,6 +63,7 @@ def as_latex(table: ExportTable) -> str:
         stacked = r"\\".join(map(text.latex, lines))
         return rf"\shortstack[{'l' if left else 'r'}]{{{stacked}}}" if len(lines) > 1 else stacked
 
+    table = table.without_empty_columns()
     header = [heading(*pair) for pair in zip(table.header, table.textual, strict=True)]
     body = [
         [_shown(cell, text.latex, r"\textbf{{{}}}", "$-$") for cell in row] for row in table.rows
@@ -124,5 +135,5 @@ def _csv(rows: Sequence[Sequence[object]]) -> str:
 def _shown(cell: Cell, escape: Callable[[str], str], bold: str, minus: str = "-") -> str:
     shown = escape(f"{cell.shown}†" if cell.marked else cell.shown)
     if not cell.is_text:
-        shown = re.sub(r"(?<!e)-", minus, shown)
+        shown = re.sub(r"(?<![e-])-(?!-)", minus, shown)
     return bold.format(shown) if cell.bold else shown

@@ -69,8 +69,8 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         with st.container(key="hint"):  # a phone has no room for it
             show.notes(
                 [
-                    "Tick two models to compare them. Darker is higher within a column, and bold "
-                    "is best.",
+                    "Tick two models to compare them. Stronger colour is higher within a column, "
+                    "and bold is best.",
                     standings.UNNAMED if any(any(row.unnamed) for row in rows) else "",
                 ]
             )

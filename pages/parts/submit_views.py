@@ -184,7 +184,10 @@ def _save(
             label = _explain(target, given, way)
         label += f" ({quota.left(visitor.team)} left today)" if visitor.team else ""
         if not st.button(
-            markdown(label), f"_save-{dropped.id}", type="primary", icon=":material/save:"
+            markdown(label),
+            f"_save-{dropped.id}-{way}-{target and target.name}",
+            type="primary",
+            icon=":material/save:",
         ):
             return
     try:

@@ -94,3 +94,10 @@ def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tm
     with patch.object(corpus, "ensure_labels", wraps=corpus.ensure_labels) as ensure:
         cli("report", "mine", "--task=rte", "--resamples=200", "-o", tmp_path / "report.html")
     assert {task.key for call in ensure.call_args_list for task in call.args[0]} == {"rte", "wnli"}
+
+
+def test_latex_has_a_dash_for_a_gap_and_no_empty_column(cli):
+    only = ("--only", "XLNet (ensemble)", "--only", "ERNIE")
+    text = cli("board", "--split", "test", *only, "--format", "latex").out
+    assert "-- & XLNet (ensemble) & published & -- &" in text
+    assert "Params" not in text
