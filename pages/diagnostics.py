@@ -22,7 +22,7 @@ if not sets:
         "This page needs examples that are sorted into categories, and this benchmark has none."
     )
     raise frame.StopPage
-if cited := frame.visitor().entries(benchmark, "paper-test"):
+if cited := frame.entries("paper-test"):
     sets["The paper's table"] = (benchmark.tagged[0], cited)
 readable = (
     name for name, (task, _) in sets.items() if task.has("dev") and corpus.holding(task, "dev")

@@ -167,11 +167,10 @@ def history(benchmark: Benchmark) -> None:
 
 
 def what_helps(benchmark: Benchmark, board: str) -> None:
-    visitor = frame.visitor()
     cited = board if board.startswith("paper") else "paper-dev"
     sides = {
-        f"The paper's models, on {cited.removeprefix('paper-')}": visitor.entries(benchmark, cited),
-        "Glueboard's small BiLSTMs, on dev": visitor.entries(benchmark, "dev"),
+        f"The paper's models, on {cited.removeprefix('paper-')}": frame.entries(cited),
+        "Glueboard's small BiLSTMs, on dev": frame.entries("dev"),
     }
     sides = {
         title: entries for title, entries in sides.items() if len(gains.gains(benchmark, entries))

@@ -30,10 +30,10 @@ def by_name(benchmark: Benchmark) -> dict[str, str]:
 
 def likely_board(prefer: str, names: Iterable[str] = ()) -> str:
     """The one with the most of these models; else the preferred one, unless that is empty."""
-    benchmark, visitor = frame.benchmark(), frame.visitor()
+    benchmark = frame.benchmark()
 
     def merit(key: str) -> tuple[int, bool, bool]:
-        known = with_seeds(visitor.entries(benchmark, key))
+        known = with_seeds(frame.entries(key))
         return sum(name in known for name in names), bool(known), key == prefer
 
     return board_name(benchmark, max(store.board_keys(benchmark), key=merit))
@@ -46,13 +46,12 @@ def choose(
     benchmark = frame.benchmark()
     default = None if getattr(view, "board", "") else likely_board(prefer, names)
     key = controls.switch(view, "board", "Board", by_name(benchmark), default, clears=clears)
-    return key, frame.visitor().entries(benchmark, key)
+    return key, frame.entries(key)
 
 
 def runs() -> tuple[Entry, ...]:
     """The runs and groups of both splits: the most complete first, and then the best."""
-    benchmark, visitor = frame.benchmark(), frame.visitor()
-    return runs_best_first(visitor.entries(benchmark, "dev"), visitor.entries(benchmark, "test"))
+    return runs_best_first(frame.entries("dev"), frame.entries("test"))
 
 
 def own(entries: Iterable[Entry]) -> list[Entry]:

@@ -15,6 +15,7 @@ from glue_core.export import html
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import Visitor, is_hosted, is_loopback
 from glue_core.notices import Notice, Options, as_command
+from glue_core.store import Entry
 from glue_core.text import counted, listed, markdown
 from pages.parts import address, controls, views
 
@@ -52,6 +53,7 @@ def show(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
     st.html(_style())
+    st.session_state["_entries"] = {}
     history = st.container(key="history")
     view = address.read(views.BY_PATH[page.url_path])
     try:
@@ -93,6 +95,14 @@ def visitor() -> Visitor:
     token = st.session_state.get("_token")
     hosted = afar or is_hosted(st.get_option("server.address"))
     return Visitor(hosted, teams.team_of(token) if token else None)
+
+
+def entries(board: str) -> tuple[Entry, ...]:
+    """A board's rows, as this visitor may see them. The store is listed once for each click."""
+    known: dict[str, tuple[Entry, ...]] = st.session_state["_entries"]
+    if board not in known:
+        known[board] = visitor().entries(benchmark(), board)
+    return known[board]
 
 
 def as_controls(options: Options) -> str | None:

@@ -28,7 +28,7 @@ from pages.parts.views import ModelView
 def other_average(entry: Entry) -> None:
     """Say so if its board opens on another average, and so shows another number."""
     benchmark = entry.benchmark
-    key = fitting_preset(benchmark, *frame.visitor().entries(benchmark, entry.split))
+    key = fitting_preset(benchmark, *frame.entries(entry.split))
     (row,) = rank((entry,), average_of(benchmark, key), entry.split).rows
     if row.score is not None and not row.average.official:
         name = presets(benchmark)[key].name

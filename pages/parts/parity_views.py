@@ -60,7 +60,7 @@ def draw(view: DiagnosticsView, task: Task) -> None:
 
 def _every_model(view: DiagnosticsView, task: Task) -> None:
     benchmark = frame.benchmark()
-    cited = (entry for entry in frame.visitor().entries(benchmark, "test") if entry.published)
+    cited = (entry for entry in frame.entries("test") if entry.published)
     entries = {entry.name: entry for entry in (*cited, *boards.runs())}
     part = Part(benchmark, task.unit, ((task.key, PARITY),))
     others = [metric for metric in task.metrics if metric != PARITY]

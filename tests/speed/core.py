@@ -13,7 +13,7 @@ import pandas as pd
 
 from glue_core import corpus, intake, store, submissions
 from glue_core.analysis.average import average_of
-from glue_core.analysis.compare import compare
+from glue_core.analysis.compare import _exact, compare
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring import score_run
 from tests.speed import peers
@@ -75,7 +75,12 @@ def intervals(_shared, _home):
 def comparison(_shared, _home):
     runs = [store.find_run(GLUE, name) for name in ("tfidf", "t5-small")]
     a, b = (store.entry_of(run.name, [run]) for run in runs)
-    ours = timed(lambda: compare.__wrapped__(a, b, average_of(GLUE), peers.DRAWS), 9)
+
+    def uncached():
+        _exact.cache_clear()
+        compare.__wrapped__(a, b, average_of(GLUE), peers.DRAWS)
+
+    ours = timed(uncached, 9)
     usual = timed(lambda: _each_task(peers.usual_comparison, *runs))
     faster(
         "Paired comparison, intervals and p", ours, "the same with `permutation_test`", usual, 100

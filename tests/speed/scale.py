@@ -84,7 +84,12 @@ def many_rows(_shared, home):
     at_most("`add` on 40,000 rows with 20 tags, whole process", tagged, "no tags", plain, 4)
     at_most("The same on 400,000 rows", large, "40,000 rows", tagged, 12)
     line("Its peak memory", f"{peak:,.0f} MB", "1 GB", peak < 1024)
-    line("Its progress", "shown" if "resampling" in said else "none", "shown", "resampling" in said)
+    line(
+        "Its progress",
+        "shown" if "bootstrapping" in said else "none",
+        "shown",
+        "bootstrapping" in said,
+    )
 
 
 WORKS = (many_classes, many_rows)
