@@ -197,8 +197,12 @@ def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -
     own = f"{name}-{versions[name]}"
 
     def on_change() -> None:
-        if type(address.current(View)) is page:  # else the user has gone on to another page
-            changed(st.session_state[own])
+        # Streamlit also calls this for an untouched widget that it had forgotten, when a click
+        # comes from a page that has since been redrawn or left.
+        nonlocal value
+        if st.session_state[own] != value and type(address.current(View)) is page:
+            value = st.session_state[own]
+            changed(value)
 
     return {"key": own, "on_change": on_change}
 

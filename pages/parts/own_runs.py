@@ -4,6 +4,7 @@ Nothing is chosen unless the address names it, and every widget's key holds its 
 can reach another run than the one that it was meant for.
 """
 
+import threading
 from functools import partial
 
 import streamlit as st
@@ -21,6 +22,12 @@ LISTED = 50
 
 
 def manage(view: SubmitView, benchmark: Benchmark) -> None:
+    # A second click starts a second run of the page, which must see what the first one did.
+    with st.session_state.setdefault("_managing", threading.Lock()):
+        _manage(view, benchmark)
+
+
+def _manage(view: SubmitView, benchmark: Benchmark) -> None:
     visitor = frame.visitor()
     runs = [run for run in visitor.runs(benchmark) if visitor.owns(run)]
     runs.sort(key=lambda run: run.file.created if run.file else "", reverse=True)

@@ -11,7 +11,7 @@ from tests import generated
 from tests.servers import drawn, serving
 
 # Two clicks that the browser does not take for a double click, so both reach the server.
-TWICE = "button => { button.click(); setTimeout(() => button.click(), 40); }"
+TWICE = "(button, gap) => { button.click(); setTimeout(() => button.click(), gap ?? 40); }"
 
 
 @pytest.fixture
@@ -100,9 +100,10 @@ def test_an_edit_or_a_delete_stays_with_its_run_and_can_be_undone(page, glue, ho
         page.get_by_role("textbox", name="Name").fill("omega")
         page.get_by_role("button", name="Save changes").evaluate(TWICE)
         expect(page).to_have_url(re.compile("run=omega"))
-        for twice in (lambda button: button.dblclick(), lambda button: button.evaluate(TWICE)):
+        for gap in (None, 20, 60, 120):  # in milliseconds
             drawn(page)
-            twice(page.get_by_role("button", name="Delete"))
+            delete = page.get_by_role("button", name="Delete")
+            delete.evaluate(TWICE, gap) if gap else delete.dblclick()
             expect(page.get_by_text("Deleted omega")).to_be_visible()
             drawn(page)
             assert set(own(glue)) == {"alpha", "gamma"}
