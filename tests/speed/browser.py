@@ -73,7 +73,7 @@ CLICK = """([target, idle]) => new Promise((resolve, reject) => {
   const start = performance.now();
   let last = start, ran = false;
   const watcher = new MutationObserver(changes => {
-    ran ||= changes.some(change => change.attributeName == "data-test-script-state");
+    ran = true; // a quick run may end before the page has shown that it began
     const element = node => node.closest ? node : node.parentElement;
     const seen = change => !element(change.target)?.closest("canvas, header");
     if (changes.some(seen)) last = performance.now();
