@@ -197,6 +197,7 @@ def diagnose(
     *,
     failures: str | None = None,
     task: str | None = None,
+    tags: str | None = None,
     split: SplitName | None = None,
     labels: Labels = None,
     column: str | None = None,
@@ -205,14 +206,15 @@ def diagnose(
     seed: int = SEED,
     benchmark: str = "glue",
 ) -> Document:
-    """A model's score on each diagnostic category, as `glueboard diagnose` prints it in JSON.
+    """A model's score in each category, as `glueboard diagnose` prints it in JSON.
 
     `a` is the name of a run or a group, or anything that `score` takes. To list the examples that
-    the model gets wrong, set `failures` to a category or to `"All"`.
+    the model gets wrong, set `failures` to a category or to `"All"`. The categories are AX's,
+    unless `task` names another task that has some, or `tags` names categories that you added.
     """
     hints = Hints(task, split, _flat(labels), column, keep_invalid)
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
-    return Document(diagnoses.diagnose(a, query, failures))
+    return Document(diagnoses.diagnose(a, query, failures, tags))
 
 
 def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """One model's checked answers to one task."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -56,3 +56,12 @@ def digest(predictions: Mapping[str, Predictions]) -> str:
         if answers.rows is not None:
             hashed.update(answers.rows.astype("<i8").tobytes())
     return hashed.hexdigest()[:16]
+
+
+def folded(answers: Predictions, classes: Sequence[int]) -> Predictions:
+    """With each class turned into the one that it counts as. Their probabilities are added."""
+    values = np.array([*classes, INVALID], np.int16)[answers.values]
+    if answers.probabilities is None:
+        return replace(answers, values=values)
+    summed = answers.probabilities @ np.eye(max(classes) + 1, dtype=np.float32)[list(classes)]
+    return replace(answers, values=values, probabilities=summed)

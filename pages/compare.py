@@ -9,7 +9,9 @@ from glue_core import store
 from glue_core.analysis import compare as analysis
 from glue_core.analysis.average import average_of, between, with_diagnostics
 from glue_core.analysis.board import rank
+from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.diagnostics import diagnosable
+from glue_core.analysis.strength import rival, strongest_first
 from glue_core.questions.compare import CompareResult
 from glue_core.store import with_seeds
 from glue_core.text import counted
@@ -19,7 +21,7 @@ from pages.parts.views import CompareView
 SHARED = "Shared"  # the preset of every task that both models have
 
 benchmark, view = frame.benchmark(), address.current(CompareView)
-of_one_pair = (*view.FILTERS, "task", "set")
+of_one_pair = (*view.FILTERS, "task", "set", "detail", "open")
 key, entries = boards.choose(view, "dev", [view.a, view.b], ["a", "b", "view", *of_one_pair])
 if len(with_seeds(entries)) < 2 and not (view.a or view.b):
     boards.nothing_yet("A comparison needs two models on one board.")
@@ -28,9 +30,17 @@ if len(with_seeds(entries)) < 2 and not (view.a or view.b):
 rows = rank(entries, average_of(benchmark), store.BOARDS[key]).rows
 ranked = [row.entry for row in sorted(rows, key=lambda row: row.entry.published)]
 named = with_seeds(ranked)
-free = (name for name in (*(e.name for e in ranked), *named) if name not in (view.a, view.b))
-view.b = view.b or next(free, view.a)
-view.a = view.a or next(free, view.b)
+preferred = list(dict.fromkeys([*strongest_first(entries), *ranked]))
+
+
+def opponent(name: str) -> str:
+    """A strong model that has a task in common with the named one, or failing that, any other."""
+    found = rival(named[name], preferred) if name in named else preferred[0] if preferred else None
+    return found.name if found else next((other for other in named if other != name), name)
+
+
+view.b = view.b or opponent(view.a)
+view.a = view.a or opponent(view.b)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.select(view, "a", ":orange[**■**] Model A", named, clears=of_one_pair)
     st.button(
@@ -56,7 +66,9 @@ with answer:
     compare_views.answer(view, comparison)
 
 tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(view, comparison)}
-if any(len(diagnosable([a, b], task)) == 2 for task in benchmark.tagged):
+if set(answered_by(a)) & set(answered_by(b)) or any(
+    len(diagnosable([a, b], task)) == 2 for task in benchmark.tagged
+):
     # Categories count toward no average, so they are the same whichever is chosen.
     tabs["Categories"] = lambda: compare_views.by_category(
         view, analysis.compare(a, b, with_diagnostics(between(a, b)))

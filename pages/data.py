@@ -3,21 +3,30 @@
 import streamlit as st
 
 from glue_core import corpus
-from glue_core.corpus.status import SPLITS, needed, status_of
+from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
+from glue_core.corpus.tags import absent
 from glue_core.export.html import text_table
-from glue_core.text import DASH
+from glue_core.text import DASH, listed
 from pages.parts import corpus_gate, frame, show
 
 benchmark = frame.benchmark()
 wanted = [
     (task, split) for task, split in needed(benchmark.tasks.values()) if not task.in_repository
 ]
+extras = [
+    task.name for task, split in wanted if not task.in_zip and not corpus.holding(task, split)
+]
+extras += [f"the categories of {task.name}" for task, split in wanted if absent(task, split)]
+wanted = [(task, split) for task, split in wanted if task.in_zip]
 here = sum(corpus.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
     st.markdown(
         ":material/check_circle: **Ready to score: every public dev and test label is on this "
         "machine.**"
     )
+    if extras:
+        show.notes([f"Not here yet: {listed(extras)}. Scoring does not need them."])
+        corpus_gate.offer("data")
 else:
     st.markdown(f"**This machine has {here} of the {len(wanted)} splits that have public labels.**")
     st.caption(
@@ -28,10 +37,18 @@ else:
     corpus_gate.offer("data")
 
 held = [
-    [task.name, *(status_of(task, s).words if s in task.splits else DASH for s in SPLITS)]
+    [
+        task.name,
+        *(status_of(task, s).words if s in task.splits else DASH for s in SPLITS),
+        categories_of(task) or DASH,
+    ]
     for task in benchmark.tasks.values()
 ]
-show.table(text_table("The data on this machine", ["Task", *map(str.capitalize, SPLITS)], held))
+show.table(
+    text_table(
+        "The data on this machine", ["Task", *map(str.capitalize, SPLITS), "Categories"], held
+    )
+)
 st.caption(
     "You need training data only to train Glueboard's own baselines, which download it. Every "
     "file is checked against the official size and labels."
@@ -44,6 +61,12 @@ if credited := [
 ]:
     st.subheader("Credit and terms", anchor=False)
     terms = [(benchmark.unit_name(t.unit), t.credit or DASH, t.terms or DASH) for t in credited]
+    terms += dict.fromkeys(
+        (f"{benchmark.unit_name(task.unit)}: {one.name}", one.credit, one.terms)
+        for task in benchmark.tagged
+        for one in task.tag_sets.values()
+        if one.credit
+    )
     show.table(
         text_table("Credit and terms", ["Dataset", "By", "Terms"], terms, (0, 1, 2)), "terms"
     )

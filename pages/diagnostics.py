@@ -1,42 +1,84 @@
 """Which kinds of example does each model get wrong?"""
 
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import fmean
 
 import streamlit as st
 
 from glue_core import corpus
 from glue_core.analysis import diagnostics
+from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.landscape import human_score
 from glue_core.store import with_seeds
 from glue_core.text import counted, markdown, rounded, some_names
-from pages.parts import address, boards, controls, diagnostic_views, frame, parity_views, show
+from pages.parts import (
+    address,
+    boards,
+    controls,
+    corpus_gate,
+    diagnostic_views,
+    frame,
+    own_tags,
+    parity_views,
+    show,
+)
 from pages.parts.views import DiagnosticsView
 
 SHOWN = 30
+PAPER = "The paper's table"
 
 benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
-sets = {task.name: (task, runs) for task in (*benchmark.tagged, *parity_views.sets(benchmark))}
-if not sets:
-    show.info(
-        "This page needs examples that are sorted into categories, and this benchmark has none."
-    )
-    raise frame.StopPage
+sets = {one.name: one for one in category_sets(benchmark)}
+sets |= {task.name: CategorySet(task) for task in parity_views.sets(benchmark)}
+summaries = {name: one.summary for name, one in sets.items()}
+summaries |= {task.name: parity_views.SUMMARY for task in parity_views.sets(benchmark)}
 if cited := frame.entries("paper-test"):
-    sets["The paper's table"] = (benchmark.tagged[0], cited)
-readable = (
-    name for name, (task, _) in sets.items() if task.has("dev") and corpus.holding(task, "dev")
-)
+    sets[PAPER], summaries[PAPER] = (
+        replace(next(iter(sets.values()))),
+        "AX, as published for the baselines",
+    )
+summaries[own_tags.NAME] = own_tags.SUMMARY
+asked_for = [
+    e for name, e in with_seeds(runs).items() if name in (view.model, *(view.models or ()))
+]
 
-top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-with top:
-    of_one_set = (*view.FILTERS, "models", "model", "beside", "show", "gap_to", "view", "outcome")
-    task, pool = controls.switch(view, "set", "Set", sets, next(readable, None), clears=of_one_set)
-if not task.tag_sets:
+
+def usual_set() -> str | None:
+    """One that the chosen run has answered, or else the user's newest; or one that can be read."""
+    wanted = [*sorted(asked_for, key=lambda e: e.name != view.model), *boards.own(runs)[:1]]
+    answered = (one.name for entry in wanted for one in answered_by(entry))
+    readable = (
+        n for n, one in sets.items() if one.task.has("dev") and corpus.holding(one.task, "dev")
+    )
+    return next(answered, None) or next(readable, None)
+
+
+def of_one_set(other: CategorySet | None) -> tuple[str, ...]:
+    """The chosen model stays, on a set that it has answered."""
+    stays = any(e.name == view.model and other in answered_by(e) for e in asked_for)
+    fields = ("models", "beside", "show", "gap_to", "view", "outcome", "detail", "open", "task")
+    return (*view.FILTERS, *fields, *(() if stays and other is not sets.get(PAPER) else ("model",)))
+
+
+options = {name: sets.get(name) for name in summaries}
+picked = controls.switch(
+    view, "set", "Set", options, usual_set(), notes=summaries, clears=of_one_set
+)
+if picked is None:
+    own_tags.draw(view)
+    raise frame.StopPage
+chosen, task = picked, picked.task
+if not chosen.key and not task.challenge:
     parity_views.draw(view, task)
     raise frame.StopPage
+own_tags.say_how_it_was_read()
 
-able = diagnostics.diagnosable(pool, task)
+pool = cited if view.set == PAPER else runs
+able = diagnostics.diagnosable(pool, task, chosen.key)
+waiting = [e for e in boards.own(pool) if chosen in answered_by(e) and not chosen.of(e)]
+if waiting and view.view != "Phenomenon":  # that tab has the same offer
+    corpus_gate.has_tags(task, waiting[0].split)
 if able and not task.diagnostic:  # dev and test have different examples
     asked = (
         e for name, e in with_seeds(able).items() if name in (view.model, *(view.models or ()))
@@ -53,6 +95,8 @@ if not view.models:
 if not able and not view.models:
     boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
     raise frame.StopPage
+top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+answer = top.container(gap=None)
 with top:
     diagnostic_views.choose_models(view, able, SHOWN)
 entries = tuple(
@@ -67,18 +111,18 @@ scores = {entry.name: fmean(entry.scores[task.key].values()) for entry in entrie
 highest = rounded(max(scores.values()))
 first = [name for name, score in scores.items() if rounded(score) == highest]
 human = human_score(benchmark, task.task_metrics)
-with st.container(gap=None):
+with answer:
     st.markdown(
         f"Of these {counted(len(entries), 'model')}, {some_names(first, show.MARKDOWN)} "
         f"{'do' if first[1:] else 'does'} best on "
         f"{markdown(task.name)}, with {markdown(task.measure)} **{highest}**."
         + (f" Humans score {human:.0f}." if human else "")
     )
-    show.notes([task.description, diagnostics.explanation(task)])
+    show.notes([chosen.declared.description or task.description, diagnostics.explanation(task)])
 
 tabs: dict[str, Callable[[], object]] = {
-    "Heatmap": lambda: diagnostic_views.heatmap(view, task, entries),
-    "Phenomenon": lambda: diagnostic_views.failures(view, task, entries, named),
+    "Heatmap": lambda: diagnostic_views.heatmap(view, chosen, entries),
+    "Phenomenon": lambda: diagnostic_views.failures(view, chosen, entries, named),
 }
 if task.paired and not entries[0].published:
     tabs["Pairs"] = lambda: diagnostic_views.pairs(task, entries)

@@ -15,17 +15,18 @@ from pages.parts import (
     boards,
     controls,
     frame,
+    model_categories,
     model_views,
     published_views,
     show,
 )
-from pages.parts.views import CompareView, ModelView
+from pages.parts.views import ModelView
 
 benchmark, view, runs = frame.benchmark(), address.current(ModelView), boards.runs()
 default = next(iter([*boards.own(runs), *runs]), None)
 if not (view.model or view.board) and default:
     view.model = default.name
-of_one_model = ("view", "task", "keyword", "shortest", "longest")
+of_one_model = ("view", "task", "set", "keyword", "shortest", "longest")
 key, entries = boards.choose(view, "dev", [view.model], clears=["model", *of_one_model])
 named = with_seeds([*(e for e in runs if e.split == key), *(e for e in entries if e.published)])
 if not named and not view.model:
@@ -35,7 +36,13 @@ if not named and not view.model:
 top = st.container(horizontal=True, vertical_alignment="center")
 with top:
     name = controls.select(
-        view, "model", "Model", named, clears=["task"], label_visibility="collapsed", width=360
+        view,
+        "model",
+        "Model",
+        named,
+        clears=["task", "set"],
+        label_visibility="collapsed",
+        width=360,
     )
 entry = boards.model(named, name)
 with top:
@@ -50,11 +57,10 @@ with top:
             help="All findings and charts, as one file that opens offline. It takes a few seconds.",
         )
     row = next(one for one in entries if entry in (one, *one.seeds))
-    compare = CompareView(benchmark=view.benchmark, board=view.board, a=entry.name)
     show.links(
         {
             "See it on the board": averages.board_for(row, view.board).link(),
-            "Compare it": compare.link(),
+            "Compare it": boards.to_compare(entry, view.board),
         },
         width="content",
     )
@@ -77,6 +83,7 @@ tabs: dict[str, Callable[[], object]] = {
 }
 if tasks:
     tabs["By task"] = lambda: model_views.by_task(view, entry, tasks)
+    tabs["By category"] = lambda: model_categories.draw(view, entry)
     tabs["Slices"] = lambda: model_views.slices(view, entry, tasks)
 tabs["About"] = lambda: model_views.about(entry)
 view.view = "Findings" if view.view == "Scores" else view.view  # release 1.0.0 had both

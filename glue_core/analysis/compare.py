@@ -120,11 +120,12 @@ def compare(
             f"'{a.name}' and '{b.name}' have no scored task and metric in common here. "
             "Choose other tasks, or add the missing tasks to one of them."
         )
-    # The project's own probe suite is no part of the benchmark, so it is corrected apart.
+    # The probe suite and challenge sets are no part of the benchmark, so they are corrected apart.
     tasks = average.benchmark.tasks
     together = [key for key in gaps if key not in tasks or tasks[key].in_zip]
-    adjusted = dict(zip(together, holm([gaps[key].p for key in together]), strict=True))
-    gaps = {key: replace(g, p_adjusted=adjusted.get(key, g.p)) for key, g in gaps.items()}
+    for family in (together, [key for key in gaps if key not in together]):
+        for key, p in zip(family, holm([gaps[key].p for key in family]), strict=True):
+            gaps[key] = replace(gaps[key], p_adjusted=p)
     shared = replace(average, parts=tuple(counted))
     # One unit has an average too, if it has several sections.
     several = sum(len(_pieces(a, b, part)) for part in counted) > 1

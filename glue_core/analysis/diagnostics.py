@@ -1,4 +1,4 @@
-"""Entries by category of a diagnostic set, from scorecards and shared draws alone."""
+"""Entries by category of a task, from scorecards and shared draws alone."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from glue_core.analysis.category_sets import CategorySet, category_sets
 from glue_core.analysis.inference import Sample, gap, interval_of
 from glue_core.benchmark import Task
 from glue_core.corpus import tags
@@ -41,20 +42,34 @@ COLUMNS = [
 ]
 
 
-def diagnosable(entries: Sequence[Entry], task: Task) -> list[Entry]:
+def diagnosable(entries: Sequence[Entry], task: Task, tag_set: str | None = None) -> list[Entry]:
     """The entries with scores for the categories of the whole task, best first."""
-    able = [
-        entry
-        for entry in entries
-        if task.key in entry.scores
-        and (entry.answered(task.key) or (entry.categories and task is entry.benchmark.tagged[0]))
-    ]
+
+    def has_categories(entry: Entry) -> bool:
+        if entry.published:
+            return (
+                bool(entry.categories)
+                and CategorySet(task, tag_set or next(iter(task.tag_sets), ""))
+                == category_sets(entry.benchmark)[0]
+            )
+        return entry.answered(task.key) if tag_set == "" else bool(layout(entry, task, tag_set))
+
+    able = [entry for entry in entries if task.key in entry.scores and has_categories(entry)]
     return sorted(able, key=lambda entry: -fmean(entry.scores[task.key].values()))
 
 
-def layout(entry: Entry, task: Task) -> dict[str, CategoryScore]:
-    """A run's categories. Their sizes and label mixes are the same for every whole run."""
+def layout(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, CategoryScore]:
+    """A run's categories, of one tag set or of all. Every whole run has the same layout."""
+    if tag_set is not None:
+        return CategorySet(task, tag_set).of(entry)
     return entry.on(task).categories if entry.answered(task.key) else {}
+
+
+def title(name: str, level: str, heading: str) -> str:
+    """A domain has no group above it, so its heading goes before its name."""
+    return (
+        f"{heading}: {name}" if level == "domain" and not name.startswith(f"{heading}: ") else name
+    )
 
 
 @lru_cache(maxsize=256)
@@ -101,10 +116,14 @@ def part_of(entry: Entry, task: Task, category: str = OVERALL) -> TaskScore | Ca
 
 @lru_cache(maxsize=32)
 def grid(
-    entries: tuple[Entry, ...], task: Task, view: View = "score", reference: Entry | None = None
+    entries: tuple[Entry, ...],
+    task: Task,
+    view: View = "score",
+    reference: Entry | None = None,
+    tag_set: str | None = None,
 ) -> pd.DataFrame:
     """A row for each entry and category. A gap is to `reference`, or else to the other entries."""
-    facts = _facts(entries, task)
+    facts = _facts(entries, task, tag_set)
     every = {entry: samples(entry, task) for entry in entries}
     records = []
     for name, about in facts.items():
@@ -151,15 +170,25 @@ def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
     }
 
 
-def by_category(entry: Entry, task: Task) -> dict[str, dict[str, Any]]:
+def by_category(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, dict[str, Any]]:
     """Each category's size, score, interval and accuracy, after those of the whole task."""
-    facts, found = _facts((entry,), task), {}
+    facts, found = _facts((entry,), task, tag_set), {}
     for name, own in samples(entry, task).items():
+        if name not in facts:
+            continue
         score, interval = _own(entry, task, name, own, "score")
         about = {key: value for key, value in facts[name].items() if key != "mix"}
         accuracy = _own(entry, task, name, own, "accuracy")[0]
         found[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
     return found
+
+
+def places(
+    entries: Sequence[Entry], task: Task, tag_set: str | None = None
+) -> dict[str, tuple[str, str]]:
+    """Each category's level and heading."""
+    facts = _facts(entries, task, tag_set)
+    return {name: (about["level"], about["heading"]) for name, about in facts.items()}
 
 
 def _own(
@@ -184,9 +213,9 @@ def _without(whole: Sample, own: Sample, count: int) -> Sample | None:
     return Sample(((whole.mean * count - own.mean) / (count - 1),), draws, own.lowest)
 
 
-def _facts(entries: Sequence[Entry], task: Task) -> dict[str, dict[str, Any]]:
+def _facts(entries: Sequence[Entry], task: Task, tag_set: str | None) -> dict[str, dict[str, Any]]:
     """Each category's place, size and label mix, in the order in which to show them."""
-    run = next((entry for entry in entries if layout(entry, task)), None)
+    run = next((entry for entry in entries if not entry.published), None)
     unsized = {"n": None, "families": None, "rough": False, "mix": ""}
     rows = run.on(task).n if run else task.split("test").rows
     mix = _mix(task, run.on(task).confusion) if run else ""
@@ -200,7 +229,7 @@ def _facts(entries: Sequence[Entry], task: Task) -> dict[str, dict[str, Any]]:
                 "level": level,
             }
         return facts
-    for name, scored in layout(run, task).items():
+    for name, scored in layout(run, task, tag_set).items():
         facts[name] = {
             "heading": scored.heading,
             "level": scored.level,

@@ -14,8 +14,8 @@ from glue_core.analysis.features import Mask, Slice, features
 from glue_core.analysis.guessing import is_collapsed
 from glue_core.analysis.slices import second_half
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold, tags
-from glue_core.errors import CorpusMissingError, InputError, unknown
+from glue_core.corpus import Gold
+from glue_core.errors import CorpusMissingError, InputError
 from glue_core.notices import fix
 from glue_core.predictions import INVALID, Floats, Predictions
 from glue_core.scoring.outcomes import is_right
@@ -49,6 +49,12 @@ def labels_of(task: Task, split: str) -> Gold:
         fix("To download them,", command="data fetch"),
         fix("Or, if you have a copy,", command="data import PATH"),
     )
+
+
+def is_here(task: Task, split: str, wanted: Filter) -> bool:
+    """Whether this machine has the labels, and the categories that the filter names."""
+    gold = corpus.gold(task, split)
+    return gold is not None and all(name in gold.categories for name in wanted.categories)
 
 
 def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) -> NDArray[Any]:
@@ -147,7 +153,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
     gold = labels_of(task, split)
     mask = np.ones(len(gold.labels), bool)
     for name in wanted.categories:
-        mask &= gold.mask(category_named(name, list(gold.categories)))
+        mask &= gold.mask(name)
     if wanted.slice != Slice() or wanted.text or wanted.length:
         described = features(task, split)
         mask &= described.mask(wanted.slice)
@@ -162,14 +168,6 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
         said = [spread_out(p, p.values == answer, len(mask), 0) for p in entry.predictions(task)]
         mask &= (gold.labels == label) & (np.mean(said, axis=0) >= 0.5)
     return mask
-
-
-def category_named(name: str, known: Sequence[str]) -> str:
-    """A category as the set spells it, whatever the letter case."""
-    for category in known:
-        if category.casefold() == name.strip().casefold():
-            return category
-    raise unknown("category", name, known)
 
 
 def table(
@@ -192,10 +190,15 @@ def table(
 
 
 def tags_of(task: Task, split: str, rows: NDArray[np.intp]) -> list[str]:
-    sets = tags.columns(task, split).values()
-    columns = [frame[name].iloc[rows].tolist() for frame in sets for name in frame]
-    cells = zip([""] * len(rows), *columns, strict=True)
-    return ["; ".join(filter(None, map(str.strip, ";".join(row).split(";")))) for row in cells]
+    """Each row's categories, without the groups that they are parts of."""
+    subsets = labels_of(task, split).take(rows).categories
+    groups = {(one.tag_set, one.heading) for one in subsets.values() if one.level == "fine"}
+    names: list[list[str]] = [[] for _ in rows]
+    for name, one in subsets.items():
+        if one.level != "coarse" or (one.tag_set, one.heading) not in groups:
+            for place in one.rows:
+                names[place].append(name)
+    return ["; ".join(own) for own in names]
 
 
 def written(task: Task, values: NDArray[Any]) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +10,18 @@ from numpy.typing import NDArray
 from glue_core import corpus
 from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.average import Part
+from glue_core.analysis.category_gaps import CategoryGap, against_itself, against_peers
 from glue_core.analysis.contrast import SliceGap, slice_gaps
 from glue_core.analysis.features import features
 from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder
-from glue_core.analysis.inference import Sample, benjamini_hochberg, gap, significant
+from glue_core.analysis.inference import benjamini_hochberg, significant
 from glue_core.benchmark import Task
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
-from glue_core.text import counted
+from glue_core.text import counted, listed
 
 PEERS = 5
+NEAR = 0.05  # of the range of a task's score
 MOST_SHOWN = 5
 HALVES = (
     "A pattern is looked for in one half of a task's examples, and checked on the other half. "
@@ -47,8 +48,12 @@ class Finding:
     def sentence(self) -> str:
         return f"{self.title}. {self.detail}"
 
+    def readable(self, entry: Entry) -> bool:
+        """Whether its examples, and any category that picks them, are on this machine."""
+        return examples.is_here(self.task, entry.split, self.wanted)
+
     def rows(self, entry: Entry) -> NDArray[np.intp]:
-        """The examples that it fails, or where it is ahead, passes. It needs the corpus."""
+        """The examples that it fails, or where it is ahead, passes. They must be `readable`."""
         outcome = examples.failing if self.behind else examples.passing
         within = examples.matching(self.task, entry.split, self.wanted)
         return np.flatnonzero(within & outcome(entry, self.task))
@@ -67,6 +72,7 @@ class Profile:
     findings: tuple[Finding, ...]  # the significant ones: weaknesses first, the largest first
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
+    alone: tuple[Task, ...]  # the tasks on which it has none
     tests: int
     disclosure: str
 
@@ -87,22 +93,49 @@ class Profile:
     def method(self) -> str:
         if not self.tests:
             return self.disclosure
-        return (
-            f"Similar models are the {PEERS} runs nearest in score on each task. Of the "
-            f"{counted(self.tests, 'kind')} of example that were tested, only those with a "
-            f"significant gap are shown. {HALVES} {self.disclosure}"
-        ).strip()
+        similar = f"Similar models are up to {PEERS} runs that score near it on a task."
+        sentences = (
+            similar if any(self.peers.values()) else "",
+            _none_near(self.alone) if self.alone else "",
+            f"Of the {counted(self.tests, 'kind')} of example that were tested, only those with a "
+            "significant gap are shown.",
+            HALVES,
+            self.disclosure,
+        )
+        return " ".join(filter(None, sentences))
+
+    def yardstick(self, task: Task) -> str:
+        """What the model was measured against on a task."""
+        if task.key not in self.peers:
+            return "It does no better than guessing here, so its categories were not tested."
+        if task in self.alone:
+            return _none_near([task])
+        return f"Similar models are the runs that score near it: {listed(self.peers[task.key])}."
+
+
+def _none_near(tasks: Sequence[Task]) -> str:
+    names = listed(task.name for task in tasks)
+    return f"No other run scores near it on {names}, so there it is judged against its own average."
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
-    """The runs nearest in score on this task, leaving out its own seeds and collapsed runs."""
+    """The runs that are near it in score, nearest first, without its own seeds or collapsed runs.
+
+    Good and bad models can score alike on a challenge set, so there the task behind it decides.
+    """
     if task.key not in entry.scores:
         return []
-    own = fmean(entry.scores[task.key].values())
+    source = entry.benchmark.tasks[task.trains_on]
+    on = source if task.challenge and source.key in entry.scores else task
     others = [e for e in entries if not e.published and not set(e.runs) & set(entry.runs)]
-    others = [e for e in others if task.diagnostic or e.split == entry.split]
-    able = examples.informative(others, task)
-    return sorted(able, key=lambda e: abs(fmean(e.scores[task.key].values()) - own))[:PEERS]
+    others = [e for e in others if on.diagnostic or e.split == entry.split]
+    apart = {e: abs(e.score(on) - entry.score(on)) for e in examples.informative(others, task)}
+    return sorted((e for e in apart if apart[e] <= nearness(on)), key=apart.__getitem__)[:PEERS]
+
+
+def nearness(task: Task) -> float:
+    """In points: 5 of accuracy, and 10 of a correlation, whose range is twice as wide."""
+    return NEAR * (100 - diagnostics.lowest(task))
 
 
 @lru_cache(maxsize=16)
@@ -115,13 +148,13 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
         if is_placeholder(entry, task):
             continue
         # Guesses beat other models wherever those are biased, which is no strength.
-        if is_collapsed(entry, task) or is_at_chance(entry, task):
+        if is_collapsed(entry, task) or (is_at_chance(entry, task) and not task.challenge):
             unlearnt += [] if task.adversarial else [_unlearnt(entry, task)]
             continue
         near = tuple(peers_of(entry, task, entries))
         peers[task.key] = tuple(peer.name for peer in near)
-        if near and task.tag_sets:
-            tried += _categories(entry, task, near)
+        gaps = against_peers(entry, task, near) if near else against_itself(entry, task)
+        tried += (_of_category(found, entry, task, near) for found in gaps)
         if corpus.gold(task, entry.split):
             errors = examples.errors(entry, task)
             own += slice_gaps(task, entry.split, errors)
@@ -136,13 +169,15 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
     tried += [of_slice(piece, entry) for piece in own if not peers[piece.task.key]]
     held = sorted(
         (f for f in tried if significant(f.p_adjusted)),
-        key=lambda f: (bool(f.wanted.categories), -f.strength),
+        key=lambda f: (f.task.diagnostic, -f.strength),
     )
     ordered = (*(f for f in held if f.behind), *unlearnt, *(f for f in held if not f.behind))
     disclosure = "".join(
         t.disclosure for k, t in entry.benchmark.tasks.items() if entry.answered(k)
     )
-    return Profile(ordered, tuple(sorted(own, key=lambda s: -s.strength)), peers, tests, disclosure)
+    alone = tuple(entry.benchmark.tasks[key] for key, names in peers.items() if not names)
+    own.sort(key=lambda piece: -piece.strength)
+    return Profile(ordered, tuple(own), peers, alone, tests, disclosure)
 
 
 def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Finding:
@@ -202,9 +237,9 @@ def _counting(entry: Entry, wrong: int, n: int, behind: bool) -> str:
 def _counted_in(entry: Entry, task: Task, category: str, behind: bool) -> str:
     """The sentence for a category or a whole task. Without the corpus, it has only the size."""
     n = diagnostics.part_of(entry, task, category).n
-    if not corpus.gold(task, entry.split):
-        return f"This is based on {counted(n, 'example')}."
     wanted = examples.Filter(() if category == diagnostics.OVERALL else (category,))
+    if not examples.is_here(task, entry.split, wanted):
+        return f"This is based on {counted(n, 'example')}."
     wrong = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
     return _counting(entry, int(wrong.sum()), n, behind)
 
@@ -219,44 +254,20 @@ def _unlearnt(entry: Entry, task: Task) -> Finding:
     return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
 
 
-def _categories(entry: Entry, task: Task, peers: tuple[Entry, ...]) -> list[Finding]:
-    """A weakness is a gap to other models within a category, never to another category."""
-    own, theirs = diagnostics.samples(entry, task), [diagnostics.samples(p, task) for p in peers]
-    found = []
-    for name, about in diagnostics.layout(entry, task).items():
-        if not all(name in peer for peer in theirs):
-            continue
-        mark = diagnostics.pooled([peer[name] for peer in theirs])
-        least = _usual_variance([own[name], *(peer[name] for peer in theirs)])
-        estimate = gap(mark, own[name], families=about.families, least_variance=least)
-        if estimate.p is None or not estimate.error:
-            continue
-        behind = estimate.difference < 0
-        found.append(
-            Finding(
-                task,
-                f"{'Weak' if behind else 'Strong'} on the category “{name}” in {task.name}",
-                _counted_in(entry, task, name, behind),
-                behind,
-                f"Score ({task.measure})" + (f", {ROUGH}" if about.rough else ""),
-                (("This model", own[name].mean), ("Similar models", mark.mean)),
-                examples.Filter((name,)),
-                peers,
-                strength=abs(estimate.difference) - 2 * estimate.error,
-                p=estimate.p,
-            )
-        )
-    return found
-
-
-def _usual_variance(models: list[Sample]) -> float:
-    """That of one model's gap to the rest, if all the models were alike.
-
-    A model that happens to score near 100 on a few rows hardly varies on the draws, and would
-    seem surely ahead if it were judged by its own variance alone.
-    """
-    draws = np.array([model.draws for model in models if model.draws is not None])
-    if len(draws) < 2 or not (usable := ~np.isnan(draws).any(axis=0)).any():
-        return 0.0
-    residuals = (draws - draws.mean(axis=0))[:, usable]
-    return float(residuals.var(axis=1).sum()) * len(draws) / (len(draws) - 1) ** 2
+def _of_category(found: CategoryGap, entry: Entry, task: Task, peers: tuple[Entry, ...]) -> Finding:
+    behind = found.own < found.expected
+    measure = RIGHT if found.by_accuracy else f"Score ({task.measure})"
+    usual = "Its average for such labels" if found.by_accuracy else "All examples"
+    names = ("This model", "Similar models") if peers else ("This category", usual)
+    return Finding(
+        task,
+        f"{'Weak' if behind else 'Strong'} on the category “{found.name}” in {task.name}",
+        _counted_in(entry, task, found.name, behind),
+        behind,
+        measure + (f", {ROUGH}" if found.rough else ""),
+        tuple(zip(names, (found.own, found.expected), strict=True)),
+        examples.Filter((found.name,)),
+        peers,
+        strength=abs(found.own - found.expected) - 2 * found.error,
+        p=found.p,
+    )

@@ -24,7 +24,7 @@ def is_placeholder(entry: Entry, task: Task) -> bool:
 
     Without predictions, the sign of that is the majority class's very score.
     """
-    if not task.adversarial:
+    if not task.adversarial or task.challenge:
         return False
     if entry.answered(task.key):
         return is_collapsed(entry, task, share=1)

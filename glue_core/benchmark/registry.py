@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from glue_core import files, paths
+from glue_core.benchmark.additions import extended
 from glue_core.benchmark.schema import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.notices import fix
@@ -20,13 +21,14 @@ def benchmark_keys() -> list[str]:
 
 
 def load_benchmark(key: str = "glue") -> Benchmark:
+    """With the challenge sets and tag sets that the user has added to it."""
     key = key.casefold()
     if key in SHIPPED:
-        return _shipped(key)
+        return extended(_shipped(key))
     if key not in benchmark_keys():
         raise unknown("benchmark", key, benchmark_keys())
     path = _folder() / f"{key}.json"
-    return _added(path, files.stamp(path))
+    return extended(_added(path, files.stamp(path)))
 
 
 def save_benchmark(benchmark: Benchmark) -> None:
@@ -41,13 +43,27 @@ def _folder() -> Path:
 
 @cache
 def _shipped(key: str) -> Benchmark:
-    folder = paths.resources() / "data" / "benchmarks"
-    raw = tomllib.loads((folder / f"{key}.toml").read_text(encoding="utf-8"))
-    raw |= tomllib.loads((folder / raw.pop("include")).read_text(encoding="utf-8"))
-    raw["tasks"] = {
-        name: {"key": name, "benchmark": key, **task} for name, task in raw["tasks"].items()
+    raw = _with_included({"include": f"{key}.toml"})
+    tasks = {
+        name: {"key": name, "benchmark": key, **task}
+        | {"tag_sets": {k: _with_included(v) for k, v in task.get("tag_sets", {}).items()}}
+        for name, task in raw["tasks"].items()
     }
-    return Benchmark.model_validate({"key": key, **raw})
+    return Benchmark.model_validate({"key": key, **raw, "tasks": tasks})
+
+
+def _with_included(table: dict[str, Any]) -> dict[str, Any]:
+    """A table of a shipped declaration, with the keys of the file that it includes."""
+    if "include" not in table:
+        return table
+    own = {key: value for key, value in table.items() if key != "include"}
+    return _with_included(_declaration(table["include"])) | own
+
+
+@cache
+def _declaration(name: str) -> dict[str, Any]:
+    path = paths.resources() / "data" / "benchmarks" / name
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 @lru_cache(maxsize=32)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
-from glue_core.errors import unknown
+from glue_core.errors import InputError, unknown
 from glue_core.metrics import METRICS
 from glue_core.notices import Notice, notice
 from glue_core.records import Record
@@ -34,12 +34,38 @@ class Split(Record):
     withdrawn: dict[int, str] = {}  # row counts of earlier releases, and what they were
 
 
-class TagSet(Record):
-    """Categories laid over a task's examples: columns of tags, with `;` between several."""
+class Category(Record):
+    """A kind of example. One without a parent is a group, which holds the examples of its parts."""
 
-    columns: tuple[str, ...]
-    # For each split, a file with a row for each example. Without any, the task's own files.
+    name: str
+    parent: str | None = None
+    tag: str = ""  # what the data calls it: a tag, or the heading of a column of 0 and 1
+    domain: bool = False  # of a parent: every example is in one of its parts, as with genres
+    description: str = ""
+    example: str = ""
+
+
+class TagSet(Record):
+    """Categories laid over a task's examples.
+
+    If it declares `categories`, those are all that it has. Otherwise each column is a group, and
+    the tags in it are its parts.
+    """
+
+    columns: tuple[str, ...] = ()  # of tags
+    separator: str = ";"  # between the tags of one example
+    categories: tuple[Category, ...] = ()
+    # For each split, the name of the file with its tags. Without any, the task's own files.
     files: dict[str, str] = {}
+    texts: tuple[str, ...] = ()  # that file's columns for the inputs, if rows are matched by them
+    url: str = ""
+    fingerprint: str = ""  # of that file's cells
+    added: bool = False  # by a user
+    name: str = ""
+    summary: str = ""  # what it tests, in a few words
+    description: str = ""
+    credit: str = ""
+    terms: str = ""
 
 
 class Task(Record):
@@ -61,6 +87,8 @@ class Task(Record):
     metric_names: dict[str, str] = {}
     labels: tuple[str, ...] = ()  # in the `datasets` order; F1 is that of the second
     server_labels: tuple[str, ...] = ()  # as a submission spells them
+    # Of a task with two labels that three-way models answer: what each of their labels counts as.
+    folds: dict[str, str] = {}
     bounds: tuple[float, float] | None = None
     filler: str | float | None = None  # the majority class, or the mean of train
     adversarial: bool = False  # scores below chance are normal
@@ -118,6 +146,23 @@ class Task(Record):
         return tuple(c for one in self.tag_sets.values() if not one.files for c in one.columns)
 
     @property
+    def challenge(self) -> bool:
+        """Whether it is a set made to defeat models that do well on another task."""
+        return self.diagnostic and self.adversarial
+
+    @property
+    def unfolded(self) -> "Task":
+        """The task as a three-way model answers it."""
+        labels = tuple(self.folds)
+        wide = {"labels": labels, "server_labels": labels, "folds": {}}
+        return self.model_copy(update=wide) if labels else self
+
+    @property
+    def folded_classes(self) -> list[int]:
+        """For each class of `unfolded`, the task's own that it counts as."""
+        return [self.labels.index(label) for label in self.folds.values()]
+
+    @property
     def disclosure(self) -> str:
         """What to say wherever a score on this task is shown."""
         note = self.note[:1].lower() + self.note[1:]
@@ -128,15 +173,6 @@ class Task(Record):
         """What the task's score is, in words."""
         names = [self.metric_name(metric) for metric in self.metrics]
         return names[0] if len(names) == 1 else f"mean of {' and '.join(names)}"
-
-
-class Category(Record):
-    """A phenomenon of a diagnostic set. A coarse one has no parent."""
-
-    name: str
-    parent: str | None = None
-    description: str = ""
-    example: str = ""
 
 
 class Preset(Record):
@@ -157,7 +193,7 @@ class Benchmark(Record):
     task_types: dict[str, str] = {}
     units: dict[str, str] = {}  # names of the units that hold several tasks
     tasks: dict[str, Task]
-    categories: tuple[Category, ...] = ()
+    categories: tuple[Category, ...] = ()  # of the tag sets that declare none
     presets: dict[str, Preset] = {}
 
     def __hash__(self) -> int:
@@ -177,6 +213,13 @@ class Benchmark(Record):
         if not self.named(name):
             raise unknown(f"{self.name} task", name, self.tasks)
         return self.named(name)[0]
+
+    def one_task(self, name: str) -> Task:
+        """As `task`, where it would be wrong to take the first of several sections."""
+        if len(sections := self.named(name)) > 1:
+            keys = " and ".join(section.key for section in sections)
+            raise InputError(f"'{name}' has two sections, {keys}. Name one of them.")
+        return self.task(name)
 
     @cached_property
     def spellings(self) -> dict[str, tuple[Task, ...]]:
@@ -199,9 +242,9 @@ class Benchmark(Record):
 
     @property
     def tagged(self) -> tuple[Task, ...]:
-        """The tasks whose examples fall into categories, first those that come with their own."""
+        """The tasks whose examples fall into categories: the benchmark's own sets come first."""
         tagged = (task for task in self.tasks.values() if task.tag_sets)
-        return tuple(sorted(tagged, key=lambda task: not task.tag_columns))
+        return tuple(sorted(tagged, key=lambda task: (not task.in_zip, not task.tag_columns)))
 
     def about(self, task: str | None) -> str:
         """What opens a sentence on one task, such as `RTE: `."""
@@ -213,5 +256,12 @@ class Benchmark(Record):
     def unit_name(self, unit: str) -> str:
         return self.units.get(unit) or self.tasks[unit].name
 
-    def category(self, name: str) -> Category:
-        return next((c for c in self.categories if c.name == name), Category(name=name))
+    def category(self, task: Task, name: str) -> Category:
+        """What is declared of one of a task's categories, if anything is."""
+        declared = (
+            category
+            for one in task.tag_sets.values()
+            for category in one.categories
+            or (() if one.files or task.challenge else self.categories)
+        )
+        return next((c for c in declared if c.name == name), Category(name=name))

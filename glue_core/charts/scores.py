@@ -8,7 +8,8 @@ import pandas as pd
 from glue_core.analysis import board, diagnostics
 from glue_core.analysis.average import average_of
 from glue_core.analysis.board import Point
-from glue_core.benchmark import Task, load_benchmark
+from glue_core.analysis.category_sets import CategorySet
+from glue_core.benchmark import load_benchmark
 from glue_core.charts import style
 from glue_core.charts.style import NO_INTERVAL, Chart, number, words
 from glue_core.scoring import Scorecard
@@ -47,10 +48,12 @@ def of_runs(runs: Sequence[Run]) -> Chart:
     return leaderboard(ranked, ranked.rows)
 
 
-def categories(entry: Entry, task: Task) -> Chart:
-    found = diagnostics.by_category(entry, task).items()
-    marks = (Point(name, entry.kind, own["score"], own["interval"]) for name, own in found)
-    return points(marks, f"{task.name}: {task.measure}")
+def categories(entry: Entry, chosen: CategorySet) -> Chart:
+    found = diagnostics.by_category(entry, chosen.task, chosen.key).items()
+    marks = (
+        Point(chosen.short(name), entry.kind, own["score"], own["interval"]) for name, own in found
+    )
+    return points(marks, f"{chosen.name}: {chosen.task.measure}")
 
 
 def points(marks: Iterable[Point], title: str) -> Chart:

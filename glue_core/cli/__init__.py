@@ -14,7 +14,7 @@ PANELS = {
     "View results": ("serve", "board", "compare", "diagnose", "report"),
     "Score and save predictions": ("score", "add", "edit", "remove", "pack", "submit"),
     "Run models": ("predict", "baseline"),
-    "Set up": ("data", "benchmark", "team"),
+    "Set up": ("data", "tags", "benchmark", "team"),
 }
 
 

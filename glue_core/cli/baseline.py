@@ -8,8 +8,8 @@ import typer
 from glue_core.cli import options, running
 
 _NAMES = (
-    "majority, tfidf, hypothesis-only, cbow, sentence-encoder, bilstm-singletask or "
-    "bilstm-multitask. You can add -attention, -contextual or both to a BiLSTM's name."
+    "majority, tfidf, hypothesis-only, cbow, sentence-encoder, bilstm-singletask, "
+    "bilstm-multitask or finetune. You can add -attention, -contextual or both to a BiLSTM's name."
 )
 
 
@@ -25,14 +25,17 @@ def baseline(
     train_rows: Annotated[
         int | None,
         _flag(
-            "Maximum training examples per task; 0 uses all. Default: 12,000, or 100,000 for "
-            "TF-IDF.",
+            "Maximum training examples per task; 0 uses all. Default: 12,000; 100,000 for "
+            "TF-IDF; all for finetune.",
             min=0,
         ),
     ] = None,
     encoder: Annotated[
         str | None,
-        _flag("The pretrained model that provides the embeddings. Default: all-MiniLM-L6-v2."),
+        _flag(
+            "The pretrained model to fine-tune (default: bert-base-uncased), or that provides the "
+            "embeddings (default: all-MiniLM-L6-v2)."
+        ),
     ] = None,
     word_vectors: Annotated[Path | None, _flag("A GloVe-format file of word vectors.")] = None,
     layers: Annotated[int | None, _flag("Number of BiLSTM layers. Default: 1.", min=1)] = None,
@@ -44,13 +47,21 @@ def baseline(
     ] = None,
     dropout: Annotated[float | None, _flag("Dropout rate. Default: 0.2.", min=0, max=0.95)] = None,
     max_tokens: Annotated[
-        int | None, _flag("Truncate each sentence to this many tokens. Default: 40.", min=1)
+        int | None,
+        _flag(
+            "Truncate each sentence to this many tokens. Default: 40. For finetune, it "
+            "limits a whole example. Default: 128.",
+            min=1,
+        ),
     ] = None,
     learning_rate: Annotated[
-        float | None, _flag("Initial learning rate for Adam. Default: 0.001.")
+        float | None, _flag("Initial learning rate for Adam. Default: 0.001, or 2e-5 for finetune.")
     ] = None,
     batch_size: Annotated[
-        int | None, _flag("Examples per training step. Default: 64.", min=1)
+        int | None, _flag("Examples per training step. Default: 64, or 32 for finetune.", min=1)
+    ] = None,
+    epochs: Annotated[
+        float | None, _flag("For finetune: passes over the training set. Default: 3.")
     ] = None,
     check_every: Annotated[
         int | None,
@@ -89,6 +100,7 @@ def baseline(
         "max_tokens": max_tokens,
         "learning_rate": learning_rate,
         "batch_size": batch_size,
+        "epochs": epochs,
         "check_every": check_every,
         "max_checks": max_checks,
         "seed": seed,
@@ -97,5 +109,5 @@ def baseline(
     }
     settings = {setting: value for setting, value in offered.items() if value is not None}
     baselines.check(kind, settings)
-    wish = kind if seed is None else f"{kind}-seed{seed}"
+    wish = baselines.usual_name(kind, settings)
     running.run_and_save(context, wish, lambda job: baselines.run(job, kind, settings))

@@ -21,10 +21,16 @@ def add(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Add a benchmark from a TOML file and the labelled files that it names."""
+    """Add a benchmark from a TOML file, or challenge sets if it has `extends = "glue"`."""
     from glue_core.benchmark.own.adding import add_benchmark
+    from glue_core.benchmark.own.attaching import attach
+    from glue_core.benchmark.own.declaration import read_declaration
 
-    benchmark, notes = add_benchmark(file, replace=replace)
+    declared = read_declaration(file)
+    if declared.extends:
+        benchmark, notes = attach(file, declared, replace=replace)
+    else:
+        benchmark, notes = add_benchmark(file, replace=replace)
     for note in notes:
         show.note(f"Note: {note}")
     if as_json:
@@ -43,10 +49,35 @@ def add(
         for task in benchmark.tasks.values()
     ]
     show.table(("Task", "Metric", "Labels", "Examples"), rows, left=(0, 1, 2, 3))
+    if declared.extends:
+        first, base = next(iter(benchmark.tasks)), load_benchmark(benchmark.key)
+        show.say(
+            f"Added {counted(len(rows), 'challenge set')} to {base.name}. To get the texts for "
+            f"your model, run `glueboard data export --task {first}`."
+        )
+        return
     show.say(
         f"Added {benchmark.name}, with {counted(len(rows), 'task')}. Use it with "
         f"--benchmark {benchmark.key}."
     )
+
+
+@app.command()
+def detach(
+    key: Annotated[
+        str, typer.Argument(help="The key of its TOML file: by default, the file's name.")
+    ],
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Remove challenge sets that you added to a benchmark."""
+    from glue_core.benchmark.own import attaching
+
+    attaching.detach(load_benchmark(benchmark), key)
+    if as_json:
+        show.document({"removed": key})
+    else:
+        show.say(f"Removed '{key}'.")
 
 
 @app.command(name="list")

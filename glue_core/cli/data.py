@@ -9,7 +9,8 @@ import typer
 from glue_core import corpus, files, paths
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, show
-from glue_core.corpus.status import SPLITS, needed, status_of
+from glue_core.corpus.importing import summary
+from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
 from glue_core.errors import InputError, unknown
 from glue_core.export import inputs
 from glue_core.text import counted, listed
@@ -32,7 +33,7 @@ def fetch(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Download the dev sets, the diagnostic sets and the public test labels."""
+    """Download the dev sets, their categories, the diagnostic sets and the public test labels."""
     declared = load_benchmark(benchmark)
     splits = SPLITS if split == "all" else options.items(split)
     for name in splits:
@@ -41,12 +42,18 @@ def fetch(
     wanted = needed(declared.select(tasks) or declared.tasks.values(), splits)
     with show.progress() as progress:
         failures = corpus.fetch(wanted, progress, force=force)
+        untagged = corpus.fetch_tags(wanted, progress, force=force)
     reasons: dict[str, list[str]] = {}
     for (task, name), reason in failures.items():
         reasons.setdefault(reason, []).append(f"{task.name} {name}")
+    for (task, _), why in untagged.items():
+        reasons.setdefault(corpus.as_text(why), []).append(f"the categories of {task.name}")
     lines = [f"Could not get {listed(names)}: {reason}" for reason, names in reasons.items()]
-    # Test labels are an extra when nobody asked for them, and not every mirror has them.
-    if any(splits or task.diagnostic or name != "test" for task, name in failures):
+    # Categories, challenge sets and test labels are extras, and not every mirror has them.
+    if any(
+        (task.in_zip or tasks) and (splits or task.diagnostic or name != "test")
+        for task, name in failures
+    ):
         raise InputError("\n".join(lines))
     for line in lines:
         show.note(f"Warning: {line}")
@@ -68,7 +75,7 @@ def import_(
     declared = load_benchmark(benchmark)
     with show.progress() as progress:
         imported = corpus.import_corpus(declared, path, progress, hidden=hidden)
-    show.note(f"Imported {counted(len(imported), 'split')}.")
+    show.note(summary(imported))
     _print(declared, as_json)
 
 
@@ -117,11 +124,16 @@ def _print(benchmark: Benchmark, as_json: bool) -> None:
     }
     if as_json:
         tasks = {key: {s: vars(state) for s, state in own.items()} for key, own in states.items()}
-        show.document({"home": str(paths.home()), "tasks": tasks})
+        categories = {task.key: categories_of(task) for task in benchmark.tagged}
+        show.document({"home": str(paths.home()), "tasks": tasks, "categories": categories})
         return
     rows = (
-        [benchmark.tasks[key].name, *(own[s].words if s in own else "" for s in SPLITS)]
+        [
+            benchmark.tasks[key].name,
+            *(own[s].words if s in own else "" for s in SPLITS),
+            categories_of(benchmark.tasks[key]),
+        ]
         for key, own in states.items()
     )
-    show.table(["Task", *(split.capitalize() for split in SPLITS)], rows)
+    show.table(["Task", *(split.capitalize() for split in SPLITS), "Categories"], rows)
     show.say(f"The data is saved in {paths.home()}.")

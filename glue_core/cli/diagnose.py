@@ -1,4 +1,4 @@
-"""`glueboard diagnose`: a model by category of the diagnostic set."""
+"""`glueboard diagnose`: a model by category."""
 
 from typing import Annotated
 
@@ -24,6 +24,9 @@ def diagnose(
         ),
     ] = None,
     task: options.Task = None,
+    tags: Annotated[
+        str | None, typer.Option(help="The name of categories that you added with `tags add`.")
+    ] = None,
     split: options.Split = None,
     labels: options.Labels = None,
     column: options.Column = None,
@@ -33,9 +36,9 @@ def diagnose(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Score a model on each linguistic phenomenon. `--task probe` uses the probe suite."""
+    """Score a model by category: on AX, or with `--task` on cola, mnli_matched, med and more."""
     hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
-        found = question.diagnose(a, query, failures)
+        found = question.diagnose(a, query, failures, tags)
     show.result(found, as_json=as_json)

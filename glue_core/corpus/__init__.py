@@ -1,7 +1,15 @@
 """The gold labels and texts on this machine: download, import and cache."""
 
 from glue_core.corpus.cache import Holding, holding, is_hidden, load, version
-from glue_core.corpus.download import Progress, as_text, ensure, ensure_labels, fetch
+from glue_core.corpus.download import (
+    Progress,
+    as_text,
+    ensure,
+    ensure_labels,
+    ensure_tags,
+    fetch,
+    fetch_tags,
+)
 from glue_core.corpus.gold import Gold, gold, labels_stamp, scoring_gold
 from glue_core.corpus.importing import import_corpus
 from glue_core.corpus.tags import tag_stamps
@@ -13,7 +21,9 @@ __all__ = [
     "as_text",
     "ensure",
     "ensure_labels",
+    "ensure_tags",
     "fetch",
+    "fetch_tags",
     "gold",
     "holding",
     "import_corpus",

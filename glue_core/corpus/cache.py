@@ -69,16 +69,29 @@ def save(
 
 def save_tags(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
     stamp = hashlib.sha256(frame.to_csv(index=False).encode()).hexdigest()[:16]
-    _write(_path(task, split, f".{name}"), frame, Holding(len(frame), stamp))
+    _write(
+        _tags_path(task, split, name),
+        frame,
+        Holding(len(frame), stamp, False, _edition(task, split)),
+    )
 
 
 def tags_holding(task: Task, split: str, name: str) -> Holding | None:
-    return _holding_at(_path(task, split, f".{name}"))
+    """None, too, if the tags were for examples that an own benchmark no longer has."""
+    held = _holding_at(_tags_path(task, split, name))
+    return held if held and held.edition == _edition(task, split) else None
 
 
 def load_tags(task: Task, split: str, name: str) -> pd.DataFrame:
-    path = _path(task, split, f".{name}")
+    path = _tags_path(task, split, name)
     return _read(task, split, path, files.stamp(path))
+
+
+def remove(task: Task, split: str, tag_set: str | None = None) -> None:
+    """Delete a split, or only one of its tag sets."""
+    path = _tags_path(task, split, tag_set) if tag_set else _path(task, split)
+    with files.writing(path):
+        path.unlink(missing_ok=True)
 
 
 def is_hidden(task: Task, split: str) -> bool:
@@ -105,6 +118,16 @@ def load_hidden(task: Task) -> pd.DataFrame:
 def _path(task: Task, split: str, tag_set: str = "") -> Path:
     name = f"{task.key}.{task.split_name(split)}{tag_set}.parquet"
     return paths.home().joinpath("corpus", task.benchmark, name)
+
+
+def _tags_path(task: Task, split: str, name: str) -> Path:
+    """A user chooses the name, so it is no part of the path."""
+    return _path(task, split, f".tags-{hashlib.sha256(name.encode()).hexdigest()[:8]}")
+
+
+def _edition(task: Task, split: str) -> str:
+    held = holding(task, split)
+    return held.edition if held else ""
 
 
 def _hidden_path(task: Task) -> Path:

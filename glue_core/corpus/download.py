@@ -1,5 +1,6 @@
 """Download splits: the hub's Parquet files through `datasets`, other files directly."""
 
+import functools
 import os
 import tempfile
 from collections.abc import Callable, Iterable
@@ -8,8 +9,9 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 from glue_core.benchmark import Task, load_benchmark
-from glue_core.corpus import cache
+from glue_core.corpus import cache, tags
 from glue_core.corpus.parse import check, normalise, parse
+from glue_core.corpus.tag_files import parse_tags
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.notices import Notice, as_command, fix, notice
 from glue_core.tables.archives import open_zip, read_member
@@ -19,6 +21,7 @@ Progress = Callable[[int, int, str], None]
 
 TIMEOUT = (5, 30)  # seconds to connect, and between two packets
 OFFLINE_FIX = fix("To import a copy of the data instead,", command="data import PATH")
+_OFF = notice("Downloads are turned off (HF_HUB_OFFLINE is set).", OFFLINE_FIX)
 
 
 def fetch(
@@ -27,6 +30,32 @@ def fetch(
     """Download the splits that are absent. Returns why, for each that could not be had."""
     failures = _fetch(wanted, progress, force=force)
     return {which: as_text(reason) for which, reason in failures.items()}
+
+
+def fetch_tags(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
+) -> dict[tuple[Task, str], Notice]:
+    """Download these splits' absent tag sets. Returns why, for each that could not be had."""
+    lacking = [
+        (task, split, key)
+        for task, split in wanted
+        for key in tags.downloadable(task, split)
+        if force or key not in tags.tag_stamps(task, split)
+    ]
+    failures, silent = {}, dict[str, str]()
+    get = functools.cache(lambda url: _request("GET", url, silent))  # tasks may share a file
+    for done, (task, split, key) in enumerate(lacking):
+        if progress:
+            progress(done, len(lacking), f"Downloading the categories of {task.name}")
+        tag_set, name = task.tag_sets[key], task.tag_sets[key].files[task.split_name(split)]
+        url = f"{_mirror()}/{name}" if _mirror() else tag_set.url
+        try:
+            if _is_offline():
+                raise InputError(_OFF.message, *_OFF.fixes)
+            cache.save_tags(task, split, key, parse_tags(task, split, tag_set, url, get(url)))
+        except InputError as error:
+            failures[task, split] = error.notice
+    return failures
 
 
 def as_text(reason: Notice) -> str:
@@ -38,9 +67,8 @@ def _fetch(
     wanted: Iterable[tuple[Task, str]], progress: Progress | None, *, force: bool = False
 ) -> dict[tuple[Task, str], Notice]:
     lacking = [(task, split) for task, split in wanted if _lacks(task, split, force=force)]
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        off = notice("Downloads are turned off (HF_HUB_OFFLINE is set).", OFFLINE_FIX)
-        return dict.fromkeys(lacking, off)
+    if _is_offline():
+        return dict.fromkeys(lacking, _OFF)
     failures: dict[tuple[Task, str], Notice] = {}
     silent: dict[str, str] = {}  # hosts that did not answer are not asked again
     for done, (task, split) in enumerate(lacking):
@@ -70,7 +98,25 @@ def ensure_labels(
 ) -> dict[str, Notice]:
     """Download whichever of these tasks' labels are public and absent. Returns the failures."""
     public = [(task, split) for task in tasks if task.has(split) and task.split(split).public]
-    return {task.key: reason for (task, _), reason in _fetch(public, progress).items()}
+    new = [which for which in public if cache.holding(*which) is None]
+    failures = _fetch(public, progress)
+    # Their categories come along if they can, but scoring does not need them.
+    fetch_tags([which for which in new if which not in failures], progress)
+    return {task.key: reason for (task, _), reason in failures.items()}
+
+
+def ensure_tags(task: Task, split: str, progress: Progress | None = None) -> None:
+    for reason in fetch_tags([(task, split)], progress).values():
+        absent = f"The categories of {task.name} are not on this machine."
+        raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
+
+
+def _is_offline() -> bool:
+    return os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on")
+
+
+def _mirror() -> str:
+    return os.environ.get("GLUEBOARD_MIRROR", "").rstrip("/")
 
 
 def _lacks(task: Task, split: str, *, force: bool) -> bool:
@@ -84,8 +130,7 @@ def _lacks(task: Task, split: str, *, force: bool) -> bool:
 
 def _download(task: Task, split: str, silent: dict[str, str]) -> None:
     declared = task.split(split)
-    mirror = os.environ.get("GLUEBOARD_MIRROR", "").rstrip("/")
-    direct = list(declared.urls)
+    mirror, direct = _mirror(), list(declared.urls)
     if mirror and direct:
         direct = [f"{mirror}/{declared.mirror or declared.files[0].path}"]
     problem = InputError("There is no address to download it from.", OFFLINE_FIX)

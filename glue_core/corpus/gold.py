@@ -70,7 +70,7 @@ def _gold(task: Task, split: str, stamp: str, hidden: bool, _basis: object) -> G
         clusters = _families(frame, task.inputs)
     elif task.group:
         clusters = pd.factorize(frame[task.group])[0]
-    categories = {} if hidden else tags.categories(task, tags.columns(task, split))
+    categories = {} if hidden else tags.categories(task, split)
     return Gold(frame["label"].to_numpy(), stamp, clusters, categories, hidden)
 
 

@@ -1,6 +1,6 @@
 """Import splits from a folder or zip in the official layout or the hub's."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,10 +10,12 @@ import pandas as pd
 from glue_core.benchmark import Benchmark, SourceFile, Task
 from glue_core.corpus import cache
 from glue_core.corpus.download import Progress
-from glue_core.corpus.parse import check, check_rows, parse, parse_tags
+from glue_core.corpus.parse import check, check_rows, parse
+from glue_core.corpus.tag_files import parse_tags
 from glue_core.errors import InputError
 from glue_core.notices import fix
 from glue_core.tables.archives import open_zip, read_member
+from glue_core.text import counted, listed
 
 Reader = Callable[[], bytes]
 
@@ -59,7 +61,7 @@ def import_corpus(
         for task in benchmark.tasks.values()
         for key, tag_set in task.tag_sets.items()
         for split, path in tag_set.files.items()
-        if (name := _find(path, readers))
+        if not tag_set.added and (name := _find(path, readers))
     ]
     if not wanted and not tag_files:
         example = next(file.path for file in official)
@@ -94,6 +96,13 @@ def import_corpus(
     for item in imported:
         _save(item)
     return imported
+
+
+def summary(imported: Sequence[Imported]) -> str:
+    splits = sum(item.tag_set is None for item in imported)
+    tagged = listed(dict.fromkeys(item.task.name for item in imported if item.tag_set))
+    parts = (splits and counted(splits, "split"), tagged and f"the categories of {tagged}")
+    return f"Imported {', and '.join(part for part in parts if part)}."
 
 
 def _checked(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glue_core.benchmark import SourceFile, TagSet, Task
+from glue_core.benchmark import SourceFile, Task
 from glue_core.errors import InputError
 from glue_core.notices import fix
 from glue_core.tables import read_table, strict
@@ -30,18 +30,10 @@ def parse(
     if not edited or header or task.nest:
         return normalise(task, name, strict.read_frame(name, content, header, task.nest))
     headings = [task.columns.get(column, column) for column in (*task.inputs, "label")]
-    return normalise(task, name, _edited(name, content, headings, task.labels))
+    return normalise(task, name, read_edited(name, content, headings, task.labels))
 
 
-def parse_tags(task: Task, split: str, tag_set: TagSet, name: str, content: bytes) -> pd.DataFrame:
-    raw = _edited(name, content, tag_set.columns)
-    check_rows(task, split, name, len(raw))
-    if lacking := [column for column in tag_set.columns if column not in raw]:
-        raise InputError(f"{name} has no column '{lacking[0]}'. Check that it is the right file.")
-    return raw[list(tag_set.columns)].reset_index(drop=True)
-
-
-def _edited(
+def read_edited(
     name: str, content: bytes, headings: Sequence[str], labels: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Read as tolerantly as predictions are."""
@@ -83,7 +75,8 @@ def normalise(task: Task, name: str, raw: pd.DataFrame) -> pd.DataFrame:
                 f"it has {', '.join(map(str, raw.columns))}. Check that it is the right file."
             )
         frame[ours] = values.astype("str").fillna("").str.strip()
-    if (genre := column("genre")) is not None and genre.astype(bool).any():
+    genre = None if "genre" in task.columns.values() else column("genre")  # MED's holds its tags
+    if genre is not None and genre.astype(bool).any():
         frame["genre"] = genre.astype("str")
     # The hub writes -1 where labels are private.
     if (labels := column("label")) is not None and not labels.astype("str").isin(_NONE).all():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from glue_core.benchmark import Task
-from glue_core.corpus import cache
+from glue_core.corpus import cache, tags
 
 SPLITS = ("train", "dev", "test")
 
@@ -33,6 +33,15 @@ def status_of(task: Task, split: str) -> Status:
     elif held and held.labelled:
         labels = "present"
     return Status(held is not None, held.rows if held else 0, declared.rows, labels)
+
+
+def categories_of(task: Task) -> str:
+    """Whether the task's categories are on this machine, in words. Empty if it has none."""
+    if not task.tag_sets:
+        return ""
+    lacking = any(tags.absent(task, split) for split in task.splits)
+    unread = task.tag_columns and not any(cache.holding(task, split) for split in task.splits)
+    return "not downloaded" if lacking or unread else "present"
 
 
 def needed(tasks: Iterable[Task], splits: Sequence[str] = ()) -> list[tuple[Task, str]]:

@@ -48,6 +48,7 @@ class Cell(NamedTuple):
     style: str = ""  # CSS classes
     fill: str = ""  # a colour
     track: Track | None = None
+    parts: Sequence["Cell"] = ()  # small links, after the text
 
 
 class Heading(NamedTuple):

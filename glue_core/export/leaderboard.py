@@ -20,11 +20,12 @@ _LISTINGS = {"baseline": "baseline", "unscored": "not ranked by the site", "othe
 
 @dataclass(frozen=True)
 class Controls:
-    """What the dashboard adds to the table: links, check boxes, and the user's runs on top."""
+    """What the dashboard adds to the table: links, check boxes, and some runs on top."""
 
     model: Callable[[Row], Link]
     sort: Callable[[str], Link]
     rank_on_its_tasks: Callable[[Row], Link | None]
+    compare: Callable[[Row], Link]
     sorted_by: tuple[str, str]  # a column, and its order
     own: Sequence[Row] = ()
     own_title: str = ""
@@ -73,6 +74,13 @@ def leaderboard(
                 if has < len(average.parts)
                 else "lacks a metric",
                 hint="Rank the board on what this model has",
+                parts=[]
+                if entry.published
+                else [
+                    Cell(
+                        "Compare", controls.compare(row), hint="Compare it on the tasks that it has"
+                    )
+                ],
             )
         cells = [
             Cell(

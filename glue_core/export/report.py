@@ -9,6 +9,7 @@ from markupsafe import Markup
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics, examples
 from glue_core.analysis.board import overall
+from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.findings import Finding, profile
 from glue_core.analysis.verdict import standing
 from glue_core.benchmark import Task
@@ -59,7 +60,7 @@ def report_html(
 
 def _examples(entry: Entry, finding: Finding) -> Markup:
     task = finding.task
-    if not corpus.gold(task, entry.split):
+    if not finding.readable(entry):
         return Markup()
     return cards.cards(
         task, entry.split, cards.one_a_pair(task, finding.rows(entry))[:EXAMPLES], [entry]
@@ -79,8 +80,9 @@ def _figures(entry: Entry, task: Task) -> Iterator[tuple[str, str]]:
     """Each chart as an image, with its caption."""
     if chart := behaviour.answers(entry, task, "residual"):
         yield _image(chart, 300), "Its answers against the true ones."
-    if task.tag_sets and diagnostics.diagnosable([entry], task):
-        yield _image(scores.categories(entry, task), 300), "Its score in each category."
+    for chosen in (CategorySet(task, key) for key in task.tag_sets):
+        if diagnostics.diagnosable([entry], task, chosen.key):
+            yield _image(scores.categories(entry, chosen), 300), "Its score in each category."
     if not corpus.gold(task, entry.split):
         return
     if chart := behaviour.facets(entry, task):

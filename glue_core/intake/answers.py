@@ -120,8 +120,15 @@ def _classes(
             as_it_is = fix("To score the file as it is,", labels=",".join(order))
             message = f"{table.file}: the label order looks wrong. With {read}, {evidence}"
             problems.append(notice(message, better, as_it_is))
-    elif labels is None and is_ambiguous(task) and not (given or table.writer or classes.boolean):
-        problems.append(_needs_order(table, task, what))
+    elif is_ambiguous(task) and not (given or table.writer or classes.boolean):
+        if labels is None:
+            problems.append(_needs_order(table, task, what))
+        elif task.challenge:
+            unchecked = (
+                "That order cannot be checked against the true labels, because good models can "
+                "score below chance here."
+            )
+            notices.append(notice(unchecked, fix("If your model has another,", labels=None)))
     return Answers(values, read + kept, probabilities, order, suggested, problems, notices)
 
 
@@ -137,6 +144,8 @@ def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> t
         return given, "the order that you gave"
     if table.writer:
         return orders.writers_order(task, table.writer), f"{table.writer}'s order"
+    if classes.boolean and task.folds:
+        return (task.folds["contradiction"], task.folds["entailment"]), "their usual sense"
     if classes.boolean:
         return TRUTH.get(frozenset(task.labels), task.labels), "their usual sense"
     on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.in_repository

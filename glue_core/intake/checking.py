@@ -14,6 +14,7 @@ from glue_core.errors import CorpusMissingError, InputError
 from glue_core.intake import matching
 from glue_core.intake.answers import read_answers
 from glue_core.intake.columns import choose_column, find_column, unchosen
+from glue_core.intake.folding import as_answered, in_two_labels
 from glue_core.intake.orders import Given, order_for, parse_orders
 from glue_core.intake.records import Hints, Reading, ReportedScores
 from glue_core.intake.scan import Candidate
@@ -122,21 +123,25 @@ def _check_table(
         return replace(reading, problems=(error.notice,)), None
     except InputError as error:
         problems.append(error.notice)
+    present = [one.task for one in beside if one.task and one.table and not one.problem]
     try:
         wanted = mine.column or _wanted_column(table, hints.column, beside)
-        choice = choose_column(table, task, candidate.ids.column if candidate.ids else None, wanted)
+        ids = candidate.ids.column if candidate.ids else None
+        order = order_for(task, parse_orders(mine.labels, benchmark), ())
+        order = order or order_for(task, request.orders, present)
+        answered = as_answered(table, task, ids, wanted, order)
+        choice = choose_column(table, answered, ids, wanted)
         reading = replace(reading, columns=choice.candidates)
         if choice.column is None and choice.class_scores is None:
             raise unchosen(table, choice, wanted)
-        order = order_for(task, parse_orders(mine.labels, benchmark), ())
     except InputError as error:
         return replace(reading, problems=(*problems, error.notice)), None
-    present = [one.task for one in beside if one.task and one.table and not one.problem]
-    order = order or order_for(task, request.orders, present)
     if problems:  # with its rows unplaced, nothing can be said of the order
-        order = order or task.labels
+        order = order or answered.labels
     keep_invalid = mine.keep_invalid or hints.keep_invalid
-    answers = read_answers(table, task, choice, order, labels, keep_invalid=keep_invalid)
+    answers = read_answers(table, answered, choice, order, labels, keep_invalid=keep_invalid)
+    if answered is not task:
+        answers = in_two_labels(task, answers)
     how = [table.format, *_whence(candidate, table, choice.column, rows, hints), answers.how]
     reading = replace(
         reading,

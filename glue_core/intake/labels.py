@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.intake.conventions import BOOLEANS, SYNONYMS
+from glue_core.intake.conventions import BOOLEANS, SYNONYMS, TWO_WAY
 from glue_core.predictions import INVALID
 from glue_core.tables.numbers import distinct, number
 from glue_core.tables.table import Cells
@@ -42,6 +42,12 @@ def fold(cell: str) -> str:
 def vocabulary(task: Task) -> dict[str, int]:
     """The words for each class. Labels that differ only in punctuation must be spelled exactly."""
     synonyms = SYNONYMS.get(frozenset(task.labels), {})
+    if task.folds:  # whatever it calls its labels, they are those of two-way inference
+        two_way = SYNONYMS[TWO_WAY]
+        synonyms = {
+            task.folds["entailment"]: ("entailment", *two_way["entailment"]),
+            task.folds["contradiction"]: ("notentailment", *two_way["not_entailment"]),
+        }
     words = {word: task.labels.index(label) for label in synonyms for word in synonyms[label]}
     names = [(n, fold(name)) for n, name in enumerate(task.labels)]
     names += [(n, fold(name)) for n, name in enumerate(task.server_labels) if not name.isdigit()]

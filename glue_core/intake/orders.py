@@ -46,7 +46,11 @@ def parse_orders(labels: Sequence[str], benchmark: Benchmark) -> list[Given]:
         name, equals, first = items[0].partition("=")
         aimed = benchmark.named(name) if equals else ()
         head = [first, *items[1:]] if aimed else items
-        orders = {t.key: o for t in aimed or benchmark.tasks.values() if (o := _opening(t, head))}
+        orders = {
+            task.key: order
+            for task in aimed or benchmark.tasks.values()
+            if (order := _opening(task.unfolded, head) or _opening(task, head))
+        }
         if not orders:
             sets = dict.fromkeys(",".join(t.labels) for t in aimed or benchmark.tasks.values())
             raise InputError(

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from itertools import product
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from glue_core.errors import InputError, unknown
 from glue_core.models.job import Job, Outcome
-from glue_core.models.neural.settings import Architecture, Recipe, Schedule
-from glue_core.models.runtime import check_device, require
+from glue_core.models.neural.settings import Architecture, FineTuning, Recipe, Schedule
+from glue_core.models.runtime import Runtime, check_device, require
 from glue_core.notices import fix
+
+Settings = TypeVar("Settings", Recipe, Architecture, Schedule, Runtime, FineTuning)
 
 LINEAR_TRAIN_ROWS = 100_000
 
@@ -30,7 +33,7 @@ RECIPES = {
         )
     },
 }
-NAMES = ("majority", "tfidf", "hypothesis-only", *RECIPES)
+NAMES = ("majority", "tfidf", "hypothesis-only", *RECIPES, "finetune")
 
 
 def check(name: str, settings: Mapping[str, Any]) -> None:
@@ -51,6 +54,15 @@ def check(name: str, settings: Mapping[str, Any]) -> None:
         raise InputError("Word vectors come from a file or from an encoder. Give only one of them.")
     if settings.get("learning_rate", 1) <= 0:
         raise InputError("The learning rate must be above 0, such as 0.001.")
+    if settings.get("epochs", 1) <= 0:
+        raise InputError("The number of epochs must be above 0, such as 3.")
+
+
+def usual_name(name: str, settings: Mapping[str, Any]) -> str:
+    """What the run is called, unless the user names it."""
+    if name == "finetune":
+        name = Path(settings.get("encoder", FineTuning.encoder)).resolve().name
+    return f"{name}-seed{settings['seed']}" if "seed" in settings else name
 
 
 def run(job: Job, name: str, settings: Mapping[str, Any]) -> Outcome:
@@ -60,6 +72,13 @@ def run(job: Job, name: str, settings: Mapping[str, Any]) -> Outcome:
         from glue_core.models import majority
 
         return majority.run(job)
+    if name == "finetune":
+        require("torch", "transformers", "accelerate")
+        from glue_core.models import finetune
+
+        tuning = _with(FineTuning(runtime=_with(Runtime(), settings)), settings)
+        check_device(tuning.runtime.device)
+        return finetune.run(job, tuning)
     if name not in RECIPES:
         from glue_core.models import tfidf
 
@@ -74,6 +93,8 @@ def run(job: Job, name: str, settings: Mapping[str, Any]) -> Outcome:
 
 
 def _settings_of(name: str) -> set[str]:
+    if name == "finetune":
+        return {field.name for field in fields(FineTuning)} | {"device", "precision"}
     if name not in RECIPES:
         return set() if name == "majority" else {"train_rows"}
     recipe = RECIPES[name]
@@ -87,13 +108,16 @@ def _settings_of(name: str) -> set[str]:
 
 
 def _adjusted(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
-    def own(record: Any) -> dict[str, Any]:
-        return {f.name: settings[f.name] for f in fields(record) if f.name in settings}
-
     return replace(
-        recipe,
-        **own(recipe),
-        architecture=replace(recipe.architecture, **own(recipe.architecture)),
-        schedule=replace(recipe.schedule, **own(recipe.schedule)),
-        runtime=replace(recipe.runtime, **own(recipe.runtime)),
+        _with(recipe, settings),
+        architecture=_with(recipe.architecture, settings),
+        schedule=_with(recipe.schedule, settings),
+        runtime=_with(recipe.runtime, settings),
+    )
+
+
+def _with(record: Settings, settings: Mapping[str, Any]) -> Settings:
+    """The record, with those of the settings that are its own."""
+    return replace(
+        record, **{f.name: settings[f.name] for f in fields(record) if f.name in settings}
     )

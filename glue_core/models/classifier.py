@@ -25,10 +25,7 @@ def run(
     names = head_labels.output_names(job, model.checkpoint.name, declared, labels, ask)
     obstacles = head_labels.obstacles(job, names, getattr(config, "finetuning_task", None))
     tasks, skipped = job.select(lambda task: obstacles.get(task.key))
-    predictions = {
-        task.key: _answer(task, names, _logits(model, job.rows(task), job.advance(task.name)))
-        for task in tasks
-    }
+    predictions = {task.key: answer(job, model, task, names) for task in tasks}
     notes = [
         f"{task.name} has two classes, so the probabilities of neutral and contradiction are added "
         "together."
@@ -43,7 +40,9 @@ def run(
     return Outcome(predictions, skipped, ModelInfo(description=description, notes=tuple(notes)))
 
 
-def _answer(task: Task, names: Sequence[str], logits: NDArray[np.float64]) -> Predictions:
+def answer(job: Job, model: Model, task: Task, names: Sequence[str]) -> Predictions:
+    """`names` are the labels of the model's outputs."""
+    logits = _logits(model, job.rows(task), job.advance(task.name))
     counts_toward = head_labels.membership(names, task)
     if counts_toward is None:
         # Not held to the task's bounds: a model on another scale keeps its correlations.

@@ -54,7 +54,9 @@ def membership(names: Sequence[str], task: Task) -> NDArray[np.float32] | None:
     """Outputs by the task's labels, 1 where an output counts toward a label; None if no fit."""
     labels = [_plain(label) for label in task.labels]
     outputs = [_plain(name) for name in names]
-    meant = [name if name in labels else _COARSER.get(name, name) for name in outputs]
+    coarser = {name: _plain(label) for name, label in task.folds.items()}
+    coarser = {**coarser, "notentailment": coarser["contradiction"]} if coarser else _COARSER
+    meant = [name if name in labels else coarser.get(name, name) for name in outputs]
     if set(meant) != set(labels):
         return None
     return np.eye(len(labels), dtype=np.float32)[[labels.index(name) for name in meant]]
@@ -99,6 +101,8 @@ def _own_sources(
 ) -> list[Task]:
     """Of the tasks whose labels fit, those that the model was evidently made for."""
     sources = list(dict.fromkeys(map(job.source, fitting)))
+    # A two-way head fits a task that is answered three ways, but was not made for its source.
+    sources = [task for task in sources if task in fitting] or sources
     if len(sources) == 1:
         return sources
     if {_plain(name) for name in names} >= _COARSER.keys():

@@ -14,7 +14,7 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.models.cache import Advance, Texts
 from glue_core.notices import Notice, notice
-from glue_core.predictions import Predictions
+from glue_core.predictions import Predictions, folded
 from glue_core.store import ModelInfo
 
 
@@ -106,6 +106,13 @@ def texts_of(task: Task, frame: pd.DataFrame) -> list[Texts]:
 
 def from_probabilities(probabilities: NDArray[Any]) -> Predictions:
     return Predictions(probabilities.argmax(axis=1), probabilities.astype(np.float32))
+
+
+def in_own_labels(task: Task, answers: Predictions) -> Predictions:
+    """A three-way model's answers to a task with two labels, by the sums of its probabilities."""
+    if answers.probabilities is None or answers.probabilities.shape[1] == len(task.labels):
+        return answers
+    return from_probabilities(np.asarray(folded(answers, task.folded_classes).probabilities))
 
 
 def from_numbers(task: Task, numbers: NDArray[Any] | Sequence[float]) -> Predictions:

@@ -72,10 +72,7 @@ def load(checkpoint: Checkpoint, runtime: Runtime) -> Model:
         raise
     except LOAD_ERRORS as error:
         raise unloadable(checkpoint, error) from error
-    if tokenizer.pad_token is None:
-        tokenizer.pad_token = tokenizer.eos_token
-    if getattr(network.config, "pad_token_id", None) is None:
-        network.config.pad_token_id = tokenizer.pad_token_id
+    ensure_padding(network, tokenizer)
     _fuse_gelu(network)
     return Model(checkpoint, kind, network.to(runtime.device).eval(), tokenizer, runtime)
 
@@ -93,6 +90,14 @@ def load_tokenizer(checkpoint: Checkpoint) -> Any:
         f"{checkpoint.name} has no tokenizer files. Add them with "
         f"tokenizer.save_pretrained({checkpoint.name!r})."
     )
+
+
+def ensure_padding(network: Any, tokenizer: Any) -> None:
+    """Models such as GPT-2 have no padding token, and batches need one."""
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    if getattr(network.config, "pad_token_id", None) is None:
+        network.config.pad_token_id = tokenizer.pad_token_id
 
 
 def silence_transformers() -> None:
@@ -124,6 +129,7 @@ def _kind(checkpoint: Checkpoint) -> Kind:
     raise InputError(
         f"{checkpoint.name} is a {architecture}: it has no sequence-classification head and does "
         "not generate text. Fine-tune it first.",
+        fix("To do that,", command=f"baseline finetune --encoder {checkpoint.name}"),
         fix(
             "Or, to freeze it and train only the task heads,",
             command=f"baseline sentence-encoder --encoder {checkpoint.name}",

@@ -5,7 +5,7 @@ import numpy as np
 from glue_core import corpus
 from glue_core.benchmark import Task
 from glue_core.models import examples
-from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities
+from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities, in_own_labels
 from glue_core.predictions import Predictions
 from glue_core.store import ModelInfo
 
@@ -33,5 +33,5 @@ def answer(job: Job, task: Task) -> Predictions:
     rows = len(corpus.load(task, job.split))
     if task.kind == "regression":
         return from_numbers(task, np.full(rows, labels.mean()))
-    probabilities = np.bincount(labels, minlength=len(task.labels)) / len(labels)
-    return from_probabilities(np.tile(probabilities, (rows, 1)))
+    probabilities = np.bincount(labels, minlength=len(job.source(task).labels)) / len(labels)
+    return in_own_labels(task, from_probabilities(np.tile(probabilities, (rows, 1))))

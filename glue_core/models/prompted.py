@@ -10,7 +10,14 @@ from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.models import label_words, majority
 from glue_core.models.cache import Advance, Cache, Texts, Vector, fill
-from glue_core.models.job import Job, Outcome, cache_folder, from_numbers, from_probabilities
+from glue_core.models.job import (
+    Job,
+    Outcome,
+    cache_folder,
+    from_numbers,
+    from_probabilities,
+    in_own_labels,
+)
 from glue_core.models.loading import Model
 from glue_core.models.prompts import Question, question, read_prompts
 from glue_core.notices import Notice, fix, notice
@@ -46,14 +53,14 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
                 f"{prompt.majority}."
             )
             continue
-        asked = question(prompt, written_for(task), task)
+        asked = question(prompt, written_for(task))
         chances = ask(model, asked, job.rows(task), cache_folder(), job.advance(task.name))
         if task.kind == "regression":
             numbers = np.array(asked.answers, dtype=np.float64)
             said = chances @ numbers if prompt.mean else numbers[chances.argmax(axis=1)]
             predictions[task.key] = from_numbers(task, said)
         else:
-            predictions[task.key] = from_probabilities(chances)
+            predictions[task.key] = in_own_labels(task, from_probabilities(chances))
     asked_with = _STYLE_NAMES.get(style, f"the prompts in {Path(style).name}")
     description = (
         f"A language model run with {asked_with}. It predicts the label whose words it finds most "

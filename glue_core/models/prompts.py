@@ -58,11 +58,11 @@ def read_prompts(style: str, benchmark: Benchmark) -> dict[str, Prompt]:
     return {benchmark.task(name).key: prompt for name, prompt in prompts.items()}
 
 
-def question(prompt: Prompt, written_for: Task, task: Task) -> Question:
-    """The question for `task`, with answers in the order of its labels."""
+def question(prompt: Prompt, task: Task) -> Question:
+    """With answers in the order of the labels of the task that the prompt is written for."""
     words = prompt.answers
     answers = tuple(words[label] for label in task.labels) if isinstance(words, dict) else words
-    return Question(prompt.template, written_for.inputs, answers)
+    return Question(prompt.template, task.inputs, answers)
 
 
 def _fault(task: Task, prompt: Prompt) -> str | None:

@@ -15,7 +15,7 @@ from glue_core.benchmark import Task
 from glue_core.models import examples
 from glue_core.models.cache import Texts
 from glue_core.models.examples import Examples
-from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities
+from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities, in_own_labels
 from glue_core.predictions import Predictions
 from glue_core.store import ModelInfo
 
@@ -42,7 +42,8 @@ def run(job: Job, train_rows: int, *, last_input_only: bool = False) -> Outcome:
         used[source] = len(train)
         for task in tasks:
             if job.source(task) == source:
-                predictions[task.key] = _answer(task, fitted, [r[seen] for r in job.rows(task)])
+                said = _answer(source, fitted, [row[seen] for row in job.rows(task)])
+                predictions[task.key] = in_own_labels(task, said)
     job.progress(len(sources), len(sources), "Fitted")
     linear = "logistic or ridge regression on TF-IDF weights of words and word pairs"
     blind = "On single-sentence tasks it sees the whole input, so it equals the TF-IDF baseline."

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import compare as analysis
+from glue_core.analysis import diagnostics
 from glue_core.analysis.average import Average, average_of, between, with_diagnostics
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import contrast
@@ -95,8 +96,10 @@ class CompareResult(Result):
         yield f"\nA is {found.a.name}; B is {found.b.name}."
         yield _table("Task", found.gaps)
         for key, gaps in within.categories.items():
-            coarse = [name for name in gaps if not benchmark.category(name).parent]
-            shown = [g for g in gaps.values() if g.name in coarse or significant(g.p_adjusted)]
+            places = diagnostics.places([found.a, found.b], benchmark.tasks[key])
+            shown = [
+                g for g in gaps.values() if places[g.name][0] != "fine" or significant(g.p_adjusted)
+            ]
             yield _table(f"{benchmark.tasks[key].name} category", shown)
         if within.categories:
             yield "A subcategory is listed only if its gap is significant. The JSON has them all."

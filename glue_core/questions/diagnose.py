@@ -13,9 +13,11 @@ import pandas as pd
 
 from glue_core import corpus, store
 from glue_core.analysis import diagnostics, examples
+from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
-from glue_core.errors import InputError
+from glue_core.corpus.tags import absent
+from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
@@ -23,19 +25,24 @@ from glue_core.scoring import score_run
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, Run
 from glue_core.submissions import Results
-from glue_core.text import DASH, PLAIN, Style, counted, interval_clause, rounded, span
+from glue_core.text import DASH, PLAIN, Style, counted, interval_clause, listed, rounded, span
 
 
 @dataclass(frozen=True)
 class DiagnoseResult(Result):
     entry: Entry
-    task: Task
+    chosen: CategorySet
     category: str | None  # the one whose failures were asked for
     warnings: Sequence[Notice]
 
+    @property
+    def task(self) -> Task:
+        return self.chosen.task
+
     @cached_property
     def categories(self) -> dict[str, dict[str, Any]]:
-        return diagnostics.by_category(self.entry, self.task)
+        found = diagnostics.by_category(self.entry, self.task, self.chosen.key)
+        return {self.chosen.short(name): own for name, own in found.items()}
 
     @property
     def partial(self) -> bool:
@@ -53,9 +60,11 @@ class DiagnoseResult(Result):
     def to_json(self) -> dict[str, Any]:
         parts = {name: own for name, own in self.categories.items() if name != OVERALL}
         # Where every row has a tag in every column, those tags are the categories.
-        categories = {name: own for name, own in parts.items() if own["level"] != "domain"} or parts
-        document = {
+        categories = {name: own for name, own in parts.items() if own["level"] != "domain"}
+        categories = parts if self.chosen.declared.added else categories or parts
+        document: dict[str, Any] = {
             "task": self.task.key,
+            "tags": self.chosen.key or None,
             "partial": self.partial,
             "overall": self.categories[OVERALL],
             "categories": categories,
@@ -91,7 +100,7 @@ class DiagnoseResult(Result):
         """The score in each category, with its interval."""
         from glue_core.charts import scores
 
-        return scores.categories(self.entry, self.task)
+        return scores.categories(self.entry, self.chosen)
 
     def sentence(self, style: Style = PLAIN) -> str:
         task, own = self.task, self.categories[OVERALL]
@@ -106,17 +115,19 @@ class DiagnoseResult(Result):
         )
 
     def blocks(self) -> Iterator[Block]:
-        yield from filter(None, [self.task.note])
+        yield from filter(None, [self.task.note, self.chosen.declared.description])
         if self.category is not None:
-            yield f"{counted(len(self.failures), 'failure')} in {self.category}."
+            yield f"{counted(len(self.failures), 'failure')} in {self.chosen.short(self.category)}."
             for failure in self.failures.to_dict("records"):
+                tags = f" ({failure['tags']})" if failure.get("tags") else ""
                 fields = (*self.task.inputs, "gold", "prediction")
                 lines = (f"\n  {field + ':':<12}{failure[field]}" for field in fields)
-                yield f"\nExample {failure['index']} ({failure['tags']}){''.join(lines)}"
+                yield f"\nExample {failure['index']}{tags}{''.join(lines)}"
             return
         rows = [
             [
-                {"fine": "  ", "domain": f"{own['heading']}: "}.get(own["level"], "") + name,
+                ("  " if own["level"] == "fine" else "")
+                + diagnostics.title(name, own["level"], own["heading"]),
                 f"{own['n']:,}" if own["n"] else DASH,
                 rounded(own["score"]),
                 span(own["interval"]) + (" ~" if own["rough"] else "  "),
@@ -143,29 +154,59 @@ class DiagnoseResult(Result):
         return None if self.entry.published else diagnostics.pair_scores(self.entry, self.task)
 
 
-def diagnose(what: Results, query: Query, failures: str | None = None) -> DiagnoseResult:
-    """On the set that the query names, or else the first that the model answered."""
-    tagged = _sets(query)
+def diagnose(
+    what: Results, query: Query, failures: str | None = None, tags: str | None = None
+) -> DiagnoseResult:
+    """On the set that the query or `tags` names, or else on the diagnostic set."""
+    sets = _sets(query, tags)
     if not (isinstance(what, str | PathLike | Mapping) or _are_paths(what)):  # one task's answers
-        query = replace(query, hints=replace(query.hints, task=query.hints.task or tagged[0].key))
-    pairs = list(product(candidates(what, query), tagged))
-    entry, task = next(((e, t) for e, t in pairs if e.answered(t.key) or e.categories), pairs[0])
-    if not entry.answered(task.key) and not diagnostics.diagnosable([entry], task):
-        raise _unanswered(entry, task)
+        query = replace(
+            query, hints=replace(query.hints, task=query.hints.task or sets[0].task.key)
+        )
+    entry, chosen, warnings = _scored(what, query, sets)
+    task = chosen.task
     if failures is not None:
         if entry.published:
             raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}.")
         corpus.ensure_labels([task], entry.split, query.progress)
+        examples.labels_of(task, entry.split)  # raises if they could not be had
+    # A built-in run has its categories' scores without their file, but not their examples.
+    if chosen.key in absent(task, entry.split) and (failures is not None or not chosen.of(entry)):
+        corpus.ensure_tags(task, entry.split, query.progress)
+        corpus.ensure_labels([task], entry.split, query.progress)
+        entry, chosen, warnings = _scored(what, query, [chosen])
+    if not entry.published and chosen not in answered_by(entry):
+        splits = listed(chosen.declared.files)
+        raise InputError(
+            f"The categories of {chosen.name} are for its {splits} examples, and '{entry.name}' "
+            f"answers those of {entry.split}."
+        )
+    names = [OVERALL, *chosen.of(entry)]
+    category = None if failures is None else chosen.named(failures, names)
+    return DiagnoseResult(entry, chosen, category, warnings)
+
+
+def _scored(
+    what: Results, query: Query, sets: Sequence[CategorySet]
+) -> tuple[Entry, CategorySet, list[Notice]]:
+    """The model, the first of the sets that it has answered, and the warnings on that."""
+
+    def answers(entry: Entry, one: CategorySet) -> bool:
+        return entry.answered(one.task.key) or bool(
+            diagnostics.diagnosable([entry], one.task, one.key)
+        )
+
+    pairs = list(product(candidates(what, query), sets))
+    entry, chosen = next((pair for pair in pairs if answers(*pair)), pairs[0])
+    task = chosen.task
+    if not answers(entry, chosen):
+        raise _unanswered(entry, task)
     warnings = [warning for warning in entry.warnings if warning.task in (None, task.key)]
     entry = entry if entry.published else _rescored(entry, task, query)
     if entry.is_group and entry.on(task).partial:
         shared = f"Its seeds are scored on the {entry.on(task).n:,} examples that they all answer."
         warnings.append(notice(shared, task=task.key))
-    names = [OVERALL, *diagnostics.layout(entry, task)]
-    category = None if failures is None else examples.category_named(failures, names)
-    if category is not None:
-        examples.labels_of(task, entry.split)  # raises if they could not be had
-    return DiagnoseResult(entry, task, category, warnings)
+    return entry, chosen, warnings
 
 
 def _are_paths(what: Results) -> bool:
@@ -181,20 +222,34 @@ def _unanswered(entry: Entry, task: Task) -> InputError:
     if task.key in lacking.unscored:
         return InputError(f"{problem} {lacking.unscored[task.key]}")
     inputs = fix("To get its inputs,", command=f"data export --task {task.key}")
-    return InputError(problem, inputs, fix("To add the answers to a run,", into=None))
+    others = dict.fromkeys(one.task for one in answered_by(entry))
+    instead = [fix(f"For its categories on {t.name},", task=t.key) for t in others][:1]
+    return InputError(problem, *instead, inputs, fix("To add the answers to a run,", into=None))
 
 
-def _sets(query: Query) -> Sequence[Task]:
+def _sets(query: Query, tags: str | None) -> Sequence[CategorySet]:
+    """Unless it is named, a set is one whose tags come with the task: for GLUE, first of all AX."""
     benchmark = query.benchmark
-    if not benchmark.tagged:
-        raise InputError(f"No task of {benchmark.name} has categories to diagnose by.")
-    asked = benchmark.select(query.hints.task)
-    if asked and not asked[0].tag_sets:
-        keys = ", ".join(task.key for task in benchmark.tagged)
+    if not (every := category_sets(benchmark)):
         raise InputError(
-            f"{asked[0].name} has no categories.", fix(f"To choose from {keys},", task=None)
+            f"No task of {benchmark.name} has categories to diagnose by.",
+            fix("To add your own,", command="tags add FILE --task TASK"),
         )
-    return asked[:1] or benchmark.tagged
+    asked = benchmark.select(query.hints.task)
+    sets = [one for one in every if one.task in asked] if asked else every
+    if tags is not None:
+        if not (named := [one for one in sets if one.key == tags.strip()]):
+            where = f" on {asked[0].name}" if asked else ""
+            raise unknown(f"set of categories{where} named", tags, (s.key for s in sets if s.key))
+        return named
+    if not sets:
+        keys = ", ".join(dict.fromkeys(one.task.key for one in every))
+        raise InputError(
+            f"{asked[0].name} has no categories.",
+            fix(f"To choose from {keys},", task=None),
+            fix("To add your own,", command=f"tags add FILE --task {asked[0].key}"),
+        )
+    return sets if asked else [one for one in sets if not one.declared.files] or sets
 
 
 def _rescored(entry: Entry, task: Task, query: Query) -> Entry:

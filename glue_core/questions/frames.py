@@ -38,10 +38,7 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
 
 def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
     """A row for each example. A private label or an unanswered example is a missing value."""
-    task = query.benchmark.task(query.hints.task or "")
-    if len(sections := query.benchmark.select(query.hints.task)) > 1:
-        keys = " and ".join(section.key for section in sections)
-        raise InputError(f"'{query.hints.task}' has two sections, {keys}. Name one of them.")
+    task = query.benchmark.one_task(query.hints.task or "")
     entries = [candidates(one, query, f"predictions {n}")[0] for n, one in enumerate(models, 1)]
     if cited := [entry.name for entry in entries if entry.published]:
         raise InputError(f"'{cited[0]}' is published, with {NO_PREDICTIONS}.")

@@ -50,7 +50,9 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
         if not os.path.exists(what):  # noqa: PTH110 - Path raises on a name too long for a file
             raise unknown("run, group or file named", what, (entry.name for entry in known))
     submission = submissions.read_results(what, benchmark, query.hints, query.progress)
-    card = score(submission, benchmark, resamples=query.resamples, seed=query.seed)
+    card = score(
+        submission, benchmark, resamples=query.resamples, seed=query.seed, all_tag_sets=True
+    )
     name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
     info = store.describe(name="unsaved", benchmark=benchmark.key, split=card.split)
     info = info.model_copy(update={"name": name, "reported": submission.reported})  # of any length

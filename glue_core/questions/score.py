@@ -84,6 +84,7 @@ def score(
     resamples: int = DRAWS,
     seed: int = SEED,
     hidden: bool = True,
+    all_tag_sets: bool = False,
     progress: Progress | None = None,
 ) -> ScoreResult:
     """Nothing is stored. Without `hidden`, hidden labels are not used."""
@@ -96,6 +97,7 @@ def score(
         resamples=resamples,
         seed=seed,
         hidden=hidden,
+        all_tag_sets=all_tag_sets,
         progress=progress,
     )
     return ScoreResult.of(annotated(card, submission))

@@ -1,7 +1,8 @@
 """Build a run's scorecard, and its scores on the draws that all runs share."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 from typing import Any
@@ -48,16 +49,19 @@ def score_run(
     seed: int = SEED,
     hidden: bool = True,
     shared: bool = False,
+    all_tag_sets: bool = True,
     progress: Progress | None = None,
 ) -> tuple[Scorecard, Draws]:
     """Score every task whose labels are here. Without `hidden`, hidden labels are not used.
 
     The draws are complete only with `shared`, which costs a pass over the examples for each.
+    So do categories: without `all_tag_sets`, only a task with tags in its own file has any.
     """
     check_draws(resamples, seed)
     tasks: dict[str, TaskScore] = {}
     task_draws: dict[str, Floats] = {}
     draws: Draws = {}
+    stamps: dict[str, str] = {}
     unscored, labels, warnings = {}, {}, []
     for key, task in benchmark.tasks.items():
         if (answers := predictions.get(key)) is None:
@@ -72,6 +76,10 @@ def score_run(
         elif gold.hidden:
             tasks[key] = _hidden(task, gold, answers)
         else:
+            if all_tag_sets or task.tag_columns:
+                stamps |= tag_stamps(task, split)
+            else:
+                gold = replace(gold, categories={})
             tasks[key], task_draws[key], own = score_task(
                 task, gold, answers, resamples, seed, shared=shared, progress=progress
             )
@@ -91,7 +99,7 @@ def score_run(
         resamples=resamples,
         seed=seed,
         labels=labels,
-        stamps=_stamps([benchmark.tasks[key] for key in tasks], split),
+        stamps=definitions(benchmark.tasks[key] for key in tasks) | stamps,
         predictions=digest(predictions),
     )
     return card, draws
@@ -152,7 +160,7 @@ def score_task(
 
 
 def follows_benchmark(card: Scorecard, benchmark: Benchmark) -> bool:
-    """Whether a scorecard was made under today's definitions and tag sets.
+    """Whether a scorecard was made under today's definitions of its tasks.
 
     One of format 1 has no stamps, so its metrics stand in for the definitions.
     """
@@ -165,14 +173,15 @@ def follows_benchmark(card: Scorecard, benchmark: Benchmark) -> bool:
         if card.tasks[task.key].reported or tuple(card.tasks[task.key].metrics) == task.metrics
     }
     same_mean = rounded(_overall(benchmark, card.tasks)) == rounded(card.score)
-    return same_mean and _stamps(tasks, card.split).items() <= known.items()
+    return same_mean and definitions(tasks).items() <= known.items()
 
 
-def _stamps(tasks: list[Task], split: str) -> dict[str, str]:
-    stamps = {task.key: _definition(task) for task in tasks}
-    for task in tasks:
-        stamps |= {f"{task.key}/{name}": s for name, s in corpus.tag_stamps(task, split).items()}
-    return stamps
+def definitions(tasks: Iterable[Task]) -> dict[str, str]:
+    return {task.key: _definition(task) for task in tasks}
+
+
+def tag_stamps(task: Task, split: str) -> dict[str, str]:
+    return {f"{task.key}/{key}": stamp for key, stamp in corpus.tag_stamps(task, split).items()}
 
 
 @lru_cache(maxsize=256)

@@ -117,3 +117,11 @@ def read_category_draws(path: Path, task: str) -> Floats | None:
     if tenths is None:
         return None
     return np.where(tenths == _UNDEFINED, np.nan, tenths / 10).astype(np.float32)
+
+
+def read_draws(path: Path) -> dict[str, Floats]:
+    """Those of the metrics and of all the categories."""
+    with zipfile.ZipFile(path) as archive:
+        tasks = [name.partition("/")[0] for name in archive.namelist() if "/" in name]
+    by_task = {f"{task}/categories": read_category_draws(path, task) for task in tasks}
+    return read_metric_draws(path) | {k: rows for k, rows in by_task.items() if rows is not None}

@@ -6,16 +6,17 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from glue_core import corpus, files
+from glue_core import corpus, files, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.predictions import Floats, Predictions
 from glue_core.scoring import Draws, Scorecard, follows_benchmark, score_run
+from glue_core.scoring.retagging import outdated, retagged
 from glue_core.store import codec
 from glue_core.store.migration import from_format_1
 from glue_core.store.record import FORMAT_VERSION, RunFile, RunInfo
@@ -48,6 +49,7 @@ class Run:
     built_in: bool = False
     unsaved: Mapping[str, Predictions] | None = None
     unsaved_draws: Draws | None = None  # those that the folder lacks, as on a read-only disk
+    derived: Path | None = None  # where its draws are, if a built-in run's have been added to
 
     @property
     def name(self) -> str:
@@ -67,14 +69,14 @@ class Run:
         if self.folder is None:
             return _score(self.info, self.predictions)[1]
         with suppress(*_UNREADABLE):
-            return codec.read_metric_draws(self.folder / DRAWS)
+            return codec.read_metric_draws((self.derived or self.folder) / DRAWS)
         return {}
 
     def category_draws(self, task: str) -> dict[str, Floats]:
         """The shared draws of each category in the task's scorecard."""
         rows = self.draws.get(f"{task}/categories")
         if rows is None and self.folder and self.unsaved_draws is None:
-            rows = _category_draws(self, self.folder, task)
+            rows = _category_draws(self, self.derived or self.folder, task)
         return dict(
             zip(self.card.tasks[task].categories, () if rows is None else rows, strict=False)
         )
@@ -126,20 +128,14 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
     if size is None or size[2] != record.predictions_bytes:
         raise UnreadableRunError(info.name, f"is damaged ({record.predictions_file})")
     _check_fit(record, benchmark, {})
-    card = None
-    with suppress(*_UNREADABLE):
-        card = Scorecard.model_validate_json((folder / CARD).read_bytes(), extra="ignore")
+    card = _stored_card(folder)
     if card and _is_current(folder, record, card, benchmark, built_in=built_in):
-        return Run(info, card, folder, record, built_in)
+        return _with_all_tag_sets(Run(info, card, folder, record, built_in), folder, benchmark)
     answers = _predictions(folder / record.predictions_file, info.name)
     _check_fit(record, benchmark, answers)
     card, draws = _score(info, answers)
-    if not built_in:
-        with suppress(InputError):  # on a full or read-only disk, the scores are still right
-            for name, content in _derived_files(card, draws).items():
-                files.write_atomically(folder / name, content)
-            return Run(info, card, folder, record)
-    return Run(info, card, folder, record, built_in, unsaved_draws=draws)
+    saved = not built_in and _save_derived(folder, card, draws)
+    return Run(info, card, folder, record, built_in, unsaved_draws=None if saved else draws)
 
 
 def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
@@ -202,6 +198,42 @@ def _score(
     return card, {name: values for name, values in draws.items() if not name.startswith(subsets)}
 
 
+def _with_all_tag_sets(run: Run, folder: Path, benchmark: Benchmark) -> Run:
+    """A built-in run's own folder is never written, so its new scorecard goes in the cache."""
+    if not outdated(run.card, benchmark):
+        return run
+    source = target = folder
+    if run.built_in:
+        shipped = hashlib.sha256((folder / CARD).read_bytes()).hexdigest()[:16]
+        target = paths.home() / "cache" / "scorecards" / shipped
+        if (cached := _stored_card(target)) and zipfile.is_zipfile(target / DRAWS):
+            run, source = replace(run, card=cached, derived=target), target
+            if not outdated(cached, benchmark):
+                return run
+    draws: Draws = {}
+    with suppress(*_UNREADABLE):
+        draws = codec.read_draws(source / DRAWS)
+    card, draws = retagged(run.card, draws, run.predictions, benchmark)
+    if _save_derived(target, card, draws):
+        return replace(run, card=card, derived=target)
+    return replace(run, card=card, unsaved_draws=draws)
+
+
+def _stored_card(folder: Path) -> Scorecard | None:
+    with suppress(*_UNREADABLE):
+        return Scorecard.model_validate_json((folder / CARD).read_bytes(), extra="ignore")
+    return None
+
+
+def _save_derived(folder: Path, card: Scorecard, draws: Draws) -> bool:
+    """False on a full or read-only disk, where the scores are still right."""
+    with suppress(InputError):
+        for name, content in _derived_files(card, draws).items():
+            files.write_atomically(folder / name, content)
+        return True
+    return False
+
+
 def _derived_files(card: Scorecard, draws: Draws) -> dict[str, bytes]:
     return {DRAWS: codec.encode_draws(draws), CARD: card.model_dump_json().encode()}
 
@@ -212,7 +244,7 @@ def _is_current(
     """Labels that have left this machine do not make a scorecard stale; other labels do."""
     tasks, split = benchmark.tasks, record.run.split
     stamps = {key: corpus.labels_stamp(tasks[key], split) for key in record.tasks if key in tasks}
-    if built_in:  # it is scored again only for a new definition or tag set, on its own labels
+    if built_in:  # it is scored again only for a new definition, on its own labels
         return stamps != card.labels or follows_benchmark(card, benchmark)
     reported = {key: task.metrics for key, task in card.tasks.items() if task.reported}
     return (

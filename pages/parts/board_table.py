@@ -8,16 +8,18 @@ from markupsafe import Markup
 
 from glue_core.analysis import standings
 from glue_core.analysis.board import Board, Row
+from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.standings import MODEL, RANK, SCORE
+from glue_core.analysis.strength import strongest_first
 from glue_core.export.html import Link
 from glue_core.export.leaderboard import Controls, leaderboard
 from glue_core.questions.board import BoardResult
 from glue_core.text import markdown, rounded
 from pages.parts import averages, boards, controls, show
-from pages.parts.views import CompareView, LeaderboardView
+from pages.parts.views import CompareView, LeaderboardView, ModelView
 
 PAGE = 120
-PINNED = 4  # of the user's own runs, above the table
+PINNED = 4  # runs above the table: the user's own, or else the strongest
 _OTHER_ORDER = {"ascending": "descending", "descending": "ascending"}
 
 
@@ -104,14 +106,24 @@ def _controls(
 
     by_entry = {row.entry: row for row in rows}
     mine = [by_entry[entry] for entry in boards.own(by_entry)]
-    pinned = [] if set(mine[:PINNED]) <= set(page[: 2 * PINNED]) else mine[:PINNED]
+    in_sight = set(page[: 2 * PINNED])
+    pinned = [] if set(mine[:PINNED]) <= in_sight else mine[:PINNED]
+    title = (
+        "Your runs" if len(mine) <= PINNED else f"The newest {PINNED} of your {len(mine):,} runs"
+    )
+    if not mine and all(row.entry.published for row in in_sight):
+        pinned = [by_entry[entry] for entry in strongest_first(tuple(by_entry))[:PINNED]]
+        title = (
+            "The strongest runs: they have predictions, so you can test gaps and read their errors"
+        )
     return Controls(
         lambda row: boards.to_model(row.entry, view.board),
         sort,
         lambda row: _on_its_tasks(view, row),
+        lambda row: boards.to_compare(row.entry, view.board),
         (view.sort, view.order),
         standings.in_order(board, pinned),
-        "Your runs" if len(mine) <= PINNED else f"The newest {PINNED} of your {len(mine):,} runs",
+        title,
     )
 
 
@@ -138,6 +150,14 @@ def _tray(view: LeaderboardView, board: Board, chosen: list[Row]) -> None:
         links = {"Export them": view.link_to(view="Export", only="Ticked")}
     else:
         links = {"Open its page": boards.to_model(first.entry, view.board)}
+        if any(one.key for one in answered_by(first.entry)):
+            links["Errors by category"] = ModelView(
+                benchmark=view.benchmark,
+                board=view.board,
+                model=first.entry.name,
+                view="By category",
+            ).link()
+        links["Compare it"] = boards.to_compare(first.entry, view.board)
         lead = name + " has no rank here: it lacks a chosen task or metric."
         if place:
             rank = f"would rank {place.number}" if place.off_site else f"is ranked {place.number}"

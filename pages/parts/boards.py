@@ -5,11 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from glue_core import store
 from glue_core.analysis import examples
 from glue_core.analysis.board import runs_best_first
+from glue_core.analysis.category_sets import CategorySet
 from glue_core.benchmark import Benchmark, Task
 from glue_core.export.html import Link
 from glue_core.store import Entry, published, with_seeds
 from pages.parts import address, controls, frame, show
-from pages.parts.views import ExamplesView, ModelView, SubmitView, View
+from pages.parts.views import (
+    CompareView,
+    DiagnosticsView,
+    ExamplesView,
+    ModelView,
+    SubmitView,
+    View,
+)
 
 _EVERY = examples.Filter()
 
@@ -108,6 +116,23 @@ def to_examples(
         is_domain = entries[0].on(task).categories[name].level == "domain"
         setattr(view, "domain" if is_domain else "category", name)
     return view.link(to_examples=True)
+
+
+def to_failures(entry: Entry, chosen: CategorySet, category: str) -> Link:
+    view = DiagnosticsView(
+        benchmark=benchmark_name(),
+        set=chosen.name,
+        view="Phenomenon",
+        model=entry.name,
+        category=category,
+        outcome="Wrong",
+    )
+    return view.link(to_examples=True)
+
+
+def to_compare(entry: Entry, board: str) -> Link:
+    """Beside a strong model, on the tasks that both have."""
+    return CompareView(benchmark=benchmark_name(), board=board, a=entry.name).link()
 
 
 def nothing_yet(sentence: str) -> None:

@@ -6,8 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from glue_core.analysis import breakdown, examples
+from glue_core.analysis import breakdown, diagnostics, examples
 from glue_core.analysis.board import rank
+from glue_core.analysis.category_sets import answered_by, category_sets
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
 from glue_core.analysis.findings import HALVES, between_models
@@ -18,7 +19,7 @@ from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import DASH, counted, listed, markdown, p_value, rounded, span
-from pages.parts import address, boards, controls, corpus_gate, example_list, frame, show
+from pages.parts import address, boards, category_groups, controls, corpus_gate, example_list, show
 from pages.parts.views import CompareView
 
 SIDES = {
@@ -75,8 +76,9 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
             view.FILTERS, to_examples=True, view="Examples", task=gap.name, outcome=SIDES[side]
         )
 
-    def winning_side(gap: Gap) -> Link | None:
-        return to_examples(gap, "only_a" if (gap.difference or 0) < 0 else "only_b")
+    def heading(gap: Gap) -> Cell:
+        winning_side = to_examples(gap, "only_a" if (gap.difference or 0) < 0 else "only_b")
+        return Cell(gap.name, winning_side, gap.measure if gap.n else "")
 
     filled = [
         gap.name
@@ -84,11 +86,7 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
         if gap.difference and is_filled(comparison.b if gap.difference > 0 else comparison.a, key)
     ]
     compared = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
-    show.table(
-        _gaps(
-            "Task", compared, winning_side, lambda g: g.measure if g.n else "", to_examples, filled
-        )
-    )
+    show.table(_gaps("Task", compared, heading, to_examples, filled))
     tests = listed(dict.fromkeys(g.test for g in compared if g.test))
     counted_rows = any(g.agreement for g in compared)
     show.notes(
@@ -109,14 +107,31 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
 
 
 def by_category(view: CompareView, comparison: Comparison) -> None:
-    within, tasks = _contrast(comparison), comparison.average.benchmark.tasks
-    if not within.categories:
+    a, b, within = comparison.a, comparison.b, _contrast(comparison)
+    sets = {
+        one.name: one
+        for one in category_sets(a.benchmark)
+        if one.key
+        and (
+            len(diagnostics.diagnosable([a, b], one.task, one.key)) == 2
+            or all(one in answered_by(entry) for entry in (a, b))
+        )
+    }
+    if not sets:
         show.info("Only one of the two models has scores by category.")
         return
-    task = controls.switch(
-        view, "set", "Set", {tasks[key].name: tasks[key] for key in within.categories}
-    )
-    compared = list(within.categories[task.key].values())
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    with bar:
+        chosen = controls.switch(view, "set", "Set", sets, clears=["detail", "open"])
+    task = chosen.task
+    gaps = within.categories.get(task.key, {})
+    places = diagnostics.places([a, b], task, chosen.key) if gaps else {}
+    if not (compared := [gap for name, gap in gaps.items() if name in places]):
+        if corpus_gate.has_tags(task, a.split):
+            show.info(f"To be compared by category, both must answer all of {task.name}.")
+        return
+    with bar:
+        groups = category_groups.choose(view, chosen, places)
     if any(g.p is not None for g in compared):
         real = sum(significant(g.p_adjusted) for g in compared)
         st.markdown(
@@ -135,10 +150,23 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             [comparison.a, comparison.b], task, "Mixed", examples.Filter((gap.name,))
         )
 
-    def size(gap: Gap) -> str:
-        return counted(gap.n, "example") + (" (few)" if gap.rough else "") if gap.n else ""
+    def heading(gap: Gap) -> Cell:
+        parts = [g for g in compared if groups.parents.get(g.name) == gap.name]
+        real = sum(significant(g.p_adjusted) for g in parts)
+        words = f"▸ {len(parts)} parts" + (f", {real} significant" if real else "")
+        toggle = groups.toggle(gap.name)
+        return Cell(
+            diagnostics.title(chosen.short(gap.name), *places[gap.name]),
+            to_examples(gap),
+            counted(gap.n, "example") + (" (few)" if gap.rough else "") if gap.n else "",
+            hint=a.benchmark.category(task, gap.name).description,
+            style="gb-inner" if gap.name in groups.parents else "",
+            parts=[Cell("▾ Close" if groups.is_open(gap.name) else words, toggle)]
+            if toggle
+            else (),
+        )
 
-    show.table(_gaps("Category", compared, to_examples, size))
+    show.table(_gaps("Category", [g for g in compared if groups.shows(g.name)], heading))
     show.notes(
         [
             f"An interval that is {ROUGH} may be too narrow."
@@ -148,6 +176,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             "Click a category to read the examples that only one model gets right."
             if task in comparison.answered
             else "",
+            chosen.declared.description,
             task.note,
         ]
     )
@@ -194,8 +223,7 @@ def _contrast(comparison: Comparison) -> Contrast:
 def _gaps(
     subject: str,
     gaps: Sequence[Gap],
-    link: Callable[[Gap], Link | None],
-    note: Callable[[Gap], str],
+    heading: Callable[[Gap], Cell],
     to_examples: Callable[[Gap, str], Link | None] | None = None,
     filled: Sequence[str] = (),
 ) -> Table:
@@ -211,15 +239,8 @@ def _gaps(
     sides = list(SIDES) if any(g.agreement for g in gaps) else []
     lines = []
     for g in gaps:
-        about = frame.benchmark().category(g.name)
         cells = [
-            Cell(
-                g.name,
-                link(g),
-                note(g),
-                hint=about.description,
-                style="gb-inner" if about.parent else "",
-            ),
+            heading(g),
             Cell(rounded(g.a)),
             Cell(rounded(g.b)),
             Cell(

@@ -49,6 +49,7 @@ def switch(
     default: str | None = None,
     *,
     labels: Labels = AS_NAMED,
+    notes: Labels = AS_NAMED,
     clears: Iterable[str] | Callable[[T], Iterable[str]] = (),
 ) -> T:
     """One of a few, all in sight. Choosing one sets the fields in `clears` back to not said."""
@@ -65,7 +66,7 @@ def switch(
         )
         for name, option in options.items()
     ]
-    _choices(label, items)
+    _choices(label, items, notes=[notes[name] for name in options] if notes else ())
     return found(options, chosen, label.lower())
 
 
@@ -224,7 +225,13 @@ def _settled(view: View, field: str, names: Iterable[str], default: str | None) 
 
 
 def _choices(
-    label: str, items: Sequence[tuple[str, html.Link | None, bool]], *, tabs: bool = False
+    label: str,
+    items: Sequence[tuple[str, html.Link | None, bool]],
+    *,
+    tabs: bool = False,
+    notes: Sequence[str] = (),
 ) -> None:
-    markup = html.render("choices.html", address.WEB, label=label, items=items, tabs=tabs)
-    st.html(markup, width="stretch" if tabs else "content")
+    markup = html.render(
+        "choices.html", address.WEB, label=label, items=items, tabs=tabs, notes=notes
+    )
+    st.html(markup, width="stretch" if tabs or notes else "content")

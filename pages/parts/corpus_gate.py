@@ -4,9 +4,11 @@ import streamlit as st
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
+from glue_core.corpus import tags
+from glue_core.corpus.importing import summary
 from glue_core.corpus.status import needed
 from glue_core.errors import InputError
-from glue_core.text import counted, listed, markdown
+from glue_core.text import listed, markdown
 from pages.parts import frame, show
 
 
@@ -31,6 +33,20 @@ def has_labels(task: Task, split: str, purpose: str = "read its examples") -> bo
     return False
 
 
+def has_tags(task: Task, split: str) -> bool:
+    """Likewise for the categories that others have published for a task's examples."""
+    if not tags.absent(task, split):
+        return True
+    with st.container(border=True):
+        st.markdown(
+            f":material/database: The categories of {markdown(task.name)} are not on this machine "
+            "yet. They are needed to score your runs by category, and to read a category's "
+            "examples."
+        )
+        offer("categories")
+    return False
+
+
 def offer(key: str) -> None:
     if frame.visitor().hosted:
         st.caption("Ask this board's host to add the data.")
@@ -42,7 +58,8 @@ def offer(key: str) -> None:
         )
         with st.popover("Offline? Upload it", icon=":material/upload:"):
             files = st.file_uploader(
-                "A zip of the official download, or the Parquet files from Hugging Face",
+                "A zip of the official download, the Parquet files from Hugging Face, or the files "
+                "of categories",
                 accept_multiple_files=True,
                 key=f"_upload-{key}",
             )
@@ -55,7 +72,7 @@ def offer(key: str) -> None:
                 imported = corpus.import_corpus(
                     benchmark, {f.name: f.getvalue() for f in files}, progress
                 )
-                frame.announce(f"Imported {counted(len(imported), 'split')}.")
+                frame.announce(summary(imported))
     except InputError as error:
         frame.problem(error)
     else:
@@ -66,8 +83,11 @@ def offer(key: str) -> None:
 def _download(benchmark: Benchmark, progress: corpus.Progress) -> None:
     """What failed is said on the page that is drawn next, which may no longer have this button."""
     reasons: dict[str, list[str]] = {}
-    for (task, split), why in corpus.fetch(needed(benchmark.tasks.values()), progress).items():
+    wanted = needed(benchmark.tasks.values())
+    for (task, split), why in corpus.fetch(wanted, progress).items():
         reasons.setdefault(why, []).append(task.name if task.diagnostic else f"{task.name} {split}")
+    for (task, _), reason in corpus.fetch_tags(wanted, progress).items():
+        reasons.setdefault(corpus.as_text(reason), []).append(f"the categories of {task.name}")
     if reasons:
         failed = (f"Could not download {listed(names)}. {why}" for why, names in reasons.items())
         frame.announce(InputError("\n".join(failed)))

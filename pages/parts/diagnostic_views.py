@@ -9,6 +9,7 @@ import streamlit as st
 
 from glue_core.analysis import breakdown, diagnostics, examples
 from glue_core.analysis.board import Point
+from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
 from glue_core.export import plots
@@ -16,7 +17,16 @@ from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, with_seeds
 from glue_core.text import counted, markdown, rounded
-from pages.parts import boards, controls, corpus_gate, example_list, frame, grids, show
+from pages.parts import (
+    boards,
+    category_groups,
+    controls,
+    corpus_gate,
+    example_list,
+    frame,
+    grids,
+    show,
+)
 from pages.parts.views import DiagnosticsView
 
 GAP_REACH = 50  # points at which a gap has its strongest colour
@@ -37,7 +47,8 @@ def choose_models(view: DiagnosticsView, able: Sequence[Entry], most: int) -> No
         show.links({words: view.link_to(["models"])}, width="content")
 
 
-def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> None:
+def heatmap(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ...]) -> None:
+    task = chosen.task
     measure = task.measure[0].upper() + task.measure[1:]
     kinds: dict[str, diagnostics.View] = {measure: "score"}
     if task.labels and not entries[0].published:
@@ -61,11 +72,9 @@ def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> No
                 width=260,
             )
             reference = controls.found(named, view.gap_to, "model") if view.gap_to else None
-        levels = {"All categories": True, "Coarse only": False}
-        fine = controls.switch(
-            view, "detail", "Level", levels, labels={"Coarse only": "Main categories"}
-        )
-    grid = diagnostics.grid(entries, task, kind, reference)
+        places = diagnostics.places(entries, task, chosen.key)
+        groups = category_groups.choose(view, chosen, places)
+    grid = diagnostics.grid(entries, task, kind, reference, chosen.key)
     title, reach = {
         "score": (measure, -diagnostics.lowest(task)),
         "accuracy": ("Accuracy", 0),
@@ -79,14 +88,27 @@ def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> No
     )  # a click keeps them, and hundreds of links need not name them
 
     def to_cell(model: str, category: str) -> Link:
-        chosen = {"view": "Phenomenon", "model": model, "category": category, "outcome": "Wrong"}
-        return brief.link_to(view.FILTERS, to_examples=True, **chosen)
+        cell = {"view": "Phenomenon", "model": model, "category": category, "outcome": "Wrong"}
+        return brief.link_to(view.FILTERS, to_examples=True, **cell)
 
-    grid = grid if fine else grid[grid["level"] != "fine"]
+    def heading(category: str) -> Cell:
+        level, toggle = places[category][0], groups.toggle(category)
+        style = {"fine": "gb-inner", "domain": ""}.get(level, "gb-strong")
+        if toggle:
+            style += " gb-open" if groups.is_open(category) else " gb-closed"
+        return Cell(
+            diagnostics.title(chosen.short(category), *places[category]),
+            toggle,
+            hint=frame.benchmark().category(task, category).description,
+            style=style,
+        )
+
+    grid = grid[grid["category"].map(groups.shows)]
     rough = f"A score in brackets is {ROUGH}." if grid["rough"].any() else ""
     show.notes(
         [
-            "Click a cell to read that model's errors.",
+            "Click a cell to read that model's errors"
+            + (", or a group to see its parts." if not all(map(groups.shows, places)) else "."),
             COMPARE_WITHIN,
             rough,
             "A dash is a score that is undefined." if grid["value"].isna().any() else "",
@@ -98,7 +120,7 @@ def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> No
             grid,
             title,
             reach,
-            lambda name: frame.benchmark().category(name).description,
+            heading,
             lambda name: _to_model(named[name]),
             to_cell,
         )
@@ -106,14 +128,24 @@ def heatmap(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> No
 
 
 def failures(
-    view: DiagnosticsView, task: Task, entries: tuple[Entry, ...], named: Mapping[str, Entry]
+    view: DiagnosticsView,
+    chosen: CategorySet,
+    entries: tuple[Entry, ...],
+    named: Mapping[str, Entry],
 ) -> None:
     """One model's examples in one category, and beside them how every model does there."""
-    categories = {
-        cell["category"]: cell for cell in diagnostics.grid(entries, task).to_dict("records")
-    }
+    task = chosen.task
+    grid = diagnostics.grid(entries, task, tag_set=chosen.key).drop_duplicates("category")
+    categories = {cell["category"]: cell for cell in grid.to_dict("records")}
     with st.container(horizontal=True):
-        controls.select(view, "category", "Category", categories, clears=["confusion", "domain"])
+        controls.select(
+            view,
+            "category",
+            "Category",
+            categories,
+            labels={name: chosen.short(name) for name in categories},
+            clears=["confusion", "domain"],
+        )
         controls.select(view, "model", "Model", named, entries[0].name, clears=["confusion"])
         if not entries[0].published:
             controls.several(
@@ -122,10 +154,10 @@ def failures(
     if view.model not in named:  # the page has said so
         return
     entry = named[view.model]
-    _describe(task, view.category, controls.found(categories, view.category, "category"))
+    _describe(chosen, view.category, controls.found(categories, view.category, "category"))
     compared = entries if entry in entries else (*entries, entry)
     if entry.published:
-        _every_model(view, task, compared)
+        _every_model(view, chosen, compared)
         show.notes([f"{entry.name} is published, with {NO_PREDICTIONS}."])
         return
     left, right = st.columns([3, 2], gap="medium")
@@ -154,7 +186,7 @@ def failures(
                     "examples. Darker is a larger share of its row."
                 ]
             )
-        _every_model(view, task, compared)
+        _every_model(view, chosen, compared)
 
 
 def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
@@ -193,8 +225,9 @@ def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
     show.table(Table("Pairs in both orders", headings, [Section(lines)]))
 
 
-def _every_model(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) -> None:
-    grid, kinds = diagnostics.grid(entries, task), {entry.name: entry.kind for entry in entries}
+def _every_model(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ...]) -> None:
+    task, kinds = chosen.task, {entry.name: entry.kind for entry in entries}
+    grid = diagnostics.grid(entries, task, tag_set=chosen.key)
     cells = grid[grid["category"] == view.category].sort_values(
         "value", ascending=False, kind="stable"
     )
@@ -215,12 +248,12 @@ def _every_model(view: DiagnosticsView, task: Task, entries: tuple[Entry, ...]) 
     )
 
 
-def _describe(task: Task, category: str, facts: Mapping[Any, Any]) -> None:
-    about = frame.benchmark().category(category)
+def _describe(chosen: CategorySet, category: str, facts: Mapping[Any, Any]) -> None:
+    about = frame.benchmark().category(chosen.task, category)
     description = "Every example of the set." if category == OVERALL else about.description
     example = f" For example: {about.example}" if about.example else ""
     with st.container(gap=None):
-        st.markdown(f"**{markdown(category)}.** {markdown(description + example)}")
+        st.markdown(f"**{markdown(chosen.short(category))}.** {markdown(description + example)}")
         if facts["mix"]:
             rough = f"Scores here are {ROUGH}, so they are uncertain." if facts["rough"] else ""
             show.notes(

@@ -15,7 +15,7 @@ from glue_core.export import cards
 from glue_core.export.render import frame_csv
 from glue_core.store import Entry
 from glue_core.text import counted, markdown
-from pages.parts import controls, show
+from pages.parts import controls, corpus_gate, show
 from pages.parts.views import ListView, View
 
 PAGE = 12
@@ -50,8 +50,13 @@ def browse(
             if panel.open:
                 _panel(view, task, split, entries, own_category)
     _chips(view, own_category)
+    named = tuple(name for name in (view.category, view.domain) if name not in ("", OVERALL))
+    if not examples.is_here(task, split, examples.Filter(named)) and not corpus_gate.has_tags(
+        task, split
+    ):
+        return
     within = examples.matching(
-        task, split, _wanted(view, task, split, entries), next(iter(entries), None)
+        task, split, _wanted(view, task, split, entries, named), next(iter(entries), None)
     )
     for entry in entries:  # a run may answer only some of the examples
         within &= ~np.isnan(examples.errors(entry, task))
@@ -136,9 +141,10 @@ def _chips(view: ListView, own_category: bool) -> None:
         show.links(chips, style="gb-chips")
 
 
-def _wanted(view: ListView, task: Task, split: str, entries: Sequence[Entry]) -> examples.Filter:
+def _wanted(
+    view: ListView, task: Task, split: str, entries: Sequence[Entry], categories: tuple[str, ...]
+) -> examples.Filter:
     subsets = examples.labels_of(task, split).categories
-    categories = [name for name in (view.category, view.domain) if name not in ("", OVERALL)]
     for name in categories:
         controls.found(subsets, name, "category", _REMOVE)
     known = {name: name for name in features(task, split).named} if view.features else {}
@@ -148,6 +154,4 @@ def _wanted(view: ListView, task: Task, split: str, entries: Sequence[Entry]) ->
         cells = examples.confusions(entries[0], task) if entries and task.labels else {}
         cell = controls.found(cells, view.confusion, "pair of true label and answer", _REMOVE)
     within = Slice(view.word.strip(), kinds)
-    return examples.Filter(
-        tuple(categories), within, view.text.strip(), None, cell, bool(view.half)
-    )
+    return examples.Filter(categories, within, view.text.strip(), None, cell, bool(view.half))

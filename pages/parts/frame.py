@@ -26,6 +26,7 @@ _CONTROLS = {
     "task": "Change > Task",
     "split": "Change > Split",
     "column": "Change > Column",
+    "columns": "Columns",
     "labels": "Change > What the numbers mean",
     "keep_invalid": "Change > Count invalid predictions as wrong",
     "benchmark": "the benchmark menu at the top",
@@ -36,6 +37,7 @@ _CONTROLS = {
 _COMMANDS = {
     "data fetch": "Download the data, on the Data page",
     "data import": "Offline? Upload it, on the Data page",
+    "tags add": "Add your own, on the Diagnostics page",
     "data export": "Texts to predict, at the foot of the Submit page",
 }
 

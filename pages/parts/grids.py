@@ -22,7 +22,7 @@ def heatmap(
     grid: pd.DataFrame,
     measure: str,
     reach: float,
-    describe: Callable[[str], str],
+    heading: Callable[[str], Cell],
     to_model: Callable[[str], Link],
     to_cell: Callable[[str, str], Link],
 ) -> Table:
@@ -50,17 +50,10 @@ def heatmap(
     lines = []
     for category, cells in rows.items():
         about = next(iter(cells.values()))
-        name = f"{about['heading']}: {category}" if about["level"] == "domain" else category
+        name = heading(category)
         size = f" {about['n']:,.0f} examples: {about['mix']}." if about["mix"] else ""
-        style = {"fine": "gb-inner", "domain": ""}.get(about["level"], "gb-strong")
-        lines.append(
-            Line(
-                [
-                    Cell(name, hint=(describe(category) + size).strip(), style=style),
-                    *(cell(cells.get(m)) for m in models),
-                ]
-            )
-        )
+        name = name._replace(hint=(name.hint + size).strip())
+        lines.append(Line([name, *(cell(cells.get(model)) for model in models)]))
     legend = f"{measure}, from {low:g} to {high:g}"
     return Table(
         f"{measure} by category and model",

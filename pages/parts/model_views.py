@@ -11,6 +11,7 @@ from glue_core import corpus
 from glue_core.analysis import breakdown, examples
 from glue_core.analysis.average import average_of, fitting_preset, presets
 from glue_core.analysis.board import Point, rank
+from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.features import Slice, features
 from glue_core.analysis.findings import HALVES, Finding, Profile, of_slice, profile
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
@@ -69,14 +70,17 @@ def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     )
     if waiting:
         corpus_gate.has_labels(waiting, entry.split, "score this run")
+    if sets := [one for one in answered_by(entry) if one.key]:
+        links = {one.name: view.link_to(view="By category", set=one.name) for one in sets}
+        show.links(links, "Its errors by category:")
     if tasks:
         _highlights(entry, tasks)
 
 
 def _highlights(entry: Entry, tasks: dict[str, Task]) -> None:
     st.subheader("What stands out", anchor=False)
-    found = _profile(entry)
-    _findings(entry, found.highlights)
+    found = profile_of(entry)
+    show_findings(entry, found.highlights)
     if not found.findings:
         st.markdown("Nothing sets it apart from similar models.")
     more = len(found.findings) - len(found.highlights)
@@ -177,9 +181,9 @@ def slices(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
         length = (low, high or int(features(task, entry.split).words.max()))
         _own_slice(view, entry, task, examples.Filter(slice=Slice(word), length=length))
     st.subheader("Found automatically", anchor=False)
-    tested = [piece for piece in _profile(entry).slices if piece.task is task]
+    tested = [piece for piece in profile_of(entry).slices if piece.task is task]
     confirmed = [of_slice(piece, entry) for piece in tested if significant(piece.p_adjusted)]
-    _findings(entry, confirmed)
+    show_findings(entry, confirmed)
     show.notes(
         [
             f"These kinds of example are harder or easier for it than the rest of {task.name}."
@@ -242,7 +246,7 @@ def about(entry: Entry) -> None:
                 st.code(info.command, language=None, wrap_lines=True)
 
 
-def _profile(entry: Entry) -> Profile:
+def profile_of(entry: Entry) -> Profile:
     with st.spinner("Searching for what sets it apart"):
         return profile(entry, boards.runs())
 
@@ -254,12 +258,12 @@ def _choose_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> Task:
     return controls.switch(view, "task", "Task", tasks, next(telling, None))
 
 
-def _findings(entry: Entry, found: Iterable[Finding]) -> None:
+def show_findings(entry: Entry, found: Iterable[Finding]) -> None:
     shown = []
     for finding in found:
         task, outcome = finding.task, "Wrong" if finding.behind else "Right"
         example, words = Markup(), "Read the examples"
-        if corpus.gold(task, entry.split):
+        if finding.readable(entry):
             example = cards.cards(task, entry.split, finding.telling_row(entry), [entry])
             words = (
                 f"Read the {counted(len(finding.rows(entry)), 'example')} that it gets "

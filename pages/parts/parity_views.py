@@ -14,6 +14,7 @@ from pages.parts import boards, controls, corpus_gate, example_list, frame, show
 from pages.parts.views import DiagnosticsView
 
 PARITY = "gender_parity"
+SUMMARY = "Whether a pronoun's gender changes the answer"
 
 
 def sets(benchmark: Benchmark) -> list[Task]:

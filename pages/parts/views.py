@@ -170,6 +170,8 @@ class CompareView(ListView, AverageView):
     b: str = ""
     view: str = ""
     set: str = ""
+    detail: str = ""
+    open: Names = ()  # groups of categories whose parts are shown
     task: str = ""
     format: str = ""
 
@@ -186,6 +188,8 @@ class DiagnosticsView(ListView):
     show: str = ""
     gap_to: str = ""
     detail: str = ""
+    open: Names = ()
+    task: str = ""  # for which categories are being added
     models: Names | None = None
 
     @classmethod
@@ -205,6 +209,7 @@ class ModelView(View):
     model: str = ""
     view: str = ""
     task: str = ""
+    set: str = ""
     keyword: str = ""
     shortest: int = 0
     longest: int = 0

@@ -1,1 +1,1 @@
-"""A user's own benchmark: its TOML file, its labelled files, and adding or replacing it."""
+"""What users bring of their own: benchmarks, challenge sets and categories."""

@@ -16,6 +16,7 @@ from glue_core.benchmark import (
     Split,
     TagSet,
     Task,
+    additions,
     benchmark_keys,
     load_benchmark,
     save_benchmark,
@@ -38,15 +39,7 @@ Data = Mapping[str, Labelled]  # by split
 def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list[str]]:
     """The benchmark as it was saved, and notes on how its files were read."""
     declared = read_declaration(path)
-    tasks, data, faults = {}, {}, []
-    for key, own in declared.tasks.items():
-        draft = _draft(declared, key, own)
-        data[key], found = _read(path.parent, draft, own)
-        faults += [f"tasks.{key}.{fault}" for fault in found]
-        if not found:
-            tasks[key] = _completed(draft, own, data[key])
-    if faults:
-        raise mistakes(path, faults)
+    tasks, data, notes = read_tasks(path, declared)
     about = declared.model_dump(include={"key", "name", "description", "citation"})
     benchmark = Benchmark(**about, tasks=tasks)
     with files.locked(paths.home() / "benchmarks"):
@@ -60,12 +53,34 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
             # The runs of a damaged one cannot be removed first, so they are named afterwards.
             with suppress(InputError):
                 old = load_benchmark(declared.key)
-            if old is not benchmark and (faults := list(_broken_runs(old, benchmark, data))):
+            attached = {
+                t.key for own in additions.read(old.key).challenge_sets.values() for t in own
+            }
+            before = {key: task for key, task in old.tasks.items() if key not in attached}
+            broken = () if old is benchmark else broken_runs(old, before, tasks, data)
+            if faults := list(broken):
                 raise mistakes(path, faults)
-        _save(old, benchmark, declared, data)
-    return benchmark, [
-        note for splits in data.values() for one in splits.values() for note in one.notes
-    ]
+        save_data(old.tasks, tasks, declared, data)
+        save_benchmark(benchmark)  # last, so that labels are hidden before anything is shown
+        _remove_stale_hidden(declared)
+    return benchmark, notes
+
+
+def read_tasks(
+    path: Path, declared: Declaration
+) -> tuple[dict[str, Task], dict[str, Data], list[str]]:
+    """Each task and its data, and notes on how the files were read."""
+    tasks, data, faults = {}, {}, []
+    for key, own in declared.tasks.items():
+        draft = _draft(declared, key, own)
+        data[key], found = _read(path.parent, draft, own)
+        faults += [f"tasks.{key}.{fault}" for fault in found]
+        if not found:
+            tasks[key] = _completed(draft, own, data[key])
+    if faults:
+        raise mistakes(path, faults)
+    notes = [note for splits in data.values() for one in splits.values() for note in one.notes]
+    return tasks, data, notes
 
 
 def _draft(declared: Declaration, key: str, own: OwnTask) -> Task:
@@ -180,12 +195,14 @@ def _floor(task: Task, labels: Any) -> dict[str, float]:
     return {metric: round(value, 4) for metric, value in scores.items() if not math.isnan(value)}
 
 
-def _broken_runs(old: Benchmark, new: Benchmark, data: Mapping[str, Data]) -> Iterator[str]:
+def broken_runs(
+    benchmark: Benchmark, old: Mapping[str, Task], new: Mapping[str, Task], data: Mapping[str, Data]
+) -> Iterator[str]:
     """Runs keep class numbers by row, so their tasks must keep their rows and classes."""
-    for run in store.catalogue(old).runs.values():
+    for run in store.catalogue(benchmark).runs.values():
         split = run.info.split
         for key in (*(run.file.tasks if run.file else ()), *run.info.reported):
-            before, after = old.tasks.get(key), new.tasks.get(key)
+            before, after = old.get(key), new.get(key)
             now = data[key].get(after.split_name(split)) if after else None
             if before and not (after and now and _same_examples(before, after, split, now.frame)):
                 yield (
@@ -223,23 +240,25 @@ def _edition(before: Task, after: Task, split: str, frame: pd.DataFrame) -> str:
     return hashlib.sha256(frame[list(after.inputs)].to_json().encode()).hexdigest()[:16]
 
 
-def _save(
-    old: Benchmark, benchmark: Benchmark, declared: Declaration, data: Mapping[str, Data]
+def save_data(
+    old: Mapping[str, Task],
+    new: Mapping[str, Task],
+    declared: Declaration,
+    data: Mapping[str, Data],
 ) -> None:
-    """Labels are hidden before anything is shown, and the declaration is written last."""
-    for key, task in benchmark.tasks.items():
+    for key, task in new.items():
         hidden = declared.tasks[key].hidden
         for split, one in data[key].items():
             frame = one.frame
             if hidden and split == "test":
                 cache.hide(task, frame)
                 frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tag_columns, ""))
-            cache.save(
-                task, split, frame, edition=_edition(old.tasks.get(key, task), task, split, frame)
-            )
-    save_benchmark(benchmark)
+            cache.save(task, split, frame, edition=_edition(old.get(key, task), task, split, frame))
+
+
+def _remove_stale_hidden(declared: Declaration) -> None:
     still = {f"{key}.parquet" for key, own in declared.tasks.items() if own.hidden}
-    for stale in (paths.home() / "hidden" / benchmark.key).glob("*.parquet"):
+    for stale in (paths.home() / "hidden" / declared.key).glob("*.parquet"):
         if stale.name not in still:  # hidden by an earlier version of the benchmark
             with files.writing(stale):
                 stale.unlink()

@@ -32,6 +32,7 @@ _EXAMPLES = {
     "metrics": '["accuracy"]',
     "tags": '["phenomenon"]',
     "bounds": "[0, 5]",
+    "extends": '"glue"',
     "hidden": "true",
     "diagnostic": "true",
     **{split: f'"{split}.csv"' for split in ("train", "dev", "test")},
@@ -87,7 +88,8 @@ class OwnTask(_Table):
 
 
 class Declaration(_Table):
-    name: str
+    name: str = ""
+    extends: str = ""  # the benchmark to which its tasks are attached, as challenge sets
     key: str = ""
     description: str = ""
     citation: str = ""
@@ -114,7 +116,15 @@ def read_declaration(path: Path) -> Declaration:
     declared = declared.model_copy(update={"key": key})
     if faults := list(_faults(declared)):
         raise mistakes(path, faults)
-    return declared
+    if not declared.extends:
+        return declared
+    tasks = {
+        key: task.model_copy(
+            update={"diagnostic": True, "dev": None, "test": task.test or task.dev}
+        )
+        for key, task in declared.tasks.items()
+    }
+    return declared.model_copy(update={"tasks": tasks})
 
 
 def mistakes(path: Path, faults: list[str]) -> InputError:
@@ -141,9 +151,9 @@ def _explained(error: Mapping[str, Any]) -> str:
 
 
 def _faults(declared: Declaration) -> Iterator[str]:
-    if not declared.name:
-        yield f"name is empty. Write it like name = {_EXAMPLES['name']}."
-    if declared.key in SHIPPED:
+    if not (declared.name or declared.extends):
+        yield f"name is missing. Add a line such as name = {_EXAMPLES['name']}."
+    if declared.key in SHIPPED and not declared.extends:
         yield (
             f"key '{declared.key}' is already used by a built-in benchmark. Set another: key = "
             '"...".'
@@ -153,7 +163,9 @@ def _faults(declared: Declaration) -> Iterator[str]:
             f"key {declared.key!r} cannot be used as a folder name. {_KEY_FIX}, as in key = "
             '"my-course".'
         )
-    if all(task.diagnostic for task in declared.tasks.values()):
+    if declared.extends and not declared.tasks:
+        yield "tasks is empty. Give each challenge set a table of its own, headed [tasks.NAME]."
+    elif not declared.extends and all(task.diagnostic for task in declared.tasks.values()):
         yield "tasks has no task that counts toward the score. Add one, headed [tasks.NAME]."
     owners: dict[str, str] = {}
     for key, task in declared.tasks.items():
@@ -220,13 +232,16 @@ def _of_columns(task: OwnTask) -> Iterator[str]:
 
 
 def _of_files(task: OwnTask, declared: Declaration) -> Iterator[str]:
-    if task.diagnostic and list(task.files) != ["test"]:
+    if declared.extends:
+        if list(task.files) not in (["dev"], ["test"]):
+            yield 'test must be a challenge set\'s only file, as in test = "challenge.tsv".'
+    elif task.diagnostic and list(task.files) != ["test"]:
         yield 'test must be a diagnostic task\'s only file, as in test = "diagnostic.csv".'
     elif not (task.dev or task.test):
         yield 'dev is missing, and so is test. Add one of them, as in dev = "dev.csv".'
-    if task.hidden and (task.diagnostic or not task.test):
+    if task.hidden and (task.diagnostic or declared.extends or not task.test):
         yield "hidden is for the test file of a task that is not diagnostic. Remove it."
-    if task.trains_on:
+    if task.trains_on and not declared.extends:
         other = declared.tasks.get(task.trains_on)
         if (
             other is None

@@ -52,15 +52,15 @@ def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -
             'encoding = "...".'
         )
     frame = pd.DataFrame(
-        {name: _texts(table, _needed(table, name, "inputs")) for name in own.inputs}
+        {name: texts_in(table, _needed(table, name, "inputs")) for name in own.inputs}
     )
     tags = {name: find_column(table, name) for name in own.tags}
     for name, column in tags.items():
-        frame[name] = "" if column is None else [_tags(cell) for cell in _texts(table, column)]
+        frame[name] = "" if column is None else [tags_in(cell) for cell in texts_in(table, column)]
     label = _needed(table, own.label, "label") if needs_labels else find_column(table, own.label)
     numbered = False
     unfilled = {"", "-1"} - set(task.labels)  # the hub writes -1 where labels are private
-    if label is not None and (needs_labels or not set(_texts(table, label)) <= unfilled):
+    if label is not None and (needs_labels or not set(texts_in(table, label)) <= unfilled):
         frame["label"], numbered = _labels(table, label, task)
     elif not needs_labels:
         notes.append(f"It has no labels in a column '{own.label}', so it will not be scored.")
@@ -97,16 +97,16 @@ def _needed(table: Table, name: str, key: str) -> int:
     return column
 
 
-def _texts(table: Table, column: int) -> list[str]:
+def texts_in(table: Table, column: int) -> list[str]:
     """Composed, so that a tag or a word is one thing however its accents were stored."""
     return [unicodedata.normalize("NFC", cell) for cell in table.columns[column].to_pylist()]
 
 
-def _tags(cell: str) -> str:
-    """A JSON list of tags, or tags with `;` between them."""
+def tags_in(cell: str) -> str:
+    """A list of tags, as JSON or as pandas writes it; or tags with `;` between them."""
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError, RecursionError):
-            cell = ";".join(map(str, json.loads(cell)))
+            cell = ";".join(map(str, json.loads(cell if '"' in cell else cell.replace("'", '"'))))
     return " ".join(cell.split())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glue_core.models import checkpoint, examples
 from glue_core.models.checkpoint import Checkpoint
-from glue_core.models.job import Job, Outcome, cache_folder
+from glue_core.models.job import Job, Outcome, cache_folder, in_own_labels
 from glue_core.models.neural import training, vectors
 from glue_core.models.neural.settings import Recipe
 from glue_core.models.neural.vectors import Vectors
@@ -39,7 +39,8 @@ def run(job: Job, recipe: Recipe) -> Outcome:
         for done, task in enumerate(answerable):
             job.progress(done, len(answerable), f"Predicting {task.name}")
             source = job.source(task)
-            predictions[task.key] = learner.predictions(source, learner.infer(source, asked[task]))
+            said = learner.predictions(source, learner.infer(source, asked[task]))
+            predictions[task.key] = in_own_labels(task, said)
 
     used = {source: len(rows) for source, rows in fit.items()}
     info = ModelInfo(

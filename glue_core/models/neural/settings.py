@@ -55,3 +55,17 @@ class Recipe:
             "contextual": self.reads == "contextual",
         }
         return tuple(trait for trait, held in holds.items() if held)
+
+
+@dataclass(frozen=True)
+class FineTuning:
+    """The recipe of Devlin et al. (2019), with the defaults of transformers' run_glue.py."""
+
+    encoder: str = "google-bert/bert-base-uncased"
+    epochs: float = 3
+    batch_size: int = 32
+    learning_rate: float = 2e-5
+    max_tokens: int = 128  # of a whole example
+    train_rows: int = 0
+    seed: int = 0
+    runtime: Runtime = field(default_factory=Runtime)

@@ -1,0 +1,104 @@
+"""`glueboard tags`: lay your own categories over a task."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from glue_core import corpus, intake, store
+from glue_core.benchmark import Task, load_benchmark
+from glue_core.benchmark.own import tagging
+from glue_core.cli import options, show
+from glue_core.corpus.tags import prefix
+
+app = typer.Typer(no_args_is_help=True, help="Sort a task's examples into your own categories.")
+
+TaskName = Annotated[str, typer.Option("--task", help="The task that the categories are for.")]
+
+
+@app.command()
+def add(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            dir_okay=False,
+            help="A table with an index or the texts, and columns of tags or of 0 and 1.",
+        ),
+    ],
+    task: TaskName,
+    name: Annotated[
+        str | None, typer.Option(help="A name for these categories. Default: the file's.")
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(help="The columns of categories, separated by commas. Default: all of them."),
+    ] = None,
+    split: options.Split = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite the task's categories of the same name.")
+    ] = False,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Add categories from a table. Every saved run is then scored on them."""
+    chosen = load_benchmark(benchmark).one_task(task)
+    with show.progress() as progress:
+        name, notes = tagging.add_tags(
+            intake.gather([file])[0],
+            chosen,
+            file.stem if name is None else name,
+            split or ("dev" if chosen.has("dev") else "test"),
+            columns=options.items(columns),
+            replace=replace,
+            progress=progress,
+        )
+        progress(0, 1, "Scoring the saved runs by category")
+        store.catalogue(extended := load_benchmark(benchmark))
+    for note in notes:
+        show.note(f"Note: {note}")
+    summary = _summary(extended.tasks[chosen.key], name)
+    if as_json:
+        show.document({**summary, "notes": notes})
+        return
+    show.table(("Category", "Examples"), ((c, f"{n:,}") for c, n in summary["categories"].items()))
+    show.say(f"Added '{name}' to {chosen.name}. Use it with `glueboard diagnose RUN --tags NAME`.")
+
+
+@app.command(name="list")
+def list_tags(benchmark: options.Benchmark = "glue", as_json: options.Json = False) -> None:
+    """List the categories that you have added."""
+    found = [_summary(task, name) for task, name in tagging.own_tags(load_benchmark(benchmark))]
+    if as_json:
+        show.document(found)
+    elif found:
+        rows = ((s["name"], s["task"], s["split"], str(len(s["categories"]))) for s in found)
+        show.table(("Name", "Task", "Split", "Categories"), rows, left=(0, 1, 2))
+    else:
+        show.say("You have added no categories.")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(help="The name that the categories were added under.")],
+    task: TaskName,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
+) -> None:
+    """Remove categories that you added. Runs keep their predictions and scores."""
+    chosen = load_benchmark(benchmark).one_task(task)
+    tagging.remove_tags(chosen, name)
+    if as_json:
+        show.document({"removed": name, "task": chosen.key})
+    else:
+        show.say(f"Removed '{name}' from {chosen.name}.")
+
+
+def _summary(task: Task, name: str) -> dict[str, Any]:
+    (split,) = task.tag_sets[name].files
+    gold, opening = corpus.gold(task, split), prefix(name, task.tag_sets[name])
+    sizes = {
+        category.removeprefix(opening): len(subset.rows)
+        for category, subset in (gold.categories if gold else {}).items()
+        if subset.tag_set == name
+    }
+    return {"name": name, "task": task.key, "split": split, "categories": sizes}

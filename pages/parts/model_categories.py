@@ -1,0 +1,149 @@
+"""The tab of a run's page on which each category leads to the examples that it gets wrong."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from glue_core.analysis import diagnostics
+from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
+from glue_core.analysis.diagnostics import OVERALL
+from glue_core.analysis.examples import Filter
+from glue_core.analysis.findings import MOST_SHOWN
+from glue_core.export import plots
+from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
+from glue_core.scoring import CategoryScore
+from glue_core.scoring.scorecard import ROUGH
+from glue_core.store import Entry
+from glue_core.text import counted, listed, markdown, rounded
+from pages.parts import boards, controls, corpus_gate, model_views, own_tags, show
+from pages.parts.views import DiagnosticsView, ModelView
+
+
+def draw(view: ModelView, entry: Entry) -> None:
+    sets = {one.name: one for one in answered_by(entry) if one.key}
+    own = {
+        "Add your own categories": DiagnosticsView(
+            benchmark=view.benchmark, set=own_tags.NAME
+        ).link()
+    }
+    if not sets:
+        tasks = dict.fromkeys(one.task.name for one in category_sets(entry.benchmark) if one.key)
+        those = f" These have: {listed(tasks)}." if tasks else ""
+        show.info(f"None of its tasks has categories.{those}")
+        show.links(own)
+        return
+    scored = next((name for name, one in sets.items() if one.task.in_score), None)
+    chosen = controls.switch(view, "set", "Set", sets, scored)
+    task, categories = chosen.task, chosen.of(entry)
+    if not categories:
+        if corpus_gate.has_labels(task, entry.split) and corpus_gate.has_tags(task, entry.split):
+            show.info("None of the examples that it answers is in a category.")
+        return
+    st.markdown(
+        f"On all of {markdown(task.name)}, it has {markdown(task.measure)} "
+        f"**{rounded(entry.on(task).score)}**. Click a category to read its errors there."
+    )
+    show.notes([chosen.declared.description, diagnostics.explanation(task), task.disclosure])
+    show.table(_table(entry, chosen, categories), "categories")
+    rough = any(one.rough for one in categories.values() if one.level == "coarse")
+    show.notes(
+        [
+            "A part shows its wrong answers out of its examples. A low score can come from a "
+            "category's mix of labels, so compare it with other models before you call it a "
+            "weakness.",
+            f"An interval that is {ROUGH} may be too narrow." if rough else "",
+        ]
+    )
+    beside = DiagnosticsView(benchmark=view.benchmark, set=chosen.name, model=entry.name)
+    whole = {"See it beside other models": beside.link()} if task.key in entry.scores else {}
+    show.links(whole | own)
+    st.subheader("What stands out", anchor=False)
+    profile = model_views.profile_of(entry)
+    found = [
+        f for f in profile.findings if f.task == task and categories.keys() & f.wanted.categories
+    ]
+    model_views.show_findings(entry, found[:MOST_SHOWN])
+    more = len(found) - MOST_SHOWN
+    show.notes(
+        [
+            "" if found else "No category is significantly better or worse than expected.",
+            f"The report has {counted(more, 'more finding')}." if more > 0 else "",
+            profile.yardstick(task),
+        ]
+    )
+
+
+def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryScore]) -> Table:
+    task, scores = chosen.task, diagnostics.by_category(entry, chosen.task, chosen.key)
+    main = {name: one for name, one in categories.items() if one.level != "fine"}
+    ends = [
+        end
+        for n in (OVERALL, *main)
+        for end in (scores[n]["score"], *(scores[n]["interval"] or ()))
+    ]
+    axis = plots.Axis.over([end for end in ends if end is not None] or [0, 100])
+    whole = scores[OVERALL]["score"]
+    references = [] if whole is None else [plots.Reference(plots.PLAIN_LINE, "All examples", whole)]
+
+    def to_errors(name: str) -> Link:
+        if task.key not in entry.scores:  # Diagnostics is for runs that answer every example
+            return boards.to_examples([entry], task, "Wrong", Filter((name,)))
+        return boards.to_failures(entry, chosen, name)
+
+    def part(name: str, one: CategoryScore) -> Cell:
+        hint = entry.benchmark.category(task, name).description
+        count = (
+            rounded(one.score)
+            if one.accuracy is None
+            else f"{one.n * (1 - one.accuracy / 100):,.0f}/{one.n:,}"
+        )
+        return Cell(chosen.short(name), to_errors(name), count, hint=hint)
+
+    lines = []
+    for name, one in main.items():
+        own = [
+            (n, c) for n, c in categories.items() if c.level == "fine" and c.heading == one.heading
+        ]
+        title = diagnostics.title(chosen.short(name), one.level, one.heading)
+        size = counted(one.n, "example") + (" (few)" if one.rough else "")
+        lines.append(
+            Line(
+                [
+                    Cell(
+                        title,
+                        to_errors(name),
+                        size,
+                        hint=entry.benchmark.category(task, name).description,
+                    ),
+                    Cell(rounded(one.score), style="gb-narrow"),
+                    axis.cell(one.score, scores[name]["interval"], "", references)._replace(
+                        style="gb-plot gb-quarter"
+                    ),
+                    *(
+                        [Cell(style="gb-text", parts=[part(*pair) for pair in own])]
+                        if len(main) < len(categories)
+                        else []
+                    ),
+                ]
+            )
+        )
+    headings = [
+        Heading("Category"),
+        Heading("Score"),
+        Heading(task.measure, style="gb-plot gb-quarter", ticks=axis.ticks()),
+        *(
+            [
+                Heading(
+                    "Its parts",
+                    "wrong / examples" if task.labels else task.measure,
+                    style="gb-text",
+                )
+            ]
+            if len(main) < len(categories)
+            else []
+        ),
+    ]
+    legend = [plots.INTERVAL, (plots.PLAIN_LINE, "All examples")]
+    return Table(
+        f"{entry.name} by category", headings, [Section(lines)], legend=legend, style="gb-whole"
+    )

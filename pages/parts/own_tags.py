@@ -1,0 +1,126 @@
+"""Upload categories of your own for a task, and remove them."""
+
+from pathlib import PurePosixPath
+
+import streamlit as st
+
+from glue_core import intake, store
+from glue_core.analysis.category_sets import CategorySet
+from glue_core.benchmark import Task, load_benchmark
+from glue_core.benchmark.own import tagging
+from glue_core.errors import InputError
+from glue_core.text import items, markdown
+from pages.parts import address, controls, corpus_gate, frame, show
+from pages.parts.views import DiagnosticsView
+
+NAME = "Add your own"
+SUMMARY = "Upload a table of categories"
+_EXAMPLE = "index,topic,negated\n0,travel,1\n1,sport;politics,0\n2,,1"
+
+
+def draw(view: DiagnosticsView) -> None:
+    st.markdown(
+        "**Sort any task's examples into your own categories.** Every saved run is then scored on "
+        "them, with no new predictions."
+    )
+    if frame.visitor().hosted:
+        show.info("On a shared board, only its host can add categories.")
+        return
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        st.code(_EXAMPLE, language=None)
+        show.notes(
+            [
+                "Give each example's index, counting from 0, or its texts. A column holds tags, "
+                "with a semicolon between several, or 0 and 1 for one category. Examples that "
+                "you leave out are in no category. CSV, TSV, JSON, Parquet and Excel all work."
+            ]
+        )
+        _added()
+    with left:
+        _form(view)
+
+
+def _form(view: DiagnosticsView) -> None:
+    splits = {
+        task.name if task.diagnostic else f"{task.name} {split}": (task, split)
+        for task in frame.benchmark().tasks.values()
+        for split in task.splits
+        if split != "train" and corpus_gate.can_be_had(task, split)
+    }
+    task, split = controls.found(splits, controls.select(view, "task", "Task", splits), "split")
+    form = st.session_state.setdefault("_tag_forms", 0)  # a new form is empty
+    file = st.file_uploader(
+        "A table of categories",
+        max_upload_size=intake.MAX_UPLOAD_BYTES // 2**20,
+        key=f"_tags-{form}",
+    )
+    if file is None:
+        return
+    with st.container(horizontal=True):
+        name = st.text_input(
+            "Name",
+            PurePosixPath(file.name).stem[: tagging.MAX_NAME],
+            key=f"_tags-name-{file.file_id}",
+        )
+        columns = st.text_input(
+            "Columns",
+            placeholder="All; or name some, with commas",
+            key=f"_tags-columns-{file.file_id}",
+        )
+    taken = name.strip() in (
+        own for other, own in tagging.own_tags(frame.benchmark()) if other == task
+    )
+    label = markdown(f"Replace “{name}”") if taken else "Add the categories"
+    if not st.button(label, f"_tags-add-{form}-{taken}", type="primary"):
+        return
+    upload = intake.Upload(file.name, file.getvalue())
+    try:
+        with show.progress() as progress:
+            name, notes = tagging.add_tags(
+                upload, task, name, split, columns=items(columns), replace=taken, progress=progress
+            )
+    except InputError as error:
+        frame.problem(error)
+        return
+    benchmark = load_benchmark(task.benchmark)
+    st.session_state["_tag_forms"] += 1
+    st.session_state["_tag_notes"] = notes
+    address.go(
+        DiagnosticsView(
+            benchmark=view.benchmark, set=CategorySet(benchmark.tasks[task.key], name).name
+        )
+    )
+    with st.spinner("Scoring the saved runs by category"):
+        store.catalogue(benchmark)
+    st.rerun()
+
+
+def say_how_it_was_read() -> None:
+    """Once, above the categories that were just added."""
+    if notes := st.session_state.pop("_tag_notes", ()):
+        show.info(" ".join(notes))
+
+
+def _added() -> None:
+    for task, name in tagging.own_tags(frame.benchmark()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(markdown(CategorySet(task, name).name), width="stretch")
+            st.button(
+                "Remove",
+                f"_untag-{task.key}-{name}",
+                on_click=_remove,
+                args=(task, name),
+                icon=":material/delete:",
+            )
+
+
+def _remove(task: Task, name: str) -> None:
+    try:
+        if (task, name) in tagging.own_tags(
+            load_benchmark(task.benchmark)
+        ):  # not after a double click
+            tagging.remove_tags(task, name)
+            frame.announce(f"Removed '{name}'. Your runs are as they were.")
+    except InputError as error:
+        frame.announce(error)
