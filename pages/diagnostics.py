@@ -45,13 +45,15 @@ asked_for = [
 
 
 def usual_set() -> str | None:
-    """One that the chosen run has answered, or else the user's newest; or one that can be read."""
+    """One that the chosen run, or else the user's newest, has answered; best, one with examples."""
     wanted = [*sorted(asked_for, key=lambda e: e.name != view.model), *boards.own(runs)[:1]]
-    answered = (one.name for entry in wanted for one in answered_by(entry))
+    answered = next(filter(None, map(answered_by, wanted)), [])
     readable = (
-        n for n, one in sets.items() if one.task.has("dev") and corpus.holding(one.task, "dev")
+        one
+        for one in answered or sets.values()
+        if one.task.has("dev") and corpus.holding(one.task, "dev")
     )
-    return next(answered, None) or next(readable, None)
+    return next((one.name for one in (*readable, *answered)), None)
 
 
 def of_one_set(other: CategorySet | None) -> tuple[str, ...]:
@@ -72,7 +74,7 @@ chosen, task = picked, picked.task
 if not chosen.key and not task.challenge:
     parity_views.draw(view, task)
     raise frame.StopPage
-own_tags.say_how_it_was_read()
+own_tags.say_how_it_was_read(view)
 
 pool = cited if view.set == PAPER else runs
 able = diagnostics.diagnosable(pool, task, chosen.key)
@@ -115,8 +117,9 @@ with answer:
     st.markdown(
         f"Of these {counted(len(entries), 'model')}, {some_names(first, show.MARKDOWN)} "
         f"{'do' if first[1:] else 'does'} best on "
-        f"{markdown(task.name)}, with {markdown(task.measure)} **{highest}**."
-        + (f" Humans score {human:.0f}." if human else "")
+        f"{markdown(task.name)}{'' if task.diagnostic else f' {entries[0].split}'}, with "
+        f"{markdown(task.measure)} **{highest}**."
+        + (f" Humans score {human:.0f}{'' if task.diagnostic else ' on test'}." if human else "")
     )
     show.notes([chosen.declared.description or task.description, diagnostics.explanation(task)])
 

@@ -36,7 +36,7 @@ def superglue():
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder with glue/, published/ and samples/."""
+    """The folder with glue/, annotations/, published/ and samples/."""
     folder = os.environ.get("GLUEBOARD_TEST_DATA")
     if not folder:
         pytest.skip("needs real data: set GLUEBOARD_TEST_DATA")
@@ -55,6 +55,7 @@ def imported(shared, glue, superglue, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GLUEBOARD_HOME", str(folder))
         corpus.import_corpus(glue, shared / "glue" / "glue_data")
+        corpus.import_corpus(glue, shared / "annotations")
         corpus.import_corpus(superglue, shared / "glue" / "superglue_data")
     return folder / "corpus"
 

@@ -70,3 +70,25 @@ def entry(benchmark, name, board="dev"):
 def tsv(task, values):
     spelled = values if task.kind == "regression" else [task.labels[value] for value in values]
     return "index\tprediction\n" + "".join(f"{i}\t{value}\n" for i, value in enumerate(spelled))
+
+
+CHALLENGE = """
+extends = "glue"
+[tasks.swaps]
+inputs = ["premise", "hypothesis"]
+labels = ["entailment", "non-entailment"]
+tags = "trick"
+test = "swaps.csv"
+"""
+
+
+def challenge_set(folder, toml=CHALLENGE, rows=60):
+    """Write a small challenge set, and get its TOML file."""
+    lines = (
+        f"Cat {n} saw a dog,A dog saw cat {n},{'non-' * (n % 2)}entailment,"
+        + ("order" if n % 4 < 2 else "overlap")
+        for n in range(rows)
+    )
+    (folder / "swaps.csv").write_text("\n".join(["premise,hypothesis,label,trick", *lines]))
+    (folder / "swaps.toml").write_text(toml)
+    return folder / "swaps.toml"

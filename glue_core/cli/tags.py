@@ -1,6 +1,7 @@
 """`glueboard tags`: lay your own categories over a task."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any
 
 import typer
@@ -61,7 +62,10 @@ def add(
         show.document({**summary, "notes": notes})
         return
     show.table(("Category", "Examples"), ((c, f"{n:,}") for c, n in summary["categories"].items()))
-    show.say(f"Added '{name}' to {chosen.name}. Use it with `glueboard diagnose RUN --tags NAME`.")
+    show.say(
+        f"Added '{name}' to {chosen.name}. Use it with "
+        f"`glueboard diagnose RUN --tags {quote(name)}`."
+    )
 
 
 @app.command(name="list")

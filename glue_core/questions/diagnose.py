@@ -168,6 +168,8 @@ def diagnose(
     if failures is not None:
         if entry.published:
             raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}.")
+        if chosen.of(entry):  # a mistyped name needs no download
+            chosen.named(failures, [OVERALL, *chosen.of(entry)])
         corpus.ensure_labels([task], entry.split, query.progress)
         examples.labels_of(task, entry.split)  # raises if they could not be had
     # A built-in run has its categories' scores without their file, but not their examples.

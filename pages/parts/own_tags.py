@@ -1,5 +1,8 @@
 """Upload categories of your own for a task, and remove them."""
 
+import secrets
+import threading
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 import streamlit as st
@@ -16,6 +19,16 @@ from pages.parts.views import DiagnosticsView
 NAME = "Add your own"
 SUMMARY = "Upload a table of categories"
 _EXAMPLE = "index,topic,negated\n0,travel,1\n1,sport;politics,0\n2,,1"
+
+
+@dataclass
+class _Form:
+    """A click can cut the script short at any Streamlit call, so what was saved is noted here."""
+
+    id: str = field(default_factory=lambda: secrets.token_hex(4))  # in the keys of its widgets
+    added: str | None = None  # the set's name
+    notes: tuple[str, ...] = ()
+    saving: threading.Lock = field(default_factory=threading.Lock)
 
 
 def draw(view: DiagnosticsView) -> None:
@@ -37,11 +50,19 @@ def draw(view: DiagnosticsView) -> None:
             ]
         )
         _added()
-    with left:
-        _form(view)
+    form: _Form = st.session_state.setdefault("_tags-form", _Form())
+    with form.saving:  # a second click waits for the first
+        waiting = form.added is None
+    if waiting:
+        with left:
+            _form(view, form)
+    if form.added:
+        address.go(DiagnosticsView(benchmark=view.benchmark, set=form.added))
+        st.session_state.update({"_tags-done": form, "_tags-form": _Form()})
+        st.rerun()
 
 
-def _form(view: DiagnosticsView) -> None:
+def _form(view: DiagnosticsView, form: _Form) -> None:
     splits = {
         task.name if task.diagnostic else f"{task.name} {split}": (task, split)
         for task in frame.benchmark().tasks.values()
@@ -49,57 +70,44 @@ def _form(view: DiagnosticsView) -> None:
         if split != "train" and corpus_gate.can_be_had(task, split)
     }
     task, split = controls.found(splits, controls.select(view, "task", "Task", splits), "split")
-    form = st.session_state.setdefault("_tag_forms", 0)  # a new form is empty
     file = st.file_uploader(
         "A table of categories",
         max_upload_size=intake.MAX_UPLOAD_BYTES // 2**20,
-        key=f"_tags-{form}",
+        key=f"_tags-{form.id}",
     )
     if file is None:
         return
     with st.container(horizontal=True):
-        name = st.text_input(
-            "Name",
-            PurePosixPath(file.name).stem[: tagging.MAX_NAME],
-            key=f"_tags-name-{file.file_id}",
-        )
+        wish = PurePosixPath(file.name).stem[: tagging.MAX_NAME]
+        name = st.text_input("Name", wish, key=f"_tags-name-{file.file_id}")
         columns = st.text_input(
             "Columns",
             placeholder="All; or name some, with commas",
             key=f"_tags-columns-{file.file_id}",
         )
-    taken = name.strip() in (
-        own for other, own in tagging.own_tags(frame.benchmark()) if other == task
-    )
+    taken = (task, name.strip()) in tagging.own_tags(frame.benchmark())
     label = markdown(f"Replace “{name}”") if taken else "Add the categories"
-    if not st.button(label, f"_tags-add-{form}-{taken}", type="primary"):
+    if not st.button(label, f"_tags-add-{form.id}-{taken}", type="primary"):
         return
     upload = intake.Upload(file.name, file.getvalue())
     try:
-        with show.progress() as progress:
-            name, notes = tagging.add_tags(
-                upload, task, name, split, columns=items(columns), replace=taken, progress=progress
-            )
+        with st.spinner("Reading the table, and scoring the saved runs"), form.saving:
+            if form.added is None:
+                name, form.notes = tagging.add_tags(
+                    upload, task, name, split, columns=items(columns), replace=taken
+                )
+                benchmark = load_benchmark(task.benchmark)
+                form.added = CategorySet(benchmark.tasks[task.key], name).name
+                store.catalogue(benchmark)
     except InputError as error:
         frame.problem(error)
-        return
-    benchmark = load_benchmark(task.benchmark)
-    st.session_state["_tag_forms"] += 1
-    st.session_state["_tag_notes"] = notes
-    address.go(
-        DiagnosticsView(
-            benchmark=view.benchmark, set=CategorySet(benchmark.tasks[task.key], name).name
-        )
-    )
-    with st.spinner("Scoring the saved runs by category"):
-        store.catalogue(benchmark)
-    st.rerun()
 
 
-def say_how_it_was_read() -> None:
-    """Once, above the categories that were just added."""
-    if notes := st.session_state.pop("_tag_notes", ()):
-        show.info(" ".join(notes))
+def say_how_it_was_read(view: DiagnosticsView) -> None:
+    """Above the categories that were just added."""
+    done = st.session_state.get("_tags-done")
+    if done and done.added == view.set and done.notes:
+        show.info(" ".join(done.notes))
 
 
 def _added() -> None:

@@ -58,7 +58,8 @@ def stored(home):
     return [path for path in home.rglob("*") if path.is_file()]
 
 
-def test_fetch_gets_what_can_be_scored_and_only_once(mirror, cli, glue):
+def test_fetch_gets_what_can_be_scored_and_only_once(mirror, cli, shared):
+    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
     done = cli("data", "fetch", "--json")
     tasks = json.loads(done.out)["tasks"]
     assert done.code == 0
@@ -121,3 +122,21 @@ def test_an_error_has_its_command_as_a_fix_and_a_reason_suits_a_browser_too(glue
 def test_offline_mode_stops_downloads(glue):
     with pytest.raises(CorpusMissingError, match="HF_HUB_OFFLINE"):
         corpus.ensure(glue.tasks["rte"], "dev")
+
+
+def test_categories_and_med_come_from_the_mirrors_root(mirror, shared, glue, cli):
+    wanted = ("data", "fetch", "--tasks", "cola,mnli", "--json")
+    outcome = cli(*wanted)
+    assert outcome.code == 0 and "Could not get the categories of CoLA" in outcome.err
+    assert cli("data", "fetch", "--tasks", "med").code == 2
+    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
+    mirror.asked.clear()
+    assert json.loads(cli(*wanted).out)["categories"]["mnli_mismatched"] == "present"
+    assert len(mirror.asked) == 2
+    assert cli("data", "export", "--task", "med").out.count("\n") == 5383
+
+
+def test_scoring_brings_the_categories_along(mirror, shared, glue):
+    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
+    assert corpus.ensure_labels([glue.tasks["cola"]], "dev") == {}
+    assert len(corpus.gold(glue.tasks["cola"], "dev").categories) == 78

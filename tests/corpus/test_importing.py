@@ -141,3 +141,23 @@ def test_hidden_labels_leave_the_sentences_as_they_are(glue):
     content = "index\tsentence1\tsentence2\tlabel\n" + "".join(lines)
     corpus.import_corpus(glue, {"RTE/test.tsv": content.encode()}, hidden=True)
     assert corpus.load(glue.tasks["rte"], "test")["sentence1"].tolist() == sentences
+
+
+def test_the_annotations_can_come_before_the_examples(shared, glue, cli):
+    outcome = cli("data", "import", shared / "annotations")
+    assert "1 split, and the categories of CoLA, MNLI-m and MNLI-mm" in outcome.err
+    corpus.import_corpus(glue, shared / "glue" / "glue_data" / "MNLI")
+    assert len(corpus.gold(glue.tasks["mnli_matched"], "dev").categories["Negation"].rows) == 521
+
+
+@pytest.mark.parametrize("start", ["CoLA", "taxinli10k", "MED"])
+def test_a_changed_file_of_annotations_is_refused_and_a_resaved_one_is_not(shared, glue, start):
+    (file,) = (shared / "annotations").glob(f"{start}*")
+    content = file.read_bytes().replace(b"\r\n", b"\n")
+    retagged = content.replace(b"\t0\t1\t", b"\t1\t0\t", 1).replace(b":upward", b":downward", 1)
+    for changed in (retagged, content[: content.rindex(b"\n", 0, -1)]):
+        with pytest.raises(InputError, match=file.name):
+            corpus.import_corpus(glue, {file.name: changed})
+    assert corpus.import_corpus(
+        glue, {file.name: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n")}
+    )

@@ -31,6 +31,13 @@ TASKS = {
     },
     "triple": {"labels": ("false", "true"), "inputs": ("a", "b", "c")},
     "check": {"labels": NLI, "inputs": PAIR, "diagnostic": True, "trains_on": "nli"},
+    "tricky": {
+        "labels": ("neutral", "entailment"),
+        "folds": {"entailment": "entailment", "neutral": "neutral", "contradiction": "neutral"},
+        "inputs": PAIR,
+        "diagnostic": True,
+        "trains_on": "nli",
+    },
     "cloze": {"kind": "text", "metrics": ("exact_match",), "inputs": ("query",)},
 }
 
@@ -50,6 +57,7 @@ def toy_row(key, random):
         same = random.random() < 0.5
         return [phrase(noun), phrase(noun if same else other), 5.0 * same]
     cues = ["always", "maybe", "never"] if task["labels"] == NLI else ["bad", "good"]
+    cues = [random.choice(["maybe", "never"]), "always"] if key == "tricky" else cues
     label = int(random.choice(len(cues), p=[0.25, 0.25, 0.5] if len(cues) == 3 else [0.35, 0.65]))
     return [*texts[:-1], phrase(cues[label]), label]
 

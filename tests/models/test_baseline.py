@@ -24,8 +24,8 @@ def test_majority_gives_the_commonest_training_label_and_the_mean(made, toy):
 
 def test_tfidf_learns_tasks_of_one_two_and_three_inputs(made):
     run = made("baseline", "tfidf")
-    assert set(run.card.tasks) == {*run.info.train_rows, "check"}
-    assert len(run.card.tasks) == 7
+    assert set(run.card.tasks) == {*run.info.train_rows, "check", "tricky"}
+    assert len(run.card.tasks) == 8
     assert all(task.score > 85 for task in run.card.tasks.values())
     assert run.predictions["nli"].probabilities.sum(axis=1) == pytest.approx(1, abs=1e-3)
     assert 0 <= run.predictions["likeness"].values.min() <= 5

@@ -30,11 +30,13 @@ def test_an_nli_model_answers_in_the_tasks_label_order(made, bert, save, one_by_
     network = bert(BACKWARDS)
     run = made("predict", save(network), "--batch-tokens", 64)
     assert run.name == "tiny"
-    assert set(run.predictions) == {"nli", "check", "twoway"}
+    assert set(run.predictions) == {"nli", "check", "twoway", "tricky"}
     expected = one_by_one(network, "nli").softmax(-1).numpy()
     assert run.predictions["nli"].probabilities == pytest.approx(expected[:, ::-1], abs=1e-3)
     entailed = one_by_one(network, "twoway").softmax(-1).numpy()[:, 2]
     assert run.predictions["twoway"].probabilities[:, 0] == pytest.approx(entailed, abs=1e-3)
+    entailed = one_by_one(network, "tricky").softmax(-1).numpy()[:, 2]
+    assert run.predictions["tricky"].probabilities[:, 1] == pytest.approx(entailed, abs=1e-3)
     assert run.info.parameters == sum(p.numel() for p in network.parameters())
 
 
@@ -66,7 +68,7 @@ def test_placeholder_labels_are_asked_for_where_there_is_someone_to_ask(toy):
 @pytest.mark.parametrize(
     ("names", "tuned_on", "expected"),
     [
-        (BACKWARDS, None, {"mnli_matched", "mnli_mismatched", "rte", "ax", "probe"}),
+        (BACKWARDS, None, {"mnli_matched", "mnli_mismatched", "rte", "ax", "probe", "med"}),
         (("NEGATIVE", "POSITIVE"), None, {"sst2"}),
         (("entailment", "not_entailment"), "qnli", {"qnli"}),
         (("LABEL_0",), None, {"stsb"}),

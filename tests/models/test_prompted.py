@@ -52,7 +52,7 @@ def network(request, torch, tokenizer):
 
 def test_label_words_are_scored_fork_by_fork(made, toy, torch, tokenizer, network, save, prompts):
     run = made("predict", save(network), "--prompts", prompts, "--batch-tokens", 100)
-    assert set(run.predictions) == {"nli", "check", "likeness", "mood"}
+    assert set(run.predictions) == {"nli", "check", "tricky", "likeness", "mood"}
     yes, no, maybe, end = tokenizer.convert_tokens_to_ids(["yes", "no", "maybe", "[END]"])
     for row, (premise, hypothesis) in enumerate(Job(toy).rows(toy.tasks["nli"])):
         prompt = f"{premise} {hypothesis} comet"

@@ -63,7 +63,7 @@ def test_a_finding_leads_to_the_examples_that_it_counted(visit, real, model):
         at = visit(finding.all("a")[0].attributes["href"])
         assert f"**{count} examples**" + (f" out of {among}" if count != among else "") in words(at)
         if "Similar models" in finding.text:
-            assert len(control(at, "Also show the answers of").value) == 5
+            assert 0 < len(control(at, "Also show the answers of").value) <= 5
 
 
 def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, real, samples):

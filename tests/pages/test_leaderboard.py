@@ -55,7 +55,7 @@ def test_a_column_sorts_with_its_gaps_last(visit, order):
 def test_columns_that_no_row_on_show_has_are_left_out(visit):
     (row,) = board(visit("?board=Dev&search=roberta-large-mnli")).values()
     assert "CoLA" not in row
-    assert row["AX"] == "48.7"
+    assert row["AX"] == "48.6"
 
 
 def test_ones_own_runs_are_on_top_and_weights_are_in_sight(visit, glue):

@@ -151,6 +151,7 @@ def test_a_damaged_run_is_named_beside_the_board(visit, glue):
 
 def test_the_data_page_says_which_download_failed(visit, glue, monkeypatch):
     monkeypatch.setattr(corpus, "fetch", lambda *_: {(glue.tasks["mrpc"], "test"): "It is gone."})
+    monkeypatch.setattr(corpus, "fetch_tags", lambda *_: {})
     at = visit("data")
     at.button[0].click().run()
     assert at.error[0].value == "Could not download MRPC test. It is gone."

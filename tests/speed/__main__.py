@@ -27,6 +27,7 @@ def main(only):
         home = Path(scratch) / "home"
         os.environ |= {"GLUEBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1"}
         corpus.import_corpus(load_benchmark(), shared / "glue" / "glue_data")
+        corpus.import_corpus(load_benchmark(), shared / "annotations")
         for part in (core, scale, browser):
             for work in part.WORKS:
                 if not only or {part.__name__.rpartition(".")[2], work.__name__} & set(only):

@@ -28,7 +28,7 @@ CLICKS = {
     "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
     "Compare": (
         "/compare",
-        "tab:By category; Probe suite; tab:By kind of example; tab:Examples; RTE; Only B right; "
+        "tab:By category; ▸ 3 parts; tab:By kind of example; tab:Examples; RTE; Only B right; "
         "tab:Export; tab:By task; option:Model A:tfidf; option:Model A:majority; "
         "option:Model B:cbow; Official test",
     ),
@@ -37,9 +37,14 @@ CLICKS = {
         "Accuracy; Gap to other models; Main categories; cell:t5-small, Logic; Right; tfidf; "
         "tab:Sentence order; Probe suite; Accuracy; cell:tfidf, Logic; The paper's table",
     ),
+    "the heatmaps of CoLA, MNLI and MED": (
+        "/diagnostics",
+        "CoLA; Argument alternations; Questions; Accuracy; All categories; Gap to other models; "
+        "MNLI-m; Gap to other models; MNLI-mm; MED; cell:t5-base, Downward monotone",
+    ),
     "Model": (
         "/model?view=About",
-        "tab:Overview; tab:By task; MRPC; STS-B; QQP; tab:By kind of example; QNLI; "
+        "tab:Overview; tab:By task; MRPC; STS-B; tab:By category; tab:By kind of example; QNLI; "
         "tab:Overview; option:Model:tfidf; option:Model:cbow; option:Model:flan-t5-base; "
         "Official test",
     ),

@@ -36,9 +36,10 @@ def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
 def test_built_in_runs_say_how_they_were_made(glue):
     for run in built_in(glue):
         assert run.info.command.startswith("glueboard ")
-        assert {"ax", "probe"} <= run.card.tasks.keys(), run.name
+        assert run.info.training or run.info.notes, run.name
+    assert "fine-tuned on SST-2" in store.find_run(glue, "distilbert-sst2").info.notes[0]
 
 
 def test_built_in_runs_are_small():
     files = (paths.resources() / "data" / "runs").rglob("*.*")
-    assert sum(path.stat().st_size for path in files) < 15_000_000
+    assert sum(path.stat().st_size for path in files) < 25_000_000

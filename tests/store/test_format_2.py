@@ -55,3 +55,11 @@ def test_changes_keep_all_of_a_run_and_keys_that_a_later_release_wrote(run):
         {"kWh": 3},
         {},
     )
+
+
+def test_a_challenge_set_and_own_categories_open_whole(home):
+    shutil.copytree(Path(__file__).with_name("format-2-additions"), home)
+    found = glue_core.diagnose("made-up", task="swaps")["categories"]
+    assert {name: one["score"] for name, one in found.items()} == {"order": 100, "overlap": 50}
+    assert glue_core.diagnose("made-up", tags="early")["categories"]["first"]["n"] == 2
+    assert glue_core.score({"swaps": ["contradiction"] * 8}).tasks["swaps"].score == 50

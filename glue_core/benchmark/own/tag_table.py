@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -48,9 +48,15 @@ def read_tags(file: Upload, task: Task, split: str, wanted: Sequence[str] = ()) 
     headings = (*task.inputs, *task.columns.values(), *wanted, "tag", "tags", "category", "text")
     lexicon = Lexicon(frozenset({"true", "false"}), frozenset(map(squash, headings)))
     table, ids = find_ids(read_table(file.name, file.data, lexicon))
-    if not any(table.names):
-        raise InputError(f"{table.file} has no header. Add a first line that names its columns.")
     inputs = corpus.load(task, split)[list(task.inputs)]
+    if not any(table.names):  # among words alone, the reader cannot tell a header from the data
+        first = tuple(texts_in(table, column)[0] for column in range(len(table.columns)))
+        if ids or len(table) < 2 or inputs.isin(first).any(axis=None):
+            raise InputError(
+                f"{table.file} has no header. Add a first line that names its columns."
+            )
+        below = tuple(cells[1:] for cells in table.columns)
+        table = replace(table, names=first, columns=below, lines=table.lines[1:])
     texts = _text_columns(table, inputs)
     matches = _matches(table, task, split, ids, texts, inputs)
     used = {*texts.values(), *([ids.column] if ids else [])}

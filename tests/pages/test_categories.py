@@ -1,0 +1,109 @@
+"""Categories on every page, and the defaults that show the strong runs."""
+
+import pytest
+
+import glue_core
+from glue_core import corpus
+from tests import generated
+from tests.pages.looking import address, button, cards, html, link, rows, tabs, words
+
+
+def names(at):
+    return [cells[0] for cells in rows(html(at).all("gb-grid")[0])]
+
+
+def test_diagnostics_lists_every_set_with_what_it_tests(visit):
+    (listed,) = html(visit("diagnostics")).all("gb-described")
+    lines = dict(one.text.strip().split(" | ") for one in listed.all("a"))
+    assert list(lines)[:6] == ["AX", "CoLA", "MNLI-m", "MNLI-mm", "Probe suite", "MED"]
+    assert len(set(lines.values())) == len(lines)
+
+
+def test_it_opens_on_a_set_that_the_run_has_answered(visit, real, glue):
+    assert "set=AX" in address(visit("diagnostics"))
+    assert "set=CoLA" in address(visit("diagnostics", model="bert-base-uncased"))
+    generated.add_run(glue, "mine", ["mnli_mismatched"])
+    assert "set=MNLI-mm" in address(visit("diagnostics"))
+    at = visit("diagnostics", model="t5-base")
+    assert "set=AX" in address(at) and "model=t5-base" in link(at, "MED")
+
+
+def test_groups_come_first_and_open_into_their_parts(visit):
+    at = visit("diagnostics", set="CoLA")
+    assert len(names(at)) == 16
+    opened = visit(link(at, "Argument alternations"))
+    assert len(names(opened)) == 20 and "Passive" in names(opened)
+    assert names(visit(link(opened, "Argument alternations"))) == names(at)
+    assert len(names(visit(link(at, "All categories")))) == 79
+
+
+def test_without_the_categories_their_examples_offer_the_download(visit, shared, glue):
+    corpus.import_corpus(glue, shared / "glue/glue_data/CoLA")
+    generated.add_run(glue, "mine", ["cola"])
+    for page in (
+        "diagnostics?set=CoLA",
+        "diagnostics?set=CoLA&view=Phenomenon&model=t5-base&category=Passive",
+        "examples?task=CoLA&category=Passive",
+        "model?model=mine&view=By+category",
+        "compare?a=mine&b=t5-base&view=Categories",
+    ):
+        at = visit(page)
+        assert "The categories of CoLA are not on this machine" in words(at), page
+        assert button(at, "Download the data")
+    assert "What stands out" in words(visit("model", model="t5-base"))
+
+
+def test_a_model_leads_to_its_failures_in_a_category(visit, real):
+    at = visit(link(visit("model", model="t5-base"), "CoLA") + "&view=By+category")
+    wrong = glue_core.diagnose("t5-base", task="cola", failures="Passive")["failures"]
+    assert f"Passive {len(wrong)}/114" in words(at)
+    failures = visit(link(at, "Passive"))
+    assert f"**{len(wrong)} examples** out of 114" in words(failures)
+    assert wrong[0]["sentence"] in cards(failures)[0]
+
+
+def test_compare_opens_on_two_strong_models_and_their_categories(visit, real):
+    at = visit("compare")
+    assert "a=bert-base-uncased&b=t5-base" in address(at)
+    groups = visit(link(at, "By category"))
+    assert "of 78** categories" in words(groups) and "Passive" not in html(groups).text
+    assert "Copula" in html(visit(link(groups, "▸ 3 parts"))).text
+    assert "b=t5-base" in address(visit("compare", a="distilbert-sst2"))
+
+
+def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit):
+    (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-own")
+    lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:]}
+    assert {"t5-base", "bert-base-uncased", "roberta-large-mnli"} <= lines.keys()
+    to_rank, to_compare = (a.attributes["href"] for a in lines["bert-base-uncased"].all("a")[1:])
+    assert "is ranked" in words(visit(to_rank))
+    assert "on the average of 4 tasks" in words(visit(to_compare))
+
+
+@pytest.mark.parametrize("tagged", [True, False])
+def test_a_challenge_set_works_on_every_page(visit, cli, tmp_path, tagged):
+    toml = generated.CHALLENGE if tagged else generated.CHALLENGE.replace('tags = "trick"', "")
+    cli("benchmark", "add", generated.challenge_set(tmp_path, toml))
+    glue_core.add({"swaps": ["entailment", "neutral", "neutral"] * 20}, "a")
+    glue_core.add({"swaps": ["entailment", "neutral"] * 30}, "b")
+    for page in (
+        "leaderboard?board=Dev&tasks=swaps",
+        "tasks?task=swaps",
+        "compare?a=a&b=b",
+        "diagnostics",
+        "model?model=a",
+        "examples?task=swaps",
+        "submit?template=swaps",
+        "data",
+    ):
+        at = visit(page)
+        assert "swaps" in words(at) + address(at), page
+        for shown in (at, *map(visit, tabs(at))):
+            assert not (shown.error or shown.warning), page
+
+
+def test_visitors_of_a_shared_board_cannot_add_categories(visit, cli):
+    assert visit("diagnostics", set="Add your own").get("file_uploader")
+    cli("team", "add", "ours")
+    at = visit("diagnostics", set="Add your own")
+    assert "only its host" in words(at) and not at.get("file_uploader")
