@@ -121,7 +121,7 @@ with answer:
         f"{markdown(task.measure)} **{highest}**."
         + (f" Humans score {human:.0f}{'' if task.diagnostic else ' on test'}." if human else "")
     )
-    show.notes([chosen.declared.description or task.description, diagnostics.explanation(task)])
+    show.notes([chosen.description or task.description, diagnostics.explanation(task)])
 
 tabs: dict[str, Callable[[], object]] = {
     "Heatmap": lambda: diagnostic_views.heatmap(view, chosen, entries),

@@ -33,6 +33,12 @@ class CategorySet:
         own = "A challenge set" if self.task.challenge else "Categories from its own data"
         return self.declared.summary or own
 
+    @property
+    def description(self) -> str:
+        """How its examples were tagged, and by whom, if that was not the task's own authors."""
+        credit = self.declared.credit and f"The tags are by {self.declared.credit}."
+        return " ".join(filter(None, (self.declared.description, credit)))
+
     def of(self, entry: Entry) -> dict[str, CategoryScore]:
         """A run's scores in its categories. A scorecard of format 1 does not name the tag set."""
         if not entry.answered(self.task.key):

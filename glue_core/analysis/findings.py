@@ -96,7 +96,7 @@ class Profile:
         similar = f"Similar models are up to {PEERS} runs that score near it on a task."
         sentences = (
             similar if any(self.peers.values()) else "",
-            _none_near(self.alone) if self.alone else "",
+            _without_peers(self.alone),
             f"Of the {counted(self.tests, 'kind')} of example that were tested, only those with a "
             "significant gap are shown.",
             HALVES,
@@ -109,28 +109,33 @@ class Profile:
         if task.key not in self.peers:
             return "It does no better than guessing here, so its categories were not tested."
         if task in self.alone:
-            return _none_near([task])
+            return _without_peers([task])
         return f"Similar models are the runs that score near it: {listed(self.peers[task.key])}."
 
 
-def _none_near(tasks: Sequence[Task]) -> str:
-    names = listed(task.name for task in tasks)
-    return f"No other run scores near it on {names}, so there it is judged against its own average."
+def _without_peers(tasks: Sequence[Task]) -> str:
+    far, hard = (listed(t.name for t in tasks if t.challenge == kind) for kind in (False, True))
+    sentences = (
+        far
+        and f"No other run scores near it on {far}, so there it is judged against its own average.",
+        hard
+        and f"On {hard}, it is judged against its own average, because models tend to "
+        "share the flaws that a challenge set shows.",
+    )
+    return " ".join(filter(None, sentences))
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
     """The runs that are near it in score, nearest first, without its own seeds or collapsed runs.
 
-    Good and bad models can score alike on a challenge set, so there the task behind it decides.
+    A challenge set has none: it shows a flaw that models share, which a comparison would hide.
     """
-    if task.key not in entry.scores:
+    if task.key not in entry.scores or task.challenge:
         return []
-    source = entry.benchmark.tasks[task.trains_on]
-    on = source if task.challenge and source.key in entry.scores else task
     others = [e for e in entries if not e.published and not set(e.runs) & set(entry.runs)]
-    others = [e for e in others if on.diagnostic or e.split == entry.split]
-    apart = {e: abs(e.score(on) - entry.score(on)) for e in examples.informative(others, task)}
-    return sorted((e for e in apart if apart[e] <= nearness(on)), key=apart.__getitem__)[:PEERS]
+    others = [e for e in others if task.diagnostic or e.split == entry.split]
+    apart = {e: abs(e.score(task) - entry.score(task)) for e in examples.informative(others, task)}
+    return sorted((e for e in apart if apart[e] <= nearness(task)), key=apart.__getitem__)[:PEERS]
 
 
 def nearness(task: Task) -> float:

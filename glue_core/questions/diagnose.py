@@ -115,8 +115,11 @@ class DiagnoseResult(Result):
         )
 
     def blocks(self) -> Iterator[Block]:
-        yield from filter(None, [self.task.note, self.chosen.declared.description])
+        yield from filter(None, [self.task.note, self.chosen.description])
         if self.category is not None:
+            about = self.entry.benchmark.category(self.task, self.category)
+            if about.description:
+                yield f"{about.name}: {about.description} For example: {about.example}"
             yield f"{counted(len(self.failures), 'failure')} in {self.chosen.short(self.category)}."
             for failure in self.failures.to_dict("records"):
                 tags = f" ({failure['tags']})" if failure.get("tags") else ""

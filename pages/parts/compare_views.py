@@ -176,7 +176,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             "Click a category to read the examples that only one model gets right."
             if task in comparison.answered
             else "",
-            chosen.declared.description,
+            chosen.description,
             task.note,
         ]
     )

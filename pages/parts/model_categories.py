@@ -43,7 +43,7 @@ def draw(view: ModelView, entry: Entry) -> None:
         f"On all of {markdown(task.name)}, it has {markdown(task.measure)} "
         f"**{rounded(entry.on(task).score)}**. Click a category to read its errors there."
     )
-    show.notes([chosen.declared.description, diagnostics.explanation(task), task.disclosure])
+    show.notes([chosen.description, diagnostics.explanation(task), task.disclosure])
     show.table(_table(entry, chosen, categories), "categories")
     rough = any(one.rough for one in categories.values() if one.level == "coarse")
     show.notes(

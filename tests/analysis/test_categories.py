@@ -161,6 +161,11 @@ def test_a_weakness_planted_in_a_category_is_named_first(real, glue, peers):
     assert found.findings[0].title == "Weak on the category “Reflexive” in CoLA"
 
 
+def test_a_flaw_that_strong_models_share_on_med_is_a_weakness(glue):
+    found = profile(generated.entry(glue, "roberta-large-mnli"), store.entries(glue, "dev"))
+    assert "Weak on the category “Downward monotone” in MED" in [f.title for f in found.highlights]
+
+
 def test_a_hard_label_is_no_weakness_of_the_categories_that_have_it(real, glue):
     labels = corpus.gold(glue.tasks["cola"], "dev").labels
     wrong = np.random.default_rng(0).random(len(labels)) < np.where(labels == 0, 0.5, 0.05)

@@ -84,6 +84,7 @@ def test_a_table_may_cover_only_some_examples(table, add):
         ("index,topic\n0,a\n0,b\n", "line 3: the index 0 is repeated"),
         ("sentence1,topic\nNot in the data,a\n", "line 2: RTE dev has no example"),
         ("index,label\n0,entailment\n1,entailment\n", "has no categories"),
+        ("index,a\n0,#DIV/0!\n" + "".join(f"{n},1\n" for n in range(1, 20)), "line 2: '#DIV/0!'"),
         ("index,All\n0,1\n1,0\n", "is the name of the whole task"),
         ("index,a,a\n0,1,0\n1,0,1\n", "is repeated"),
     ],

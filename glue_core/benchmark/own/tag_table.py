@@ -156,12 +156,17 @@ def _tag_columns(
         c for c in range(len(table.columns)) if (c in chosen if wanted else c not in used)
     ):
         heading = table.title(column).replace(";", ",")
+        if not wanted and (held := _other_role(table.names[column], task)):
+            notes.append(f"The column {quoted(heading)} was left out, because it holds {held}.")
+            continue
         cells = _cells(table, column, heading)
         tags = distinct_tags(pd.Series(cells))
         if not tags:
             notes += [f"The column {quoted(heading)} has no tags."] if table.names[column] else []
-        elif not wanted and (why := _why_not(table.names[column], task, tags, cells)):
-            notes.append(f"The column {quoted(heading)} was left out, because it {why}.")
+        elif not wanted and len(tags) > max(20, sum(map(bool, cells)) / 2):
+            notes.append(
+                f"The column {quoted(heading)} was left out, because most of its cells differ."
+            )
         elif heading in (*columns, ALL):
             problem = "is repeated" if heading in columns else "is the name of the whole task"
             raise InputError(f"{table.file}: the heading {quoted(heading)} {problem}. Rename it.")
@@ -186,17 +191,23 @@ def _cells(table: Table, column: int, heading: str) -> list[str]:
     words = {
         cell: f"{number(cell):g}" if number(cell) in (0, 1) else fold(cell) for cell in {*cells}
     }
-    if set(words.values()) <= _YES | _NO:
+    strays = [row for row, cell in enumerate(cells) if words[cell] not in _YES | _NO]
+    if not strays:
         return [heading if words[cell] in _YES else "" for cell in cells]
+    if len(strays) < sum(map(bool, cells)) / 10:
+        raise InputError(
+            f"{table.place(strays[0])}: {quoted(cells[strays[0]])} in the column {quoted(heading)} "
+            "is neither 0 nor 1, as nearly all of its other cells are. Correct it. If the column "
+            "holds tags, write them as words."
+        )
     return cells
 
 
-def _why_not(heading: str, task: Task, tags: set[str], cells: list[str]) -> str:
+def _other_role(heading: str, task: Task) -> str:
+    """What a column holds, if its heading says that it is not tags."""
     word = squash(heading)
     if word in _LABELS or word == squash(task.columns.get("label", "label")):
-        return "holds labels"
+        return "labels"
     if PREDICTION_HEADING.search(word):
-        return "holds predictions"
-    if word in ID_HEADINGS or len(tags) > max(20, sum(map(bool, cells)) / 2):
-        return "has a different value on most rows"
-    return ""
+        return "predictions"
+    return "ids" if word and word in ID_HEADINGS else ""
