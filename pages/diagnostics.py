@@ -1,7 +1,6 @@
 """Which kinds of example does each model get wrong?"""
 
 from collections.abc import Callable
-from dataclasses import replace
 from statistics import fmean
 
 import streamlit as st
@@ -34,10 +33,8 @@ sets |= {task.name: CategorySet(task) for task in parity_views.sets(benchmark)}
 summaries = {name: one.summary for name, one in sets.items()}
 summaries |= {task.name: parity_views.SUMMARY for task in parity_views.sets(benchmark)}
 if cited := frame.entries("paper-test"):
-    sets[PAPER], summaries[PAPER] = (
-        replace(next(iter(sets.values()))),
-        "AX, as published for the baselines",
-    )
+    sets[PAPER] = next(iter(sets.values()))
+    summaries[PAPER] = "AX, as published for the baselines"
 summaries[own_tags.NAME] = own_tags.SUMMARY
 asked_for = [
     e for name, e in with_seeds(runs).items() if name in (view.model, *(view.models or ()))
@@ -56,31 +53,34 @@ def usual_set() -> str | None:
     return next((one.name for one in (*readable, *answered)), None)
 
 
-def of_one_set(other: CategorySet | None) -> tuple[str, ...]:
-    """The chosen model stays, on a set that it has answered."""
-    stays = any(e.name == view.model and other in answered_by(e) for e in asked_for)
+def cleared_by(other: str) -> tuple[str, ...]:
+    """The fields that choosing another set resets. The model stays if it has answered that set."""
+    stays = other != PAPER and any(
+        entry.name == view.model and sets.get(other) in answered_by(entry) for entry in asked_for
+    )
     fields = ("models", "beside", "show", "gap_to", "view", "outcome", "detail", "open", "task")
-    return (*view.FILTERS, *fields, *(() if stays and other is not sets.get(PAPER) else ("model",)))
+    return (*view.FILTERS, *fields, *(() if stays else ("model",)))
 
 
-options = {name: sets.get(name) for name in summaries}
+options = {name: name for name in summaries}
 picked = controls.switch(
-    view, "set", "Set", options, usual_set(), notes=summaries, clears=of_one_set
+    view, "set", "Set", options, usual_set(), notes=summaries, clears=cleared_by
 )
-if picked is None:
+if picked == own_tags.NAME:
     own_tags.draw(view)
     raise frame.StopPage
-chosen, task = picked, picked.task
+chosen = sets[picked]
+task = chosen.task
 if not chosen.key and not task.challenge:
     parity_views.draw(view, task)
     raise frame.StopPage
 own_tags.say_how_it_was_read(view)
 
-pool = cited if view.set == PAPER else runs
+pool = cited if picked == PAPER else runs
 able = diagnostics.diagnosable(pool, task, chosen.key)
-waiting = [e for e in boards.own(pool) if chosen in answered_by(e) and not chosen.of(e)]
-if waiting and view.view != "Phenomenon":  # that tab has the same offer
-    corpus_gate.has_tags(task, waiting[0].split)
+untagged = [e for e in boards.own(pool) if chosen in answered_by(e) and not chosen.of(e)]
+if untagged and view.view != "Phenomenon":  # that tab has the same offer
+    corpus_gate.has_tags(task, untagged[0].split)  # offers to download the categories
 if able and not task.diagnostic:  # dev and test have different examples
     asked = (
         e for name, e in with_seeds(able).items() if name in (view.model, *(view.models or ()))
