@@ -98,7 +98,7 @@ if not able and not view.models:
     boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
     raise frame.StopPage
 top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-answer = top.container(gap=None)
+answer = top.container(gap=None, key="answer")
 with top:
     diagnostic_views.choose_models(view, able, SHOWN)
 entries = tuple(

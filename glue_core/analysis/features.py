@@ -91,8 +91,17 @@ class Features:
 
     def describe(self, chosen: Slice) -> str:
         """What follows `examples` in a sentence, such as `that contain a negation`."""
-        word = [f"that contain “{chosen.word}”"] if chosen.word else []
+        word = [f"that contain {self._quoted(chosen.word)}"] if chosen.word else []
         return " and ".join([*word, *(self.phrases[name] for name in chosen.features)])
+
+    def _quoted(self, word: str) -> str:
+        """Words end at an apostrophe, so one such as `t` or `didn` needs an example."""
+        texts = self.text[self.containing(word, whole_words=True)].head(100).str.lower()
+        part = re.escape(word)
+        found = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
+        if found.notna().mean() > 0.5:
+            return f"“{word}” (as in “{found.mode()[0]}”)"
+        return f"“{word}”"
 
 
 def features(task: Task, split: str) -> Features:

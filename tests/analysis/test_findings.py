@@ -59,6 +59,14 @@ def test_random_errors_seldom_give_a_finding(glue, key):
     assert flagged / 400 <= 0.08
 
 
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [("t", "“t” (as in “don't”)"), ("doesn", "“doesn” (as in “doesn't”)"), ("john", "“john”")],
+)
+def test_part_of_a_contraction_is_shown_with_an_example(real, glue, word, quoted):
+    assert features(glue.tasks["cola"], "dev").describe(Slice(word)) == f"that contain {quoted}"
+
+
 def test_a_collapsed_task_is_a_finding_and_a_placeholder_is_not(glue):
     titles = [finding.title for finding in profile(generated.entry(glue, "majority"), ()).findings]
     assert "Gives nearly every RTE example the same answer" in titles
