@@ -1,6 +1,6 @@
 """The sets of categories that a model can be diagnosed on, and what their categories are called."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glue_core.benchmark import Benchmark, TagSet, Task
@@ -51,12 +51,15 @@ class CategorySet:
         """A category's name, where it is plain which set it is in."""
         return category.removeprefix(tags.prefix(self.key, self.declared))
 
-    def named(self, typed: str, known: Collection[str]) -> str:
-        """One of the `known` categories, by its name or by the data's own tag for it."""
+    def named(self, typed: str, entry: Entry) -> str:
+        """One of a run's categories: by its name, with or without its heading, or by its tag."""
+        scores = self.of(entry)
+        known = [tags.ALL, *scores]
+        headed = {f"{one.heading}: {self.short(name)}": name for name, one in scores.items()}
         spelled = {self.short(name): name for name in known} | {name: name for name in known}
         tagged = {c.tag: c.name for c in self.declared.categories if c.tag and c.name in known}
         for same in (str.strip, squash):
-            for spelling, name in (spelled | tagged | spelled).items():
+            for spelling, name in (spelled | tagged | headed | spelled).items():
                 if same(spelling) == same(typed) != "":
                     return name
         raise unknown("category", typed, map(self.short, known))

@@ -127,6 +127,9 @@ class DiagnoseResult(Result):
                 lines = (f"\n  {field + ':':<12}{failure[field]}" for field in fields)
                 yield f"\nExample {failure['index']}{tags}{''.join(lines)}"
             return
+        measure = self.task.measure[0].upper() + self.task.measure[1:]
+        header = ["Category", "Examples", measure, "95% CI"]
+        header += ["Accuracy"] if self.task.labels and measure != "Accuracy" else []
         rows = [
             [
                 ("  " if own["level"] == "fine" else "")
@@ -138,7 +141,7 @@ class DiagnoseResult(Result):
             ]
             for name, own in self.categories.items()
         ]
-        yield TextTable(["Category", "Examples", self.task.measure, "95% CI", "Accuracy"], rows)
+        yield TextTable(header, [row[: len(header)] for row in rows])
         if any(own["rough"] for own in self.categories.values()):
             yield f"~ This interval is {ROUGH}, so it may be too narrow."
         if pairs := self._pairs():
@@ -172,7 +175,7 @@ def diagnose(
         if entry.published:
             raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}.")
         if chosen.of(entry):  # a mistyped name needs no download
-            chosen.named(failures, [OVERALL, *chosen.of(entry)])
+            chosen.named(failures, entry)
         corpus.ensure_labels([task], entry.split, query.progress)
         examples.labels_of(task, entry.split)  # raises if they could not be had
     # A built-in run has its categories' scores without their file, but not their examples.
@@ -186,8 +189,7 @@ def diagnose(
             f"The categories of {chosen.name} are for its {splits} examples, and '{entry.name}' "
             f"answers those of {entry.split}."
         )
-    names = [OVERALL, *chosen.of(entry)]
-    category = None if failures is None else chosen.named(failures, names)
+    category = None if failures is None else chosen.named(failures, entry)
     return DiagnoseResult(entry, chosen, category, warnings)
 
 

@@ -146,3 +146,13 @@ def test_on_a_hidden_split_categories_reveal_nothing(glue, cli, tmp_path):
     assert set(glue_core.examples("mine", task="mrpc")["tags"]) == {""}
     for outcome in (cli("diagnose", "mine", "--tags", "one"), cli(*adding)):
         assert outcome.code == 2 and "hidden" in outcome.err and not outcome.out
+
+
+def test_a_category_can_be_asked_for_as_the_table_prints_it(table, add, cli):
+    add(table[["index"]].assign(half=np.where(table["index"] < 100, "early", "late")))
+    assert "half: early" in cli("diagnose", "mine", "--tags=own").out
+    short, printed = (
+        glue_core.diagnose("mine", tags="own", failures=name)["failures"]
+        for name in ("early", "half: early")
+    )
+    assert printed == short and 0 < max(one["index"] for one in printed) < 100

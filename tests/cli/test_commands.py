@@ -51,6 +51,13 @@ def test_the_probe_suite_has_examples_without_the_corpus(cli):
     assert out.count("premise:") == out.count("prediction:") > 10
 
 
+@pytest.mark.parametrize("task", ["cola", "med"])
+def test_categories_show_accuracy_once(cli, task):
+    lines = cli("diagnose", "tfidf", "--task", task).out.splitlines()
+    (header,) = (line for line in lines if line.split()[:2] == ["Category", "Examples"])
+    assert header.lower().count("accuracy") == 1
+
+
 def test_a_weight_on_a_task_outside_the_average_is_refused(cli):
     done = cli("board", "--preset=paper", "--weights=wnli=5")
     assert (done.code, "WNLI is not among the tasks" in done.err) == (2, True)
