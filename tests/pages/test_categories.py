@@ -3,7 +3,8 @@
 import pytest
 
 import glue_core
-from glue_core import corpus
+from glue_core import corpus, store
+from glue_core.analysis.strength import strongest_first
 from tests import generated
 from tests.pages.looking import address, button, cards, html, link, rows, tabs, words
 
@@ -62,22 +63,23 @@ def test_a_model_leads_to_its_failures_in_a_category(visit, real):
     assert wrong[0]["sentence"] in cards(failures)[0]
 
 
-def test_compare_opens_on_two_strong_models_and_their_categories(visit, real):
-    at = visit("compare")
-    assert "a=bert-base-uncased&b=t5-base" in address(at)
-    groups = visit(link(at, "By category"))
+def test_compare_opens_on_two_strong_models_and_their_categories(visit, real, glue):
+    second = strongest_first(store.entries(glue, "dev"))[1].name
+    assert f"a={second}&b=t5-base" in address(visit("compare"))
+    groups = visit(link(visit("compare", a="bert-base-uncased"), "By category"))
     assert "of 78** categories" in words(groups) and "Passive" not in html(groups).text
     assert "Copula" in html(visit(link(groups, "▸ 3 parts"))).text
     assert "b=t5-base" in address(visit("compare", a="distilbert-sst2"))
 
 
-def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit):
+def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit, glue):
     (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-own")
     lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:]}
     assert {"t5-base", "bert-base-uncased", "roberta-large-mnli"} <= lines.keys()
     to_rank, to_compare = (a.attributes["href"] for a in lines["bert-base-uncased"].all("a")[1:])
     assert "is ranked" in words(visit(to_rank))
-    assert "on the average of 4 tasks" in words(visit(to_compare))
+    (answered,) = (e.scores for e in store.entries(glue, "dev") if e.name == "bert-base-uncased")
+    assert f"on the average of {len(answered)} tasks" in words(visit(to_compare))
 
 
 @pytest.mark.parametrize("tagged", [True, False])
