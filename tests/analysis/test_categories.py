@@ -185,6 +185,5 @@ def test_random_errors_seldom_give_a_finding(real, glue, key, trials):
 
 def test_the_strongest_runs_come_first_whatever_tasks_they_have(glue):
     names = [entry.name for entry in strongest_first(store.entries(glue, "dev"))]
-    assert names[0] == "t5-base"
-    assert max(map(names.index, ["bert-base-uncased", "roberta-large-mnli"])) < names.index("tfidf")
+    assert names[:3] == ["t5-base", "bert-base-uncased", "roberta-large-mnli"]
     assert names[-1] == "majority"
