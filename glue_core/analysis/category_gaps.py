@@ -10,6 +10,7 @@ from glue_core.analysis.diagnostics import OVERALL
 from glue_core.analysis.inference import Estimate, Sample, gap
 from glue_core.benchmark import Task
 from glue_core.scoring import CategoryScore, TaskScore
+from glue_core.scoring.scorecard import ROUGH_FAMILIES
 from glue_core.store import Entry
 
 
@@ -34,12 +35,13 @@ def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[
         if not all(name in model for model in models):
             continue
         inside = [model[name] for model in models]
-        plain = _first_against_rest(inside, about.families)
-        beyond = _first_against_rest([_less(m[name], m[OVERALL]) for m in models], about.families)
+        size, rough = about.effective_size(task), about.is_rough(task)
+        plain = _first_against_rest(inside, size)
+        beyond = _first_against_rest([_less(m[name], m[OVERALL]) for m in models], size)
         if plain.p is not None and plain.error and beyond.p is not None:
             p = max(plain.p, beyond.p) if plain.difference * beyond.difference > 0 else 1.0
             own = inside[0].mean
-            yield CategoryGap(name, own, own - plain.difference, plain.error, p, about.rough)
+            yield CategoryGap(name, own, own - plain.difference, plain.error, p, rough)
 
 
 def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
@@ -48,10 +50,10 @@ def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
         if task.labels and about.confusion:
             yield _against_its_labels(name, about, entry.on(task))
             continue
-        found = gap(own[OVERALL], own[name], families=about.families)
+        found = gap(own[OVERALL], own[name], families=about.effective_size(task))
         if found.p is not None and found.error:
             scores = (own[name].mean, own[OVERALL].mean)
-            yield CategoryGap(name, *scores, found.error, found.p, about.rough)
+            yield CategoryGap(name, *scores, found.error, found.p, about.is_rough(task))
 
 
 def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> CategoryGap:
@@ -69,7 +71,7 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
     as_few = betainc(n - right, right + 1, 1 - expected) if right < n else 1.0
     error = 100 * float(np.sqrt(expected * (1 - expected) / n))
     p = min(1.0, 2 * float(min(as_many, as_few)))
-    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, part.rough, True)
+    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, n <= ROUGH_FAMILIES, True)
 
 
 def _distinct(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:

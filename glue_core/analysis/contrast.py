@@ -111,10 +111,8 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
             for i, name in enumerate(names)
         ]
     else:
-        estimates = [
-            gap(first[name], second[name], families=layout[name].families if layout else 1)
-            for name in names
-        ]
+        sizes = {name: one.effective_size(task) for name, one in layout.items()}
+        estimates = [gap(first[name], second[name], families=sizes.get(name, 1)) for name in names]
     return {
         name: gap_from(
             name,
@@ -123,7 +121,7 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
             second[name].mean,
             estimate,
             n=layout[name].n if layout else None,
-            rough=bool(layout) and layout[name].rough,
+            rough=bool(layout) and layout[name].is_rough(task),
         )
         for name, estimate in zip(names, estimates, strict=True)
     }

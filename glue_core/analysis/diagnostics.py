@@ -235,7 +235,7 @@ def _facts(entries: Sequence[Entry], task: Task, tag_set: str | None) -> dict[st
             "level": scored.level,
             "n": scored.n,
             "families": scored.families,
-            "rough": scored.rough,
+            "rough": scored.is_rough(task),
             "mix": _mix(task, scored.confusion),
         }
     return facts

@@ -2,12 +2,14 @@
 
 from typing import Any, Literal
 
+from glue_core.benchmark import Task
 from glue_core.notices import Notice
 from glue_core.records import Record
 
 Interval = tuple[float, float]
 
 ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
+ROUGH_RARE = 5  # the same for the examples of a rare label, where coverage can fall below 50%
 ROUGH = "based on few examples"
 
 
@@ -23,9 +25,25 @@ class CategoryScore(Record):
     accuracy_interval: Interval | None = None
     confusion: tuple[tuple[int, ...], ...] = ()  # left out for tasks with very many classes
 
-    @property
-    def rough(self) -> bool:
-        return self.families <= ROUGH_FAMILIES
+    def effective_size(self, task: Task) -> int:
+        """How many independent examples the score rests on."""
+        return min(self.families, self._rare(task) or self.n)
+
+    def is_rough(self, task: Task) -> bool:
+        return self.families <= ROUGH_FAMILIES or 0 < self._rare(task) <= ROUGH_RARE
+
+    def _rare(self, task: Task) -> int:
+        """The examples of the labels that decide the score, however few they are; or else 0.
+
+        Matthews correlation and macro F1 weigh the rarer labels as much as the commonest one.
+        F1 on two classes is about the positive class alone.
+        """
+        if not (task.labels and self.confusion) or task.metrics == ("accuracy",):
+            return 0
+        sizes = [sum(row) for row in self.confusion]
+        if len(sizes) == 2 and set(task.metrics) <= {"f1", "accuracy"}:
+            return sizes[1]
+        return sum(sizes) - max(sizes)
 
 
 class Pairs(Record):

@@ -45,7 +45,7 @@ def draw(view: ModelView, entry: Entry) -> None:
     )
     show.notes([chosen.description, diagnostics.explanation(task), task.disclosure])
     show.table(_table(entry, chosen, categories), "categories")
-    rough = any(one.rough for one in categories.values() if one.level == "coarse")
+    rough = any(one.is_rough(task) for one in categories.values() if one.level == "coarse")
     show.notes(
         [
             "A part shows its wrong answers out of its examples. A low score can come from a "
@@ -105,7 +105,7 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
             (n, c) for n, c in categories.items() if c.level == "fine" and c.heading == one.heading
         ]
         title = diagnostics.title(chosen.short(name), one.level, one.heading)
-        size = counted(one.n, "example") + (" (few)" if one.rough else "")
+        size = counted(one.n, "example") + (" (few)" if one.is_rough(task) else "")
         lines.append(
             Line(
                 [

@@ -11,6 +11,7 @@ from glue_core.analysis.category_sets import category_sets
 from glue_core.analysis.findings import peers_of, profile
 from glue_core.analysis.strength import strongest_first
 from glue_core.predictions import Predictions
+from glue_core.scoring import CategoryScore
 from tests import generated
 from tests.analysis.test_findings import loose
 
@@ -181,6 +182,40 @@ def test_random_errors_seldom_give_a_finding(real, glue, key, trials):
         found = [profile(pool[i], tuple(pool[i + 1 : i + 1 + peers])) for i in range(trials)]
         assert min(one.tests for one in found) > 10
         assert sum(bool(one.findings) for one in found) / trials <= 0.08
+
+
+def test_two_examples_of_a_label_give_a_rough_score_and_no_finding(real, glue):
+    entries, cola, name = store.entries(glue, "dev"), glue.tasks["cola"], "Extra or missing word"
+    for entry in (one for one in entries if one.name in ("t5-base", "bert-base-uncased")):
+        assert [sum(row) for row in entry.on(cola).categories[name].confusion] == [63, 2]
+        assert (name,) not in [one.wanted.categories for one in profile(entry, entries).findings]
+        scores = diagnostics.by_category(entry, cola)
+        assert (scores[name]["rough"], scores["Questions"]["rough"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("key", "sizes", "size", "rough"),
+    [
+        ("cola", (60, 5), 5, True),
+        ("cola", (6, 59), 6, False),
+        ("cola", (65, 0), 65, False),
+        ("mrpc", (63, 2), 2, True),
+        ("mrpc", (2, 63), 63, False),
+        ("sst2", (63, 2), 65, False),
+        ("ax", (61, 2, 2), 4, True),
+    ],
+)
+def test_a_score_rests_on_the_labels_that_its_metric_needs(glue, key, sizes, size, rough):
+    one = CategoryScore(
+        heading="Some",
+        level="fine",
+        n=65,
+        families=65,
+        score=None,
+        interval=None,
+        confusion=tuple((n, *[0] * len(sizes)) for n in sizes),
+    )
+    assert (one.effective_size(glue.tasks[key]), one.is_rough(glue.tasks[key])) == (size, rough)
 
 
 def test_the_strongest_runs_come_first_whatever_tasks_they_have(glue):
