@@ -79,7 +79,8 @@ def test_a_placeholder_is_no_win(real, glue):
     found = compare("tfidf", "t5-small", Query(glue)).comparison
     assert found.tasks["wnli"].difference > 40
     assert winner(found, "wnli") is None
-    assert "t5-small is significantly better on 5 of the 9 tasks" in verdict(found).details[1]
+    details = " ".join(verdict(found).details)
+    assert "t5-small is significantly better on 5 of the 9 tasks" in details
 
 
 def test_intervals_of_two_seeds_stay_within_the_metrics_range(glue, compared):
