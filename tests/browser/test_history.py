@@ -194,7 +194,10 @@ def test_names_stay_in_sight_and_so_do_the_failures(browser, site, width, height
 
 
 def test_an_open_panel_stays_behind_when_the_menu_is_used(page, site):
-    for name, words in (("Compare", "is ahead of"), ("Tasks", "is best on CoLA")):
+    for name, words in (
+        ("Compare", "confidence interval of the gap"),
+        ("Tasks", "is best on CoLA"),
+    ):
         page.goto(site + BOARD)
         drawn(page)
         page.get_by_role("button", name="Weights and metrics").click()
