@@ -10,7 +10,6 @@ from glue_core.analysis.diagnostics import OVERALL
 from glue_core.analysis.inference import Estimate, Sample, gap
 from glue_core.benchmark import Task
 from glue_core.scoring import CategoryScore, TaskScore
-from glue_core.scoring.scorecard import ROUGH_FAMILIES
 from glue_core.store import Entry
 
 
@@ -71,7 +70,7 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
     as_few = betainc(n - right, right + 1, 1 - expected) if right < n else 1.0
     error = 100 * float(np.sqrt(expected * (1 - expected) / n))
     p = min(1.0, 2 * float(min(as_many, as_few)))
-    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, n <= ROUGH_FAMILIES, True)
+    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, part.rough, True)
 
 
 def _distinct(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:

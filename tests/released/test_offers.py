@@ -92,7 +92,9 @@ def test_functions_return_the_same_kinds_of_thing(stored):
         assert scored.metrics == {"accuracy": scored.score}
         assert scored.intervals == {"accuracy": scored.interval}
         assert sum(map(sum, scored.confusion)) == 12
-        assert scored.categories["Négation"].families == scored.categories["Négation"].n
+        category = scored.categories["Négation"]
+        assert category.families == category.n == category.model_dump()["n"]
+        assert category.rough is True
         assert card.warnings[0].task == "pieges"
         assert "constant" in card.warnings[0].message
         assert card.to_json()["tasks"]["pieges"]["n"] == card.model_dump()["tasks"]["pieges"]["n"]
