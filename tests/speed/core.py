@@ -48,15 +48,18 @@ def _each_task(peer, *runs):
             )
 
 
+def _scoring(run, all_tag_sets=False):
+    """Without tag sets, this is the work of `glueboard score`, and that of the yardsticks."""
+    predictions = {task.key: run.predictions[task.key] for task in TASKS}
+    options = {"resamples": peers.DRAWS, "all_tag_sets": all_tag_sets}
+    return timed(lambda: score_run(GLUE, "dev", predictions, **options), 9)
+
+
 def _scoring_and_vectorised(name):
     """Medians of seven rounds, taken in turn so that both meet the same load."""
     run = store.find_run(GLUE, name)
-    predictions = {task.key: run.predictions[task.key] for task in TASKS}
     rounds = [
-        (
-            timed(lambda: score_run(GLUE, "dev", predictions, resamples=peers.DRAWS), 9),
-            timed(lambda: _each_task(peers.vectorised_intervals, run)),
-        )
+        (_scoring(run), timed(lambda: _each_task(peers.vectorised_intervals, run)))
         for _ in range(7)
     ]
     return map(statistics.median, zip(*rounds, strict=True))
@@ -68,6 +71,14 @@ def intervals(_shared, _home):
     usual = timed(lambda: _each_task(peers.usual_intervals, store.find_run(GLUE, "t5-small")))
     faster(work, ours, f"{peer} over scikit-learn and SciPy", usual, 300)
     faster("The same", ours, f"{peer}, vectorised", vectorised, 40)
+    tagged = _scoring(store.find_run(GLUE, "t5-small"), all_tag_sets=True)
+    line(
+        "The same with every category of CoLA and MNLI, as in `add`",
+        f"{tagged / ours:.2f}× as long",
+        ours=tagged,
+        against="no categories",
+        theirs=ours,
+    )
     ours, vectorised = _scoring_and_vectorised("tfidf")
     faster("The same, if STS-B's answers all differ", ours, f"{peer}, vectorised", vectorised, 40)
 
