@@ -1,7 +1,7 @@
 """Entries by category of a task, from scorecards and shared draws alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import Any, Literal
@@ -124,24 +124,16 @@ def grid(
 ) -> pd.DataFrame:
     """A row for each entry and category. A gap is to `reference`, or else to the other entries."""
     facts = _facts(entries, task, tag_set)
-    every = {entry: samples(entry, task) for entry in entries}
+    scored = {entry: {OVERALL, *(entry.categories or layout(entry, task))} for entry in entries}
     records = []
     for name, about in facts.items():
-        having = {entry: own[name] for entry, own in every.items() if name in own}
-        whole = pooled(list(having.values())) if view == "gap" and having else None
-        for entry, own in having.items():
-            if whole is None:
-                value, interval = _own(entry, task, name, own, view)
-            else:
-                mark = (
-                    samples(reference, task).get(name)
-                    if reference
-                    else _without(whole, own, len(having))
-                )
-                estimate = gap(mark, own, tested=False) if mark else None
-                value, interval = (
-                    (estimate.difference, estimate.interval) if estimate else (None, None)
-                )
+        having = [entry for entry in entries if name in scored[entry]]
+        cells = (
+            _gaps(having, task, name, reference)
+            if view == "gap" and having
+            else (_own(entry, task, name, view) for entry in having)
+        )
+        for entry, (value, interval) in zip(having, cells, strict=True):
             low, high = interval or (None, None)
             records.append(
                 {
@@ -173,12 +165,12 @@ def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
 def by_category(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, dict[str, Any]]:
     """Each category's size, score, interval and accuracy, after those of the whole task."""
     facts, found = _facts((entry,), task, tag_set), {}
-    for name, own in samples(entry, task).items():
+    for name in samples(entry, task):
         if name not in facts:
             continue
-        score, interval = _own(entry, task, name, own, "score")
+        score, interval = _own(entry, task, name, "score")
         about = {key: value for key, value in facts[name].items() if key != "mix"}
-        accuracy = _own(entry, task, name, own, "accuracy")[0]
+        accuracy = _own(entry, task, name, "accuracy")[0]
         found[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
     return found
 
@@ -191,16 +183,25 @@ def places(
     return {name: (about["level"], about["heading"]) for name, about in facts.items()}
 
 
-def _own(
-    entry: Entry, task: Task, name: str, own: Sample, view: View
-) -> tuple[float | None, Interval | None]:
-    """An entry's own value and interval. A single run's are those of its scorecard."""
+def _own(entry: Entry, task: Task, name: str, view: View) -> tuple[float | None, Interval | None]:
+    """An entry's own value and interval. A single run's are in its scorecard: no draws are read."""
     if entry.published:
-        return (defined(own.mean) if view == "score" else None), None
+        return (defined(samples(entry, task)[name].mean) if view == "score" else None), None
     part = part_of(entry, task, name)
     if view == "accuracy":
         return part.accuracy, part.accuracy_interval
-    return part.score, interval_of(own) if entry.is_group else part.interval
+    return part.score, interval_of(samples(entry, task)[name]) if entry.is_group else part.interval
+
+
+def _gaps(
+    entries: Sequence[Entry], task: Task, name: str, reference: Entry | None
+) -> Iterator[tuple[float | None, Interval | None]]:
+    every = [samples(entry, task)[name] for entry in entries]
+    whole = pooled(every)
+    for own in every:
+        mark = samples(reference, task).get(name) if reference else _without(whole, own, len(every))
+        estimate = gap(mark, own, tested=False) if mark else None
+        yield (estimate.difference, estimate.interval) if estimate else (None, None)
 
 
 def _without(whole: Sample, own: Sample, count: int) -> Sample | None:
