@@ -1,5 +1,6 @@
 """What surrounds every page: its title, the benchmark switch, signing in, and errors."""
 
+import gc
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -49,6 +50,9 @@ class StopPage(Exception):
 def configure() -> None:
     """This comes before the navigation, or the browser fetches a tab icon from the network."""
     st.set_page_config(page_icon=_MARK, layout="wide")
+    # Each run has some 300 category scores. At Python's usual threshold, half the time of listing
+    # many runs goes on scanning these for garbage.
+    gc.set_threshold(10_000)
 
 
 def show(page: st.Page) -> None:
