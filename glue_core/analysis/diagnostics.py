@@ -124,7 +124,7 @@ def grid(
 ) -> pd.DataFrame:
     """A row for each entry and category. A gap is to `reference`, or else to the other entries."""
     facts = _facts(entries, task, tag_set)
-    scored = {entry: {OVERALL, *(entry.categories or layout(entry, task))} for entry in entries}
+    scored = {entry: set(_names(entry, task)) for entry in entries}
     records = []
     for name, about in facts.items():
         having = [entry for entry in entries if name in scored[entry]]
@@ -165,7 +165,7 @@ def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
 def by_category(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, dict[str, Any]]:
     """Each category's size, score, interval and accuracy, after those of the whole task."""
     facts, found = _facts((entry,), task, tag_set), {}
-    for name in samples(entry, task):
+    for name in _names(entry, task):
         if name not in facts:
             continue
         score, interval = _own(entry, task, name, "score")
@@ -181,6 +181,11 @@ def places(
     """Each category's level and heading."""
     facts = _facts(entries, task, tag_set)
     return {name: (about["level"], about["heading"]) for name, about in facts.items()}
+
+
+def _names(entry: Entry, task: Task) -> list[str]:
+    """The whole task, then the categories that the entry has a score for."""
+    return [OVERALL, *(entry.categories if entry.published else layout(entry, task))]
 
 
 def _own(entry: Entry, task: Task, name: str, view: View) -> tuple[float | None, Interval | None]:

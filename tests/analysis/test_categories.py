@@ -186,7 +186,8 @@ def test_random_errors_seldom_give_a_finding(real, glue, key, trials):
 
 def test_two_examples_of_a_label_give_a_rough_score_and_no_finding(real, glue):
     entries, cola, name = store.entries(glue, "dev"), glue.tasks["cola"], "Extra or missing word"
-    for entry in (one for one in entries if one.name in ("t5-base", "bert-base-uncased")):
+    named = store.with_seeds(entries)
+    for entry in (named["t5-base"], named["bert-base-uncased"]):
         assert [sum(row) for row in entry.on(cola).categories[name].confusion] == [63, 2]
         assert (name,) not in [one.wanted.categories for one in profile(entry, entries).findings]
         scores = diagnostics.by_category(entry, cola)
