@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.servers import drawn, local_page, serving
 
@@ -206,3 +207,18 @@ def test_an_open_panel_stays_behind_when_the_menu_is_used(page, site):
         expect(page.get_by_text(words)).to_be_visible()
         assert "weight" not in view(page)[0]
         expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_no_answer_relies_on_what_the_browser_has_cached(page, site):
+    """It may have dropped that since it asked, and the page would then never answer again."""
+    frames = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda one: frames.append(one)))
+    page.goto(site + BOARD)
+    start = view(page)
+    link("Uncertainty", ".gb-tabs")(page).click()
+    drawn(page)
+    page.go_back()
+    expect_view(page, start)
+    kinds = {ForwardMsg.FromString(frame).WhichOneof("type") for frame in frames}
+    assert "delta" in kinds
+    assert "ref_hash" not in kinds
