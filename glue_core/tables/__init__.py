@@ -29,7 +29,7 @@ def read_table(name: str, data: bytes, lexicon: Lexicon, encoding: str | None = 
     if tables := read_binary(name, data, lexicon):
         if len(tables) > 1:
             raise InputError(f"{name} has {len(tables)} sheets. Save each as a file of its own.")
-        return tables[0]
+        return tables[0].unpacked()
     text, encoding = tidy_text(name, data, encoding)
     if parsed := read_json(name, text):
         return json_text.table_of(name, *parsed)

@@ -36,7 +36,7 @@ def decode(
 def tidy_text(name: str, data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """With one kind of line end, and without the marks that editors and chats add."""
     if len(data) > 4 * limits.MAX_ROWS:  # a smaller file is cheap to refuse later
-        limits.check_shape(name, rows=max(data.count(b"\n"), data.count(b"\r")))
+        limits.check_lines(name, max(data.count(b"\n"), data.count(b"\r")))
     try:
         text, encoding = (data.decode(encoding), encoding) if encoding else decode(name, data)
     except UnicodeError as error:

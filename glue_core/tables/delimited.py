@@ -46,7 +46,7 @@ def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
         text = text[told.end() - 1 :]
     separator = told[1] if told and told[1] in FORMATS else _sniff(text)
     if len(text) > limits.MAX_CELLS:
-        limits.check_shape(name, cells=text.count(separator))
+        limits.check_lines(name, 0, cells=text.count(separator))
     if separator == "|":  # the rule under a Markdown table's header
         text = re.sub(r"(?m)^[|: ]*-[-|: ]*$", "", text)
     if separator in (SPACES, ONE_SPACE):  # `savetxt` writes its header as a comment

@@ -2,17 +2,23 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glue_core.errors import InputError
 from glue_core.tables import limits
 from glue_core.tables.archives import open_zip
 from glue_core.tables.grid import Lexicon, table_of
-from glue_core.tables.table import Table, no_rows
+from glue_core.tables.numbers import distinct
+from glue_core.tables.table import PACKED_BYTES, Table, no_rows
 from glue_core.text import printable
+
+LONG = 100  # characters
+_STAND_IN = "\0"  # no cell of a workbook can hold it
 
 
 def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
@@ -32,7 +38,10 @@ def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
         raise broken from error
     if not sheets:
         raise no_rows(name)
-    return [
+    written = sum(len(cell) for rows in sheets.values() for row in rows for cell in row)
+    long = _shorten(sheets.values()) if written > PACKED_BYTES else {}
+    limits.check_unpacked(name, sum(len(c) for rows in sheets.values() for r in rows for c in r))
+    tables = (
         table_of(
             f"{name}/{printable(title)}" if len(sheets) > 1 else name,
             "xlsx",
@@ -42,7 +51,30 @@ def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
             "row",
         )
         for title, rows in sheets.items()
-    ]
+    )
+    return [_packed(table, long) for table in tables]
+
+
+def _shorten(sheets: Iterable[list[list[str]]]) -> dict[str, str]:
+    """Put a short stand-in in the place of each long text, and return what each stands for."""
+    stand_ins: dict[str, str] = {}
+    for row in (row for rows in sheets for row in rows):
+        for n, cell in enumerate(row):
+            if len(cell) > LONG:
+                row[n] = stand_ins.setdefault(cell, f"{_STAND_IN}{len(stand_ins)}")
+    return {stand_in: text for text, stand_in in stand_ins.items()}
+
+
+def _packed(table: Table, long: Mapping[str, str]) -> Table:
+    """The columns that have stand-ins, as dictionaries of their real texts."""
+    columns, packed = list(table.columns), {}
+    for n, cells in enumerate(table.columns):
+        if long and pc.any(pc.starts_with(cells, _STAND_IN)).as_py():
+            kinds, which = distinct(cells)
+            packed[n] = pa.DictionaryArray.from_arrays(which, [long.get(k, k) for k in kinds])
+            columns[n] = pa.repeat("", len(table))
+    names = tuple(long.get(name, name) for name in table.names)
+    return replace(table, names=names, columns=tuple(columns), packed=packed)
 
 
 def _sheets(name: str, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
@@ -59,8 +91,8 @@ def _sheets(name: str, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
             while rows[-1] and not rows[-1][-1]:  # cells that were only coloured
                 rows[-1].pop()
             cells += len(values)
-            limits.check_shape(name, rows=len(rows), cells=cells)
+            limits.check_lines(name, len(rows), cells)
         if any(map(any, rows)):
             width = max(map(len, rows))
-            limits.check_shape(name, len(rows), width)
+            limits.check_lines(name, len(rows), len(rows) * width)
             yield sheet.title, [row + [""] * (width - len(row)) for row in rows]

@@ -37,7 +37,7 @@ def table_of(
 ) -> Table:
     """`rows` is an Arrow array of lists of cells, which may differ in length."""
     offsets = rows.offsets.to_numpy()
-    limits.check_shape(file, rows=len(rows))
+    limits.check_lines(file, len(rows))
     limits.check_shape(file, columns=int(np.diff(offsets).max(initial=0)))
     cells = pc.utf8_trim(rows.flatten(), _PADDING)
     filled = np.zeros(len(cells) + 1, np.int32)  # how many cells before each have content

@@ -3,7 +3,8 @@
 from glue_core.errors import InputError
 
 MB = 2**20
-MAX_UPLOAD_BYTES = 200 * MB  # lm-evaluation-harness logs its prompts too: kilobytes a row
+MAX_UPLOAD_BYTES = 200 * MB
+MAX_LOG_BYTES = 5 * 1024 * MB  # of lm-evaluation-harness's samples, which are read line by line
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_MEMBER_BYTES = 1024 * MB  # the largest file of a corpus, MNLI's train.tsv, has under half
 MAX_FILES = 2_000
@@ -11,6 +12,7 @@ MAX_JSON_DEPTH = 32
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
+MORE_LINES = 100  # that a file may have beyond its rows: titles, a header, totals
 
 FIX = "Give only the predictions, without models or datasets."
 
@@ -25,10 +27,14 @@ def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> N
             raise InputError(f"{name} has more than {limit:,} {noun}, which is the limit. {FIX}")
 
 
-def too_large(name: str, size: int) -> InputError:
+def check_lines(name: str, lines: int, cells: int = 0) -> None:
+    """An early check, before it is known which of the lines are rows of data."""
+    check_shape(name, rows=lines - MORE_LINES, cells=cells - MORE_LINES * MAX_COLUMNS)
+
+
+def too_large(name: str, size: int, limit: int = MAX_UPLOAD_BYTES) -> InputError:
     return InputError(
-        f"{name} is too large: {size / MB:,.0f} MB, and the limit is {MAX_UPLOAD_BYTES // MB} MB. "
-        f"{FIX}"
+        f"{name} is too large: {size / MB:,.0f} MB, and the limit is {limit // MB:,} MB. {FIX}"
     )
 
 

@@ -2,16 +2,21 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from glue_core.errors import InputError
+from glue_core.tables import limits
 
 Cells = Any  # an Arrow array of strings, without nulls
+
+# Parquet and xlsx save a repeated text once. A column that would expand past this is left packed.
+PACKED_BYTES = 16 * limits.MB
 
 
 class NotResultsError(InputError):
@@ -32,15 +37,38 @@ class Table:
     split: str | None = None
     notices: tuple[str, ...] = ()
     doubt: str = ""  # what to add to a complaint about the number of rows
+    files: NDArray[Any] | None = None  # each row's file, where several were merged
+    # Columns that are still as the file saved them. In `columns`, their cells are empty.
+    packed: Mapping[int, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def place(self, row: int) -> str:
-        return f"{self.file}, {self.unit} {self.lines[row]}"
+        file = self.file if self.files is None else self.files[row]
+        return f"{file}, {self.unit} {self.lines[row]}"
 
     def title(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        return replace(
+            self,
+            columns=tuple(cells.take(rows) for cells in self.columns),
+            lines=self.lines[rows],
+            files=None if self.files is None else self.files[rows],
+            packed={column: cells.take(rows) for column, cells in self.packed.items()},
+        )
+
+    def unpacked(self) -> Self:
+        """With every column's cells, if they stay within the limit."""
+        if not self.packed:
+            return self
+        sizes = map(expanded_size, (*self.columns, *self.packed.values()))
+        limits.check_unpacked(self.file, sum(sizes))
+        each = enumerate(self.columns)
+        columns = tuple(as_cells(self.packed[n]) if n in self.packed else c for n, c in each)
+        return replace(self, columns=columns, packed={})
 
 
 def tabulate(
@@ -57,6 +85,24 @@ def tabulate(
 
 def cells_of(values: Iterable[Any]) -> Cells:
     return pa.array([_text(value).strip() for value in values], pa.string())
+
+
+def as_cells(array: Any) -> Cells:
+    """An Arrow array of any type."""
+    if pa.types.is_nested(array.type):
+        return cells_of(array.to_pylist())
+    if pa.types.is_floating(array.type):  # the digits that a float32 has as a Python float
+        array = array.cast(pa.float64())
+    return pc.utf8_trim_whitespace(array.cast(pa.string())).fill_null("")
+
+
+def expanded_size(array: Any) -> int:
+    """The bytes that an Arrow array takes once each repeated text is written out."""
+    if pa.types.is_dictionary(array.type):
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(expanded_size, array.flatten()))
+    return expanded_size(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
 
 
 def no_rows(file: str) -> InputError:
