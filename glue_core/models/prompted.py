@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.benchmark.prompts import Question, question, read_prompts
 from glue_core.errors import InputError
 from glue_core.models import label_words, majority
 from glue_core.models.cache import Advance, Cache, Texts, Vector, fill
@@ -19,7 +20,6 @@ from glue_core.models.job import (
     in_own_labels,
 )
 from glue_core.models.loading import Model
-from glue_core.models.prompts import Question, question, read_prompts
 from glue_core.notices import Notice, fix, notice
 from glue_core.store import ModelInfo
 

@@ -8,9 +8,9 @@ import pytest
 
 from glue_core import store
 from glue_core.benchmark import load_benchmark
+from glue_core.benchmark.prompts import STYLES, read_prompts
 from glue_core.errors import InputError
 from glue_core.models.job import Job
-from glue_core.models.prompts import STYLES, read_prompts
 
 PROMPTS = """
 [nli]
@@ -72,8 +72,8 @@ def test_label_words_are_scored_fork_by_fork(made, toy, torch, tokenizer, networ
 
 
 def test_a_long_prompt_loses_text_and_keeps_its_question(network, save, tokenizer):
+    from glue_core.benchmark.prompts import Question
     from glue_core.models import checkpoint, loading, prompted
-    from glue_core.models.prompts import Question
     from glue_core.models.runtime import Runtime
 
     model = loading.load(checkpoint.locate(str(save(network))), Runtime(max_length=12))
