@@ -26,6 +26,7 @@ class Predictions:
     probabilities: NDArray[Any] | None = None  # rows by classes
     rows: NDArray[Any] | None = None  # ascending positions, when only some rows are answered
     raw: NDArray[Any] | None = None  # the free text that each answer was taken from
+    marks: NDArray[Any] | None = None  # where in it: a start and an end, both 0 if nowhere
 
     @property
     def partial(self) -> bool:
@@ -34,8 +35,13 @@ class Predictions:
     def on_rows(self, rows: NDArray[Any]) -> "Predictions":
         """The answers to some of the rows that are answered."""
         places = rows if self.rows is None else np.searchsorted(self.rows, rows)
-        probabilities, raw = (a if a is None else a[places] for a in (self.probabilities, self.raw))
-        return Predictions(self.values[places], probabilities, rows, raw)
+        return self.take(places, rows)
+
+    def take(self, places: NDArray[Any], rows: NDArray[Any] | None) -> "Predictions":
+        """The answers at some places in these arrays, as the answers to `rows`."""
+        details = (self.probabilities, self.raw, self.marks)
+        probabilities, raw, marks = (a if a is None else a[places] for a in details)
+        return Predictions(self.values[places], probabilities, rows, raw, marks)
 
     @property
     def invalid(self) -> int:

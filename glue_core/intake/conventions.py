@@ -55,6 +55,16 @@ SYNONYMS: dict[frozenset[str], dict[str, tuple[str, ...]]] = {
     frozenset({"false", "true"}): {"false": ("no",), "true": ("yes",)},
 }
 
+# More words for a label, which are read only in free text.
+IN_PROSE = {
+    "paraphrases": "equivalent",
+    "grammaticallycorrect": "acceptable",
+    "grammaticallyincorrect": "unacceptable",
+    "contradicted": "contradiction",
+}
+# Answers that models give, though the task has no such label.
+NO_LABEL = {frozenset({"negative", "positive"}): ("neutral", "mixed")}
+
 # Headings, without case or punctuation.
 PREDICTION_HEADING = re.compile(r"^(y|model)?pred(?!icate)|pred(s|icted|ictions?)?$|^yhat$")
 GOLD_HEADING = re.compile(r"gold|^y?true.|^y?true$|truth|target|reference|actual|labelids|^y$")

@@ -1,6 +1,6 @@
 """What goes into the intake, and what comes out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from glue_core.errors import refuse
 from glue_core.notices import Notice
@@ -36,6 +36,16 @@ class Hints:
     column: str | None = None
     keep_invalid: bool = False
     skip: bool = False
+    id_column: str | None = None
+    extract: bool = False  # find the labels in free text
+    extract_pattern: str | None = None
+    answers: tuple[str, ...] = ()  # a prompt's own words, each as `word=label`
+    filter: str | None = None  # which of lm-evaluation-harness's filters counts
+    prompt: str | None = None  # and which of several prompts for one task
+
+    def over(self, general: "Hints") -> "Hints":
+        """One file's hints, with those for all files where it has none."""
+        return replace(general, **{key: value for key, value in vars(self).items() if value})
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ _SCHEMA = pa.schema(
         ("text", pa.string()),
         ("probabilities", pa.list_(pa.uint16())),  # in ten-thousandths
         ("raw", pa.string()),
+        ("start", pa.int32()),  # of the words in `raw` that gave the answer
+        ("end", pa.int32()),
     ]
 )
 _COLUMN = {"i": "class", "u": "class", "b": "class", "f": "number"}
@@ -37,6 +39,7 @@ def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
             "column": _COLUMN.get(p.values.dtype.kind, "text"),
             "partial": p.partial,
             "raw": p.raw is not None,
+            "marks": p.marks is not None,
         }
         for key, p in predictions.items()
     }
@@ -61,6 +64,8 @@ def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
             columns[str(index[key]["column"])] = answers.values
             if answers.raw is not None:
                 columns["raw"] = answers.raw
+            if answers.marks is not None:
+                columns["start"], columns["end"] = answers.marks.T
             if answers.probabilities is not None:
                 scaled = np.rint(answers.probabilities.astype(float) * _PER_ONE).astype(np.uint16)
                 offsets = np.arange(n + 1, dtype=np.int32) * scaled.shape[1]
@@ -82,6 +87,7 @@ def decode_predictions(content: bytes) -> dict[str, Predictions]:
             else None,
             rows=table["row"].to_numpy() if kept["partial"] else None,
             raw=table["raw"].to_numpy() if kept.get("raw") else None,
+            marks=np.stack([table["start"], table["end"]], 1) if kept.get("marks") else None,
         )
     return predictions
 
