@@ -17,8 +17,9 @@ from glue_core.metrics import METRICS
 from glue_core.predictions import Floats
 from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore
 from glue_core.scoring.resample import defined
+from glue_core.scoring.scorecard import ROUGH_FAMILIES
 from glue_core.store import Entry
-from glue_core.text import first_few
+from glue_core.text import counted, first_few
 
 OVERALL = tags.ALL
 COMPARE_WITHIN = (
@@ -63,6 +64,21 @@ def layout(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, Ca
     if tag_set is not None:
         return CategorySet(task, tag_set).of(entry)
     return entry.on(task).categories if entry.answered(task.key) else {}
+
+
+def size_in_words(category: CategoryScore, task: Task) -> str:
+    """Its number of examples and, if its interval is rough, what there are few of."""
+    size = counted(category.n, "example")
+    if category.n <= ROUGH_FAMILIES:
+        return f"{size} (few)"
+    if category.rough:
+        return f"{size} (in only {counted(category.families, 'related group')})"
+    if not category.is_rough(task):
+        return size
+    rare, labels = round(category.effective_size(task)), np.sum(category.confusion, axis=1)
+    if len(labels) > 2:
+        return f"{size} (only {rare} not {task.labels[labels.argmax()]})"
+    return f"{size} (only {rare} {task.labels[np.abs(labels - rare).argmin()]})"
 
 
 def title(name: str, level: str, heading: str) -> str:

@@ -10,7 +10,7 @@ Interval = tuple[float, float]
 
 ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
 ROUGH_RARE = 5  # the same for the examples of a rare label, where coverage can fall below 50%
-ROUGH = "based on few examples"
+ROUGH = "based on few examples or a rare label"
 
 
 class CategoryScore(Record):

@@ -150,6 +150,8 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             [comparison.a, comparison.b], task, "Mixed", examples.Filter((gap.name,))
         )
 
+    layout = diagnostics.layout(a, task) or diagnostics.layout(b, task)
+
     def heading(gap: Gap) -> Cell:
         parts = [g for g in compared if groups.parents.get(g.name) == gap.name]
         real = sum(significant(g.p_adjusted) for g in parts)
@@ -158,7 +160,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
         return Cell(
             diagnostics.title(chosen.short(gap.name), *places[gap.name]),
             to_examples(gap),
-            counted(gap.n, "example") + (" (few)" if gap.rough else "") if gap.n else "",
+            diagnostics.size_in_words(layout[gap.name], task) if layout else "",
             hint=a.benchmark.category(task, gap.name).description,
             style="gb-inner" if gap.name in groups.parents else "",
             parts=[Cell("▾ Close" if groups.is_open(gap.name) else words, toggle)]

@@ -105,14 +105,13 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
             (n, c) for n, c in categories.items() if c.level == "fine" and c.heading == one.heading
         ]
         title = diagnostics.title(chosen.short(name), one.level, one.heading)
-        size = counted(one.n, "example") + (" (few)" if one.is_rough(task) else "")
         lines.append(
             Line(
                 [
                     Cell(
                         title,
                         to_errors(name),
-                        size,
+                        diagnostics.size_in_words(one, task),
                         hint=entry.benchmark.category(task, name).description,
                     ),
                     Cell(rounded(one.score), style="gb-narrow"),
