@@ -151,6 +151,7 @@ def board(
     baselines: bool = False,
     only: Names = (),
     columns: Names = (),
+    shared_rows: bool = False,
     benchmark: str = "glue",
 ) -> Rows:
     """A leaderboard's rows, as `glueboard board` prints them in JSON.
@@ -158,13 +159,23 @@ def board(
     `groups` chooses the mean or the median of a group's seeds. `only` names the models to show.
     `columns` names the metadata to show. On the result, `chart(x="latency")` plots the score
     against any numeric metadata.
+
+    `shared_rows` ranks the runs on the examples that they all answer, so that runs on a subset get
+    a rank. `only` then chooses the runs, and the default tasks are those that they share.
     """
     chosen, key = load_benchmark(benchmark), _split(split)
     average = average_of(
         chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups
     )
     return Rows(
-        boards.board(average, f"paper-{key}" if baselines else key, only=only, columns=columns)
+        boards.board(
+            average,
+            f"paper-{key}" if baselines else key,
+            only=only,
+            columns=columns,
+            shared_rows=shared_rows,
+            tasks_chosen=bool(items(tasks)),
+        )
     )
 
 
@@ -228,7 +239,7 @@ def examples(
 ) -> pd.DataFrame:
     """A task's examples in the data's order: the inputs, `gold`, `tags` and each run's prediction.
 
-    A group gives a column for each of its seeds.
+    A group gives a column for each of its seeds. A run of free text also has `raw answer: NAME`.
     """
     return frames.examples(runs, Query(load_benchmark(benchmark), Hints(task, split)))
 

@@ -59,7 +59,7 @@ with top:
     row = next(one for one in entries if entry in (one, *one.seeds))
     show.links(
         {
-            "See it on the board": averages.board_for(row, view.board).link(),
+            "See it on the board": averages.board_with(row, view.board).link(),
             "Compare it": boards.to_compare(entry, view.board),
         },
         width="content",

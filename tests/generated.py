@@ -63,6 +63,15 @@ def add_run(benchmark, name, keys, skill=0.8, seed=0, split="dev", **about):
     return store.save(info, predictions(benchmark, keys, skill, seed, split))
 
 
+def add_partial(benchmark, name, rows, skill=0.8, seed=0, **about):
+    """A dev run that answers, of each task in `rows`, those rows; or all of them for None."""
+    whole = predictions(benchmark, rows, skill, seed)
+    some = {k: p if rows[k] is None else p.on_rows(np.array(rows[k])) for k, p in whole.items()}
+    return store.save(
+        store.describe(name=name, benchmark=benchmark.key, split="dev", **about), some
+    )
+
+
 def entry(benchmark, name, board="dev"):
     return store.with_seeds(store.entries(benchmark, board, everything=True))[name]
 

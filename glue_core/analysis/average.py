@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, median
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from glue_core.benchmark import Benchmark, Preset, Task
 from glue_core.errors import InputError, unknown
@@ -24,6 +24,15 @@ METHODS: dict[Method, str] = {
 }
 
 
+class Subset(NamedTuple):
+    """The examples of one task that a board's runs share."""
+
+    task: str
+    n: int
+    families: int | None = None  # None where each example is its own
+    floor: tuple[tuple[str, float], ...] = ()  # by metric, where it is not the whole split's
+
+
 @dataclass(frozen=True)
 class Part:
     """One column of a board: the mean of some metrics of one unit."""
@@ -32,6 +41,11 @@ class Part:
     unit: str
     metrics: tuple[TaskMetric, ...]
     weight: float = 1.0
+    subsets: tuple[Subset, ...] = ()  # on a board of shared examples, one for each task
+
+    @property
+    def shared_examples(self) -> int:
+        return sum(subset.n for subset in self.subsets)
 
     @property
     def tasks(self) -> list[Task]:
@@ -84,7 +98,8 @@ class Part:
         floors = []
         for key, metric in self.metrics:
             task = self.benchmark.tasks[key]
-            known = [task.split(name).floor for name in (split, "dev") if task.has(name)]
+            known = [dict(subset.floor) for subset in self.subsets if subset.task == key]
+            known += [task.split(name).floor for name in (split, "dev") if task.has(name)]
             floors.append(next((floor[metric] for floor in known if metric in floor), 0.0))
         return fmean(floors)
 
@@ -98,10 +113,20 @@ class Average:
     groups: Summary = "mean"  # of a group's seeds
 
     @property
+    def tasks(self) -> list[Task]:
+        return [task for part in self.parts for task in part.tasks]
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is taken on the examples that some runs share."""
+        return any(part.subsets for part in self.parts)
+
+    @property
     def official(self) -> bool:
         """Whether this is the benchmark's own score."""
         return (
             self.method == "mean"
+            and not self.shared
             and {part.unit for part in self.parts} == set(self.benchmark.scored)
             and all(part.whole and part.weight == self.parts[0].weight for part in self.parts)
         )
@@ -143,6 +168,16 @@ class Average:
             + (")" if part.weight == 1 else f", weight {part.weight:g})")
             for part in self.parts
         )
+
+    def is_partial(self, entry: Entry) -> bool:
+        """Whether the entry answers only some examples of one of these tasks."""
+        scores = (
+            run.card.tasks.get(key)
+            for run in entry.runs
+            for part in self.parts
+            for key, _ in part.metrics
+        )
+        return any(scored and scored.partial for scored in scores)
 
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
         """An entry's score for a part (NaN if it lacks one), and whether its metric is unnamed."""

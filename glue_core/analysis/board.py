@@ -15,9 +15,9 @@ from glue_core.errors import InputError
 from glue_core.notices import fix
 from glue_core.predictions import Floats
 from glue_core.scoring import Interval
-from glue_core.scoring.resample import defined
+from glue_core.scoring.resample import accuracy_interval, defined
 from glue_core.store import Entry
-from glue_core.text import listed
+from glue_core.text import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,15 @@ class Row:
         """A single run has the one that `glueboard score` prints. A median of seeds has none."""
         if self.average.official and self.entry.run:
             return self.entry.interval
-        median = self.entry.is_group and self.average.groups == "median"
-        return interval_of(self.sample) if self.sample and not median else None
+        if self.sample is None or (self.entry.is_group and self.average.groups == "median"):
+            return None
+        if self.average.shared and self.entry.run and self.average.method == "mean":
+            part, *others = self.average.parts
+            accuracy = not others and [metric for _, metric in part.metrics] == ["accuracy"]
+            if accuracy and self.sample.draws is not None:  # it may be on very few examples
+                _, n, families, _ = part.subsets[0]
+                return accuracy_interval(self.values[0], n, families or n, self.sample.draws)
+        return interval_of(self.sample)
 
     @property
     def spread(self) -> float | None:
@@ -64,6 +71,19 @@ class Board:
     @cached_property
     def ranked(self) -> tuple[Row, ...]:
         return tuple(row for row in self.rows if row.rank is not None)
+
+    @cached_property
+    def partial(self) -> tuple[Row, ...]:
+        """The rows that have no rank because they answer only some of the examples."""
+        return tuple(r for r in self.rows if r.rank is None and self.average.is_partial(r.entry))
+
+    @property
+    def where(self) -> str:
+        """What its scores are on: `dev`, or `200 shared dev examples`."""
+        if not self.average.shared:
+            return self.split
+        examples = sum(part.shared_examples for part in self.average.parts)
+        return counted(examples, f"shared {self.split} example")
 
     @cached_property
     def columns(self) -> list[str]:

@@ -11,12 +11,13 @@ from glue_core.analysis.average import Average, Part, with_diagnostics
 from glue_core.analysis.board import Board, Row
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
-from glue_core.text import DASH, as_shown, rounded
+from glue_core.text import DASH, as_shown, listed, rounded
 
 RANK, MODEL, SCORE, INTERVAL = "Rank", "Model", "Score", "95% CI"  # columns
 OFF_SITE = "A rank in brackets is where a model would be, if the site ranked it."
 UNNAMED = "† The source does not say which metric this is."
 TWO_SEEDS = "With only two seeds, a confidence interval is too wide to say much."
+FEW_SHARED = 50  # with fewer examples of a task, bootstrap intervals and ranks are rough
 
 
 class Place(NamedTuple):
@@ -143,6 +144,22 @@ def sorted_by(board: Board, rows: Iterable[Row], column: str, *, descending: boo
     known = [row for row, value in values.items() if value is not None]
     known.sort(key=comparable, reverse=descending)
     return [*known, *(row for row, value in values.items() if value is None)]
+
+
+def on_shared_examples(board: Board) -> list[str]:
+    """How many examples of each task a board of shared examples is on; for any other, nothing."""
+    if not board.average.shared:
+        return []
+    tasks = board.average.benchmark.tasks
+    sizes = {tasks[one.task]: one.n for part in board.average.parts for one in part.subsets}
+    each = []
+    for task, n in sizes.items():
+        rows = task.split(board.split).rows
+        each.append(f"{n:,} of {task.name}'s {rows:,}" if n < rows else f"all {n:,} of {task.name}")
+    notes = [f"Every run is scored on the examples that they all answer: {listed(each)}."]
+    if few := [task.name for task, n in sizes.items() if n < FEW_SHARED]:
+        notes.append(f"With so few examples of {listed(few)}, intervals and ranks are rough.")
+    return notes
 
 
 def footnotes(board: Board, rows: Sequence[Row]) -> list[str]:

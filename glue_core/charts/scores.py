@@ -36,7 +36,7 @@ def leaderboard(ranked: board.Board, rows: Sequence[board.Row]) -> Chart:
         for r in rows
         if r.rank
     )
-    return points(marks, f"{ranked.average.title} on {ranked.split}")
+    return points(marks, f"{ranked.average.title} on {ranked.where}")
 
 
 def of_runs(runs: Sequence[Run]) -> Chart:

@@ -100,7 +100,7 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
 
 def sizes(board: Board, key: str) -> Chart:
     """Score against parameters, or any numeric metadata."""
-    frame, title = landscape.sizes(board, key), f"{board.average.title} on {board.split}"
+    frame, title = landscape.sizes(board, key), f"{board.average.title} on {board.where}"
     name = key.capitalize() if key == "parameters" else key
     low, high = frame["size"].agg(["min", "max"])
     log = low > 0 and (key == "parameters" or high > 20 * low)

@@ -33,6 +33,16 @@ def board(
     only: Annotated[
         list[str] | None, typer.Option(help="Show only this model. Can be repeated.")
     ] = None,
+    shared_rows: Annotated[
+        bool,
+        typer.Option(
+            "--shared-rows",
+            help=(
+                "Rank the runs on the examples that they all answer, so that runs on a subset get "
+                "a rank. --only chooses the runs."
+            ),
+        ),
+    ] = False,
     groups: Annotated[
         Literal["mean", "median"],
         typer.Option(help="Show the mean or the median of a group's seeds."),
@@ -50,6 +60,11 @@ def board(
         chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups
     )
     found = question.board(
-        average, f"paper-{side}" if baselines else side, only=only, columns=columns
+        average,
+        f"paper-{side}" if baselines else side,
+        only=only,
+        columns=columns,
+        shared_rows=shared_rows,
+        tasks_chosen=bool(options.items(tasks)),
     )
     show.formatted(found, "json" if as_json else output)

@@ -12,7 +12,7 @@ from glue_core.analysis.board import Board, Row
 from glue_core.analysis.standings import INTERVAL, MODEL, OFF_SITE, RANK, SCORE, UNNAMED
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import metadata
-from glue_core.text import DASH, as_shown, rounded, span
+from glue_core.text import DASH, as_shown, counted, rounded, span
 
 # How a published row came to be on the official board, if the site does not rank it.
 _LISTINGS = {"baseline": "baseline", "unscored": "not ranked by the site", "other": "from a paper"}
@@ -53,10 +53,12 @@ def leaderboard(
 
     def task_heading(part: Part) -> Heading:
         counts = part in average.parts
-        hint = f"{part.name}: {part.measure} on {board.split}"
+        shared = counted(part.shared_examples, "example") if part.subsets else ""
+        hint = f"{part.name}: {part.measure} on {shared or board.split}"
         hint += "" if counts else ". It is a diagnostic set, which does not count toward the score."
         note = part.short + (f" ×{part.weight:g}" if weighted and counts else "")
         note = note if counts else f"{note}, not averaged"
+        note += f", n={part.shared_examples:,}" if shared else ""
         return heading(part.name, part.name, note, hint, "gb-apart" if part is apart else "")
 
     def line(row: Row) -> Line:
@@ -67,12 +69,15 @@ def leaderboard(
         score = Cell(rounded(row.score) + spread, style="gb-strong")
         if controls and not place and (link := controls.rank_on_its_tasks(row)):
             has = sum(not tasks[part][row].empty for part in average.parts if part in tasks)
+            why = f"has {has} of {len(average.parts)} tasks"
+            if row in board.partial:
+                why = "has only some examples"
+            elif has == len(average.parts):
+                why = "lacks a metric"
             score = Cell(
                 "Rank it",
                 link,
-                f"has {has} of {len(average.parts)} tasks"
-                if has < len(average.parts)
-                else "lacks a metric",
+                why,
                 hint="Rank the board on what this model has",
                 parts=[]
                 if entry.published
@@ -114,7 +119,7 @@ def leaderboard(
     headings = [
         heading(RANK, "Rank"),
         heading(MODEL, "Model"),
-        heading(SCORE, *average.heading, hint=f"{average.title} on {board.split}"),
+        heading(SCORE, *average.heading, hint=f"{average.title} on {board.where}"),
         *(
             [heading(INTERVAL, "95% CI", hint="The score's 95% confidence interval")]
             if with_intervals
@@ -126,7 +131,7 @@ def leaderboard(
     sections = [Section([*map(line, rows)], "All models" if own else "", "gb-rows")]
     if controls and own:
         sections.insert(0, Section([*map(line, own)], controls.own_title, "gb-own"))
-    label = f"Leaderboard: {average.title} on {board.split}"
+    label = f"Leaderboard: {average.title} on {board.where}"
     return Table(label, headings, sections, names=1, ticks=bool(controls), style="gb-board")
 
 

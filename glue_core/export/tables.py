@@ -39,9 +39,10 @@ def board_table(board: Board, rows: Sequence[Row], metadata: Sequence[str] = ())
         cells = zip(_column(samples, groups), own, strict=True)
         columns.append([_with_each_metric(cell, part, one) for cell, one in cells])
     places = standings.places(board)
+    sizes = [(f"{p.name} examples", p.shared_examples) for p in average.parts if p.subsets]
     body = [
         [
-            Cell(str(places.get(row, DASH)), row.rank, beside=_site_rank(row)),
+            Cell(str(places.get(row, DASH)), row.rank, beside=(*_site_rank(row), *sizes)),
             Cell(row.entry.name, is_text=True),
             Cell(row.entry.kind, is_text=True),
             Cell(_size(row.entry.info.parameters), row.entry.info.parameters),
@@ -52,6 +53,7 @@ def board_table(board: Board, rows: Sequence[Row], metadata: Sequence[str] = ())
     ]
     caption = [
         f"{average.benchmark.name} {board.split}. {average.title}: {average.contents}.",
+        *standings.on_shared_examples(board),
         "Bold marks the best score in each column, and runs that are not significantly worse "
         "(paired 95% interval, uncorrected). Scores without predictions cannot be tested.",
         *standings.footnotes(board, rows),

@@ -30,6 +30,7 @@ _PARAMETERS = {
     "benchmark",
     "task",
     "tasks",
+    "only",
     "split",
     "labels",
     "column",
@@ -163,15 +164,23 @@ async def _board(request: Request) -> Response:
         key = request.path_params["board"]
         asked = request.query_params
         entries = _visitor(request).entries(benchmark, key)
+        tasks = items(",".join(asked.getlist("tasks")))
         average = average_of(
             benchmark,
             asked.get("preset", "official"),
-            ",".join(asked.getlist("tasks")),
+            tasks,
             weights=",".join(asked.getlist("weights")),
             method=asked.get("rank_by", "mean"),
             groups=asked.get("groups", "mean"),
         )
-        return board(average, key, entries, only=asked.getlist("only")).to_json()
+        return board(
+            average,
+            key,
+            entries,
+            only=asked.getlist("only"),
+            shared_rows=asked.get("shared_rows", "").casefold() == "true",
+            tasks_chosen=bool(tasks),
+        ).to_json()
 
     return await _json(work)
 

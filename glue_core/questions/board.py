@@ -1,13 +1,14 @@
 """Where does each model stand?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from glue_core import store
 from glue_core.analysis import landscape, standings
+from glue_core.analysis import shared_rows as sharing
 from glue_core.analysis.average import Average
 from glue_core.analysis.board import Board, Row, rank
 from glue_core.analysis.ranks import rank_ranges
@@ -37,12 +38,29 @@ class BoardResult(Result):
     rows: Sequence[Row]  # those asked for; their ranks are those of the whole board
     columns: Sequence[str]  # the metadata asked for
     caption: tuple[str, str]  # what its published rows are, and a note on them
-    unreadable: Sequence[Notice]
+    warnings: Sequence[Notice]
     shown: Sequence[Row]  # the same rows, in the order in which a table prints them
+    left_out: Sequence[str] = ()  # sentences on the entries that a board of shared examples lacks
+
+    def choosing(self, names: Sequence[str], columns: Sequence[str]) -> "BoardResult":
+        """With only these rows, or all if none is named, and this metadata. The ranks stay."""
+        board = self.board
+        _check_names(names, [row.entry for row in board.rows])
+        for column in columns:
+            if column not in board.columns:
+                raise unknown("metadata named", column, board.columns)
+        wanted = set(names)
+        rows = [row for row in board.rows if not wanted or row.entry.name in wanted]
+        return replace(self, rows=rows, columns=columns, shown=standings.in_order(board, rows))
+
+    @property
+    def shared_examples(self) -> dict[str, int]:
+        """By unit. It is empty unless the board is on shared examples."""
+        return {p.unit: p.shared_examples for p in self.board.average.parts if p.subsets}
 
     def to_json(self) -> list[dict[str, Any]]:
         places, units = rank_ranges(self.board), [part.unit for part in self.board.average.parts]
-        documents = []
+        documents, shared = [], self.shared_examples or None
         for row in self.rows:
             entry, info, place = row.entry, row.entry.info, places.get(row.entry.name)
             documents.append(
@@ -57,6 +75,7 @@ class BoardResult(Result):
                     "seeds": len(entry.runs) or None,
                     "spread": row.spread,
                     "tasks": dict(zip(units, map(defined, row.values), strict=True)),
+                    "shared_examples": shared,
                     "unnamed_metric": [u for u, no in zip(units, row.unnamed, strict=True) if no],
                     "parameters": info.parameters,
                     "metadata": info.metadata,
@@ -81,6 +100,7 @@ class BoardResult(Result):
         frame = with_columns(
             frame, pd.DataFrame([r.values for r in self.rows], columns=units), "task"
         )
+        frame = frame.assign(**{f"{unit}.examples": n for unit, n in self.shared_examples.items()})
         own = [row.entry.columns for row in self.rows]
         return with_columns(frame, [{k: one.get(k) for k in self.columns or one} for one in own])
 
@@ -106,7 +126,7 @@ class BoardResult(Result):
         score = f"{style.strong(rounded(first[0].score))} ({phrase})"
         verb = "tie for the top score" if first[1:] else "leads"
         sentence = (
-            f"{some_names([row.entry.name for row in first], style)} {verb} on {board.split}, with "
+            f"{some_names([row.entry.name for row in first], style)} {verb} on {board.where}, with "
             f"{score}."
         )
         places = standings.places(board)
@@ -149,23 +169,40 @@ class BoardResult(Result):
         yield from self.notes(rows)
         if any(row.rank is None for row in rows):
             yield notice("Some models are unranked.", fix("To rank on fewer tasks,", tasks=None))
+        yield from self.partial_runs()
 
     def html_blocks(self) -> Iterator[Block | html.Table]:
         yield leaderboard(self.board, self.shown, self.columns)
         yield from self.notes(self.rows)
+        yield from self.partial_runs()
+
+    def partial_runs(self) -> Iterator[Notice]:
+        """Say that the partial runs among the rows can be ranked too, if there are any."""
+        if names := [row.entry.name for row in self.board.partial if row in self.rows]:
+            verbs = ("answer", "they have") if names[1:] else ("answers", "it has")
+            yield notice(
+                f"{some_names(names, sharing.QUOTED)} {verbs[0]} only some of the examples, so "
+                f"{verbs[1]} no rank here.",
+                fix("To rank the runs on the examples that they share,", shared_rows=True),
+            )
 
     def notes(self, rows: Sequence[Row]) -> list[str]:
         """What a reader of these rows needs to know."""
         average = self.board.average
         notes = [f"{average.title} on {self.board.split}: {average.contents}."]
+        notes += [*standings.on_shared_examples(self.board), *self.left_out]
         notes += standings.footnotes(self.board, rows)
         if any(row.rank is None for row in rows):
-            notes.append("A model without a rank lacks one of these tasks or metrics.")
+            notes.append(
+                "A run without a rank has a score that is undefined on these examples."
+                if average.shared
+                else "A model without a rank lacks one of these tasks or metrics."
+            )
         disclosures = (task.disclosure for part in average.parts for task in part.tasks)
         return [*notes, *filter(None, [*disclosures, " ".join(self.caption).strip()])]
 
     def remarks(self) -> Sequence[Notice]:
-        return self.unreadable
+        return self.warnings
 
 
 def board(
@@ -175,24 +212,38 @@ def board(
     *,
     only: str | Sequence[str] | None = None,
     columns: str | Sequence[str] | None = None,
+    shared_rows: bool = False,
+    tasks_chosen: bool = True,
 ) -> BoardResult:
-    """`entries` are those of the board `key` that the asker may see: by default, all."""
+    """`entries` are those of the board `key` that the asker may see: by default, all.
+
+    With `shared_rows`, the runs are ranked on the examples that they share, and `only` chooses
+    those runs. The average then keeps just the tasks that they share, unless `tasks_chosen`.
+    """
     benchmark, faults = average.benchmark, []
     if entries is None:
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
-    ranked = rank(entries, average, store.BOARDS[key])
     # Unlike a key of metadata, a name may hold a comma.
     names = [only] if isinstance(only, str) else list(() if only is None else only)
-    keys = items(columns)
-    known = {row.entry.name: row for row in ranked.rows}
+    if not shared_rows:
+        ranked = rank(entries, average, store.BOARDS[key])
+        caption = published.captions(benchmark.key).get(key, ("", ""))
+        return BoardResult(ranked, (), (), caption, faults, ()).choosing(names, items(columns))
+    _check_names(names, entries)
+    if not tasks_chosen:
+        average = sharing.narrowed(average, entries, names)
+    asked = tuple(entry for entry in entries if not names or entry.name in names)
+    ranked = sharing.rank_shared(asked, average, store.BOARDS[key])
+    left_out = list(sharing.left_out(asked, ranked))
+    faults += filter(None, [sharing.smallest(asked, ranked)])
+    if names:  # a model that was asked for by name is missed in every format
+        faults, left_out = [*faults, *map(notice, left_out)], []
+    return BoardResult(ranked, (), (), ("", ""), faults, (), left_out).choosing((), items(columns))
+
+
+def _check_names(names: Sequence[str], entries: Sequence[Entry]) -> None:
+    known = dict.fromkeys(entry.name for entry in entries)
     for name in names:
         if name not in known:
             raise unknown("row", name, known)
-    for column in keys:
-        if column not in ranked.columns:
-            raise unknown("metadata named", column, ranked.columns)
-    wanted = set(names or known)
-    rows = [row for name, row in known.items() if name in wanted]
-    caption = published.captions(benchmark.key).get(key, ("", ""))
-    return BoardResult(ranked, rows, keys, caption, faults, standings.in_order(ranked, rows))

@@ -21,7 +21,7 @@ from glue_core.benchmark import Benchmark
 from glue_core.store import Entry
 from glue_core.text import counted, markdown
 from pages.parts import address, boards, controls, show
-from pages.parts.views import AverageView, LeaderboardView
+from pages.parts.views import SHARED_EXAMPLES, AverageView, LeaderboardView
 
 # Makes an average from `tasks`, `metrics` and `weights`.
 Maker = Callable[..., Average]
@@ -44,8 +44,12 @@ def choose(
     benchmark: Benchmark,
     default: str,
     first: tuple[str, str, Maker] | None = None,
+    narrow: Callable[[Average], Average] | None = None,
 ) -> Average:
-    """Draw the controls. `first` is one more preset: its name, its tasks in words, its maker."""
+    """Draw the controls. `first` is one more preset: its name, its tasks in words, its maker.
+
+    `narrow` leaves a preset the tasks that some runs share, until the user chooses tasks.
+    """
     known = makers(benchmark)
     labels = {name: _label(name, make()) for name, make in known.items()}
     if first:
@@ -59,6 +63,10 @@ def choose(
     )
     make = controls.found(known, name, "average")
     every = first[1] if first and name == first[0] else f"All {counted(len(make().parts), 'task')}"
+    if narrow and not view.tasks:
+        shared = [task.key for task in narrow(make()).tasks]
+        make = partial(_on_tasks, make, shared)
+        every = f"The {counted(len(make().parts), 'shared task')}"
     controls.several(view, "tasks", "Tasks", _units(benchmark), placeholder=every)
     plain = make(_tasks(view, benchmark))
     in_average = {part.unit for part in plain.parts}
@@ -118,6 +126,26 @@ def board_for(entry: Entry, board: str) -> LeaderboardView:
         if held[part.unit] != part.metrics and held[part.unit] in names:
             view.metric[part.unit] = names[held[part.unit]]
     return view
+
+
+def board_with(entry: Entry, board: str) -> LeaderboardView:
+    """As `board_for`, but a partial run is ranked on the examples that it shares with others."""
+    benchmark = entry.benchmark
+    if not average_of(benchmark).is_partial(entry):
+        return board_for(entry, board)
+    units = (u for u, own in benchmark.scored.items() if all(entry.answered(t.key) for t in own))
+    return LeaderboardView(
+        benchmark=boards.benchmark_name(),
+        board=board,
+        preset=presets(benchmark)["official"].name,
+        tasks=tuple(map(benchmark.unit_name, units)),
+        examples=SHARED_EXAMPLES,
+        rows=(entry.name,),
+    )
+
+
+def _on_tasks(make: Maker, tasks: list[str], _unsaid: object = (), **more: object) -> Average:
+    return make(tasks, **more)
 
 
 def _label(name: str, average: Average) -> str:

@@ -15,7 +15,7 @@ from glue_core.export.html import Link
 from glue_core.export.leaderboard import Controls, leaderboard
 from glue_core.questions.board import BoardResult
 from glue_core.text import markdown, rounded
-from pages.parts import averages, boards, controls, show
+from pages.parts import averages, boards, controls, shared_examples, show
 from pages.parts.views import CompareView, LeaderboardView, ModelView
 
 PAGE = 120
@@ -56,7 +56,8 @@ def own_runs(board: Board) -> None:
         name = boards.board_name(board.average.benchmark, mine[0].split)
         there = (entry for entry in mine if entry.split == mine[0].split)
         show.links(
-            {e.name: averages.board_for(e, name).link() for e in there}, f"Your runs are on {name}:"
+            {e.name: averages.board_with(e, name).link() for e in there},
+            f"Your runs are on {name}:",
         )
 
 
@@ -134,6 +135,10 @@ def _best_first(board: Board, column: str) -> str:
 
 def _on_its_tasks(view: LeaderboardView, row: Row) -> Link | None:
     entry = row.entry
+    if row.average.shared:
+        return None
+    if row.average.is_partial(entry):
+        return shared_examples.link(view)
     if not (entry.scores or entry.unnamed or entry.means):
         return None
     return replace(averages.board_for(entry, view.board), columns=view.columns, own=view.own).link()
@@ -162,6 +167,11 @@ def _tray(view: LeaderboardView, board: Board, chosen: list[Row]) -> None:
         if place:
             rank = f"would rank {place.number}" if place.off_site else f"is ranked {place.number}"
             lead = name + f" {rank}, with {rounded(first.score)} ({board.average.phrase})."
+        elif board.average.shared:
+            lead = name + " has no rank here: its score is undefined on these examples."
+        elif first in board.partial:
+            lead = name + " has no rank here: it answers only some of the examples."
+            links = {"Rank on shared examples": shared_examples.link(view), **links}
         elif link := _on_its_tasks(view, first):
             links = {"Rank on its tasks": link, **links}
     show.links({**links, "Clear": view.link_to(rows=(), page=view.page)}, lead, "gb-tray")

@@ -1,5 +1,6 @@
 """Show a table in the form that a paper needs, and offer it as a file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -10,9 +11,7 @@ from glue_core.analysis.board import Board
 from glue_core.analysis.standings import RANK
 from glue_core.export.render import RENDERERS
 from glue_core.questions.board import BoardResult
-from glue_core.questions.board import board as ask
 from glue_core.questions.compare import CompareResult
-from glue_core.store import Entry
 from glue_core.text import counted
 from pages.parts import board_table, controls, show
 from pages.parts.views import LeaderboardView, View
@@ -35,8 +34,9 @@ def offer(view: View, result: BoardResult | CompareResult, stem: str, title: str
         st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))
 
 
-def of_board(view: LeaderboardView, board: Board, key: str, entries: tuple[Entry, ...]) -> None:
-    rows, average = board_table.rows_on_show(view, board), board.average
+def of_board(view: LeaderboardView, board: Board, ask: Callable[[Summary], BoardResult]) -> None:
+    """`ask` gives the same board with its groups of seeds as means or as medians."""
+    rows, groups = board_table.rows_on_show(view, board), board.average.groups
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if chosen := board_table.ticked(view, board):
             labels = {
@@ -53,18 +53,17 @@ def of_board(view: LeaderboardView, board: Board, key: str, entries: tuple[Entry
                 "Seeds as mean ± SD": "mean",
                 "Seeds as median": "median",
             }
-            average = replace(average, groups=controls.switch(view, "groups", "Summary", summaries))
+            groups = controls.switch(view, "groups", "Summary", summaries)
     if not rows:
         show.info("The table has no rows to export. Clear the search to see some.")
         return
     names = [row.entry.name for row in rows]
-    result = ask(
-        average, key, entries, only=names, columns=board_table.columns_on_show(view, board)
-    )
+    result = ask(groups).choosing(names, board_table.columns_on_show(view, board))
     if (view.sort, view.order) != (RANK, "ascending"):
         order = standings.sorted_by(
             result.board, result.rows, view.sort, descending=view.order == "descending"
         )
         result = replace(result, shown=order)
-    title = f"{average.benchmark.name} leaderboard: {view.board}"
-    offer(view, result, f"{average.benchmark.key}-{board.split}", title)
+    benchmark = board.average.benchmark
+    stem = f"{benchmark.key}-{board.split}" + ("-shared" if board.average.shared else "")
+    offer(view, result, stem, f"{benchmark.name} leaderboard: {view.board}")

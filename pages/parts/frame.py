@@ -28,6 +28,7 @@ _CONTROLS = {
     "split": "Change > Split",
     "column": "Change > Column",
     "columns": "Columns",
+    "only": "Runs to rank",
     "labels": "Change > What the numbers mean",
     "keep_invalid": "Change > Count invalid predictions as wrong",
     "benchmark": "the benchmark menu at the top",

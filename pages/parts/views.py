@@ -16,6 +16,8 @@ from glue_core.export.html import Link
 Query = dict[str, list[str]]
 Names = tuple[str, ...]
 
+SHARED_EXAMPLES = "Shared"
+
 
 @dataclass(kw_only=True)
 class View:
@@ -120,6 +122,8 @@ class ListView(View):
 class LeaderboardView(AverageView):
     PATH = ""
 
+    examples: str = ""  # `Shared`: only those that the runs all answer
+    models: Names = ()  # the runs that share them, if not all
     rank_by: str = ""
     view: str = ""
     search: str = ""

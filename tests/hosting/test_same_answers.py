@@ -81,6 +81,19 @@ def test_a_board(ask, cli, asked):
     assert glue_core.board(**asked) == ask("GET", "boards/dev", params=asked).json()
 
 
+def test_a_board_on_shared_examples(ask, cli, tmp_path):
+    lines = [f"{n}\t{label}" for n, label in enumerate(up.named("qnli")[:300])]
+    path = up.write(tmp_path, {"qnli.tsv": "\n".join(["index\tprediction", *lines])})
+    glue_core.add(path / "qnli.tsv", "limited", split="dev")
+    glue_core.add({"qnli": up.model("qnli", seed=1)}, "mine", replace=True)
+    rows = glue_core.board(shared_rows=True, only=["limited", "mine"])
+    assert [row["shared_examples"] for row in rows] == [{"qnli": 300}] * 2
+    printed = cli("board", "--shared-rows", "--only=limited", "--only=mine", "--json").out
+    assert rows == json.loads(printed)
+    assert rows == ask("GET", "boards/dev?shared_rows=true&only=limited&only=mine").json()
+    assert cli("remove", "limited").code == 0
+
+
 def test_an_error_names_each_front_ends_own_option(ask, cli, tmp_path):
     path = up.write(tmp_path, {"qnli.txt": "\n".join([*up.named("qnli")[1:], "?"])}) / "qnli.txt"
     with pytest.raises(glue_core.InputError) as raised:

@@ -4,8 +4,9 @@ import io
 import pytest
 
 import glue_core
+from glue_core.text import rounded
 from tests import generated
-from tests.pages.looking import board, control, html, link, parsed, rows, words
+from tests.pages.looking import address, board, control, html, link, parsed, rows, tabs, words
 
 BERT = "BERT: 24-layers, 16-heads, 1024-hidden"
 
@@ -120,3 +121,45 @@ def test_a_published_model_has_a_page(visit):
     ]
     assert "leaderboard.tsv" in words(at)
     assert "CERT is ahead of BERT" in words(visit(link(at, "Compare with CERT")))
+
+
+def test_partial_runs_are_ranked_on_shared_examples(visit, glue):
+    generated.install(glue, ["rte", "mrpc"])
+    assert "Shared examples" not in words(visit("?board=Dev"))
+    generated.add_partial(glue, "limited", {"rte": range(200), "mrpc": range(200)}, 0.9)
+    generated.add_partial(glue, "*half*", {"rte": range(0, 277, 2), "mrpc": range(0, 408, 2)})
+    at = visit("?board=Dev&preset=Official")
+    assert "answer only some of the examples, so they have no rank here" in words(at)
+    assert "has only some examples" in board(at)["limited"]["GLUE"]
+    at = visit(link(at, "Shared examples"))
+    rows = {row["name"]: row for row in glue_core.board(shared_rows=True)}
+    assert {name: row["Average"][:4] for name, row in board(at).items()} == {
+        name: rounded(row["score"]) for name, row in rows.items()
+    }
+    assert "100 of MRPC's 408 and 100 of RTE's 277" in words(at)
+    control(at, "Runs to rank").set_value(["limited", "tfidf"]).run()
+    again = visit(address(at))
+    assert list(board(again)) == ["limited", "tfidf"]
+    assert "leads on 400 shared dev examples" in words(again)
+    assert "limited" in board(visit(link(visit("model", model="limited"), "See it on the board")))
+    for tab in tabs(visit("?board=Dev&examples=Shared")):
+        assert not visit(tab).error
+
+
+def test_an_export_of_some_rows_keeps_the_shared_examples(visit, glue):
+    generated.install(glue, ["rte"])
+    generated.add_partial(glue, "limited", {"rte": range(60)})
+    at = visit("?board=Dev&examples=Shared&search=tfidf&view=Export&format=CSV")
+    (row,) = csv.DictReader(io.StringIO(at.code[0].value))
+    assert (row["Model"], row["RTE examples"]) == ("tfidf", "60")
+
+
+def test_runs_with_no_example_in_common_can_be_chosen_apart(visit, glue):
+    generated.install(glue, ["rte"])
+    generated.add_partial(glue, "early", {"rte": range(60)})
+    generated.add_partial(glue, "late", {"rte": range(60, 200)})
+    at = visit("?board=Dev&examples=Shared")
+    assert "no example of RTE in common" in at.error[0].value
+    assert "use Runs to rank" in at.error[0].value
+    assert list(board(control(at, "Runs to rank").set_value(["late"]).run())) == ["late"]
+    assert "“gone”" in visit("?board=Dev&examples=Shared&models=gone").warning[0].value
