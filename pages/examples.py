@@ -38,8 +38,9 @@ if not corpus_gate.has_labels(task, split):
     raise frame.StopPage
 
 crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)
-outcomes = examples.outcomes(chosen, task, crowd)
-if view.outcome in ("Wrong", "Right", "Mixed") and view.outcome not in outcomes:
+outcomes = examples.outcomes(chosen, task, crowd, view.outcome)
+of_models = ("Wrong", "Right", "Mixed", examples.UNREADABLE)
+if view.outcome in of_models and view.outcome not in outcomes:
     view.outcome = "All"  # too few models are chosen to tell
 if view.outcome == examples.HARD_FOR_ALL:
     st.caption(
@@ -47,6 +48,7 @@ if view.outcome == examples.HARD_FOR_ALL:
         "hard, and some may be errors in the labels."
     )
 labels = {"Wrong": "All are wrong", "Right": "All are right", "Mixed": "Some are wrong"}
+labels[examples.UNREADABLE] = "Some are unreadable"
 example_list.browse(
     view, task, split, chosen, outcomes, labels=labels if chosen[1:] else {}, beside=beside
 )

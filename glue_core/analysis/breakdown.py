@@ -88,6 +88,13 @@ def confusion(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> 
     return pd.DataFrame(cells, columns=["gold", "prediction", "rows", "share"])
 
 
+def in_words(task: Task, cell: str) -> str:
+    """An answer, or a `gold → answer`, for a reader. Addresses and files say `invalid`."""
+    gold, arrow, answer = cell.rpartition(" → ")
+    unreadable = answer == "invalid" and answer not in task.labels
+    return f"{gold}{arrow}unreadable" if unreadable else cell
+
+
 def scatter(entry: Entry, task: Task) -> pd.DataFrame:
     """A regression task's gold values, predictions and residuals; of a group, its first seed's."""
     answers = entry.predictions(task)[0]

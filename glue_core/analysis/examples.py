@@ -20,9 +20,11 @@ from glue_core.notices import fix
 from glue_core.predictions import INVALID, Floats, Predictions
 from glue_core.scoring.outcomes import is_right
 from glue_core.store import Entry, Run
+from glue_core.text import counted
 
 NEARLY_ALL = 0.9
 HARD_FOR_ALL = "Nearly every run is wrong"
+UNREADABLE = "Unreadable"
 MOST_CONFUSIONS = 2000
 
 
@@ -86,6 +88,29 @@ def passing(entry: Entry, task: Task) -> Mask:
     return _right_and_wrong(entry, task)[0]
 
 
+def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
+    """The rows on which any of these entries, or of their seeds, gave no label or number."""
+    mask = np.zeros(task.split(entries[0].split).rows, bool)
+    for answers in (one for entry in entries for one in entry.predictions(task) if one.invalid):
+        values = answers.values
+        places = np.flatnonzero(values == INVALID if task.labels else np.isnan(values))
+        mask[places if answers.rows is None else answers.rows[places]] = True
+    return mask
+
+
+def unreadable_count(entry: Entry, task: Task) -> str:
+    """Such as `12 unreadable answers`; empty if there are none."""
+    if not (count := entry.on(task).invalid):
+        return ""
+    seeds = f" over {len(entry.runs)} seeds" if entry.is_group else ""
+    return counted(count, "unreadable answer") + seeds
+
+
+def raw_column(name: str) -> str:
+    """The heading of a run's raw answers, in any table of examples."""
+    return f"raw answer: {name}"
+
+
 def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
     """Who gets each row right."""
     right_a, wrong_a = _right_and_wrong(a, task)
@@ -105,9 +130,12 @@ def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
 
 
 def outcomes(
-    entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = ()
+    entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = (), asked: str = ""
 ) -> dict[str, Callable[[], Any]]:
-    """The ways to pick rows by how these entries, or a `crowd` of runs, did. Each gives a mask."""
+    """The ways to pick rows by how these entries, or a `crowd` of runs, did. Each gives a mask.
+
+    Unreadable answers are offered where there are any, or where they are `asked` for.
+    """
 
     def each(test: Callable[[Entry, Task], Mask]) -> list[Mask]:
         return [test(entry, task) for entry in entries]
@@ -118,6 +146,8 @@ def outcomes(
         ways["Right"] = lambda: np.all(each(passing), axis=0)
     if len(entries) > 1:
         ways["Mixed"] = lambda: np.any(each(failing), axis=0) & np.any(each(passing), axis=0)
+    if entries and (asked == UNREADABLE or any(entry.on(task).invalid for entry in entries)):
+        ways[UNREADABLE] = lambda: unreadable(entries, task)
     ways["All"] = lambda: np.True_
     if len(crowd) > 2:
         ways[HARD_FOR_ALL] = lambda: hard_for_all(crowd, task)
@@ -173,7 +203,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
 def table(
     task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry] = ()
 ) -> pd.DataFrame:
-    """These rows as text: inputs, gold, tags and, as `prediction: NAME`, each run's answer."""
+    """These rows as text: inputs, gold, tags, each run's `prediction: NAME` and its raw answer."""
     shown = corpus.load(task, split).iloc[rows][list(task.inputs)]
     shown["gold"] = written(task, labels_of(task, split).labels[rows])
     if task.tag_sets:
@@ -186,6 +216,9 @@ def table(
             words = np.array(written(task, answers.values), dtype=object)
             said = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
         shown[f"prediction: {seed.name}"] = said
+        if answers.raw is not None:
+            raw = spread_out(answers, answers.raw, task.split(split).rows, "")[rows]
+            shown[raw_column(seed.name)] = [text or "" for text in raw]
     return shown.rename_axis("index")
 
 

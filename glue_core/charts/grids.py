@@ -13,6 +13,7 @@ def confusion(entry: Entry, task: Task) -> Chart | None:
     """True label by answer, shaded by the share of the true label's examples."""
     if (frame := breakdown.confusion(entry, task)).empty:
         return None
+    frame["prediction"] = [breakdown.in_words(task, said) for said in frame["prediction"]]
     labels, answers = (frame[column].unique().tolist() for column in ("gold", "prediction"))
     title = "True label" + (" (the most confused)" if len(labels) < len(task.labels) else "")
     frame = frame.assign(text=[f"{rows:,g}" for rows in frame["rows"]], dark=frame["share"] > 0.65)

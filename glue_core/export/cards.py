@@ -15,13 +15,15 @@ from glue_core.analysis import breakdown, examples
 from glue_core.analysis.findings import Finding
 from glue_core.benchmark import Task
 from glue_core.export.html import Link, render
+from glue_core.export.raw_answers import Pieces, RawAnswer, raw_answer
+from glue_core.predictions import Predictions
 from glue_core.store import Entry
 from glue_core.text import rounded
 
 MARKED = "Yellow marks the words that differ between two similar texts."
+_LABEL_MARKED = "Blue marks the words of an answer that were read as its label."
 
 Rows = NDArray[np.intp]
-Pieces = list[tuple[str, bool]]  # a text in pieces, and whether each is marked
 
 
 def cards(task: Task, split: str, rows: Rows, entries: Sequence[Entry]) -> Markup:
@@ -64,6 +66,12 @@ def findings(
     return render("findings.html", findings=[(f, bars(f), *rest) for f, *rest in found], tone=tone)
 
 
+def label_legend(task: Task, entries: Sequence[Entry]) -> str:
+    """What the mark in a raw answer means, if these entries' answers have any."""
+    marked = any(one.marks is not None for entry in entries for one in entry.predictions(task))
+    return _LABEL_MARKED if marked else ""
+
+
 def one_a_pair(task: Task, rows: Rows) -> Rows:
     """A card shows both directions, so a pair needs only the first of its rows."""
     if not task.paired:
@@ -102,21 +110,33 @@ def _reader(
     """These rows as a table, and a function that makes one of them a part of a card."""
     table = examples.table(task, split, rows, entries)
     seeds = [seed for entry in entries for seed in entry.seeds]
-    outcomes = [(s.name, examples.errors(s, task), breakdown.confidence(s, task)) for s in seeds]
+    outcomes = [
+        (s, examples.errors(s, task), examples.unreadable([s], task), breakdown.confidence(s, task))
+        for s in seeds
+    ]
     names = [re.sub(r"(?<=\D)(\d)$", r" \1", column).capitalize() for column in task.inputs]
 
     def part(row: int, title: str, texts: Sequence[Pieces]) -> dict[str, Any]:
         answers = [
             {
-                "model": name,
+                "model": seed.name,
                 "right": not wrong[row],
-                "said": table.at[row, f"prediction: {name}"],
-                "sure": f"{sure[0][row]:.0%}" if sure else "",
+                "said": "unreadable" if unread[row] else table.at[row, f"prediction: {seed.name}"],
+                "sure": f"{sure[0][row]:.0%}" if sure and not unread[row] else "",
+                "raw": _raw(seed.predictions(task)[0], row),
             }
-            for name, wrong, sure in outcomes
+            for seed, wrong, unread, sure in outcomes
             if not np.isnan(wrong[row])
         ]
         inputs = list(zip(names, texts, strict=False))
         return {"title": title, "inputs": inputs, "gold": table.at[row, "gold"], "answers": answers}
 
     return table, part
+
+
+def _raw(answers: Predictions, row: int) -> RawAnswer | None:
+    if answers.raw is None:
+        return None
+    place = row if answers.rows is None else int(np.searchsorted(answers.rows, row))
+    start, end = (0, 0) if answers.marks is None else map(int, answers.marks[place])
+    return raw_answer(answers.raw[place] or "", start, end)

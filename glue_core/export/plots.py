@@ -8,6 +8,7 @@ from typing import NamedTuple
 from glue_core.analysis import board
 from glue_core.analysis.average import Part, average_of
 from glue_core.analysis.board import Point
+from glue_core.analysis.examples import unreadable_count
 from glue_core.analysis.guessing import is_placeholder
 from glue_core.analysis.landscape import human_score
 from glue_core.analysis.standings import UNNAMED
@@ -121,7 +122,8 @@ def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: No
         metrics = [f"{task.metric_name(m)} {rounded(v)}" for m, v in scored.metrics.items()]
         badge = "placeholder" if is_placeholder(entry, task) else ""
         badge = f"only {scored.n:,} examples" if scored.partial else badge
-        name = Cell(task.name, link(task), ", ".join(metrics) if metrics[1:] else point.note, badge)
+        notes = (", ".join(metrics) if metrics[1:] else point.note, unreadable_count(entry, task))
+        name = Cell(task.name, link(task), "; ".join(filter(None, notes)), badge)
         number = _number(rounded(point.value), point.interval)
         body.append(Line([name, number, axis.cell(point.value, point.interval, "", own)]))
     legend = [*legend_of(lines), *_intervals(points)]

@@ -126,10 +126,14 @@ RENDERERS: dict[str, Callable[[ExportTable], str]] = {
 
 
 def _csv(rows: Sequence[Sequence[object]]) -> str:
+    return "".join(map(_csv_line, rows))
+
+
+def _csv_line(row: Sequence[object]) -> str:
+    """Python 3.11 quotes a lone carriage return only if the writer's own line ending has one."""
     out = io.StringIO()
-    safe = ([text.spreadsheet(c) if isinstance(c, str) else c for c in row] for row in rows)
-    csv.writer(out, lineterminator="\n").writerows(safe)
-    return out.getvalue()
+    csv.writer(out).writerow([text.spreadsheet(c) if isinstance(c, str) else c for c in row])
+    return out.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _shown(cell: Cell, escape: Callable[[str], str], bold: str, minus: str = "-") -> str:

@@ -18,6 +18,7 @@ from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
 from glue_core.corpus.tags import absent
 from glue_core.errors import InputError, unknown
+from glue_core.export.raw_answers import ends_of
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
@@ -55,7 +56,13 @@ class DiagnoseResult(Result):
         mask = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
         table = examples.table(task, entry.split, np.flatnonzero(mask), [entry])
         answers = [table.pop(f"prediction: {seed.name}") for seed in entry.seeds]
-        return table.assign(prediction=[*map(", ".join, zip(*answers, strict=True))]).reset_index()
+        raw = {name: table.pop(name) for name in self._raw_columns if name in table}
+        said = [*map(", ".join, zip(*answers, strict=True))]
+        return table.assign(prediction=said, **raw).reset_index()
+
+    @property
+    def _raw_columns(self) -> list[str]:
+        return [examples.raw_column(seed.name) for seed in self.entry.seeds]
 
     def to_json(self) -> dict[str, Any]:
         parts = {name: own for name, own in self.categories.items() if name != OVERALL}
@@ -125,7 +132,11 @@ class DiagnoseResult(Result):
                 tags = f" ({failure['tags']})" if failure.get("tags") else ""
                 fields = (*self.task.inputs, "gold", "prediction")
                 lines = (f"\n  {field + ':':<12}{failure[field]}" for field in fields)
-                yield f"\nExample {failure['index']}{tags}{''.join(lines)}"
+                # Quoted, so that a model's line breaks and control characters stay text.
+                raw = (
+                    f"\n  {k}: {ends_of(failure[k])!r}" for k in self._raw_columns if k in failure
+                )
+                yield f"\nExample {failure['index']}{tags}{''.join([*lines, *raw])}"
             return
         measure = self.task.measure[0].upper() + self.task.measure[1:]
         header = ["Category", "Examples", measure, "95% CI"]

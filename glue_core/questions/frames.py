@@ -56,6 +56,8 @@ def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
             raise InputError(f"'{run.name}' has no predictions for {task.name}.")
         name = f"{run.name} (run)" if run.name in frame else run.name
         frame[name] = pd.Series(_readable(task, answers.values), answers.rows)
+        if answers.raw is not None:
+            frame[outcomes.raw_column(run.name)] = pd.Series(answers.raw, answers.rows)
     return frame
 
 

@@ -164,7 +164,7 @@ def failures(
     with left:
         if corpus_gate.has_labels(task, entry.split):
             beside = controls.present(named, view.beside, "model")
-            outcomes = examples.outcomes([entry], task)
+            outcomes = examples.outcomes([entry], task, asked=view.outcome)
             example_list.browse(
                 view, task, entry.split, [entry], outcomes, beside=beside, own_category=True
             )
@@ -173,6 +173,7 @@ def failures(
             others = [field for field in view.FILTERS if field != "category"]
             show.table(
                 grids.confusion(
+                    task,
                     cells,
                     lambda cell: view.link_to(
                         others, to_examples=True, confusion=cell, outcome="All"

@@ -49,7 +49,7 @@ def browse(
         ) as panel:
             if panel.open:
                 _panel(view, task, split, entries, own_category)
-    _chips(view, own_category)
+    _chips(view, task, own_category)
     named = tuple(name for name in (view.category, view.domain) if name not in ("", OVERALL))
     if not examples.is_here(task, split, examples.Filter(named)) and not corpus_gate.has_tags(
         task, split
@@ -92,6 +92,7 @@ def listing(
             breakdown.what_counts_as_right(task) if entries else "",
             "A card has both orders of its two sentences." if task.paired else "",
             cards.MARKED if len(task.inputs) == 2 else "",
+            cards.label_legend(task, entries),
         ]
     )
     st.html(cards.cards(task, split, np.array(page), entries))
@@ -116,7 +117,8 @@ def _panel(
     if entries and task.labels:
         cells = ["", *examples.confusions(entries[0], task)]
         label = markdown(f"True label → answer of {entries[0].name}")
-        controls.select(view, "confusion", label, cells, labels=_ANY)
+        names = {cell: breakdown.in_words(task, cell) for cell in cells}
+        controls.select(view, "confusion", label, cells, labels=names | _ANY)
     controls.search(view, "word", "Whole word or phrase", placeholder="Any")
     kinds = features(task, split).named
     controls.several(
@@ -124,12 +126,13 @@ def _panel(
     )
 
 
-def _chips(view: ListView, own_category: bool) -> None:
+def _chips(view: ListView, task: Task, own_category: bool) -> None:
     """The filters in force, each as a link that removes it."""
     words = {
         "category": "" if own_category else view.category,
         "domain": view.domain,
-        "confusion": view.confusion and f"True label → answer: {view.confusion}",
+        "confusion": view.confusion
+        and f"True label → answer: {breakdown.in_words(task, view.confusion)}",
         "word": view.word and f"With “{view.word}”",
         "half": view.half and "Only the half of the examples on which the finding was checked",
     }

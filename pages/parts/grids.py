@@ -10,6 +10,8 @@ import pandas as pd
 
 from glue_core.analysis import ranks
 from glue_core.analysis.board import Row
+from glue_core.analysis.breakdown import in_words
+from glue_core.benchmark import Task
 from glue_core.charts.style import DIVERGING, SEQUENTIAL
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
@@ -64,15 +66,17 @@ def heatmap(
     )
 
 
-def confusion(cells: pd.DataFrame, to_cell: Callable[[str], Link]) -> Table:
+def confusion(task: Task, cells: pd.DataFrame, to_cell: Callable[[str], Link]) -> Table:
     """True label by answer, shaded by the share of the true label's examples."""
     lines: dict[str, list[Cell]] = {}
     for gold, said, count, share in cells.itertuples(index=False):
-        hint = f"True label {gold}, answered {said}: {share:.0%} of that label's examples"
+        answer = in_words(task, said)
+        hint = f"True label {gold}, answered {answer}: {share:.0%} of that label's examples"
         cell = _coloured(f"{count:,g}", to_cell(f"{gold} → {said}"), hint, SEQUENTIAL, share)
         lines.setdefault(gold, [Cell(gold)]).append(cell)
     answers = [
-        Heading(answer, hint="The model's answer") for answer in cells["prediction"].unique()
+        Heading(in_words(task, said), hint="The model's answer")
+        for said in cells["prediction"].unique()
     ]
     headings = [Heading("True label ↓", "Its answer →"), *answers]
     body = Section([Line(own) for own in lines.values()])

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from glue_core import corpus
-from glue_core.analysis import breakdown
+from glue_core.analysis import breakdown, examples
 from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
 from glue_core.benchmark import Benchmark, Task
@@ -83,6 +83,10 @@ def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split:
 
 def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
     """The confusion matrix, whose cells lead to their examples, or the scatter."""
+    if count := examples.unreadable_count(entry, task):
+        scored = "the mean prediction" if task.kind == "regression" else "wrong"
+        link = boards.to_examples([entry], task, examples.UNREADABLE)
+        show.links({"Read the examples": link}, f"It has {count}, scored as {scored}.")
     if task.kind != "classification":
         show.chart(behaviour.answers, entry, task, field, alt="Answers against the true scores")
         if task.kind == "regression" and not corpus.gold(task, entry.split):
@@ -92,7 +96,7 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
     elif not (cells := breakdown.confusion(entry, task)).empty:
         show.table(
             grids.confusion(
-                cells, lambda cell: boards.to_examples([entry], task, "All", confusion=cell)
+                task, cells, lambda cell: boards.to_examples([entry], task, "All", confusion=cell)
             ),
             "confusion",
         )

@@ -57,6 +57,19 @@ def test_changes_keep_all_of_a_run_and_keys_that_a_later_release_wrote(run):
     )
 
 
+def test_raw_answers_open_with_their_labels_marked(home, glue):
+    shutil.copytree(Path(__file__).with_name("format-2-raw-answers"), home)
+    run = store.find_run(glue, "chat")
+    answers = run.predictions["probe"]
+    assert answers.rows.tolist() == [0, 1, 4, 5]
+    assert answers.raw[[1, 3]].tolist() == ["I cannot say.", ""]
+    marked = [
+        text[start:end] for text, (start, end) in zip(answers.raw, answers.marks, strict=True)
+    ]
+    assert marked == ["neutral", "", "Entailment", ""]
+    assert run.card.tasks["probe"].invalid == 2
+
+
 def test_a_challenge_set_and_own_categories_open_whole(home):
     shutil.copytree(Path(__file__).with_name("format-2-additions"), home)
     found = glue_core.diagnose("made-up", task="swaps")["categories"]

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import glue_core
 from glue_core import store
 from glue_core.corpus import cache
 from glue_core.errors import InputError, NameInUseError
@@ -195,3 +196,20 @@ def test_a_deleted_run_that_hid_a_built_in_one_comes_back(glue):
     store.remove(glue, "tfidf", undoable=True)
     store.restore(glue, *trash.deleted(glue))
     assert list(own(glue)) == ["tfidf"]
+
+
+def test_raw_answers_and_their_marks_survive_saving_and_changes(glue):
+    generated.install(glue, ["rte", "stsb", "wnli"])
+    raw = np.array(["É🙂\r\nAnswer: 1", "", "No\0idea"], object)
+    marks, rows = np.array([[12, 13], [0, 0], [0, 0]], np.int32), np.array([2, 5, 9])
+    given = {
+        "rte": Predictions(np.array([1, -1, -1], np.int16), None, rows, raw, marks),
+        "stsb": Predictions(np.array([1, np.nan, np.nan]), None, rows, raw),
+    }
+    store.save(store.describe(name="chat", benchmark="glue", split="dev"), given)
+    glue_core.add({"wnli": generated.predictions(glue, ["wnli"])["wnli"].values}, into="chat")
+    glue_core.edit("chat", name="renamed")
+    kept = store.find_run(glue, "renamed").predictions
+    assert kept["rte"].raw.tolist() == kept["stsb"].raw.tolist() == raw.tolist()
+    assert kept["rte"].marks.tolist() == marks.tolist()
+    assert (kept["stsb"].marks, kept["wnli"].raw) == (None, None)
