@@ -78,6 +78,7 @@ def left_out(entries: Sequence[Entry], board: Board) -> Iterator[str]:
     """Which of these entries the board does not have, and why."""
     ranked = {row.entry.name for row in board.rows}
     absent = [entry for entry in entries if entry.name not in ranked]
+    absent.sort(key=lambda entry: all(run.built_in for run in entry.runs))  # the user's own first
     figures = [e for e in absent if not any(run.card.labels or run.card.unscored for run in e.runs)]
     lacking = [entry.name for entry in absent if entry not in figures]
     if figures:
@@ -88,7 +89,7 @@ def left_out(entries: Sequence[Entry], board: Board) -> Iterator[str]:
     if lacking:
         yield (
             f"{counted(len(lacking), 'run')} without scored predictions for every chosen task "
-            f"{'are' if lacking[1:] else 'is'} left out: {some_names(lacking, QUOTED, most=6)}."
+            f"{'are' if lacking[1:] else 'is'} left out: {some_names(lacking, QUOTED, most=4)}."
         )
 
 

@@ -156,6 +156,8 @@ def on_shared_examples(board: Board) -> list[str]:
     for task, n in sizes.items():
         rows = task.split(board.split).rows
         each.append(f"{n:,} of {task.name}'s {rows:,}" if n < rows else f"all {n:,} of {task.name}")
+    if len(sizes) > 2 and len(set(sizes.values())) == 1:
+        each = [f"{max(sizes.values()):,} of each task"]
     notes = [f"Every run is scored on the examples that they all answer: {listed(each)}."]
     if few := [task.name for task, n in sizes.items() if n < FEW_SHARED]:
         notes.append(f"With so few examples of {listed(few)}, intervals and ranks are rough.")

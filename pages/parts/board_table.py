@@ -15,7 +15,7 @@ from glue_core.export.html import Link
 from glue_core.export.leaderboard import Controls, leaderboard
 from glue_core.questions.board import BoardResult
 from glue_core.text import markdown, rounded
-from pages.parts import averages, boards, controls, shared_examples, show
+from pages.parts import averages, boards, controls, show
 from pages.parts.views import CompareView, LeaderboardView, ModelView
 
 PAGE = 120
@@ -138,7 +138,7 @@ def _on_its_tasks(view: LeaderboardView, row: Row) -> Link | None:
     if row.average.shared:
         return None
     if row.average.is_partial(entry):
-        return shared_examples.link(view)
+        return replace(averages.board_with(entry, view.board), columns=view.columns).link()
     if not (entry.scores or entry.unnamed or entry.means):
         return None
     return replace(averages.board_for(entry, view.board), columns=view.columns, own=view.own).link()
@@ -171,7 +171,6 @@ def _tray(view: LeaderboardView, board: Board, chosen: list[Row]) -> None:
             lead = name + " has no rank here: its score is undefined on these examples."
         elif first in board.partial:
             lead = name + " has no rank here: it answers only some of the examples."
-            links = {"Rank on shared examples": shared_examples.link(view), **links}
-        elif link := _on_its_tasks(view, first):
+        if not place and (link := _on_its_tasks(view, first)):
             links = {"Rank on its tasks": link, **links}
     show.links({**links, "Clear": view.link_to(rows=(), page=view.page)}, lead, "gb-tray")

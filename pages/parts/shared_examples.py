@@ -6,7 +6,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from glue_core.analysis import standings
-from glue_core.export.html import Link
 from glue_core.questions.board import BoardResult
 from glue_core.store import Entry
 from glue_core.text import markdown
@@ -26,10 +25,6 @@ def choose(view: LeaderboardView, entries: Sequence[Entry]) -> bool:
     return controls.switch(
         view, "examples", "Choice of examples", options, labels=_LABELS, clears=_OF_ONE_CHOICE
     )
-
-
-def link(view: LeaderboardView) -> Link:
-    return view.link_to(_OF_ONE_CHOICE, examples=SHARED_EXAMPLES)
 
 
 def choose_runs(view: LeaderboardView, entries: Sequence[Entry]) -> list[str]:

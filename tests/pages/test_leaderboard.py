@@ -131,6 +131,7 @@ def test_partial_runs_are_ranked_on_shared_examples(visit, glue):
     at = visit("?board=Dev&preset=Official")
     assert "answer only some of the examples, so they have no rank here" in words(at)
     assert "has only some examples" in board(at)["limited"]["GLUE"]
+    assert "is ranked" in words(visit(link(at, "Rank it")))
     at = visit(link(at, "Shared examples"))
     rows = {row["name"]: row for row in glue_core.board(shared_rows=True)}
     assert {name: row["Average"][:4] for name, row in board(at).items()} == {
