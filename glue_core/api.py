@@ -1,6 +1,7 @@
 """The commands as functions, for notebooks and training loops."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any, Literal, get_args
 
 import pandas as pd
@@ -23,6 +24,7 @@ from glue_core.submissions import Results
 from glue_core.text import items
 
 Labels = str | Sequence[str] | Mapping[str, Sequence[str]] | None
+Answers = str | Sequence[str] | Mapping[str, str] | None
 Names = str | Sequence[str]
 SplitName = Literal["dev", "test"]
 
@@ -56,6 +58,12 @@ def score(
     labels: Labels = None,
     column: str | None = None,
     keep_invalid: bool = False,
+    id_column: str | None = None,
+    extract: bool = False,
+    extract_pattern: str | None = None,
+    answers: Answers = None,
+    filter: str | None = None,
+    prompt: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
 ) -> ScoreResult:
@@ -69,10 +77,15 @@ def score(
     `labels` says what the class numbers mean, as in `["contradiction", "neutral", "entailment"]`.
     It can also be a dict from tasks to such lists.
 
+    `extract` finds the label in each answer that a language model wrote. `answers` gives a
+    prompt's own words, as in `{"yes": "entailment", "no": "not_entailment"}`, and `extract_pattern`
+    is a regular expression to use instead of the built-in rule. `filter` and `prompt` choose among
+    those of lm-evaluation-harness.
+
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
     chosen = load_benchmark(benchmark)
-    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    hints = _hints(locals())
     submission = submissions.read_results(results, chosen, hints)
     return scoring.score(submission, chosen, resamples=resamples, seed=seed)
 
@@ -96,6 +109,12 @@ def add(
     labels: Labels = None,
     column: str | None = None,
     keep_invalid: bool = False,
+    id_column: str | None = None,
+    extract: bool = False,
+    extract_pattern: str | None = None,
+    answers: Answers = None,
+    filter: str | None = None,
+    prompt: str | None = None,
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
@@ -105,16 +124,19 @@ def add(
 
     It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
     a folder of many runs. It then returns a dict with the saved `runs` and the `unmatched` folders.
+    So it does when the files have several prompts for one task: each is saved as `name-PROMPT`.
     """
     chosen = load_benchmark(benchmark)
-    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    hints = _hints(locals())
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
     if pattern is not None:
         return Document(runs.add_tree([results], pattern, chosen, hints, name, into, **details))
     info = runs.destination(chosen, name, into, **details)
-    submission = submissions.read_results(results, chosen, hints)
-    return ScoreResult.of(submissions.save(submission, info, into=bool(into), replace=replace).card)
+    each = submissions.read_each_prompt(results, chosen, hints)
+    if len(each) > 1:
+        return Document(runs.add_prompts(each, info, into=bool(into), replace=replace))
+    return ScoreResult.of(submissions.save(each[0], info, into=bool(into), replace=replace).card)
 
 
 def edit(
@@ -190,6 +212,12 @@ def compare(
     labels: Labels = None,
     column: str | None = None,
     keep_invalid: bool = False,
+    id_column: str | None = None,
+    extract: bool = False,
+    extract_pattern: str | None = None,
+    answers: Answers = None,
+    filter: str | None = None,
+    prompt: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",
@@ -198,7 +226,7 @@ def compare(
 
     Each is the name of a run, a group or a published model, or anything that `score` takes.
     """
-    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    hints = _hints(locals())
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
     return Document(comparisons.compare(a, b, query, tasks, preset))
 
@@ -213,6 +241,12 @@ def diagnose(
     labels: Labels = None,
     column: str | None = None,
     keep_invalid: bool = False,
+    id_column: str | None = None,
+    extract: bool = False,
+    extract_pattern: str | None = None,
+    answers: Answers = None,
+    filter: str | None = None,
+    prompt: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",
@@ -223,7 +257,7 @@ def diagnose(
     the model gets wrong, set `failures` to a category or to `"All"`. The categories are AX's,
     unless `task` names another task that has some, or `tags` names categories that you added.
     """
-    hints = Hints(task, split, _flat(labels), column, keep_invalid)
+    hints = _hints(locals())
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
     return Document(diagnoses.diagnose(a, query, failures, tags))
 
@@ -248,6 +282,15 @@ def _split(name: str) -> str:
     if name not in get_args(SplitName):
         raise unknown("split", name, get_args(SplitName))
     return name
+
+
+def _hints(arguments: Mapping[str, Any]) -> Hints:
+    """From those of a function's arguments that say how to read its results."""
+    given = {field.name: arguments[field.name] for field in fields(Hints) if field.name != "skip"}
+    if isinstance(words := given["answers"], Mapping):
+        words = tuple(f"{word}={label}" for word, label in words.items())
+    given |= {"labels": _flat(given["labels"]), "answers": items(words)}
+    return Hints(**given)
 
 
 def _flat(labels: Labels) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import typer
 
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.cli.score import Paths, read
 from glue_core.intake import Hints
 from glue_core.questions import runs
@@ -20,8 +20,10 @@ Pattern = Annotated[
 ]
 
 
+@reading.with_flags()
 def add(
     paths: Paths,
+    hints: Hints,
     name: options.Name = None,
     group: options.Group = None,
     into: options.Into = None,
@@ -32,17 +34,11 @@ def add(
     parameters: options.Parameters = None,
     seed: options.TrainingSeed = None,
     metadata: options.Set = None,
-    task: options.Task = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Score predictions and save them as a new run, or add them to an existing run."""
     chosen = load_benchmark(benchmark)
-    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {
         "group": group,
@@ -58,7 +54,12 @@ def add(
         show.result(tree, as_json=as_json)
         return
     info = runs.destination(chosen, name, into, **details)
-    submission = read(paths, chosen, hints)
+    submission, *others = each = read(paths, chosen, hints)
+    if others:
+        with show.progress() as progress:
+            tree = runs.add_prompts(each, info, into=bool(into), replace=replace, progress=progress)
+        show.result(tree, as_json=as_json)
+        return
     with show.progress() as progress:
         saved = submissions.save(
             submission, info, into=bool(into), replace=replace, progress=progress

@@ -5,23 +5,20 @@ from typing import Annotated
 import typer
 
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.intake import Hints
 from glue_core.questions import compare as question
 from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 
+@reading.with_flags()
 def compare(
     a: options.Subject,
     b: Annotated[str, typer.Argument(help="The second model. Differences are B minus A.")],
-    task: options.Task = None,
+    hints: Hints,
     tasks: options.Tasks = None,
     preset: options.Preset = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     output: options.Format = "table",
@@ -29,7 +26,6 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Compare two models, and test whether the difference is significant."""
-    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.compare(a, b, query, tasks, preset)

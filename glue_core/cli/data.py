@@ -2,17 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from glue_core import corpus, files, paths
-from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.benchmark import Benchmark, Task, load_benchmark
+from glue_core.benchmark.prompts import read_prompts
 from glue_core.cli import options, show
 from glue_core.corpus.importing import summary
 from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
 from glue_core.errors import InputError, unknown
-from glue_core.export import inputs
+from glue_core.export import batch, inputs
+from glue_core.notices import fix
 from glue_core.text import counted, listed
 
 app = typer.Typer(
@@ -98,11 +100,24 @@ def export(
             help="The file to write: .tsv, .csv, .jsonl or .parquet.",
         ),
     ] = None,
+    form: Annotated[
+        Literal["table", "openai-batch"],
+        typer.Option("--format", help="A table of inputs, or requests for OpenAI's Batch API."),
+    ] = "table",
+    model: Annotated[str | None, typer.Option(help="The model that a batch asks.")] = None,
+    prompts: Annotated[
+        str | None, typer.Option(help="A TOML file of your own prompts for a batch.")
+    ] = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Write a task's inputs, without labels, so that you can run your own model on them."""
     chosen = load_benchmark(benchmark).task(task)
+    if form == "openai-batch":
+        _export_batch(chosen, split or "dev", model, prompts, output, as_json=as_json)
+        return
+    if model or prompts:
+        raise InputError("A model and prompts are for a batch. Pass --format openai-batch too.")
     with show.progress() as progress:
         corpus.ensure(chosen, split or "dev", progress)
     frame = inputs.inputs_table(chosen, split or "dev")
@@ -115,6 +130,47 @@ def export(
         show.document(frame.to_dict("records"))
     else:
         sys.stdout.buffer.write(inputs.encode(frame, ".tsv"))
+
+
+def _export_batch(
+    task: Task,
+    split: str,
+    model: str | None,
+    style: str | None,
+    output: Path | None,
+    *,
+    as_json: bool,
+) -> None:
+    if not (model and model.strip()):
+        raise InputError("Each request of a batch names its model.", fix("To name it,", model=None))
+    if (output and output.suffix.casefold() != ".jsonl") or (as_json and not output):
+        raise InputError("A batch is a JSON Lines file. Pass -o with a name that ends in .jsonl.")
+    benchmark = load_benchmark(task.benchmark)
+    prompts = read_prompts(style or "instruct", benchmark)
+    if style and not prompts.keys() & {task.key, task.trains_on}:
+        raise InputError(f"{style} has no prompt for {task.name}. Add a [{task.key}] table to it.")
+    with show.progress() as progress:
+        corpus.ensure(task, split, progress)
+    parts = batch.files(benchmark, task, split, model.strip(), prompts)
+    if output is None:
+        if parts[1:]:
+            raise InputError(f"{task.name} needs {len(parts)} batches. Pass -o with a file name.")
+        sys.stdout.buffer.write(parts[0])
+        return
+    numbered = [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)]
+    names, rows = numbered if parts[1:] else [output], task.split(split).rows
+    for name, content in zip(names, parts, strict=True):
+        files.write_atomically(name, content)
+    show.note(f"Wrote {counted(rows, 'request')} to {listed(map(str, names))}.")
+    words = batch.asked(benchmark, task, prompts).answers
+    labels = task.labels if len(words) == len(task.labels) else task.unfolded.labels
+    own = ",".join(f"{word}={label}" for word, label in zip(words, labels, strict=False))
+    flags = {"benchmark": benchmark.key} if benchmark.key != "glue" else {}
+    flags |= {"name": model.strip()} | ({"answers": own} if style and own else {})
+    command = f"glueboard add OUTPUT.jsonl {options.as_flags(flags).removeprefix('pass ')}"
+    show.note(f"When the batch is done, run `{command}`.")
+    if as_json:
+        show.document({"task": task.key, "rows": rows, "files": [*map(str, names)]})
 
 
 def _print(benchmark: Benchmark, as_json: bool) -> None:

@@ -5,15 +5,17 @@ from typing import Annotated
 import typer
 
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.intake import Hints
 from glue_core.questions import diagnose as question
 from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 
+@reading.with_flags()
 def diagnose(
     a: options.Subject,
+    hints: Hints,
     failures: Annotated[
         str | None,
         typer.Option(
@@ -23,21 +25,15 @@ def diagnose(
             )
         ),
     ] = None,
-    task: options.Task = None,
     tags: Annotated[
         str | None, typer.Option(help="The name of categories that you added with `tags add`.")
     ] = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Score a model by category: on AX, or with `--task` on cola, mnli_matched, med and more."""
-    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.diagnose(a, query, failures, tags)

@@ -28,21 +28,6 @@ Tasks = Annotated[
 Split = Annotated[
     Literal["dev", "test"] | None, typer.Option("--split", help="The split of the predictions.")
 ]
-Labels = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--labels",
-        help=(
-            "The label names for classes 0, 1, ..., separated by commas. Repeat the flag for tasks "
-            "with other labels. Write TASK=a,b to set one task only."
-        ),
-    ),
-]
-Column = Annotated[str | None, typer.Option("--column", help="The column of predictions.")]
-KeepInvalid = Annotated[
-    bool,
-    typer.Option("--keep-invalid", help="Score invalid predictions as wrong, instead of stopping."),
-]
 Resamples = Annotated[
     int, typer.Option("--resamples", min=100, max=100_000, help="Number of bootstrap resamples.")
 ]
@@ -83,10 +68,6 @@ Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     typer.Option("--format", help="The output format."),
 ]
-
-
-def labels(flags: list[str] | None) -> tuple[str, ...]:
-    return items(",".join(flags or ()))
 
 
 def as_flags(options: Options) -> str:

@@ -8,11 +8,12 @@ import typer
 
 from glue_core import files, intake, store, submissions
 from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.cli.score import tell
-from glue_core.errors import InputError
+from glue_core.errors import InputError, refuse
 from glue_core.export import pack as packing
 from glue_core.intake import Hints
+from glue_core.intake.assemble import several_prompts
 from glue_core.predictions import Predictions
 
 Sources = Annotated[
@@ -24,14 +25,12 @@ Fill = Annotated[
 ]
 
 
+@reading.with_flags("keep_invalid")
 def pack(
     sources: Sources,
     output: Output,
+    hints: Hints,
     fill_missing: Fill = False,
-    task: options.Task = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
@@ -43,9 +42,7 @@ def pack(
         raise InputError(
             f"{output} is also an input, and would be overwritten. Pass -o with another name."
         )
-    found, predictions = _predictions(
-        sources, output, chosen, Hints(task, split, options.labels(labels), column)
-    )
+    found, predictions = _predictions(sources, output, chosen, hints)
     packed = packing.pack(chosen, predictions, fill_missing=fill_missing, split=found)
     files.write_atomically(output, packed.content)
     for note in packed.notes:
@@ -73,6 +70,7 @@ def _predictions(
     else:
         both = submissions.read_splits(uploads, benchmark, hints, assume="test", download=False)
         submission = both[-1]
+    refuse([several_prompts(submission)] if submission.prompts and not hints.prompt else ())
     submission.check()
     tell(submission, benchmark)
     show.warn(benchmark.naming_tasks(submission.notices))

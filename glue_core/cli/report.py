@@ -7,20 +7,17 @@ import typer
 
 from glue_core import files
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.intake import Hints
 from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 
+@reading.with_flags()
 def report(
     a: options.Subject,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML file.")],
-    task: options.Task = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
+    hints: Hints,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     benchmark: options.Benchmark = "glue",
@@ -29,7 +26,6 @@ def report(
     """Write a model's findings and charts as one file that opens offline."""
     from glue_core.questions import report as question
 
-    hints = Hints(task, split, options.labels(labels), column, keep_invalid)
     with show.progress() as progress:
         name, html = question.report(
             a, Query(load_benchmark(benchmark), hints, resamples, seed, progress)

@@ -1,6 +1,7 @@
 """`glueboard score`: score predictions, and store nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from glue_core import submissions
 from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.intake import Hints, Submission
 from glue_core.questions import score as question
 from glue_core.scoring import DRAWS, SEED
@@ -17,13 +18,10 @@ from glue_core.text import counted, first_few
 Paths = Annotated[list[Path], typer.Argument(help="Files of predictions, a folder or a zip.")]
 
 
+@reading.with_flags()
 def score(
     paths: Paths,
-    task: options.Task = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
+    hints: Hints,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     benchmark: options.Benchmark = "glue",
@@ -31,29 +29,40 @@ def score(
 ) -> None:
     """Score a file, a folder or a zip of predictions. Nothing is saved."""
     chosen = load_benchmark(benchmark)
-    submission = read(
-        paths, chosen, Hints(task, split, options.labels(labels), column, keep_invalid)
-    )
-    with show.progress() as progress:
-        card = question.score(submission, chosen, resamples=resamples, seed=seed, progress=progress)
-    show.result(card, as_json=as_json, **question.files_json(submission))
+    each, documents = read(paths, chosen, hints), []
+    for submission in each:
+        with show.progress() as progress:
+            card = question.score(
+                submission, chosen, resamples=resamples, seed=seed, progress=progress
+            )
+        files = question.files_json(submission)
+        if len(each) == 1:
+            show.result(card, as_json=as_json, **files)
+        elif as_json:
+            documents.append({"prompt": submission.prompt, **files, **card.to_json()})
+        else:
+            show.say(f"\nPrompt {submission.prompt}")
+            show.result(card)
+    if documents:
+        show.document({"runs": documents})
 
 
-def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> Submission:
-    """A submission that can be scored, after saying how each file was read."""
+def read(paths: Sequence[Path], benchmark: Benchmark, hints: Hints) -> list[Submission]:
+    """A submission for each prompt, after saying how each file was read."""
     with show.progress() as progress:
-        submission = submissions.read_results(list(paths), benchmark, hints, progress)
-    tell(submission, benchmark)
-    return submission
+        each = submissions.read_each_prompt(list(paths), benchmark, hints, progress)
+    readings = dict.fromkeys(one for submission in each for one in submission.readings)
+    tell(replace(each[0], readings=tuple(readings)), benchmark)
+    return each
 
 
 def tell(submission: Submission, benchmark: Benchmark) -> None:
-    for reading in submission.readings:
+    for one in submission.readings:
         what = ""
-        if reading.task:
-            task = benchmark.tasks[reading.task]
-            split = "" if task.diagnostic else f" {reading.split}"
-            what = f" as {task.name}{split}, {counted(reading.rows, 'row')}"
-        show.note(f"Read {reading.file}{what}: {reading.how}.")
+        if one.task:
+            task = benchmark.tasks[one.task]
+            split = "" if task.diagnostic else f" {one.split}"
+            what = f" as {task.name}{split}, {counted(one.rows, 'row')}"
+        show.note(f"Read {one.file}{what}: {one.how}.")
     if skipped := list(submission.skipped):
         show.note(f"Skipped: {first_few(skipped)}")

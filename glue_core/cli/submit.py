@@ -1,22 +1,25 @@
 """`glueboard submit`: send predictions to a hosted board."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from glue_core import intake
-from glue_core.cli import options, show
+from glue_core.cli import options, reading, show
 from glue_core.errors import InputError
 from glue_core.hosting.client import send
+from glue_core.intake import Hints
 from glue_core.notices import Notice
 from glue_core.store.metadata import written
 from glue_core.text import counted, rounded
 
 
+@reading.with_flags("extract_pattern")
 def submit(
     path: Annotated[Path, typer.Argument(help="A file, folder or zip of predictions.")],
     to: Annotated[str, typer.Option(help="The board's address.")],
+    hints: Hints,
     token: Annotated[
         str | None, typer.Option(envvar="GLUEBOARD_TOKEN", help="Your team's.")
     ] = None,
@@ -24,11 +27,6 @@ def submit(
     group: options.Group = None,
     metadata: options.Set = None,
     publish: Annotated[bool, typer.Option("--publish", help="Show it to everyone.")] = False,
-    task: options.Task = None,
-    split: options.Split = None,
-    labels: options.Labels = None,
-    column: options.Column = None,
-    keep_invalid: options.KeepInvalid = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
     into: Annotated[str | None, typer.Option(help="Add these tasks to this run of yours.")] = None,
@@ -42,10 +40,9 @@ def submit(
         raise InputError(
             "Submitting needs your team's token. Set GLUEBOARD_TOKEN, or pass --token."
         )
-    fields = {"name": name, "group": group, "benchmark": benchmark, "task": task, "split": split}
-    fields |= {"labels": ",".join(labels or ()) or None, "column": column}
-    fields |= {"publish": str(publish).lower(), "keep_invalid": str(keep_invalid).lower()}
-    fields |= {"into": into, "replace": str(replace).lower()}
+    given = vars(hints) | {"name": name, "group": group, "benchmark": benchmark}
+    given |= {"publish": publish, "into": into, "replace": replace}
+    fields = {key: _as_text(value) for key, value in given.items() if value}
     settings = written(options.metadata(metadata))
     run = send(intake.gather([path]), to, token, {**fields, "set": settings})
     for warning in map(Notice.model_validate, run["warnings"]):
@@ -71,3 +68,7 @@ def submit(
         f"Saved as '{run['name']}', {state}; {counted(run['submissions_left'], 'submission')} left "
         "today."
     )
+
+
+def _as_text(value: Any) -> str:
+    return "true" if value is True else ",".join(value) if isinstance(value, tuple) else str(value)

@@ -34,7 +34,12 @@ _PARAMETERS = {
     "split",
     "labels",
     "column",
+    "id_column",
     "keep_invalid",
+    "extract",
+    "answers",
+    "filter",
+    "prompt",
     "into",
     "replace",
 }
@@ -225,7 +230,14 @@ async def _submit(request: Request) -> Response:
         labels=items(asked.get("labels")),
         column=asked.get("column"),
         keep_invalid=asked.get("keep_invalid") == "true",
+        id_column=asked.get("id_column"),
+        extract=asked.get("extract") == "true",
+        answers=items(asked.get("answers")),
+        filter=asked.get("filter"),
+        prompt=asked.get("prompt"),
     )
+    if "extract_pattern" in asked:  # one pattern could keep the server busy for hours
+        raise InputError("This server runs no patterns. Find the labels first, and send those.")
 
     def work() -> dict[str, Any]:
         assert visitor.team is not None

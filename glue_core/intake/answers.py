@@ -1,7 +1,7 @@
 """Turn a table, once its task and rows are known, into checked predictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from glue_core.benchmark import Task
 from glue_core.intake import orders
 from glue_core.intake.columns import Choice
-from glue_core.intake.conventions import DATASETS, ORDERS, TRUTH
+from glue_core.intake.conventions import DATASETS, LM_EVAL, ORDERS, TRUTH
+from glue_core.intake.gold import OwnGold
 from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
 from glue_core.intake.orders import Order
 from glue_core.intake.probabilities import CUT, ClassScores
@@ -31,36 +32,26 @@ class Answers:
     order: Order = ()  # how class numbers were read, if there were any
     suggested: Order = ()
     problems: Sequence[Notice] = ()
-    notices: Sequence[Notice] = ()
+    notices: tuple[Notice, ...] = ()
+    raw: NDArray[Any] | None = None  # the free text, and where the answer stands in it
+    marks: NDArray[Any] | None = None
+    free_text: bool = False
+    column: str | None = None  # the one that was read, and all that could have been
+    candidates: tuple[str, ...] = ()
 
 
 def read_answers(
-    table: Table,
-    task: Task,
-    choice: Choice,
-    given: Order | None,
-    labels: NDArray[Any] | None,
-    *,
-    keep_invalid: bool,
+    table: Table, task: Task, choice: Choice, given: Order | None, gold: OwnGold, *, reworded: bool
 ) -> Answers:
-    """`labels` are the public gold labels of the table's rows, if there are any."""
+    """A column that is `reworded` had the words of the table's own true labels."""
     if task.kind == "classification":
-        answers = _classes(table, task, choice, given, labels)
-        bad = answers.values == INVALID
-    elif choice.column is not None and task.kind == "regression":
-        answers = _numbers(table, task, choice.column)
-        bad = np.isnan(answers.values)
-    else:
-        texts = np.array(table.columns[choice.column or 0].to_pylist(), dtype=object)
-        empty = int((texts == "").sum())
-        notices = (
-            [notice(f"{counted(empty, 'empty prediction')} scored as wrong.")] if empty else []
-        )
-        return Answers(texts, "text", notices=notices)
-    if bad.all() or (bad.any() and not keep_invalid):
-        problem = _invalid(table, task, choice, np.flatnonzero(bad))
-        return replace(answers, problems=(problem, *answers.problems))
-    return answers
+        return _classes(table, task, choice, given, gold, reworded=reworded)
+    if choice.column is not None and task.kind == "regression":
+        return _numbers(table, task, choice.column)
+    texts = np.array(table.columns[choice.column or 0].to_pylist(), dtype=object)
+    empty = int((texts == "").sum())
+    wrong = notice(f"{counted(empty, 'empty prediction')} scored as wrong.")
+    return Answers(texts, "text", notices=(wrong,) if empty else ())
 
 
 def _numbers(table: Table, task: Task, column: int) -> Answers:
@@ -82,7 +73,7 @@ def ambiguous_thousands(table: Table, column: int) -> list[str]:
 
 
 def _classes(
-    table: Table, task: Task, choice: Choice, given: Order | None, labels: NDArray[Any] | None
+    table: Table, task: Task, choice: Choice, given: Order | None, gold: OwnGold, *, reworded: bool
 ) -> Answers:
     class_scores = choice.class_scores
     if class_scores and choice.column is None:
@@ -90,15 +81,21 @@ def _classes(
     else:
         classes = read_classes(task, table.columns[choice.column or 0])
         what = "booleans" if classes.boolean else "class numbers" if classes.numeric else "labels"
-    order, source = _order(table, task, classes, given)
+    order, source = _order(table, task, classes, given, gold)
     values = in_order(task, classes, order)
     probabilities = _probabilities(task, class_scores, order, values) if class_scores else None
     kept = "; with probabilities" if probabilities is not None and choice.column is not None else ""
     refit = None
-    if labels is not None and not task.adversarial:
-        refit = orders.refit(values, labels, len(task.labels))
+    # The harness's own accuracy shows how its classes are meant, however poor the model.
+    if gold.labels is not None and not task.adversarial and table.writer != LM_EVAL:
+        refit = orders.refit(values, gold.labels, len(task.labels))
+    if reworded:
+        said = f"{what} {gold.said(task)}"
+        doubts = [_other_words(table, task, gold, refit)] if refit else []
+        told = () if table.writer else (notice(f"{said[0].upper()}{said[1:]}."),)
+        return Answers(values, said + kept, probabilities, problems=doubts, notices=told)
     if not classes.numeric:
-        return Answers(values, what + kept, probabilities, notices=_misnamed(task, refit))
+        return Answers(values, what + kept, probabilities, notices=misnamed(task, refit))
     meaning = orders.spell(order)
     if classes.boolean:
         meaning = f"false = {order[0]}, true = {order[1]}"
@@ -117,19 +114,18 @@ def _classes(
         if given:
             notices.append(notice(f"With the order that you gave, {evidence}", better))
         else:
-            as_it_is = fix("To score the file as it is,", labels=",".join(order))
             message = f"{table.file}: the label order looks wrong. With {read}, {evidence}"
-            problems.append(notice(message, better, as_it_is))
+            problems.append(notice(message, better))
     elif is_ambiguous(task) and not (given or table.writer or classes.boolean):
-        if labels is None:
+        if gold.labels is None:
             problems.append(_needs_order(table, task, what))
-        elif task.challenge:
+        elif task.challenge and order == task.labels:
             unchecked = (
                 "That order cannot be checked against the true labels, because good models can "
                 "score below chance here."
             )
             notices.append(notice(unchecked, fix("If your model has another,", labels=None)))
-    return Answers(values, read + kept, probabilities, order, suggested, problems, notices)
+    return Answers(values, read + kept, probabilities, order, suggested, problems, (*notices,))
 
 
 def _likeliest(class_scores: ClassScores) -> Classes:
@@ -139,10 +135,15 @@ def _likeliest(class_scores: ClassScores) -> Classes:
     return Classes(best, none) if class_scores.named else Classes(none, best)
 
 
-def _order(table: Table, task: Task, classes: Classes, given: Order | None) -> tuple[Order, str]:
+def _order(
+    table: Table, task: Task, classes: Classes, given: Order | None, gold: OwnGold
+) -> tuple[Order, str]:
     if given:
         return given, "the order that you gave"
-    if table.writer:
+    own = gold.order(task) if classes.numeric and not classes.boolean else None
+    if own and (own != task.labels or table.writer):
+        return own, f"the order of {gold.source}"
+    if table.writer and not classes.boolean:
         return orders.writers_order(task, table.writer), f"{table.writer}'s order"
     if classes.boolean and task.folds:
         return (task.folds["contradiction"], task.folds["entailment"]), "their usual sense"
@@ -165,12 +166,14 @@ def _probabilities(
     counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
     meaning = list(range(classes) if class_scores.named else orders.best_meaning(counts))
     agree = counts[range(classes), meaning].sum() >= 0.99 * valid.sum()
+    # Two classes that are never predicted could have each other's scores.
+    agree &= meaning == list(range(classes)) or counts.any(axis=1).sum() >= classes - 1
     return np.asarray(matrix[:, meaning]) if agree else None
 
 
-def _misnamed(task: Task, refit: orders.Refit | None) -> list[Notice]:
+def misnamed(task: Task, refit: orders.Refit | None) -> tuple[Notice, ...]:
     if refit is None:
-        return []
+        return ()
     swaps = [
         f"{task.labels[n]} as {task.labels[meant]}"
         for n, meant in enumerate(refit.meaning)
@@ -181,7 +184,7 @@ def _misnamed(task: Task, refit: orders.Refit | None) -> list[Notice]:
         f"{rounded(refit.better)}% after reading {listed(swaps)}. Check the list that turned your "
         "model's class numbers into names."
     )
-    return [notice(message)]
+    return (notice(message),)
 
 
 def _needs_order(table: Table, task: Task, what: str) -> Notice:
@@ -196,32 +199,11 @@ def _needs_order(table: Table, task: Task, what: str) -> Notice:
     )
 
 
-def _invalid(table: Table, task: Task, choice: Choice, rows: NDArray[Any]) -> Notice:
-    columns = [choice.column or 0]
-    if choice.class_scores and choice.column is None:
-        columns, expected = list(choice.class_scores.columns), "a finite score for each class"
-    elif task.labels:
-        digits = "" if is_ambiguous(task) else f" (or {first_few(task.server_labels, 20)})"
-        named = digits if task.server_labels != task.labels else ""
-        expected = f"a label of {task.name}: {first_few(task.labels, 20)}{named}"
-    else:
-        expected = "a finite number"
-    cell = " ".join(table.columns[column][int(rows[0])].as_py() for column in columns)
-    found = f"{quoted(cell)} is not" if cell else "the prediction is empty, but should be"
-    problem = f"{table.place(int(rows[0]))}: {found} {expected}."
-    if len(rows) == len(table) and cell in ("-1", "-1.0"):
-        return notice(
-            f"{problem} No row has a valid prediction. The test data uses -1 as a placeholder for "
-            "its private labels, so this looks like the label column. Give your model's "
-            "predictions instead."
-        )
-    if len(rows) == len(table):
-        advice = fix("Check the column. If the file is for a different task,", task=None)
-        return notice(f"{problem} No row has a valid prediction.", advice)
-    if len(rows) > 1:
-        places = first_few(map(str, table.lines[rows[1:7]]), 5)
-        unit = f"{table.unit}s" if len(rows) > 2 else table.unit
-        problem += f" In all, {len(rows):,} predictions are invalid: see also {unit} {places}."
-    treated = "the mean prediction" if task.kind == "regression" else "wrong"
-    advice = fix(f"Or, to score invalid predictions as {treated},", keep_invalid=True)
-    return notice(f"{problem} Correct it.", advice)
+def _other_words(table: Table, task: Task, gold: OwnGold, refit: orders.Refit) -> Notice:
+    better = ",".join(f"{w}={task.labels[refit.meaning[n]]}" for w, n in gold.classes.items())
+    return notice(
+        f"{table.file}: the label order looks wrong. With the predictions {gold.said(task)}, "
+        f"accuracy is {rounded(refit.accuracy)}%. With the words in another order, it would be "
+        f"{rounded(refit.better)}%.",
+        fix("To use that order,", answers=better),
+    )

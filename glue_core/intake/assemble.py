@@ -9,11 +9,15 @@ from dataclasses import dataclass, replace
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
+from glue_core.intake.candidates import Candidate
 from glue_core.intake.checking import Checked, Request, check, failed
+from glue_core.intake.free_text import check_answers, compiled
+from glue_core.intake.harness_runs import by_prompt, prompt_of
 from glue_core.intake.matching import SPLITS
 from glue_core.intake.orders import parse_orders
-from glue_core.intake.records import Hints, InMemory, Reading, Skipped, Submission, Upload
-from glue_core.intake.scan import Candidate, scan
+from glue_core.intake.records import About, Hints, InMemory, Reading, Skipped, Submission, Upload
+from glue_core.intake.repeats import one_a_task, said_once
+from glue_core.intake.scan import scan
 from glue_core.intake.splits import BySplit, sort_by_split
 from glue_core.intake.uploads import is_wanted
 from glue_core.notices import Notice, fix, notice
@@ -39,6 +43,8 @@ class _Files:
     candidates: list[Candidate]
     skipped: list[Skipped]
     by_split: BySplit
+    prompts: tuple[str, ...]
+    prompt: str | None
 
 
 def read(
@@ -48,20 +54,24 @@ def read(
     per_file: Mapping[str, Hints],
     fetch: Fetch | None = None,
 ) -> Submission:
-    """One split's results. Where the files hold both, `hints.split` picks one."""
+    """One split's results for one prompt. Where the files hold several, the hints pick one."""
+    first, *others = read_each_prompt(sources, benchmark, hints, per_file, fetch)
+    return replace(first, problems=(several_prompts(first), *first.problems)) if others else first
+
+
+def read_each_prompt(
+    sources: Sources,
+    benchmark: Benchmark,
+    hints: Hints,
+    per_file: Mapping[str, Hints],
+    fetch: Fetch | None = None,
+) -> list[Submission]:
+    """A submission for each prompt, where the files have several for one task."""
     try:
-        files = _scanned(sources, benchmark, hints, per_file)
+        scanned = _scanned(sources, benchmark, hints, per_file)
     except InputError as error:
-        return Submission(hints.split or "dev", problems=(error.notice,))
-    known, leading = files.by_split.known, files.by_split.leading
-    split = hints.split or files.by_split.likeliest
-    others = [one for one in known if known[one] != split]
-    if not others or len(others) == len(known):  # with nothing to pick from, the hint overrides
-        return _submission(files, split, files.candidates, fetch)
-    submission = _submission(files, split, [c for c in files.candidates if c not in others], fetch)
-    if not hints.split and (rivals := [one for one in others if one in leading]):
-        return _refusing(submission, rivals, known[others[0]])
-    return _leaving_out(submission, others, known[others[0]])
+        return [Submission(hints.split or "dev", problems=(error.notice,))]
+    return [_one_split(files, hints.split, fetch) for files in scanned]
 
 
 def read_splits(
@@ -72,30 +82,58 @@ def read_splits(
     *,
     assume: str = "dev",
 ) -> list[Submission]:
-    """A submission for each split that the files hold. `assume` is for those that do not say."""
+    """A submission for each split and prompt. `assume` is for the files that name no split."""
     try:
-        files = _scanned(sources, benchmark, hints, {})
+        scanned = _scanned(sources, benchmark, hints, {})
     except InputError as error:
         return [Submission(assume, problems=(error.notice,))]
-    where = {**files.by_split.known, **dict.fromkeys(files.by_split.assumed, assume)}
-    return [
-        _submission(files, s, [c for c in files.candidates if where.get(c, s) == s], fetch)
-        for s in [split for split in SPLITS if split in where.values()] or [assume]
-    ]
+    found = []
+    for files in scanned:
+        where = {**files.by_split.known, **dict.fromkeys(files.by_split.assumed, assume)}
+        for split in [split for split in SPLITS if split in where.values()] or [assume]:
+            own = [one for one in files.candidates if where.get(one, split) == split]
+            found.append(_submission(files, split, own, fetch))
+    return found
+
+
+def several_prompts(submission: Submission) -> Notice:
+    return notice(
+        f"The files have several prompts for one task: {listed(submission.prompts)}. Each is a "
+        "run of its own.",
+        fix("To choose one,", prompt=None),
+    )
 
 
 def _scanned(
     sources: Sources, benchmark: Benchmark, hints: Hints, per_file: Mapping[str, Hints]
-) -> _Files:
+) -> list[_Files]:
     for told in (hints, *per_file.values()):
         benchmark.select([told.task or ""])
         if told.split not in (None, *SPLITS):
             raise unknown("split", str(told.split), SPLITS)
+        check_answers(told.answers, benchmark)
+        compiled(told.extract_pattern or "")
     request = Request(benchmark, hints, parse_orders(hints.labels, benchmark))
     found = scan(sources, benchmark, hints, per_file)
     candidates = [one for one in found if isinstance(one, Candidate)]
     skipped = [one for one in found if isinstance(one, Skipped)]
-    return _Files(request, candidates, skipped, sort_by_split(candidates))
+    prompts, parts = by_prompt(candidates, benchmark, hints.prompt)
+    return [
+        _Files(request, own, skipped, sort_by_split(own), prompts, prompt)
+        for prompt, own in parts.items()
+    ]
+
+
+def _one_split(files: _Files, wanted: str | None, fetch: Fetch | None) -> Submission:
+    known, leading = files.by_split.known, files.by_split.leading
+    split = wanted or files.by_split.likeliest
+    others = [one for one in known if known[one] != split]
+    if not others or len(others) == len(known):  # with nothing to pick from, the hint overrides
+        return _submission(files, split, files.candidates, fetch)
+    submission = _submission(files, split, [c for c in files.candidates if c not in others], fetch)
+    if not wanted and (rivals := [one for one in others if one in leading]):
+        return _refusing(submission, rivals, known[others[0]])
+    return _leaving_out(submission, others, known[others[0]])
 
 
 def _submission(
@@ -108,51 +146,39 @@ def _submission(
         check(one, split, files.request, candidates, assumed=one in files.by_split.assumed)
         for one in sorted(candidates, key=lambda one: one.scores is not None)
     ]
-    kept, passed_over = _one_a_task(checked)
+    kept, passed_over = one_a_task(checked)
     readings = _one_a_file(kept, benchmark)
     taken = {reading.file for reading in readings}
     skipped = [one for one in (*files.skipped, *passed_over) if one.file not in taken]
-    problems = tuple(dict.fromkeys(problem for one in readings for problem in one.problems))
-    answers = {one.reading.task: one.predictions for one in kept if one.predictions}
+    by_task = {one.reading.task or "": one for one in kept if one.predictions or one.reported}
+    by_task = {key: by_task[key] for key in benchmark.tasks if key in by_task}
     submission = Submission(
         split,
-        predictions={key: answers[key] for key in benchmark.tasks if key in answers},
-        reported={one.reading.task or "": one.reported for one in kept if one.reported},
+        predictions={key: one.predictions for key, one in by_task.items() if one.predictions},
+        reported={key: one.reported for key, one in by_task.items() if one.reported},
         readings=readings,
         skipped={one.file: one.reason for one in skipped},
-        problems=problems if readings else _nothing_found(skipped),
+        problems=said_once(readings) if readings else _nothing_found(skipped),
         notices=tuple(remark for one in readings for remark in one.notices),
         unavailable=dict(unavailable),
+        reported_rows={
+            key: one.reading.rows
+            for key, one in by_task.items()
+            if one.reported and one.reading.rows < benchmark.tasks[key].split(split).rows
+        },
+        about={key: _about(one, benchmark) for key, one in by_task.items() if one.candidate.about},
+        prompts=files.prompts,
+        prompt=files.prompt,
     )
     remarks = dict.fromkeys(_remarks(files.request, submission, skipped))
     return replace(submission, notices=(*submission.notices, *remarks))
 
 
-def _one_a_task(checked: Sequence[Checked]) -> tuple[list[Checked], list[Skipped]]:
-    """The first file for a task is used. Scores give way to predictions; any other is a problem."""
-    kept: list[Checked] = []
-    skipped = []
-    for one in checked:
-        reading, task = one.reading, one.candidate.task
-        rival = next((other for other in kept if other.reading.task == reading.task), None)
-        if one.candidate.problem or task is None:
-            kept.append(one)
-        elif reading.problems and not one.candidate.sure:
-            skipped.append(Skipped(reading.file, reading.problems[0], notable=True))
-        elif rival is None:
-            kept.append(one)
-        elif reading.reported and (one.repeats(rival) or not rival.reading.reported):
-            reason = notice(f"{rival.reading.file} is used for {task.name} instead.")
-            skipped.append(Skipped(reading.file, reason))
-        else:
-            twice = notice(
-                f"{rival.reading.file} and {reading.file} are both for {task.name}. Give only one "
-                "of them.",
-                fix("To save them as separate seeds, add their folder and", pattern=None),
-            )
-            problems = (*reading.problems, twice)
-            kept.append(Checked(one.candidate, replace(reading, problems=problems)))
-    return kept, skipped
+def _about(one: Checked, benchmark: Benchmark) -> About:
+    """What is worth keeping with the run: a filter only if there was a choice."""
+    about = {key: value for key, value in one.candidate.about.items() if key != "filter"}
+    about |= {"prompt": prompt_of(one.candidate, benchmark)} if "prompt" in about else {}
+    return about | ({"filter": one.reading.filter} if one.reading.filter else {})
 
 
 def _one_a_file(checked: Sequence[Checked], benchmark: Benchmark) -> tuple[Reading, ...]:
@@ -176,8 +202,10 @@ def _one_a_file(checked: Sequence[Checked], benchmark: Benchmark) -> tuple[Readi
 
 
 def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
-    readable_first = sorted(skipped, key=lambda one: not is_wanted(one.file))
-    reasons = list(dict.fromkeys(one.reason for one in readable_first))[:5]
+    readable_first = sorted(skipped, key=lambda one: (not one.notable, not is_wanted(one.file)))
+    reasons = said_once([Reading(one.file, problems=(one.reason,)) for one in readable_first])[:5]
+    if reasons and any("benchmark" in one.options for one in reasons[0].fixes):
+        return (reasons[0],)
     sentences = [
         "No predictions were found. Give one file for each task, named after the task. Each line "
         "should have an index and a prediction.",
@@ -187,9 +215,9 @@ def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
 
 
 def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) -> Iterator[Notice]:
-    for one in skipped if found.readings else ():
-        if one.notable:
-            yield notice(f"Skipped: {one.reason.message}", *one.reason.fixes)
+    notable = [Reading(one.file, problems=(one.reason,)) for one in skipped if one.notable]
+    for reason in said_once(notable) if found.readings else ():
+        yield notice(f"Skipped: {reason.message}", *reason.fixes)
     numbered = {reading.task for reading in found.readings if reading.numeric}
     used = any(numbered & given.orders.keys() for given in request.orders)
     if request.orders and not found.problems and not used:

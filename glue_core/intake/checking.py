@@ -1,28 +1,30 @@
 """Check one file against its task and split."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.intake import matching
-from glue_core.intake.answers import read_answers
-from glue_core.intake.columns import choose_column, find_column, unchosen
-from glue_core.intake.folding import as_answered, in_two_labels
-from glue_core.intake.orders import Given, order_for, parse_orders
-from glue_core.intake.records import Hints, Reading, ReportedScores
-from glue_core.intake.scan import Candidate
-from glue_core.intake.texts import rows_by_text
+from glue_core.intake.agreement import CLEAR
+from glue_core.intake.answering import read_table, with_needed_columns
+from glue_core.intake.answers import Answers
+from glue_core.intake.candidates import Candidate
+from glue_core.intake.columns import find_column, free_columns
+from glue_core.intake.conventions import BATCH, FAILED
+from glue_core.intake.ids import size_of
+from glue_core.intake.orders import Given, Order, order_for, parse_orders
+from glue_core.intake.placing import Placement, id_choices, place, without_repeats
+from glue_core.intake.records import Hints, Reading
+from glue_core.intake.self_reported import check_scores
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import Predictions
-from glue_core.tables.table import Table, quoted
-from glue_core.text import listed
+from glue_core.tables.table import Table
+from glue_core.text import counted
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Request:
     orders: Sequence[Given]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Checked:
     """How a file was read, and its results unless it has problems."""
 
@@ -59,13 +61,15 @@ def check(
     if candidate.problem or candidate.task is None:
         return Checked(candidate, failed(candidate, candidate.problem or notice("")))
     if candidate.scores:
-        reading, reported = _check_scores(candidate, candidate.scores, candidate.task, split)
+        reading, reported = check_scores(candidate, candidate.scores, candidate.task, split)
         return Checked(candidate, reading, reported=reported)
     assert candidate.table is not None
     reading, predictions = _check_table(
         candidate, candidate.table, candidate.task, split, request, beside
     )
     remarks = [*reading.notices]
+    if predictions and candidate.table.writer == BATCH:
+        remarks += _of_a_batch(predictions)
     if assumed and predictions and not request.hints.split:
         remarks += _assumption(candidate, candidate.table, candidate.task, split)
     remarks = [remark.model_copy(update={"task": candidate.task.key}) for remark in remarks]
@@ -75,14 +79,13 @@ def check(
 def failed(candidate: Candidate, problem: Notice) -> Reading:
     task = candidate.task or (candidate.clues.tasks[0][0] if candidate.clues.own else None)
     rows = len(candidate.table or ())
-    return Reading(
-        candidate.file, task.key if task else None, None, rows, candidate.form, problems=(problem,)
-    )
+    reading = Reading(candidate.file, task.key if task else None, None, rows, candidate.form)
+    return replace(reading, problems=(problem,), filters=candidate.filters)
 
 
 def _assumption(candidate: Candidate, table: Table, task: Task, split: str) -> Iterator[Notice]:
     other = next(name for name in matching.SPLITS if name != split)
-    if matching.whole_splits(task, len(table)):
+    if matching.whole_splits(task, size_of(table, candidate.ids)):
         cause = f"{task.name}'s dev and test sets are the same size"
     elif other in matching.possible_splits(task, table, candidate.ids):
         cause = "These ids are in both dev and test"
@@ -94,6 +97,43 @@ def _assumption(candidate: Candidate, table: Table, task: Task, split: str) -> I
     )
 
 
+def _other_split(
+    candidate: Candidate, table: Table, task: Task, split: str, hints: Hints
+) -> Notice | None:
+    """A problem, if the content shows that the table is not for this split."""
+    if candidate.split not in (None, split) and not task.diagnostic:
+        return notice(
+            f"{table.file} has the sentences or the true labels of {task.name} {candidate.split}, "
+            f"so it cannot be scored as {split}.",
+            fix(f"To score it as {candidate.split},", split=candidate.split),
+        )
+    if split == "dev" or hints.split or candidate.split or candidate.ids is None:
+        return None
+    partial = not matching.whole_splits(task, candidate.ids.count)
+    fits = partial and "dev" in matching.possible_splits(task, table, candidate.ids)
+    if fits and (matching.evidence_for(table, candidate.ids, task, "dev") or 0) > CLEAR:
+        return notice(
+            f"{table.file} looks like a file for test, but its predictions follow the labels of "
+            f"{task.name} dev. A part of dev is often used as a test set.",
+            fix("To score it as dev,", split="dev"),
+        )
+    return None
+
+
+def _of_a_batch(predictions: Predictions) -> Iterator[Notice]:
+    texts = () if predictions.raw is None else predictions.raw
+    if failures := sum(text.startswith(FAILED) for text in texts):
+        yield notice(
+            f"{counted(failures, 'request')} failed, so there was no answer to read. To replace "
+            "them, send them again and give both output files."
+        )
+    if predictions.partial:
+        yield notice(
+            "The batch has no line for some examples. Requests that failed are in its error file. "
+            "To count them as wrong, give that file too."
+        )
+
+
 def _check_table(
     candidate: Candidate,
     table: Table,
@@ -102,66 +142,73 @@ def _check_table(
     request: Request,
     beside: Sequence[Candidate],
 ) -> tuple[Reading, Predictions | None]:
-    mine, hints, benchmark = candidate.hints, request.hints, request.benchmark
+    hints = _hints(candidate, table, request, beside)
     reading = Reading(candidate.file, task.key, split, len(table), table.format)
-    problems, notices = [], [*map(notice, table.notices)]
-    rows = labels = None
+    if candidate.filters and (hints.filter or not hints.extracts):
+        reading = replace(reading, filter=str(table.about["filter"]))
+    reading = replace(reading, filters=candidate.filters)
+    if problem := _other_split(candidate, table, task, split, hints):
+        return replace(reading, problems=(problem,)), None
     try:
-        meant = bool(table.writer or ((mine.task or hints.task) and (mine.split or hints.split)))
-        rows = matching.rows_of(table, candidate.ids, task, split, benchmark, meant=meant)
-        if (by_text := rows_by_text(table, task, split, rows)) is not None:
-            rows = by_text
-            notices.append(
-                notice(
-                    "The rows were out of order, so they were matched to the examples by their "
-                    "sentences."
-                )
-            )
+        table = with_needed_columns(table, hints.column)
+        order = _order(candidate, task, request, beside)
+    except InputError as error:
+        return replace(reading, problems=(error.notice,)), None
+    choices = id_choices(table, candidate.ids)
+    placed, labels, problems = Placement(candidate.ids, None), None, []
+    try:
+        meant = bool(table.writer or (hints.task and hints.split))
+        tried = choices[:1] if hints.id_column else choices
+        placed = place(table, tried, task, split, request.benchmark, meant=meant)
         if gold := corpus.gold(task, split):
-            labels = gold.labels if rows is None else gold.labels[rows]
+            labels = gold.labels if placed.rows is None else gold.labels[placed.rows]
     except CorpusMissingError as error:
         return replace(reading, problems=(error.notice,)), None
     except InputError as error:
         problems.append(error.notice)
-    present = [one.task for one in beside if one.task and one.table and not one.problem]
-    try:
-        wanted = mine.column or _wanted_column(table, hints.column, beside)
-        ids = candidate.ids.column if candidate.ids else None
-        order = order_for(task, parse_orders(mine.labels, benchmark), ())
-        order = order or order_for(task, request.orders, present)
-        answered = as_answered(table, task, ids, wanted, order)
-        choice = choose_column(table, answered, ids, wanted)
-        reading = replace(reading, columns=choice.candidates)
-        if choice.column is None and choice.class_scores is None:
-            raise unchosen(table, choice, wanted)
-    except InputError as error:
-        return replace(reading, problems=(*problems, error.notice)), None
-    if problems:  # with its rows unplaced, nothing can be said of the order
-        order = order or answered.labels
-    keep_invalid = mine.keep_invalid or hints.keep_invalid
-    answers = read_answers(table, answered, choice, order, labels, keep_invalid=keep_invalid)
-    if answered is not task:
-        answers = in_two_labels(task, answers)
-    how = [table.format, *_whence(candidate, table, choice.column, rows, hints), answers.how]
+    ids = [one.column for one in choices if one]
+    free = [c for c in free_columns(table, task, None) if c not in ids]
+    answers = read_table(table, task, split, free, labels, order, hints, placed=not problems)
+    how = (table.format, *_whence(candidate, hints), placed.how, answers.how)
     reading = replace(
         reading,
-        how="; ".join(how),
-        column=None if choice.column is None else table.title(choice.column),
+        how="; ".join(filter(None, how)),
+        columns=answers.candidates,
+        column=answers.column,
+        id_columns=tuple(map(table.title, ids)) if len(choices) > 1 else (),
+        id_column=table.title(placed.ids.column) if placed.ids else None,
+        free_text=answers.free_text,
         numeric=bool(answers.order),
         labels=answers.order,
         suggested_labels=answers.suggested,
         problems=(*problems, *answers.problems),
-        notices=(*notices, *([] if problems else answers.notices)),
+        notices=(*map(notice, table.notices), *placed.notices, *answers.notices * (not problems)),
     )
     if reading.problems:
         return reading, None
-    values, probabilities = answers.values, answers.probabilities
-    if rows is not None and (rows[1:] < rows[:-1]).any():
-        by_row = np.argsort(rows)
-        rows, values = rows[by_row], values[by_row]
-        probabilities = None if probabilities is None else probabilities[by_row]
-    partial = len(values) < task.split(split).rows
-    return reading, Predictions(values, probabilities, rows if partial else None)
+    try:
+        predictions, dropped = _in_order(table, task, split, placed.rows, answers)
+    except InputError as error:
+        return replace(reading, problems=(error.notice,)), None
+    notices = (*reading.notices, *dropped)
+    return replace(reading, rows=len(predictions.values), notices=notices), predictions
+
+
+def _hints(
+    candidate: Candidate, table: Table, request: Request, beside: Sequence[Candidate]
+) -> Hints:
+    mine, general = candidate.hints, request.hints
+    column = mine.column or _wanted_column(table, general.column, beside)
+    id_column = mine.id_column or _wanted_column(table, general.id_column, beside)
+    return replace(mine.over(general), column=column, id_column=id_column)
+
+
+def _order(
+    candidate: Candidate, task: Task, request: Request, beside: Sequence[Candidate]
+) -> Order | None:
+    present = [one.task for one in beside if one.task and one.table and not one.problem]
+    own = order_for(task, parse_orders(candidate.hints.labels, request.benchmark), ())
+    return own or order_for(task, request.orders, present)
 
 
 def _wanted_column(table: Table, name: str | None, beside: Sequence[Candidate]) -> str | None:
@@ -172,57 +219,27 @@ def _wanted_column(table: Table, name: str | None, beside: Sequence[Candidate]) 
     return None if elsewhere else name
 
 
-def _whence(
-    candidate: Candidate, table: Table, column: int | None, rows: NDArray[Any] | None, hints: Hints
-) -> Iterator[str]:
-    """In words, whatever was decided for the user about a table's task, rows and column."""
-    if not (candidate.clues.own or candidate.hints.task or hints.task):
+def _whence(candidate: Candidate, hints: Hints) -> Iterator[str]:
+    """In words, what was decided for the user about a table's task and split."""
+    yield from candidate.shown
+    if candidate.filters and hints.filter:
+        yield f"filter {hints.filter}"
+    named = candidate.table and candidate.table.task
+    if not (candidate.shown or candidate.clues.own or named or hints.task):
         clue = "folder or its number of rows" if candidate.clues.tasks else "number of rows"
         yield f"task inferred from its {clue}"
-    if candidate.ids and rows is not None:
-        shifts = candidate.ids.values - rows
-        if shifts.min() != shifts.max():
-            yield "rows matched by the dataset's ids or sentences"
-        elif shifts[0] or not candidate.ids.unbroken:
-            yield f"ids counted from {shifts[0]}"
-    if column is not None and len(table.columns) > 1:
-        yield f"column {quoted(table.names[column]) if table.names[column] else column + 1}"
 
 
-def _check_scores(
-    candidate: Candidate, scores: ReportedScores, task: Task, split: str
-) -> tuple[Reading, dict[str, float]]:
-    """One metric is never taken for another: each score keeps its own name."""
-    reading = Reading(
-        candidate.file, task.key, split, scores.rows or 0, candidate.form, reported=True
-    )
-    if not task.has(split):
-        problem = f"{candidate.file}: {task.name} has no {split} split."
-        return replace(reading, problems=(notice(problem),)), {}
-    rows = task.split(split).rows
-    if scores.rows not in (None, rows) or (scores.limited and scores.rows is None):
-        count = "some" if scores.rows is None else f"{scores.rows:,}"
-        problem = (
-            f"{candidate.file} has scores for {count} examples; {task.name} {split} has {rows:,}. "
-            "Evaluate on the whole split, or give predictions with ids to score a subset."
-        )
-        return replace(reading, problems=(notice(problem),)), {}
-    known = {metric: value for metric, value in scores.metrics.items() if not math.isnan(value)}
-    own = {metric: value for metric, value in known.items() if metric in task.metrics}
-    reported = own or known
-    if not reported:
-        problem = (
-            f"{candidate.file}: the scores are undefined (NaN). This happens to a correlation when "
-            "all predictions are the same. Check the training run."
-        )
-        return replace(reading, problems=(notice(problem),)), {}
-    names = listed(map(task.metric_name, reported))
-    notices = []
-    if lacking := [task.metric_name(metric) for metric in task.metrics if metric not in own]:
-        notices.append(
-            f"The file reports {names} but no {listed(lacking)}, so {task.name} has no score. One "
-            "metric cannot replace another."
-        )
-    remarks = tuple(notice(text, task=task.key) for text in notices)
-    how = f"{candidate.form}; self-reported {names}"
-    return replace(reading, rows=rows, how=how, notices=remarks), reported
+def _in_order(
+    table: Table, task: Task, split: str, rows: NDArray[Any] | None, answers: Answers
+) -> tuple[Predictions, list[Notice]]:
+    """One answer for each example, in the split's order."""
+    found = Predictions(answers.values, answers.probabilities, None, answers.raw, answers.marks)
+    if rows is None:
+        return found, []
+    partial = len(rows) < task.split(split).rows
+    if (rows[1:] > rows[:-1]).all():
+        return replace(found, rows=rows if partial else None), []
+    firsts, notices = without_repeats(table, task, rows, answers.values)
+    partial = len(firsts) < task.split(split).rows
+    return found.take(firsts, rows[firsts] if partial else None), notices

@@ -1,13 +1,16 @@
 """Choose the column, or the columns, that hold a table's predictions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.intake import conventions as usual
+from glue_core.intake import doubts
+from glue_core.intake.agreement import CLEAR, coded, strength
+from glue_core.intake.gold import OwnGold
 from glue_core.intake.ids import numbers_rows
 from glue_core.intake.labels import fold, read_classes
 from glue_core.intake.probabilities import (
@@ -32,6 +35,11 @@ class Choice:
     class_scores: ClassScores | None
     candidates: tuple[str, ...]
 
+    @property
+    def columns(self) -> tuple[int, ...]:
+        scores = self.class_scores.columns if self.class_scores else ()
+        return scores if self.column is None else (self.column, *scores)
+
 
 def find_column(table: Table, name: str) -> int | None:
     """By its heading, exactly or roughly, or by its number from 1."""
@@ -43,33 +51,52 @@ def find_column(table: Table, name: str) -> int | None:
     return int(place[1]) - 1 if place and 0 < int(place[1]) <= len(titles) else None
 
 
-def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None) -> Choice:
-    words = [squash(fold(name)) for name in table.names]
+def free_columns(table: Table, task: Task, ids: int | None) -> list[int]:
+    """Those that are neither ids nor the task's inputs."""
+    if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):
+        return []
     inputs = {squash(name) for name in (*task.inputs, *task.tag_columns)}
     taken = inputs.union(ID_HEADINGS) - {""}
-    free = [c for c, word in enumerate(words) if c != ids and word not in taken]
-    if len(table.columns) == 1 and task.kind == "regression" and numbers_rows(table.columns[0]):
-        free = []
-    class_scores = find_class_scores(table, task, free) if task.labels else None
-    others = [c for c in free if not class_scores or c not in class_scores.columns]
+    words = [squash(fold(name)) for name in table.names]
+    if table.writer == usual.LM_EVAL:
+        taken |= {word for word in words if word.startswith("doc") or word == usual.VERDICT}
+    return [c for c, word in enumerate(words) if c != ids and word not in taken]
+
+
+def choose_column(
+    table: Table, task: Task, free: list[int], wanted: str | None, gold: OwnGold
+) -> Choice:
+    """The true labels are scored only if the user asks, or if the table has nothing else."""
+    words = [squash(fold(name)) for name in table.names]
+    asked = None if wanted is None else find_column(table, wanted)
+    aside = [
+        c for c in gold.columns if c != asked and not usual.PREDICTION_HEADING.search(words[c])
+    ]
+    rest = [c for c in free if c not in aside]
+    if aside and not any(_may_answer(table, c, words[c]) for c in rest):
+        rest, aside = free, []
+    class_scores = find_class_scores(table, task, rest) if task.labels else None
+    others = [c for c in rest if not class_scores or c not in class_scores.columns]
     readable = [column for column in others if _is_readable(table, task, column)]
     named = [c for c in others if _names_predictions(table, task, c, words[c])]
     offered = sorted({*readable, *named})
     candidates = tuple(map(table.title, offered)) if len(offered) + bool(class_scores) > 1 else ()
     if wanted is not None:
-        column = find_column(table, wanted)
-        if column is not None and class_scores and column in class_scores.columns:
+        if asked is not None and class_scores and asked in class_scores.columns:
             return Choice(None, class_scores, candidates)
-        best = [] if column is None else [column]
+        best = [] if asked is None else [asked]
         candidates = candidates or tuple(map(table.title, [] if best else offered or free))
     elif named:
         best = _without_twins(table, task, [c for c in named if c in readable] or named)
+        if best[0] in gold.columns and len(table) >= 50:
+            best = sorted({*best, *_beside_perfect(table, task, words, best[0], rest, gold)})
     elif class_scores:
         return Choice(None, class_scores, candidates)
     else:
-        best = _likeliest(table, task, words, readable) or _last_resort(table, task, words, others)
+        best = _unnamed(table, task, words, others, readable, replace(gold, columns=tuple(aside)))
     if len(best) != 1:
-        return Choice(None, None, candidates or tuple(map(table.title, best)))
+        titles = tuple(map(table.title, best))
+        return Choice(None, None, tuple(dict.fromkeys((*candidates, *titles))))
     if task.labels and (single := single_probability(table, task, best[0])):
         return Choice(None, single, candidates)
     if task.labels and not class_scores:
@@ -78,7 +105,7 @@ def choose_column(table: Table, task: Task, ids: int | None, wanted: str | None)
     return Choice(best[0], class_scores, candidates)
 
 
-def unchosen(table: Table, choice: Choice, wanted: str | None) -> InputError:
+def unchosen(table: Table, choice: Choice, wanted: str | None, gold: OwnGold) -> InputError:
     names = ", ".join(map(quoted, choice.candidates[:20]))
     if wanted is not None:
         return InputError(
@@ -87,10 +114,75 @@ def unchosen(table: Table, choice: Choice, wanted: str | None) -> InputError:
         )
     if not names:
         return InputError(f"{table.file} has no column of predictions. Add one named prediction.")
+    perfect = [table.title(c) for c in gold.columns if table.title(c) in choice.candidates]
+    same = f" {quoted(perfect[0])} is the same as the true labels." if perfect else ""
     return InputError(
-        f"{table.file} has several columns that could be the predictions: {names}.",
+        f"{table.file} has several columns that could be the predictions: {names}.{same}",
         fix("To choose the one to score,", column=None),
     )
+
+
+def _may_answer(table: Table, column: int, word: str) -> bool:
+    """Whether a column could be a model's at all, however unlikely."""
+    if usual.VERDICT_HEADING.search(word) or usual.INPUT_HEADING.search(word):
+        return False
+    headed = usual.PREDICTION_HEADING.search(word) or usual.MODEL_HEADING.search(word)
+    return bool(headed or doubts.varies(table, column) or table.columns[column][0].as_py())
+
+
+def _unnamed(
+    table: Table,
+    task: Task,
+    words: list[str],
+    others: list[int],
+    readable: list[int],
+    gold: OwnGold,
+) -> list[int]:
+    """Where no heading says `prediction`: the one column, or all that are in doubt."""
+    if len(others) == 1 and not gold.columns:
+        return readable or _last_resort(table, task, words, others)
+    possible = [c for c in others if _may_answer(table, c, words[c])]
+    best = _likeliest(table, task, words, readable, beside_gold=bool(gold.columns))
+    if len(best) == 1 and usual.GOLD_HEADING.search(words[best[0]]) and not gold.columns:
+        best = [*doubts.rivals(table, task, best[0], possible, None)] or best
+    written = [] if best else [c for c in possible if doubts.is_written(table, task, c)]
+    best = best or [c for c in written if usual.WRITTEN_HEADING.search(words[c])] or written
+    best = best or _last_resort(table, task, words, possible or others)
+    if len(best) != 1 or (gold.columns and usual.MODEL_HEADING.search(words[best[0]])):
+        return best
+    column = best[0]
+    if in_doubt := [*doubts.rivals(table, task, column, possible, gold.labels)]:
+        return sorted([column, *in_doubt])
+    if gold.columns and gold.labels is not None and column not in written:
+        # It is what is left, which is reason enough only if it knows something of the labels.
+        weak = (strength(table.columns[column], gold.labels) or 0) < CLEAR and task.kind != "text"
+        if weak and not (words[column] in ANSWER_HEADINGS and column in readable):
+            return sorted([*gold.columns, column])
+        if doubts.is_confidence(table, task, column):
+            return sorted([*gold.columns, column])
+    return best
+
+
+def _beside_perfect(
+    table: Table, task: Task, words: list[str], perfect: int, free: list[int], gold: OwnGold
+) -> list[int]:
+    """A column that is headed as predictions may be the true labels, and another the model's."""
+    rest = [c for c in free if c not in gold.columns and _may_answer(table, c, words[c])]
+    if (scores := find_class_scores(table, task, rest) if task.labels else None) is not None:
+        assert gold.labels is not None
+        if (scores.probabilities.argmax(axis=1) != gold.labels).any():
+            return [scores.columns[0]]
+        rest = [c for c in rest if c not in scores.columns]
+    varied = [c for c in rest if doubts.varies(table, c)]
+    possible = [
+        c
+        for c in varied
+        if _is_readable(table, task, c)
+        or coded(table.columns[c], len(task.labels))
+        or (is_fractional(table, c) and not doubts.follows(table, task, perfect, c))
+    ]
+    possible = [c for c in possible if not doubts.is_confidence(table, task, c)]
+    return [*possible, *doubts.rivals(table, task, perfect, rest, None)]
 
 
 def _is_readable(table: Table, task: Task, column: int) -> bool:
@@ -116,21 +208,24 @@ def _without_twins(table: Table, task: Task, columns: list[int]) -> list[int]:
     return by_name if len(by_name) == 1 and np.array_equal(first, second) else columns
 
 
-def _likeliest(table: Table, task: Task, words: list[str], readable: list[int]) -> list[int]:
-    """Of the columns that could be answers, leave out those that are likelier something else."""
-    gold = squash(task.columns.get("label", "label"))
-    columns = [
-        column
-        for column in readable
-        if not usual.VERDICT_HEADING.search(words[column])
-        and not (usual.GOLD_HEADING.search(words[column]) and len(readable) > 1)
-    ]
+def _likeliest(
+    table: Table, task: Task, words: list[str], readable: list[int], *, beside_gold: bool
+) -> list[int]:
+    """Of the columns that could be answers, leave out those that are likelier something else.
+
+    `beside_gold`, the true labels are known to be elsewhere, whatever these headings say.
+    """
+    columns = [c for c in readable if not usual.VERDICT_HEADING.search(words[c])]
+    columns = [c for c in columns if not usual.INPUT_HEADING.search(words[c])]
+    if not beside_gold and len(readable) > 1:
+        columns = [c for c in columns if not usual.GOLD_HEADING.search(words[c])]
     if task.labels:
         columns = [c for c in columns if not is_fractional(table, c)] or columns
     if task.kind == "text":
         return [c for c in columns if words[c] in ANSWER_HEADINGS] or columns
-    # Beside `output` or `answer`, `label` is the gold column.
-    models = [c for c in columns if words[c] in ANSWER_HEADINGS - {"label", "labels", gold}]
+    models = [c for c in columns if usual.MODEL_HEADING.search(words[c])]
+    if beside_gold:
+        models = models or [c for c in columns if words[c] == "answer"]
     return models or columns
 
 

@@ -7,16 +7,20 @@ from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.intake.answers import Answers
 from glue_core.intake.columns import choose_column
+from glue_core.intake.free_text import extract, own_words
+from glue_core.intake.gold import OwnGold
 from glue_core.intake.labels import read_classes
 from glue_core.intake.orders import Order
+from glue_core.intake.records import Hints
 from glue_core.notices import notice
-from glue_core.predictions import Predictions, folded
-from glue_core.tables.table import Table
+from glue_core.predictions import INVALID, Predictions, folded
+from glue_core.tables.numbers import sample
+from glue_core.tables.table import Cells, Table
 from glue_core.text import listed
 
 
 def as_answered(
-    table: Table, task: Task, ids: int | None, wanted: str | None, order: Order | None
+    table: Table, task: Task, free: list[int], hints: Hints, order: Order | None, gold: OwnGold
 ) -> Task:
     """The task with three labels, if the table or the user's order has the third; else itself."""
     if not task.folds:
@@ -25,13 +29,21 @@ def as_answered(
     if order:
         return wide if len(order) == len(wide.labels) else task
     with suppress(InputError):  # such as two class scores a row
-        choice = choose_column(table, wide, ids, wanted)
+        choice = choose_column(table, wide, free, hints.column, gold)
         if choice.class_scores:
             return wide
         if choice.column is not None:
-            three, two = (read_classes(one, table.columns[choice.column]) for one in (wide, task))
-            return wide if three.valid.sum() > two.valid.sum() else task
+            cells = table.columns[choice.column]
+            three, two = (_readable(one, cells, hints) for one in (wide, task))
+            return wide if three > two else task
     return task
+
+
+def _readable(task: Task, cells: Cells, hints: Hints) -> int:
+    if not hints.extracts:
+        return int(read_classes(task, cells).valid.sum())
+    found = extract(task, sample(cells, 500), own_words(task, hints.answers), hints.extract_pattern)
+    return int((found.values != INVALID).sum())
 
 
 def in_two_labels(task: Task, answers: Answers) -> Answers:

@@ -39,6 +39,12 @@ def fold(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).casefold().strip()
 
 
+def spelling(cell: str) -> str:
+    """One form for the cells that say the same, such as `1` and `1.0`, or `Yes` and `yes.`."""
+    value = number(cell)
+    return squash(fold(cell[:200])) or cell[:200] if math.isnan(value) else f"{value:g}"
+
+
 def vocabulary(task: Task) -> dict[str, int]:
     """The words for each class. Labels that differ only in punctuation must be spelled exactly."""
     synonyms = SYNONYMS.get(frozenset(task.labels), {})

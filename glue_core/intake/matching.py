@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
-from glue_core.intake.ids import Ids, out_of_range, positions
+from glue_core.intake.agreement import CLEAR, strongest
+from glue_core.intake.ids import Ids, other_ids, out_of_range, positions, size_of
 from glue_core.intake.naming import Clues
 from glue_core.notices import fix
 from glue_core.tables.table import NotResultsError, Table
@@ -44,7 +46,7 @@ def choose_task(file: str, rows: int | None, clues: Clues, benchmark: Benchmark)
 
 
 def possible_splits(task: Task, table: Table, ids: Ids | None) -> list[str]:
-    if whole := whole_splits(task, len(table)):
+    if whole := whole_splits(task, size_of(table, ids)):
         return whole
     if ids is None:
         return []
@@ -63,15 +65,23 @@ def rows_of(
         raise InputError(
             f"{table.file}: {task.name} has no {split} split, only {listed(task.splits)}."
         )
-    declared = task.split(split)
-    if len(table) != declared.rows:
-        foreign = whole_splits(task, len(table)) or (not meant and _size_of(len(table), benchmark))
-        if ids is None or len(table) > declared.rows or (ids.unbroken and foreign):
+    declared, size = task.split(split), size_of(table, ids)
+    if size != declared.rows:
+        foreign = whole_splits(task, size) or (not meant and _size_of(size, benchmark))
+        if ids is None or size > declared.rows or (ids.unbroken and foreign):
             raise wrong_size(table, ids, task, benchmark, split)
     if ids is None:
         return None
     if (found := positions(ids, declared)) is None:
-        raise out_of_range(table, ids, task, split)
+        error = out_of_range(table, ids, task, split)
+        for other in possible_splits(task, table, ids):
+            if other != split and not _speaks_against(table, ids, task, other):
+                raise InputError(
+                    f"{table.file}: the ids are not those of {task.name} {split}, but they fit "
+                    f"{other}. {error}",
+                    fix(f"If these are examples of {other},", split=other),
+                )
+        raise error
     if ids.unbroken and ids.values.min() == found.min() == 1 and not meant:
         raise InputError(
             f"{table.file} has {counted(len(table), 'row')}, numbered from 1; {task.name} has "
@@ -85,7 +95,7 @@ def rows_of(
 def wrong_size(
     table: Table, ids: Ids | None, task: Task, benchmark: Benchmark, split: str
 ) -> InputError:
-    rows = len(table)
+    rows = size_of(table, ids)
     withdrawn = any(rows in declared.withdrawn for declared in task.splits.values())
     larger = [s for s in SPLITS if task.has(s) and task.split(s).rows > rows]
     problem = (
@@ -98,19 +108,60 @@ def wrong_size(
     if whole := whole_splits(task, rows):
         other = fix(f"Predict on {split}, or", split=whole[0])
         return InputError(f"{problem} It cannot be scored as {split}.", other)
+    if padded := _padded(table, ids, task, benchmark):
+        return InputError(f"{problem} {padded}")
     if not larger:
         inputs = fix("To get the task's inputs,", command=f"data export --task {task.key}")
         return InputError(f"{problem} Check the task, and give one prediction per example.", inputs)
     if ids is None:
-        advice = "Give a prediction for every example, or add an index column to score a subset."
-        return InputError(f"{problem} {advice}")
+        advice = (
+            "Give a prediction for every example. To score a subset, add a column named index with "
+            "each example's position in the whole split, or add the examples' sentences."
+        )
+        has_one = [fix("If the file has such ids,", id_column=None)] * any(other_ids(table, None))
+        return InputError(f"{problem} {advice}", *has_one)
+    if _speaks_against(table, ids, task, larger[0]):
+        return InputError(f"{problem} Check the task, and give one prediction per example.")
     lead = f"To score these as the first examples of {task.name},"
     return InputError(f"{problem} Check the task.", fix(lead, task=task.key, split=larger[0]))
 
 
+def evidence_for(table: Table, ids: Ids | None, task: Task, split: str) -> float | None:
+    """How far beyond chance a table follows a split's public labels, on the rows that it can."""
+    if task.adversarial or not task.has(split) or (gold := corpus.gold(task, split)) is None:
+        return None
+    rows = positions(ids, task.split(split)) if ids else None
+    rows = rows if rows is not None else ids.values if ids else np.arange(len(table))
+    if len(inside := np.flatnonzero(rows < len(gold.labels))) < 50:
+        return None
+    answers = (c.take(inside) for n, c in enumerate(table.columns) if not ids or n != ids.column)
+    return strongest(answers, gold.labels[rows[inside]])
+
+
+def _speaks_against(table: Table, ids: Ids | None, task: Task, split: str) -> bool:
+    """A table is at chance on that split, or follows the labels of the other."""
+    own, *others = (evidence_for(table, ids, task, s) for s in sorted(SPLITS, key=split.__ne__))
+    return own < CLEAR / 2 if own is not None else any((one or 0) > CLEAR for one in others)
+
+
+def _padded(table: Table, ids: Ids | None, task: Task, benchmark: Benchmark) -> str:
+    """A sentence on padding, if the table is slightly longer than a split."""
+    rows = size_of(table, ids)
+    for split in () if _size_of(rows, benchmark) else filter(task.has, SPLITS):
+        size = task.split(split).rows
+        if 0 < rows - size <= min(max(size // 8, 32), 1024) and rows % 2 == 0:
+            return (
+                f"That is {counted(rows - size, 'row')} too many for {task.split_name(split)}, "
+                "which is often padding: evaluation on several GPUs repeats examples to fill its "
+                "last batch. Save each example's own index from the data, so that the repeats can "
+                "be dropped, or gather the predictions with Accelerate's gather_for_metrics."
+            )
+    return ""
+
+
 def _likely_cause(table: Table, ids: Ids | None, task: Task, split: str) -> str:
     """A sentence on the line that may explain a count that is slightly off."""
-    rows, unit = len(table), table.unit.capitalize()
+    rows, unit = size_of(table, ids), table.unit.capitalize()
     gaps = np.flatnonzero(np.diff(table.lines) > 1)
     if ids is None and len(gaps) and whole_splits(task, table.lines[-1] - table.lines[0] + 1):
         return f" {unit} {table.lines[gaps[0]] + 1} is blank, which may be an empty prediction."

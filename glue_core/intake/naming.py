@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from glue_core.benchmark import Benchmark, Task
+from glue_core.benchmark import Benchmark, Task, load_benchmark
+from glue_core.benchmark.registry import SHIPPED
 
 _SPLITS = {
     **dict.fromkeys(("dev", "val", "valid", "validation", "eval"), "dev"),
@@ -50,6 +51,25 @@ def clues(name: str, context: str, benchmark: Benchmark) -> Clues:
         results=results,
         gold=not results and bool(_GOLD.intersection(rest)),
     )
+
+
+def tasks_in(name: str, benchmark: Benchmark) -> tuple[Task, ...]:
+    return _named(_words(name), benchmark)[0]
+
+
+def without_tasks(name: str, benchmark: Benchmark) -> str:
+    """`p3` for `sst2_p3`."""
+    return "_".join(_named(_words(name), benchmark)[1])
+
+
+def elsewhere(file: str, found: Clues, benchmark: Benchmark) -> tuple[Benchmark, Task] | None:
+    """Another built-in benchmark's task, if a file's name is more like that than any of this."""
+    for other in () if found.plain else (key for key in SHIPPED if key != benchmark.key):
+        theirs = clues(file, "", load_benchmark(other))
+        closer = theirs.firm and (theirs.plain or not found.own)
+        if closer and not any(benchmark.named(task.key) for task in theirs.tasks[0]):
+            return load_benchmark(other), theirs.tasks[0][0]
+    return None
 
 
 def _words(name: str) -> list[str]:

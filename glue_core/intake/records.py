@@ -1,10 +1,13 @@
 """What goes into the intake, and what comes out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from glue_core.errors import refuse
 from glue_core.notices import Notice
 from glue_core.predictions import Predictions
+
+About = Mapping[str, str | int]  # what a file says of its run, such as the model and the prompt
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class Upload:
     name: str
     data: bytes = field(repr=False)
     context: str = ""  # the folder that it came from, which may name its task or split
+    aside: bool = False  # it was not asked for, and is read only for what it says of another file
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,10 @@ class Hints:
     filter: str | None = None  # which of lm-evaluation-harness's filters counts
     prompt: str | None = None  # and which of several prompts for one task
 
+    @property
+    def extracts(self) -> bool:
+        return bool(self.extract or self.extract_pattern or self.answers)
+
     def over(self, general: "Hints") -> "Hints":
         """One file's hints, with those for all files where it has none."""
         return replace(general, **{key: value for key, value in vars(self).items() if value})
@@ -65,6 +73,11 @@ class Reading:
     column: str | None = None  # the one that was read
     labels: tuple[str, ...] = ()  # the order in which class numbers were read
     reported: bool = False  # the file holds scores, not predictions
+    id_columns: tuple[str, ...] = ()  # those that could be the ids, if there is a choice
+    id_column: str | None = None  # the one that was read
+    filters: tuple[str, ...] = ()  # lm-evaluation-harness's, if there is a choice
+    filter: str | None = None  # the one that was read
+    free_text: bool = False  # the labels are within longer answers
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,11 @@ class Submission:
     notices: tuple[Notice, ...] = ()
     unavailable: dict[str, Notice] = field(default_factory=dict)  # public labels not had, and why
 
+    reported_rows: dict[str, int] = field(default_factory=dict)  # where a score is on some only
+    about: dict[str, About] = field(default_factory=dict)  # metadata, by task
+    prompts: tuple[str, ...] = ()  # if the files have several for one task
+    prompt: str | None = None  # the one that was read
+
     def check(self) -> None:
         refuse(self.problems)
 
@@ -100,6 +118,7 @@ class ReportedScores:
     split: str | None = None
     rows: int | None = None
     limited: bool = False  # the tool was told to stop after some rows
+    about: About = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,26 @@
 """Open every file, and find out what each is for. The labels are not needed yet."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from glue_core.benchmark import Benchmark, Task
+from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import matching, naming, readers, uploads
+from glue_core.intake import harness_runs, merging, naming, readers, uploads
+from glue_core.intake.candidates import Candidate
 from glue_core.intake.conventions import PREDICTION_HEADING
-from glue_core.intake.ids import Ids, find_ids
+from glue_core.intake.identifying import identified, with_ids
 from glue_core.intake.naming import Clues
 from glue_core.intake.readers import objects
-from glue_core.intake.records import Hints, InMemory, Report, ReportedScores, Skipped, Upload
-from glue_core.notices import Notice, notice
+from glue_core.intake.records import Hints, InMemory, Report, Skipped, Upload
+from glue_core.notices import notice
 from glue_core.tables import limits, refuse_by_name
 from glue_core.tables.table import NotResultsError, Table
 from glue_core.text import printable, squash
 
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """A table, one task's reported scores, or the reason why a file gave neither."""
-
-    file: str
-    clues: Clues
-    hints: Hints  # those for this file alone
-    sure: bool  # it is meant as results, so a fault in it is the user's to fix
-    form: str = ""
-    table: Table | None = None
-    ids: Ids | None = None
-    scores: ReportedScores | None = None
-    task: Task | None = None
-    problem: Notice | None = None
-
-
 _AS_ASKED = notice("Skipped, as you asked.")
+# As in `a copy 2.csv`, `a - Copy.csv`, `a (1).csv` and `Copy of a.csv`.
+_COPY = re.compile(r"(?i)(?:(?: - |[ _-])copy ?\(?\d*\)?| ?\(\d+\))(?=\.\w+$)|copy of ")
 
 
 def scan(
@@ -43,11 +30,25 @@ def scan(
     per_file: Mapping[str, Hints],
 ) -> list[Candidate | Skipped]:
     files, broken = _unpacked(sources, benchmark, per_file)
-    left_out = [Skipped(name, _AS_ASKED) for name in files if per_file.get(name, Hints()).skip]
-    wanted = [file for name, file in files.items() if not per_file.get(name, Hints()).skip]
-    alone = len(wanted) == 1 and not broken
-    opened = (one for file in wanted for one in _open(file, benchmark, hints, per_file, alone))
-    return [_if_for_task(one, benchmark, hints) for one in (*broken, *left_out, *opened)]
+    skipped = [Skipped(name, _AS_ASKED) for name in files if per_file.get(name, Hints()).skip]
+    files = {name: file for name, file in files.items() if not per_file.get(name, Hints()).skip}
+    skipped += (copies := [*_copies(files)])
+    wanted = [file for name, file in files.items() if all(one.file != name for one in copies)]
+    alone = sum(not _is_aside(file) for file in wanted) == 1 and not broken
+    opened = [one for file in wanted for one in _open(file, benchmark, per_file, alone=alone)]
+    found = [one for one in opened if isinstance(one, Skipped)]
+    joined = [
+        *_joined([c for c in opened if isinstance(c, Candidate)], hints, per_file, alone=alone)
+    ]
+    alone = len(joined) == 1 and not found and not broken
+    results: list[Candidate | Skipped] = [*broken, *skipped, *found]
+    for one in joined:
+        if isinstance(one, Candidate):
+            one = identified(one, benchmark, hints, alone=alone)
+            other = one.problem and any("benchmark" in fix.options for fix in one.problem.fixes)
+            one = _unless_stray(one, notable=bool(other) or one.clues.own or "/" not in one.file)
+        results.append(one)
+    return [_if_for_task(one, benchmark, hints) for one in results]
 
 
 def _unpacked(
@@ -81,36 +82,77 @@ def _unpacked(
 
 
 def _open(
-    source: Upload | InMemory,
-    benchmark: Benchmark,
-    hints: Hints,
-    per_file: Mapping[str, Hints],
-    alone: bool,
+    source: Upload | InMemory, benchmark: Benchmark, per_file: Mapping[str, Hints], *, alone: bool
 ) -> Iterator[Candidate | Skipped]:
     context = source.context if isinstance(source, Upload) else ""
     clues = naming.clues(source.name, context, benchmark)
     mine = per_file.get(source.name, Hints())
     meant = alone or isinstance(source, InMemory) or source.name in per_file
+    aside = _is_aside(source) or (clues.gold and not meant)
     try:
         parts = _parts(source, benchmark, clues, meant=meant)
     except InputError as error:
         foreign = isinstance(error, NotResultsError)
         stray = foreign and "/" in source.name  # such as a folder's only file, config.json
         sure = (meant and not stray) or clues.plain or (clues.results and not foreign)
-        failed = Candidate(source.name, clues, mine, sure, problem=error.notice)
-        yield _unless_stray(failed, notable=clues.own or clues.results or not foreign)
+        failed = Candidate(source.name, clues, mine, sure and not aside, problem=error.notice)
+        if not _is_aside(source):
+            yield _unless_stray(failed, notable=clues.own or clues.results or not foreign)
         return
+    sure = meant and len({part.file for part in parts}) == 1
     for part in parts:
         inner = naming.clues(part.file, context, benchmark)
         told = per_file.get(part.file, mine)
         if isinstance(source, InMemory) and not told.task:
             inner = replace(inner, tasks=(benchmark.named(source.name),), firm=True)
+        found = Candidate(part.file, inner, told, sure, part.format, aside=aside)
         if told.skip:
             yield Skipped(part.file, _AS_ASKED)
-            continue
-        found = Candidate(part.file, inner, told, meant and len(parts) == 1, part.format)
-        for one in _identified(found, part, benchmark, hints, alone=alone and len(parts) == 1):
-            yield _unless_stray(one, notable=one.clues.own or "/" not in one.file)
+        elif isinstance(part, Report):
+            yield from (replace(found, scores=scores, sure=True) for scores in part.scores)
+        else:
+            headed = any(PREDICTION_HEADING.search(squash(name)) for name in part.names)
+            likely = inner.plain or inner.results or headed or bool(part.writer)
+            yield replace(found, table=part, sure=sure or likely)
+
+
+def _joined(
+    opened: Sequence[Candidate], hints: Hints, per_file: Mapping[str, Hints], *, alone: bool
+) -> Iterator[Candidate | Skipped]:
+    """Each result once, with its ids, however many files it is in."""
+    found = harness_runs.with_results(opened)
+    yield from (one for one in found if isinstance(one, Skipped))
+    kept = harness_runs.one_filter([one for one in found if isinstance(one, Candidate)], hints)
+    parts = [with_ids(one, hints, alone=alone) for one in kept]
+    merged = [
+        one
+        if one in parts
+        else with_ids(replace(one, hints=per_file.get(one.file, Hints())), hints, alone=alone)
+        for one in merging.merge_shards(parts)
+    ]
+    for one in merging.join_columns(merged):
+        if one.hints.skip:
+            yield Skipped(one.file, _AS_ASKED)
+        elif one.aside:
+            reason = f"{one.file} is named like a file of true labels. If it contains predictions, "
+            yield Skipped(one.file, notice(f"{reason}rename it."), one.clues.own)
+        else:
+            yield one
+
+
+def _is_aside(source: Upload | InMemory) -> bool:
+    return isinstance(source, Upload) and source.aside
+
+
+def _copies(files: Mapping[str, Upload | InMemory]) -> Iterator[Skipped]:
+    """The files that are named as a file manager or a browser names a copy of another."""
+    for name, file in files.items():
+        original = files.get(_COPY.sub("", name))
+        if original is not file and isinstance(original, Upload) and isinstance(file, Upload):
+            differs = file.data != original.data
+            said = "is named as a copy of" if differs else "is a copy of"
+            more = ", but differs from it. To use it, give it alone" if differs else ""
+            yield Skipped(name, notice(f"{name} {said} {original.name}{more}."), differs)
 
 
 def _parts(
@@ -124,52 +166,7 @@ def _parts(
         raise NotResultsError(
             f"{source.name} is not a file type that Glueboard reads results from."
         )
-    if clues.gold and not meant:
-        raise NotResultsError(
-            f"{source.name} is named like a file of true labels. If it contains predictions, "
-            "rename it."
-        )
     return readers.read_file(source, benchmark)
-
-
-def _identified(
-    found: Candidate, part: Table | Report, benchmark: Benchmark, hints: Hints, *, alone: bool
-) -> list[Candidate]:
-    if isinstance(part, Report):
-        each = [replace(found, scores=scores, sure=True) for scores in part.scores]
-        alone &= len(each) == 1
-        return [_with_task(one, benchmark, hints, alone=alone) for one in each]
-    headed = any(PREDICTION_HEADING.search(squash(name)) for name in part.names)
-    sure = found.sure or found.clues.plain or found.clues.results or headed or bool(part.writer)
-    found = replace(found, table=part, sure=sure)
-    try:
-        table, ids = find_ids(part)
-    except InputError as error:
-        return [replace(_with_task(found, benchmark, hints, alone=alone), problem=error.notice)]
-    found = _with_task(replace(found, table=table, ids=ids), benchmark, hints, alone=alone)
-    sized = found.task and found.clues.firm and matching.whole_splits(found.task, len(table))
-    return [replace(found, sure=sure or bool(sized))]
-
-
-def _with_task(found: Candidate, benchmark: Benchmark, hints: Hints, *, alone: bool) -> Candidate:
-    """A task that the user names overrides a lone file's. Among several, it is for the unnamed."""
-    rows = found.scores.rows if found.scores else len(found.table or ())
-    clues = found.clues
-    named = found.scores.task if found.scores else None
-    unnamed = not (named or clues.firm)
-    sized = any(matching.whole_splits(task, rows) for task in benchmark.tasks.values())
-    forced = hints.task if alone or (unnamed and not sized) else None
-    try:
-        if told := forced or named:
-            tasks = benchmark.select([told])
-            clues = replace(clues, tasks=(tasks,), firm=True)
-        if found.hints.task and not (named and not alone):
-            return replace(found, task=benchmark.task(found.hints.task))
-        return replace(found, task=matching.choose_task(found.file, rows, clues, benchmark))
-    except InputError as error:
-        if hints.task and unnamed:  # the size fits several tasks
-            return replace(found, task=benchmark.task(hints.task))
-        return replace(found, problem=error.notice)
 
 
 def _unless_stray(found: Candidate, *, notable: bool) -> Candidate | Skipped:

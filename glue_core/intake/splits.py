@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
+from glue_core.intake.candidates import Candidate
+from glue_core.intake.ids import size_of
 from glue_core.intake.matching import SPLITS, possible_splits, whole_splits
-from glue_core.intake.scan import Candidate
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def sort_by_split(candidates: Sequence[Candidate]) -> BySplit:
         named = one.clues.split if names_agree else None
         if one.problem or one.task is None or one.task.diagnostic:
             either.append(one)
-        elif split := one.hints.split or sized[one] or own or named or _by_ids(one):
+        elif split := one.hints.split or one.split or sized[one] or own or named or _by_ids(one):
             known[one] = split
         elif one.scores:  # tools report on dev, since the test labels are private
             known[one] = "dev"
@@ -45,7 +45,7 @@ def sort_by_split(candidates: Sequence[Candidate]) -> BySplit:
             undecided.append(one)
     tables = _surest_tables(known)
     for one in undecided:
-        near = [other for other in tables if _folder(other) == _folder(one)]
+        near = [other for other in tables if other.folder == one.folder]
         if len(beside := {known[other] for other in near or tables}) == 1:
             known[one] = beside.pop()
         else:
@@ -61,7 +61,8 @@ def _surest_tables(candidates: Iterable[Candidate]) -> list[Candidate]:
 def _by_size(candidate: Candidate) -> str | None:
     if candidate.task is None or candidate.task.diagnostic:
         return None
-    rows = candidate.scores.rows if candidate.scores else len(candidate.table or ())
+    rows = size_of(candidate.table, candidate.ids) if candidate.table else None
+    rows = candidate.scores.rows if candidate.scores else rows
     splits = whole_splits(candidate.task, rows) or [s for s in SPLITS if candidate.task.has(s)]
     return splits[0] if len(splits) == 1 else None
 
@@ -72,7 +73,3 @@ def _by_ids(candidate: Candidate) -> str | None:
         return None
     splits = possible_splits(candidate.task, candidate.table, candidate.ids)
     return splits[0] if len(splits) == 1 else None
-
-
-def _folder(candidate: Candidate) -> PurePosixPath:
-    return PurePosixPath(candidate.file).parent

@@ -1,17 +1,21 @@
 """Collect files from paths, and from the zips among them."""
 
+import io
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from glue_core.errors import InputError
+from glue_core.intake.readers import lm_eval
 from glue_core.intake.records import Upload
 from glue_core.tables import ARCHIVES, READABLE, limits, suffix
 from glue_core.tables.archives import open_zip, read_member
 from glue_core.text import printable
 
+_LONGEST_LINE = 16 * limits.MB  # of samples; a longer one is taken in pieces, as it is
 _CLUTTER = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db")
 # What a model is saved with: large, and never predictions.
 _MODEL_FILES = frozenset({"tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"})
@@ -38,19 +42,34 @@ def gather(paths: Sequence[Path], *, without: Path | None = None) -> list[Upload
             found.append((name, path, path.absolute().parent.name, True))
         else:
             raise InputError(f"{path} does not exist. Check the path.")
-    return load(found, ", ".join(map(str, paths)))
+    given = {path.resolve() for _, path, *_ in found}
+    beside = {own: name for name, path, *_ in found if (own := _results_of(path))}
+    asides = [
+        (PurePosixPath(name).with_name(file.name).as_posix(), file, "", True)
+        for file, name in beside.items()
+        if file.resolve() not in given
+    ]
+    loaded = load([*found, *asides], ", ".join(map(str, paths)))
+    return [replace(upload, aside=n >= len(found)) for n, upload in enumerate(loaded)]
 
 
 def load(found: Sequence[tuple[str, Path, str, bool]], place: str) -> list[Upload]:
     """Read files, each given with its name, its context and whether its content is wanted."""
     limits.check_files(place, sum(wanted for *_, wanted in found))
     try:
-        size = sum(path.stat().st_size for _, path, _, wanted in found if wanted)
-        if size > limits.MAX_UPLOAD_BYTES:
+        sizes = {path: path.stat().st_size for _, path, _, wanted in found if wanted}
+        logs = [path for path, size in sizes.items() if size > limits.MB and _has_samples(path)]
+        if (size := sum(sizes.pop(path) for path in logs)) > limits.MAX_LOG_BYTES:
+            raise limits.too_large(place, size, limits.MAX_LOG_BYTES)
+        if (size := sum(sizes.values())) > limits.MAX_UPLOAD_BYTES:
             raise limits.too_large(place, size)
+        contents = {path: _content(path) for path in sizes}
+        for path in logs:
+            contents[path] = _without_prompts(path, limits.MAX_UPLOAD_BYTES - size)
+            size += len(contents[path])
         return [
-            Upload(printable(name), _content(path) if wanted else b"", context)
-            for name, path, context, wanted in found
+            Upload(printable(name), contents.get(path, b""), context)
+            for name, path, context, _ in found
         ]
     except OSError as error:
         raise InputError(
@@ -100,3 +119,32 @@ def _content(path: Path) -> bytes:
     """A pipe has no size to check beforehand, so no more than the limit is read of it."""
     with path.open("rb") as file:
         return file.read() if path.is_file() else file.read(limits.MAX_UPLOAD_BYTES + 1)
+
+
+def _results_of(samples: Path) -> Path | None:
+    """The file in which lm-evaluation-harness says what model these samples are from."""
+    time = lm_eval.name_parts(samples.name)[1] if samples.name.startswith("samples_") else ""
+    results = samples.with_name(f"results_{time}.json") if time else None
+    return results if results and results.is_file() else None
+
+
+def _has_samples(path: Path) -> bool:
+    if suffix(path.name) not in (".jsonl", ".json"):
+        return False
+    with path.open("rb") as file:
+        line = file.readline(_LONGEST_LINE)
+    return b'"filtered_resps"' in line and lm_eval.without_prompts(line) is not line
+
+
+def _without_prompts(path: Path, room: int) -> bytes:
+    """Few-shot samples repeat a long prompt for every choice, so they are read line by line."""
+    kept = io.BytesIO()
+    with path.open("rb") as file:
+        while line := file.readline(_LONGEST_LINE):
+            kept.write(lm_eval.without_prompts(line))
+            if kept.tell() > room:
+                raise InputError(
+                    f"{path.name}: even without their prompts, the samples are over the limit of "
+                    f"{limits.MAX_UPLOAD_BYTES // limits.MB} MB. Give only the tasks that you need."
+                )
+    return kept.getvalue()

@@ -55,5 +55,6 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
     )
     name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
     info = store.describe(name="unsaved", benchmark=benchmark.key, split=card.split)
-    info = info.model_copy(update={"name": name, "reported": submission.reported})  # of any length
+    reported = {"reported": submission.reported, "reported_rows": submission.reported_rows}
+    info = info.model_copy(update={"name": name, **reported})  # the name may be of any length
     return [store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])]

@@ -23,6 +23,7 @@ def report(what: Results, query: Query) -> tuple[str, str]:
             entry.split,
             run.predictions,
             run.info.reported,
+            reported_rows=run.info.reported_rows,
             resamples=query.resamples,
             seed=query.seed,
         )

@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from glue_core import store, submissions
-from glue_core.benchmark import Benchmark, Task
+from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.corpus import Progress
-from glue_core.errors import InputError, unknown
-from glue_core.intake import Hints
+from glue_core.errors import InputError, refuse, unknown
+from glue_core.intake import Hints, Submission
+from glue_core.intake.assemble import several_prompts
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable, plain
@@ -22,6 +23,7 @@ from glue_core.store.record import FIELDS_AS_METADATA
 from glue_core.submissions import Saved, trees
 from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded
 
+_FEW_TASKS = 4  # whose scores fit in a row beside the run
 _ORIGIN = {"command", "model", "revision", "training", "train_rows", "traits"}
 _SHOWN = {"name", "group", "description", "link", "parameters", "team", "private"}
 
@@ -129,12 +131,17 @@ class TreeResult(Result):
     def blocks(self) -> Iterator[Block]:
         rows, tasks = [], self.benchmark.tasks
         for run, files in zip((one.run for one in self.saved), self.files, strict=True):
-            names = [tasks[key].name for key in run.predictions]
+            scored = {key: f" {rounded(own.score)}" for key, own in run.card.tasks.items()}
+            few = len(run.predictions) <= _FEW_TASKS
+            names = [tasks[key].name + scored.get(key, "") * few for key in run.predictions]
             names += [f"{tasks[key].name} (self-reported)" for key in run.info.reported]
             places = dict.fromkeys(str(PurePosixPath(f).parent) if "/" in f else f for f in files)
             about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
             rows.append((*about, ", ".join(names), ", ".join(places)))
         yield TextTable(("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5))
+        if any(own.partial for one in self.saved for own in one.card.tasks.values()):
+            ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
+            yield notice("Some of these scores are on a part of the examples.", ranking)
 
     def remarks(self) -> list[Notice]:
         """Each warning once, with the runs that it is about."""
@@ -176,9 +183,29 @@ def add_tree(
     tree = trees.read_tree(
         root, pattern, benchmark, hints, name=name, group=group, progress=progress
     )
-    saved = trees.save_tree(tree, common, replace=replace, progress=progress)
+    return _saved(tree, common, replace=replace, progress=progress)
+
+
+def add_prompts(
+    each: Sequence[Submission],
+    info: RunInfo,
+    *,
+    into: bool,
+    replace: bool,
+    progress: Progress | None = None,
+) -> TreeResult:
+    """Save a run for each prompt, named after `info`."""
+    refuse([several_prompts(each[0])] if into else ())
+    tree = trees.of_prompts(each, info.name, info.group)
+    return _saved(tree, info, replace=replace, progress=progress)
+
+
+def _saved(
+    tree: trees.Tree, details: RunInfo, *, replace: bool, progress: Progress | None
+) -> TreeResult:
+    saved = trees.save_tree(tree, details, replace=replace, progress=progress)
     files = [{r.file: r.task for r in submission.readings} for _, submission in tree.branches]
-    return TreeResult(benchmark, saved, files, tree.unmatched)
+    return TreeResult(load_benchmark(details.benchmark), saved, files, tree.unmatched)
 
 
 def _given(details: Mapping[str, Any]) -> dict[str, Any]:

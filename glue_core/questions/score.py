@@ -94,6 +94,7 @@ def score(
         submission.split,
         submission.predictions,
         submission.reported,
+        reported_rows=submission.reported_rows,
         resamples=resamples,
         seed=seed,
         hidden=hidden,

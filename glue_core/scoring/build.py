@@ -45,6 +45,7 @@ def score_run(
     predictions: Mapping[str, Predictions],
     reported: Reported | None = None,
     *,
+    reported_rows: Mapping[str, int] | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     hidden: bool = True,
@@ -66,7 +67,7 @@ def score_run(
     for key, task in benchmark.tasks.items():
         if (answers := predictions.get(key)) is None:
             if reported and key in reported:
-                tasks[key] = _reported(task, split, reported[key])
+                tasks[key] = _reported(task, split, reported[key], (reported_rows or {}).get(key))
             continue
         gold = corpus.scoring_gold(task, split)
         if gold is not None:
@@ -216,13 +217,15 @@ def _hidden(task: Task, gold: Gold, answers: Predictions) -> TaskScore:
     )
 
 
-def _reported(task: Task, split: str, metrics: Mapping[str, float]) -> TaskScore:
+def _reported(task: Task, split: str, metrics: Mapping[str, float], rows: int | None) -> TaskScore:
+    """`rows` is given if the scores are on only some of the examples."""
     complete = all(metric in metrics for metric in task.metrics)
     return TaskScore(
-        n=task.split(split).rows,
+        n=rows or task.split(split).rows,
         score=float(np.mean([metrics[metric] for metric in task.metrics])) if complete else None,
         metrics=dict(metrics),
         reported=True,
+        partial=rows is not None,
     )
 
 

@@ -23,7 +23,8 @@ def cautions(task: Task, split: str, answers: Predictions, gold: Gold | None) ->
     values = answers.values
     if answers.invalid:
         treated = "the mean prediction" if task.kind == "regression" else "wrong"
-        yield f"{counted(answers.invalid, 'invalid prediction')} scored as {treated}."
+        what = "invalid prediction" if answers.raw is None else "unreadable answer"
+        yield f"{counted(answers.invalid, what)} scored as {treated}."
     if answers.partial:
         yield (
             f"Only {len(values):,} of {task.split(split).rows:,} examples have a prediction. This "
@@ -88,8 +89,13 @@ def _against_labels(
             "The predictions are at chance level, like random guesses. If you expected more, check "
             f"that they are for the {split} split and that the rows were not shuffled."
         )
-    alike = values == labels if task.labels else abs(values - labels) <= 1e-3
-    if n >= FEW_ROWS and alike.all():
+    correlation = 0 if task.labels else _evidence(task, values, labels) / math.sqrt(n)
+    if correlation * math.sqrt(n) < -3:
+        yield (
+            "The predictions fall as the true labels rise. They may be distances, where "
+            "similarities are expected. If so, save 1 minus the distance."
+        )
+    if n >= FEW_ROWS and ((values == labels).all() or abs(correlation) > 0.9999):
         yield (
             "The score is perfect. Check that the file has your model's predictions, not the true "
             "labels."

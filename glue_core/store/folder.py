@@ -192,7 +192,13 @@ def _score(
     """A subset's draws pair with no other run's, so they are left out."""
     benchmark = load_benchmark(info.benchmark)
     card, draws = score_run(
-        benchmark, info.split, predictions, info.reported, shared=True, progress=progress
+        benchmark,
+        info.split,
+        predictions,
+        info.reported,
+        reported_rows=info.reported_rows,
+        shared=True,
+        progress=progress,
     )
     subsets = tuple(f"{key}/" for key, answers in predictions.items() if answers.partial)
     return card, {name: values for name, values in draws.items() if not name.startswith(subsets)}
@@ -250,6 +256,7 @@ def _is_current(
     return (
         (card.predictions, card.split) == (record.digest, split)
         and reported == {k: v for k, v in record.run.reported.items() if k in tasks}
+        and all(card.tasks[k].n == n for k, n in record.run.reported_rows.items() if k in reported)
         and all(stamp in (None, card.labels.get(key)) for key, stamp in stamps.items())
         and follows_benchmark(card, benchmark)
         and (None in stamps.values() or zipfile.is_zipfile(folder / DRAWS))

@@ -81,6 +81,7 @@ class RunInfo(ModelInfo):
     seed: int | str | None = None  # of its training
     private: bool = False
     reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
+    reported_rows: dict[str, int] = {}  # of those tasks, if the metrics are on only some examples
     history: dict[str, tuple[Metadata, ...]] = {}  # by task, each evaluation during training
 
     @field_validator("seed", mode="before")
@@ -132,7 +133,7 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
         for task, own in changes.get("task_metadata", {}).items()
     }
     changes |= {"task_metadata": by_task}
-    for key in ("task_metadata", "task_notes", "reported", "history"):
+    for key in ("task_metadata", "task_notes", "reported", "reported_rows", "history"):
         both = {**fields.get(key, {}), **changes.get(key, {})}
         changes[key] = {task: own for task, own in both.items() if own}
     try:

@@ -87,8 +87,11 @@ def check_extension(info: RunInfo, answered: Collection[str], *, replace: bool) 
         for key, own in run.info.task_notes.items()
         if key not in (*answered, *info.reported)
     }
+    rows = {key: n for key, n in run.info.reported_rows.items() if key not in info.reported}
     check_name(extended, renaming=name)
-    return extended.model_copy(update={"task_notes": notes | info.task_notes})
+    return extended.model_copy(
+        update={"task_notes": notes | info.task_notes, "reported_rows": rows | info.reported_rows}
+    )
 
 
 def update(benchmark: Benchmark, /, *names: str, **changes: Any) -> list[Run]:
@@ -208,4 +211,5 @@ def _own(benchmark: Benchmark, name: str) -> tuple[Run, Path]:
 
 def _without_answered(info: RunInfo, predictions: Mapping[str, Predictions]) -> RunInfo:
     reported = {key: metrics for key, metrics in info.reported.items() if key not in predictions}
-    return info.model_copy(update={"reported": reported})
+    rows = {key: count for key, count in info.reported_rows.items() if key in reported}
+    return info.model_copy(update={"reported": reported, "reported_rows": rows})

@@ -5,6 +5,7 @@ from glue_core.submissions.reading import (
     annotated,
     check_scored,
     read,
+    read_each_prompt,
     read_results,
     read_splits,
 )
@@ -17,6 +18,7 @@ __all__ = [
     "check_destination",
     "check_scored",
     "read",
+    "read_each_prompt",
     "read_results",
     "read_splits",
     "save",

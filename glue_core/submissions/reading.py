@@ -9,12 +9,13 @@ from types import MappingProxyType
 from typing import Any
 
 from glue_core import corpus, intake
-from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.benchmark.registry import SHIPPED
+from glue_core.benchmark import Benchmark
 from glue_core.corpus import Progress
-from glue_core.errors import CorpusMissingError, InputError
+from glue_core.errors import CorpusMissingError, InputError, refuse
 from glue_core.intake import Hints, InMemory, Submission, Upload
-from glue_core.notices import Notice, fix, notice
+from glue_core.intake.assemble import several_prompts
+from glue_core.intake.repeats import said_once
+from glue_core.notices import Notice, fix
 from glue_core.scoring import Scorecard
 from glue_core.text import listed
 
@@ -29,6 +30,15 @@ def read_results(
     results: Results, benchmark: Benchmark, hints: Hints, progress: Progress | None = None
 ) -> Submission:
     """What a user gave a command or a function, as a submission that can be scored."""
+    first, *others = read_each_prompt(results, benchmark, hints, progress)
+    refuse([several_prompts(first)] if others else ())
+    return first
+
+
+def read_each_prompt(
+    results: Results, benchmark: Benchmark, hints: Hints, progress: Progress | None = None
+) -> list[Submission]:
+    """As `read_results`, with a submission for each prompt where a task has several."""
     sources: list[Upload | InMemory] = []
     per_file: dict[str, Hints] = {}
     paths = results if isinstance(results, list | tuple) and results else [results]
@@ -51,10 +61,12 @@ def read_results(
             "Give a path, or a mapping from each task to its predictions, as in {'sst2': labels}.",
             fix("For one task's predictions,", task=None),
         )
-    submission = read(sources, benchmark, hints, per_file, progress=progress)
-    submission.check()
-    check_scored(submission, benchmark)
-    return submission
+    fetch = partial(corpus.ensure_labels, progress=progress)
+    each = intake.read_each_prompt(sources, benchmark, hints, per_file, fetch)
+    check_all(each)
+    for submission in each:
+        check_scored(submission, benchmark)
+    return each
 
 
 def read(
@@ -68,14 +80,7 @@ def read(
 ) -> Submission:
     """Bad content raises nothing: it is listed in `problems`. `per_file` is by `Reading.file`."""
     fetch = partial(corpus.ensure_labels, progress=progress) if download else None
-    submission = intake.read(uploads, benchmark, hints, per_file, fetch)
-    if submission.problems and (other := _meant_for(submission, benchmark)):
-        advice = notice(
-            f"The file names look like {other.name} tasks.",
-            fix("To use that benchmark,", benchmark=other.key),
-        )
-        return replace(submission, problems=(*submission.problems, advice))
-    return submission
+    return intake.read(uploads, benchmark, hints, per_file, fetch)
 
 
 def read_splits(
@@ -92,6 +97,14 @@ def read_splits(
     return intake.read_splits(uploads, benchmark, hints, fetch, assume=assume)
 
 
+def check_all(several: Sequence[Submission]) -> None:
+    """Raise one error for them all, which says each kind of problem once."""
+    readings = [reading for one in several for reading in one.readings]
+    of_files = {problem for one in several for problem in said_once(one.readings)}
+    others = [problem for one in several for problem in one.problems if problem not in of_files]
+    refuse([*others, *said_once(readings)])
+
+
 def check_scored(submission: Submission, benchmark: Benchmark) -> None:
     """Raise if nothing can be scored because public labels could not be had."""
     tasks = [benchmark.tasks[key] for key in submission.predictions]
@@ -104,16 +117,6 @@ def check_scored(submission: Submission, benchmark: Benchmark) -> None:
             f"machine. {reason.message}",
             *reason.fixes,
         )
-
-
-def _meant_for(submission: Submission, benchmark: Benchmark) -> Benchmark | None:
-    """Another built-in benchmark, if a file has the name of a task that only that one has."""
-    files = (*submission.skipped, *(reading.file for reading in submission.readings))
-    names = {file.rpartition("/")[2] for file in files}
-    for other in map(load_benchmark, SHIPPED):
-        if any(t.file in names and t.key not in benchmark.tasks for t in other.tasks.values()):
-            return other
-    return None
 
 
 def annotated(card: Scorecard, submission: Submission, more: Sequence[Notice] = ()) -> Scorecard:

@@ -1,6 +1,7 @@
 """Save a submission, as a new run or as more tasks of one. Every front end saves through here."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from glue_core import store
 from glue_core.benchmark import load_benchmark
@@ -9,8 +10,9 @@ from glue_core.intake import Submission
 from glue_core.notices import notice
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, RunInfo
+from glue_core.store.metadata import MAX_TEXT
 from glue_core.submissions.reading import annotated
-from glue_core.text import listed
+from glue_core.text import listed, printable
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,12 @@ def save(
     for remark in (remark for reading in submission.readings for remark in reading.notices):
         notes.setdefault(remark.task, []).append(remark.message)
     info = store.describe(
-        info, split=submission.split, reported=submission.reported, task_notes=notes
+        info,
+        split=submission.split,
+        reported=submission.reported,
+        reported_rows=submission.reported_rows,
+        task_notes=notes,
+        **_from_the_files(submission, info, into=into),
     )
     write = store.extend if into else store.save
     run = write(info, submission.predictions, replace=replace, progress=progress)
@@ -52,3 +59,20 @@ def save(
     ]
     repeats = [notice(f"These predictions are identical to those of {listed(twins)}.")]
     return Saved(run, annotated(run.card, submission, repeats if twins else ()))
+
+
+def _from_the_files(submission: Submission, info: RunInfo, *, into: bool) -> dict[str, Any]:
+    """The model, the shots and the prompt: as the run's metadata, or a task's where they differ."""
+    by_task = {
+        task: {
+            key: printable(value)[:MAX_TEXT] if isinstance(value, str) else value
+            for key, value in about.items()
+            if key not in info.metadata
+        }
+        for task, about in submission.about.items()
+    }
+    each = [by_task.get(task, {}) for task in (*submission.predictions, *submission.reported)]
+    first = each[0] if each and not into else {}
+    common = {k: v for k, v in first.items() if all(own.get(k) == v for own in each)}
+    rest = {t: {k: v for k, v in own.items() if k not in common} for t, own in by_task.items()}
+    return {"metadata": common, "task_metadata": rest}

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.errors import InputError, refuse
-from glue_core.intake import Hints, Submission, uploads
+from glue_core.intake import Hints, Submission, naming, uploads
+from glue_core.notices import fix
 from glue_core.store import RunInfo
-from glue_core.submissions.reading import check_scored, read_splits
+from glue_core.submissions.reading import check_all, check_scored, read_splits
 from glue_core.submissions.saving import Saved, check_destination, save
 
 FIELDS = ("group", "name", "task", "seed", "split")
@@ -64,17 +66,20 @@ def read_tree(
         sources = uploads.load(files, f"{root}: the run '{owner.name}'")
         assume = hints.split or "dev"
         for submission in read_splits(sources, benchmark, hints, assume=assume, progress=progress):
-            if not submission.readings and submission.skipped:  # a run that did not finish
+            # A run that did not finish is left out, but another benchmark's files are named.
+            foreign = any("benchmark" in f.options for p in submission.problems for f in p.fixes)
+            if not submission.readings and submission.skipped and not foreign:
                 unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
             elif hints.split in (None, submission.split):
-                found.append((owner, submission))
+                found.append((_for_prompt(owner, submission), submission))
     if not found:
+        _refuse_foreign(unmatched, benchmark)
         seen = f" The folder contains {', '.join(list(unmatched)[:3])}." if unmatched else ""
         raise InputError(
             f"No results under {root} match '{pattern}'.{seen} The pattern is the path from that "
             f"folder to a run's files, such as {EXAMPLE}."
         )
-    refuse(problem for _, one in found for problem in one.problems)
+    check_all([submission for _, submission in found])
     # A run has one split, so beside dev runs the test runs take names of their own.
     both = len({submission.split for _, submission in found}) > 1
     branches = (
@@ -82,6 +87,11 @@ def read_tree(
         for owner, one in found
     )
     return Tree(tuple(branches), tuple(unmatched))
+
+
+def of_prompts(each: Sequence[Submission], name: str, group: str | None) -> Tree:
+    """A run for each prompt, as `name-p1` and `name-p2`."""
+    return Tree(tuple((_for_prompt(Owner(name, group or ""), one), one) for one in each), ())
 
 
 def save_tree(
@@ -102,6 +112,23 @@ def save_tree(
             problems.append(error.notice)
     refuse(problems)
     return [save(submission, info, replace=replace, progress=progress) for submission, info in runs]
+
+
+def _for_prompt(owner: Owner, submission: Submission) -> Owner:
+    """Prompts are not seeds of one method, so each has a group of its own too."""
+    if submission.prompt is None:
+        return owner
+    group = owner.group and f"{owner.group}-{submission.prompt}"
+    return replace(owner, name=f"{owner.name}-{submission.prompt}", group=group)
+
+
+def _refuse_foreign(paths: Iterable[str], benchmark: Benchmark) -> None:
+    for path in paths:
+        if other := naming.elsewhere(path, naming.clues(path, "", benchmark), benchmark):
+            raise InputError(
+                f"{path} is named after {other[1].name}, a {other[0].name} task.",
+                fix("To use that benchmark,", benchmark=other[0].key),
+            )
 
 
 def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Path) -> Owner:

@@ -5,7 +5,9 @@ import io
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,11 @@ from numpy.typing import NDArray
 
 from glue_core.tables import limits
 from glue_core.tables.grid import Lexicon, table_of
+from glue_core.tables.headings import is_heading
 from glue_core.tables.numbers import number
 from glue_core.tables.parquet import arrow_reader
 from glue_core.tables.table import Table, cells_of, tabulate
+from glue_core.text import squash
 
 SPACES, ONE_SPACE, NONE = " ", "first space", "\n"
 # From the least likely to occur inside a sentence to the most.
@@ -36,7 +40,10 @@ FORMATS = {
 }
 
 HEAD = 20_000  # characters of a long file that are enough to show its layout
+_NUMBERED = re.compile(r'\s*"?-?[0-9.]+"?(?:[,;|:]|\s+\S+\s*$|\s*$)')
 _QUOTED = re.compile(r'(?<![^\t;,| ])"(?:[^"]|"")*"(?![^\t;,| ])')
+
+csv.field_size_limit(limits.MAX_UPLOAD_BYTES)  # a model's reasoning can pass the default, 128 kB
 
 Rows = tuple[Any, NDArray[Any]]  # an Arrow array of lists of cells, and the line of each
 
@@ -101,6 +108,10 @@ def _sniff(text: str) -> str:
     body = head[len(head) // 4 :]  # titles and headings come first
     if all(line.startswith("[") for line in body) or _decimal_commas(body):
         return NONE
+    if _is_one_headed_column(head, body):
+        return NONE
+    if separator := next((s for s in "\t,;" if s in head[0] and _spans_lines(text, s)), None):
+        return separator
     spaced = [line.split() for line in body]
     tabs = any("\t" in line for line in body)
     if not tabs and all(len(row) > 1 and _are_numbers(row) for row in spaced):
@@ -114,12 +125,49 @@ def _sniff(text: str) -> str:
         if holding.total() >= len(body) / 2:
             regular[separator] = max(holding.values())
     if regular:
-        return next(s for s, count in regular.items() if count >= 0.8 * max(regular.values()))
+        best = next(s for s, count in regular.items() if count >= 0.8 * max(regular.values()))
+        return NONE if _is_prose(head, body, best) else best
     if sum(len(row) > 1 and _are_numbers(row[:1]) for row in spaced) >= 0.8 * len(body):
         # What follows an id is one answer, such as `not entailment`, unless it ends in a number.
         columns = sum(_are_numbers(row[-1:]) for row in spaced) >= 0.8 * len(body)
         return SPACES if columns else ONE_SPACE
     return NONE
+
+
+def _is_one_headed_column(head: list[str], body: list[str]) -> bool:
+    """A lone heading may also be a title, or have R's row numbers below it."""
+    if not _has_heading(head[0], NONE) or any("\t" in line for line in body):
+        return False
+    titled = any(_has_heading(line, mark) for line in head[1:3] for mark in ",;|" if mark in line)
+    return not titled and sum(bool(_NUMBERED.match(line)) for line in body) < len(body) / 2
+
+
+def _spans_lines(text: str, separator: str) -> bool:
+    """Whether a regular table has quoted cells of several lines, as a model's answers are."""
+    if '"' not in (head := text[:2_000_000]):
+        return False
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # where the head ends within a cell
+        for row in islice(csv.reader(io.StringIO(head), delimiter=separator, strict=True), 60):
+            rows.append(row)
+    regular = len({len(row) for row in rows[:-1] if row}) == 1 and len(rows[0]) > 1
+    return regular and any("\n" in cell for row in rows for cell in row)
+
+
+def _is_prose(head: list[str], body: list[str], separator: str) -> bool:
+    """Whether the separator is only the punctuation of sentences, one a line."""
+    if separator not in (",", ";", ": ") or any(_NUMBERED.match(line) for line in body[:1]):
+        return False
+    spaced = all(line.count(separator) == line.count(f"{separator[0]} ") for line in head)
+    if not spaced or (separator != ": " and _has_heading(head[0], separator)):
+        return False
+    usual = Counter(line.count(separator) for line in body).most_common(1)[0][1]
+    wordy = sum(len(line.rpartition(separator)[2].split()) > 2 for line in body)
+    return usual < 0.9 * len(body) or wordy > len(body) / 4
+
+
+def _has_heading(line: str, separator: str) -> bool:
+    return any(is_heading(squash(cell)) for cell in line[:2000].split(separator))
 
 
 def _are_numbers(cells: list[str]) -> bool:
@@ -162,10 +210,11 @@ def _plain(text: str, separator: str) -> Rows:
 
 
 def _quoted(text: str, separator: str, *, strict: bool) -> Rows | None:
-    if separator == NONE:  # a lone cell's quotation marks are taken off with its padding
-        return None
+    if separator == NONE and not _has_heading(text.lstrip().partition("\n")[0], NONE):
+        return None  # a lone cell's quotation marks are taken off with its padding
+    delimiter = "\x1f" if separator == NONE else separator
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
     )
     rows, ends = [], [0]
     try:

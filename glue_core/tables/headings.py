@@ -4,8 +4,8 @@ import re
 
 # Headings, without case or punctuation. Those of ids are listed from the most trusted down.
 ID_HEADINGS = (
-    *("idxanswer", "idxquery", "idx", "index", "id", "uid", "uids", "ids", "guid", "docid"),
-    *("exampleid", "sampleid", "rowid", "row", "unnamed0"),
+    *("idxanswer", "idxquery", "idx", "index", "customid", "id", "uid", "uids", "ids", "guid"),
+    *("docid", "exampleid", "sampleid", "rowid", "row", "unnamed0"),
 )
 ANSWER_HEADINGS = frozenset({"label", "labels", "class", "output", "answer", "response"})
 

@@ -1,7 +1,7 @@
 """What a reader makes of a file: a table of cells, each row with its place in the file."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -34,7 +34,9 @@ class Table:
     lines: NDArray[Any]  # each row's place in the file
     unit: str = "line"
     writer: str | None = None  # the tool, where the format proves it
+    task: str | None = None  # and the task and the split, where the content says them
     split: str | None = None
+    about: Mapping[str, str | int] = field(default_factory=dict)  # such as the model and prompt
     notices: tuple[str, ...] = ()
     doubt: str = ""  # what to add to a complaint about the number of rows
     files: NDArray[Any] | None = None  # each row's file, where several were merged
@@ -50,6 +52,13 @@ class Table:
 
     def title(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
+
+    def heading(self, column: int) -> str:
+        """For a sentence: `column 'label'`, or `column 2`."""
+        return f"column {quoted(self.names[column]) if self.names[column] else column + 1}"
+
+    def beside(self, name: str, cells: Cells) -> Self:
+        return replace(self, names=(*self.names, name), columns=(*self.columns, cells))
 
     def take(self, rows: NDArray[Any]) -> Self:
         return replace(
@@ -69,6 +78,19 @@ class Table:
         each = enumerate(self.columns)
         columns = tuple(as_cells(self.packed[n]) if n in self.packed else c for n, c in each)
         return replace(self, columns=columns, packed={})
+
+
+def stacked(file: str, tables: Sequence[Table]) -> Table:
+    """The rows of tables that have the same columns, one table after another."""
+    tables = [table.unpacked() for table in tables]
+    return replace(
+        tables[0],
+        file=file,
+        columns=tuple(map(pa.concat_arrays, zip(*(t.columns for t in tables), strict=True))),
+        lines=np.concatenate([table.lines for table in tables]),
+        files=np.repeat(np.array([t.file for t in tables], object), [len(t) for t in tables]),
+        notices=tuple(dict.fromkeys(remark for table in tables for remark in table.notices)),
+    )
 
 
 def tabulate(

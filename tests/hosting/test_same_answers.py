@@ -116,3 +116,14 @@ def test_metadata_is_changed_over_http(ask):
     for bad in ({"a": [1]}, {"": 1}, [1], {"a": "\ud83d"}, {"\ud83d": 1}):
         assert ask("PATCH", "runs/y", json={"metadata": bad}).status_code == 422
     assert ask("DELETE", "runs/y").status_code == 204
+
+
+def test_free_text_is_read_alike_but_no_pattern_is_run(ask, cli, tmp_path):
+    said = [f"Hmm, {'sure' if n == 0 else 'nope'}." for n in up.model("qnli")]
+    path = up.write(tmp_path, {"qnli.json": json.dumps(said)}) / "qnli.json"
+    flags = ("--answers", "sure=entailment,nope=not_entailment", "--split", "dev", "--json")
+    here, there = (json.loads(cli(*how, path, *flags).out) for how in (["score"], ask.submit))
+    assert there["tasks"]["qnli"]["metrics"] == here["tasks"]["qnli"]["metrics"]
+    assert (there["tasks"]["qnli"]["invalid"], there["warnings"]) == (0, [])
+    refused = ask("POST", "submissions", params={"extract_pattern": "(a+)+$"}, data=b"1")
+    assert (refused.status_code, "runs no patterns" in refused.text) == (422, True)

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from glue_core.errors import InputError
-from glue_core.intake import gather
+from glue_core.intake import Upload, gather, readers
 from glue_core.tables import limits
 from tests.intake import made_up as up
 
@@ -73,6 +73,43 @@ def test_a_large_file_is_not_read(tmp_path):
 )
 def test_a_limit_is_stated(name, make, words):
     assert words in up.problem({name: make()})
+
+
+@pytest.mark.parametrize("name", ["rte.txt", "rte.csv", "rte.json", "rte.npy", "rte.parquet"])
+def test_exactly_the_stated_number_of_rows_passes(name, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 277)
+
+    def saved(values):
+        frame = pd.DataFrame({"prediction": values})
+        forms = {"rte.csv": frame.to_csv(), "rte.npy": up.npy(values)}
+        forms |= {"rte.parquet": frame.to_parquet(), "rte.json": json.dumps(values.tolist())}
+        return {name: forms.get(name, frame.to_csv(index=False))}
+
+    up.install("rte")
+    assert len(up.answers(saved(up.model("rte")), "rte").values) == 277
+    assert "more than 277 rows" in up.problem(saved(np.resize(up.model("rte"), 278)))
+
+
+def repeating(heading):
+    """A small Parquet file in which every row has one text. Written out, that is 220 MB."""
+    text = pd.Categorical.from_codes(np.zeros(1821, int), ["so " * 42_200])
+    frame = pd.DataFrame({heading: text, "note" if heading == "prediction" else "prediction": 1})
+    return {"sst2.parquet": frame.to_parquet(store_schema=False)}
+
+
+def test_a_repeated_text_is_expanded_only_if_it_is_needed():
+    assert len(up.answers(repeating("note"), "sst2").values) == 1821
+    message, used = peak(repeating("prediction"))
+    assert "unpacks to 220 MB" in message
+    assert used < 10 * limits.MB
+
+
+@pytest.mark.parametrize("name", ["qqp.parquet", "qqp.xlsx"])
+def test_files_with_one_long_text_on_every_row_stay_small(shared, name):
+    data = (shared / "faults" / "repeated-text" / name).read_bytes()
+    (table,) = readers.read_file(Upload(name, data), up.GLUE)
+    assert sum(cells.nbytes for cells in (*table.columns, *table.packed.values())) < 5 * limits.MB
+    assert len(up.answers({name: data}, "qqp").values) == 40_430
 
 
 def test_other_compressions_are_refused():

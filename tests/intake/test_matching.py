@@ -97,7 +97,7 @@ def test_a_zip_may_hold_folders_and_other_things():
 def test_all_problems_are_reported_at_once():
     files = {
         "a/RTE.tsv": RTE,
-        "b/rte_preds.tsv": RTE,
+        "b/rte_preds.tsv": up.tsv(up.named("rte", seed=1)),
         "CoLA.tsv": up.tsv([1] * 2000),
         "SST-2.tsv": up.tsv(["positive", "meh"]),
         "more.zip": b"PK",
@@ -171,7 +171,7 @@ def test_scores_without_predictions(name, content, expected):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{"eval_accuracy": 0.9, "eval_samples": 50}', "scores for 50 examples"),
+        ('{"eval_accuracy": 0.9, "eval_samples": 500}', "scores for 500 examples"),
         ('{"results": {"rte": {"acc,none": 0.9}}, "config": {"limit": 10}}', "some examples"),
         ('{"eval_accuracy": 250}', "not a possible accuracy"),
         ('{"eval_accuracy": NaN}', "undefined"),

@@ -53,6 +53,6 @@ def test_the_stray_answer_is_refused_by_line(real, samples):
     assert kept.predictions["stsb"].invalid == 1
 
 
-def test_the_spreadsheets_order_is_noticed(real, samples):
+def test_the_spreadsheets_order_is_settled_by_its_own_labels(real, samples):
     submission, _ = read(samples, "spreadsheet/mnli-m-dev.csv", Hints(column=SHEET.column))
-    assert submission.readings[0].suggested_labels == FAIRSEQ
+    assert (submission.problems, submission.readings[0].labels) == ((), FAIRSEQ)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.intake.conventions import FAILED
 from glue_core.intake.free_text import mentions
 from glue_core.intake.free_text.mentions import MARKS, Finder, Mention
 from glue_core.intake.free_text.words import Words, words_for
@@ -79,9 +80,8 @@ def extract(
         task.kind, ("", object)
     )
     texts, which = distinct(cells)
-    found = [
-        one if (one := find(text)) and one[0] != nothing else (nothing, 0, 0) for text in texts
-    ]
+    each = (None if text.startswith(FAILED) else find(text) for text in texts)
+    found = [one if one and one[0] != nothing else (nothing, 0, 0) for one in each]
     return Extracted(
         np.array([value for value, *_ in found], dtype=kind)[which],
         np.array(texts, dtype=object)[which],

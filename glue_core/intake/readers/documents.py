@@ -8,7 +8,7 @@ import numpy as np
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake.conventions import PREDICTION_HEADING, SCORE_HEADING
-from glue_core.intake.readers import lm_eval, mt_dnn, reported
+from glue_core.intake.readers import batch, lm_eval, mt_dnn, reported
 from glue_core.intake.records import Report
 from glue_core.tables import limits
 from glue_core.tables.headings import is_heading
@@ -23,9 +23,9 @@ def read(
 ) -> list[Table | Report]:
     first = values[0]
     if len(values) > 1 or _is_record(first):
-        return [_items(name, values, benchmark, "JSON Lines", "line", lines)]
+        return _any_items(name, values, benchmark, "JSON Lines", "line", lines)
     if isinstance(first, list):
-        return [_items(name, first, benchmark, "JSON", "item", range(1, len(first) + 1))]
+        return _any_items(name, first, benchmark, "JSON", "item", range(1, len(first) + 1))
     if not isinstance(first, dict):
         raise _foreign(name)
     if mt_dnn.wrote(first):
@@ -51,24 +51,36 @@ def _is_record(value: object) -> bool:
     """Whether a lone object is the only row of a JSON Lines file."""
     if not isinstance(value, dict):
         return False
-    own = (value.get(key) for key in ("idx", "index", "doc_id"))
+    own = (value.get(key) for key in ("idx", "index", "doc_id", "custom_id"))
     return any(isinstance(id_, int | str) for id_ in own)
+
+
+def _any_items(
+    name: str, items: list[Any], benchmark: Benchmark, form: str, unit: str, lines: Sequence[int]
+) -> list[Table | Report]:
+    if not items:
+        raise no_rows(name)
+    limits.check_shape(name, rows=len(items))
+    first = items[0] if isinstance(items[0], dict) else {}
+    if lm_eval.wrote(first) or batch.wrote(first):
+        check_objects(name, items, unit, lines)
+        if lm_eval.wrote(first):
+            return [*lm_eval.read(name, items, unit, lines)]
+        return [*batch.read(name, items, unit, lines, benchmark)]
+    if report := reported.from_items(name, items, benchmark):
+        return [report]
+    return [_items(name, items, benchmark, form, unit, lines)]
 
 
 def _items(
     name: str, items: list[Any], benchmark: Benchmark, form: str, unit: str, lines: Sequence[int]
 ) -> Table:
-    if not items:
-        raise no_rows(name)
-    limits.check_shape(name, rows=len(items))
     items = [_from_pipeline(item) for item in items]
     if not isinstance(items[0], dict):
         if all(isinstance(item, list) and len(item) == len(items[0]) for item in items):
             return _matrix(name, items, form, unit, lines)
         return tabulate(name, form, {"": cells_of(items)}, unit, lines=np.array(lines))
     check_objects(name, items, unit, lines)
-    if lm_eval.wrote(items[0]):
-        return lm_eval.read(name, items, unit, lines)
     for nest in {task.nest for task in benchmark.tasks.values() if task.nest}:
         if f"{nest[-1]}.label" in next(flatten(items[0], nest), {}):
             return _nested(name, items, nest, f"nested {form}", unit, lines)

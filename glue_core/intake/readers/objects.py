@@ -9,6 +9,7 @@ import pandas as pd
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
+from glue_core.intake.conventions import JOINED
 from glue_core.intake.readers import documents
 from glue_core.intake.records import Report
 from glue_core.tables import arrays, limits
@@ -22,8 +23,12 @@ def read(name: str, answers: Any, benchmark: Benchmark) -> list[Table | Report]:
     if isinstance(answers, pd.DataFrame):
         return [_frame(name, answers)]
     if hasattr(answers, "predictions"):  # Trainer's: the logits, or a tuple that opens with them
-        logits = answers.predictions
-        answers = logits[0] if isinstance(logits, tuple) else logits
+        logits, labels = answers.predictions, _plain(getattr(answers, "label_ids", None))
+        parts = read(name, logits[0] if isinstance(logits, tuple) else logits, benchmark)
+        table = parts[0]
+        if isinstance(table, Table) and np.shape(labels) in ((len(table),), (len(table), 1)):
+            return [table.beside(f"{JOINED}label_ids", cells_of(np.ravel(labels).tolist()))]
+        return parts
     answers = _plain(answers)
     if isinstance(answers, np.ndarray):
         return [arrays.table_of(name, "array", answers)]

@@ -2,19 +2,23 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL
+from glue_core.intake.naming import tasks_in
 from glue_core.intake.records import Report, ReportedScores
 from glue_core.metrics import METRICS
+from glue_core.tables.headings import is_heading
 from glue_core.tables.nested import flatten
 from glue_core.tables.numbers import number
 from glue_core.text import squash
 
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
+_TASK_KEYS = ("task", "task_name", "dataset", "dataset_name")
 # As in `eval_accuracy_mm`, `eval_mnli/acc` and `acc,none`.
 _KEY = re.compile(
     rf"(?:(?P<split>{'|'.join(_SPLITS)})[_/])?(?:(?P<task>[^/]+)/)?"
@@ -33,15 +37,68 @@ def from_lines(name: str, text: str, benchmark: Benchmark) -> Report | None:
 
 
 def from_document(name: str, document: Mapping[str, Any], benchmark: Benchmark) -> Report | None:
-    if not isinstance(results := document.get("results"), dict):
-        return _report(name, "scores in JSON", next(flatten(document, ())), benchmark)
-    flat = next(flatten(results, ()))
+    if isinstance(results := document.get("results"), dict):
+        return _of_harness(name, results, document, benchmark)
+    return from_items(name, [document], benchmark) or _report(
+        name, "scores in JSON", next(flatten(document, ())), benchmark
+    )
+
+
+def from_items(name: str, items: Sequence[Any], benchmark: Benchmark) -> Report | None:
+    """Objects that each name their task, as in `{"task_name": "glue:mrpc", "metrics": {...}}`."""
+    scores: list[ReportedScores] = []
+    if len(items) > 100 or not all(isinstance(item, dict) for item in items):
+        return None
+    for item in items:
+        named = next((item[key] for key in _TASK_KEYS if isinstance(item.get(key), str)), "")
+        if any(is_heading(squash(key)) for key in item) or not named:  # a row of predictions
+            return None
+        own = {k: v for k, v in item.items() if k not in _TASK_KEYS}
+        found = _report(name, "", next(flatten(own, ())), benchmark)
+        if found and (task := _task_in(named, benchmark)):
+            scores += (replace(one, task=one.task or task) for one in found.scores)
+    return Report(name, "scores in JSON", tuple(scores)) if scores else None
+
+
+def _of_harness(
+    name: str, results: Mapping[str, Any], document: Mapping[str, Any], benchmark: Benchmark
+) -> Report | None:
+    """An entry for each of the harness's tasks and filters, with the model and the shots."""
     details = next(flatten(document, ()))
-    for task in results:
-        if rows := details.get(f"n-samples.{task}.effective"):
-            flat[f"{task}.samples"] = rows
-    limited = bool(details.get("config.limit"))
-    return _report(name, f"{LM_EVAL} results", flat, benchmark, limited=limited)
+    model, limited = document.get("model_name"), bool(details.get("config.limit"))
+    scores: list[ReportedScores] = []
+    for key, own in results.items():
+        if not isinstance(own, dict):
+            continue
+        shots = details.get(f"n-shot.{key}")
+        about: dict[str, str | int] = {"prompt": key}
+        about |= {"model": model} if isinstance(model, str) and model else {}
+        about |= {"shots": shots} if isinstance(shots, int) else {}
+        rows = details.get(f"n-samples.{key}.effective") or own.get("sample_len")
+        task = _task_in(key, benchmark, details.get(f"n-samples.{key}.original"))
+        by_filter: dict[str, dict[str, Any]] = {}
+        for path, value in own.items():
+            metric, _, chosen = path.partition(",")
+            by_label = metric == "exact_match" and task and benchmark.named(task)[0].labels
+            by_filter.setdefault(chosen or "none", {})["acc" if by_label else metric] = value
+        for chosen, flat in by_filter.items():
+            flat |= {"samples": rows} if rows else {}
+            found = _report(name, "", flat, benchmark, limited=limited) if task else None
+            told = about | {"filter": chosen}
+            scores += (replace(s, task=task, about=told) for s in (found.scores if found else ()))
+    return Report(name, f"{LM_EVAL} results", tuple(scores)) if scores else None
+
+
+def _task_in(name: str, benchmark: Benchmark, size: object = None) -> str | None:
+    """The task within a name such as `sst2_p3` or `glue:mrpc`, unless its size is another."""
+    if benchmark.named(name):
+        return name
+    tasks = tasks_in(name, benchmark)
+    if size is not None:
+        tasks = tuple(t for t in tasks if any(split.rows == size for split in t.splits.values()))
+    if len({task.unit for task in tasks}) != 1:
+        return None
+    return tasks[0].unit if tasks[1:] else tasks[0].key
 
 
 def _report(
@@ -51,6 +108,9 @@ def _report(
     metrics = {word: m.key for m in METRICS.values() for word in (squash(m.key), *m.aliases)}
     for path, value in flat.items():
         *parents, leaf = path.split(".")
+        head, _, tail = leaf.partition("_")
+        if head in metrics and benchmark.named(tail):  # as in `acc_mnli`
+            parents, leaf = [*parents, tail], head
         if len(leaf) > 80 or not (key := _KEY.fullmatch(leaf)):
             continue
         word = squash(key["name"])

@@ -1,0 +1,40 @@
+"""A file on its way through the intake."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from glue_core.benchmark import Task
+from glue_core.intake.ids import Ids
+from glue_core.intake.naming import Clues
+from glue_core.intake.records import About, Hints, ReportedScores
+from glue_core.notices import Notice
+from glue_core.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A table, one task's reported scores, or the reason why a file gave neither."""
+
+    file: str
+    clues: Clues
+    hints: Hints  # those for this file alone
+    sure: bool  # it is meant as results, so a fault in it is the user's to fix
+    form: str = ""
+    table: Table | None = None
+    ids: Ids | None = None
+    scores: ReportedScores | None = None
+    task: Task | None = None
+    problem: Notice | None = None
+    split: str | None = None  # the one whose sentences or true labels it has
+    shown: tuple[str, ...] = ()  # in words, what its content showed of its task
+    filters: tuple[str, ...] = ()  # lm-evaluation-harness's, if there is a choice
+    aside: bool = False  # it is read only for what it says of another file
+
+    @property
+    def about(self) -> About:
+        found = self.table or self.scores
+        return found.about if found else {}
+
+    @property
+    def folder(self) -> PurePosixPath:
+        return PurePosixPath(self.file).parent

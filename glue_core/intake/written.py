@@ -1,0 +1,84 @@
+"""Read a column of answers that a language model wrote, and keep the text with them."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glue_core.benchmark import Task
+from glue_core.intake import conventions as usual
+from glue_core.intake import orders
+from glue_core.intake.answers import Answers, misnamed
+from glue_core.intake.columns import Choice
+from glue_core.intake.free_text import extract, own_words
+from glue_core.intake.gold import OwnGold
+from glue_core.intake.labels import is_ambiguous, read_classes
+from glue_core.intake.records import Hints
+from glue_core.notices import Notice, notice
+from glue_core.tables.numbers import distinct, numbers, sample
+from glue_core.tables.table import Table, cells_of
+from glue_core.text import squash
+
+
+def is_needed(table: Table, task: Task, choice: Choice, hints: Hints) -> bool:
+    """Among several files, those that have plain labels are read as they would be alone."""
+    if not hints.extracts or choice.column is None:
+        return False
+    cells = table.columns[choice.column]
+    if hints.extract_pattern or own_words(task, hints.answers) or task.kind == "text":
+        return True
+    if task.kind == "regression":
+        return bool(np.isnan(numbers(cells)).any())
+    read = read_classes(task, cells)
+    numbered = is_ambiguous(task) and not read.boolean and (read.numbered >= 0).mean() > 0.5
+    return not (read.valid.all() or numbered)
+
+
+def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) -> Answers:
+    """The table's own true labels may show the prompt's words for them."""
+    cells = table.columns[choice.column or 0]
+    own = own_words(task, hints.answers)
+    notices: tuple[Notice, ...] = ()
+    if words := gold.words(task):
+        # A dataset's true and false, or its numbers, need not be the words that a prompt asks for.
+        general = read_classes(task.unfolded, cells_of(words))
+        if table.writer or not (general.numeric or general.valid.all()):
+            own, notices = dict(words), (notice(f"Answers were {gold.said(task)}."),)
+    found = extract(task, cells, own, hints.extract_pattern)
+    if task.labels and gold.labels is not None and not task.adversarial:
+        notices += misnamed(task, orders.refit(found.values, gold.labels, len(task.labels)))
+    what = "labels" if task.labels else "answers"
+    how = f"{what} found by your pattern" if hints.extract_pattern else f"{what} found in free text"
+    lengths = np.fromiter(map(len, found.raw), np.int32, len(found.raw))
+    if (found.marks[:, 1] - found.marks[:, 0] == lengths).all() and lengths.all():
+        how = "your own words for the labels" if hints.answers else what
+        return Answers(found.values, how, notices=notices, free_text=bool(hints.answers))
+    return Answers(
+        found.values, how, notices=notices, raw=found.raw, marks=found.marks, free_text=True
+    )
+
+
+def with_raw(table: Table, choice: Choice, free: list[int], answers: Answers) -> Answers:
+    """With the model's whole replies, if the table has them beside its plain predictions."""
+    headed = [c for c in free if usual.WRITTEN_HEADING.search(squash(table.names[c]))]
+    replies = [c for c in headed if c not in choice.columns and _is_text(table, c)]
+    if choice.column is None or len(replies) != 1:
+        return answers
+    texts, which = distinct(table.columns[replies[0]])
+    raw = np.array(texts, dtype=object)[which]
+    return replace(answers, raw=raw, marks=_marks(raw, table.columns[choice.column].to_pylist()))
+
+
+def _is_text(table: Table, column: int) -> bool:
+    some = sample(table.columns[column])
+    return any(re.search(r"[^\W\d_]{2}", cell) for cell in some.to_pylist())
+
+
+def _marks(raw: NDArray[Any], answers: list[str]) -> NDArray[np.int32]:
+    """Where each answer last stands in its reply as a word of its own."""
+    forms = {a: re.compile(rf"(?<!\w){re.escape(a)}(?!\w)", re.I) for a in set(answers) if a}
+    pairs = zip(raw, answers, strict=True)
+    found = ([*forms[answer].finditer(text)] if answer else [] for text, answer in pairs)
+    return np.array([places[-1].span() if places else (0, 0) for places in found], np.int32)
