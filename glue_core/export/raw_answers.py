@@ -2,6 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from glue_core.benchmark import Task
+from glue_core.export.html import render
+from glue_core.predictions import INVALID, Predictions
+
 LONG = 320  # characters from which an answer is collapsed
 MOST_LINES = 4
 AROUND = 110  # characters that stay in sight on each side
@@ -27,6 +35,25 @@ def raw_answer(text: str, start: int = 0, end: int = 0) -> RawAnswer:
         return RawAnswer(whole, [], len(text))
     excerpt = [(_end_of(before), False), (ends_of(label), True), (_start_of(after), False)]
     return RawAnswer(whole, excerpt if label else [(ends_of(text), False)], len(text))
+
+
+def preview(task: Task, answers: Predictions) -> Markup:
+    """A few different answers for each label, and then a few that are unreadable."""
+    assert answers.raw is not None
+    values = answers.values
+    unreadable = values == INVALID if task.labels else pd.isna(values) | (values == "")
+    kinds = np.where(unreadable, len(task.labels) + 1, values if task.labels else 0)
+    different = pd.DataFrame({"kind": kinds, "text": answers.raw}).drop_duplicates()
+    some = (
+        different.groupby("kind").head(2 if task.labels else 4).sort_values("kind", kind="stable")
+    )
+    shown = []
+    for n in [*some.index[:8], *some.index[8:][-2:]]:
+        label = task.labels[values[n]] if task.labels else str(values[n])
+        raw = raw_answer(answers.raw[n], *(() if answers.marks is None else answers.marks[n]))
+        row = n if answers.rows is None else answers.rows[n]
+        shown.append((row, "Unreadable" if unreadable[n] else label, raw))
+    return render("preview.html", answers=shown)
 
 
 def ends_of(text: str) -> str:

@@ -10,8 +10,8 @@ from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Reading, Submission
 from glue_core.notices import Notice
 from glue_core.questions.score import ScoreResult
-from glue_core.text import counted, markdown, rounded, span
-from pages.parts import corpus_gate, draft, frame
+from glue_core.text import counted, items, markdown, rounded, span
+from pages.parts import corpus_gate, draft, frame, free_text
 
 MOST_ORDERED = 4  # labels; more have too many orders to list
 
@@ -21,13 +21,16 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
     readings = sorted(
         submission.readings, key=lambda r: (not r.problems, order.get(r.task or "", -1))
     )
+    free_text.controls(benchmark, submission)
     told = {message for r in readings for message in (*r.problems, *r.notices)}
     for message in submission.problems:
         if message not in told:
             st.error(frame.worded(message), icon=":material/error:")
     for reading in readings:
         warnings = [w for w in card.warnings if w.task == reading.task] if card else []
-        _reading(benchmark, reading, list(dict.fromkeys([*reading.notices, *warnings])), card)
+        _reading(
+            benchmark, submission, reading, [*dict.fromkeys([*reading.notices, *warnings])], card
+        )
     for notice in card.warnings if card else ():
         if notice.task not in {reading.task for reading in readings}:
             st.caption(f":material/info: {frame.worded(notice)}")
@@ -51,7 +54,11 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
 
 
 def _reading(
-    benchmark: Benchmark, reading: Reading, warnings: list[Notice], card: ScoreResult | None
+    benchmark: Benchmark,
+    submission: Submission,
+    reading: Reading,
+    warnings: list[Notice],
+    card: ScoreResult | None,
 ) -> None:
     task = benchmark.tasks.get(reading.task or "")
     icon = (
@@ -87,7 +94,8 @@ def _reading(
             ):
                 _corrections(benchmark, reading)
         for message in reading.problems:
-            st.error(frame.worded(message))
+            if message in submission.problems:  # one that many files have is said once, above
+                st.error(frame.worded(message))
         if task and reading.suggested_labels:
             order = reading.suggested_labels
             st.button(
@@ -106,8 +114,12 @@ def _reading(
                 {name: name for name in reading.columns},
                 "asked",
             )
+        _remedies(benchmark, reading)
         for warning in warnings:
             st.caption(frame.worded(warning))
+        if task:
+            answers = submission.predictions.get(task.key)
+            free_text.preview(task, answers, expanded=len(submission.predictions) == 1)
         if (
             card
             and task
@@ -115,6 +127,29 @@ def _reading(
             and not corpus_gate.can_be_had(task, card.split)
         ):
             st.caption(markdown(card.unscored[reading.task or ""]))
+
+
+def _offered(reading: Reading) -> dict[str, str | bool | None]:
+    """The settings that the file's problems advise."""
+    fixes = (one for problem in reading.problems for one in problem.fixes)
+    return {key: value for one in fixes for key, value in one.options.items()}
+
+
+def _remedies(benchmark: Benchmark, reading: Reading) -> None:
+    """The control that solves a problem stands beside it."""
+    offered, dropped = _offered(reading), draft.current()
+    if isinstance(words := offered.get("answers"), str):
+        st.button(
+            markdown(f"Read them as {words.replace('=', ' = ').replace(',', ', ')}"),
+            key=f"_words-{reading.file}",
+            on_click=partial(dropped.fix_all, benchmark, answers=items(words)),
+        )
+    if "id_column" in offered and reading.id_columns:
+        names = {name: name for name in reading.id_columns}
+        _choice(benchmark, reading, "id_column", "Which column holds the ids?", names, "asked")
+    if reading.filters:
+        names = {name: name for name in reading.filters}
+        _choice(benchmark, reading, "filter", "Which filter counts?", names)
 
 
 def _corrections(benchmark: Benchmark, reading: Reading) -> None:
@@ -128,6 +163,9 @@ def _corrections(benchmark: Benchmark, reading: Reading) -> None:
     _choice(benchmark, reading, "split", "Split", {"dev": "dev", "test": "test"})
     if reading.columns:
         _choice(benchmark, reading, "column", "Column", {name: name for name in reading.columns})
+    if reading.id_columns:
+        names = {name: name for name in reading.id_columns}
+        _choice(benchmark, reading, "id_column", "Column of ids", names)
     task = benchmark.tasks.get(reading.task or "")
     if task and reading.numeric and len(task.labels) <= MOST_ORDERED:
         orders = {
@@ -135,7 +173,7 @@ def _corrections(benchmark: Benchmark, reading: Reading) -> None:
             for order in permutations(task.labels)
         }
         _choice(benchmark, reading, "labels", "What the numbers mean", orders)
-    if reading.problems:
+    if "keep_invalid" in _offered(reading):
         st.button(
             "Count invalid predictions as wrong",
             key=f"_stray-{reading.file}",
@@ -179,6 +217,6 @@ def _choice(
         index,
         key=key,
         on_change=changed,
-        placeholder="Found in the file",
+        placeholder="Choose one" if place or field == "filter" else "Found in the file",
         width=380,
     )

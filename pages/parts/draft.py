@@ -25,6 +25,7 @@ class Draft:
     changes: int = 0  # to the files
     saved: Run | None = None
     _hints: dict[str, dict[str, Hints]] = field(default_factory=dict)  # by benchmark and file
+    _general: dict[str, Hints] = field(default_factory=dict)  # for all files, by benchmark
     _read: tuple[object, Read] | None = None
     _saving: threading.Lock = field(default_factory=threading.Lock)
 
@@ -40,6 +41,7 @@ class Draft:
     def remove(self, name: str) -> None:
         self.files = [file for file in self.files if file.name != name]
         self.changes += 1
+        self._general = {key: replace(own, prompt=None) for key, own in self._general.items()}
         for hints in self._hints.values():
             for file in [file for file in hints if f"{file}/".startswith(f"{name}/")]:
                 del hints[file]
@@ -51,14 +53,20 @@ class Draft:
         hints = self.hints(benchmark)
         hints[file] = replace(hints.get(file, Hints()), **changes)
 
+    def general(self, benchmark: Benchmark) -> Hints:
+        return self._general.get(benchmark.key, Hints())
+
+    def fix_all(self, benchmark: Benchmark, **changes: Any) -> None:
+        self._general[benchmark.key] = replace(self.general(benchmark), **changes)
+
     def read(self, benchmark: Benchmark) -> Read:
         """With the fixes so far. Reading is done again only when something changes."""
-        hints = dict(self.hints(benchmark))
+        general, hints = self.general(benchmark), dict(self.hints(benchmark))
         stamps = [corpus.labels_stamp(t, s) for t in benchmark.tasks.values() for s in t.splits]
-        basis = (self.changes, benchmark.key, hints, stamps)
+        basis = (self.changes, benchmark.key, general, hints, stamps)
         if self._read is None or self._read[0] != basis:
             with st.spinner("Reading and scoring"):
-                submission = submissions.read(self.files, benchmark, Hints(), hints, download=False)
+                submission = submissions.read(self.files, benchmark, general, hints, download=False)
                 # Hidden labels are for a submission that counts, never for a look ahead.
                 card = None if submission.problems else score(submission, benchmark, hidden=False)
                 self._read = (basis, (submission, card))

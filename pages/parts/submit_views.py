@@ -33,8 +33,8 @@ from pages.parts.views import SubmitView
 NEW, INTO, REPLACE = "A new run", "More tasks of a run", "A replacement for a run"
 _PROMISES = {
     ":material/description: **Drop your files as they are**": (
-        "The benchmark's own format, the output of run_glue.py or lm-evaluation-harness, one "
-        "label on each line, probabilities, NumPy arrays, CSV, JSON, Parquet or Excel. A file "
+        "The benchmark's own format, the output of run_glue.py or lm-evaluation-harness, a chat "
+        "model's answers, labels, probabilities, NumPy arrays, CSV, JSON, Parquet or Excel. A file "
         "with only scores, such as eval_results.json, is marked as self-reported."
     ),
     ":material/rule: **They are checked first**": (

@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -10,6 +11,8 @@ from glue_core.hosting import quota, teams
 from glue_core.predictions import Predictions
 from tests import generated
 from tests.generated import hide_labels
+from tests.intake import made_up
+from tests.intake.harness_files import choices, generations, samples
 from tests.pages.looking import address, board, button, control, html, words
 
 
@@ -168,3 +171,41 @@ def test_a_self_reported_run_is_marked_on_its_page(visit):
 def test_a_run_with_a_published_models_name_is_told_apart(visit, glue):
     generated.add_run(glue, "BERT-Large", ["probe"])
     assert "“BERT-Large (published)”" in visit("model?model=BERT-Large").info[0].value
+
+
+def test_free_text_is_a_switch_with_a_preview(visit, glue, values):
+    names = np.array(glue.tasks["rte"].labels)[values]
+    texts = ["<b>No idea</b>", *(f"Let me see. Answer: {name}" for name in names[1:])]
+    at = dropped(visit("submit"), "rte.json", json.dumps(texts))
+    assert "use the switch" in at.error[0].value
+    at.toggle[0].set_value(True).run()
+    assert "1 unreadable answer" in words(at)
+    assert "Answer: <mark>entailment</mark>" in html(at)
+    assert "&lt;b&gt;No idea" in html(at)
+    control(at, "Your prompt's own words").set_value("no idea=entailment").run()
+    assert "unreadable answer scored" not in words(at)
+    saved(at, "chat")
+    assert store.find_run(glue, "chat").predictions["rte"].raw.tolist() == texts
+
+
+def test_classes_from_one_are_mended_with_a_button(visit, glue, values):
+    at = dropped(visit("submit"), "rte.json", json.dumps((values + 1).tolist()))
+    button(at, "Read them as 1 = entailment").click().run()
+    saved(at, "shifted")
+    assert (store.find_run(glue, "shifted").predictions["rte"].values == values).all()
+
+
+def test_a_prompt_and_a_filter_are_chosen_on_the_page(visit, glue):
+    made_up.install("rte")
+    files = samples(rte_cot=generations(), rte_p1=choices("rte", ["yes", "no"]))
+    at = visit("submit")
+    for name, text in files.items():
+        dropped(at, name, text)
+    control(at, "Prompt").set_value("cot").run()
+    control(at, "Which filter counts?").set_value("strict").run()
+    saved(at, "harness")
+    run = store.find_run(glue, "harness")
+    assert (run.info.metadata, run.card.tasks["rte"].invalid) == (
+        {"prompt": "cot", "filter": "strict"},
+        70,
+    )
