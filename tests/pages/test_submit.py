@@ -180,8 +180,9 @@ def test_free_text_is_a_switch_with_a_preview(visit, glue, values):
     assert "use the switch" in at.error[0].value
     at.toggle[0].set_value(True).run()
     assert "1 unreadable answer" in words(at)
-    assert "Answer: <mark>entailment</mark>" in html(at)
-    assert "&lt;b&gt;No idea" in html(at)
+    preview = next(body for body in (one.proto.body for one in at.get("html")) if "<mark>" in body)
+    assert "Answer: <mark>entailment</mark>" in preview
+    assert "&lt;b&gt;No idea" in preview
     control(at, "Your prompt's own words").set_value("no idea=entailment").run()
     assert "unreadable answer scored" not in words(at)
     saved(at, "chat")

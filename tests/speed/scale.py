@@ -1,5 +1,6 @@
-"""Benchmarks of a user's own that are far larger than GLUE: many classes, tags and rows."""
+"""Inputs far larger than the usual: many classes, tags and rows, and large logs."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -9,6 +10,8 @@ import time
 import numpy as np
 import pandas as pd
 
+from glue_core import corpus
+from glue_core.benchmark import load_benchmark
 from tests.speed.measuring import at_most, line
 
 # The command, and then its own peak memory in kB.
@@ -92,4 +95,46 @@ def many_rows(_shared, home):
     )
 
 
-WORKS = (many_classes, many_rows)
+def _five_shot_samples(task, folder):
+    """As lm-evaluation-harness writes them, for the real examples and random answers."""
+    frame, random = corpus.load(task, "dev"), np.random.default_rng(0)
+    docs = frame[[*task.inputs, "label"]].to_dict("records")
+    texts = [
+        "\n".join(doc[c] for c in task.inputs) + "\nQuestion: Which is it?\nAnswer:" for doc in docs
+    ]
+    with (folder / f"samples_{task.key}_2026-01-01T00-00-00.jsonl").open("w") as file:
+        for n, doc in enumerate(docs):
+            prompt = " yes\n\n".join(
+                [*(texts[k] for k in random.integers(len(docs), size=5)), texts[n]]
+            )
+            scores = -random.exponential(size=len(task.labels))
+            replies = [[str(score), "False"] for score in scores]
+            asked = ({"arg_0": prompt, "arg_1": f" {label}"} for label in task.labels)
+            record = {"doc_id": n, "doc": doc | {"idx": n}, "target": str(doc["label"])}
+            record["arguments"] = {f"gen_args_{k}": one for k, one in enumerate(asked)}
+            record |= {"resps": [[one] for one in replies], "filtered_resps": replies}
+            record |= dict.fromkeys(("doc_hash", "prompt_hash", "target_hash"), "0" * 64)
+            file.write(json.dumps(record | {"acc": float(scores.argmax() == doc["label"])}) + "\n")
+
+
+def large_inputs(shared, home):
+    folder = home.with_name("large")
+    (folder / "samples").mkdir(parents=True)
+    (folder / "home").symlink_to(home)
+    for task in (task for unit in load_benchmark().scored.values() for task in unit if task.labels):
+        _five_shot_samples(task, folder / "samples")
+    size = sum(file.stat().st_size for file in (folder / "samples").iterdir()) / 2**20
+    (folder / "rte.txt").write_text("entailment\n" * 277)
+    _, least, _ = glueboard(folder, "score rte.txt")
+    repeated = shared / "faults" / "repeated-text"
+    for title, path in (
+        (f"`score` on {size:,.0f} MB of five-shot samples", "samples"),
+        ("One long text on every row of a Parquet file", repeated / "qqp.parquet"),
+        ("The same in a workbook", repeated / "qqp.xlsx"),
+    ):
+        seconds, peak, _ = glueboard(folder, f"score {path}")
+        result = f"{peak:,.0f} MB, {peak / least:.1f}× as much"
+        line(f"{title}: peak", result, "500 MB", peak < 500, seconds, "a file of 277 rows")
+
+
+WORKS = (many_classes, many_rows, large_inputs)
