@@ -39,7 +39,7 @@ def refusing_invalid(
         return replace(answers, problems=(*problems, *answers.problems))
     plain = choice.column is not None and bool(task.labels)
     if plain and (recoded := _recoded(table, task, cells, rows, labels)):
-        return replace(answers, problems=(recoded,), notices=(), order=(), suggested=())
+        return replace(answers, how="", problems=(recoded,), notices=(), order=(), suggested=())
     written = choice.column is not None and _is_free_text(task, cells.take(rows))
     if len(rows) < len(table) and (hints.keep_invalid or hints.extracts):
         more = notice(
@@ -50,7 +50,8 @@ def refusing_invalid(
     problem = _invalid(table, task, choice, rows, written=written)
     # Where most rows could not be read, the rest say little about the order of the classes.
     others = answers.problems if len(rows) < len(table) / 2 else ()
-    return replace(answers, problems=(problem, *others), free_text=written)
+    how = "free text" if written else answers.how
+    return replace(answers, how=how, problems=(problem, *others), free_text=written)
 
 
 def _is_invalid(values: NDArray[Any]) -> NDArray[np.bool_]:

@@ -14,7 +14,7 @@ from glue_core.intake.answers import Answers, misnamed
 from glue_core.intake.columns import Choice
 from glue_core.intake.free_text import extract, own_words
 from glue_core.intake.gold import OwnGold
-from glue_core.intake.labels import is_ambiguous, read_classes
+from glue_core.intake.labels import is_ambiguous, read_classes, spelling
 from glue_core.intake.records import Hints
 from glue_core.notices import Notice, notice
 from glue_core.tables.numbers import distinct, numbers, sample
@@ -27,13 +27,16 @@ def is_needed(table: Table, task: Task, choice: Choice, hints: Hints) -> bool:
     if not hints.extracts or choice.column is None:
         return False
     cells = table.columns[choice.column]
-    if hints.extract_pattern or own_words(task, hints.answers) or task.kind == "text":
+    if task.kind != "classification":
+        plain = task.kind == "regression" and np.isfinite(numbers(cells)).all()
+        return bool(hints.extract_pattern) or not plain
+    own, read = own_words(task, hints.answers), read_classes(task, cells)
+    numbered = 0 if read.boolean else (read.numbered >= 0).mean()
+    if numbered == 1:  # the user's words may be for another file, whose classes count from 1
+        return {*map(spelling, distinct(cells)[0])} <= {*map(spelling, own)}
+    if hints.extract_pattern or own:
         return True
-    if task.kind == "regression":
-        return bool(np.isnan(numbers(cells)).any())
-    read = read_classes(task, cells)
-    numbered = is_ambiguous(task) and not read.boolean and (read.numbered >= 0).mean() > 0.5
-    return not (read.valid.all() or numbered)
+    return not (read.valid.all() or (is_ambiguous(task) and numbered > 0.5))
 
 
 def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) -> Answers:

@@ -105,7 +105,7 @@ def _reading(
                 args=(benchmark, reading.file),
                 kwargs={"labels": order},
             )
-        if reading.problems and reading.columns and not reading.column:
+        if reading.columns and "column" in _offered(reading):
             _choice(
                 benchmark,
                 reading,

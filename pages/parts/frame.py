@@ -31,7 +31,7 @@ _CONTROLS = {
     "filter": "the filter menu below",
     "prompt": "the Prompt menu",
     "extract": "the switch “Find the labels in free text”",
-    "answers": "the box “Your prompt's own words”",
+    "answers": "the box “Your own words for the labels”",
     "columns": "Columns",
     "only": "Runs to rank",
     "labels": "Change > What the numbers mean",

@@ -12,8 +12,6 @@ from glue_core.predictions import Predictions
 from glue_core.text import counted, items
 from pages.parts import draft, frame
 
-SWITCH, WORDS, PATTERN = "Find the labels in free text", "Your prompt's own words", "Pattern"
-
 
 def controls(benchmark: Benchmark, submission: Submission) -> None:
     """They are for all the files, and appear only if a file needs them."""
@@ -39,7 +37,7 @@ def controls(benchmark: Benchmark, submission: Submission) -> None:
             not general.extracts and all(r.free_text for r in submission.readings) and generated
         )
         st.toggle(
-            SWITCH,
+            "Find the labels in free text",
             general.extracts or always,
             disabled=always or bool(general.answers or general.extract_pattern),
             help=(
@@ -49,17 +47,17 @@ def controls(benchmark: Benchmark, submission: Submission) -> None:
             **_setting(benchmark, "extract", state=(always, general.extracts)),
         )
         st.text_input(
-            WORDS,
+            "Your own words for the labels",
             ",".join(general.answers),
-            placeholder="yes=entailment, no=not_entailment",
+            placeholder="Such as yes=entailment, no=not_entailment",
             width=320,
             **_setting(benchmark, "answers", items),
         )
         if not frame.visitor().hosted:  # one pattern could keep a shared server busy for hours
             st.text_input(
-                PATTERN,
+                "Pattern",
                 general.extract_pattern or "",
-                placeholder=r"Answer: (\w+)",
+                placeholder=r"Such as Answer: (\w+)",
                 width=240,
                 help="A regular expression whose first group is the answer. Its last match counts.",
                 **_setting(benchmark, "extract_pattern"),

@@ -1,5 +1,6 @@
 """Submit loses nothing, and does each thing once."""
 
+import json
 import re
 
 import pytest
@@ -118,3 +119,33 @@ def test_data_names_the_downloads_that_failed(page, home):
         page.get_by_role("button", name="Download the data").click()
         expect(page.get_by_text("Could not download CoLA dev")).to_contain_text("MRPC test")
         expect(page.get_by_text("The data is here")).to_have_count(0)
+
+
+def test_free_text_is_read_by_a_switch_that_stays_and_ends_up_on_examples(
+    page, glue, home, tmp_path
+):
+    generated.install(glue, ["rte"])
+    names = [
+        glue.tasks["rte"].labels[n] for n in generated.predictions(glue, ["rte"], 0.9)["rte"].values
+    ]
+    file = tmp_path / "rte.json"
+    file.write_text(json.dumps(["I would rather not.", *(f"Well. Answer: {n}" for n in names[1:])]))
+    with serving(home) as server:
+        page.goto(f"{server.url}/submit")
+        for name in ("first", "second"):
+            drop(page, file, "1 problem to fix")
+            page.get_by_text("Find the labels in free text", exact=True).click()
+            expect(page.locator(".gb-preview")).to_contain_text("I would rather not.")
+            page.get_by_role("link", name="Data").click()
+            expect(page.get_by_text("Credit and terms")).to_be_visible()
+            page.go_back()
+            expect(page.locator(".gb-preview mark").first).to_have_text("entailment")
+            drawn(page)
+            page.get_by_role("textbox", name="Name").fill(name)
+            page.get_by_role("button", name="Save").dblclick()
+            expect(page.locator(".gb-tray")).to_contain_text(f"{name} is ranked")
+            page.go_back()
+            expect(page.get_by_text("Drop predictions here")).to_be_visible()
+        page.goto(f"{server.url}/examples?models=second&task=RTE&outcome=Unreadable")
+        expect(page.locator(".gb-raw")).to_have_text("second wrote I would rather not.")
+    assert set(own(glue)) == {"first", "second"}

@@ -216,6 +216,13 @@ def test_the_advice_for_other_codes_gives_the_true_score(codes, keep_invalid):
     assert (up.answers(files, "mnli_matched", answers=words).values == THREE).all()
 
 
+def test_the_advice_for_one_file_leaves_the_others_as_they_are():
+    files = {"mnli-m.csv": csv(prediction=THREE + 1), "rte.csv": csv(prediction=up.model("rte"))}
+    words = ("1=entailment", "2=neutral", "3=contradiction")
+    assert up.problem(files).endswith(f"--answers {','.join(words)}.")
+    assert (up.answers(files, "rte", answers=words).values == up.model("rte")).all()
+
+
 @pytest.mark.parametrize(
     ("cells", "flag"),
     [

@@ -183,7 +183,7 @@ def test_free_text_is_a_switch_with_a_preview(visit, glue, values):
     preview = next(body for body in (one.proto.body for one in at.get("html")) if "<mark>" in body)
     assert "Answer: <mark>entailment</mark>" in preview
     assert "&lt;b&gt;No idea" in preview
-    control(at, "Your prompt's own words").set_value("no idea=entailment").run()
+    control(at, "Your own words for the labels").set_value("no idea=entailment").run()
     assert "unreadable answer scored" not in words(at)
     saved(at, "chat")
     assert store.find_run(glue, "chat").predictions["rte"].raw.tolist() == texts
