@@ -170,14 +170,14 @@ class Average:
         )
 
     def is_partial(self, entry: Entry) -> bool:
-        """Whether the entry answers only some examples of one of these tasks."""
+        """Whether the entry has predictions for only some examples of one of these tasks."""
         scores = (
             run.card.tasks.get(key)
             for run in entry.runs
             for part in self.parts
             for key, _ in part.metrics
         )
-        return any(scored and scored.partial for scored in scores)
+        return any(scored and scored.partial and not scored.reported for scored in scores)
 
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
         """An entry's score for a part (NaN if it lacks one), and whether its metric is unnamed."""

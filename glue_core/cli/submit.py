@@ -44,7 +44,8 @@ def submit(
     given |= {"publish": publish, "into": into, "replace": replace}
     fields = {key: _as_text(value) for key, value in given.items() if value}
     settings = written(options.metadata(metadata))
-    run = send(intake.gather([path]), to, token, {**fields, "set": settings})
+    uploads = [upload for upload in intake.gather([path]) if not upload.aside]
+    run = send(uploads, to, token, {**fields, "set": settings})
     for warning in map(Notice.model_validate, run["warnings"]):
         show.note(f"Warning: {warning.task or 'all tasks'}: {warning.worded(options.as_flags)}")
     if as_json:

@@ -1,7 +1,6 @@
 """A file on its way through the intake."""
 
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from glue_core.benchmark import Task
 from glue_core.intake.ids import Ids
@@ -36,5 +35,5 @@ class Candidate:
         return found.about if found else {}
 
     @property
-    def folder(self) -> PurePosixPath:
-        return PurePosixPath(self.file).parent
+    def folder(self) -> str:
+        return self.file.rpartition("/")[0]

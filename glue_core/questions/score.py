@@ -54,7 +54,8 @@ class ScoreResult(Scorecard, Result):
         for key, own in self.tasks.items():
             metrics = (f"{tasks[key].metric_name(m)} {rounded(v)}" for m, v in own.metrics.items())
             marks = {"partial": own.partial, "self-reported": own.reported, "hidden": own.hidden}
-            name = tasks[key].name + "".join(f" ({mark})" for mark in marks if marks[mark])
+            said = ", ".join(mark for mark in marks if marks[mark])
+            name = f"{tasks[key].name} ({said})" if said else tasks[key].name
             rows.append(
                 (name, f"{own.n:,}", rounded(own.score), span(own.interval), ", ".join(metrics))
             )

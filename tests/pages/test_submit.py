@@ -210,3 +210,9 @@ def test_a_prompt_and_a_filter_are_chosen_on_the_page(visit, glue):
         {"prompt": "cot", "filter": "strict"},
         70,
     )
+
+
+def test_scores_on_a_part_are_saved_and_not_offered_a_shared_rank(visit):
+    at = dropped(visit("submit"), "rte.json", '{"eval_accuracy": 0.8, "eval_samples": 100}')
+    assert "on 100 of 277 examples" in words(visit(address(saved(at, "half"))))
+    assert "'half' answers only some" not in words(visit("?board=Dev&tasks=RTE"))

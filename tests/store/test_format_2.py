@@ -76,3 +76,9 @@ def test_a_challenge_set_and_own_categories_open_whole(home):
     assert {name: one["score"] for name, one in found.items()} == {"order": 100, "overlap": 50}
     assert glue_core.diagnose("made-up", tags="early")["categories"]["first"]["n"] == 2
     assert glue_core.score({"swaps": ["contradiction"] * 8}).tasks["swaps"].score == 50
+
+
+def test_scores_on_a_part_stay_partial_when_they_are_scored_again(home, glue):
+    shutil.copytree(Path(__file__).with_name("format-2-partial-scores"), home)
+    own = store.find_run(glue, "half").card.tasks["rte"]
+    assert (own.n, own.partial, own.reported, own.score) == (100, True, True, 80)

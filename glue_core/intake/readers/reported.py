@@ -15,6 +15,7 @@ from glue_core.metrics import METRICS
 from glue_core.tables.headings import is_heading
 from glue_core.tables.nested import flatten
 from glue_core.tables.numbers import number
+from glue_core.tables.table import quoted
 from glue_core.text import squash
 
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
@@ -70,7 +71,7 @@ def _of_harness(
     for key, own in results.items():
         if not isinstance(own, dict):
             continue
-        shots = details.get(f"n-shot.{key}")
+        shots, place = details.get(f"n-shot.{key}"), f"{name}, task {quoted(key)}"
         about: dict[str, str | int] = {"prompt": key}
         about |= {"model": model} if isinstance(model, str) and model else {}
         about |= {"shots": shots} if isinstance(shots, int) else {}
@@ -83,7 +84,7 @@ def _of_harness(
             by_filter.setdefault(chosen or "none", {})["acc" if by_label else metric] = value
         for chosen, flat in by_filter.items():
             flat |= {"samples": rows} if rows else {}
-            found = _report(name, "", flat, benchmark, limited=limited) if task else None
+            found = _report(place, "", flat, benchmark, limited=limited) if task else None
             told = about | {"filter": chosen}
             scores += (replace(s, task=task, about=told) for s in (found.scores if found else ()))
     return Report(name, f"{LM_EVAL} results", tuple(scores)) if scores else None
@@ -94,8 +95,8 @@ def _task_in(name: str, benchmark: Benchmark, size: object = None) -> str | None
     if benchmark.named(name):
         return name
     tasks = tasks_in(name, benchmark)
-    if size is not None:
-        tasks = tuple(t for t in tasks if any(split.rows == size for split in t.splits.values()))
+    if not math.isnan(rows := number(str(size))):
+        tasks = tuple(t for t in tasks if any(split.rows == rows for split in t.splits.values()))
     if len({task.unit for task in tasks}) != 1:
         return None
     return tasks[0].unit if tasks[1:] else tasks[0].key
