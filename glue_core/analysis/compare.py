@@ -115,6 +115,11 @@ def compare(
         whole = all(gaps[key].difference is not None and not gaps[key].partial for key in pieces)
         if whole and part.tasks[0].in_score:
             counted.append(part)
+    if not gaps and any(entry.is_group and average.is_partial(entry) for entry in (a, b)):
+        raise InputError(
+            "A group whose runs answer only some of the examples cannot be compared as a whole. "
+            "Compare two of the runs, or rank the groups on the examples that they share."
+        )
     if not gaps:
         raise InputError(
             f"'{a.name}' and '{b.name}' have no scored task and metric in common here. "

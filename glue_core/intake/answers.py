@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from glue_core.benchmark import Task
 from glue_core.intake import orders
 from glue_core.intake.columns import Choice
-from glue_core.intake.conventions import DATASETS, LM_EVAL, ORDERS, TRUTH
+from glue_core.intake.conventions import DATASETS, LM_EVAL, MT_DNN, ORDERS
 from glue_core.intake.gold import OwnGold
-from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes
+from glue_core.intake.labels import Classes, in_order, is_ambiguous, read_classes, usual_truth
 from glue_core.intake.orders import Order
 from glue_core.intake.probabilities import CUT, ClassScores
 from glue_core.notices import Notice, fix, notice
@@ -106,9 +106,10 @@ def _classes(
         notices.append(notice(f"{read[0].upper()}{read[1:]}."))
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
+        tools = "" if classes.boolean else orders.who_writes(task, suggested)
         evidence = (
             f"accuracy is {rounded(refit.accuracy)}%. With the order {first_few(suggested)}, it "
-            f"would be {rounded(refit.better)}%. {orders.who_writes(task, suggested)}"
+            f"would be {rounded(refit.better)}%. {tools}"
         ).rstrip()
         better = fix("To use that order,", labels=",".join(suggested))
         if given:
@@ -116,7 +117,7 @@ def _classes(
         else:
             message = f"{table.file}: the label order looks wrong. With {read}, {evidence}"
             problems.append(notice(message, better))
-    elif is_ambiguous(task) and not (given or table.writer or classes.boolean):
+    elif is_ambiguous(task) and not (given or classes.boolean or table.writer in (MT_DNN, LM_EVAL)):
         if gold.labels is None:
             problems.append(_needs_order(table, task, what))
         elif task.challenge and order == task.labels:
@@ -143,12 +144,10 @@ def _order(
     own = gold.order(task) if classes.numeric and not classes.boolean else None
     if own and (own != task.labels or table.writer):
         return own, f"the order of {gold.source}"
-    if table.writer and not classes.boolean:
-        return orders.writers_order(task, table.writer), f"{table.writer}'s order"
-    if classes.boolean and task.folds:
-        return (task.folds["contradiction"], task.folds["entailment"]), "their usual sense"
     if classes.boolean:
-        return TRUTH.get(frozenset(task.labels), task.labels), "their usual sense"
+        return usual_truth(task), "their usual sense"
+    if table.writer == MT_DNN:
+        return orders.writers_order(task, MT_DNN), f"{MT_DNN}'s order"
     on_hub = any(split.hub or split.urls for split in task.splits.values()) or task.in_repository
     return task.labels, f"the {DATASETS} order" if on_hub else "the benchmark's order"
 

@@ -170,7 +170,7 @@ def _submission(
         prompts=files.prompts,
         prompt=files.prompt,
     )
-    remarks = dict.fromkeys(_remarks(files.request, submission, skipped))
+    remarks = dict.fromkeys([*_remarks(files.request, submission, skipped), *_unused(files)])
     return replace(submission, notices=(*submission.notices, *remarks))
 
 
@@ -239,6 +239,16 @@ def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) ->
                     fix("To get its inputs,", command=f"data export --task {key}"),
                     task=key,
                 )
+
+
+def _unused(files: _Files) -> Iterator[Notice]:
+    hints, benchmark = files.request.hints, files.request.benchmark
+    harness = [one for one in files.candidates if "filter" in one.about]
+    prompts = {name for one in harness for name in (one.about["prompt"], prompt_of(one, benchmark))}
+    filters = {one.about["filter"] for one in harness}
+    for kind, name, known in (("filter", hints.filter, filters), ("prompt", hints.prompt, prompts)):
+        if name and name not in known:
+            yield notice(f"The {kind} '{name}' was not used: these files have none of that name.")
 
 
 def _refusing(submission: Submission, others: Sequence[Candidate], split: str) -> Submission:

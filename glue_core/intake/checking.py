@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.intake import matching
-from glue_core.intake.agreement import CLEAR
+from glue_core.intake.agreement import CLEAR, strength
 from glue_core.intake.answering import read_table, with_needed_columns
 from glue_core.intake.answers import Answers
 from glue_core.intake.candidates import Candidate
@@ -23,7 +24,7 @@ from glue_core.intake.records import Hints, Reading
 from glue_core.intake.self_reported import check_scores
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import Predictions
-from glue_core.tables.table import Table
+from glue_core.tables.table import Table, as_cells
 from glue_core.text import counted
 
 
@@ -70,7 +71,8 @@ def check(
     remarks = [*reading.notices]
     if predictions and candidate.table.writer == BATCH:
         remarks += _of_a_batch(predictions)
-    if assumed and predictions and not request.hints.split:
+    unsaid = assumed and not request.hints.split
+    if unsaid and predictions and not _follow_the_labels(predictions, candidate.task, split):
         remarks += _assumption(candidate, candidate.table, candidate.task, split)
     remarks = [remark.model_copy(update={"task": candidate.task.key}) for remark in remarks]
     return Checked(candidate, replace(reading, notices=tuple(remarks)), predictions)
@@ -81,6 +83,15 @@ def failed(candidate: Candidate, problem: Notice) -> Reading:
     rows = len(candidate.table or ())
     reading = Reading(candidate.file, task.key if task else None, None, rows, candidate.form)
     return replace(reading, problems=(problem,), filters=candidate.filters)
+
+
+def _follow_the_labels(predictions: Predictions, task: Task, split: str) -> bool:
+    """If they do, they are for this split."""
+    gold = corpus.gold(task, split) if task.kind != "text" else None
+    if gold is None:
+        return False
+    labels = gold.labels if predictions.rows is None else gold.labels[predictions.rows]
+    return (strength(as_cells(pa.array(predictions.values)), labels) or 0) > CLEAR
 
 
 def _assumption(candidate: Candidate, table: Table, task: Task, split: str) -> Iterator[Notice]:

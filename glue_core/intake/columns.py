@@ -73,7 +73,9 @@ def choose_column(
         c for c in gold.columns if c != asked and not usual.PREDICTION_HEADING.search(words[c])
     ]
     rest = [c for c in free if c not in aside]
-    if aside and not any(_may_answer(table, c, words[c]) for c in rest):
+    if aside and not any(_may_answer(table, task, c, words[c]) for c in rest):
+        if wanted is None and any(doubts.varies(table, c) for c in rest):
+            return Choice(None, None, ())
         rest, aside = free, []
     class_scores = find_class_scores(table, task, rest) if task.labels else None
     others = [c for c in rest if not class_scores or c not in class_scores.columns]
@@ -113,7 +115,13 @@ def unchosen(table: Table, choice: Choice, wanted: str | None, gold: OwnGold) ->
             fix("To choose one,", column=None),
         )
     if not names:
-        return InputError(f"{table.file} has no column of predictions. Add one named prediction.")
+        own = (
+            f" It has the true labels in {table.heading(gold.columns[0])}." if gold.columns else ""
+        )
+        return InputError(
+            f"{table.file} has no column of predictions.{own} Add one named prediction.",
+            *[fix("Or, if another column has them,", column=None)] * (len(table.columns) > 1),
+        )
     perfect = [table.title(c) for c in gold.columns if table.title(c) in choice.candidates]
     same = f" {quoted(perfect[0])} is the same as the true labels." if perfect else ""
     return InputError(
@@ -122,9 +130,9 @@ def unchosen(table: Table, choice: Choice, wanted: str | None, gold: OwnGold) ->
     )
 
 
-def _may_answer(table: Table, column: int, word: str) -> bool:
+def _may_answer(table: Table, task: Task, column: int, word: str) -> bool:
     """Whether a column could be a model's at all, however unlikely."""
-    if usual.VERDICT_HEADING.search(word) or usual.INPUT_HEADING.search(word):
+    if usual.VERDICT_HEADING.search(word) or doubts.is_input(table, task, column):
         return False
     headed = usual.PREDICTION_HEADING.search(word) or usual.MODEL_HEADING.search(word)
     return bool(headed or doubts.varies(table, column) or table.columns[column][0].as_py())
@@ -139,9 +147,11 @@ def _unnamed(
     gold: OwnGold,
 ) -> list[int]:
     """Where no heading says `prediction`: the one column, or all that are in doubt."""
+    others = [c for c in others if not usual.VERDICT_HEADING.search(words[c])]
+    readable = [c for c in readable if c in others]
     if len(others) == 1 and not gold.columns:
         return readable or _last_resort(table, task, words, others)
-    possible = [c for c in others if _may_answer(table, c, words[c])]
+    possible = [c for c in others if _may_answer(table, task, c, words[c])]
     best = _likeliest(table, task, words, readable, beside_gold=bool(gold.columns))
     if len(best) == 1 and usual.GOLD_HEADING.search(words[best[0]]) and not gold.columns:
         best = [*doubts.rivals(table, task, best[0], possible, None)] or best
@@ -156,7 +166,9 @@ def _unnamed(
     if gold.columns and gold.labels is not None and column not in written:
         # It is what is left, which is reason enough only if it knows something of the labels.
         weak = (strength(table.columns[column], gold.labels) or 0) < CLEAR and task.kind != "text"
-        if weak and not (words[column] in ANSWER_HEADINGS and column in readable):
+        headed = words[column] in ANSWER_HEADINGS and column in readable
+        headed |= bool(re.search("prob|logit|^p(yes|true)$", words[column]))
+        if weak and not headed:
             return sorted([*gold.columns, column])
         if doubts.is_confidence(table, task, column):
             return sorted([*gold.columns, column])
@@ -167,7 +179,7 @@ def _beside_perfect(
     table: Table, task: Task, words: list[str], perfect: int, free: list[int], gold: OwnGold
 ) -> list[int]:
     """A column that is headed as predictions may be the true labels, and another the model's."""
-    rest = [c for c in free if c not in gold.columns and _may_answer(table, c, words[c])]
+    rest = [c for c in free if c not in gold.columns and _may_answer(table, task, c, words[c])]
     if (scores := find_class_scores(table, task, rest) if task.labels else None) is not None:
         assert gold.labels is not None
         if (scores.probabilities.argmax(axis=1) != gold.labels).any():
@@ -215,8 +227,7 @@ def _likeliest(
 
     `beside_gold`, the true labels are known to be elsewhere, whatever these headings say.
     """
-    columns = [c for c in readable if not usual.VERDICT_HEADING.search(words[c])]
-    columns = [c for c in columns if not usual.INPUT_HEADING.search(words[c])]
+    columns = [c for c in readable if not doubts.is_input(table, task, c)]
     if not beside_gold and len(readable) > 1:
         columns = [c for c in columns if not usual.GOLD_HEADING.search(words[c])]
     if task.labels:

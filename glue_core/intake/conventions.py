@@ -91,4 +91,6 @@ INPUT_HEADING = re.compile(
 )
 SCORE_HEADING = re.compile(r"prob|logit|confidence|score")
 # Columns that judge a prediction, and look like one.
-VERDICT_HEADING = re.compile(r"^(is)?(correct|right|wrong|match|error)$|^(acc|seed|epoch|loss)$")
+VERDICT_HEADING = re.compile(
+    r"^(is)?(correct|right|wrong|match|error)$|^(acc|accuracy|exactmatch|em|seed|epoch|loss)$"
+)

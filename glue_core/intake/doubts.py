@@ -49,10 +49,21 @@ def varies(table: Table, column: int) -> bool:
     return len(set(sample(cells).to_pylist())) > 1 or len(distinct(cells)[0]) > 1
 
 
+def is_input(table: Table, task: Task, column: int) -> bool:
+    """Headed as a model's input, and without answers: `text` is some tools' word for the reply."""
+    word = squash(fold(table.names[column]))
+    if not usual.INPUT_HEADING.search(word) or usual.WRITTEN_HEADING.search(word):
+        return False
+    if task.kind == "text":
+        return True
+    values = extract(task, sample(table.columns[column], _SOME), {}).values
+    return not (_is_found(values) and len(np.unique(values[_valid(values)])) > 1)
+
+
 def is_written(table: Table, task: Task, column: int) -> bool:
     """Whether a column has answers in free text: its heading says so, or most cells name one."""
     some, word = sample(table.columns[column], _SOME), squash(fold(table.names[column]))
-    if task.kind == "text" or usual.INPUT_HEADING.search(word) or not any(some.to_pylist()):
+    if task.kind == "text" or is_input(table, task, column) or not any(some.to_pylist()):
         return False
     if np.isfinite(numbers(some)).mean() > 0.5:
         return False

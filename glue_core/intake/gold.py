@@ -212,6 +212,8 @@ def _misplaced(table: Table, task: Task, split: str, column: int, labels: NDArra
         if len(table) >= task.split(split).rows
         else "This happens when a part of the data is numbered afresh."
     )
+    if set((coded(cells, len(task.labels)) or ["?"])[0]) <= set("abc"):
+        cause += " If the options were in another order in each prompt, save the labels' names."
     return (
         f"{table.place(row)}: the rows are not in the order of {name}. The true labels in "
         f"{_where(table, column)} differ from {task.name}'s on {counted(len(wrong), 'row')} of "

@@ -13,6 +13,8 @@ from glue_core.intake.records import Hints, Skipped
 from glue_core.notices import fix, notice
 from glue_core.text import listed
 
+DEFAULT = "default"  # the prompt of a task that has its usual name
+
 
 def with_results(candidates: Sequence[Candidate]) -> list[Candidate | Skipped]:
     """Samples take the place of a task's scores, which tell them the model and the shots."""
@@ -44,7 +46,7 @@ def by_prompt(
 ) -> tuple[tuple[str, ...], dict[str | None, list[Candidate]]]:
     """The prompts, where a task has several; and the files of each, or of the `wanted` one.
 
-    A file whose prompt is none of those belongs to them all.
+    A task's only file belongs to them all, unless it is named after one of them.
     """
     names = {one: prompt_of(one, benchmark) for one in candidates if "filter" in one.about}
     by_task = defaultdict(set)
@@ -59,14 +61,16 @@ def by_prompt(
         if (name := whole.get(wanted, wanted)) not in prompts:
             raise unknown("prompt", wanted, prompts)
         chosen = (name,)
-    return prompts, {
-        prompt: [c for c in candidates if names.get(c) == prompt or names.get(c) not in prompts]
-        for prompt in chosen
+    own = {
+        one: name
+        for one, name in names.items()
+        if len(by_task[one.task or one]) > 1 or (name in prompts and name != DEFAULT)
     }
+    return prompts, {p: [one for one in candidates if own.get(one, p) == p] for p in chosen}
 
 
 def prompt_of(one: Candidate, benchmark: Benchmark) -> str:
-    return without_tasks(str(one.about["prompt"]), benchmark) or "default"
+    return without_tasks(str(one.about["prompt"]), benchmark) or DEFAULT
 
 
 def _run_of(one: Candidate) -> object:

@@ -26,6 +26,7 @@ class Ids:
     column: int
     heading: str
     values: NDArray[np.int64]
+    shifted: bool = False  # they are the column's numbers less one
 
     @cached_property
     def count(self) -> int:

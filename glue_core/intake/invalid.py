@@ -10,6 +10,7 @@ from glue_core.benchmark import Task
 from glue_core.intake import orders
 from glue_core.intake.answers import Answers
 from glue_core.intake.columns import Choice
+from glue_core.intake.conventions import FAILED
 from glue_core.intake.free_text import extract
 from glue_core.intake.labels import is_ambiguous, read_classes
 from glue_core.intake.records import Hints
@@ -64,6 +65,12 @@ def _is_free_text(task: Task, cells: Cells) -> bool:
 
 
 def _unreadable(table: Table, task: Task, cells: Cells) -> Notice:
+    if all(text.startswith(FAILED) for text in distinct(cells)[0]):
+        reason = quoted(cells[0].as_py().removeprefix(FAILED).strip(), 200)
+        return notice(
+            f"{table.file}: every request in it failed, the first with {reason}. If this is a "
+            "batch's error file, give its output file too."
+        )
     what = f"a label of {task.name}: {first_few(task.labels, 20)}" if task.labels else "a number"
     return notice(
         f"{table.file}: no answer could be read. The first, on {table.unit} {table.lines[0]}, is "
@@ -154,7 +161,7 @@ def _invalid(
         return notice(problem, *words)
     treated = "the mean prediction" if task.kind == "regression" else "wrong"
     advice = fix(f"Or, to score invalid predictions as {treated},", keep_invalid=True)
-    return notice(f"{problem} Correct it.", advice)
+    return notice(f"{problem} Correct {'them' if len(rows) > 1 else 'it'}.", advice)
 
 
 def _is_a_missing_class(task: Task, cells: Cells, rows: NDArray[Any]) -> bool:

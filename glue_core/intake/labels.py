@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.intake.conventions import BOOLEANS, SYNONYMS, TWO_WAY
+from glue_core.intake.conventions import BOOLEANS, SYNONYMS, TRUTH, TWO_WAY
 from glue_core.predictions import INVALID
 from glue_core.tables.numbers import distinct, number
 from glue_core.tables.table import Cells
@@ -100,6 +100,13 @@ def is_ambiguous(task: Task) -> bool:
     """Whether class numbers are a tool's choice, rather than how the data itself is labelled."""
     own = all(not math.isnan(number(label)) for label in task.server_labels)
     return not own and tuple(map(fold, task.labels)) != ("false", "true")
+
+
+def usual_truth(task: Task) -> tuple[str, ...]:
+    """The labels that false and true stand for."""
+    if task.folds:
+        return task.folds["contradiction"], task.folds["entailment"]
+    return TRUTH.get(frozenset(task.labels), task.labels)
 
 
 def in_order(task: Task, classes: Classes, order: tuple[str, ...]) -> NDArray[Any]:

@@ -99,7 +99,8 @@ def wrong_size(
     withdrawn = any(rows in declared.withdrawn for declared in task.splits.values())
     larger = [s for s in SPLITS if task.has(s) and task.split(s).rows > rows]
     problem = (
-        f"{table.file} has {counted(rows, 'row')}; {task.name} has {_size(task)}."
+        f"{table.file} has {counted(rows, 'row' if rows == len(table) else 'different id')}; "
+        f"{task.name} has {_size(task)}."
         f"{_size_of(rows, benchmark)}{_likely_cause(table, ids, task, split)}"
     )
     if withdrawn:

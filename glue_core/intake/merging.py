@@ -11,11 +11,14 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from glue_core.benchmark import Benchmark
 from glue_core.intake import conventions as usual
 from glue_core.intake.agreement import coded
 from glue_core.intake.candidates import Candidate
+from glue_core.intake.matching import whole_splits
 from glue_core.intake.probabilities import is_fractional
 from glue_core.intake.texts import has_sentences
+from glue_core.notices import notice
 from glue_core.tables.numbers import numbers
 from glue_core.tables.table import Table, stacked
 from glue_core.text import listed
@@ -26,12 +29,12 @@ _OF_A_PART = re.compile(r"(rank|shard|part|gpu|proc|process|worker|chunk|device)
 _DISTINCT = 0.9  # of the rows of all shards; the rest may be a sampler's padding
 
 
-def merge_shards(candidates: Sequence[Candidate]) -> list[Candidate]:
+def merge_shards(candidates: Sequence[Candidate], benchmark: Benchmark) -> list[Candidate]:
     """Files whose names differ only in a number, and which answer different examples."""
     groups = defaultdict(list)
     for one in candidates:
         groups[_kind(one) if one.table and not one.problem else one].append(one)
-    return [one for group in groups.values() for one in _merged(group)]
+    return [one for group in groups.values() for one in _merged(group, benchmark)]
 
 
 def join_columns(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -49,6 +52,7 @@ def join_columns(candidates: Sequence[Candidate]) -> list[Candidate]:
                 if other.table and not other.aside and not has_sentences(other.table):
                     table = other.table.beside(heading, lone.table.columns[0])
                     found[found.index(other)] = replace(other, table=table)
+                    found = [one for one in found if one is not lone]
     return found
 
 
@@ -63,7 +67,7 @@ def _kind(one: Candidate) -> object:
     return name, one.clues.tasks, table.task, table.split, table.names, table.format, ids, one.aside
 
 
-def _merged(group: Sequence[Candidate]) -> Sequence[Candidate]:
+def _merged(group: Sequence[Candidate], benchmark: Benchmark) -> Sequence[Candidate]:
     tables = [one.table for one in group if one.table]
     if len(tables) < 2:
         return group
@@ -78,8 +82,18 @@ def _merged(group: Sequence[Candidate]) -> Sequence[Candidate]:
         return _batch(group, stacked(listed(one.file for one in group), tables), ids)
     apart = len(ids) and len(np.unique(ids)) >= _DISTINCT * len(ids)
     named = any(_OF_A_PART.search(parts[0][n - 1]) for n in changing)
-    if not (apart or (named and has_sentences(tables[0]))):
+    # A whole file is no part, whatever its name: `rank8` may be LoRA's.
+    whole = any(whole_splits(task, len(tables[0])) for task in benchmark.tasks.values())
+    if not apart and (whole or not named):
         return group
+    if not (apart or has_sentences(tables[0])):
+        fault = "each numbers its rows afresh" if len(ids) else "they have no ids"
+        problem = notice(
+            f"{name}: these {len(group)} files look like parts of one evaluation, but {fault}, so "
+            "they cannot be put together. Save each example's own index from the data, or its "
+            "sentences, beside its prediction."
+        )
+        return [replace(_as_one(group, stacked(name, tables)), problem=problem)]
     table = stacked(name, tables)
     if len(ids) and not apart and group[0].ids:  # each numbers its own rows, so these say nothing
         kept = [c for c in range(len(table.columns)) if c != group[0].ids.column]

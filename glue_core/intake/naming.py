@@ -59,7 +59,8 @@ def tasks_in(name: str, benchmark: Benchmark) -> tuple[Task, ...]:
 
 def without_tasks(name: str, benchmark: Benchmark) -> str:
     """`p3` for `sst2_p3`."""
-    return "_".join(_named(_words(name), benchmark)[1])
+    others = _named(_words(name), benchmark)[1]
+    return "_".join(word for word in others if word not in ("glue", "sglue", "super", "superglue"))
 
 
 def elsewhere(file: str, found: Clues, benchmark: Benchmark) -> tuple[Benchmark, Task] | None:

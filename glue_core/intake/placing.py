@@ -15,6 +15,7 @@ from glue_core.intake.agreement import CLEAR, strongest
 from glue_core.intake.columns import free_columns
 from glue_core.intake.gold import find_gold
 from glue_core.intake.ids import Ids, other_ids, positions, size_of
+from glue_core.intake.prompts_in_tables import with_sentences
 from glue_core.intake.texts import has_sentences_of, rows_by_text
 from glue_core.notices import Notice, fix, notice
 from glue_core.tables.headings import ID_HEADINGS
@@ -40,17 +41,19 @@ def place(
     meant: bool,
 ) -> Placement:
     """`choices` are the columns that could be the ids, the likeliest first."""
+    quoting = with_sentences(table, task, split)
     ids, size = choices[0], task.split(split).rows if task.has(split) else 0
     try:
         rows = matching.rows_of(table, ids, task, split, benchmark, meant=meant)
     except InputError:
-        if size and (by_text := rows_by_text(table, task, split, None)) is not None:
+        if size and (by_text := rows_by_text(quoting, task, split, None)) is not None:
             return Placement(ids, by_text, "rows matched by their sentences")
-        if size and (other := _by_labels(table, task, split, choices[1:], None)):
+        from_one = _from_one(ids, ids.values, size) if ids and ids.unbroken else ()
+        if size and (other := _by_labels(table, task, split, [*choices[1:], *from_one], None)):
             return other
         raise
     placed = np.arange(size) if rows is None else rows
-    if (by_text := rows_by_text(table, task, split, placed)) is not None:
+    if (by_text := rows_by_text(quoting, task, split, placed)) is not None:
         said = (
             "The rows were out of order, so they were matched to the examples by their sentences."
         )
@@ -119,7 +122,7 @@ def _has_labels_of(table: Table, ids: Ids | None, task: Task, split: str) -> boo
 def _from_one(ids: Ids | None, rows: NDArray[Any], size: int) -> Iterator[Ids]:
     """The ids of a part of a split do not show whether they count from 0 or from 1."""
     if ids and ids.count < size and ids.values.min() >= 1 and np.array_equal(ids.values, rows):
-        yield replace(ids, heading="index", values=ids.values - 1)
+        yield replace(ids, heading="index", values=ids.values - 1, shifted=True)
 
 
 def _by_labels(
@@ -141,8 +144,9 @@ def _by_labels(
     best, own = max(placed, key=evidence), evidence(usual)
     assert best.ids is not None
     if evidence(best) > own + CLEAR:
-        shifted = usual and usual.ids and usual.ids.column == best.ids.column
-        how = "ids counted from 1" if shifted else f"ids in {table.heading(best.ids.column)}"
+        how = (
+            "ids counted from 1" if best.ids.shifted else f"ids in {table.heading(best.ids.column)}"
+        )
         said = f"The rows agree with the true labels only with the {how}, so they were read so."
         return replace(best, how=how, notices=(notice(said),))
     if usual and usual.ids and own < evidence(best) + CLEAR:

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.intake.conventions import SCORE_HEADING
-from glue_core.intake.labels import fold, vocabulary
+from glue_core.intake.conventions import BOOLEANS, SCORE_HEADING
+from glue_core.intake.labels import fold, usual_truth, vocabulary
 from glue_core.tables.numbers import number, numbers, sample
 from glue_core.tables.table import Table
 from glue_core.text import squash
 
 CUT = "probabilities thresholded at 0.5"
 
-_PREFIX = re.compile(r"^(pred)?(probabilit(y|ies)|probs?|proba|logits?|scores?|confidence|p)")
-_SUFFIX = re.compile(r"(probability|prob|logit|score)$")
+_PREFIX = re.compile(
+    r"^(pred)?(probabilit(y|ies)|proba|(log)?probs?|logits?|logp|n?ll|scores?|confidence|p)"
+)
+_SUFFIX = re.compile(r"(probability|(log)?prob|logit|nll|score)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ def find_class_scores(table: Table, task: Task, free: list[int]) -> ClassScores 
         if list_width(table, column) == classes:
             return _as_probabilities((column,), _lists(table, column, classes), named=False)
     numeric = [c for c in free if np.isfinite(numbers(sample(table.columns[c]))).mean() > 0.5]
-    words = vocabulary(task)
+    words = _words(task)
     by_label = {n: c for c in numeric if (n := _class_of(table.names[c], words)) is not None}
     if len(by_label) == classes:
         return _of_columns(table, [by_label[n] for n in range(classes)], named=True)
@@ -62,9 +64,13 @@ def single_probability(table: Table, task: Task, column: int) -> ClassScores | N
     values = numbers(table.columns[column])
     known = values[np.isfinite(values)]
     # A few values such as 0.5 among the classes are abstentions.
-    if len(np.unique(known[known % 1 != 0])) < 3 or known.min() < 0 or known.max() > 1:
+    if len(np.unique(known[known % 1 != 0])) < 3:
         return None
-    named = _class_of(table.names[column], vocabulary(task))
+    if known.min() < 0 and "logit" in squash(table.names[column]):
+        values = (1 + np.tanh(values / 2)) / 2  # the logistic function, without overflow
+    elif known.min() < 0 or known.max() > 1:
+        return None
+    named = _class_of(table.names[column], _words(task))
     first = named == 0 or bool(re.search(r"(?<![0-9])0$", table.names[column][1:]))
     matrix = np.stack([values, 1 - values] if first else [1 - values, values], axis=1)
     return ClassScores((column,), matrix, CUT, named is not None)
@@ -78,6 +84,12 @@ def list_width(table: Table, column: int) -> int:
     """How many numbers the cells of a column hold, if they are lists such as `[0.1, 0.9]`."""
     cells = sample(table.columns[column], 9).to_pylist()
     return int(np.median([len(_parts(cell)) for cell in cells]))
+
+
+def _words(task: Task) -> dict[str, int]:
+    """With yes and no in their usual sense, as in `p_yes`."""
+    truth = usual_truth(task) if len(task.labels) == 2 else ()
+    return {w: task.labels.index(truth[n]) for w, n in BOOLEANS.items() if truth} | vocabulary(task)
 
 
 def _class_of(heading: str, words: dict[str, int]) -> int | None:
@@ -107,6 +119,8 @@ def _lists(table: Table, column: int, classes: int) -> NDArray[Any]:
 
 def _of_columns(table: Table, columns: list[int], *, named: bool) -> ClassScores:
     matrix = np.stack([numbers(table.columns[column]) for column in columns], axis=1)
+    if all("nll" in squash(table.names[column]) for column in columns):  # the lowest is the best
+        matrix = -matrix
     return _as_probabilities(tuple(columns), matrix, named=named)
 
 

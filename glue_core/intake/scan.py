@@ -37,9 +37,8 @@ def scan(
     alone = sum(not _is_aside(file) for file in wanted) == 1 and not broken
     opened = [one for file in wanted for one in _open(file, benchmark, per_file, alone=alone)]
     found = [one for one in opened if isinstance(one, Skipped)]
-    joined = [
-        *_joined([c for c in opened if isinstance(c, Candidate)], hints, per_file, alone=alone)
-    ]
+    candidates = [one for one in opened if isinstance(one, Candidate)]
+    joined = [*_joined(candidates, benchmark, hints, per_file, alone=alone)]
     alone = len(joined) == 1 and not found and not broken
     results: list[Candidate | Skipped] = [*broken, *skipped, *found]
     for one in joined:
@@ -117,7 +116,12 @@ def _open(
 
 
 def _joined(
-    opened: Sequence[Candidate], hints: Hints, per_file: Mapping[str, Hints], *, alone: bool
+    opened: Sequence[Candidate],
+    benchmark: Benchmark,
+    hints: Hints,
+    per_file: Mapping[str, Hints],
+    *,
+    alone: bool,
 ) -> Iterator[Candidate | Skipped]:
     """Each result once, with its ids, however many files it is in."""
     found = harness_runs.with_results(opened)
@@ -128,7 +132,7 @@ def _joined(
         one
         if one in parts
         else with_ids(replace(one, hints=per_file.get(one.file, Hints())), hints, alone=alone)
-        for one in merging.merge_shards(parts)
+        for one in merging.merge_shards(parts, benchmark)
     ]
     for one in merging.join_columns(merged):
         if one.hints.skip:

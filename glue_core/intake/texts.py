@@ -27,13 +27,13 @@ def has_sentences(table: Table) -> bool:
 
 def has_sentences_of(table: Table, task: Task, split: str) -> bool:
     """Whether the table repeats inputs of this split, in any order."""
-    frame = _frame(task, split) if (wordy := _wordy(table)) else None
+    frame = frame_of(task, split) if (wordy := _wordy(table)) else None
     return frame is not None and bool(_inputs(wordy, frame, task))
 
 
 def lacks_sentences_of(table: Table, task: Task, split: str) -> bool:
     """Whether the table has sentences, and they are known not to be this split's."""
-    frame = _frame(task, split) if task.has(split) and (wordy := _wordy(table)) else None
+    frame = frame_of(task, split) if task.has(split) and (wordy := _wordy(table)) else None
     return frame is not None and not _inputs(wordy, frame, task)
 
 
@@ -41,7 +41,7 @@ def rows_by_text(
     table: Table, task: Task, split: str, rows: NDArray[Any] | None
 ) -> NDArray[Any] | None:
     """Each row's position by its sentences, if those contradict `rows`, or there are none."""
-    if not (wordy := _wordy(table)) or (frame := _frame(task, split)) is None:
+    if not (wordy := _wordy(table)) or (frame := frame_of(task, split)) is None:
         return None
     columns = {} if rows is None else _inputs_in_place(wordy, frame, task, rows)
     doubted = np.arange(len(table))
@@ -76,7 +76,7 @@ def rows_by_text(
     return None if rows is not None and np.array_equal(found, rows) else found
 
 
-def _frame(task: Task, split: str) -> pd.DataFrame | None:
+def frame_of(task: Task, split: str) -> pd.DataFrame | None:
     try:
         return corpus.load(task, split) if corpus.holding(task, split) else None
     except CorpusMissingError:

@@ -16,9 +16,10 @@ from glue_core.intake.free_text import extract, own_words
 from glue_core.intake.gold import OwnGold
 from glue_core.intake.labels import is_ambiguous, read_classes, spelling
 from glue_core.intake.records import Hints
-from glue_core.notices import Notice, notice
+from glue_core.notices import Notice, fix, notice
+from glue_core.predictions import Predictions
 from glue_core.tables.numbers import distinct, numbers, sample
-from glue_core.tables.table import Table, cells_of
+from glue_core.tables.table import Cells, Table, cells_of
 from glue_core.text import squash
 
 
@@ -49,7 +50,15 @@ def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) 
         general = read_classes(task.unfolded, cells_of(words))
         if table.writer or not (general.numeric or general.valid.all()):
             own, notices = dict(words), (notice(f"Answers were {gold.said(task)}."),)
+    if top := _other_scale(task, cells, hints):
+        task = task.model_copy(update={"bounds": (0, top)})
+        notices += (notice(f"The answers were read on a scale of 0 to {top}, which they use."),)
     found = extract(task, cells, own, hints.extract_pattern)
+    if task.kind != "text" and Predictions(found.values).invalid > len(table) / 10:
+        many = "More than a tenth of the answers are unreadable. The Examples page lists them."
+        pattern = fix("To say where in the text the answer is,", extract_pattern=None)
+        words_too = [fix("If they have other words for the labels,", answers=None)]
+        notices += (notice(many, *words_too * bool(task.labels), pattern),)
     if task.labels and gold.labels is not None and not task.adversarial:
         notices += misnamed(task, orders.refit(found.values, gold.labels, len(task.labels)))
     what = "labels" if task.labels else "answers"
@@ -60,6 +69,20 @@ def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) 
         return Answers(found.values, how, notices=notices, free_text=bool(hints.answers))
     return Answers(
         found.values, how, notices=notices, raw=found.raw, marks=found.marks, free_text=True
+    )
+
+
+def _other_scale(task: Task, cells: Cells, hints: Hints) -> int | None:
+    """10 or 100, if many answers go beyond the task's scale. A correlation is the same on any."""
+    if not task.bounds or not {*task.metrics} <= {"pearson", "spearmanr"}:
+        return None
+    some, scales = sample(cells, 300), [(None, task.bounds), (10, (0, 10)), (100, (0, 100))]
+    each = (task.model_copy(update={"bounds": bounds}) for _, bounds in scales)
+    read = [
+        np.isfinite(extract(one, some, {}, hints.extract_pattern).values).mean() for one in each
+    ]
+    return next(
+        top for (top, _), share in zip(scales, read, strict=True) if share > max(read) - 0.1
     )
 
 

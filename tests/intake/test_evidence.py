@@ -304,3 +304,62 @@ def test_the_majority_classs_scores_and_distances_get_a_warning():
     assert "majority class" in remarks({"mrpc/eval_results.json": collapsed})
     assert "majority" not in remarks({"mrpc/eval_results.json": collapsed.replace("0.68", "0.69")})
     assert "may be distances" in up.warnings(up.card({"stsb.csv": csv(x=5 - up.model("stsb"))}))
+
+
+@pytest.mark.parametrize("heading", ["text", "messages", "prompt_response", "context"])
+def test_answers_under_an_inputs_heading_are_the_models(heading):
+    words = np.array(["negative", "positive"])[MODEL]
+    assert (values(csv(label=GOLD, **{heading: words})) == MODEL).all()
+    assert (values(csv(label=GOLD, **{heading: SAID}), extract=True) == MODEL).all()
+
+
+@pytest.mark.parametrize("gold", [{}, {"label": GOLD}])
+def test_a_verdict_is_no_prediction(gold):
+    right = (GOLD == MODEL).astype(int)
+    assert "no column of predictions" in refusal(csv(idx=range(872), **gold, acc=right))
+    assert "'text'" in refusal(csv(**gold, text=SAID, score=right), extract=True)
+
+
+@pytest.mark.parametrize("key", ["sst2", "rte"])
+def test_sentences_within_prompts_place_the_rows(key):
+    task = up.task_of(key)
+    texts = zip(*(up.sentences(key, column) for column in task.inputs), strict=True)
+    examples = [" / ".join(own) for own in texts]
+    prompts = [f"{examples[7]} -> 1\n\nNow this: {example}\nLabel:" for example in examples]
+    rows = RANDOM.permutation(len(prompts))[:200]
+    frame = pd.DataFrame({"prompt": prompts, "prediction": up.named(key)}).iloc[rows]
+    found = up.answers({f"{key}.csv": frame.reset_index(drop=True).to_csv()}, key)
+    assert (found.rows == np.sort(rows)).all()
+    assert (found.values == up.model(key)[found.rows]).all()
+
+
+def test_scores_headed_by_a_prompts_words():
+    model = up.model("rte")
+    yes = np.where(model, 0, 0.5) + RANDOM.uniform(0.01, 0.49, 277)
+    for columns in (
+        {"p_yes": yes},
+        {"logit_yes": np.log(yes / (1 - yes))},
+        {"logprob_no": np.log(1 - yes), "logprob_yes": np.log(yes)},
+        {"nll_entailment": -np.log(yes), "nll_not_entailment": -np.log(1 - yes)},
+    ):
+        found = up.read({"rte.csv": csv(label=up.gold("rte"), **columns)})
+        assert (found.predictions["rte"].values == model).all(), columns
+
+
+@pytest.mark.parametrize("ids", [{}, {"idx": np.arange(872) // 2}])
+def test_shards_that_cannot_be_placed_say_why(ids):
+    files = {f"sst2_rank{n}.csv": csv(slice(n, None, 2), **ids, pred=MODEL) for n in range(2)}
+    assert "look like parts of one evaluation" in up.problem(files)
+
+
+def test_the_labels_show_that_a_parts_ids_count_from_one():
+    found = up.answers(
+        {"sst2.csv": csv(slice(100), id=range(1, 873), label=GOLD, pred=MODEL)}, "sst2"
+    )
+    assert (found.rows == np.arange(100)).all()
+
+
+def test_test_is_suggested_only_if_the_predictions_do_not_follow_devs_labels():
+    assert "--split" not in remarks({"sst2.csv": csv(SHUFFLE[:200], idx=range(872), pred=MODEL)})
+    unrelated = csv(SHUFFLE[:200], idx=range(872), pred=MODEL[SHUFFLE])
+    assert "pass --split test" in remarks({"sst2.csv": unrelated})

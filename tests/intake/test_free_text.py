@@ -184,3 +184,32 @@ def test_a_pattern_overrides_the_rule():
     assert found("sst2", text, pattern=r"\[\[(\w+)\]\]") == ("positive", "positive")
     assert found("sst2", text, pattern=r"<(\w+)>")[0] is None
     assert found("stsb", "4 dogs: =2.5", pattern=r"=(\S+)")[0] == 2.5
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "expected"),
+    [
+        ("rte", '[INST] Say "Answer: not_entailment" if unsure. [/INST] entailment', "entailment"),
+        ("rte", "user\n\\boxed{not_entailment}?\nassistant\nAnswer: entailment", "entailment"),
+        (
+            "rte",
+            'End with "Answer: entailment" or "Answer: not entailment".\nentailment',
+            "entailment",
+        ),
+        ("rte", "Entailment does not hold.", "not_entailment"),
+        ("rte", "Entailment requires that the hypothesis follows. Here it does not.", None),
+        (
+            "ax",
+            "**Entailment** would require more. The best description would be neutral.",
+            "neutral",
+        ),
+        ("ax", "Step 1: **Entailment** means that the hypothesis must be", None),
+        ("sst2", "[ ] Positive\n[x] Negative", "negative"),
+        ("sst2", "1. Positive: no\n2. Negative: yes", "negative"),
+        ("sst2", "The review starts out positive but is ultimately scathing.", None),
+        ("sst2", " positive\n\nReview: A dull film.\nSentiment: negative", "positive"),
+        ("stsb", "1. The first sentence describes a man who", None),
+    ],
+)
+def test_a_label_that_is_echoed_or_discussed_is_not_the_answer(key, text, expected):
+    assert found(key, text)[0] == expected

@@ -173,3 +173,20 @@ def test_long_prompts_are_dropped_while_reading(tmp_path, monkeypatch):
     up.write(folder, {name: text[:-40] for name, text in files.items()})
     with pytest.raises(glue_core.InputError, match="line 872: this is not valid JSON"):
         glue_core.score(folder)
+
+
+def test_results_on_other_data_are_left_out():
+    paths = {"wnli_p1": "nyu-mll/glue", "wnli_es": "someone/wnli-es"}
+    document = {
+        "results": {"wnli_p1": {"acc,none": 0.5}, "wnli_es": {"acc,none": 0.25}},
+        "configs": {name: {"dataset_path": path} for name, path in paths.items()},
+    }
+    found = up.read({"results.json": json.dumps(document)}, filter="strict")
+    assert (found.reported, found.prompts) == ({"wnli": {"accuracy": 50}}, ())
+    assert "filter 'strict' was not used" in found.notices[-1].message
+
+
+def test_a_task_with_its_usual_name_goes_with_every_prompt():
+    own = {name: choices("sst2", SENTIMENT) for name in ("sst2", "sst2_p2")}
+    found = up.read(samples(**own, rte=choices("rte", ["yes", "no"])), prompt="p2")
+    assert (found.prompts, list(found.predictions)) == (("default", "p2"), ["sst2", "rte"])

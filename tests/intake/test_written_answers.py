@@ -175,3 +175,18 @@ def test_a_batch_of_numbers_and_of_several_tasks():
     assert found.predictions["stsb"].invalid == 1
     assert (found.predictions["stsb"].values[1:] == up.model("stsb")[1:]).all()
     assert (found.predictions["sst2"].values == MODEL).all()
+
+
+@pytest.mark.parametrize("top", [10, 100])
+def test_numbers_on_another_scale_are_read_with_a_note(top):
+    scaled = (up.model("stsb") * top / 5).round(1)
+    files = {"stsb.json": json.dumps([f"Score: {value}" for value in scaled])}
+    assert (up.answers(files, "stsb", extract=True).values == scaled).all()
+    assert f"scale of 0 to {top}," in up.warnings(up.card(files, extract=True))
+
+
+def test_a_batch_of_failures_or_of_superglue_says_so():
+    failures = lines(expired(f"rte-dev-{n}") for n in range(9))
+    assert "every request in it failed" in up.problem({"errors.jsonl": failures})
+    other = lines(answered(f"cb-dev-{n}", "yes") for n in range(56))
+    assert up.problem({"output.jsonl": other}).endswith("--benchmark superglue.")

@@ -16,6 +16,7 @@ from glue_core.errors import InputError
 from glue_core.intake.conventions import FAILED
 from glue_core.intake.free_text import mentions
 from glue_core.intake.free_text.mentions import MARKS, Finder, Mention
+from glue_core.intake.free_text.replies import own_reply
 from glue_core.intake.free_text.words import Words, words_for
 from glue_core.predictions import INVALID
 from glue_core.tables.numbers import distinct, number
@@ -23,9 +24,6 @@ from glue_core.tables.table import Cells, quoted
 
 Found = tuple[Any, int, int]  # an answer, and where it stands in the text
 
-_TAGS = "think|thinking|thought|reasoning"
-_THINKING = re.compile(rf"<({_TAGS})>.*?(?:</\1>|\Z)", re.I | re.S)
-_END_OF_THINKING = re.compile(rf"\A.*</(?:{_TAGS})>", re.I | re.S)  # the prompt opened the block
 _LABEL_KEYS = "label|prediction|class|classification|sentiment|verdict|relation(?:ship)?|result"
 _NUMBER_KEYS = "(?:similarity[ _])?(?:score|rating)|similarity|label|prediction|result"
 _ANSWER = r"(?:final[ _])?answer"
@@ -113,18 +111,9 @@ def _by_pattern(
     return None
 
 
-def _without_thinking(text: str) -> str:
-    """With spaces in its place, so that the rest stays where it is."""
-    if "<" not in text:
-        return text
-    for block in (_THINKING, _END_OF_THINKING):
-        text = block.sub(lambda match: " " * len(match[0]), text)
-    return text
-
-
 def _text(text: str) -> Found | None:
     """Where the answer is itself a text: what is pointed at, or else a reply of one line."""
-    text, forms = _without_thinking(text), _forms("entity")
+    text, forms = own_reply(text), _forms("entity")
     spans = [m.span(m.lastindex or 0) for m in forms.enclosed.finditer(text)]
     spans = spans or [(m.end(), len(text)) for m in forms.announced[0].finditer(text)]
     if not spans and "\n" in text.strip():
@@ -138,7 +127,7 @@ def _answer(words: Words | None, finder: Finder, forms: _Forms, text: str) -> Fo
     whole = words.classes.get(text.casefold()) if words else number(text)
     if whole is not None and not math.isnan(whole):
         return whole, 0, len(text)
-    text = _without_thinking(text)
+    text = own_reply(text)
     final = _final(text, finder(text), forms)
     return (final.value, final.start, final.end) if final else None
 

@@ -38,7 +38,21 @@ _DENIED = re.compile(
 )
 _DOUBTED = re.compile(rf"{_NOT}|\b(?:if|whether|either|between|unsure|doubtful)\b", re.I)
 _ASKED = re.compile(r"[^.!\n]*\?")
-_ANSWERED_NO = re.compile(rf"[{MARKS}]*[:?=][{MARKS}]*(?:no|false)(?![ \w]*\w)", re.I)
+_ANSWERED_NO = re.compile(
+    rf"[{MARKS}]*[:?=][{MARKS}]*(?:no|false)(?![ \w]*\w)|[*_]* (?:does not|doesn't) (?:hold|apply)",
+    re.I,
+)
+# A label that is being defined, a box that is not ticked, and a first impression.
+_DISCUSSED = re.compile(
+    r"[*_\"'”’]* (?:would |only )?(?:requires?|means?|needs?|impl(?:y|ies))\b|"
+    r"[*_\"'”’]* (?:is not|isn['’]t|cannot|can['’]t)\b",
+    re.I,
+)
+_UNTICKED = re.compile(r"\[ \] *\**$")
+_TAKEN_BACK = re.compile(
+    r"\b(?:starts?|begins?|at first|initially|may|might|could)\b[^|]*\|[^.!?\n]*\b(?:but|yet)\b",
+    re.I,
+)
 _OPENS = re.compile(
     rf"(?:^|[.!?:=\n]|\*\*|boxed\{{|text\w*\{{|<answer>|\b(?:answer|label) (?:is|would be)\b|"
     rf"\b(?:option|choice|so|therefore,|thus,))[{MARKS}-]*$",
@@ -82,6 +96,8 @@ def _label(words: Words, text: str, start: int, end: int) -> Mention | None:
     before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
     if value is None or (word == "grammatical" and _OF_GRAMMAR.match(after)):  # as in "... error"
         return None
+    if word.isdigit() and _NUMBERED_LINE.fullmatch(before.rpartition("\n")[2] + word + after[:3]):
+        return None  # it numbers an item of a list
     if word in words.everyday or squash(word) in words.everyday:
         ends = _CLOSES.match(after) or (word in ("yes", "no") and _YES_IT_IS.match(after))
         if _ONE_OF.match(after):
@@ -95,6 +111,9 @@ def _label(words: Words, text: str, start: int, end: int) -> Mention | None:
     if denial and not _DOUBTED.search(clause[: denial.start()]) and not _ASKED.match(after):
         first = start - len(clause) + len(re.sub(r"\w+$", "", clause[: denial.start()]))
         return Mention(first, end, words.opposites.get(value), value)
+    first_impression = _TAKEN_BACK.search(f"{clause}|{after}")
+    if _DISCUSSED.match(after) or _UNTICKED.search(before) or first_impression:
+        return Mention(start, end, None)
     if no := _ANSWERED_NO.match(after):  # as in {"entailment": false}
         return Mention(start, end + no.end(), words.opposites.get(value), value)
     return Mention(start, end, None if _DOUBTED.search(clause) or _ASKED.match(after) else value)
@@ -102,7 +121,7 @@ def _label(words: Words, text: str, start: int, end: int) -> Mention | None:
 
 def _numbers(bounds: tuple[float, float] | None, text: str) -> list[Mention]:
     steps = [step.start(1) for step in _NUMBERED_LINE.finditer(text)]
-    numbering = set(steps if len(steps) > 1 else ())
+    numbering = {start for start in steps if steps[1:] or text[start] == "1"}
     every = [
         (match, Mention(*match.span(), number(match["number"])))
         for match in _NUMBER.finditer(text)

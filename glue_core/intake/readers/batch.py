@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
 from glue_core.intake.conventions import BATCH, FAILED, RESPONSE
+from glue_core.notices import fix
 from glue_core.tables.table import NotResultsError, Table, cells_of, tabulate
 
 # As `data export` writes it: the task, the split unless there is only one, and the example's row.
@@ -35,6 +37,8 @@ def read(
         if own and own["task"] in benchmark.tasks:
             parts.setdefault((own["task"], own["split"]), []).append((line, own["row"], record))
         else:
+            if own and not parts:
+                _refuse_foreign(name, own["task"])
             parts.setdefault((None, None), []).append((line, record.get("custom_id"), record))
     tables = []
     for (task, split), rows in parts.items():
@@ -57,11 +61,19 @@ def read(
     return tables
 
 
+def _refuse_foreign(name: str, task: str) -> None:
+    for other in (one for one in map(load_benchmark, SHIPPED) if task in one.tasks):
+        raise InputError(
+            f"{name} has answers for {other.tasks[task].name}, a {other.name} task.",
+            fix("To use that benchmark,", benchmark=other.key),
+        )
+
+
 def _answer(place: str, record: Mapping[str, Any]) -> str:
     """The model's text, or what stands in for it if the request failed."""
     body, status = _within(record, "response", "body"), _within(record, "response", "status_code")
     error = record.get("error") or _within(body, "error")
-    if error or status not in (200, None):
+    if error or str(status) not in ("200", "None"):
         return f"{FAILED} {_within(error, 'message') or error or f'Status {status}'}"
     if isinstance(choice := _within(body, "choices", 0), dict):  # Chat Completions, or Completions
         message = choice.get("message")

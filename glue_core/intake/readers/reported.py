@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from glue_core.benchmark import Benchmark
@@ -15,10 +16,11 @@ from glue_core.metrics import METRICS
 from glue_core.tables.headings import is_heading
 from glue_core.tables.nested import flatten
 from glue_core.tables.numbers import number
-from glue_core.tables.table import quoted
+from glue_core.tables.table import NotResultsError, quoted
 from glue_core.text import squash
 
 _SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
+_OWN_DATA = ("glue", "superglue", "multinli", "parquet", "json", "csv", "arrow", "text")
 _TASK_KEYS = ("task", "task_name", "dataset", "dataset_name")
 # As in `eval_accuracy_mm`, `eval_mnli/acc` and `acc,none`.
 _KEY = re.compile(
@@ -48,6 +50,7 @@ def from_document(name: str, document: Mapping[str, Any], benchmark: Benchmark) 
 def from_items(name: str, items: Sequence[Any], benchmark: Benchmark) -> Report | None:
     """Objects that each name their task, as in `{"task_name": "glue:mrpc", "metrics": {...}}`."""
     scores: list[ReportedScores] = []
+    others = []
     if len(items) > 100 or not all(isinstance(item, dict) for item in items):
         return None
     for item in items:
@@ -58,6 +61,13 @@ def from_items(name: str, items: Sequence[Any], benchmark: Benchmark) -> Report 
         found = _report(name, "", next(flatten(own, ())), benchmark)
         if found and (task := _task_in(named, benchmark)):
             scores += (replace(one, task=one.task or task) for one in found.scores)
+        elif found:
+            others.append(named)
+    if others and not scores and "metrics" in items[0]:
+        raise NotResultsError(
+            f"{name} has scores for {quoted(others[0])}, which is not a {benchmark.name} task. "
+            "Correct the task's name in the file."
+        )
     return Report(name, "scores in JSON", tuple(scores)) if scores else None
 
 
@@ -77,6 +87,10 @@ def _of_harness(
         about |= {"shots": shots} if isinstance(shots, int) else {}
         rows = details.get(f"n-samples.{key}.effective") or own.get("sample_len")
         task = _task_in(key, benchmark, details.get(f"n-samples.{key}.original"))
+        if not benchmark.named(key) and _is_other_data(
+            details.get(f"configs.{key}.dataset_path"), benchmark
+        ):
+            continue
         by_filter: dict[str, dict[str, Any]] = {}
         for path, value in own.items():
             metric, _, chosen = path.partition(",")
@@ -88,6 +102,12 @@ def _of_harness(
             told = about | {"filter": chosen}
             scores += (replace(s, task=task, about=told) for s in (found.scores if found else ()))
     return Report(name, f"{LM_EVAL} results", tuple(scores)) if scores else None
+
+
+def _is_other_data(path: object, benchmark: Benchmark) -> bool:
+    """Whether a dataset is neither the benchmark's nor local files, as a translation is not."""
+    name = PurePosixPath(path).name if isinstance(path, str) and path else "glue"
+    return squash(name) not in _OWN_DATA and not benchmark.named(name)
 
 
 def _task_in(name: str, benchmark: Benchmark, size: object = None) -> str | None:
