@@ -10,8 +10,8 @@ from glue_core.hosting import teams
 from tests.intake import made_up as up
 from tests.servers import serving
 
-# An assumed label order, an assumed split, and a constant answer.
-FILES = {"qnli.txt": "\n".join(map(str, up.model("qnli"))), "probe.txt": "neutral\n" * 754}
+# An assumed label order, an assumed split, answers at chance, and a constant answer.
+FILES = {"qnli.txt": "\n".join(map(str, up.model("qnli")[::-1])), "probe.txt": "neutral\n" * 754}
 BOARDS = [
     {"tasks": "qnli"},
     {"preset": "paper", "weights": "rte=3,cola=0.5"},
@@ -59,7 +59,7 @@ def test_a_submission(ask, cli, tmp_path):
         ).json(),
     }
     expected = glue_core.score(path).to_json()
-    assert [warning["task"] for warning in expected["warnings"]] == ["qnli", "qnli", "probe"]
+    assert [warning["task"] for warning in expected["warnings"]] == ["qnli"] * 3 + ["probe"]
     assert expected["warnings"][1]["fixes"][0]["options"] == {"split": "test"}
     for way, answer in ways.items():
         document = answer()

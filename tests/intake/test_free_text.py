@@ -53,7 +53,7 @@ CASES = {
             "I cannot tell if it is positive.",
             "I don't think that this is positive.",
             "It looks positive. Answer: positive or negative",
-            "positive\n\nReview: a dull film\nSentiment: negative",
+            "positive\n\nA dull film.\nSentiment: negative",
             "<think>It seems positive, and",
             "The options are:\n- negative\n- positive",
             "The composition is impositive.",
