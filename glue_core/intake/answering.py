@@ -13,6 +13,7 @@ from glue_core.intake import harness, written
 from glue_core.intake.answers import Answers, read_answers
 from glue_core.intake.columns import choose_column, find_column, unchosen
 from glue_core.intake.folding import as_answered, in_two_labels
+from glue_core.intake.free_text import own_words
 from glue_core.intake.gold import OwnGold, check_placement, find_gold, respelled, with_columns
 from glue_core.intake.invalid import refusing_invalid
 from glue_core.intake.orders import Order
@@ -43,11 +44,13 @@ def read_table(
     hints = harness.with_its_rules(table, hints)
     asked = find_column(table, hints.column) if hints.column else None
     gold = find_gold(table, task, free, labels, asked)
-    renamed = not (hints.answers or harness.uses_label_names(table, task, gold))
-    spelled = respelled(table, task, gold, free) if renamed else {}
-    readable = with_columns(table, spelled)
     candidates: tuple[str, ...] = ()
     try:
+        renamed = not (
+            own_words(task, hints.answers) or harness.uses_label_names(table, task, gold)
+        )
+        spelled = respelled(table, task, gold, free) if renamed else {}
+        readable = with_columns(table, spelled)
         answered = as_answered(readable, task, free, hints, order, gold)
         choice = choose_column(readable, answered, free, hints.column, gold)
         candidates = choice.candidates

@@ -4,28 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
-from glue_core.intake import matching
-from glue_core.intake.agreement import CLEAR, strength
+from glue_core.intake import splits, written
 from glue_core.intake.answering import read_table, with_needed_columns
 from glue_core.intake.answers import Answers
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.columns import find_column, free_columns
-from glue_core.intake.conventions import BATCH, FAILED
-from glue_core.intake.ids import size_of
+from glue_core.intake.conventions import BATCH
+from glue_core.intake.identifying import check_id_column
 from glue_core.intake.orders import Given, Order, order_for, parse_orders
 from glue_core.intake.placing import Placement, id_choices, place, without_repeats
 from glue_core.intake.records import Hints, Reading
 from glue_core.intake.self_reported import check_scores
-from glue_core.notices import Notice, fix, notice
+from glue_core.notices import Notice, notice
 from glue_core.predictions import Predictions
-from glue_core.tables.table import Table, as_cells
-from glue_core.text import counted
+from glue_core.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -70,10 +67,9 @@ def check(
     )
     remarks = [*reading.notices]
     if predictions and candidate.table.writer == BATCH:
-        remarks += _of_a_batch(predictions)
-    unsaid = assumed and not request.hints.split
-    if unsaid and predictions and not _follow_the_labels(predictions, candidate.task, split):
-        remarks += _assumption(candidate, candidate.table, candidate.task, split)
+        remarks += written.of_a_batch(predictions)
+    if assumed and predictions and not request.hints.split:
+        remarks += splits.assumption(candidate, candidate.table, candidate.task, split, predictions)
     remarks = [remark.model_copy(update={"task": candidate.task.key}) for remark in remarks]
     return Checked(candidate, replace(reading, notices=tuple(remarks)), predictions)
 
@@ -83,66 +79,6 @@ def failed(candidate: Candidate, problem: Notice) -> Reading:
     rows = len(candidate.table or ())
     reading = Reading(candidate.file, task.key if task else None, None, rows, candidate.form)
     return replace(reading, problems=(problem,), filters=candidate.filters)
-
-
-def _follow_the_labels(predictions: Predictions, task: Task, split: str) -> bool:
-    """If they do, they are for this split."""
-    gold = corpus.gold(task, split) if task.kind != "text" else None
-    if gold is None:
-        return False
-    labels = gold.labels if predictions.rows is None else gold.labels[predictions.rows]
-    return (strength(as_cells(pa.array(predictions.values)), labels) or 0) > CLEAR
-
-
-def _assumption(candidate: Candidate, table: Table, task: Task, split: str) -> Iterator[Notice]:
-    other = next(name for name in matching.SPLITS if name != split)
-    if matching.whole_splits(task, size_of(table, candidate.ids)):
-        cause = f"{task.name}'s dev and test sets are the same size"
-    elif other in matching.possible_splits(task, table, candidate.ids):
-        cause = "These ids are in both dev and test"
-    else:
-        return
-    yield notice(
-        f"{cause}, and the file does not say which it is for. It was read as {split}.",
-        fix(f"If it is {other},", split=other),
-    )
-
-
-def _other_split(
-    candidate: Candidate, table: Table, task: Task, split: str, hints: Hints
-) -> Notice | None:
-    """A problem, if the content shows that the table is not for this split."""
-    if candidate.split not in (None, split) and not task.diagnostic:
-        return notice(
-            f"{table.file} has the sentences or the true labels of {task.name} {candidate.split}, "
-            f"so it cannot be scored as {split}.",
-            fix(f"To score it as {candidate.split},", split=candidate.split),
-        )
-    if split == "dev" or hints.split or candidate.split or candidate.ids is None:
-        return None
-    partial = not matching.whole_splits(task, candidate.ids.count)
-    fits = partial and "dev" in matching.possible_splits(task, table, candidate.ids)
-    if fits and (matching.evidence_for(table, candidate.ids, task, "dev") or 0) > CLEAR:
-        return notice(
-            f"{table.file} looks like a file for test, but its predictions follow the labels of "
-            f"{task.name} dev. A part of dev is often used as a test set.",
-            fix("To score it as dev,", split="dev"),
-        )
-    return None
-
-
-def _of_a_batch(predictions: Predictions) -> Iterator[Notice]:
-    texts = () if predictions.raw is None else predictions.raw
-    if failures := sum(text.startswith(FAILED) for text in texts):
-        yield notice(
-            f"{counted(failures, 'request')} failed, so there was no answer to read. To replace "
-            "them, send them again and give both output files."
-        )
-    if predictions.partial:
-        yield notice(
-            "The batch has no line for some examples. Requests that failed are in its error file. "
-            "To count them as wrong, give that file too."
-        )
 
 
 def _check_table(
@@ -158,9 +94,10 @@ def _check_table(
     if candidate.filters and (hints.filter or not hints.extracts):
         reading = replace(reading, filter=str(table.about["filter"]))
     reading = replace(reading, filters=candidate.filters)
-    if problem := _other_split(candidate, table, task, split, hints):
+    if problem := splits.other_split(candidate, table, task, split, hints):
         return replace(reading, problems=(problem,)), None
     try:
+        check_id_column(table, hints.id_column)
         table = with_needed_columns(table, hints.column)
         order = _order(candidate, task, request, beside)
     except InputError as error:
@@ -180,6 +117,8 @@ def _check_table(
     ids = [one.column for one in choices if one]
     free = [c for c in free_columns(table, task, None) if c not in ids]
     answers = read_table(table, task, split, free, labels, order, hints, placed=not problems)
+    if problems and answers.candidates and not answers.how and corpus.gold(task, split):
+        answers = replace(answers, problems=())  # once the rows are placed, the labels may tell
     how = (table.format, *_whence(candidate, hints), placed.how, answers.how)
     reading = replace(
         reading,

@@ -18,19 +18,13 @@ from glue_core.tables.table import NotResultsError, Table, quoted
 from glue_core.text import first_few, squash
 
 
-def with_ids(found: Candidate, general: Hints, *, alone: bool) -> Candidate:
+def with_ids(found: Candidate, general: Hints) -> Candidate:
     """An id column that is named for all files need be in only some of them."""
     table, wanted = found.table, found.hints.id_column or general.id_column
     if table is None or found.problem:
         return found
     try:
         column = find_column(table, wanted) if wanted else None
-        if wanted and column is None and (alone or found.hints.id_column):
-            titles = first_few(quoted(table.title(c)) for c in range(len(table.columns)))
-            raise InputError(
-                f"{table.file} has no column {quoted(wanted)}. It has: {titles}.",
-                fix("To choose the one with the ids,", id_column=None),
-            )
         if column is None:
             column = row_ids.id_column(table)
             if column is not None and row_ids.is_text(table, column) and has_sentences(table):
@@ -39,6 +33,15 @@ def with_ids(found: Candidate, general: Hints, *, alone: bool) -> Candidate:
     except InputError as error:
         return replace(found, problem=error.notice)
     return replace(found, table=table, ids=ids)
+
+
+def check_id_column(table: Table, wanted: str | None) -> None:
+    if wanted and find_column(table, wanted) is None:
+        titles = first_few(quoted(table.title(c)) for c in range(len(table.columns)))
+        raise InputError(
+            f"{table.file} has no column {quoted(wanted)}. It has: {titles}.",
+            fix("To choose the one with the ids,", id_column=None),
+        )
 
 
 def identified(found: Candidate, benchmark: Benchmark, hints: Hints, *, alone: bool) -> Candidate:

@@ -38,7 +38,7 @@ def scan(
     opened = [one for file in wanted for one in _open(file, benchmark, per_file, alone=alone)]
     found = [one for one in opened if isinstance(one, Skipped)]
     candidates = [one for one in opened if isinstance(one, Candidate)]
-    joined = [*_joined(candidates, benchmark, hints, per_file, alone=alone)]
+    joined = [*_joined(candidates, benchmark, hints, per_file)]
     alone = len(joined) == 1 and not found and not broken
     results: list[Candidate | Skipped] = [*broken, *skipped, *found]
     for one in joined:
@@ -120,18 +120,16 @@ def _joined(
     benchmark: Benchmark,
     hints: Hints,
     per_file: Mapping[str, Hints],
-    *,
-    alone: bool,
 ) -> Iterator[Candidate | Skipped]:
     """Each result once, with its ids, however many files it is in."""
     found = harness_runs.with_results(opened)
     yield from (one for one in found if isinstance(one, Skipped))
     kept = harness_runs.one_filter([one for one in found if isinstance(one, Candidate)], hints)
-    parts = [with_ids(one, hints, alone=alone) for one in kept]
+    parts = [with_ids(one, hints) for one in kept]
     merged = [
         one
         if one in parts
-        else with_ids(replace(one, hints=per_file.get(one.file, Hints())), hints, alone=alone)
+        else with_ids(replace(one, hints=per_file.get(one.file, Hints())), hints)
         for one in merging.merge_shards(parts, benchmark)
     ]
     for one in merging.join_columns(merged):

@@ -1,11 +1,20 @@
-"""Sort a submission's files into dev and test."""
+"""Sort a submission's files into dev and test, and check that against their content."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import pyarrow as pa
+
+from glue_core import corpus
+from glue_core.benchmark import Task
+from glue_core.intake.agreement import CLEAR, strength
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.ids import size_of
-from glue_core.intake.matching import SPLITS, possible_splits, whole_splits
+from glue_core.intake.matching import SPLITS, evidence_for, possible_splits, whole_splits
+from glue_core.intake.records import Hints
+from glue_core.notices import Notice, fix, notice
+from glue_core.predictions import Predictions
+from glue_core.tables.table import Table, as_cells
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,56 @@ def sort_by_split(candidates: Sequence[Candidate]) -> BySplit:
         else:
             assumed.append(one)
     return BySplit(known, assumed, either)
+
+
+def assumption(
+    candidate: Candidate, table: Table, task: Task, split: str, predictions: Predictions
+) -> Iterator[Notice]:
+    """A warning, if a table that names no split could as well be for the other."""
+    if _follow_the_labels(predictions, task, split):
+        return
+    other = next(name for name in SPLITS if name != split)
+    if whole_splits(task, size_of(table, candidate.ids)):
+        cause = f"{task.name}'s dev and test sets are the same size"
+    elif other in possible_splits(task, table, candidate.ids):
+        cause = "These ids are in both dev and test"
+    else:
+        return
+    yield notice(
+        f"{cause}, and the file does not say which it is for. It was read as {split}.",
+        fix(f"If it is {other},", split=other),
+    )
+
+
+def other_split(
+    candidate: Candidate, table: Table, task: Task, split: str, hints: Hints
+) -> Notice | None:
+    """A problem, if the content shows that the table is not for this split."""
+    if candidate.split not in (None, split) and not task.diagnostic:
+        return notice(
+            f"{table.file} has the sentences or the true labels of {task.name} {candidate.split}, "
+            f"so it cannot be scored as {split}.",
+            fix(f"To score it as {candidate.split},", split=candidate.split),
+        )
+    if split == "dev" or hints.split or candidate.split or candidate.ids is None:
+        return None
+    partial = not whole_splits(task, candidate.ids.count)
+    fits = partial and "dev" in possible_splits(task, table, candidate.ids)
+    if fits and (evidence_for(table, candidate.ids, task, "dev") or 0) > CLEAR:
+        return notice(
+            f"{table.file} looks like a file for test, but its predictions follow the labels of "
+            f"{task.name} dev. A part of dev is often used as a test set.",
+            fix("To score it as dev,", split="dev"),
+        )
+    return None
+
+
+def _follow_the_labels(predictions: Predictions, task: Task, split: str) -> bool:
+    gold = corpus.gold(task, split) if task.kind != "text" else None
+    if gold is None:
+        return False
+    labels = gold.labels if predictions.rows is None else gold.labels[predictions.rows]
+    return (strength(as_cells(pa.array(predictions.values)), labels) or 0) > CLEAR
 
 
 def _surest_tables(candidates: Iterable[Candidate]) -> list[Candidate]:

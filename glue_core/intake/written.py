@@ -1,6 +1,7 @@
 """Read a column of answers that a language model wrote, and keep the text with them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import Predictions
 from glue_core.tables.numbers import distinct, numbers, sample
 from glue_core.tables.table import Cells, Table, cells_of
-from glue_core.text import squash
+from glue_core.text import counted, squash
 
 
 def is_needed(table: Table, task: Task, choice: Choice, hints: Hints) -> bool:
@@ -70,6 +71,20 @@ def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) 
     return Answers(
         found.values, how, notices=notices, raw=found.raw, marks=found.marks, free_text=True
     )
+
+
+def of_a_batch(predictions: Predictions) -> Iterator[Notice]:
+    texts = () if predictions.raw is None else predictions.raw
+    if failures := sum(text.startswith(usual.FAILED) for text in texts):
+        yield notice(
+            f"{counted(failures, 'request')} failed, so there was no answer to read. To replace "
+            "them, send them again and give both output files."
+        )
+    if predictions.partial:
+        yield notice(
+            "The batch has no line for some examples. Requests that failed are in its error file. "
+            "To count them as wrong, give that file too."
+        )
 
 
 def _other_scale(task: Task, cells: Cells, hints: Hints) -> int | None:

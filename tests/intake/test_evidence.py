@@ -363,3 +363,15 @@ def test_test_is_suggested_only_if_the_predictions_do_not_follow_devs_labels():
     assert "--split" not in remarks({"sst2.csv": csv(SHUFFLE[:200], idx=range(872), pred=MODEL)})
     unrelated = csv(SHUFFLE[:200], idx=range(872), pred=MODEL[SHUFFLE])
     assert "pass --split test" in remarks({"sst2.csv": unrelated})
+
+
+def test_a_mistyped_id_column_is_refused_among_several_files_too():
+    files = {"sst2.csv": csv(idx=range(872), pred=MODEL), "rte.csv": csv(pred=up.named("rte"))}
+    assert not up.read(files, id_column="idx").problems
+    assert "has no column 'uid'" in up.read(files, id_column="uid").problems[0].message
+
+
+def test_words_for_another_task_leave_a_files_own_words_in_force():
+    words = np.array(["thumbs down", "thumbs up"])
+    content = csv(truth=words[GOLD], pred=words[MODEL])
+    assert (values(content, answers=("yes=entailment",)) == MODEL).all()
