@@ -11,7 +11,7 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.checking import Checked, Request, check, failed
-from glue_core.intake.free_text import check_answers, compiled
+from glue_core.intake.free_text import check_answers, check_pattern
 from glue_core.intake.harness_runs import by_prompt, prompt_of
 from glue_core.intake.matching import SPLITS
 from glue_core.intake.orders import parse_orders
@@ -112,7 +112,7 @@ def _scanned(
         if told.split not in (None, *SPLITS):
             raise unknown("split", str(told.split), SPLITS)
         check_answers(told.answers, benchmark)
-        compiled(told.extract_pattern or "")
+        check_pattern(told.extract_pattern or "")
     request = Request(benchmark, hints, parse_orders(hints.labels, benchmark))
     found = scan(sources, benchmark, hints, per_file)
     candidates = [one for one in found if isinstance(one, Candidate)]

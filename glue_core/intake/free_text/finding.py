@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.errors import InputError
 from glue_core.intake.conventions import FAILED
 from glue_core.intake.free_text import mentions
 from glue_core.intake.free_text.mentions import MARKS, Finder, Mention
@@ -20,7 +19,7 @@ from glue_core.intake.free_text.replies import own_reply
 from glue_core.intake.free_text.words import Words, words_for
 from glue_core.predictions import INVALID
 from glue_core.tables.numbers import distinct, number
-from glue_core.tables.table import Cells, quoted
+from glue_core.tables.table import Cells
 
 Found = tuple[Any, int, int]  # an answer, and where it stands in the text
 
@@ -53,27 +52,14 @@ class _Forms:
     announced: tuple[re.Pattern[str], ...]
 
 
-def compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise InputError(
-            f"The pattern {quoted(pattern)} is not a valid regular expression: {error}. Put the "
-            r"label in a group, as in 'Answer: (\w+)'."
-        ) from error
-
-
-def extract(
-    task: Task, cells: Cells, own: Mapping[str, int], pattern: str | None = None
-) -> Extracted:
-    """`own` has a prompt's own words for the classes, and `pattern` takes the place of the rule."""
+def find_all(task: Task, cells: Cells, own: Mapping[str, int], pattern: str | None) -> Extracted:
     words = words_for(task, own) if task.labels else None
     find: Callable[[str], Found | None] = _text
     if task.kind != "text":
         finder = mentions.of_labels(words) if words else mentions.of_numbers(task)
         find = partial(_answer, words, finder, _forms(_LABEL_KEYS if words else _NUMBER_KEYS))
     if pattern:
-        find = partial(_by_pattern, compiled(pattern), find)
+        find = partial(_by_pattern, re.compile(pattern), find)
     nothing, kind = {"classification": (INVALID, np.int16), "regression": (math.nan, float)}.get(
         task.kind, ("", object)
     )
