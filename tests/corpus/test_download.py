@@ -29,12 +29,12 @@ def mirror(shared, online, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            server.asked.append(self.path)  # before the reply, after which the test goes on
             path = server.files.get(self.path, root / self.path.lstrip("/"))
             content = path.read_bytes() if path.is_file() else b""
             self.send_response(200 if content else 404)
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            server.asked.append(self.path)
             return content
 
         def do_GET(self):
