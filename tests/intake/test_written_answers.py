@@ -190,3 +190,10 @@ def test_a_batch_of_failures_or_of_superglue_says_so():
     assert "every request in it failed" in up.problem({"errors.jsonl": failures})
     other = lines(answered(f"cb-dev-{n}", "yes") for n in range(56))
     assert up.problem({"output.jsonl": other}).endswith("--benchmark superglue.")
+
+
+@pytest.mark.parametrize("status", ['"200"', "200.0"])
+def test_a_status_that_another_tool_saved_again_is_a_success(status):
+    output = lines(answered(f"sst2-dev-{n}", name) for n, name in enumerate(NAMES))
+    found = up.answers({"output.jsonl": output.replace(": 200,", f": {status},")}, "sst2")
+    assert (found.values == MODEL).all()

@@ -11,6 +11,7 @@ from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
 from glue_core.intake.conventions import BATCH, FAILED, RESPONSE
 from glue_core.notices import fix
+from glue_core.tables.numbers import number
 from glue_core.tables.table import NotResultsError, Table, cells_of, tabulate
 
 # As `data export` writes it: the task, the split unless there is only one, and the example's row.
@@ -73,7 +74,7 @@ def _answer(place: str, record: Mapping[str, Any]) -> str:
     """The model's text, or what stands in for it if the request failed."""
     body, status = _within(record, "response", "body"), _within(record, "response", "status_code")
     error = record.get("error") or _within(body, "error")
-    if error or str(status) not in ("200", "None"):
+    if error or (status is not None and number(str(status)) != 200):
         return f"{FAILED} {_within(error, 'message') or error or f'Status {status}'}"
     if isinstance(choice := _within(body, "choices", 0), dict):  # Chat Completions, or Completions
         message = choice.get("message")
