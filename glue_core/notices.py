@@ -25,6 +25,11 @@ class Notice(Record):
     def __hash__(self) -> int:
         return hash((self.task, self.message))
 
+    @property
+    def advised(self) -> dict[str, str | bool | None]:
+        """The options that any of its fixes sets."""
+        return {key: value for one in self.fixes for key, value in one.options.items()}
+
     def worded(self, wording: Wording) -> str:
         advice = (f"{one.lead} {how}." for one in self.fixes if (how := wording(one.options)))
         return " ".join([self.message, *advice])

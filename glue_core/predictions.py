@@ -45,9 +45,16 @@ class Predictions:
 
     @property
     def invalid(self) -> int:
-        if self.values.dtype.kind == "f":
-            return int(np.isnan(self.values).sum())
-        return int(np.count_nonzero(self.values == INVALID)) if self.values.dtype.kind == "i" else 0
+        return int(np.count_nonzero(is_invalid(self.values)))
+
+
+def is_invalid(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which answers are no class or no number. A text is never invalid."""
+    if values.dtype.kind == "f":
+        return np.asarray(np.isnan(values))
+    return (
+        np.asarray(values == INVALID) if values.dtype.kind == "i" else np.zeros(len(values), bool)
+    )
 
 
 def digest(predictions: Mapping[str, Predictions]) -> str:

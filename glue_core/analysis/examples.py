@@ -17,7 +17,7 @@ from glue_core.benchmark import Task
 from glue_core.corpus import Gold
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.notices import fix
-from glue_core.predictions import INVALID, Floats, Predictions
+from glue_core.predictions import INVALID, Floats, Predictions, is_invalid
 from glue_core.scoring.outcomes import is_right
 from glue_core.store import Entry, Run
 from glue_core.text import counted
@@ -92,8 +92,7 @@ def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
     """The rows on which any of these entries, or of their seeds, gave no label or number."""
     mask = np.zeros(task.split(entries[0].split).rows, bool)
     for answers in (one for entry in entries for one in entry.predictions(task) if one.invalid):
-        values = answers.values
-        places = np.flatnonzero(values == INVALID if task.labels else np.isnan(values))
+        places = np.flatnonzero(is_invalid(answers.values))
         mask[places if answers.rows is None else answers.rows[places]] = True
     return mask
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from glue_core.benchmark import Task
 from glue_core.export.html import render
-from glue_core.predictions import INVALID, Predictions
+from glue_core.predictions import Predictions, is_invalid
 
 LONG = 320  # characters from which an answer is collapsed
 MOST_LINES = 4
@@ -41,7 +41,7 @@ def preview(task: Task, answers: Predictions) -> Markup:
     """A few different answers for each label, and then a few that are unreadable."""
     assert answers.raw is not None
     values = answers.values
-    unreadable = values == INVALID if task.labels else pd.isna(values) | (values == "")
+    unreadable = values == "" if task.kind == "text" else is_invalid(values)
     kinds = np.where(unreadable, len(task.labels) + 1, values if task.labels else 0)
     different = pd.DataFrame({"kind": kinds, "text": answers.raw}).drop_duplicates()
     some = (

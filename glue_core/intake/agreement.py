@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.intake.labels import spelling
-from glue_core.intake.orders import best_meaning
+from glue_core.intake.orders import best_meaning, count_pairs
 from glue_core.tables.numbers import distinct, numbers, sample
 from glue_core.tables.table import Cells
 
@@ -76,16 +76,11 @@ def association(first: NDArray[Any], second: NDArray[Any]) -> float:
     known = (first >= 0) & (second >= 0)
     if not known.any():
         return 0
-    counts = _counts(first[known], second[known], int(max(first.max(), second.max())) + 1)
+    counts = count_pairs(first[known], second[known], int(max(first.max(), second.max())) + 1)
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     return math.sqrt(((counts - expected) ** 2 / expected).sum()) - math.sqrt(freedom)
-
-
-def _counts(first: NDArray[Any], second: NDArray[Any], size: int) -> NDArray[np.intp]:
-    cells = first.astype(np.intp) * size + second
-    return np.bincount(cells, minlength=size**2).reshape(size, size)
 
 
 def _binned(values: NDArray[Any]) -> NDArray[np.intp]:
@@ -99,7 +94,7 @@ def _match_classes(cells: Cells, labels: NDArray[Any], classes: int) -> Match | 
     known = codes >= 0
     if len(words) < 2 or known.mean() < 0.5:
         return None
-    counts = _counts(codes[known], labels[known], max(len(words), classes))
+    counts = count_pairs(codes[known], labels[known], max(len(words), classes))
     commonest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:classes])
     meaning = np.full(len(counts), -1)
     meaning[commonest] = best_meaning(counts[commonest, :classes])

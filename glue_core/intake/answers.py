@@ -161,8 +161,7 @@ def _probabilities(
     if not class_scores.named:
         matrix = matrix[:, [order.index(label) for label in task.labels]]
     valid = values != INVALID
-    cells = values[valid].astype(np.intp) * classes + matrix[valid].argmax(axis=1)
-    counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    counts = orders.count_pairs(values[valid], matrix[valid].argmax(axis=1), classes)
     meaning = list(range(classes) if class_scores.named else orders.best_meaning(counts))
     agree = counts[range(classes), meaning].sum() >= 0.99 * valid.sum()
     # Two classes that are never predicted could have each other's scores.

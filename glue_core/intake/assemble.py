@@ -204,7 +204,7 @@ def _one_a_file(checked: Sequence[Checked], benchmark: Benchmark) -> tuple[Readi
 def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
     readable_first = sorted(skipped, key=lambda one: (not one.notable, not is_wanted(one.file)))
     reasons = said_once([Reading(one.file, problems=(one.reason,)) for one in readable_first])[:5]
-    if reasons and any("benchmark" in one.options for one in reasons[0].fixes):
+    if reasons and "benchmark" in reasons[0].advised:
         return (reasons[0],)
     sentences = [
         "No predictions were found. Give one file for each task, named after the task. Each line "
@@ -243,7 +243,7 @@ def _remarks(request: Request, found: Submission, skipped: Sequence[Skipped]) ->
 
 def _unused(files: _Files) -> Iterator[Notice]:
     hints, benchmark = files.request.hints, files.request.benchmark
-    harness = [one for one in files.candidates if "filter" in one.about]
+    harness = [one for one in files.candidates if one.of_harness]
     prompts = {name for one in harness for name in (one.about["prompt"], prompt_of(one, benchmark))}
     filters = {one.about["filter"] for one in harness}
     for kind, name, known in (("filter", hints.filter, filters), ("prompt", hints.prompt, prompts)):

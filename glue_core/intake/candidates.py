@@ -25,7 +25,7 @@ class Candidate:
     task: Task | None = None
     problem: Notice | None = None
     split: str | None = None  # the one whose sentences or true labels it has
-    shown: tuple[str, ...] = ()  # in words, what its content showed of its task
+    by_sentences: bool = False  # they, and not its name or size, showed its task
     filters: tuple[str, ...] = ()  # lm-evaluation-harness's, if there is a choice
     aside: bool = False  # it is read only for what it says of another file
 
@@ -33,6 +33,11 @@ class Candidate:
     def about(self) -> About:
         found = self.table or self.scores
         return found.about if found else {}
+
+    @property
+    def of_harness(self) -> bool:
+        """Whether it is lm-evaluation-harness's samples or results, which all name a filter."""
+        return "filter" in self.about
 
     @property
     def folder(self) -> str:

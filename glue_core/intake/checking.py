@@ -171,11 +171,12 @@ def _wanted_column(table: Table, name: str | None, beside: Sequence[Candidate]) 
 
 def _whence(candidate: Candidate, hints: Hints) -> Iterator[str]:
     """In words, what was decided for the user about a table's task and split."""
-    yield from candidate.shown
+    if candidate.by_sentences:
+        yield "task inferred from its sentences"
     if candidate.filters and hints.filter:
         yield f"filter {hints.filter}"
     named = candidate.table and candidate.table.task
-    if not (candidate.shown or candidate.clues.own or named or hints.task):
+    if not (candidate.by_sentences or candidate.clues.own or named or hints.task):
         clue = "folder or its number of rows" if candidate.clues.tasks else "number of rows"
         yield f"task inferred from its {clue}"
 

@@ -168,9 +168,7 @@ def _unnamed(
         weak = (strength(table.columns[column], gold.labels) or 0) < CLEAR and task.kind != "text"
         headed = words[column] in ANSWER_HEADINGS and column in readable
         headed |= bool(re.search("prob|logit|^p(yes|true)$", words[column]))
-        if weak and not headed:
-            return sorted([*gold.columns, column])
-        if doubts.is_confidence(table, task, column):
+        if (weak and not headed) or doubts.is_confidence(table, task, column):
             return sorted([*gold.columns, column])
     return best
 

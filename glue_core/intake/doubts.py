@@ -12,6 +12,7 @@ from glue_core.intake.agreement import CLEAR, coded, match, strength
 from glue_core.intake.free_text import extract
 from glue_core.intake.labels import fold
 from glue_core.intake.probabilities import is_fractional, single_probability
+from glue_core.predictions import is_invalid
 from glue_core.tables.numbers import distinct, numbers, sample, spread
 from glue_core.tables.table import Table
 from glue_core.text import squash
@@ -57,7 +58,7 @@ def is_input(table: Table, task: Task, column: int) -> bool:
     if task.kind == "text":
         return True
     values = extract(task, sample(table.columns[column], _SOME), {}).values
-    return not (_is_found(values) and len(np.unique(values[_valid(values)])) > 1)
+    return not (_is_found(values) and _differ(values))
 
 
 def is_written(table: Table, task: Task, column: int) -> bool:
@@ -71,7 +72,7 @@ def is_written(table: Table, task: Task, column: int) -> bool:
         return True
     values = extract(task, some, {}).values
     # A text that always seems to name one label may only be a sentence that opens with "No".
-    return _is_found(values) and (bool(word) or len(np.unique(values[_valid(values)])) > 1)
+    return _is_found(values) and (bool(word) or _differ(values))
 
 
 def is_confidence(table: Table, task: Task, column: int) -> bool:
@@ -90,12 +91,12 @@ def _is_recoded(table: Table, task: Task, chosen: int, column: int) -> bool:
     return not np.array_equal(both[0][1], both[1][1])
 
 
-def _valid(values: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(np.isfinite(values) if values.dtype.kind == "f" else values >= 0)
-
-
 def _is_found(values: NDArray[Any]) -> bool:
-    return bool(_valid(values).mean() > 0.5)
+    return bool(is_invalid(values).mean() < 0.5)
+
+
+def _differ(values: NDArray[Any]) -> bool:
+    return len(np.unique(values[~is_invalid(values)])) > 1
 
 
 def _says_the_same(table: Table, task: Task, plain: int, written: int) -> bool:
@@ -103,7 +104,7 @@ def _says_the_same(table: Table, task: Task, plain: int, written: int) -> bool:
     values = extract(task, table.columns[written].take(rows), {}).values
     if not _is_found(values):
         return False
-    valid = _valid(values)
+    valid = ~is_invalid(values)
     found = match(task, table.columns[plain].take(rows[valid]), values[valid])
     return found is not None and len(found.wrong) <= 0.02 * valid.sum()
 

@@ -15,6 +15,7 @@ from glue_core.intake.agreement import CLEAR, FEW, coded, few, match, strength
 from glue_core.intake.labels import class_named, fold, read_classes, vocabulary
 from glue_core.intake.orders import Order
 from glue_core.notices import Notice, fix, notice
+from glue_core.predictions import is_invalid
 from glue_core.tables.numbers import numbers
 from glue_core.tables.table import Cells, Table, cells_of, quoted
 from glue_core.text import counted, first_few, squash
@@ -171,7 +172,7 @@ def _marks_a_class(table: Table, column: int, labels: NDArray[Any]) -> bool:
 
 def _repeats(task: Task, cells: Cells, values: NDArray[Any]) -> bool:
     """Whether a column is the model's own answers again, in another spelling."""
-    valid = np.flatnonzero(values >= 0 if task.labels else np.isfinite(values))
+    valid = np.flatnonzero(~is_invalid(values))
     found = match(task, cells.take(valid), values[valid]) if len(valid) else None
     return found is not None and len(found.wrong) <= few(len(valid))
 

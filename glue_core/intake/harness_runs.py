@@ -18,11 +18,11 @@ DEFAULT = "default"  # the prompt of a task that has its usual name
 
 def with_results(candidates: Sequence[Candidate]) -> list[Candidate | Skipped]:
     """Samples take the place of a task's scores, which tell them the model and the shots."""
-    samples = {_run_of(one): one for one in candidates if one.table and "filter" in one.about}
-    results = {_run_of(one): one for one in candidates if one.scores and "filter" in one.about}
+    samples = {_run_of(one): one for one in candidates if one.table and one.of_harness}
+    results = {_run_of(one): one for one in candidates if one.scores and one.of_harness}
     found: list[Candidate | Skipped] = []
     for one in candidates:
-        run = _run_of(one) if "filter" in one.about else None
+        run = _run_of(one) if one.of_harness else None
         if one.table and run in results:
             table = replace(one.table, about={**results[run].about, **one.about})
             found.append(replace(one, table=table))
@@ -37,7 +37,7 @@ def one_filter(candidates: Sequence[Candidate], general: Hints) -> list[Candidat
     """Filters take different answers from the same text, so the user says which one counts."""
     groups = defaultdict(list)
     for one in candidates:
-        groups[(one.file, one.about["prompt"]) if "filter" in one.about else one].append(one)
+        groups[(one.file, one.about["prompt"]) if one.of_harness else one].append(one)
     return [_by_filter(group, group[0].hints.over(general)) for group in groups.values()]
 
 
@@ -48,7 +48,7 @@ def by_prompt(
 
     A task's only file belongs to them all, unless it is named after one of them.
     """
-    names = {one: prompt_of(one, benchmark) for one in candidates if "filter" in one.about}
+    names = {one: prompt_of(one, benchmark) for one in candidates if one.of_harness}
     by_task = defaultdict(set)
     for one, name in names.items():
         by_task[one.task or one].add(name)

@@ -70,7 +70,7 @@ def _with_task(found: Candidate, benchmark: Benchmark, hints: Hints, *, alone: b
     rows, clues, table = _size(found, benchmark), found.clues, found.table
     named = found.scores.task if found.scores else table.task if table else None
     unnamed = not (named or clues.firm)
-    sized = any(matching.whole_splits(task, rows) for task in benchmark.tasks.values())
+    sized = matching.tasks_of_size(benchmark, rows)
     harness = table is not None and table.writer == LM_EVAL
     forced = hints.task if alone or (unnamed and not sized and not harness) else None
     try:
@@ -96,7 +96,7 @@ def _with_task(found: Candidate, benchmark: Benchmark, hints: Hints, *, alone: b
 def _size(found: Candidate, benchmark: Benchmark) -> int | None:
     if found.table is None:
         return found.scores.rows if found.scores else None
-    whole = any(matching.whole_splits(task, len(found.table)) for task in benchmark.tasks.values())
+    whole = matching.tasks_of_size(benchmark, len(found.table))
     return len(found.table) if whole else row_ids.size_of(found.table, found.ids)
 
 
@@ -104,14 +104,11 @@ def _elsewhere(found: Candidate, benchmark: Benchmark) -> Candidate | None:
     if not (other := naming.elsewhere(found.file, found.clues, benchmark)):
         return None
     theirs, task = other
-    rows, harness = _size(found, benchmark), "filter" in found.about
-    ours = found.clues.firm or any(matching.whole_splits(t, rows) for t in benchmark.tasks.values())
+    rows, harness = _size(found, benchmark), found.of_harness
+    ours = found.clues.firm or matching.tasks_of_size(benchmark, rows)
     if ours and not (harness or matching.whole_splits(task, rows)):  # such as sst2/record.csv
         return None
-    problem = notice(
-        f"{found.file} is named after {task.name}, a {theirs.name} task.",
-        fix("To use that benchmark,", benchmark=theirs.key),
-    )
+    problem = naming.named_after(found.file, theirs, task).notice
     return replace(found, problem=problem, sure=found.sure and not harness)
 
 
@@ -151,5 +148,5 @@ def _by_sentences(found: Candidate, benchmark: Benchmark) -> Candidate | None:
     for task in filter(may_be, benchmark.tasks.values()):
         split = "test" if task.diagnostic else table.split or "dev"
         if task.has(split) and has_sentences_of(table, task, split):
-            return replace(found, task=task, shown=("task inferred from its sentences",))
+            return replace(found, task=task, by_sentences=True)
     return None

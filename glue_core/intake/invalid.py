@@ -15,7 +15,7 @@ from glue_core.intake.free_text import extract
 from glue_core.intake.labels import is_ambiguous, read_classes
 from glue_core.intake.records import Hints
 from glue_core.notices import Notice, fix, notice
-from glue_core.predictions import INVALID
+from glue_core.predictions import is_invalid
 from glue_core.tables.numbers import distinct, number, sample
 from glue_core.tables.table import Cells, Table, quoted
 from glue_core.text import first_few
@@ -32,7 +32,7 @@ def refusing_invalid(
     labels: NDArray[Any] | None,
 ) -> Answers:
     """With a problem, unless the invalid answers are to count as wrong and some are valid."""
-    if task.kind == "text" or not len(rows := np.flatnonzero(_is_invalid(answers.values))):
+    if task.kind == "text" or not len(rows := np.flatnonzero(is_invalid(answers.values))):
         return answers
     cells = table.columns[choice.column or 0]
     if answers.free_text:
@@ -55,13 +55,9 @@ def refusing_invalid(
     return replace(answers, how=how, problems=(problem, *others), free_text=written)
 
 
-def _is_invalid(values: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(np.isnan(values) if values.dtype.kind == "f" else values == INVALID)
-
-
 def _is_free_text(task: Task, cells: Cells) -> bool:
     found = extract(task.unfolded, sample(cells, 200), {})
-    return bool(_is_invalid(found.values).mean() < 0.5)
+    return bool(is_invalid(found.values).mean() < 0.5)
 
 
 def _unreadable(table: Table, task: Task, cells: Cells) -> Notice:

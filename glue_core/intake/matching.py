@@ -25,9 +25,13 @@ def whole_splits(task: Task, rows: int | None) -> list[str]:
     return [split for split in SPLITS if task.has(split) and task.split(split).rows == rows]
 
 
+def tasks_of_size(benchmark: Benchmark, rows: int | None) -> list[Task]:
+    return [task for task in benchmark.tasks.values() if whole_splits(task, rows)]
+
+
 def choose_task(file: str, rows: int | None, clues: Clues, benchmark: Benchmark) -> Task:
     """By the names, where the size agrees; by the size, unless a name is firm; else by name."""
-    sized = [task for task in benchmark.tasks.values() if whole_splits(task, rows)]
+    sized = tasks_of_size(benchmark, rows)
     for tier in (*clues.tasks, *([] if clues.firm else [sized])):
         if fitting := [task for task in tier if task in sized]:
             return _only(file, fitting)

@@ -15,7 +15,8 @@ from glue_core.benchmark import Benchmark
 from glue_core.intake import conventions as usual
 from glue_core.intake.agreement import coded
 from glue_core.intake.candidates import Candidate
-from glue_core.intake.matching import whole_splits
+from glue_core.intake.matching import tasks_of_size
+from glue_core.intake.orders import count_pairs
 from glue_core.intake.probabilities import is_fractional
 from glue_core.intake.texts import has_sentences
 from glue_core.notices import notice
@@ -83,8 +84,7 @@ def _merged(group: Sequence[Candidate], benchmark: Benchmark) -> Sequence[Candid
     apart = len(ids) and len(np.unique(ids)) >= _DISTINCT * len(ids)
     named = any(_OF_A_PART.search(parts[0][n - 1]) for n in changing)
     # A whole file is no part, whatever its name: `rank8` may be LoRA's.
-    whole = any(whole_splits(task, len(tables[0])) for task in benchmark.tasks.values())
-    if not apart and (whole or not named):
+    if not apart and (tasks_of_size(benchmark, len(tables[0])) or not named):
         return group
     if not (apart or has_sentences(tables[0])):
         fault = "each numbers its rows afresh" if len(ids) else "they have no ids"
@@ -140,8 +140,7 @@ def _with_logits(
         if not found or not all(is_fractional(scores, c) for c in range(count)):
             continue
         best = np.stack([numbers(cells) for cells in scores.columns]).argmax(axis=0)
-        counts = np.bincount(best * (count + 1) + found[1] + 1, minlength=count * (count + 1))
-        pairs = counts.reshape(count, count + 1)
+        pairs = count_pairs(best, found[1] + 1, count + 1)  # an empty label is -1
         if min(pairs.max(axis=1).sum(), pairs.max(axis=0).sum()) >= 0.99 * len(best):
             table = replace(
                 labels,

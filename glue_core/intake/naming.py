@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.benchmark.registry import SHIPPED
+from glue_core.errors import InputError
+from glue_core.notices import fix
 
 _SPLITS = {
     **dict.fromkeys(("dev", "val", "valid", "validation", "eval"), "dev"),
@@ -71,6 +73,13 @@ def elsewhere(file: str, found: Clues, benchmark: Benchmark) -> tuple[Benchmark,
         if closer and not any(benchmark.named(task.key) for task in theirs.tasks[0]):
             return load_benchmark(other), theirs.tasks[0][0]
     return None
+
+
+def named_after(file: str, other: Benchmark, task: Task) -> InputError:
+    return InputError(
+        f"{file} is named after {task.name}, a {other.name} task.",
+        fix("To use that benchmark,", benchmark=other.key),
+    )
 
 
 def _words(name: str) -> list[str]:

@@ -100,8 +100,7 @@ def spell(order: Order) -> str:
 def refit(values: NDArray[Any], labels: NDArray[Any], classes: int) -> Refit | None:
     """Another naming of the classes, if it agrees with the labels far better, beyond chance."""
     valid = values != INVALID
-    cells = values[valid].astype(np.intp) * classes + labels[valid]
-    counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    counts = count_pairs(values[valid], labels[valid], classes)
     if not (n := int(counts.sum())):
         return None
     best, same = best_meaning(counts), tuple(range(classes))
@@ -118,6 +117,12 @@ def refit(values: NDArray[Any], labels: NDArray[Any], classes: int) -> Refit | N
     if min(best_kappa, best_kappa - kappa) < max(FAR_BETTER, STANDARD_ERRORS * error):
         return None
     return Refit(best, 100 * accuracy, 100 * better)
+
+
+def count_pairs(first: NDArray[Any], second: NDArray[Any], size: int) -> NDArray[np.intp]:
+    """How often each code of `first` goes with each of `second`. All are below `size`."""
+    cells = first.astype(np.intp) * size + second
+    return np.bincount(cells, minlength=size**2).reshape(size, size)
 
 
 def best_meaning(counts: NDArray[Any]) -> tuple[int, ...]:

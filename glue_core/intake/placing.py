@@ -13,7 +13,7 @@ from glue_core.errors import InputError
 from glue_core.intake import matching
 from glue_core.intake.agreement import CLEAR, strongest
 from glue_core.intake.columns import free_columns
-from glue_core.intake.gold import find_gold
+from glue_core.intake.gold import ENOUGH, find_gold
 from glue_core.intake.ids import Ids, other_ids, positions, size_of
 from glue_core.intake.prompts_in_tables import with_sentences
 from glue_core.intake.texts import has_sentences_of, rows_by_text
@@ -116,7 +116,9 @@ def _has_labels_of(table: Table, ids: Ids | None, task: Task, split: str) -> boo
     if gold is None or rows is None or (ids is None and len(table) != declared.rows):
         return False
     free = free_columns(table, task, ids.column if ids else None)
-    return len(table) >= 20 and bool(find_gold(table, task, free, gold.labels[rows], None).source)
+    return len(table) >= ENOUGH and bool(
+        find_gold(table, task, free, gold.labels[rows], None).source
+    )
 
 
 def _from_one(ids: Ids | None, rows: NDArray[Any], size: int) -> Iterator[Ids]:

@@ -44,7 +44,7 @@ def scan(
     for one in joined:
         if isinstance(one, Candidate):
             one = identified(one, benchmark, hints, alone=alone)
-            other = one.problem and any("benchmark" in fix.options for fix in one.problem.fixes)
+            other = one.problem and "benchmark" in one.problem.advised
             one = _unless_stray(one, notable=bool(other) or one.clues.own or "/" not in one.file)
         results.append(one)
     return [_if_for_task(one, benchmark, hints) for one in results]

@@ -18,7 +18,7 @@ from glue_core.intake.gold import OwnGold
 from glue_core.intake.labels import is_ambiguous, read_classes, spelling
 from glue_core.intake.records import Hints
 from glue_core.notices import Notice, fix, notice
-from glue_core.predictions import Predictions
+from glue_core.predictions import Predictions, is_invalid
 from glue_core.tables.numbers import distinct, numbers, sample
 from glue_core.tables.table import Cells, Table, cells_of
 from glue_core.text import counted, squash
@@ -55,7 +55,7 @@ def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) 
         task = task.model_copy(update={"bounds": (0, top)})
         notices += (notice(f"The answers were read on a scale of 0 to {top}, which they use."),)
     found = extract(task, cells, own, hints.extract_pattern)
-    if task.kind != "text" and Predictions(found.values).invalid > len(table) / 10:
+    if is_invalid(found.values).sum() > len(table) / 10:
         many = "More than a tenth of the answers are unreadable. The Examples page lists them."
         pattern = fix("To say where in the text the answer is,", extract_pattern=None)
         words_too = [fix("If they have other words for the labels,", answers=None)]

@@ -89,12 +89,13 @@ def _against_labels(
             "The predictions are at chance level, like random guesses. If you expected more, check "
             f"that they are for the {split} split and that the rows were not shuffled."
         )
-    correlation = 0 if task.labels else _evidence(task, values, labels) / math.sqrt(n)
-    if correlation * math.sqrt(n) < -3:
+    evidence = 0 if task.labels else _evidence(task, values, labels)
+    if evidence < -3:
         yield (
             "The predictions fall as the true labels rise. They may be distances, where "
             "similarities are expected. If so, save 1 minus the distance."
         )
+    correlation = evidence / math.sqrt(n)
     if n >= FEW_ROWS and ((values == labels).all() or abs(correlation) > 0.9999):
         yield (
             "The score is perfect. Check that the file has your model's predictions, not the true "

@@ -11,7 +11,6 @@ from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.errors import InputError, refuse
 from glue_core.intake import Hints, Submission, naming, uploads
-from glue_core.notices import fix
 from glue_core.store import RunInfo
 from glue_core.submissions.reading import check_all, check_scored, read_splits
 from glue_core.submissions.saving import Saved, check_destination, save
@@ -67,7 +66,7 @@ def read_tree(
         assume = hints.split or "dev"
         for submission in read_splits(sources, benchmark, hints, assume=assume, progress=progress):
             # A run that did not finish is left out, but another benchmark's files are named.
-            foreign = any("benchmark" in f.options for p in submission.problems for f in p.fixes)
+            foreign = any("benchmark" in problem.advised for problem in submission.problems)
             if not submission.readings and submission.skipped and not foreign:
                 unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
             elif hints.split in (None, submission.split):
@@ -125,10 +124,7 @@ def _for_prompt(owner: Owner, submission: Submission) -> Owner:
 def _refuse_foreign(paths: Iterable[str], benchmark: Benchmark) -> None:
     for path in paths:
         if other := naming.elsewhere(path, naming.clues(path, "", benchmark), benchmark):
-            raise InputError(
-                f"{path} is named after {other[1].name}, a {other[0].name} task.",
-                fix("To use that benchmark,", benchmark=other[0].key),
-            )
+            raise naming.named_after(path, *other)
 
 
 def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Path) -> Owner:

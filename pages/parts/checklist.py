@@ -105,15 +105,6 @@ def _reading(
                 args=(benchmark, reading.file),
                 kwargs={"labels": order},
             )
-        if reading.columns and "column" in _offered(reading):
-            _choice(
-                benchmark,
-                reading,
-                "column",
-                "Which column holds the predictions?",
-                {name: name for name in reading.columns},
-                "asked",
-            )
         _remedies(benchmark, reading)
         for warning in warnings:
             st.caption(frame.worded(warning))
@@ -131,13 +122,15 @@ def _reading(
 
 def _offered(reading: Reading) -> dict[str, str | bool | None]:
     """The settings that the file's problems advise."""
-    fixes = (one for problem in reading.problems for one in problem.fixes)
-    return {key: value for one in fixes for key, value in one.options.items()}
+    return {key: value for one in reading.problems for key, value in one.advised.items()}
 
 
 def _remedies(benchmark: Benchmark, reading: Reading) -> None:
     """The control that solves a problem stands beside it."""
     offered, dropped = _offered(reading), draft.current()
+    if "column" in offered and reading.columns:
+        names = {name: name for name in reading.columns}
+        _choice(benchmark, reading, "column", "Which column holds the predictions?", names, "asked")
     if isinstance(words := offered.get("answers"), str):
         st.button(
             markdown(f"Read them as {words.replace('=', ' = ').replace(',', ', ')}"),

@@ -27,7 +27,7 @@ def controls(benchmark: Benchmark, submission: Submission) -> None:
             help="Save one prompt as a run, and then drop the files again for the next.",
             **_setting(benchmark, "prompt"),
         )
-    offered = {key for p in submission.problems for one in p.fixes for key in one.options}
+    offered = {key for problem in submission.problems for key in problem.advised}
     generated = any(p.raw is not None for p in submission.predictions.values())
     if not (general.extracts or generated or offered & {"extract", "answers"}):
         return
