@@ -1,7 +1,7 @@
 """Open every file, and find out what each is for. The labels are not needed yet."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
@@ -35,7 +35,8 @@ def scan(
     skipped += (copies := [*_copies(files)])
     wanted = [file for name, file in files.items() if all(one.file != name for one in copies)]
     alone = sum(not _is_aside(file) for file in wanted) == 1 and not broken
-    opened = [one for file in wanted for one in _open(file, benchmark, per_file, alone=alone)]
+    each = (one for file in wanted for one in _open(file, benchmark, per_file, alone=alone))
+    opened = [*_within_the_limit(each)]
     found = [one for one in opened if isinstance(one, Skipped)]
     candidates = [one for one in opened if isinstance(one, Candidate)]
     joined = [*_joined(candidates, benchmark, hints, per_file)]
@@ -113,6 +114,16 @@ def _open(
             headed = any(PREDICTION_HEADING.search(squash(name)) for name in part.names)
             likely = inner.plain or inner.results or headed or bool(part.writer)
             yield replace(found, table=part, sure=sure or likely)
+
+
+def _within_the_limit(opened: Iterable[Candidate | Skipped]) -> Iterator[Candidate | Skipped]:
+    """Parquet files and workbooks are compressed, so many small ones can expand to a great deal."""
+    size = 0
+    for one in opened:
+        if isinstance(one, Candidate) and one.table and one.form in ("Parquet", "xlsx"):
+            size += sum(cells.nbytes for cells in one.table.columns)
+            limits.check_unpacked(f"{one.file}, with the files before it,", size)
+        yield one
 
 
 def _joined(

@@ -69,12 +69,16 @@ class Table:
             packed={column: cells.take(rows) for column, cells in self.packed.items()},
         )
 
+    @property
+    def full_size(self) -> int:
+        """In bytes, once the packed columns are expanded too."""
+        return sum(map(expanded_size, (*self.columns, *self.packed.values())))
+
     def unpacked(self) -> Self:
         """With every column's cells, if they stay within the limit."""
         if not self.packed:
             return self
-        sizes = map(expanded_size, (*self.columns, *self.packed.values()))
-        limits.check_unpacked(self.file, sum(sizes))
+        limits.check_unpacked(self.file, self.full_size)
         each = enumerate(self.columns)
         columns = tuple(as_cells(self.packed[n]) if n in self.packed else c for n, c in each)
         return replace(self, columns=columns, packed={})
@@ -82,6 +86,8 @@ class Table:
 
 def stacked(file: str, tables: Sequence[Table]) -> Table:
     """The rows of tables that have the same columns, one table after another."""
+    if any(table.packed for table in tables):
+        limits.check_unpacked(file, sum(table.full_size for table in tables))
     tables = [table.unpacked() for table in tables]
     return replace(
         tables[0],

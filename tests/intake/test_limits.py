@@ -185,3 +185,14 @@ def test_any_damage(binaries, data):
     start, patch = data.draw(st.integers(0, len(content))), data.draw(st.binary(max_size=4))
     content[start : start + data.draw(st.sampled_from([len(patch), 10_000]))] = patch
     check_outcome(name, bytes(content))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("sst2_{}.parquet", 42_200), ("seed{}.parquet", 20_000)]
+)
+def test_the_unpacked_limit_is_for_all_the_files_together(name, words):
+    """Each file is within the limit: as shards whose text is still packed, or as small files."""
+    text = pd.Categorical.from_codes(np.zeros(200, int), ["so " * words])
+    frames = (pd.DataFrame({"idx": range(n, 4000, 20), "note": text, "pred": 1}) for n in range(20))
+    files = {name.format(n): f.to_parquet(store_schema=False) for n, f in enumerate(frames)}
+    assert "the limit is 200 MB in all" in up.problem(files)
