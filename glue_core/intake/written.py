@@ -55,6 +55,8 @@ def read(table: Table, task: Task, choice: Choice, hints: Hints, gold: OwnGold) 
         task = task.model_copy(update={"bounds": (0, top)})
         notices += (notice(f"The answers were read on a scale of 0 to {top}, which they use."),)
     found = extract(task, cells, own, hints.extract_pattern)
+    if task.kind == "text" and (empty := int((found.values == "").sum())):
+        notices += (notice(f"{counted(empty, 'unreadable answer')} scored as wrong."),)
     if is_invalid(found.values).sum() > len(table) / 10:
         many = "More than a tenth of the answers are unreadable. The Examples page lists them."
         pattern = fix("To say where in the text the answer is,", extract_pattern=None)

@@ -139,7 +139,7 @@ class TreeResult(Result):
             about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
             rows.append((*about, ", ".join(names), ", ".join(places)))
         yield TextTable(("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5))
-        if any(own.partial for one in self.saved for own in one.card.tasks.values()):
+        if any(own.partial for one in self.saved for own in one.run.predictions.values()):
             ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
             yield notice("Some of these scores are on a part of the examples.", ranking)
 

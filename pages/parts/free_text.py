@@ -9,7 +9,7 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.export import raw_answers
 from glue_core.intake import Submission
 from glue_core.predictions import Predictions
-from glue_core.text import counted, items
+from glue_core.text import items
 from pages.parts import draft, frame
 
 
@@ -66,8 +66,7 @@ def controls(benchmark: Benchmark, submission: Submission) -> None:
 
 def preview(task: Task, answers: Predictions | None, *, expanded: bool) -> None:
     if answers is not None and answers.raw is not None:
-        unreadable = counted(answers.invalid, "unreadable answer")
-        with st.expander(f"What was read from which text ({unreadable})", expanded):
+        with st.expander("What was read from which text", expanded):
             st.html(raw_answers.preview(task, answers))
 
 

@@ -190,3 +190,10 @@ def test_a_task_with_its_usual_name_goes_with_every_prompt():
     own = {name: choices("sst2", SENTIMENT) for name in ("sst2", "sst2_p2")}
     found = up.read(samples(**own, rte=choices("rte", ["yes", "no"])), prompt="p2")
     assert (found.prompts, list(found.predictions)) == (("default", "p2"), ["sst2", "rte"])
+
+
+def test_no_shared_rank_is_offered_for_results_without_samples(cli, tmp_path):
+    scores = {name: {"acc,none": 0.5, "sample_len": 24} for name in ("sst2_p1", "sst2_p2")}
+    said = cli("add", up.write(tmp_path / "out", results(**scores)), "--name", "mine").out
+    assert "Saved 2 runs" in said
+    assert "--shared-rows" not in said

@@ -197,3 +197,10 @@ def test_a_status_that_another_tool_saved_again_is_a_success(status):
     output = lines(answered(f"sst2-dev-{n}", name) for n, name in enumerate(NAMES))
     found = up.answers({"output.jsonl": output.replace(": 200,", f": {status},")}, "sst2")
     assert (found.values == MODEL).all()
+
+
+def test_unreadable_answers_are_counted_where_the_answer_is_a_text(superglue):
+    texts = ["Hmm.\nI do not know.", *["Answer: Paris"] * 9_999]
+    found = up.read({"record.json": json.dumps(texts)}, superglue, extract=True, split="dev")
+    assert found.predictions["record"].values[:2].tolist() == ["", "Paris"]
+    assert "1 unreadable answer scored as wrong." in [one.message for one in found.notices]
