@@ -26,6 +26,7 @@ from glue_core.text import items
 Labels = str | Sequence[str] | Mapping[str, Sequence[str]] | None
 Answers = str | Sequence[str] | Mapping[str, str] | None
 Names = str | Sequence[str]
+Epoch = Literal["best", "last"] | None
 SplitName = Literal["dev", "test"]
 
 
@@ -64,6 +65,7 @@ def score(
     answers: Answers = None,
     filter: str | None = None,
     prompt: str | None = None,
+    epoch: Epoch = None,
     resamples: int = DRAWS,
     seed: int = SEED,
 ) -> ScoreResult:
@@ -80,7 +82,7 @@ def score(
     `extract` finds the label in each answer that a language model wrote. `answers` gives a
     prompt's own words, as in `{"yes": "entailment", "no": "not_entailment"}`, and `extract_pattern`
     is a regular expression to use instead of the built-in rule. `filter` and `prompt` choose among
-    those of lm-evaluation-harness.
+    those of lm-evaluation-harness. `epoch` chooses among the evaluations of a training log.
 
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
@@ -115,6 +117,7 @@ def add(
     answers: Answers = None,
     filter: str | None = None,
     prompt: str | None = None,
+    epoch: Epoch = None,
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
@@ -218,6 +221,7 @@ def compare(
     answers: Answers = None,
     filter: str | None = None,
     prompt: str | None = None,
+    epoch: Epoch = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",
@@ -247,6 +251,7 @@ def diagnose(
     answers: Answers = None,
     filter: str | None = None,
     prompt: str | None = None,
+    epoch: Epoch = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -52,6 +52,9 @@ _FLAGS = {
     ),
     "filter": _flag(str | None, "--filter", "Which of lm-evaluation-harness's filters to score."),
     "prompt": _flag(str | None, "--prompt", "Which prompt to use, if a task has several."),
+    "epoch": _flag(
+        Literal["best", "last"] | None, "--epoch", "Which evaluation of a training log counts."
+    ),
 }
 _SWITCHES = ("keep_invalid", "extract")
 

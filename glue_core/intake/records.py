@@ -46,6 +46,7 @@ class Hints:
     answers: tuple[str, ...] = ()  # a prompt's own words, each as `word=label`
     filter: str | None = None  # which of lm-evaluation-harness's filters counts
     prompt: str | None = None  # and which of several prompts for one task
+    epoch: str | None = None  # which evaluation of a training log counts: `best` or `last`
 
     @property
     def extracts(self) -> bool:

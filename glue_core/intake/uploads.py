@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -77,10 +77,24 @@ def load(found: Sequence[tuple[str, Path, str, bool]], place: str) -> list[Uploa
         ) from error
 
 
-def walk(folder: Path) -> Iterator[Path]:
-    """Files in order, without hidden ones and checkpoints."""
-    for base, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
+def walk(folder: Path, asked_for: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+    """Files in order, without hidden ones and checkpoints, unless their folder is `asked_for`.
+
+    Links to folders are followed, except to a folder that the link is inside of.
+    """
+    for base, folders, files in os.walk(folder, followlinks=True):
+        above = [Path(base), *Path(base).parents[: len(Path(base).relative_to(folder).parts)]]
+        links = (path for name in folders if (path := Path(base, name)).is_symlink())
+        loops = {
+            link.name
+            for link in links
+            if any(place.resolve().is_relative_to(link.resolve()) for place in above)
+        }
+        folders[:] = sorted(
+            name
+            for name in set(folders) - loops
+            if not _CLUTTER.fullmatch(name) or asked_for(Path(base, name))
+        )
         for name in sorted(files):
             if not _CLUTTER.fullmatch(name) and Path(base, name).is_file():
                 yield Path(base, name)

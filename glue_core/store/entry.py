@@ -40,7 +40,8 @@ class Entry:
     def kind(self) -> Kind:
         if self.published:
             return "published"
-        return "self-reported" if any(run.info.reported for run in self.runs) else "run"
+        reported = any(run.info.reported or run.info.unnamed for run in self.runs)
+        return "self-reported" if reported else "run"
 
     @property
     def published(self) -> bool:
@@ -143,6 +144,8 @@ def entry_of(name: str, runs: Sequence[Run]) -> Entry:
             if len(known := [value for value in values if value is not None]) == len(runs):
                 scores.setdefault(key, {})[metric] = fmean(known)
     infos = [run.info for run in runs]
+    units = (unit for unit in infos[0].unnamed if all(unit in one.unnamed for one in infos))
+    unnamed = {unit: fmean(one.unnamed[unit] for one in infos) for unit in units}
     info = infos[0]
     if len(runs) > 1:
         tasks = dict.fromkeys(task for one in infos for task in one.task_metadata)
@@ -151,7 +154,9 @@ def entry_of(name: str, runs: Sequence[Run]) -> Entry:
         }
         pooled = metadata.pooled([one.metadata for one in infos])
         info = info.model_copy(update={"metadata": pooled, "task_metadata": by_task})
-    return Entry(name, load_benchmark(info.benchmark), info.split, info, scores, tuple(runs))
+    return Entry(
+        name, load_benchmark(info.benchmark), info.split, info, scores, tuple(runs), unnamed
+    )
 
 
 @lru_cache(maxsize=256)

@@ -79,10 +79,14 @@ class RunInfo(ModelInfo):
     split: Literal["dev", "test"] = "dev"
     group: str | None = None  # runs of one group are seeds of one method
     seed: int | str | None = None  # of its training
+    settings: tuple[str, ...] = ()  # the keys of its metadata that a sweep varies
     private: bool = False
     reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
     reported_rows: dict[str, int] = {}  # of those tasks, if the metrics are on only some examples
+    unnamed: dict[str, float] = {}  # by unit, self-reported scores whose metric is not named
+    spreads: dict[str, float] = {}  # as self-reported, by `task/metric` or `unit/unnamed`
     history: dict[str, tuple[Metadata, ...]] = {}  # by task, each evaluation during training
+    best_epoch: tuple[str, ...] = ()  # the tasks whose result is the best evaluation on dev
 
     @field_validator("seed", mode="before")
     @classmethod
