@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean, median
+from statistics import fmean, median, stdev
 from typing import Any, Literal, NamedTuple, cast, get_args
 
 from glue_core.benchmark import Benchmark, Preset, Task
@@ -182,8 +182,8 @@ class Average:
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
         """An entry's score for a part (NaN if it lacks one), and whether its metric is unnamed."""
         if self.groups == "median" and entry.is_group:
-            seeds = [self.value(seed, part)[0] for seed in entry.seeds]
-            return math.nan if any(map(math.isnan, seeds)) else median(seeds), False
+            unnamed = replace(self, groups="mean").value(entry, part)[1]
+            return median(self.by_seed(entry, part)), unnamed
         try:
             total = sum(entry.scores[task][metric] for task, metric in part.metrics)
         except KeyError:
@@ -193,6 +193,32 @@ class Average:
                 return entry.unnamed[part.unit], True
             return math.nan, False
         return total / len(part.metrics), False
+
+    def by_seed(self, entry: Entry, part: Part) -> list[float]:
+        """A part's score for each seed that has it. If no seed has all of it, the entry's own."""
+        if not entry.is_group:
+            return [self.value(entry, part)[0]]
+        whole = replace(self, groups="mean").value(entry, part)[0]
+        each = () if math.isnan(whole) else (self.value(seed, part)[0] for seed in entry.seeds)
+        return [value for value in each if not math.isnan(value)] or [whole]
+
+    def spread(self, entry: Entry, part: Part) -> float | None:
+        """The standard deviation over a group's seeds, or the one that a table of scores gave."""
+        if entry.is_group:
+            seeds = self.by_seed(entry, part)
+            return stdev(seeds) if seeds[1:] else None
+        if not (entry.run and entry.run.info.spreads) or part.metrics[1:]:
+            return None
+        value, unnamed = self.value(entry, part)
+        key = f"{part.unit}/unnamed" if unnamed else "/".join(part.metrics[0])
+        return None if math.isnan(value) else entry.run.info.spreads.get(key)
+
+    def is_uneven(self, entry: Entry) -> bool:
+        """Whether some of a group's seeds have only some of the parts."""
+        if not entry.is_group:
+            return False
+        lacks = ([math.isnan(self.value(s, p)[0]) for p in self.parts] for s in entry.seeds)
+        return any(any(seed) and not all(seed) for seed in lacks)
 
 
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from glue_core.analysis.average import Average, average_of
 from glue_core.analysis.inference import Sample, interval_of, sample
+from glue_core.analysis.tuning import gains
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.notices import fix
@@ -36,15 +37,13 @@ class Row:
             return None
         weights, offset = linear_form(self.average, self.entry.split)
         parts = [replace(p, weight=w) for p, w in zip(self.average.parts, weights, strict=True)]
-        mean, scale = sample(self.entry, replace(self.average, parts=tuple(parts))), sum(weights)
-        draws = None if mean.draws is None else (mean.draws * scale + offset).astype(np.float32)
-        seeds = tuple(seed * scale + offset for seed in mean.seeds)
-        return Sample(seeds, draws, mean.lowest * scale + offset)
+        mean = sample(self.entry, replace(self.average, parts=tuple(parts)))
+        return mean.scaled(sum(weights), offset)
 
     @cached_property
     def interval(self) -> Interval | None:
         """A single run has the one that `glueboard score` prints. A median of seeds has none."""
-        if self.average.official and self.entry.run:
+        if self.average.official and self.entry.interval:
             return self.entry.interval
         if self.sample is None or (self.entry.is_group and self.average.groups == "median"):
             return None
@@ -59,7 +58,23 @@ class Row:
     @property
     def spread(self) -> float | None:
         """The standard deviation over a group's seeds."""
-        return self.sample.spread if self.entry.is_group and self.sample else None
+        if self.entry.is_group:
+            return self.sample.spread if self.sample else None
+        alone = self.score is not None and self.average.method == "mean" and not self.values[1:]
+        return self.spreads[0] if alone else None
+
+    @cached_property
+    def spreads(self) -> tuple[float | None, ...]:
+        """The same for each part."""
+        return tuple(self.average.spread(self.entry, part) for part in self.average.parts)
+
+    @cached_property
+    def held_out(self) -> float | None:
+        """A method's score without the gain from choosing its settings on dev."""
+        if not self.entry.tried or self.score is None or self.average.method == "rank":
+            return None
+        weights, _ = linear_form(self.average, self.entry.split)
+        return defined(self.score - float(np.dot(weights, gains(self.entry, self.average))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +137,11 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
     scores = scores_of(values, average, split)
     if average.groups == "median" and average.method != "rank":
-        # The median of the seeds' scores, not a mean of medians.
+        # The median of the seeds' scores, not a mean of medians, where every seed has a score.
         for n, entry in enumerate(entries):
-            seeds = [
-                [average.value(seed, part)[0] for part in average.parts] for seed in entry.seeds
-            ]
-            scores[n] = np.median(scores_of(np.array(seeds), average, split))
+            seeds = [average.by_seed(entry, part) for part in average.parts]
+            if len(set(map(len, seeds))) == 1 and not average.is_uneven(entry):
+                scores[n] = np.median(scores_of(np.array(seeds).T, average, split))
     ranks = ranks_of(scores, average)
     rows = [
         Row(

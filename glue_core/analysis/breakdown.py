@@ -118,7 +118,7 @@ def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
     """Accuracy in ten bins of confidence, and the expected calibration error. Seeds are pooled."""
     if not (sure := confidence(entry, task)):
         return None
-    right = np.concatenate([1 - examples.errors(seed, task) for seed in entry.seeds])
+    right = np.concatenate([1 - examples.errors(seed, task) for seed in entry.seeds_on(task)])
     frame = pd.DataFrame({"confidence": np.concatenate(sure), "accuracy": right}).dropna() * 100
     grouped = frame.groupby(np.minimum(frame["confidence"] * BINS // 100, BINS - 1))
     bins = grouped.mean().assign(n=grouped.size()).reset_index(drop=True)

@@ -94,7 +94,7 @@ def samples(entry: Entry, task: Task) -> dict[str, Sample]:
     if entry.published:
         scores = {OVERALL: entry.score(task), **entry.categories}
         return {name: Sample((value,), None) for name, value in scores.items()}
-    seeds, draws = [seed.on(task) for seed in entry.seeds], entry.category_draws(task)
+    seeds, draws = [seed.on(task) for seed in entry.seeds_on(task)], entry.category_draws(task)
     whole = entry.draws({f"{task.key}/{metric}": 1 / len(task.metrics) for metric in task.metrics})
 
     def sample(parts: Sequence[TaskScore | CategoryScore], drawn: Floats | None) -> Sample:
@@ -167,7 +167,7 @@ def grid(
 
 def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
     """How often both directions are right, and one answer is given where the labels differ."""
-    counts: list[Pairs] = [p for seed in entry.seeds if (p := seed.on(task).pairs)]
+    counts: list[Pairs] = [p for seed in entry.seeds_on(task) if (p := seed.on(task).pairs)]
     if not counts:
         return None
     return {

@@ -71,7 +71,9 @@ def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) 
 def errors(entry: Entry, task: Task) -> Floats:
     """For each row, the share of the entry's seeds that get it wrong; NaN if unanswered."""
     gold = labels_of(task, entry.split)
-    return np.asarray(np.mean([_wrong(run, task, gold) for run in entry.runs], axis=0, dtype=float))
+    return np.asarray(
+        np.mean([_wrong(run, task, gold) for run in entry.runs_on(task)], axis=0, dtype=float)
+    )
 
 
 def _right_and_wrong(entry: Entry, task: Task) -> tuple[Mask, Mask]:
@@ -101,7 +103,7 @@ def unreadable_count(entry: Entry, task: Task) -> str:
     """Such as `12 unreadable answers`; empty if there are none."""
     if not (count := entry.on(task).invalid):
         return ""
-    seeds = f" over {len(entry.runs)} seeds" if entry.is_group else ""
+    seeds = f" over {len(entry.runs_on(task))} seeds" if entry.is_group else ""
     return counted(count, "unreadable answer") + seeds
 
 
@@ -207,7 +209,7 @@ def table(
     shown["gold"] = written(task, labels_of(task, split).labels[rows])
     if task.tag_sets:
         shown["tags"] = tags_of(task, split, rows)
-    for seed in (seed for entry in entries for seed in entry.seeds):
+    for seed in (seed for entry in entries for seed in entry.seeds_on(task)):
         (answers,) = seed.predictions(task)
         if answers.rows is None:
             said = written(task, answers.values[rows])

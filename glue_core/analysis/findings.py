@@ -132,7 +132,7 @@ def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
     """
     if task.key not in entry.scores or task.challenge:
         return []
-    others = [e for e in entries if not e.published and not set(e.runs) & set(entry.runs)]
+    others = [e for e in entries if not e.published and not e.overlaps(entry)]
     others = [e for e in others if task.diagnostic or e.split == entry.split]
     apart = {e: abs(e.score(task) - entry.score(task)) for e in examples.informative(others, task)}
     return sorted((e for e in apart if apart[e] <= nearness(task)), key=apart.__getitem__)[:PEERS]

@@ -13,7 +13,7 @@ from glue_core.text import rounded
 
 def is_collapsed(entry: Entry, task: Task, share: float = NEARLY_CONSTANT) -> bool:
     """Whether, in every seed, this share of the answers is one class, or all are one number."""
-    seeds = [seed.on(task) for seed in entry.seeds]
+    seeds = [seed.on(task) for seed in entry.seeds_on(task)]
     if task.kind != "classification":
         return all(one.score is None for one in seeds)
     return all(np.sum(one.confusion, axis=0).max() >= share * one.n for one in seeds)
@@ -35,7 +35,7 @@ def is_placeholder(entry: Entry, task: Task) -> bool:
 
 def is_at_chance(entry: Entry, task: Task) -> bool:
     """Whether no seed is two standard errors better than its own answers, shuffled."""
-    seeds = [seed.on(task) for seed in entry.seeds]
+    seeds = [seed.on(task) for seed in entry.seeds_on(task)]
     return task.kind != "text" and all(s.n >= FEW_ROWS and _evidence(task, s) < 2 for s in seeds)
 
 

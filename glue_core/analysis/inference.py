@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -28,19 +29,43 @@ class Sample:
     seeds: tuple[float, ...]
     draws: Floats | None
     lowest: float = -100  # that the score can be; the highest is 100
+    # Where the seeds differ from task to task, no seed has the whole score. `seeds` is then the
+    # mean alone, and this has each task's weighted scores, whose variances add up.
+    terms: tuple[tuple[float, ...], ...] = ()
 
     @property
     def mean(self) -> float:
         return fmean(self.seeds)
 
+    @cached_property
+    def _varying(self) -> list[tuple[float, int]]:
+        """Each variance over seeds, with their number."""
+        sets = (own for own in self.terms or (self.seeds,) if len(own) > 1)
+        return [(float(np.var(own, ddof=1)), len(own)) for own in sets]
+
     @property
     def spread(self) -> float | None:
-        return float(np.std(self.seeds, ddof=1)) if len(self.seeds) > 1 else None
+        return math.sqrt(sum(variance for variance, _ in self._varying)) if self._varying else None
 
     @property
     def seed_variance(self) -> float:
         """That of the mean over seeds."""
-        return (self.spread or 0.0) ** 2 / len(self.seeds)
+        return sum(variance / n for variance, n in self._varying)
+
+    @property
+    def seed_freedom(self) -> float:
+        """The degrees of freedom of that variance, by Welch and Satterthwaite."""
+        if not self.terms or not self.seed_variance:
+            return max((n - 1 for _, n in self._varying), default=1)
+        return self.seed_variance**2 / sum((v / n) ** 2 / (n - 1) for v, n in self._varying)
+
+    def scaled(self, factor: float, offset: float) -> "Sample":
+        return Sample(
+            tuple(seed * factor + offset for seed in self.seeds),
+            None if self.draws is None else (self.draws * factor + offset).astype(np.float32),
+            self.lowest * factor + offset,
+            tuple(tuple(value * factor for value in own) for own in self.terms),
+        )
 
 
 @dataclass(frozen=True)
@@ -55,9 +80,9 @@ class Estimate:
 def sample(entry: Entry, average: Average) -> Sample:
     """An entry's weighted mean over an average's parts."""
     total = sum(part.weight for part in average.parts)
-    seeds = tuple(
-        sum(average.value(seed, part)[0] * part.weight for part in average.parts) / total
-        for seed in entry.seeds
+    terms = tuple(
+        tuple(value * part.weight / total for value in average.by_seed(entry, part))
+        for part in average.parts
     )
     weights = {
         f"{task}/{metric}": part.weight / total / len(part.metrics)
@@ -65,7 +90,9 @@ def sample(entry: Entry, average: Average) -> Sample:
         for task, metric in part.metrics
     }
     lowest = sum(part.lowest * part.weight for part in average.parts) / total
-    return Sample(seeds, entry.draws(weights), lowest)
+    if average.is_uneven(entry) or len(set(map(len, terms))) > 1:
+        return Sample((sum(map(fmean, terms)),), entry.draws(weights), lowest, terms)
+    return Sample(tuple(map(sum, zip(*terms, strict=True))), entry.draws(weights), lowest)
 
 
 def interval_of(one: Sample) -> Interval | None:
@@ -89,7 +116,7 @@ def gap(
     `least_variance` a floor under their variance.
     """
     difference = b.mean - a.mean
-    seeded = [side for side in (a, b) if len(side.seeds) > 1]
+    seeded = [side for side in (a, b) if side.spread is not None]
     if a.draws is not None and b.draws is not None:
         drawn = b.draws - a.draws
         interval = percentiles(drawn)
@@ -106,7 +133,7 @@ def gap(
 
     variance = examples + sum(side.seed_variance for side in seeded)
     # Welch-Satterthwaite
-    unsure = sum(side.seed_variance**2 / (len(side.seeds) - 1) for side in seeded)
+    unsure = sum(side.seed_variance**2 / side.seed_freedom for side in seeded)
     unsure += examples**2 / max(families - 1, 1)
     freedom = variance**2 / unsure if unsure else math.inf
     error = math.sqrt(variance)

@@ -67,9 +67,9 @@ def _scores(rows: Sequence[Row]) -> Floats:
     scores = []
     for row in rows:
         assert row.sample is not None and row.sample.draws is not None
-        draws, seeds = row.sample.draws, len(row.sample.seeds)
-        if seeds > 1:
+        draws, freedom = row.sample.draws, row.sample.seed_freedom
+        if row.sample.spread is not None:
             random = np.random.default_rng(zlib.crc32(row.entry.name.encode()))
-            draws = draws + random.standard_t(seeds - 1, len(draws)) * row.sample.seed_variance**0.5
+            draws = draws + random.standard_t(freedom, len(draws)) * row.sample.seed_variance**0.5
         scores.append(draws)
     return np.nan_to_num(np.array(scores, dtype=np.float32), nan=-1e9, copy=False)

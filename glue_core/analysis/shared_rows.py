@@ -70,7 +70,7 @@ def rank_shared(entries: tuple[Entry, ...], average: Average, split: str) -> Boa
     )
     if average.method == "rescaled":
         _check_floors(parts, split)
-    rescored = tuple(entry_of(e.name, [_on_rows(run, common) for run in e.runs]) for e in runs)
+    rescored = tuple(_rescored(entry, common) for entry in runs)
     return rank(rescored, replace(average, parts=parts), split)
 
 
@@ -114,7 +114,7 @@ def _common_rows(entries: Sequence[Entry], task: Task) -> bytes | None:
     subsets = {
         run.name: rows
         for entry in entries
-        for run in entry.runs
+        for run in entry.runs_on(task)
         if run.card.tasks[task.key].partial and (rows := run.predictions[task.key].rows) is not None
     }
     if not subsets:
@@ -157,11 +157,19 @@ def _check_floors(parts: Sequence[Part], split: str) -> None:
         )
 
 
+def _rescored(entry: Entry, common: dict[Task, bytes | None]) -> Entry:
+    seeds = [_on_rows(run, common) for run in entry.runs]
+    scored = entry_of(entry.name, [seed for seed in seeds if seed.card.tasks])
+    return replace(scored, tried=entry.tried, chosen=entry.chosen)
+
+
 def _on_rows(run: Run, common: dict[Task, bytes | None]) -> Run:
     """The run as if these tasks, on these rows, were all that there is."""
     tasks: dict[str, TaskScore] = {}
     draws: Draws = {}
     for task, rows in common.items():
+        if task.key not in run.card.tasks:
+            continue
         if rows is None:
             tasks[task.key] = run.card.tasks[task.key]
             own = {key: one for key, one in run.draws.items() if key.startswith(f"{task.key}/")}

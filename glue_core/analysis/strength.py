@@ -26,7 +26,7 @@ def strongest_first(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
 
 def rival(entry: Entry, others: Sequence[Entry]) -> Entry | None:
     """The first of the others that shares a task with it: a scored task, if any does."""
-    apart = [o for o in others if o is not entry and not set(o.runs) & set(entry.runs)]
+    apart = [o for o in others if o is not entry and not o.overlaps(entry)]
     scored = (other for other in apart if _scores(other).keys() & _scores(entry).keys())
     at_all = (other for other in apart if other.scores.keys() & entry.scores.keys())
     return next(scored, None) or next(at_all, None)

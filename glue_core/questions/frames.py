@@ -51,7 +51,7 @@ def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
     gold, rows = corpus.gold(task, split), np.arange(len(frame))
     frame["gold"] = _readable(task, gold.labels) if gold else None
     frame["tags"] = outcomes.tags_of(task, split, rows) if gold else ""
-    for run in dict.fromkeys(run for entry in entries for run in entry.runs):
+    for run in dict.fromkeys(run for entry in entries for run in entry.runs_on(task) or entry.runs):
         if (answers := run.predictions.get(task.key)) is None:
             raise InputError(f"'{run.name}' has no predictions for {task.name}.")
         name = f"{run.name} (run)" if run.name in frame else run.name

@@ -3,6 +3,8 @@
 import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral
 from typing import Any
 
@@ -21,6 +23,7 @@ DRAWS = 2000
 SEED = 0
 CHUNK = 2**16  # weights held at a time: few enough to stay in the processor's cache
 Z = 1.959963984540054
+REMEMBERED = 200 * 2**20  # all of GLUE's dev tasks take 140 MB
 
 # glibc gives freed memory back to the system once there is twice as much as the largest block freed
 # so far (mallopt(3), M_MMAP_THRESHOLD), and each chunk of draws would then fault its pages in anew.
@@ -28,6 +31,8 @@ Z = 1.959963984540054
 np.empty(8 * 2**20, np.uint8)
 
 Tell = Callable[[int, int], None]  # gets the draws done, and the draws in all
+
+_remembered: ContextVar[dict[object, NDArray[np.uint8]] | None] = ContextVar("draws", default=None)
 
 
 def check_draws(draws: int, seed: int) -> None:
@@ -40,12 +45,57 @@ def generator(task: Task, seed: int, stream: int = 0) -> np.random.PCG64:
     return np.random.PCG64([seed, zlib.crc32(task.key.encode()), stream])
 
 
+@contextmanager
+def remembering_draws() -> Iterator[None]:
+    """For scoring many runs: each task's shared draws are made once, in up to `REMEMBERED` bytes."""
+    token = _remembered.set({})
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
+
+
 def weights(
     task: Task, cells: Cells, draws: int, seed: int, batch: int = DRAWS
-) -> Iterator[Indices]:
-    """How often each cell occurs in each draw, `batch` draws at a time.
+) -> Iterator[NDArray[Any]]:
+    """How often each cell occurs in each draw, `batch` draws at a time."""
+    known, families = _remembered.get(), int(cells.sizes.sum())
+    key = (task.key, families, draws, seed)
+    if known is not None and key not in known:
+        room = REMEMBERED - sum(counts.size for counts in known.values())
+        if families * draws <= room:
+            known[key] = _by_family(task, families, draws, seed)
+    if known is None or key not in known:
+        yield from _drawn(task, cells, draws, seed, batch)
+        return
+    counts, step = by_cell(known[key], cells), max(batch, 1)
+    yield from (counts[:, start : start + step].T for start in range(0, draws, step))
 
-    Stored runs are compared on these, so they must never change. They come from PCG64's raw
+
+def by_cell(counts: NDArray[np.uint8], cells: Cells) -> NDArray[Any]:
+    """Families by draws, to cells by draws."""
+    if cells.of_family is None:
+        return counts
+    members = np.split(np.argsort(cells.of_family), cells.sizes.cumsum()[:-1])
+    totals = np.zeros((len(members), counts.shape[1]), np.intp)
+    for total, own in zip(totals, members, strict=True):
+        for start in range(0, len(own), 256):  # 256 bytes add up within 16 bits, which is fastest
+            total += counts[own[start : start + 256]].sum(axis=0, dtype=np.uint16)
+    return totals
+
+
+def _by_family(task: Task, families: int, draws: int, seed: int) -> NDArray[np.uint8]:
+    """Families by draws. No family is drawn 256 times: on average it is drawn once."""
+    every = np.arange(families)
+    cells = Cells(np.ones(families, np.intp), None, every, every)
+    counts, step = np.empty((families, draws), np.uint8), 64
+    for n, some in enumerate(_drawn(task, cells, draws, seed, step)):
+        counts[:, n * step : (n + 1) * step] = some.astype(np.uint8).T
+    return counts
+
+
+def _drawn(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Iterator[Indices]:
+    """Stored runs are compared on these, so they must never change. They come from PCG64's raw
     output, which NumPy keeps stable between versions; its distributions carry no such promise.
     """
     bits, families, width = generator(task, seed), int(cells.sizes.sum()), len(cells.sizes)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import unknown
-from glue_core.store import published
+from glue_core.store import methods, published
 from glue_core.store.catalogue import Catalogue, catalogue
 from glue_core.store.entry import Entry, entry_of
 from glue_core.store.folder import Run
@@ -28,23 +28,42 @@ def entries(
 
 
 def with_seeds(rows: Sequence[Entry]) -> dict[str, Entry]:
-    """By name: each entry, and after a group, its seeds."""
+    """By name: each entry, and after a group, its seeds; after a method, also all that it tried."""
     named: dict[str, Entry] = {}
     for entry in rows:
-        for choice in (entry, *entry.seeds):
+        for choice in (entry, *entry.seeds, *entry.tried, *_runs_tried(entry)):
             named.setdefault(choice.name, choice)
     return named
 
 
+def _runs_tried(entry: Entry) -> Sequence[Entry]:
+    return _each_run(entry) if entry.setting or entry.tried else ()
+
+
+@lru_cache(maxsize=1024)
+def _each_run(entry: Entry) -> list[Entry]:
+    return [entry_of(run.name, [run]) for run in entry.saved_runs]
+
+
 @lru_cache(maxsize=16)
 def _entries(known: Catalogue, board: str, team: str | None, everything: bool) -> tuple[Entry, ...]:
-    groups: dict[str, list[Run]] = {}
+    groups: dict[tuple[str, str], list[Run]] = {}
     for run in known.runs.values() if everything else known.visible_to(team):
-        if run.info.split == board:
-            groups.setdefault(run.info.group or run.name, []).append(run)
-    taken = {*groups, *(run.name for runs in groups.values() for run in runs)}
+        groups.setdefault((run.info.split, run.info.group or run.name), []).append(run)
+    rows: list[Entry] = []
+    for (split, name), runs in groups.items():
+        if split != board:
+            continue
+        if any(run.info.settings and run.info.group for run in runs):
+            tried = methods.by_setting(name, runs)
+            dev = methods.by_setting(name, groups.get(("dev", name), ())) if split != "dev" else ()
+            tuned = methods.method(name, tried, dev)
+            rows += [tuned] if tuned else tried
+        else:
+            rows.append(entry_of(name, runs))
+    taken = {name for row in rows for name in (row.name, *(run.name for run in row.saved_runs))}
     cited = (
         replace(row, name=f"{row.name} (published)") if row.name in taken else row
         for row in published.table(known.benchmark.key, board)
     )
-    return (*(entry_of(name, runs) for name, runs in groups.items()), *cited)
+    return (*rows, *cited)

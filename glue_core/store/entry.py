@@ -1,4 +1,4 @@
-"""A row of a board: a run, a group of seeds, or published scores."""
+"""A row of a board: a run, a group of seeds, a tuned method, or published scores."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,7 @@ from glue_core.scoring import Interval, TaskScore
 from glue_core.store import metadata
 from glue_core.store.folder import Run
 from glue_core.store.record import ModelInfo
+from glue_core.text import counted
 
 Kind = Literal["published", "self-reported", "run"]
 
@@ -28,13 +29,18 @@ class Entry:
     benchmark: Benchmark
     split: str
     info: ModelInfo
-    # By task and metric, for whole splits only. For a group, the mean over its seeds.
+    # By task and metric, for whole splits only. For a group, the mean over the seeds with the task.
     scores: Mapping[str, Mapping[str, float]]
     runs: tuple[Run, ...] = ()
     # What some published rows have in place of scores, by unit, and their scores by category.
     unnamed: Mapping[str, float] = field(default_factory=dict)  # the metric is not named
     means: Mapping[str, float] = field(default_factory=dict)  # only the unit's mean is given
     categories: Mapping[str, float] = field(default_factory=dict)
+    # A method has an entry for each setting that it tried, in sorted order, and by unit the one
+    # that was chosen. On test, `tuned_on` has the dev entries by which it was chosen.
+    tried: tuple["Entry", ...] = ()
+    chosen: Mapping[str, "Entry"] = field(default_factory=dict)
+    tuned_on: tuple["Entry", ...] = ()
 
     @cached_property
     def kind(self) -> Kind:
@@ -61,10 +67,23 @@ class Entry:
         """An entry for each run of a group; for anything else, itself."""
         return tuple(entry_of(run.name, [run]) for run in self.runs) if self.is_group else (self,)
 
+    @cached_property
+    def saved_runs(self) -> tuple[Run, ...]:
+        """Those behind it. A method's `runs` are put together from these."""
+        return tuple(run for one in self.tried for run in one.runs) or self.runs
+
+    @property
+    def setting(self) -> metadata.Metadata:
+        """Which setting of a sweep it is, if it is one."""
+        info = self.runs[0].info if self.runs else None
+        return {key: info.metadata[key] for key in info.settings} if info else {}
+
     @property
     def label(self) -> str:
         """Its kind, as a table shows it."""
         kind = "Private run" if any(r.info.private for r in self.runs) else self.kind.capitalize()
+        if self.tried[1:]:
+            return f"{kind}, {len(self.tried)} settings, {counted(len(self.runs), 'seed')}"
         if self.is_group:
             return f"{kind}, {len(self.runs)} seeds"
         return "Human" if self.info.human else kind
@@ -95,22 +114,34 @@ class Entry:
     def warnings(self) -> list[Notice]:
         return list(dict.fromkeys(warning for run in self.runs for warning in run.card.warnings))
 
+    def overlaps(self, other: "Entry") -> bool:
+        """Whether the two have a run in common."""
+        mine, theirs = ({s for run in e.saved_runs for s in run.sources} for e in (self, other))
+        return not mine.isdisjoint(theirs)
+
+    def runs_on(self, task: Task) -> list[Run]:
+        """A group's seeds may differ from task to task: these are the ones that have this one."""
+        return [run for run in self.runs if task.key in run.card.tasks]
+
+    def seeds_on(self, task: Task) -> list["Entry"]:
+        return [seed for seed in self.seeds if seed.published or seed.scored(task.key)]
+
     def scored(self, task: str) -> bool:
-        """Whether every run has a result for the task, be it partial, hidden or self-reported."""
-        return bool(self.runs) and all(task in run.card.tasks for run in self.runs)
+        """Whether it has a result for the task, be it partial, hidden or self-reported."""
+        return any(task in run.card.tasks for run in self.runs)
 
     def answered(self, task: str) -> bool:
-        """Whether every run has predictions for the task that were scored on visible labels."""
-        scores = [run.card.tasks.get(task) for run in self.runs]
-        return bool(scores) and all(s and not s.reported and not s.hidden for s in scores)
+        """Whether all its results for the task are predictions, scored on visible labels."""
+        scores = [run.card.tasks[task] for run in self.runs if task in run.card.tasks]
+        return bool(scores) and not any(s.reported or s.hidden for s in scores)
 
     def on(self, task: Task) -> TaskScore:
         """Its results on a task that was scored. A group's are means, without intervals."""
-        return self.run.card.tasks[task.key] if self.run else _pooled(self, task.key)
+        return self.run.card.tasks[task.key] if self.run else _pooled(self, task)
 
     def predictions(self, task: Task) -> list[Predictions]:
         """Each seed's."""
-        return [run.predictions[task.key] for run in self.runs]
+        return [run.predictions[task.key] for run in self.runs_on(task) or self.runs]
 
     def score(self, task: Task) -> float:
         """The mean of the task's metrics, if it has them for the whole split; else NaN."""
@@ -118,34 +149,40 @@ class Entry:
 
     def spread(self, task: Task) -> float | None:
         """The standard deviation of a group's score on a task."""
-        known = self.is_group and not math.isnan(self.score(task))
-        return stdev(seed.score(task) for seed in self.seeds) if known else None
+        seeds = [] if math.isnan(self.score(task)) else self.seeds_on(task)
+        return stdev(seed.score(task) for seed in seeds) if seeds[1:] else None
 
     def draws(self, weights: Mapping[str, float]) -> Floats | None:
         """A weighted sum of `task/metric`s on each shared draw, averaged over the seeds."""
-        if self.published or not all(weights.keys() <= run.draws.keys() for run in self.runs):
-            return None
-        factors = np.tile([*weights.values()], len(self.runs)) / len(self.runs)
-        return np.asarray(factors @ np.array([r.draws[key] for r in self.runs for key in weights]))
+        factors, rows = [], []
+        for key, weight in weights.items():
+            runs = [run for run in self.runs if key.partition("/")[0] in run.card.tasks]
+            if not runs or not all(key in run.draws for run in runs):
+                return None
+            factors += [weight / len(runs)] * len(runs)
+            rows += [run.draws[key] for run in runs]
+        return np.asarray(np.array(factors) @ np.array(rows))
 
     def category_draws(self, task: Task) -> dict[str, Floats]:
-        each = [run.category_draws(task.key) for run in self.runs]
+        each = [run.category_draws(task.key) for run in self.runs_on(task)]
         common = (name for name in each[0] if all(name in seed for seed in each))
         return {name: np.mean([seed[name] for seed in each], axis=0) for name in common}
 
 
 def entry_of(name: str, runs: Sequence[Run]) -> Entry:
-    """A score counts if every run has it for the whole split."""
+    """A score counts if every run that has the task has the score for the whole split."""
     scores: dict[str, dict[str, float]] = {}
-    for key, first in runs[0].card.tasks.items():
-        each = [run.card.tasks.get(key) for run in runs]
-        for metric in first.metrics:
-            values = [s.metrics.get(metric) for s in each if s and not s.partial]
-            if len(known := [value for value in values if value is not None]) == len(runs):
+    for key in dict.fromkeys(key for run in runs for key in run.card.tasks):
+        each = [run.card.tasks[key] for run in runs if key in run.card.tasks]
+        for metric in each[0].metrics:
+            values = [s.metrics.get(metric) for s in each if not s.partial]
+            if len(known := [value for value in values if value is not None]) == len(each):
                 scores.setdefault(key, {})[metric] = fmean(known)
     infos = [run.info for run in runs]
-    units = (unit for unit in infos[0].unnamed if all(unit in one.unnamed for one in infos))
-    unnamed = {unit: fmean(one.unnamed[unit] for one in infos) for unit in units}
+    unnamed = {
+        unit: fmean(one.unnamed[unit] for one in infos if unit in one.unnamed)
+        for unit in dict.fromkeys(unit for one in infos for unit in one.unnamed)
+    }
     info = infos[0]
     if len(runs) > 1:
         tasks = dict.fromkeys(task for one in infos for task in one.task_metadata)
@@ -154,15 +191,16 @@ def entry_of(name: str, runs: Sequence[Run]) -> Entry:
         }
         pooled = metadata.pooled([one.metadata for one in infos])
         info = info.model_copy(update={"metadata": pooled, "task_metadata": by_task})
-    return Entry(
-        name, load_benchmark(info.benchmark), info.split, info, scores, tuple(runs), unnamed
-    )
+    benchmark = load_benchmark(info.benchmark)
+    return Entry(name, benchmark, info.split, info, scores, tuple(runs), unnamed)
 
 
 @lru_cache(maxsize=256)
-def _pooled(group: Entry, task: str) -> TaskScore:
+def _pooled(group: Entry, task: Task) -> TaskScore:
     """With the categories that every seed has."""
-    seeds = [run.card.tasks[task] for run in group.runs]
+    seeds = [run.card.tasks[task.key] for run in group.runs_on(task)]
+    if len(seeds) == 1:
+        return seeds[0]
     categories = {
         name: first.model_copy(
             update=_means([seed.categories[name] for seed in seeds]) | {"accuracy_interval": None}

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -22,7 +22,7 @@ from glue_core.store.migration import from_format_1
 from glue_core.store.record import FORMAT_VERSION, RunFile, RunInfo
 
 RUN, CARD, DRAWS = "run.json", "scorecard.json", "draws.npz"
-_UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 class UnreadableRunError(InputError):
@@ -56,6 +56,11 @@ class Run:
         return self.info.name
 
     @property
+    def sources(self) -> Collection["Run"]:
+        """The saved runs that it has its results from."""
+        return (self,)
+
+    @property
     def predictions(self) -> Mapping[str, Predictions]:
         if self.folder is None or self.file is None:
             return self.unsaved or {}
@@ -68,7 +73,7 @@ class Run:
             return self.unsaved_draws
         if self.folder is None:
             return _score(self.info, self.predictions)[1]
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             return codec.read_metric_draws((self.derived or self.folder) / DRAWS)
         return {}
 
@@ -150,7 +155,7 @@ def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
             return RunFile.model_validate(document)
     except PermissionError as error:
         raise UnreadableRunError(name, f"cannot be read (no permission for {RUN})") from error
-    except (*_UNREADABLE, AttributeError) as error:
+    except (*UNREADABLE, AttributeError) as error:
         raise UnreadableRunError(name, f"is damaged ({RUN})") from error
     fault = (
         f"was saved in format version {version}, but this Glueboard only reads up to "
@@ -217,7 +222,7 @@ def _with_all_tag_sets(run: Run, folder: Path, benchmark: Benchmark) -> Run:
             if not outdated(cached, benchmark):
                 return run
     draws: Draws = {}
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         draws = codec.read_draws(source / DRAWS)
     card, draws = retagged(run.card, draws, run.predictions, benchmark)
     if _save_derived(target, card, draws):
@@ -226,7 +231,7 @@ def _with_all_tag_sets(run: Run, folder: Path, benchmark: Benchmark) -> Run:
 
 
 def _stored_card(folder: Path) -> Scorecard | None:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return Scorecard.model_validate_json((folder / CARD).read_bytes(), extra="ignore")
     return None
 
@@ -266,7 +271,7 @@ def _is_current(
 @lru_cache(maxsize=32)
 def _predictions(path: Path, name: str) -> dict[str, Predictions]:
     """The file is named by the hash of its bytes, which is both its checksum and a cache key."""
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest()[:16] in path.name:
             return codec.decode_predictions(content)
@@ -275,6 +280,6 @@ def _predictions(path: Path, name: str) -> dict[str, Predictions]:
 
 @lru_cache(maxsize=128)
 def _category_draws(_run: Run, folder: Path, task: str) -> Floats | None:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return codec.read_category_draws(folder / DRAWS, task)
     return None

@@ -30,11 +30,15 @@ def parse(settings: Iterable[str]) -> Metadata:
             raise InputError(f"'{setting}' is not KEY=VALUE. Write it like latency_ms=12.5.")
         if key in parsed:
             raise InputError(f"The metadata key '{key}' is given twice. Give it once.")
-        if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
-            parsed[key] = int(text) if text.lstrip("-").isdigit() else float(text)
-        else:
-            parsed[key] = text[1:-1] if re.fullmatch(r'".*"', text) else text
+        parsed[key] = text[1:-1] if re.fullmatch(r'".*"', text) else as_number(text)
     return parsed
+
+
+def as_number(value: Value) -> Value:
+    """The number that a text spells, or else the value as it is."""
+    if isinstance(value, str) and _NUMBER.fullmatch(value) and math.isfinite(float(value)):
+        return int(value) if value.lstrip("-").isdigit() else float(value)
+    return value
 
 
 def written(metadata: Mapping[str, Value]) -> list[str]:

@@ -137,9 +137,16 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
         for task, own in changes.get("task_metadata", {}).items()
     }
     changes |= {"task_metadata": by_task}
+    for key in ("unnamed", "spreads"):
+        if key in changes:
+            changes[key] = {**fields.get(key, {}), **changes[key]}
     for key in ("task_metadata", "task_notes", "reported", "reported_rows", "history"):
         both = {**fields.get(key, {}), **changes.get(key, {})}
         changes[key] = {task: own for task, own in both.items() if own}
+    # A setting that is removed from the metadata is no longer one.
+    keys = dict.fromkeys([*fields.get("settings", ()), *changes.get("settings", ())])
+    if keys:
+        changes["settings"] = tuple(key for key in keys if key in changes["metadata"])
     try:
         return RunInfo(**(fields | changes))
     except ValidationError as error:

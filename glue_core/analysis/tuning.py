@@ -1,0 +1,100 @@
+"""Methods that tried several settings: which were chosen, and the score without that choice."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from statistics import fmean
+
+import numpy as np
+
+from glue_core.analysis.average import Average, Part
+from glue_core.predictions import Floats
+from glue_core.store import Entry, Run, methods
+from glue_core.store.halves import halves
+from glue_core.text import listed, some_names
+
+HELD_OUT = "Held-out"
+ABOUT_HELD_OUT = (
+    "The held-out score chooses the setting on a random half of the examples, and scores it on the "
+    "other half. That removes the gain from choosing on dev."
+)
+
+
+def tuned(entry: Entry, average: Average) -> Entry:
+    """A method with its settings chosen by this average's metrics, and its mean or median."""
+    if not entry.tried:
+        return entry
+    metrics = {part.unit: part.metrics for part in average.parts}
+    return methods.method(entry.name, entry.tried, entry.tuned_on, metrics, average.groups) or entry
+
+
+def rivals(entry: Entry, part: Part) -> dict[Entry, list[float]]:
+    """The settings among which a method chose for a part, with their seeds' dev scores."""
+    among = entry.tried if entry.split == "dev" else entry.tuned_on
+    return methods.rivals(among, part.unit, part.metrics) if part.unit in entry.chosen else {}
+
+
+@lru_cache(maxsize=256)
+def settings_tried(entry: Entry, average: Average) -> tuple[int, int]:
+    """The fewest and the most on any task. A run or a plain group has tried one."""
+    counts = [count for part in average.parts if (count := len(rivals(entry, part)))] or [1]
+    return min(counts), max(counts)
+
+
+def count_in_words(counts: tuple[int, int]) -> str:
+    fewest, most = counts
+    number = f"{fewest} to {most}" if fewest < most else str(most)
+    return f"{number} setting{'s' if most > 1 else ''}"
+
+
+def has_chosen(entry: Entry, average: Average) -> bool:
+    return settings_tried(entry, average)[1] > 1
+
+
+@lru_cache(maxsize=1024)
+def held_out(entry: Entry, average: Average, part: Part) -> float:
+    """A dev score without the gain from choosing a setting. NaN if that needs predictions."""
+    value, among = average.value(entry, part)[0], rivals(entry, part)
+    if entry.split != "dev" or average.shared or math.isnan(value):
+        return math.nan
+    if len(among) < 2:
+        return value
+    scores = []
+    for setting in among:
+        runs = [run for run in setting.runs if all(t.key in run.card.tasks for t in part.tasks)]
+        if not runs or (seeds := _on_halves(runs, part)) is None:
+            return math.nan
+        scores.append(np.median(seeds, axis=0) if average.groups == "median" else seeds.mean(0))
+    return cross_fitted(np.array(scores))
+
+
+def cross_fitted(scores: Floats) -> float:
+    """Settings by halves by splits. Each half chooses a setting, which the other half scores."""
+    best = np.nan_to_num(scores.round(9), nan=-math.inf).argmax(axis=0)
+    scored = np.take_along_axis(scores[:, ::-1], best[None], axis=0).ravel()
+    known = scored[~np.isnan(scored)]
+    return fmean(known) if 2 * len(known) >= len(scored) else math.nan
+
+
+def gains(entry: Entry, average: Average) -> list[float]:
+    """For each part, the points that it owes to choosing on dev."""
+    return [average.value(entry, p)[0] - held_out(entry, average, p) for p in average.parts]
+
+
+def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
+    """Say so if methods tried different numbers of settings."""
+    names: dict[tuple[int, int], list[str]] = {}
+    for entry in entries:
+        names.setdefault(settings_tried(entry, average), []).append(entry.name)
+    if len(names) > 1:
+        each = (f"{some_names(own)} tried {count_in_words(n)}" for n, own in names.items())
+        yield f"{listed(each)}. A method that tries more gains more from choosing on dev."
+
+
+def _on_halves(runs: list[Run], part: Part) -> Floats | None:
+    """Seeds by halves by splits."""
+    keys = [f"{task}/{metric}" for task, metric in part.metrics]
+    each = [halves(run) for run in runs]
+    if not all(key in own for own in each for key in keys):
+        return None
+    return np.asarray(np.mean([[own[key] for key in keys] for own in each], axis=1))

@@ -1,0 +1,67 @@
+"""Find the models that a user names: by whole names, lists with commas, and wildcards."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError, unknown
+from glue_core.store.catalogue import catalogue
+from glue_core.store.entries import entries, with_seeds
+from glue_core.text import items
+
+_WILDCARDS = {"*": ".*", "?": "."}  # square brackets are common in names, so they are only text
+
+
+def matching(wanted: str | Iterable[str] | None, known: Iterable[str], kind: str) -> list[str]:
+    """In the order in which they were asked for. A whole name wins, even with a comma or a star."""
+    names, found = dict.fromkeys(known), []
+    for text in [wanted] if isinstance(wanted, str) else () if wanted is None else wanted:
+        found += _matches(text, names) or [
+            name for item in items(text) or [text] for name in _found(item, names, kind)
+        ]
+    return list(dict.fromkeys(found))
+
+
+def own_runs(benchmark: Benchmark, wanted: str | Sequence[str]) -> list[str]:
+    """The names of the runs that some runs, groups or settings stand for.
+
+    A wildcard takes only the user's own. A damaged run can be named too, so that it can be removed.
+    """
+    listed = catalogue(benchmark)
+    own = [run for run in listed.runs.values() if not run.built_in]
+    members = {run.name: [run.name] for run in own}
+    members |= {fault.name: [fault.name] for fault in listed.unreadable.values()}
+    for run in own:
+        if run.info.group and run.info.group != run.name:
+            members.setdefault(run.info.group, []).append(run.name)
+    rows = [row for split in ("dev", "test") for row in entries(benchmark, split, everything=True)]
+    for row in rows:
+        for name, one in with_seeds([row]).items():
+            if one.setting and (one.is_group or name not in listed.runs):
+                members.setdefault(name, []).extend(run.name for run in one.runs)
+    asked = [wanted] if isinstance(wanted, str) else wanted
+    for run in (run for run in listed.runs.values() if run.built_in):
+        for name in {run.name, run.info.group} & {*asked} - members.keys():
+            raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
+    names = matching(asked, members, "run or group of yours named")
+    return list(dict.fromkeys(run for name in names for run in members[name]))
+
+
+def _matches(text: str, names: dict[str, None]) -> list[str]:
+    if text in names:
+        return [text]
+    if "," in text or not _WILDCARDS.keys() & set(text):
+        return []
+    # Each piece between two stars is taken at its first place, so that no pattern can be slow.
+    first, *others = (
+        "".join(_WILDCARDS.get(c) or re.escape(c) for c in piece) for piece in text.split("*")
+    )
+    middle = "".join(f"(?>.*?{piece})" for piece in others[:-1])
+    pattern = re.compile(first + middle + (f".*{others[-1]}" if others else ""))
+    return [name for name in names if pattern.fullmatch(name)]
+
+
+def _found(text: str, names: dict[str, None], kind: str) -> list[str]:
+    if not (found := _matches(text, names)):
+        raise unknown(kind, text, names)
+    return found
