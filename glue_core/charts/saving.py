@@ -1,9 +1,8 @@
 """Turn any chart into a file."""
 
+from glue_core.charts import FORMATS
 from glue_core.charts.style import Chart
 from glue_core.errors import unknown
-
-FORMATS = ("svg", "png", "pdf")
 
 
 def render(chart: Chart, form: str, width: int = 560) -> bytes:

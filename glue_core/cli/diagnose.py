@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, output, reading, show
 from glue_core.intake import Hints
 from glue_core.questions import diagnose as question
 from glue_core.questions.lookup import Query
@@ -30,11 +30,15 @@ def diagnose(
     ] = None,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
+    file: output.Output = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Score a model by category: on AX, or with `--task` on cola, mnli_matched, med and more."""
+    output.check(file)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.diagnose(a, query, failures, tags)
     show.result(found, as_json=as_json)
+    if file:
+        output.write(found, file)

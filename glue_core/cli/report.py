@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from glue_core import files
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, output, reading, show
 from glue_core.intake import Hints
 from glue_core.questions.lookup import Query
 from glue_core.scoring import DRAWS, SEED
@@ -16,7 +15,7 @@ from glue_core.scoring import DRAWS, SEED
 @reading.with_flags()
 def report(
     a: options.Subject,
-    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML file.")],
+    file: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML file.")],
     hints: Hints,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
@@ -24,13 +23,13 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
+    output.check(file, output.PAGE)
     from glue_core.questions import report as question
 
     with show.progress() as progress:
         name, html = question.report(
             a, Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         )
-    files.write_atomically(output, html.encode())
-    show.note(f"Wrote {output}.")
+    output.save(html.encode(), file)
     if as_json:
-        show.document({"name": name, "report": str(output)})
+        show.document({"name": name, "report": str(file)})

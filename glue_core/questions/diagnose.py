@@ -19,6 +19,8 @@ from glue_core.benchmark import Task
 from glue_core.corpus.tags import absent
 from glue_core.errors import InputError, unknown
 from glue_core.export.raw_answers import ends_of
+from glue_core.export.render import Cell, ExportTable
+from glue_core.export.tables import signature
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
@@ -109,6 +111,56 @@ class DiagnoseResult(Result):
 
         return scores.categories(self.entry, self.chosen)
 
+    def export(self) -> ExportTable:
+        """The categories; or the failures, if those were asked for."""
+        if self.category is not None:
+            header = list(self.failures.columns)
+            rows = [[Cell(str(v), is_text=True) for v in row] for row in self.failures.to_numpy()]
+            return ExportTable(header, rows, f"{self.title}.", header)
+        header = ["Category", "Examples", self._measure, "95% CI", "Accuracy"]
+        keys = ["Category", "Examples", self._measure, "95% interval", "Accuracy"]
+        rows = [
+            [
+                Cell(self._full_name(name), is_text=True),
+                Cell(f"{own['n']:,}" if own["n"] else DASH, own["n"]),
+                Cell(rounded(own["score"]), own["score"]),
+                Cell(span(own["interval"]) + (" *" if own["rough"] else ""), ends=own["interval"]),
+                Cell(rounded(own["accuracy"]), own["accuracy"]),
+            ][: self._columns]
+            for name, own in self.categories.items()
+        ]
+        caption = [f"{self.title}.", self.sentence(), self.task.disclosure]
+        caption += [f"* This interval is {ROUGH}, so it may be too narrow."] if self._rough else []
+        caption += [signature(r.card.resamples, r.card.seed) for r in self.entry.runs[:1]]
+        return ExportTable(
+            header[: self._columns], rows, " ".join(filter(None, caption)), keys[: self._columns]
+        )
+
+    @property
+    def title(self) -> str:
+        where = self.chosen.name + ("" if self.task.diagnostic else f" {self.entry.split}")
+        if self.category is None:
+            return f"{self.entry.name} on {where}, by category"
+        return f"The errors of {self.entry.name} on {where}: {self.chosen.short(self.category)}"
+
+    @property
+    def _measure(self) -> str:
+        return self.task.measure[0].upper() + self.task.measure[1:]
+
+    @property
+    def _columns(self) -> int:
+        """Of the table of categories. The fifth, accuracy, is left out where it adds nothing."""
+        return 5 if self.task.labels and self._measure != "Accuracy" else 4
+
+    @property
+    def _rough(self) -> bool:
+        return any(own["rough"] for own in self.categories.values())
+
+    def _full_name(self, name: str) -> str:
+        """With its group's, for a table that cannot indent it."""
+        heading, level = (self.categories[name][key] for key in ("heading", "level"))
+        return f"{heading}: {name}" if level == "fine" else diagnostics.title(name, level, heading)
+
     def sentence(self, style: Style = PLAIN) -> str:
         task, own = self.task, self.categories[OVERALL]
         where = task.name
@@ -138,9 +190,7 @@ class DiagnoseResult(Result):
                 )
                 yield f"\nExample {failure['index']}{tags}{''.join([*lines, *raw])}"
             return
-        measure = self.task.measure[0].upper() + self.task.measure[1:]
-        header = ["Category", "Examples", measure, "95% CI"]
-        header += ["Accuracy"] if self.task.labels and measure != "Accuracy" else []
+        header = ["Category", "Examples", self._measure, "95% CI", "Accuracy"][: self._columns]
         rows = [
             [
                 ("  " if own["level"] == "fine" else "")
@@ -153,7 +203,7 @@ class DiagnoseResult(Result):
             for name, own in self.categories.items()
         ]
         yield TextTable(header, [row[: len(header)] for row in rows])
-        if any(own["rough"] for own in self.categories.values()):
+        if self._rough:
             yield f"~ This interval is {ROUGH}, so it may be too narrow."
         if pairs := self._pairs():
             yield (

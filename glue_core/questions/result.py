@@ -50,6 +50,11 @@ class Result(ABC):
     def remarks(self) -> Sequence[Notice]:
         """Warnings, each with its task named in its message."""
 
+    @property
+    def title(self) -> str:
+        """The heading of its page."""
+        return "Results from Glueboard"
+
     def html_blocks(self) -> Iterator[Block | html.Table]:
         """What follows the sentence in a notebook or a saved page."""
         return self.blocks()
@@ -59,9 +64,9 @@ class Result(ABC):
         blocks = [*warnings, *map(_for_html, self.html_blocks())]
         return html.render("result.html", sentence=Markup(self.sentence(_HTML)), blocks=blocks)
 
-    def to_page(self, title: str) -> str:
+    def to_page(self, title: str | None = None) -> str:
         """A whole HTML file."""
-        return str(html.render("page.html", title=title, body=self.to_html()))
+        return str(html.render("page.html", title=title or self.title, body=self.to_html()))
 
     def _repr_html_(self) -> str:
         return str(html.style() + self.to_html())
