@@ -14,7 +14,7 @@ from glue_core.intake import Hints
 from glue_core.questions import board as boards
 from glue_core.questions import compare as comparisons
 from glue_core.questions import diagnose as diagnoses
-from glue_core.questions import frames, runs
+from glue_core.questions import frames, many_runs, runs
 from glue_core.questions import score as scoring
 from glue_core.questions.lookup import Query
 from glue_core.questions.result import Result
@@ -104,6 +104,7 @@ def add(
     link: str = "",
     parameters: int | str | None = None,
     metadata: Mapping[str, str | float] | None = None,
+    settings: Mapping[str, str | float] | None = None,
     replace: bool = False,
     benchmark: str = "glue",
     task: str | None = None,
@@ -121,29 +122,34 @@ def add(
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
-    Give runs the same `group` if they differ only in their random seed. `seed` is the seed that
-    this run was trained with. `metadata` is your own text and numbers, such as latency. Nothing is
-    overwritten without `replace`.
+    Give the runs of one method the same `group`. `seed` is the seed that this run was trained with,
+    and `settings` is what else varies in the group, as in `{"lr": 3e-4}`. A board shows the group
+    with its best setting for each task. `metadata` is your own text and numbers, such as latency.
+    Nothing is overwritten without `replace`.
 
     It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
-    a folder of many runs. It then returns a dict with the saved `runs` and the `unmatched` folders.
+    a folder of many runs. Any other key, such as `{lr}`, is a setting. It then returns a dict with
+    the saved `runs`, the `unchanged` ones and the `unmatched` folders.
     So it does when the files have several prompts for one task: each is saved as `name-PROMPT`.
     """
     chosen = load_benchmark(benchmark)
     hints = _hints(locals())
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
+    details |= {"settings": settings}
     if pattern is not None:
-        return Document(runs.add_tree([results], pattern, chosen, hints, name, into, **details))
+        return Document(
+            many_runs.add_tree([results], pattern, chosen, hints, name, into, **details)
+        )
     info = runs.destination(chosen, name, into, **details)
     each = submissions.read_each_prompt(results, chosen, hints)
     if len(each) > 1:
-        return Document(runs.add_prompts(each, info, into=bool(into), replace=replace))
+        return Document(many_runs.add_prompts(each, info, into=bool(into), replace=replace))
     return ScoreResult.of(submissions.save(each[0], info, into=bool(into), replace=replace).card)
 
 
 def edit(
-    run: str,
+    run: Names,
     *,
     name: str | None = None,
     group: str | None = None,
@@ -152,17 +158,20 @@ def edit(
     link: str | None = None,
     parameters: int | str | None = None,
     metadata: Mapping[str, str | float | None] | None = None,
+    settings: Mapping[str, str | float] | None = None,
     task: str | None = None,
     benchmark: str = "glue",
 ) -> None:
     """Rename, describe or group a run, or every run in a group.
+
+    `run` can also be several names, in which `*` stands for any text.
 
     An empty `group` takes the run out of its group. `metadata` is merged with the run's existing
     metadata, and a value of None removes a key. With `task`, the metadata is for that task only.
     """
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "metadata": metadata}
     changes |= {"description": description, "link": link, "parameters": parameters}
-    runs.edit(load_benchmark(benchmark), run, task=task, **changes)
+    runs.edit(load_benchmark(benchmark), run, task=task, settings=settings, **changes)
 
 
 def board(

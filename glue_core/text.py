@@ -32,6 +32,7 @@ class Style(NamedTuple):
 
 
 PLAIN = Style()
+QUOTED = Style(strong=lambda name: f"'{name}'")
 
 
 def rounded(value: float | None, *, signed: bool = False) -> str:

@@ -20,9 +20,7 @@ from glue_core.scoring import Draws, TaskScore
 from glue_core.scoring.build import score_task
 from glue_core.scoring.resample import measure
 from glue_core.store import Entry, Run, entry_of
-from glue_core.text import Style, counted, listed, some_names
-
-QUOTED = Style(strong=lambda name: f"'{name}'")
+from glue_core.text import QUOTED, counted, listed, some_names
 
 
 def with_predictions(entries: Sequence[Entry], average: Average) -> list[Entry]:

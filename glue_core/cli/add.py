@@ -9,13 +9,13 @@ from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, reading, show
 from glue_core.cli.score import Paths, read
 from glue_core.intake import Hints
-from glue_core.questions import runs
-from glue_core.submissions import trees
+from glue_core.questions import many_runs, runs
+from glue_core.submissions import patterns
 
 Pattern = Annotated[
     str | None,
     typer.Option(
-        "--pattern", help=f"Add many runs from one folder, laid out like {trees.EXAMPLE}."
+        "--pattern", help=f"Add many runs from one folder, laid out like {patterns.EXAMPLE}."
     ),
 ]
 
@@ -34,6 +34,7 @@ def add(
     parameters: options.Parameters = None,
     seed: options.TrainingSeed = None,
     metadata: options.Set = None,
+    settings: options.Setting = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
@@ -44,11 +45,12 @@ def add(
         "group": group,
         "seed": seed,
         "metadata": options.metadata(metadata),
+        "settings": options.settings(settings),
         "replace": replace,
     }
     if pattern is not None:
         with show.progress() as progress:
-            tree = runs.add_tree(
+            tree = many_runs.add_tree(
                 paths, pattern, chosen, hints, name, into, progress=progress, **details
             )
         show.result(tree, as_json=as_json)
@@ -57,7 +59,9 @@ def add(
     submission, *others = each = read(paths, chosen, hints)
     if others:
         with show.progress() as progress:
-            tree = runs.add_prompts(each, info, into=bool(into), replace=replace, progress=progress)
+            tree = many_runs.add_prompts(
+                each, info, into=bool(into), replace=replace, progress=progress
+            )
         show.result(tree, as_json=as_json)
         return
     with show.progress() as progress:

@@ -10,10 +10,13 @@ from glue_core.cli import options, show
 from glue_core.errors import InputError
 from glue_core.questions import runs
 from glue_core.store.metadata import written
+from glue_core.text import some_names
+
+MOST_LISTED = 8  # runs, each with its metadata
 
 
 def edit(
-    run: Annotated[str, typer.Argument(help="A run, or a group to change each of its runs.")],
+    run: options.Runs,
     name: Annotated[str | None, typer.Option("--name", "--rename", help="Its new name.")] = None,
     group: Annotated[
         str | None, typer.Option(help="The group of seeds to put it in. Use '' for no group.")
@@ -23,6 +26,7 @@ def edit(
     parameters: options.Parameters = None,
     seed: options.TrainingSeed = None,
     metadata: options.Set = None,
+    settings: options.Setting = None,
     unset: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY", help="Remove this metadata key. Can be repeated."),
@@ -31,15 +35,18 @@ def edit(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Rename, describe or group a run, or change its metadata."""
+    """Rename, describe or group runs, or change their metadata."""
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "link": link}
     changes |= {"description": description, "parameters": parameters}
+    changes |= {"settings": options.settings(settings)}
     given = options.metadata(metadata)
     if both := given.keys() & set(unset or ()):
         raise InputError(f"'{min(both)}' is both set and unset. Choose one.")
     changes["metadata"] = dict.fromkeys(unset or ()) | given
     changed = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
-    for one in changed:
+    if len(changed) > MOST_LISTED:
+        show.note(f"Saved {len(changed):,} runs: {some_names([one.name for one in changed])}.")
+    for one in changed if len(changed) <= MOST_LISTED else ():
         own = {} if one.info.seed is None else {"seed": one.info.seed}
         now = written(own | store.entry_of(one.name, [one]).columns)
         show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")

@@ -45,6 +45,18 @@ Set = Annotated[
         help="Save your own metadata with the run, such as latency_ms=12.5. Can be repeated.",
     ),
 ]
+Setting = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--setting",
+        metavar="KEY=VALUE",
+        help="A setting that varies within the run's group, such as lr=3e-4. Can be repeated.",
+    ),
+]
+Runs = Annotated[
+    list[str],
+    typer.Argument(help="Runs or groups. * stands for any text, as in 'lora*'."),
+]
 LINK = typer.Option("--link", help="The model's page or paper.")
 DESCRIPTION = typer.Option("--description", help="A short description of the run.")
 Parameters = Annotated[
@@ -95,3 +107,12 @@ def metadata(flags: list[str] | None) -> dict[str, Any]:
                 "number, write only the digits and put the unit in the key."
             )
     return parsed
+
+
+def settings(flags: list[str] | None) -> dict[str, str]:
+    """Their values stay as they were written: 3e-4 is not turned into 0.0003."""
+    from glue_core.store.metadata import parse
+
+    return dict(
+        zip(parse(flags or ()), (f.partition("=")[2].strip() for f in flags or ()), strict=True)
+    )

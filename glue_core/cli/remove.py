@@ -1,21 +1,17 @@
-"""`glueboard remove`: delete a run."""
+"""`glueboard remove`: delete runs."""
 
-from typing import Annotated
-
-import typer
-
-from glue_core import store
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
+from glue_core.questions import runs
+from glue_core.text import QUOTED, some_names
 
 
 def remove(
-    name: Annotated[str, typer.Argument(help="The name of the run.")],
-    benchmark: options.Benchmark = "glue",
-    as_json: options.Json = False,
+    name: options.Runs, benchmark: options.Benchmark = "glue", as_json: options.Json = False
 ) -> None:
-    """Delete a run."""
-    store.remove(load_benchmark(benchmark), name)
-    show.note(f"Removed '{name}'.")
+    """Delete runs, or all the runs of a group."""
+    removed = runs.remove(load_benchmark(benchmark), name)
+    count = f"{len(removed):,} runs: " if removed[1:] else ""
+    show.note(f"Removed {count}{some_names(removed, QUOTED)}.")
     if as_json:
-        show.document({"removed": name})
+        show.document({"removed": ", ".join(name), "runs": removed})

@@ -24,6 +24,7 @@ from glue_core.store import Entry, metadata, published
 from glue_core.text import (
     DASH,
     PLAIN,
+    QUOTED,
     Style,
     items,
     rounded,
@@ -181,7 +182,7 @@ class BoardResult(Result):
         if names := [row.entry.name for row in self.board.partial if row in self.rows]:
             verbs = ("answer", "they have") if names[1:] else ("answers", "it has")
             yield notice(
-                f"{some_names(names, sharing.QUOTED)} {verbs[0]} only some of the examples, so "
+                f"{some_names(names, QUOTED)} {verbs[0]} only some of the examples, so "
                 f"{verbs[1]} no rank here.",
                 fix("To rank the runs on the examples that they share,", shared_rows=True),
             )

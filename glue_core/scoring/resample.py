@@ -47,7 +47,7 @@ def generator(task: Task, seed: int, stream: int = 0) -> np.random.PCG64:
 
 @contextmanager
 def remembering_draws() -> Iterator[None]:
-    """For scoring many runs: each task's shared draws are made once, in up to `REMEMBERED` bytes."""
+    """For scoring many runs: a task's shared draws are made once, and held until the end."""
     token = _remembered.set({})
     try:
         yield

@@ -73,6 +73,14 @@ class ModelInfo(_Open):
         return round(float(found[1].replace(",", "")) * 1000.0 ** " kmbt".index(found[2] or " "))
 
 
+class Source(Record):
+    """Where in a tree of folders a run came from, so that the tree can be added again."""
+
+    place: str  # a hash of the tree's path, and of the run's name and split there
+    content: str  # a hash of its files, and of all that was said about them
+    runs: int  # how many runs those files gave
+
+
 class RunInfo(ModelInfo):
     name: str
     benchmark: str = "glue"
@@ -81,6 +89,7 @@ class RunInfo(ModelInfo):
     seed: int | str | None = None  # of its training
     settings: tuple[str, ...] = ()  # the keys of its metadata that a sweep varies
     private: bool = False
+    source: Source | None = None
     reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
     reported_rows: dict[str, int] = {}  # of those tasks, if the metrics are on only some examples
     unnamed: dict[str, float] = {}  # by unit, self-reported scores whose metric is not named

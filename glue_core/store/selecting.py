@@ -41,8 +41,9 @@ def own_runs(benchmark: Benchmark, wanted: str | Sequence[str]) -> list[str]:
                 members.setdefault(name, []).extend(run.name for run in one.runs)
     asked = [wanted] if isinstance(wanted, str) else wanted
     for run in (run for run in listed.runs.values() if run.built_in):
-        for name in {run.name, run.info.group} & {*asked} - members.keys():
-            raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
+        for name in (name for name in asked if name not in members):
+            if name in (run.name, run.info.group):
+                raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
     names = matching(asked, members, "run or group of yours named")
     return list(dict.fromkeys(run for name in names for run in members[name]))
 

@@ -1,23 +1,27 @@
-"""Take a whole tree of output folders as runs, by a pattern such as `{group}/{task}/seed{seed}`."""
+"""Take a tree of output folders as runs, by a pattern. Only what is new or changed is read."""
 
-import re
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
-from glue_core.errors import InputError, refuse
-from glue_core.intake import Hints, Submission, naming, uploads
-from glue_core.store import RunInfo
+from glue_core.errors import InputError, NameInUseError, refuse
+from glue_core.intake import Hints, Submission, Upload, naming, uploads
+from glue_core.notices import Notice, fix, notice
+from glue_core.scoring.resample import remembering_draws
+from glue_core.store import Run, RunInfo
+from glue_core.store.halves import halves
+from glue_core.store.record import MAX_NAME, Source
+from glue_core.submissions import patterns
 from glue_core.submissions.reading import check_all, check_scored, read_splits
 from glue_core.submissions.saving import Saved, check_destination, save
+from glue_core.text import QUOTED, listed, some_names
 
-FIELDS = ("group", "name", "task", "seed", "split")
-EXAMPLE = "'{group}/{task}/seed{seed}'"
-_SPLIT = r"(?i:dev|test|val|valid|validation|eval)"
+Files = list[tuple[str, Path, str, bool]]  # as `uploads.load` takes them
 
 
 @dataclass(frozen=True, order=True)
@@ -25,92 +29,216 @@ class Owner:
     name: str
     group: str
     seed: str = ""
+    settings: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One run of a tree."""
+
+    owner: Owner
+    submission: Submission
+    source: Source | None = None
 
 
 @dataclass(frozen=True)
 class Tree:
-    branches: tuple[tuple[Owner, Submission], ...]  # one a run
-    unmatched: tuple[str, ...]  # folders with files that might be results
+    branches: tuple[Branch, ...]
+    unmatched: tuple[str, ...] = ()  # folders with files that might be results
+    unchanged: tuple[Run, ...] = ()  # those that were saved from the same files before
 
 
 def read_tree(
     root: Path,
-    pattern: str,
-    benchmark: Benchmark,
+    text: str,
     hints: Hints,
+    details: RunInfo,
     *,
     name: str | None = None,
     group: str | None = None,
+    everything: bool = False,
     progress: Progress | None = None,
 ) -> Tree:
-    """Read and check every run. `name` and `group` stand in where the pattern has none."""
+    """Read and check the runs that are new or changed, or else `everything`.
+
+    `name` and `group` stand in where the pattern has none. All runs will get the same `details`.
+    """
     if not root.is_dir():
         raise InputError(
             f"{root} is not a folder. With a pattern, give the folder that contains all the runs."
         )
-    matcher = _compile(pattern, benchmark)
-    owned: dict[Owner, list[tuple[str, Path, str, bool]]] = defaultdict(list)
-    unmatched: dict[str, None] = {}
-    for path in uploads.walk(root):
-        inner = path.relative_to(root).as_posix()
-        if match := matcher.match(inner):
-            fields = match.groupdict()
-            context = "/".join(fields[key] for key in ("task", "split") if key in fields)
-            owner = _owner(fields, name, group, root)
-            owned[owner].append((inner, path, context, uploads.is_wanted(inner)))
-        elif uploads.is_wanted(inner):
-            unmatched[inner.rpartition("/")[0] or inner] = None
-    found: list[tuple[Owner, Submission]] = []
-    for owner, files in sorted(owned.items()):
+    benchmark = load_benchmark(details.benchmark)
+    pattern = patterns.parse(text, benchmark)
+    if twice := [key for key in pattern.settings if key in details.metadata]:
+        raise InputError(f"The pattern gives each run its {twice[0]}. Do not set that as well.")
+    owned, unmatched = _sorted_out(root, pattern, name, group, details)
+    before = defaultdict(list)
+    for run in store.catalogue(benchmark).runs.values():
+        if run.info.source and not everything:
+            before[run.info.source.content].append(run)
+    found: list[Branch] = []
+    unchanged: list[Run] = []
+    for done, (owner, files) in enumerate(sorted(owned.items())):
+        if progress:
+            progress(done, len(owned), "Reading the runs")
         sources = uploads.load(files, f"{root}: the run '{owner.name}'")
+        content = _hash(owner, hints, details.model_dump(exclude_unset=True), *_parts(sources))
+        same = before[content]
+        if same and same[0].info.source and len(same) >= same[0].info.source.runs:
+            unchanged += same
+            continue
         assume = hints.split or "dev"
-        for submission in read_splits(sources, benchmark, hints, assume=assume, progress=progress):
-            # A run that did not finish is left out, but another benchmark's files are named.
-            foreign = any("benchmark" in problem.advised for problem in submission.problems)
-            if not submission.readings and submission.skipped and not foreign:
-                unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
-            elif hints.split in (None, submission.split):
-                found.append((_for_prompt(owner, submission), submission))
-    if not found:
+        each = read_splits(sources, benchmark, hints, assume=assume, progress=progress)
+        if any(map(_is_unfinished, each)):
+            unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
+        each = [one for one in each if not _is_unfinished(one) and hints.split in (None, one.split)]
+        for one in each:
+            own = _for_prompt(owner, one)
+            place = _hash(root.resolve(), own.name, one.split)
+            found.append(Branch(own, one, Source(place=place, content=content, runs=len(each))))
+    if not (found or unchanged):
         _refuse_foreign(unmatched, benchmark)
         seen = f" The folder contains {', '.join(list(unmatched)[:3])}." if unmatched else ""
         raise InputError(
-            f"No results under {root} match '{pattern}'.{seen} The pattern is the path from that "
-            f"folder to a run's files, such as {EXAMPLE}."
+            f"No results under {root} match '{text}'.{seen} The pattern is the path from that "
+            f"folder to a run's files, such as {patterns.EXAMPLE}."
         )
-    check_all([submission for _, submission in found])
+    check_all([branch.submission for branch in found])
     # A run has one split, so beside dev runs the test runs take names of their own.
-    both = len({submission.split for _, submission in found}) > 1
+    splits = {*(b.submission.split for b in found), *(run.info.split for run in unchanged)}
     branches = (
-        (replace(owner, name=f"{owner.name}-test") if both and one.split == "test" else owner, one)
-        for owner, one in found
+        replace(b, owner=replace(b.owner, name=f"{b.owner.name}-test"))
+        if len(splits) > 1 and b.submission.split == "test"
+        else b
+        for b in found
     )
-    return Tree(tuple(branches), tuple(unmatched))
+    return Tree(tuple(branches), tuple(unmatched), tuple(unchanged))
 
 
 def of_prompts(each: Sequence[Submission], name: str, group: str | None) -> Tree:
     """A run for each prompt, as `name-p1` and `name-p2`."""
-    return Tree(tuple((_for_prompt(Owner(name, group or ""), one), one) for one in each), ())
+    return Tree(tuple(Branch(_for_prompt(Owner(name, group or ""), one), one) for one in each))
 
 
 def save_tree(
     tree: Tree, details: RunInfo, *, replace: bool = False, progress: Progress | None = None
 ) -> list[Saved]:
-    """Every name is checked before the first run is saved. All runs get the same `details`."""
-    runs, problems = [], []
-    for owner, submission in tree.branches:
+    """Every name is checked before the first run is saved. All runs get the same `details`.
+
+    A run that came from the same place before is brought up to date, and keeps its own details.
+    """
+    benchmark = load_benchmark(details.benchmark)
+    stored = store.catalogue(benchmark).runs.values()
+    earlier = {run.info.source.place: run for run in stored if run.info.source and not replace}
+    runs, problems, taken = [], [], []
+    for branch in tree.branches:
+        old = earlier.get(branch.source.place) if branch.source else None
         try:
-            info = store.describe(
-                details, name=owner.name, group=owner.group or None, seed=owner.seed or details.seed
-            )
-            check_destination(info, replace=replace)
-            if submission.split == "dev":
-                check_scored(submission, load_benchmark(info.benchmark))
-            runs.append((submission, info))
+            info = _described(branch, details, old)
+            check_destination(info, into=bool(old), replace=replace or bool(old))
+            if branch.submission.split == "dev":
+                check_scored(branch.submission, benchmark)
+            runs.append((branch.submission, info, old))
         except InputError as error:
-            problems.append(error.notice)
-    refuse(problems)
-    return [save(submission, info, replace=replace, progress=progress) for submission, info in runs]
+            if isinstance(error, NameInUseError) and "replace" in error.notice.advised:
+                taken.append(branch.owner.name)
+            else:
+                problems.append(error.notice)
+    refuse([*_names_taken(taken), *problems])
+    saved = []
+    with remembering_draws():
+        for done, (submission, info, old) in enumerate(runs):
+            if progress:
+                progress(done, len(runs), "Scoring the runs")
+            one = save(submission, info, into=bool(old), replace=replace or bool(old))
+            if one.run.info.settings and one.run.info.split == "dev":
+                halves(one.run)  # for the held-out score, while the labels are at hand
+            saved.append(_with_what_is_kept(one, submission) if old else one)
+    return saved
+
+
+def _sorted_out(
+    root: Path, pattern: patterns.Pattern, name: str | None, group: str | None, details: RunInfo
+) -> tuple[dict[Owner, Files], dict[str, None]]:
+    """Each run's files, and the folders whose files belong to no run."""
+
+    def inside(path: Path) -> PurePosixPath:
+        return PurePosixPath(path.relative_to(root).as_posix())
+
+    owned: dict[Owner, Files] = defaultdict(list)
+    unmatched: dict[str, None] = {}
+    common = {key: str(details.metadata[key]) for key in details.settings}
+    default = name or group or root.resolve().name
+    for path in uploads.walk(root, lambda folder: pattern.names(inside(folder))):
+        inner = str(inside(path))
+        if (fields := pattern.match(inner)) is not None:
+            context = "/".join(fields[key] for key in ("task", "split") if key in fields)
+            owner = _owner(fields, common, default, group)
+            owned[owner].append((inner, path, context, uploads.is_wanted(inner)))
+        elif uploads.is_wanted(inner):
+            unmatched[inner.rpartition("/")[0] or inner] = None
+    return owned, unmatched
+
+
+def _owner(
+    fields: Mapping[str, str], common: Mapping[str, str], default: str, group: str | None
+) -> Owner:
+    """Runs that differ by their seed and their settings alone form a group."""
+    own = [fields[key] for key in ("group", "name") if key in fields]
+    method, seed = "-".join(own) or default, fields.get("seed", "")
+    settings = {key: value for key, value in fields.items() if key not in patterns.FIELDS}
+    if not (seed or settings or common):
+        return Owner(method, fields["group"] if len(own) == 2 else group or "")
+    words = [f"{k}{'' if v[:1].isdigit() else '-'}{v}" for k, v in {**common, **settings}.items()]
+    seeds = [f"seed{seed}"] if seed else []
+    name = "-".join([method, *words, *seeds])
+    if words and len(name) > MAX_NAME - len("-test"):
+        name = "-".join([method, _hash(*words)[:8], *seeds])
+    return Owner(name, method if own else group or method, seed, tuple(settings.items()))
+
+
+def _described(branch: Branch, details: RunInfo, old: Run | None) -> RunInfo:
+    owner = branch.owner
+    if old:
+        return store.describe(details, name=old.name, source=branch.source)
+    return store.describe(
+        details,
+        name=owner.name,
+        group=owner.group or None,
+        seed=owner.seed or details.seed,
+        metadata=dict(owner.settings),
+        settings=[key for key, _ in owner.settings],
+        source=branch.source,
+    )
+
+
+def _is_unfinished(submission: Submission) -> bool:
+    """A run that did not finish is left out, but another benchmark's files are named."""
+    foreign = any("benchmark" in problem.advised for problem in submission.problems)
+    return not submission.readings and bool(submission.skipped) and not foreign
+
+
+def _names_taken(names: Sequence[str]) -> Iterable[Notice]:
+    if names:
+        yield notice(
+            f"There {'are already runs' if names[1:] else 'is already a run'} named "
+            f"{some_names(names, QUOTED)}, from other files.",
+            fix(f"To overwrite {'them' if names[1:] else 'it'},", replace=True),
+        )
+
+
+def _with_what_is_kept(saved: Saved, submission: Submission) -> Saved:
+    run, tasks = saved.run, load_benchmark(saved.run.info.benchmark).tasks
+    kept = [key for key in run.predictions if key not in submission.predictions]
+    kept += [key for key in run.info.reported if key not in submission.reported]
+    if not kept:
+        return saved
+    warning = notice(
+        f"It keeps its earlier results for {listed(tasks[key].name for key in kept)}, which the "
+        "folder does not have now.",
+        fix("To save only what is in the folder,", replace=True),
+    )
+    return Saved(run, saved.card.model_copy(update={"warnings": (*saved.card.warnings, warning)}))
 
 
 def _for_prompt(owner: Owner, submission: Submission) -> Owner:
@@ -127,39 +255,10 @@ def _refuse_foreign(paths: Iterable[str], benchmark: Benchmark) -> None:
             raise naming.named_after(path, *other)
 
 
-def _owner(fields: dict[str, str], name: str | None, group: str | None, root: Path) -> Owner:
-    """Runs that differ by their seed alone form a group."""
-    own = [fields[key] for key in ("group", "name") if key in fields]
-    method = "-".join(own) or name or group or root.resolve().name
-    if "seed" in fields:
-        return Owner(
-            f"{method}-seed{fields['seed']}", method if own else group or method, fields["seed"]
-        )
-    return Owner(method, fields["group"] if len(own) == 2 else group or "")
+def _parts(sources: Sequence[Upload]) -> Iterable[object]:
+    """A file that cannot hold results, such as a growing log, changes nothing."""
+    return ((one.name, hashlib.sha256(one.data).digest()) for one in sources if one.data)
 
 
-def _compile(pattern: str, benchmark: Benchmark) -> re.Pattern[str]:
-    """`{task}` matches only a task's name, so `{group}_{task}` splits where it should."""
-    longest_first = sorted(benchmark.spellings, key=len, reverse=True)
-    loose = ("[-_ .]?".join(map(re.escape, spelling)) for spelling in longest_first)
-    shapes = {"task": f"(?i:{'|'.join(loose)})", "split": _SPLIT}
-    parts, seen = [], set()
-    for part in re.split(
-        r"(\{[^{}]*\}|\*)", pattern.replace("\\", "/").removeprefix("./").strip("/")
-    ):
-        field = part[1:-1]
-        if part == "*":
-            parts.append("[^/]*")
-        elif not (part.startswith("{") and part.endswith("}")):
-            parts.append(re.escape(part))
-        elif field not in FIELDS:
-            known = ", ".join(f"{{{field}}}" for field in FIELDS)
-            raise InputError(
-                f"The pattern has {part}, which is not a known placeholder. Use {known}, and * for "
-                f"anything else, as in {EXAMPLE}."
-            )
-        else:
-            shape = shapes.get(field, "[^/]+?")
-            parts.append(f"(?P={field})" if field in seen else f"(?P<{field}>{shape})")
-            seen.add(field)
-    return re.compile("".join(parts) + r"(?:/|(?:\.[A-Za-z]+)?$)")
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
