@@ -182,6 +182,7 @@ def board(
     weights: str | Mapping[str, float] | None = None,
     rank_by: Literal["mean", "rank", "rescaled"] = "mean",
     groups: Literal["mean", "median"] = "mean",
+    select: Literal["best", "none"] = "best",
     baselines: bool = False,
     only: Names = (),
     columns: Names = (),
@@ -190,7 +191,8 @@ def board(
 ) -> Rows:
     """A leaderboard's rows, as `glueboard board` prints them in JSON.
 
-    `groups` chooses the mean or the median of a group's seeds. `only` names the models to show.
+    `groups` chooses the mean or the median of a group's seeds. `only` names the models to show,
+    with `*` for any text. With `select="none"`, each setting of a method is a row of its own.
     `columns` names the metadata to show. On the result, `chart(x="latency")` plots the score
     against any numeric metadata.
 
@@ -206,6 +208,7 @@ def board(
             average,
             f"paper-{key}" if baselines else key,
             only=only,
+            select=select,
             columns=columns,
             shared_rows=shared_rows,
             tasks_chosen=bool(items(tasks)),
@@ -220,6 +223,7 @@ def compare(
     task: str | None = None,
     tasks: Names = (),
     preset: str | None = None,
+    margin: float | None = None,
     split: SplitName | None = None,
     labels: Labels = None,
     column: str | None = None,
@@ -238,10 +242,11 @@ def compare(
     """Compare model B with model A. Returns the result as `glueboard compare` prints it in JSON.
 
     Each is the name of a run, a group or a published model, or anything that `score` takes.
+    With `margin`, the result's `margin` says whether B is at most that many points worse.
     """
     hints = _hints(locals())
     query = Query(load_benchmark(benchmark), hints, resamples, seed)
-    return Document(comparisons.compare(a, b, query, tasks, preset))
+    return Document(comparisons.compare(a, b, query, tasks, preset, margin))
 
 
 def diagnose(

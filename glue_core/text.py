@@ -7,22 +7,6 @@ from typing import NamedTuple
 
 DASH = "–"
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "†": r"$^\dagger$",
-    DASH: "--",
-    **{character: "\\" + character for character in "&%$#_{}"},
-}
-
 
 class Style(NamedTuple):
     """How a sentence writes users' text: plainly, or made to stand out."""
@@ -99,10 +83,6 @@ def file_stem(name: str) -> str:
 def markdown(text: str) -> str:
     """Escape every mark that Markdown, HTML or Streamlit's directives could act on."""
     return re.sub(r"([\\`*_\[\]<>#|~$&:!])", r"\\\1", " ".join(text.split()))
-
-
-def latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in text)
 
 
 def spreadsheet(text: str) -> str:

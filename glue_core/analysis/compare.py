@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from glue_core import corpus
-from glue_core.analysis import examples
+from glue_core.analysis import examples, tuning
 from glue_core.analysis.average import Average, Part
 from glue_core.analysis.inference import POWER, Estimate, gap, holm, sample
 from glue_core.benchmark import Task
@@ -69,6 +69,16 @@ class Comparison:
         return self.overall or (known or self.gaps)[0]
 
     @property
+    def held_out(self) -> float | None:
+        """The gap on the average without what either gained by choosing its settings on dev."""
+        parts, pair = self.average.parts, (self.a, self.b)
+        if not any(tuning.has_chosen(entry, self.average) for entry in pair):
+            return None
+        first, second = ([tuning.held_out(e, self.average, p) for p in parts] for e in pair)
+        weights = [part.weight for part in parts]
+        return defined(np.average(np.subtract(second, first), weights=weights))
+
+    @property
     def answered(self) -> list[Task]:
         """The compared tasks for which both have predictions."""
         keys = (key for key in self.tasks if self.a.answered(key) and self.b.answered(key))
@@ -98,6 +108,7 @@ def compare(
 ) -> Comparison:
     """Compare on every part of the average of which both have at least one same metric."""
     check_draws(draws, seed)
+    a, b = tuning.tuned(a, average), tuning.tuned(b, average)
     if a.split != b.split and all(_depends_on_split(entry, average) for entry in (a, b)):
         raise InputError(
             f"'{a.name}' is on {a.split} and '{b.name}' is on {b.split}. The two splits have "

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 from glue_core.analysis.average import Average, Part, with_diagnostics
 from glue_core.analysis.board import Board, Row
+from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT, has_chosen, unequal_tuning
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
-from glue_core.text import DASH, as_shown, listed, rounded
+from glue_core.text import DASH, as_shown, listed, rounded, some_names
 
 RANK, MODEL, SCORE, INTERVAL = "Rank", "Model", "Score", "95% CI"  # columns
 OFF_SITE = "A rank in brackets is where a model would be, if the site ranked it."
 UNNAMED = "† The source does not say which metric this is."
 TWO_SEEDS = "With only two seeds, a confidence interval is too wide to say much."
+UNEVEN = "Each task counts the seeds that it has."
 FEW_SHARED = 50  # with fewer examples of a task, bootstrap intervals and ranks are rough
 
 
@@ -34,6 +36,7 @@ class Printed(NamedTuple):
     value: float  # the task's score; NaN if a metric is missing
     metrics: tuple[float, ...]  # each of them, or the one number that a source gives
     unnamed: bool
+    spreads: tuple[float | None, ...] = ()  # of each of those numbers, over seeds
 
     def __str__(self) -> str:
         if self.empty:
@@ -43,6 +46,12 @@ class Printed(NamedTuple):
     @property
     def empty(self) -> bool:
         return all(map(math.isnan, self.metrics))
+
+    @property
+    def spread(self) -> str:
+        """Such as `± 0.3/0.5`; empty without any."""
+        known = any(spread is not None for spread in self.spreads)
+        return f"± {'/'.join(map(rounded, self.spreads))}" if known else ""
 
 
 def site_rank(entry: Entry) -> int | None:
@@ -84,10 +93,11 @@ def leaders(board: Board) -> list[Row]:
 def printed(entry: Entry, average: Average, part: Part) -> Printed:
     value, unnamed = average.value(entry, part)
     if len(part.metrics) == 1 or (part.whole and part.unit in entry.means):
-        return Printed(value, (value,), unnamed)
+        return Printed(value, (value,), unnamed, (average.spread(entry, part),))
     strict = replace(average, lenient=False)
-    each = (strict.value(entry, replace(part, metrics=(one,)))[0] for one in part.metrics)
-    return Printed(value, tuple(each), unnamed)
+    each = [replace(part, metrics=(one,)) for one in part.metrics]
+    values = tuple(strict.value(entry, one)[0] for one in each)
+    return Printed(value, values, unnamed, tuple(strict.spread(entry, one) for one in each))
 
 
 def diagnostic_parts(average: Average) -> list[Part]:
@@ -128,6 +138,7 @@ def sort_keys(board: Board) -> dict[str, Callable[[Row], float | str | None]]:
         RANK: order.get,
         MODEL: lambda row: row.entry.name,
         SCORE: lambda row: None if row.score is None else as_shown(row.score),
+        HELD_OUT: lambda row: row.held_out,
         INTERVAL: lambda row: row.interval and row.interval[0],
     }
 
@@ -171,12 +182,45 @@ def footnotes(board: Board, rows: Sequence[Row]) -> list[str]:
         notes.append(f"Ranks are the official site's. {OFF_SITE}")
     if any(any(row.unnamed) for row in rows):
         notes.append(UNNAMED)
+    return [*notes, *on_seeds(board.average, rows), *on_choices(board.average, rows)]
+
+
+def on_seeds(average: Average, rows: Sequence[Row]) -> list[str]:
+    notes = []
     if groups := [row.entry for row in rows if row.entry.is_group]:
-        notes.append(
-            "A group of seeds shows its median."
-            if board.average.groups == "median"
-            else "A group of seeds shows its mean ± standard deviation."
-        )
+        notes.append(f"A group of seeds shows its {average.groups} ± standard deviation.")
+        if uneven := [entry.name for entry in groups if average.is_uneven(entry)]:
+            notes.append(f"In {some_names(uneven)}, some seeds lack some tasks. {UNEVEN}")
         if any(len(entry.runs) == 2 for entry in groups):
             notes.append(TWO_SEEDS)
+    if any(row.entry.run and row.entry.run.info.spreads for row in rows):
+        notes.append("A self-reported spread is shown as its table gave it.")
     return notes
+
+
+def with_held_out(rows: Iterable[Row]) -> bool:
+    """Whether a table of these rows has a column for the held-out score."""
+    tuned = (row for row in rows if row.entry.tried and has_chosen(row.entry, row.average))
+    return any(row.held_out is not None for row in tuned)
+
+
+def on_choices(average: Average, rows: Sequence[Row]) -> list[str]:
+    """What was chosen on dev: settings, and epochs."""
+    notes, methods = [], [row for row in rows if row.entry.tried]
+    if tuned := [row for row in methods if has_chosen(row.entry, average)]:
+        notes.append(
+            f"A method shows, for each task, the setting with the best {average.groups} on dev."
+        )
+        notes += [ABOUT_HELD_OUT] if with_held_out(tuned) else []
+        lacking = [r.entry.name for r in tuned if r.held_out is None and r.entry.kind != "run"]
+        if lacking and tuned[0].entry.split == "dev":
+            notes.append(f"A held-out score for {some_names(lacking)} would need predictions.")
+        notes += unequal_tuning((row.entry for row in methods), average)
+    return [*notes, *best_epochs((row.entry for row in rows), average)]
+
+
+def best_epochs(entries: Iterable[Entry], average: Average) -> list[str]:
+    keys = {task.key for task in average.tasks}
+    names = [e.name for e in entries if any(keys & {*run.info.best_epoch} for run in e.runs)]
+    said = f"For {some_names(names)}, the best epoch was chosen on dev, which flatters the score."
+    return [said] if names else []

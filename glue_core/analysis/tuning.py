@@ -11,6 +11,7 @@ from glue_core.analysis.average import Average, Part
 from glue_core.predictions import Floats
 from glue_core.store import Entry, Run, methods
 from glue_core.store.halves import halves
+from glue_core.store.metadata import Metadata
 from glue_core.text import listed, some_names
 
 HELD_OUT = "Held-out"
@@ -26,6 +27,12 @@ def tuned(entry: Entry, average: Average) -> Entry:
         return entry
     metrics = {part.unit: part.metrics for part in average.parts}
     return methods.method(entry.name, entry.tried, entry.tuned_on, metrics, average.groups) or entry
+
+
+def selected(entry: Entry, average: Average) -> dict[str, Metadata]:
+    """By unit, the setting that a method has on each of the average's tasks."""
+    units = (part.unit for part in average.parts if part.unit in entry.chosen)
+    return {unit: entry.chosen[unit].setting for unit in units}
 
 
 def rivals(entry: Entry, part: Part) -> dict[Entry, list[float]]:
@@ -88,7 +95,7 @@ def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
         names.setdefault(settings_tried(entry, average), []).append(entry.name)
     if len(names) > 1:
         each = (f"{some_names(own)} tried {count_in_words(n)}" for n, own in names.items())
-        yield f"{listed(each)}. A method that tries more gains more from choosing on dev."
+        yield f"{listed(each)}. Trying more settings gives a higher dev score by chance alone."
 
 
 def _on_halves(runs: list[Run], part: Part) -> Floats | None:

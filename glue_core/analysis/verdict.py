@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from glue_core import corpus
+from glue_core.analysis import tuning
 from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
-from glue_core.analysis.standings import TWO_SEEDS
+from glue_core.analysis.standings import TWO_SEEDS, best_epochs
 from glue_core.benchmark import Benchmark
 from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
@@ -35,7 +36,24 @@ def verdict(comparison: Comparison) -> Verdict:
         details += _by_task(comparison)
     elif main.resolvable and not significant(main.p):
         details.append(_unnoticed(main))
+    details += on_tuning(comparison)
     return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)))
+
+
+def on_tuning(comparison: Comparison) -> Iterator[str]:
+    """How many settings each tried, and the gap without the gain from choosing among them."""
+    a, b, average = comparison.a, comparison.b, comparison.average
+    if not any(tuning.has_chosen(entry, average) for entry in (a, b)):
+        return
+    known = [entry for entry in (a, b) if not entry.published]
+    count = tuning.count_in_words(tuning.settings_tried(known[0], average))
+    who = "Both" if known[1:] else known[0].name
+    same = f"{who} tried {count}, and took the best on dev for each task."
+    yield next(tuning.unequal_tuning(known, average), same)
+    if (gap := comparison.held_out) is not None:
+        lead = f"{(b if gap > 0 else a).name} is ahead by {rounded(abs(gap))} points"
+        lead = "they are level" if rounded(abs(gap)) == rounded(0) else lead
+        yield f"On held-out scores, without the gain from choosing on dev, {lead}."
 
 
 def winner(comparison: Comparison, key: str) -> Entry | None:
@@ -155,6 +173,7 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
         yield f"Compared only on the examples that both answer: {listed(partial)}."
     if unnamed := [g.name for g in gaps if g.unnamed]:
         yield f"The source does not say which metric it used for {listed(unnamed)}."
+    yield from best_epochs(pair, comparison.average)
     yield from comparison.disclosures
 
 
@@ -169,7 +188,8 @@ def standing(row: Row, style: Style = PLAIN) -> str:
         if entry.published:
             why = "Its source does not give every task and metric."
         return f"{name} has no {title} on {entry.split}. {style.plain(why)}"
-    seeds = "" if row.spread is None else f" ± {rounded(row.spread)} over {len(entry.runs)} seeds"
+    seeds = "" if row.spread is None else f" ± {rounded(row.spread)}"
+    seeds += f" over {len(entry.runs)} seeds" if seeds and entry.is_group else ""
     return (
         f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
         f"{entry.split}{interval_clause(row.interval)}."

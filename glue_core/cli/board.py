@@ -1,13 +1,20 @@
 """`glueboard board`: a leaderboard."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from glue_core.analysis.average import Method, average_of
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, output, show
+from glue_core.export import latex
+from glue_core.export.cells import Spread
+from glue_core.export.paper import Layout
 from glue_core.questions import board as question
+
+
+def _for_paper(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="A table for a paper", **more)
 
 
 def board(
@@ -31,8 +38,13 @@ def board(
         bool, typer.Option("--baselines", help="Show the baselines from the benchmark's paper.")
     ] = False,
     only: Annotated[
-        list[str] | None, typer.Option(help="Show only this model. Can be repeated.")
+        list[str] | None,
+        typer.Option(help="Show only these models, such as 'full,lora*'. Can be repeated."),
     ] = None,
+    select: Annotated[
+        Literal["best", "none"],
+        typer.Option(help="Show a method's best setting for each task, or each setting as a row."),
+    ] = "best",
     shared_rows: Annotated[
         bool,
         typer.Option(
@@ -48,13 +60,42 @@ def board(
         typer.Option(help="Show the mean or the median of a group's seeds."),
     ] = "mean",
     columns: Annotated[
-        str | None, typer.Option(help="Metadata keys to show as columns, separated by commas.")
+        str | None,
+        typer.Option(
+            help=(
+                "Metadata keys to show as columns, separated by commas. KEY=HEADING renames one in "
+                "an exported table. LaTeX also takes rank, kind and parameters."
+            )
+        ),
     ] = None,
-    output: options.Format = "table",
+    order: Annotated[
+        Literal["rank", "given"] | None,
+        _for_paper("Rows by rank, or as --only gives them. LaTeX takes the given order."),
+    ] = None,
+    spread: Annotated[
+        Spread, _for_paper("Write the standard deviation as a subscript, after ±, or not at all.")
+    ] = "subscript",
+    rule_after: Annotated[
+        list[str] | None, _for_paper("Draw a rule below these rows.", metavar="NAMES")
+    ] = None,
+    cited: Annotated[
+        list[str] | None, _for_paper("Mark these rows as cited from other papers.", metavar="NAMES")
+    ] = None,
+    held_out: Annotated[bool, _for_paper("Show the held-out score of tuned methods.")] = True,
+    caption: Annotated[str, _for_paper("The first sentence of the caption.")] = "",
+    label: Annotated[str, _for_paper("The LaTeX label, such as tab:glue.")] = "",
+    form: options.Format = "table",
+    path: output.Output = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Print the dev leaderboard, or the test leaderboard with --split test."""
+    output.check(path)
+    headings = {
+        k.strip(): h.strip() for k, _, h in (c.partition("=") for c in options.items(columns))
+    }
+    renamed = {key: heading for key, heading in headings.items() if heading}
+    layout = Layout(spread, rule_after or (), cited or (), renamed, held_out, caption, label)
     side, chosen = split or "dev", load_benchmark(benchmark)
     average = average_of(
         chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups
@@ -63,8 +104,20 @@ def board(
         average,
         f"paper-{side}" if baselines else side,
         only=only,
-        columns=columns,
+        columns=list(headings),
+        select=select,
         shared_rows=shared_rows,
         tasks_chosen=bool(options.items(tasks)),
     )
-    show.formatted(found, "json" if as_json else output)
+    is_latex = path.suffix.lower() == ".tex" if path else form == "latex"
+    if order == "given" or (is_latex and not order):
+        found = found.in_order_asked()
+    found = found.laid_out(layout)
+    if as_json or not path:
+        show.formatted(found, "json" if as_json else form)
+    else:
+        show.warn(found.remarks())
+    if is_latex:
+        show.warn(latex.warnings(row.entry.name for row in found.rows))
+    if path:
+        output.write(found, path)

@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from glue_core.analysis.margin import flipped
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, output, reading, show
+from glue_core.export.render import frame_csv
 from glue_core.intake import Hints
 from glue_core.questions import compare as question
 from glue_core.questions.lookup import Query
@@ -19,14 +21,36 @@ def compare(
     hints: Hints,
     tasks: options.Tasks = None,
     preset: options.Preset = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(
+            metavar="POINTS",
+            help=(
+                "Exit with 0 if B is shown to be no worse than A by more than this, else with 1. "
+                "With -o FILE.csv, list the examples that flipped."
+            ),
+        ),
+    ] = None,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
-    output: options.Format = "table",
+    form: options.Format = "table",
+    path: output.Output = None,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Compare two models, and test whether the difference is significant."""
+    output.check(path)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
-        found = question.compare(a, b, query, tasks, preset)
-    show.formatted(found, "json" if as_json else output)
+        found = question.compare(a, b, query, tasks, preset, margin)
+    flips = path and found.gate and path.suffix.lower() == ".csv"
+    if found.gate or as_json or not path:
+        show.formatted(found, "json" if as_json else form)
+    else:
+        show.warn(found.remarks())
+    if path and flips:
+        output.save(frame_csv(flipped(found.comparison)), path)
+    elif path:
+        output.write(found, path)
+    if found.gate and found.gate.outcome != "pass":
+        raise typer.Exit(1)

@@ -10,6 +10,7 @@ from glue_core.analysis import standings
 from glue_core.analysis.average import Part
 from glue_core.analysis.board import Board, Row
 from glue_core.analysis.standings import INTERVAL, MODEL, OFF_SITE, RANK, SCORE, UNNAMED
+from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import metadata
 from glue_core.text import DASH, as_shown, counted, rounded, span
@@ -41,6 +42,7 @@ def leaderboard(
     tasks = standings.task_columns(board, every)
     columns = [key for key in columns if any(key in row.entry.columns for row in every)]
     with_intervals = any(row.interval for row in every)
+    with_held_out = standings.with_held_out(every)
     mixed = len({row.entry.published for row in board.rows}) > 1
     apart = next((part for part in tasks if part not in average.parts), None)
     weighted = any(part.weight != 1 for part in average.parts)
@@ -63,9 +65,7 @@ def leaderboard(
 
     def line(row: Row) -> Line:
         entry, place = row.entry, places.get(row)
-        spread = (
-            "" if row.spread is None or average.groups == "median" else f" ± {rounded(row.spread)}"
-        )
+        spread = "" if row.spread is None else f" ± {rounded(row.spread)}"
         score = Cell(rounded(row.score) + spread, style="gb-strong")
         if controls and not place and (link := controls.rank_on_its_tasks(row)):
             has = sum(not tasks[part][row].empty for part in average.parts if part in tasks)
@@ -100,6 +100,7 @@ def leaderboard(
                 hint=entry.info.team or "",
             ),
             score,
+            *([Cell(rounded(row.held_out))] if with_held_out else []),
             *([Cell(span(row.interval), style="gb-quiet")] if with_intervals else []),
             *(Cell(metadata.shown(entry.columns.get(key, DASH))) for key in columns),
         ]
@@ -109,6 +110,7 @@ def leaderboard(
             cells.append(
                 Cell(
                     str(printed[row]),
+                    note=printed[row].spread,
                     style=style,
                     fill=fill,
                     hint=UNNAMED if printed[row].unnamed else "",
@@ -120,6 +122,7 @@ def leaderboard(
         heading(RANK, "Rank"),
         heading(MODEL, "Model"),
         heading(SCORE, *average.heading, hint=f"{average.title} on {board.where}"),
+        *([heading(HELD_OUT, HELD_OUT, "score", ABOUT_HELD_OUT)] if with_held_out else []),
         *(
             [heading(INTERVAL, "95% CI", hint="The score's 95% confidence interval")]
             if with_intervals

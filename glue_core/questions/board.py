@@ -1,13 +1,13 @@
 """Where does each model stand?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from glue_core import store
-from glue_core.analysis import landscape, standings
+from glue_core.analysis import landscape, standings, tuning
 from glue_core.analysis import shared_rows as sharing
 from glue_core.analysis.average import Average
 from glue_core.analysis.board import Board, Row, rank
@@ -15,12 +15,13 @@ from glue_core.analysis.ranks import rank_ranges
 from glue_core.errors import unknown
 from glue_core.export import html
 from glue_core.export.leaderboard import leaderboard
+from glue_core.export.paper import ON_REQUEST, Layout, board_table
 from glue_core.export.render import ExportTable
-from glue_core.export.tables import board_table
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.result import Block, Result, TextTable, ends, plain, with_columns
 from glue_core.scoring.resample import defined
-from glue_core.store import Entry, metadata, published
+from glue_core.store import Entry, metadata, methods, published
+from glue_core.store.selecting import matching
 from glue_core.text import (
     DASH,
     PLAIN,
@@ -42,17 +43,44 @@ class BoardResult(Result):
     warnings: Sequence[Notice]
     shown: Sequence[Row]  # the same rows, in the order in which a table prints them
     left_out: Sequence[str] = ()  # sentences on the entries that a board of shared examples lacks
+    asked: Sequence[str] = ()  # the rows' names, in the order in which they were asked for
+    paper_columns: Sequence[str] = ()  # `columns`, with any of rank and kind among them
+    layout: Layout = field(default_factory=Layout)
+
+    @property
+    def title(self) -> str:
+        return f"{self.board.average.benchmark.name} leaderboard: {self.board.split}"
 
     def choosing(self, names: Sequence[str], columns: Sequence[str]) -> "BoardResult":
         """With only these rows, or all if none is named, and this metadata. The ranks stay."""
         board = self.board
-        _check_names(names, [row.entry for row in board.rows])
         for column in columns:
-            if column not in board.columns:
-                raise unknown("metadata named", column, board.columns)
+            if column not in (*board.columns, *ON_REQUEST):
+                raise unknown("metadata named", column, [*board.columns, *ON_REQUEST])
         wanted = set(names)
         rows = [row for row in board.rows if not wanted or row.entry.name in wanted]
-        return replace(self, rows=rows, columns=columns, shown=standings.in_order(board, rows))
+        return replace(
+            self,
+            rows=rows,
+            columns=[key for key in columns if key in board.columns],
+            paper_columns=list(dict.fromkeys(columns)),
+            shown=standings.in_order(board, rows),
+            asked=names,
+        )
+
+    def in_order_asked(self) -> "BoardResult":
+        places = {name: n for n, name in enumerate(self.asked)}
+        return replace(self, shown=sorted(self.shown, key=lambda r: places.get(r.entry.name, 0)))
+
+    def laid_out(self, layout: Layout) -> "BoardResult":
+        """The layout may name rows with wildcards. A rule goes below the last that one matches."""
+        names = [row.entry.name for row in self.shown]
+        each = (
+            rule for text in layout.rules for rule in ([text] if text in names else items(text))
+        )
+        rules = [matching(rule, names, "row")[-1] for rule in each]
+        cited = matching(layout.cited, names, "row")
+        return replace(self, layout=replace(layout, rules=rules, cited=cited))
 
     @property
     def shared_examples(self) -> dict[str, int]:
@@ -76,6 +104,12 @@ class BoardResult(Result):
                     "seeds": len(entry.runs) or None,
                     "spread": row.spread,
                     "tasks": dict(zip(units, map(defined, row.values), strict=True)),
+                    "task_spreads": dict(zip(units, row.spreads, strict=True)),
+                    "selected": tuning.selected(entry, row.average),
+                    "settings_tried": tuning.settings_tried(entry, row.average)[1]
+                    if entry.tried
+                    else None,
+                    "held_out": row.held_out,
                     "shared_examples": shared,
                     "unnamed_metric": [u for u, no in zip(units, row.unnamed, strict=True) if no],
                     "parameters": info.parameters,
@@ -97,6 +131,8 @@ class BoardResult(Result):
         ]
         frame = pd.DataFrame(records, columns=names)
         frame = frame.astype({"rank": "Int64", "seeds": "Int64", "score": float, "spread": float})
+        if any(row.entry.tried for row in self.rows):
+            frame["held_out"] = pd.Series([row.held_out for row in self.rows], dtype=float)
         units = [part.unit for part in self.board.average.parts]
         frame = with_columns(
             frame, pd.DataFrame([r.values for r in self.rows], columns=units), "task"
@@ -117,20 +153,26 @@ class BoardResult(Result):
         return trends.sizes(shown, x)
 
     def export(self) -> ExportTable:
-        return board_table(self.board, self.shown, self.columns)
+        return board_table(self.board, self.shown, self.paper_columns, self.layout)
 
     def sentence(self, style: Style = PLAIN) -> str:
         board, first = self.board, standings.leaders(self.board)
+        if self.asked and not board.average.shared:
+            board = Board(board.average, board.split, tuple(self.rows))
+            first = standings.leaders(board)
         if not first:
             return "No model has a score on every chosen task, so none is ranked."
         phrase = style.plain(board.average.phrase)
         score = f"{style.strong(rounded(first[0].score))} ({phrase})"
         verb = "tie for the top score" if first[1:] else "leads"
+        verb += " of these" if board is not self.board and first[1:] else ""
+        verb += " these" if board is not self.board and not first[1:] else ""
         sentence = (
             f"{some_names([row.entry.name for row in first], style)} {verb} on {board.where}, with "
             f"{score}."
         )
-        places = standings.places(board)
+        among = set(board.rows)
+        places = {r: p for r, p in standings.places(self.board).items() if r in among}
         if human := next((row for row in places if row.entry.info.human), None):
             return f"{sentence} Humans rank {places[human]}, at {rounded(human.score)}."
         runs = [row for row in places if row.entry.kind == "run"]
@@ -148,6 +190,8 @@ class BoardResult(Result):
         tasks = standings.task_columns(board, rows)
         sure = any(row.entry.name in ranges for row in rows)
         header = ["Rank", "Model", "Kind", board.average.title]
+        held_out = standings.with_held_out(rows)
+        header += [tuning.HELD_OUT] if held_out else []
         header += ["95% CI", "Among runs"] if sure else []
         lines = []
         for row in rows:
@@ -159,14 +203,16 @@ class BoardResult(Result):
                 entry.label,
                 rounded(row.score) + spread,
             ]
+            line += [rounded(row.held_out)] if held_out else []
             if sure:
                 line += [span(row.interval), f"{among.best}-{among.worst}" if among else DASH]
             line += [metadata.shown(entry.columns.get(key, DASH)) for key in self.columns]
-            lines.append([*line, *(str(cells[row]) for cells in tasks.values())])
+            lines.append([*line, *(_with_spread(cells[row]) for cells in tasks.values())])
         header += [*self.columns, *(part.name for part in tasks)]
         yield TextTable(header, lines, (1, 2), len(tasks))
         if sure:
             yield "Among runs: the ranks that a run takes in 95% of bootstrap resamples."
+        yield from self._settings()
         yield from self.notes(rows)
         if any(row.rank is None for row in rows):
             yield notice("Some models are unranked.", fix("To rank on fewer tasks,", tasks=None))
@@ -174,8 +220,26 @@ class BoardResult(Result):
 
     def html_blocks(self) -> Iterator[Block | html.Table]:
         yield leaderboard(self.board, self.shown, self.columns)
+        yield from self._settings()
         yield from self.notes(self.rows)
         yield from self.partial_runs()
+
+    def _settings(self) -> Iterator[TextTable]:
+        """What each method chose: a line for each task, and a column for each method."""
+        average = self.board.average
+        tuned = [row.entry for row in self.shown if tuning.has_chosen(row.entry, average)]
+        chosen = [tuning.selected(entry, average) for entry in tuned]
+        lines = [
+            [
+                part.name,
+                *(methods.in_words(c[part.unit]) if part.unit in c else DASH for c in chosen),
+            ]
+            for part in average.parts
+            if any(part.unit in own for own in chosen)
+        ]
+        if lines:
+            header = ["Chosen setting", *(entry.name for entry in tuned)]
+            yield TextTable(header, lines, range(len(header)))
 
     def partial_runs(self) -> Iterator[Notice]:
         """Say that the partial runs among the rows can be ranked too, if there are any."""
@@ -213,6 +277,7 @@ def board(
     *,
     only: str | Sequence[str] | None = None,
     columns: str | Sequence[str] | None = None,
+    select: str = "best",
     shared_rows: bool = False,
     tasks_chosen: bool = True,
 ) -> BoardResult:
@@ -225,26 +290,44 @@ def board(
     if entries is None:
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
-    # Unlike a key of metadata, a name may hold a comma.
-    names = [only] if isinstance(only, str) else list(() if only is None else only)
+    rows = _rows(entries, average, select)
     if not shared_rows:
-        ranked = rank(entries, average, store.BOARDS[key])
+        ranked = rank(rows, average, store.BOARDS[key])
+        names = _named(
+            only, [row.entry for row in standings.in_order(ranked, ranked.rows)], entries
+        )
         caption = published.captions(benchmark.key).get(key, ("", ""))
         return BoardResult(ranked, (), (), caption, faults, ()).choosing(names, items(columns))
-    _check_names(names, entries)
+    names = _named(only, rows, entries)
     if not tasks_chosen:
-        average = sharing.narrowed(average, entries, names)
-    asked = tuple(entry for entry in entries if not names or entry.name in names)
+        average = sharing.narrowed(average, rows, names)
+    asked = tuple(entry for entry in rows if not names or entry.name in names)
     ranked = sharing.rank_shared(asked, average, store.BOARDS[key])
     left_out = list(sharing.left_out(asked, ranked))
     faults += filter(None, [sharing.smallest(asked, ranked)])
     if names:  # a model that was asked for by name is missed in every format
         faults, left_out = [*faults, *map(notice, left_out)], []
-    return BoardResult(ranked, (), (), ("", ""), faults, (), left_out).choosing((), items(columns))
+    result = BoardResult(ranked, (), (), ("", ""), faults, (), left_out)
+    return result.choosing(names, items(columns))
 
 
-def _check_names(names: Sequence[str], entries: Sequence[Entry]) -> None:
-    known = dict.fromkeys(entry.name for entry in entries)
-    for name in names:
-        if name not in known:
-            raise unknown("row", name, known)
+def _rows(entries: tuple[Entry, ...], average: Average, select: str) -> tuple[Entry, ...]:
+    if select == "none":
+        return tuple(row for entry in entries for row in entry.tried or [entry])
+    if select != "best":
+        raise unknown("way to select settings", select, ("best", "none"))
+    return tuple(tuning.tuned(entry, average) for entry in entries)
+
+
+def _named(
+    only: str | Sequence[str] | None, rows: Sequence[Entry], entries: Sequence[Entry]
+) -> list[str]:
+    """Where each setting is a row, a method's name stands for them all."""
+    members = {row.name: [row.name] for row in rows}
+    members |= {e.name: [one.name for one in e.tried] for e in entries if e.name not in members}
+    found = (row for name in matching(only, members, "row") for row in members[name])
+    return list(dict.fromkeys(found))
+
+
+def _with_spread(cell: standings.Printed) -> str:
+    return f"{cell} {cell.spread}".strip()

@@ -3,32 +3,42 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import compare as analysis
-from glue_core.analysis import diagnostics
+from glue_core.analysis import diagnostics, tuning
+from glue_core.analysis import margin as margins
 from glue_core.analysis.average import Average, average_of, between, with_diagnostics
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import contrast
 from glue_core.analysis.findings import between_models
 from glue_core.analysis.inference import significant
-from glue_core.analysis.verdict import verdict
+from glue_core.analysis.verdict import on_tuning, verdict
 from glue_core.export.render import ExportTable
 from glue_core.export.tables import comparison_table
-from glue_core.notices import Notice, notice
+from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
 from glue_core.store import Entry
 from glue_core.submissions import Results
 from glue_core.text import DASH, PLAIN, Style, items, p_value, rounded, span
 
+FLIPS_SHOWN = 5
+
 
 @dataclass(frozen=True)
 class CompareResult(Result):
     comparison: Comparison
+    gate: margins.Gate | None = None
+
+    @property
+    def title(self) -> str:
+        a, b = self.comparison.a, self.comparison.b
+        return f"{a.name} and {b.name} on {a.benchmark.name}"
 
     def to_json(self) -> dict[str, Any]:
         found = self.comparison
@@ -47,7 +57,7 @@ class CompareResult(Result):
             }
             for piece in within.slices
         ]
-        document = {
+        document: dict[str, Any] = {
             "a": found.a.name,
             "b": found.b.name,
             "split": found.a.split,
@@ -63,6 +73,18 @@ class CompareResult(Result):
             "resamples": found.draws,
             "seed": found.seed,
         }
+        sides = {"a": found.a, "b": found.b}
+        document |= {
+            "selected": {side: tuning.selected(e, found.average) for side, e in sides.items()},
+            "settings_tried": {
+                side: None if e.published else tuning.settings_tried(e, found.average)[1]
+                for side, e in sides.items()
+            },
+            "held_out": found.held_out,
+        }
+        if self.gate:
+            document["margin"] = {"points": self.gate.points, "outcome": self.gate.outcome}
+            document["flipped"] = margins.flip_counts(found) or None
         return dict(plain(document))
 
     def to_frame(self) -> pd.DataFrame:
@@ -87,10 +109,13 @@ class CompareResult(Result):
         return comparison_table(self.comparison)
 
     def sentence(self, style: Style = PLAIN) -> str:
-        return style.plain(verdict(self.comparison).headline)
+        return style.plain((self.gate or verdict(self.comparison)).headline)
 
     def blocks(self) -> Iterator[Block]:
         found, benchmark = self.comparison, self.comparison.a.benchmark
+        if self.gate:
+            yield from self._gate_blocks(self.gate)
+            return
         said, within = verdict(found), contrast(found)
         yield from said.details
         yield f"\nA is {found.a.name}; B is {found.b.name}."
@@ -109,6 +134,22 @@ class CompareResult(Result):
             if significant(s.p_adjusted)
         )
         yield from said.caveats
+
+    def _gate_blocks(self, gate: margins.Gate) -> Iterator[Block]:
+        found = self.comparison
+        yield gate.reason
+        yield from on_tuning(found)
+        yield f"\nA is {found.a.name}; B is {found.b.name}."
+        yield _table("Task", found.gaps)
+        yield from margins.flips_in_words(found)
+        if any(margins.flip_counts(found).values()):
+            first = margins.flipped(found, FLIPS_SHOWN).head(FLIPS_SHOWN)
+            texts = first.filter(regex=r"^text \d").agg(" ".join, axis=1)
+            columns = first[["task", "index", "change", "gold"]].astype(str)
+            rows = columns.assign(text=[shorten(text, 70) for text in texts]).to_numpy().tolist()
+            yield TextTable(("Task", "Index", "Change", "True label", "Text"), rows, (0, 2, 3, 4))
+            yield notice("These are the first.", fix("To list them all,", output="flipped.csv"))
+        yield from verdict(found).caveats
 
     def remarks(self) -> list[Notice]:
         return self.comparison.a.benchmark.naming_tasks(self._warnings())
@@ -129,8 +170,11 @@ def compare(
     query: Query,
     tasks: str | Sequence[str] | None = None,
     preset: str | None = None,
+    margin: float | None = None,
 ) -> CompareResult:
     """B against A. For anything but entries, the labels that are lacking are downloaded."""
+    if margin is not None:
+        margins.check_margin(margin)
     names = [*items(tasks), *items(query.hints.task)]
     if not (isinstance(a, Entry) and isinstance(b, Entry)):
         a, b = _on_one_split(a, b, query)
@@ -138,7 +182,11 @@ def compare(
         both = [task for task in wanted if a.answered(task.key) and b.answered(task.key)]
         corpus.ensure_labels(both, a.split, query.progress)
     average = _average(a, b, names, preset)
-    return CompareResult(analysis.compare(a, b, average, query.resamples, query.seed))
+    found = analysis.compare(a, b, average, query.resamples, query.seed)
+    if margin is None:
+        return CompareResult(found)
+    asked = margins.required(a, average, chosen=bool(names))
+    return CompareResult(found, margins.gate(found, margin, asked))
 
 
 def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
