@@ -24,12 +24,13 @@ from glue_core.scoring.resample import (
     bootstrap,
     check_draws,
     defined,
+    is_remembering,
     mean_of,
     measure,
     percentiles,
 )
 from glue_core.scoring.scorecard import Scorecard, TaskScore
-from glue_core.scoring.tally import Tally, families, merged
+from glue_core.scoring.tally import DENSE, Tally, families, merged
 from glue_core.text import rounded
 
 SLOW_ROWS = 50_000  # from here on, resampling takes long enough to show its progress
@@ -130,7 +131,8 @@ def score_task(
 
     common, categories, draws = {}, {}, {}
     if subsets := [subset.rows for subset in gold.categories.values()]:
-        by_category = Tally(task, gold, values, families(gold), subsets)
+        dense = 0 if is_remembering() and task.labels else DENSE  # many runs repay SciPy's import
+        by_category = Tally(task, gold, values, families(gold), subsets, dense)
         common = bootstrap(by_category, resamples, seed, tell=tell)
         categories = score_categories(gold, values, by_category, common)
         draws[f"{task.key}/categories"] = mean_of(common, task.metrics)[:, 1:].T

@@ -55,6 +55,10 @@ def remembering_draws() -> Iterator[None]:
         _remembered.reset(token)
 
 
+def is_remembering() -> bool:
+    return _remembered.get() is not None
+
+
 def weights(
     task: Task, cells: Cells, draws: int, seed: int, batch: int = DRAWS
 ) -> Iterator[NDArray[Any]]:
@@ -76,11 +80,12 @@ def by_cell(counts: NDArray[np.uint8], cells: Cells) -> NDArray[Any]:
     """Families by draws, to cells by draws."""
     if cells.of_family is None:
         return counts
-    members = np.split(np.argsort(cells.of_family), cells.sizes.cumsum()[:-1])
-    totals = np.zeros((len(members), counts.shape[1]), np.intp)
-    for total, own in zip(totals, members, strict=True):
-        for start in range(0, len(own), 256):  # 256 bytes add up within 16 bits, which is fastest
-            total += counts[own[start : start + 256]].sum(axis=0, dtype=np.uint16)
+    order, starts = np.argsort(cells.of_family), cells.sizes.cumsum() - cells.sizes
+    totals = counts[order[starts]].astype(np.intp)
+    for cell in np.flatnonzero(cells.sizes > 1):
+        others = order[starts[cell] + 1 : starts[cell] + cells.sizes[cell]]
+        for start in range(0, len(others), 256):  # 256 bytes add up within 16 bits, which is fast
+            totals[cell] += counts[others[start : start + 256]].sum(axis=0, dtype=np.uint16)
     return totals
 
 

@@ -84,6 +84,7 @@ class Tally:
         values: NDArray[Any],
         cells: Cells,
         subsets: Sequence[Indices] = (),
+        dense: int = DENSE,
     ) -> None:
         self.task, self.cells = task, cells
         self.metrics = task.metrics
@@ -93,7 +94,7 @@ class Tally:
         answers = [(gold.labels[rows], values[rows], cell) for rows, cell in parts]
         self.points = [Points(*part) for part in answers if task.kind == "regression"]
         self.width = 3 * len(task.labels) + 4
-        self.table: Any = None if self.points else self._table(answers)
+        self.table: Any = None if self.points else self._table(answers, dense)
 
     def under(self, weights: NDArray[Any]) -> ByMetric:
         """Undefined is NaN."""
@@ -127,7 +128,7 @@ class Tally:
                     scores[key] = 100 * functions["grouped" if classes else "text"](sums)
         return scores
 
-    def _table(self, answers: Sequence[tuple[Any, Any, Indices]]) -> Any:
+    def _table(self, answers: Sequence[tuple[Any, Any, Indices]], dense: int) -> Any:
         """Cells by counts, with a block of columns for each subset."""
         shape = (len(self.cells.sizes), len(answers) * self.width)
         entries = [
@@ -136,7 +137,7 @@ class Tally:
             for cell, column, amount in _counts(self.task, *part)
         ]
         cell, column, amount = map(np.concatenate, zip(*entries, strict=True))
-        if shape[0] * shape[1] <= DENSE:
+        if shape[0] * shape[1] <= dense:
             return np.bincount(cell * shape[1] + column, amount, shape[0] * shape[1]).reshape(shape)
         from scipy.sparse import csr_array
 
