@@ -12,16 +12,30 @@ from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, reading, show
 from glue_core.intake import Hints, Submission
 from glue_core.questions import score as question
+from glue_core.questions import score_tables
 from glue_core.scoring import DRAWS, SEED
 from glue_core.text import counted, first_few
 
-Paths = Annotated[list[Path], typer.Argument(help="Files of predictions, a folder or a zip.")]
+Paths = Annotated[
+    list[Path], typer.Argument(help="Files of predictions, a folder, a zip or a table of scores.")
+]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--metrics",
+        metavar="TASK=METRICS",
+        help="For a table of scores: the order of a pair, as in mrpc=f1/accuracy, or the metric of "
+        "a single number, as in qqp=accuracy. Can be repeated.",
+        rich_help_panel="Reading the files",
+    ),
+]
 
 
 @reading.with_flags()
 def score(
     paths: Paths,
     hints: Hints,
+    metrics: Metrics = None,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     benchmark: options.Benchmark = "glue",
@@ -29,6 +43,9 @@ def score(
 ) -> None:
     """Score a file, a folder or a zip of predictions. Nothing is saved."""
     chosen = load_benchmark(benchmark)
+    if found := score_tables.find(paths, chosen, hints, metrics):
+        show.result(score_tables.score(found), as_json=as_json)
+        return
     each, documents = read(paths, chosen, hints), []
     for submission in each:
         with show.progress() as progress:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -23,19 +24,7 @@ _STAND_IN = "\0"  # no cell of a workbook can hold it
 
 def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
     """A table for each sheet that is neither empty nor hidden."""
-    broken = InputError(
-        f"{name} is a damaged or incomplete xlsx workbook. Save it again, or export a CSV."
-    )
-    if not data.startswith(b"PK"):
-        raise broken
-    limits.check_unpacked(name, sum(member.file_size for member in open_zip(name, data).infolist()))
-    try:
-        with warnings.catch_warnings(action="ignore"):  # on styles and other things not read
-            sheets = dict(_sheets(name, data))
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise broken from error
+    sheets = rows_by_sheet(name, data)
     if not sheets:
         raise no_rows(name)
     written = sum(len(cell) for rows in sheets.values() for row in rows for cell in row)
@@ -53,6 +42,27 @@ def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
         for title, rows in sheets.items()
     )
     return [_packed(table, long) for table in tables]
+
+
+def unpacked_size(name: str, data: bytes) -> int:
+    return sum(member.file_size for member in open_zip(name, data).infolist())
+
+
+def rows_by_sheet(name: str, data: bytes, first: int | None = None) -> dict[str, list[list[str]]]:
+    """The cells as text: of every row, or of the `first` so many."""
+    broken = InputError(
+        f"{name} is a damaged or incomplete xlsx workbook. Save it again, or export a CSV."
+    )
+    if not data.startswith(b"PK"):
+        raise broken
+    limits.check_unpacked(name, unpacked_size(name, data))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # on styles and other things not read
+            return dict(_sheets(name, data, first))
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise broken from error
 
 
 def _shorten(sheets: Iterable[list[list[str]]]) -> dict[str, str]:
@@ -77,7 +87,7 @@ def _packed(table: Table, long: Mapping[str, str]) -> Table:
     return replace(table, names=names, columns=tuple(columns), packed=packed)
 
 
-def _sheets(name: str, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
+def _sheets(name: str, data: bytes, first: int | None) -> Iterator[tuple[str, list[list[str]]]]:
     from openpyxl import load_workbook
 
     cells = 0
@@ -86,7 +96,7 @@ def _sheets(name: str, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
             continue
         sheet.reset_dimensions()  # writers often declare a wrong size
         rows = []
-        for values in sheet.iter_rows(values_only=True):
+        for values in islice(sheet.iter_rows(values_only=True), first):
             rows.append(["" if value is None else str(value) for value in values])
             while rows[-1] and not rows[-1][-1]:  # cells that were only coloured
                 rows[-1].pop()

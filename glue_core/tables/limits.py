@@ -12,6 +12,9 @@ MAX_JSON_DEPTH = 32
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
+MAX_SCORE_TABLE_BYTES = 2 * MB  # unpacked; a larger file is taken to hold predictions
+MAX_SCORE_TABLE_CELLS = 100_000
+MAX_SCORE_TABLE_RUNS = 500
 MORE_LINES = 100  # that a file may have beyond its rows: titles, a header, totals
 
 FIX = "Give only the predictions, without models or datasets."

@@ -1,0 +1,53 @@
+"""The scores in a cell, as papers write them: `91.2±0.3`, `**88.9/84.8**`, `91.2 (0.3)`, `–`."""
+
+import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+from glue_core.tables.numbers import number
+
+_NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?"
+_SCORE = re.compile(
+    rf"(?P<value>[+-]?{_NUMBER}) ?(?:[_^]? ?\(? ?± ?(?P<sd>{_NUMBER}) ?\)?|_ ?(?P<low>{_NUMBER})"
+    rf"|\( ?(?P<bracket>{_NUMBER}) ?\))? ?(?:[_^]?\( ?[-+↑↓] ?{_NUMBER} ?\))?"
+)
+_MISSING = re.compile(r"[-‐‒–—―?./ ]*|na|nan|none|null|nil|tbd|todo|oom|x|#na|<na>")
+_PLUS_MINUS = re.compile(r"\+ ?/? ?-|\\pm|\\textpm")
+_MARKS = re.compile(
+    r"\^\{?(?:\\[a-z]+|[a-z*†‡]|\d(?![\d.]))\}?|\\[a-z]+|\\[ ,;!]|[\\{}$*†‡§¶%`~≈]|\[\d+\]"
+)
+
+
+class Score(NamedTuple):
+    value: float
+    spread: float | None = None
+    bracketed: bool = False  # the spread is written `(0.3)`, as another score might be
+
+
+def scores_in(text: str) -> tuple[Score | None, ...] | None:
+    """One for each part between slashes, or none for a dash. None if it is something else."""
+    if len(text) > 100:
+        return None
+    if not math.isnan(plain := number(text)) and not _has_footnote(text):
+        return (Score(plain),)
+    text = re.sub(r"[¹²³⁰⁴-⁹]", "", text)
+    text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("n/a", "na")
+    text = _MARKS.sub("", _PLUS_MINUS.sub("±", text)).strip("_' ")
+    if _MISSING.fullmatch(text):
+        return ()
+    found: list[Score | None] = []
+    for part in (part.strip("_ ") for part in text.split("/")):
+        if _MISSING.fullmatch(part):
+            found.append(None)
+        elif (one := _SCORE.fullmatch(part)) and not math.isnan(value := number(one["value"])):
+            spread = one["sd"] or one["low"] or one["bracket"]
+            found.append(Score(value, number(spread) if spread else None, bool(one["bracket"])))
+        else:
+            return None
+    return tuple(found) if any(found) else ()
+
+
+def _has_footnote(text: str) -> bool:
+    """`number` would read the mark in `91.2¹` as a digit."""
+    return any(unicodedata.category(character) == "No" for character in text)

@@ -1,0 +1,83 @@
+"""A table's other columns, as what is known of a model: its size, its link and its metadata."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from glue_core.intake.score_tables.cells import scores_in
+from glue_core.intake.score_tables.recognising import PARAMETERS
+from glue_core.tables.numbers import number
+from glue_core.text import squash
+
+AVERAGE = re.compile(
+    r"(super)?(glue)?(macro)?(avg|average|mean|overall|score|all|ave)?(glue)?(score)?"
+)
+_SIZE = re.compile(
+    r"[~≈]?(\d{1,3}(?:[, ']\d{3})+(?! ?[kmb])|\d+(?:[.,]\d+)?(?:e\+?\d+)?) ?([kmb]?)[*†]?"
+)
+_LONGEST_KEY, _LONGEST_TEXT = 60, 500
+
+
+def plain(text: str) -> str:
+    """A name without Markdown's bold and LaTeX's markup: `BERT$_{base}$` is `BERT_base`."""
+    text = re.sub(r"^\*\*(.+)\*\*$|^\\text\w\w\{(.+)\}$", lambda found: found[1] or found[2], text)
+    markup = r"\\(?:text|math)\w*|[\\{}]"
+    text = re.sub(
+        r"\$([^$]*[\\_^][^$]*)\$", lambda m: re.sub(markup, "", m[1].replace("infty", "inf")), text
+    )
+    return "".join(filter(str.isprintable, text)).strip()
+
+
+def is_average(heading: str) -> bool:
+    return bool(squash(heading) and AVERAGE.fullmatch(squash(heading)))
+
+
+def details_of(cells: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of a run that these cells give. What no field takes is metadata."""
+    found: dict[str, Any] = {}
+    rest = {name: text for name, text in cells.items() if scores_in(text) != ()}
+    sizes = {name: size for name in rest if (size := _size(name, rest[name])) is not None}
+    if sizes:  # where a table has both, the whole model's; the trainable ones are then metadata
+        whole = min(sizes, key=lambda name: bool(re.search("train|tun", name.casefold())))
+        found["parameters"] = sizes.pop(whole)
+        del rest[whole]
+    for name in list(rest):
+        if squash(name) in ("link", "url") and re.fullmatch(r"https?://\S{1,480}", rest[name]):
+            found["link"] = rest.pop(name)
+        elif squash(name) == "description":
+            found["description"] = rest.pop(name)[:_LONGEST_TEXT]
+    return found | {"metadata": metadata_of(rest) | {_key(name): n for name, n in sizes.items()}}
+
+
+def metadata_of(cells: Mapping[str, str]) -> dict[str, Any]:
+    return {_key(name): _value(text) for name, text in cells.items() if scores_in(text) != ()}
+
+
+def _size(heading: str, text: str) -> int | None:
+    named, size = PARAMETERS.fullmatch(squash(heading)), _SIZE.fullmatch(text.casefold())
+    if not (named and size) or "%" in heading:
+        return None
+    digits = (
+        size[1] if re.search(r",\d{1,2}$", size[1]) or size[2] else re.sub("[, ']", "", size[1])
+    )
+    unit = size[2] or (named["unit"] or " ")[0]
+    count = number(digits) * 1000 ** " kmb".index(unit)
+    vague = squash(heading) == "size" and unit == " "  # it may be megabytes, or a batch
+    whole = math.isfinite(count) and count <= 1e15 and math.isclose(count, round(count))
+    return round(count) if whole and not vague else None
+
+
+def _key(heading: str) -> str:
+    if is_average(heading):
+        return f"{plain(heading).rstrip('.')} in the table"
+    key = " ".join(re.sub("[=,]", " ", plain(heading)).split())[:_LONGEST_KEY].strip() or "column"
+    return f"{key} in the table" if key in ("parameters", "seed") else key
+
+
+def _value(text: str) -> int | float | str:
+    if re.fullmatch(r"-?(0|[1-9]\d{0,17})", text):
+        return int(text)
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+|0\d+|\d+|[(\[].*", text) or math.isnan(number(text)):
+        return plain(text)[:_LONGEST_TEXT]  # 1,200 could be either of two numbers
+    return number(text)

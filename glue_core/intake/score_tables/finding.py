@@ -1,0 +1,81 @@
+"""Decide whether what a user gave is tables of scores and nothing else."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError
+from glue_core.intake import uploads
+from glue_core.intake.records import Upload
+from glue_core.intake.score_tables import layout, sources
+from glue_core.intake.score_tables.layout import ScoreTable
+from glue_core.intake.score_tables.recognising import FEW, holds_scores
+from glue_core.tables import limits, suffix
+from glue_core.tables.headings import is_heading
+from glue_core.tables.sheet import Sheet
+from glue_core.text import printable, squash
+
+
+def tables_of(results: object, benchmark: Benchmark) -> list[ScoreTable]:
+    """Of files, folders, or a Python object. There are none if anything else is among them."""
+    paths = results if isinstance(results, list | tuple) else [results]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        return _tables(sources.of_object("The table", results, benchmark), benchmark)
+    with suppress(OSError, ValueError):  # the reader of predictions says what is wrong
+        return tables_in(_files([Path(path) for path in dict.fromkeys(paths)]), benchmark)
+    return []
+
+
+def tables_in(files: Iterable[Upload], benchmark: Benchmark) -> list[ScoreTable]:
+    """This stops at the first file that may hold predictions."""
+    found: list[ScoreTable] = []
+    documents = []
+    for file in files:
+        if suffix(file.name) in sources.MARKDOWN:
+            documents.append(file)
+        elif tables := _of_file(file, benchmark):
+            found += tables
+        else:
+            return []
+    return [*found, *(table for file in documents for table in _of_file(file, benchmark))]
+
+
+def _of_file(file: Upload, benchmark: Benchmark) -> list[ScoreTable]:
+    with suppress(InputError):  # the reader of predictions says what is wrong
+        return _tables(sources.of_file(printable(file.name), file.data, benchmark), benchmark)
+    return []
+
+
+def _tables(sheets: Sequence[Sheet], benchmark: Benchmark) -> list[ScoreTable]:
+    """A workbook of predictions often has a sheet that sums them up."""
+    found = [
+        [t for t in layout.tables_on(s, benchmark) if holds_scores(t, benchmark)] for s in sheets
+    ]
+    if any(not own and _has_predictions(sheet) for sheet, own in zip(sheets, found, strict=True)):
+        return []
+    return [table for own in found for table in own]
+
+
+def _has_predictions(sheet: Sheet) -> bool:
+    if suffix(sheet.file) in sources.MARKDOWN:
+        return False
+    headings = (squash(cell.text) for row in sheet.rows[:1] for cell in row)
+    return len(sheet.rows) > FEW or any(map(is_heading, headings))
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Upload]:
+    for path in paths:
+        if not path.is_dir():
+            yield _load(path, path.name if len(paths) == 1 else path.as_posix())
+            continue
+        for file in uploads.walk(path):
+            if uploads.is_wanted(file.name) or suffix(file.name) in sources.MARKDOWN:
+                yield _load(file, file.relative_to(path).as_posix())
+
+
+def _load(path: Path, name: str) -> Upload:
+    """Only a regular file is read: a pipe can be read once."""
+    small = path.stat().st_size <= limits.MAX_SCORE_TABLE_BYTES and path.is_file()
+    return Upload(name, path.read_bytes() if small and suffix(name) in sources.SUFFIXES else b"")

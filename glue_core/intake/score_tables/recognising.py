@@ -1,0 +1,65 @@
+"""Tell a table of scores from predictions under a task's name, and find its models' column."""
+
+import math
+import re
+
+from glue_core.benchmark import Benchmark
+from glue_core.intake.score_tables.cells import scores_in
+from glue_core.intake.score_tables.layout import MODEL_HEADINGS, ScoreTable
+from glue_core.tables.headings import ID_HEADINGS, is_heading
+from glue_core.tables.numbers import number
+from glue_core.text import squash
+
+PARAMETERS = re.compile(
+    r"(?:n|no|num|number)?(?:of)?(?:total|trainable|trained|tuned|tunable)?"
+    r"(?:param(?:s|eters?)?(?:count)?|para|trainable|modelsize|size)(?P<unit>[kmb]|millions?)?"
+)
+FEW = 50  # rows; a longer table must head its column of names
+_ROW_NUMBERS = ("index", "id", "unnamed0", "row")  # pandas and trackers add these to any table
+_NOT_NAMES = ("seed", "split", "date", "notes", "note", "link", "url", "description")
+
+
+def name_column(table: ScoreTable) -> str | None:
+    """The column headed like `Model`, or else the first with words in it."""
+    headings = {squash(name): name for name in reversed(table.lines[0].others)}
+    if headed := [word for word in MODEL_HEADINGS if word in headings]:
+        return headings[headed[0]]
+    for name in table.lines[0].others:
+        cells = [line.others[name] for line in table.lines if line.others.get(name)]
+        words = sum(
+            math.isnan(number(cell)) and not re.fullmatch(r"[\d.,:]+ ?\w?", cell) for cell in cells
+        )
+        by_task = (
+            len(table.lines[0].scores) == 1 and len({line.scores[0][0] for line in table.lines}) > 1
+        )
+        kept = squash(name) in _NOT_NAMES or PARAMETERS.fullmatch(squash(name))
+        if (
+            words > len(cells) / 2
+            and not kept
+            and not (by_task and len(set(cells)) == len(table.lines))
+        ):
+            return name
+    return None
+
+
+def holds_scores(table: ScoreTable, benchmark: Benchmark) -> bool:
+    first = table.lines[0]
+    headings = {squash(name) for name in first.others}
+    inputs = {squash(name) for task in benchmark.tasks.values() for name in task.inputs}
+    if any(is_heading(word) or word in inputs for word in headings - set(_ROW_NUMBERS)):
+        return False
+    if any(word.startswith("hyperparam") for word in (*headings, *map(squash, table.titles[-1:]))):
+        return False
+    texts = {cell.text for line in table.lines for _, cell in line.scores}
+    values = {score.value for text in texts for score in scores_in(text) or () if score}
+    if values <= {-1, 0, 1, 2}:  # classes
+        return False
+    if headings & {*MODEL_HEADINGS, "seed"} - {"name"} and not headings & set(ID_HEADINGS):
+        return True
+    if headings & set(MODEL_HEADINGS) and len(table.lines) <= FEW:
+        return True
+    columns = {name for line in table.lines for name, _ in line.scores}
+    if len(columns) > 1 and name_column(table) and not headings & set(ID_HEADINGS):
+        return len(table.lines) <= FEW or bool(headings & set(MODEL_HEADINGS))
+    named = name_column(table) and squash(name_column(table) or "") not in ID_HEADINGS
+    return len(table.lines) <= FEW and bool(len(columns) > 1 or named or len(table.lines) == 1)

@@ -1,0 +1,135 @@
+"""Save the models of a table of scores, each as a self-reported run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from glue_core import store
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.errors import InputError, NameInUseError, refuse
+from glue_core.intake import Submission
+from glue_core.intake.score_tables import Found, Model
+from glue_core.notices import fix
+from glue_core.store import RunInfo, metadata
+from glue_core.submissions.saving import Saved, check_destination, save
+from glue_core.tables.table import quoted
+from glue_core.text import listed, some_names
+
+
+def describe(
+    found: Found,
+    *,
+    name: str | None = None,
+    into: str | None = None,
+    group: str | None = None,
+    **details: Any,
+) -> list[RunInfo]:
+    """A run for each model. `name` is that of a single model, or goes before each of several."""
+    several = len(found.names) > 1
+    seeded = any(model.seed for model in found.models)
+    if into and (name or len(found.models) > 1):
+        raise InputError(
+            "Only a table with one model can be added to a run, which keeps its name.",
+            fix("To save each model under its own name,", into=False),
+        )
+    if not (name or into or (group and seeded) or all(found.names)):
+        raise InputError(
+            f"There is no name for the model in {listed(found.files)}.",
+            fix("For a new run,", name=None),
+            fix("To add tasks to a run,", into=None),
+        )
+    if group and seeded and several:
+        raise InputError(
+            "The table has seeds, so each of its models is a group already.",
+            fix("To keep those groups,", group=False),
+        )
+    given = {key: value for key, value in details.items() if value is not None and value != ""}
+    given["metadata"] = metadata.checked(given.get("metadata"))
+    if seeded and ("seed" in given or "seed" in given["metadata"]):
+        raise InputError("The table gives each run its seed. Do not set a seed as well.")
+    runs = []
+    for model in found.models:
+        both = "-".join(filter(None, (name, model.name)))
+        own = into or (both if several else name or model.name) or group or ""
+        fields: dict[str, Any] = {"name": own, "group": group} if group else {"name": own}
+        if model.seed and not into:
+            fields = {"name": f"{own}-seed{model.seed}", "group": group or own, "seed": model.seed}
+        try:
+            info = store.describe(**_of_model(model, found.benchmark), **fields)
+        except InputError as error:
+            raise InputError(f"{listed(found.files)}, model {quoted(own)}: {error}") from error
+        runs.append(store.describe(info, **given))
+    return runs
+
+
+def check(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> None:
+    """Every name, before the first run is saved."""
+    if into:
+        _extended(runs[0], replace=replace)
+        return
+    names = Counter(info.name for info in runs)
+    names.update({info.group for info in runs if info.group and info.seed is not None})
+    if twice := [quoted(name) for name, count in names.items() if count > 1]:
+        raise NameInUseError(
+            f"The table has {some_names(twice)} twice. Give each model a name of its own."
+        )
+    stored = store.catalogue(load_benchmark(runs[0].benchmark)).runs
+    if not replace and (taken := [quoted(info.name) for info in runs if info.name in stored]):
+        there = "are already runs" if taken[1:] else "is already a run"
+        raise NameInUseError(
+            f"Nothing was saved: there {there} named {some_names(taken)}.",
+            fix("To put a word before each name," if runs[1:] else "For another name,", name=None),
+            fix("To overwrite,", replace=True),
+        )
+    problems = []
+    for info in runs:
+        try:
+            check_destination(info, replace=replace)
+        except InputError as error:
+            problems.append(error.notice)
+    refuse(problems)
+
+
+def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> list[Saved]:
+    check(runs, into=into, replace=replace)
+    return [
+        save(
+            Submission(info.split, reported=info.reported),
+            _extended(info, replace=replace) if into else info,
+            into=into,
+            replace=replace,
+        )
+        for info in runs
+    ]
+
+
+def _of_model(model: Model, benchmark: Benchmark) -> dict[str, Any]:
+    scores = {"reported": model.reported, "unnamed": model.unnamed, "spreads": model.spreads}
+    return {"benchmark": benchmark.key, "split": model.split, **scores, **model.details}
+
+
+def _extended(info: RunInfo, *, replace: bool) -> RunInfo:
+    """With the unnamed scores and the spreads that the run keeps."""
+    benchmark = load_benchmark(info.benchmark)
+    store.check_extension(info, (), replace=replace)
+    run = store.find_run(benchmark, info.name)
+    if info.unnamed and info.split != run.info.split:
+        raise InputError(
+            f"'{run.name}' is a {run.info.split} run, and these scores are for {info.split}. Dev "
+            "and test are kept apart: add them under a name of their own."
+        )
+    held = {benchmark.tasks[key].unit for key in (*run.card.tasks, *run.card.unscored)}
+    if named := [benchmark.unit_name(unit) for unit in info.unnamed if unit in held]:
+        raise InputError(
+            f"'{run.name}' already has {listed(named)}, with its metrics named.",
+            fix("To overwrite, name the new score's metric:", metrics=None, replace=True),
+        )
+    units = {*info.unnamed, *(benchmark.tasks[key].unit for key in info.reported)}
+    if not replace and (taken := [benchmark.unit_name(u) for u in run.info.unnamed if u in units]):
+        raise InputError(
+            f"'{run.name}' already has {listed(taken)}.", fix("To overwrite,", replace=True)
+        )
+    unnamed = {unit: score for unit, score in run.info.unnamed.items() if unit not in units}
+    gone = {*info.reported, *units}
+    spreads = {key: sd for key, sd in run.info.spreads.items() if key.split("/")[0] not in gone}
+    return store.describe(info, unnamed=unnamed | info.unnamed, spreads=spreads | info.spreads)
