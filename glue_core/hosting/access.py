@@ -1,19 +1,22 @@
 """Who may do what. Pages and routes change runs only through here."""
 
 import ipaddress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from glue_core import corpus, store, submissions
-from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.hosting import quota, teams
 from glue_core.hosting.teams import Team
 from glue_core.intake import Submission
 from glue_core.store import Entry, Run, RunInfo, trash
+from glue_core.submissions import score_tables
 from glue_core.text import listed
 
 EDITABLE = ("name", "group", "description", "link", "parameters", "seed", "metadata", "private")
+MOST_RUNS_AT_ONCE = 50  # of a table of scores, on a hosted board
 
 
 class NotAllowedError(InputError):
@@ -78,12 +81,34 @@ class Visitor:
             self._check_owns(benchmark, info.name)
         if not self.hosted:
             return submissions.save(submission, info, into=into, replace=replace)
-        if self.team is None:
-            raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
+        team = self._team_name()
         _check_scorable(benchmark, submission)
-        info = store.describe(info, team=self.team.name)
-        with quota.spending(self.team.name):
+        info = store.describe(info, team=team)
+        with quota.spending(team):
             return submissions.save(submission, info, into=into, replace=replace)
+
+    def submit_table(
+        self, runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False
+    ) -> list[Run]:
+        """Save the runs of a table of scores. The whole table costs a team one submission."""
+        benchmark = load_benchmark(runs[0].benchmark)
+        stored = store.catalogue(benchmark).runs
+        for info in runs:
+            if into or (replace and info.name in stored):
+                self._check_owns(benchmark, info.name)
+        if not self.hosted:
+            return score_tables.save_all(runs, into=into, replace=replace)
+        team = self._team_name()
+        if len(runs) > MOST_RUNS_AT_ONCE:
+            raise InputError(
+                f"The table has {len(runs)} runs, and this board takes {MOST_RUNS_AT_ONCE} in one "
+                "submission. Split the table."
+            )
+        for info in runs:
+            _refuse_hidden(benchmark.select([*info.reported, *info.unnamed]), info.split)
+        runs = [store.describe(info, team=team) for info in runs]
+        with quota.spending(team):
+            return score_tables.save_all(runs, into=into, replace=replace)
 
     def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
         self._check_owns(benchmark, name)
@@ -103,6 +128,11 @@ class Visitor:
             raise NotAllowedError("That is not your run, so you cannot restore it.")
         return store.restore(benchmark, deleted)
 
+    def _team_name(self) -> str:
+        if self.team is None:
+            raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
+        return self.team.name
+
     def _is_mine(self, info: RunInfo) -> bool:
         return not self.hosted or (self.team is not None and info.team == self.team.name)
 
@@ -111,16 +141,20 @@ class Visitor:
             raise NotAllowedError(f"'{name}' is not your run, so you cannot change it.")
 
 
+def _refuse_hidden(incomplete: Sequence[Task], split: str) -> None:
+    if names := [task.name for task in incomplete if corpus.is_hidden(task, split)]:
+        raise InputError(
+            f"The labels of {listed(names)} are hidden, so every example needs a prediction. "
+            "Send the whole file."
+        )
+
+
 def _check_scorable(benchmark: Benchmark, submission: Submission) -> None:
     """Refuse what would cost a submission and give no score, or probe the labels by subsets."""
     split, tasks = submission.split, benchmark.tasks
     whole = {key for key, answers in submission.predictions.items() if not answers.partial}
     given = [tasks[key] for key in (*submission.predictions, *submission.reported)]
-    if short := [t.name for t in given if corpus.is_hidden(t, split) and t.key not in whole]:
-        raise InputError(
-            f"The labels of {listed(short)} are hidden, so every example needs a prediction. "
-            "Send the whole file."
-        )
+    _refuse_hidden([task for task in given if task.key not in whole], split)
     if not submission.reported and not any(corpus.labels_stamp(t, split) for t in given):
         raise InputError(
             f"This server has no {split} labels for {listed(t.name for t in given)}, so nothing "

@@ -66,7 +66,7 @@ def add(
     found.check()
     runs = saving.describe(found, name=name, into=into, group=group, **details)
     saved = saving.save_all(runs, into=bool(into), replace=replace)
-    return _result(TableResult(found, [one.run for one in saved], saved=True))
+    return _result(TableResult(found, saved, saved=True))
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,7 @@ class TableResult(Result):
             if keys or any(unit in info.unnamed for info in infos):
                 part = Part(benchmark, unit, keys)
                 title = f"{part.name} ({part.short})" if keys else benchmark.unit_name(unit)
+                title = f"{part.name} (?/?)" if unit in self.found.unordered else title
                 columns[title] = [_cell(info, unit, keys) for info in infos]
         return TextTable(list(columns), list(zip(*columns.values(), strict=True)))
 
@@ -183,7 +184,7 @@ def _result(table: TableResult) -> Result:
     if table.found.names != [""] or len(table.runs) > 1:
         return table
     run = table.runs[0]
-    fields = dict(run.card) | {"warnings": (*table.remarks(), *run.card.warnings)}
+    fields: dict[str, Any] = dict(run.card) | {"warnings": (*table.remarks(), *run.card.warnings)}
     return ModelResult.model_construct(
         **fields, unnamed=run.info.unnamed, spreads=run.info.spreads, source=table
     )

@@ -10,8 +10,8 @@ from glue_core.errors import InputError, NameInUseError, refuse
 from glue_core.intake import Submission
 from glue_core.intake.score_tables import Found, Model
 from glue_core.notices import fix
-from glue_core.store import RunInfo, metadata
-from glue_core.submissions.saving import Saved, check_destination, save
+from glue_core.store import Run, RunInfo, metadata
+from glue_core.submissions.saving import check_destination, save
 from glue_core.tables.table import quoted
 from glue_core.text import listed, some_names
 
@@ -90,7 +90,7 @@ def check(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False)
     refuse(problems)
 
 
-def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> list[Saved]:
+def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> list[Run]:
     check(runs, into=into, replace=replace)
     return [
         save(
@@ -98,7 +98,7 @@ def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = Fal
             _extended(info, replace=replace) if into else info,
             into=into,
             replace=replace,
-        )
+        ).run
         for info in runs
     ]
 

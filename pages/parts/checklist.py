@@ -14,6 +14,7 @@ from glue_core.text import counted, items, markdown, rounded, span
 from pages.parts import corpus_gate, draft, frame, free_text
 
 MOST_ORDERED = 4  # labels; more have too many orders to list
+_EPOCHS = {"best": "The best", "last": "The last"}
 
 
 def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None) -> None:
@@ -22,6 +23,7 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
         submission.readings, key=lambda r: (not r.problems, order.get(r.task or "", -1))
     )
     free_text.controls(benchmark, submission)
+    _epoch(benchmark, submission)
     told = {message for r in readings for message in (*r.problems, *r.notices)}
     for message in submission.problems:
         if message not in told:
@@ -51,6 +53,32 @@ def show(benchmark: Benchmark, submission: Submission, card: ScoreResult | None)
                 if hints.skip:
                     back = partial(draft.current().fix, benchmark, file, skip=False)
                     st.button(markdown(f"Take {file} back in"), on_click=back)
+
+
+def _epoch(benchmark: Benchmark, submission: Submission) -> None:
+    """For all the files, if a training log is among them."""
+    dropped = draft.current()
+    said = dropped.general(benchmark).epoch
+    told = (
+        *submission.problems,
+        *submission.notices,
+        *(n for r in submission.readings for n in r.notices),
+    )
+    logs = any("trainer_state.json" in reading.file for reading in submission.readings)
+    if not (said or logs or any("epoch" in one.advised for one in told)):
+        return
+    key = f"_epoch-{dropped.id}-{benchmark.key}"
+    st.selectbox(
+        "Which evaluation counts?",
+        list(_EPOCHS),
+        list(_EPOCHS).index(said) if said in _EPOCHS else None,
+        format_func=_EPOCHS.__getitem__,
+        key=key,
+        on_change=lambda: dropped.fix_all(benchmark, epoch=st.session_state[key]),
+        placeholder="Found in the files",
+        width=280,
+        help="The best evaluation is a choice made on dev, so it is marked.",
+    )
 
 
 def _reading(

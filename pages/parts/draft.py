@@ -11,8 +11,10 @@ import streamlit as st
 
 from glue_core import corpus, submissions
 from glue_core.benchmark import Benchmark
-from glue_core.intake import Hints, Submission, Upload
+from glue_core.intake import Hints, Submission, Upload, score_tables
+from glue_core.intake.score_tables import ScoreTable
 from glue_core.questions.score import ScoreResult, score
+from glue_core.questions.score_tables import TableResult, preview
 from glue_core.store import Run
 
 Read = tuple[Submission, ScoreResult | None]
@@ -23,10 +25,14 @@ class Draft:
     files: list[Upload] = field(default_factory=list)
     id: str = field(default_factory=lambda: secrets.token_hex(4))  # in the keys of its widgets
     changes: int = 0  # to the files
-    saved: Run | None = None
+    saved: list[Run] = field(default_factory=list)
     _hints: dict[str, dict[str, Hints]] = field(default_factory=dict)  # by benchmark and file
     _general: dict[str, Hints] = field(default_factory=dict)  # for all files, by benchmark
     _read: tuple[object, Read] | None = None
+    # For a table of scores, by benchmark: its split, and the option that answers each question.
+    _answers: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    _tables: tuple[object, list[ScoreTable]] | None = None
+    _preview: tuple[object, TableResult] | None = None
     _saving: threading.Lock = field(default_factory=threading.Lock)
 
     def add(self, files: list[Upload]) -> None:
@@ -41,6 +47,7 @@ class Draft:
     def remove(self, name: str) -> None:
         self.files = [file for file in self.files if file.name != name]
         self.changes += 1
+        self._answers.clear()  # the next table may have its pairs the other way round
         self._general = {key: replace(own, prompt=None) for key, own in self._general.items()}
         for hints in self._hints.values():
             for file in [file for file in hints if f"{file}/".startswith(f"{name}/")]:
@@ -72,7 +79,28 @@ class Draft:
                 self._read = (basis, (submission, card))
         return self._read[1]
 
-    def save_once(self, save: Callable[[], Run]) -> None:
+    def answers(self, benchmark: Benchmark) -> dict[str, str | None]:
+        return self._answers.setdefault(benchmark.key, {})
+
+    def tables(self, benchmark: Benchmark) -> list[ScoreTable]:
+        """The tables of scores, if the files hold nothing else."""
+        basis = (self.changes, benchmark.key)
+        if self._tables is None or self._tables[0] != basis:
+            self._tables = (basis, score_tables.tables_in(self.files, benchmark))
+        return self._tables[1]
+
+    def preview(self, benchmark: Benchmark) -> TableResult:
+        """Of the tables, with the answers so far."""
+        answers = dict(self.answers(benchmark))
+        basis = (self.changes, benchmark.key, answers)
+        if self._preview is None or self._preview[0] != basis:
+            metrics = [said for key, said in answers.items() if said and key != "split"]
+            hints = Hints(split=answers.get("split"))
+            found = score_tables.read(self.tables(benchmark), benchmark, hints, metrics)
+            self._preview = (basis, preview(found))
+        return self._preview[1]
+
+    def save_once(self, save: Callable[[], list[Run]]) -> None:
         """A second click starts a second run of the page while the first is still saving."""
         with self._saving:
             self.saved = self.saved or save()

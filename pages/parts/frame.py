@@ -1,8 +1,9 @@
 """What surrounds every page: its title, the benchmark switch, signing in, and errors."""
 
 import gc
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from threading import Thread
 
@@ -30,6 +31,7 @@ _CONTROLS = {
     "id_column": "Change > Column of ids",
     "filter": "the filter menu below",
     "prompt": "the Prompt menu",
+    "epoch": "the menu “Which evaluation counts?”",
     "extract": "the switch “Find the labels in free text”",
     "answers": "the box “Your own words for the labels”",
     "columns": "Columns",
@@ -117,23 +119,20 @@ def entries(board: str) -> tuple[Entry, ...]:
     return known[board]
 
 
-def as_controls(options: Options) -> str | None:
-    """A fix in the words of the pages, if they have a control for it."""
+def as_controls(options: Options, names: Mapping[str, str] = _CONTROLS) -> str | None:
+    """A fix in the words of the pages, if they have a control for it among `names`."""
     if command := options.get("command"):
         places = (place for start, place in _COMMANDS.items() if str(command).startswith(start))
         return next((f"use {place}" for place in places), as_command(options))
-    if not options.keys() <= _CONTROLS.keys():
+    if not options.keys() <= names.keys():
         return None
-    chosen = [
-        f"{_CONTROLS[k]} ({v})" if isinstance(v, str) else _CONTROLS[k] for k, v in options.items()
-    ]
+    chosen = [f"{names[k]} ({v})" if isinstance(v, str) else names[k] for k, v in options.items()]
     return f"use {listed(chosen)}"
 
 
-def problem(error: InputError) -> None:
-    st.error(
-        "  \n".join(map(markdown, error.worded(as_controls).splitlines())), icon=":material/error:"
-    )
+def problem(error: InputError, names: Mapping[str, str] = _CONTROLS) -> None:
+    lines = error.worded(partial(as_controls, names=names)).splitlines()
+    st.error("  \n".join(map(markdown, lines)), icon=":material/error:")
 
 
 def announce(message: str | InputError) -> None:
@@ -213,5 +212,5 @@ def _sign_in() -> None:
                 st.error("That token is wrong or revoked. Ask this board's host for one.")
 
 
-def worded(notice: Notice) -> str:
-    return markdown(notice.worded(as_controls))
+def worded(notice: Notice, names: Mapping[str, str] = _CONTROLS) -> str:
+    return markdown(notice.worded(partial(as_controls, names=names)))

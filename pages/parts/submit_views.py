@@ -25,6 +25,7 @@ from pages.parts import (
     draft,
     frame,
     run_forms,
+    score_tables,
     show,
 )
 from pages.parts.draft import Draft
@@ -34,8 +35,8 @@ NEW, INTO, REPLACE = "A new run", "More tasks of a run", "A replacement for a ru
 _PROMISES = {
     ":material/description: **Drop your files as they are**": (
         "The benchmark's own format, the output of run_glue.py or lm-evaluation-harness, a chat "
-        "model's answers, labels, probabilities, NumPy arrays, CSV, JSON, Parquet or Excel. A file "
-        "with only scores, such as eval_results.json, is marked as self-reported."
+        "model's answers, labels, probabilities, NumPy arrays, CSV, JSON, Parquet or Excel. Scores "
+        "alone, such as eval_results.json or a table of models, are marked as self-reported."
     ),
     ":material/rule: **They are checked first**": (
         "You see how each file was read, and whether its label order, split or number of rows "
@@ -53,7 +54,9 @@ def add(view: SubmitView, benchmark: Benchmark) -> None:
     dropped.wait()
     if not dropped.saved:
         _files(dropped)
-        if dropped.files:
+        if dropped.tables(benchmark):
+            score_tables.check_and_save(benchmark, dropped)
+        elif dropped.files:
             _check_and_save(benchmark, dropped)
         else:
             for column, (title, text) in zip(
@@ -63,8 +66,12 @@ def add(view: SubmitView, benchmark: Benchmark) -> None:
                 column.caption(text)
         _starters(view, benchmark)
     if dropped.saved:
-        address.go(run_forms.where_scored(benchmark, dropped.saved))
-        frame.announce(f"Saved as '{dropped.saved.name}'.")
+        first, *others = dropped.saved
+        if others or first.info.unnamed:
+            address.go(score_tables.where_ranked(benchmark, first))
+        else:
+            address.go(run_forms.where_scored(benchmark, first))
+        frame.announce(f"Saved {len(others) + 1} runs." if others else f"Saved as '{first.name}'.")
         draft.discard()
 
 
@@ -75,8 +82,8 @@ def _files(dropped: Draft) -> None:
         "Add more files. To take one out, click its name below."
         if dropped.files
         else (
-            "Drop predictions here: one file, several, or a zip. Nothing is stored until you "
-            "save, and nothing goes to the official site."
+            "Drop predictions here: one file, several, or a zip. A table of scores works too. "
+            "Nothing is stored until you save, and nothing goes to the official site."
         ),
         accept_multiple_files=True,
         max_upload_size=intake.MAX_UPLOAD_BYTES // 2**20,
@@ -198,7 +205,7 @@ def _save(
             info = store.describe(**kept | {"name": target.name, "benchmark": benchmark.key})
         with st.spinner("Saving"):
             dropped.save_once(
-                lambda: visitor.submit(submission, info, into=way == INTO, replace=way != NEW).run
+                lambda: [visitor.submit(submission, info, into=way == INTO, replace=way != NEW).run]
             )
     except InputError as error:
         frame.problem(error)

@@ -22,12 +22,12 @@ class Found:
     files: tuple[str, ...]
     models: tuple[Model, ...]  # each has its split
     questions: tuple[Question, ...]  # answered or not
-    problems: tuple[Notice, ...]  # the questions that still need an answer
+    unordered: dict[str, Notice]  # by unit, the problem of a pair whose order is still unknown
     notices: tuple[Notice, ...]
     split_said: bool  # by the tables or by the user; else it is taken to be dev
 
     def check(self) -> None:
-        refuse(self.problems)
+        refuse(self.unordered.values())
 
     @property
     def names(self) -> list[str]:
@@ -64,7 +64,7 @@ def read(
         files,
         tuple(named_apart(models, tables)),
         tuple(reader.questions),
-        tuple(reader.problems()),
+        reader.problems(),
         tuple(dict.fromkeys(notices)),
         said,
     )

@@ -59,16 +59,16 @@ class ValueReader:
         scale = self._scale([value for line in lines for value in line if not value.heading.spread])
         return [[self._scaled(value, scale) for value in line] for line in lines]
 
-    def problems(self) -> list[Notice]:
-        return [
-            notice(
+    def problems(self) -> dict[str, Notice]:
+        return {
+            asked.unit: notice(
                 f"{asked.example.place}: {self.benchmark.unit_name(asked.unit)} has two numbers, "
                 f"{quoted(asked.example.text)}, and the table does not say which is which.",
                 *(fix(f"For {words},", metrics=option) for words, option in asked.choices.items()),
             )
             for asked in self.questions
             if asked.numbers > 1 and (asked.unit, asked.numbers) not in self.told
-        ]
+        }
 
     def _cell(self, name: str, cell: Cell) -> Iterator[Value]:
         said, scores = task_heading(name, self.benchmark), scores_in(cell.text)
