@@ -31,7 +31,7 @@ def scores_in(text: str) -> tuple[Score | None, ...] | None:
         return None
     if not math.isnan(plain := number(text)) and not _has_footnote(text):
         return (Score(plain),)
-    text = re.sub(r"[¹²³⁰⁴-⁹]", "", text)
+    text = re.sub(r"[¹²³⁰⁴-⁹]", "", re.sub(r"[₀-₉]", r"_\g<0>", text, count=1))
     text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("n/a", "na")
     text = _MARKS.sub("", _PLUS_MINUS.sub("±", text)).strip("_' ")
     if _MISSING.fullmatch(text):

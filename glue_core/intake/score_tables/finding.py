@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
@@ -12,13 +13,14 @@ from glue_core.intake.records import Upload
 from glue_core.intake.score_tables import layout, sources
 from glue_core.intake.score_tables.layout import ScoreTable
 from glue_core.intake.score_tables.recognising import FEW, holds_scores
+from glue_core.notices import Notice, notice
 from glue_core.tables import limits, suffix
 from glue_core.tables.headings import is_heading
 from glue_core.tables.sheet import Sheet
 from glue_core.text import printable, squash
 
 
-def tables_of(results: object, benchmark: Benchmark) -> list[ScoreTable]:
+def tables_of(results: Any, benchmark: Benchmark) -> list[ScoreTable]:
     """Of files, folders, or a Python object. There are none if anything else is among them."""
     paths = results if isinstance(results, list | tuple) else [results]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -40,6 +42,16 @@ def tables_in(files: Iterable[Upload], benchmark: Benchmark) -> list[ScoreTable]
         else:
             return []
     return [*found, *(table for file in documents for table in _of_file(file, benchmark))]
+
+
+def misplaced(file: Upload, benchmark: Benchmark) -> Notice | None:
+    """What to say of a file that could not be read as predictions, if it is a table of scores."""
+    if not _of_file(file, benchmark):
+        return None
+    return notice(
+        f"{file.name} is a table of scores, not predictions. Add it on its own, outside any zip: "
+        "on the Submit page, or with `glueboard add`."
+    )
 
 
 def _of_file(file: Upload, benchmark: Benchmark) -> list[ScoreTable]:

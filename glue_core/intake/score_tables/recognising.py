@@ -43,23 +43,26 @@ def name_column(table: ScoreTable) -> str | None:
 
 
 def holds_scores(table: ScoreTable, benchmark: Benchmark) -> bool:
-    first = table.lines[0]
-    headings = {squash(name) for name in first.others}
+    lines, column = table.lines, name_column(table)
+    headings = {squash(name) for name in lines[0].others}
+    names = [squash(line.others.get(column or "", "")) for line in lines]
     inputs = {squash(name) for task in benchmark.tasks.values() for name in task.inputs}
-    if any(is_heading(word) or word in inputs for word in headings - set(_ROW_NUMBERS)):
+    # Where tasks run down, the headings of a file of predictions would be taken for models.
+    words = (*(headings - set(_ROW_NUMBERS)), *names)
+    if any(is_heading(word) or word in inputs for word in words) or _holds_classes(table):
         return False
     if any(word.startswith("hyperparam") for word in (*headings, *map(squash, table.titles[-1:]))):
         return False
-    texts = {cell.text for line in table.lines for _, cell in line.scores}
-    values = {score.value for text in texts for score in scores_in(text) or () if score}
-    if values <= {-1, 0, 1, 2}:  # classes
+    several = len({name for line in lines for name, _ in line.scores}) > 1
+    has_ids = bool(headings & set(ID_HEADINGS))
+    if has_ids and not several and len(set(names)) < len(names):  # one task's examples
         return False
-    if headings & {*MODEL_HEADINGS, "seed"} - {"name"} and not headings & set(ID_HEADINGS):
-        return True
-    if headings & set(MODEL_HEADINGS) and len(table.lines) <= FEW:
-        return True
-    columns = {name for line in table.lines for name, _ in line.scores}
-    if len(columns) > 1 and name_column(table) and not headings & set(ID_HEADINGS):
-        return len(table.lines) <= FEW or bool(headings & set(MODEL_HEADINGS))
-    named = name_column(table) and squash(name_column(table) or "") not in ID_HEADINGS
-    return len(table.lines) <= FEW and bool(len(columns) > 1 or named or len(table.lines) == 1)
+    if headings & {*MODEL_HEADINGS, "seed"}:
+        return several or len(lines) <= FEW or not (has_ids or squash(column or "") == "name")
+    named = column is not None and squash(column) not in ID_HEADINGS
+    return len(lines) <= FEW and (several or named or len(lines) == 1)
+
+
+def _holds_classes(table: ScoreTable) -> bool:
+    texts = {cell.text for line in table.lines for _, cell in line.scores}
+    return all(s.value in (-1, 0, 1, 2) for text in texts for s in scores_in(text) or () if s)

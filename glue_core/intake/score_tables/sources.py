@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from glue_core.text import printable
 MARKDOWN = (".md", ".markdown")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".json", *MARKDOWN)
 HEAD = 30  # rows, within which a task must be named
+_HEAD_BYTES = 20_000
 _SEPARATORS = "\t;,|"
 _LONGEST_JSON = 200_000  # characters
 _EXPORTED = re.compile(r"[;.] Glueboard \d+\.\d+")  # ends the caption of Glueboard's own tables
@@ -31,9 +32,13 @@ def of_file(name: str, data: bytes, benchmark: Benchmark) -> list[Sheet]:
         return []
     if data.startswith(b"PK\x03\x04"):
         return _workbook(name, data, benchmark)
+    if suffix(name) not in MARKDOWN and not _names_a_task(
+        tidy_text(name, data[:_HEAD_BYTES])[0], benchmark
+    ):
+        return []
     text = tidy_text(name, data)[0]
     if suffix(name) == ".json":
-        parsed = read_json(name, text) if _may_be_scores(text, benchmark) else None
+        parsed = read_json(name, text) if len(text) <= _LONGEST_JSON else None
         return of_object(name, parsed[0][0], benchmark) if parsed and len(parsed[0]) == 1 else []
     is_markdown = markdown.has_table(text if suffix(name) in MARKDOWN else text[:2000])
     sheets = [*markdown.read(name, text)] if is_markdown else _delimited(name, text, benchmark)
@@ -102,10 +107,11 @@ def _text(value: Any) -> str:
     return "" if missing else " ".join(str(value).encode(errors="replace").decode().split())
 
 
-def _may_be_scores(text: str, benchmark: Benchmark) -> bool:
-    if len(text) > _LONGEST_JSON:
-        return False
-    return bool(_count_tasks([re.findall(r'"([^"\n]*)"\s*:', text[:5000])], benchmark))
+def _names_a_task(head: str, benchmark: Benchmark) -> bool:
+    """A quick look, which nearly every file of predictions fails."""
+    lines = head.casefold().split("\n", 4 * HEAD)[: 4 * HEAD]
+    found = re.findall(r"[^\W_]+", " ".join(lines))
+    return not benchmark.spellings.keys().isdisjoint([*found, *map("".join, pairwise(found))])
 
 
 def _count_tasks(rows: Iterable[Sequence[str]], benchmark: Benchmark) -> int:
@@ -119,7 +125,7 @@ def _delimited(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
     def reader(part: str, separator: str) -> Any:
         return csv.reader(io.StringIO(part), delimiter=separator, skipinitialspace=True)
 
-    head = text[:20_000]
+    head = text[:_HEAD_BYTES]
     counts = {s: _count_tasks(reader(head, s), benchmark) for s in _SEPARATORS if s in head}
     if not any(counts.values()):
         return []
