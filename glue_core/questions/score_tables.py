@@ -33,8 +33,9 @@ def find(results: Any, benchmark: Benchmark, hints: Hints, metrics: Metrics = No
         return score_tables.read(tables, benchmark, hints, metrics)
     if metrics:
         raise InputError(
-            "Metrics can only be named for a table of scores, given on its own.",
-            fix("To read these results,", metrics=False),
+            "Metrics can only be named for a table of scores, and none was found. It needs the "
+            "tasks' names as headings, and no predictions beside it.",
+            fix("To read the files as predictions,", metrics=False),
         )
     return None
 

@@ -61,11 +61,14 @@ def workbook(**sheets):
         ",a,b\nParams,110M,66M\nCoLA,60.1,55\n\nMRPC F1,91,89.2\nMRPC acc,87.5,85",
         "Task,Metric,a,b\nCoLA,MCC,60.1,55\nMRPC,F1,91,89.2\n,Accuracy,87.5,85",
         "model,task,metric,score\na,cola,mcc,60.1\na,mrpc,f1,91\na,mrpc,acc,87.5\n"
-        "b,cola,mcc,55\nb,mrpc,f1,89.2\nb,mrpc,acc,85\nb,mrpc,loss,0.4",
+        "b,cola,mcc,55\nb,mrpc,f1,89.2\nb,mrpc,acc,85\nb,mrpc,loss,0.4\nMean,,acc,70",
         "model,task,mcc,f1,accuracy\na,cola,60.1,,\na,mrpc,,91,87.5\nb,cola,55,,\nb,mrpc,,89.2,85",
         "Model,CoLA,MRPC F1/acc\na,60.1,\na,,91/87.5\nb,55,89.2/85\n\nSetting,Value\nlr,2e-5",
         "| Model | CoLA<br>MCC | MRPC<br/>F1/acc |\n|:--|--:|--:|\n"
-        "| [a](https://a.org) | **60.1** | <u>91.0</u>/87.5 |\n| *b* | 55<sup>1</sup> | 89.2/85\\* |",
+        "| [a](https://a.org) | **60.1** | <u>91.0</u>/87.5 |\n"
+        "| *b* | 55<sup>1</sup> | 89.2/85\\* |",
+        "| Model | CoLA | MRPC F1/acc |\n|--|--|\n| a | 60.1 | 91/87.5 |\n| b | 55 | 89.2/85 |",
+        "a,b,Task\n60.1,55,CoLA\n91/87.5,89.2/85,MRPC F1/acc",
     ],
 )
 def test_every_layout_gives_the_same_scores(find, text):
@@ -81,6 +84,7 @@ def test_frames_and_mappings_are_tables_too(find):
     for given in (frame, frame.T, frame.T.set_axis(levels, axis=1), records, nested):
         assert scores(find(given)) == TWO
     assert scores(find(json.dumps(records), "results.json")) == TWO
+    assert scores(find({"results": {"cola": 0.0}})) == {"": {"cola": {MCC: 0}}}
     assert scores(find(frame["a"])) == {"": TWO["a"]}
 
 
@@ -147,7 +151,9 @@ def test_the_scale_is_a_tables_and_never_a_cells(find):
         ("Model,CoLA,MRPC\na,60,90 (87)", "too large for a standard deviation"),
         ("Model,CoLA,RTE\na,60,70\na,61,71", "line 3: there is a second CoLA score for 'a'"),
         ("Model,RTE,RTE\na,60,70", "Name the metric or the split in each heading"),
-        ("Model,CoLA,RTE\na,60,1,70,2", "line 2: there is a number beyond the last heading"),
+        ("Model,CoLA,RTE\na,60,1,70,2", "line 2: '70' has no heading"),
+        ("Model,MRPC,,RTE\na,90,87,70", "line 2: '87' has no heading"),
+        ("Model,CoLA,RTE\na,0.6,0.7±0.5%", "is not a score"),
         ("|Model|CoLA|RTE|SST-2|\n|-|-|-|-|\n|a|70|93|", "line 3: 3 cells where the header has 4"),
         ("Model,split,RTE\na,train,99.1", "'train' is neither dev nor test"),
     ],
@@ -166,7 +172,7 @@ def test_metrics_that_the_task_lacks_are_refused(find, metrics):
 def test_other_columns_are_metadata_and_never_tasks(find):
     found = find(
         "Model,# Params,Trainable (M),lr,GLUE,RTE,RTE loss,SST-5,URL\n"
-        "a,125M,0.3,2e-5,80.1,70,0.6,55.1,https://a.org"
+        "a,125.000.000,0.3,2e-5,80.1,70,0.6,55.1,https://a.org"
     )
     (model,) = found.models
     assert model.reported == {"rte": {ACC: 70}}
@@ -196,6 +202,7 @@ def test_dev_and_test_are_kept_apart(find):
 
     both = "Model,RTE,\n,dev,test\na,70,65"
     assert read(both) == [("a (dev)", "dev", 70), ("a (test)", "test", 65)]
+    assert read("Task,a,\n,dev,test\nRTE,70,65") == read(both)
     assert read(both, split="test") == [("a", "test", 65)]
     assert read("Test set\nModel,RTE\na,65") == [("a", "test", 65)]
     assert read("Model,RTE\na,65", split="test") == [("a", "test", 65)]

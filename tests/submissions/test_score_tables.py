@@ -53,7 +53,8 @@ def test_seeds_become_a_group(add, glue):
     assert [(run.name, run.info.seed) for run in entry.runs] == [("a-seed1", 1), ("a-seed2", 2)]
     assert (entry.kind, entry.score(glue.tasks["rte"])) == ("self-reported", 72)
     assert entry.unnamed == {"qqp": 89}
-    add("seed,rte\n1,70\n2,74", name="c")
+    add("seed,rte\n1,70\n2,74\nmean,72", name="c")
+    assert "c-seedmean" not in own(glue)
     assert own(glue)["c-seed2"].group == "c"
 
 

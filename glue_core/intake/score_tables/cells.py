@@ -32,10 +32,13 @@ def scores_in(text: str) -> tuple[Score | None, ...] | None:
     if not math.isnan(plain := number(text)) and not _has_footnote(text):
         return (Score(plain),)
     text = re.sub(r"[¹²³⁰⁴-⁹]", "", re.sub(r"[₀-₉]", r"_\g<0>", text, count=1))
+    two_scales = re.match(r"0?[.,]\d+[^%\d][^%]*\d ?%", text)  # as in `0.70±0.5%`
     text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("n/a", "na")
     text = _MARKS.sub("", _PLUS_MINUS.sub("±", text)).strip("_' ")
     if _MISSING.fullmatch(text):
         return ()
+    if two_scales:
+        return None
     found: list[Score | None] = []
     for part in (part.strip("_ ") for part in text.split("/")):
         if _MISSING.fullmatch(part):

@@ -13,8 +13,10 @@ from glue_core.text import squash
 AVERAGE = re.compile(
     r"(super)?(glue)?(macro)?(avg|average|mean|overall|score|all|ave)?(glue)?(score)?"
 )
+_GROUPED = r"[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:\.\d{3}){2,})"
 _SIZE = re.compile(
-    r"[~≈]?(\d{1,3}(?:[, ']\d{3})+(?! ?[kmb])|\d+(?:[.,]\d+)?(?:e\+?\d+)?) ?([kmb]?)[*†]?"
+    rf"[~≈]?(?:(?P<grouped>{_GROUPED})|(?P<plain>\d+(?:[.,]\d+)?(?:e\+?\d+)?))"
+    r" ?(?P<unit>[kmb]?)[*†]?"
 )
 _LONGEST_KEY, _LONGEST_TEXT = 60, 500
 
@@ -58,10 +60,8 @@ def _size(heading: str, text: str) -> int | None:
     named, size = PARAMETERS.fullmatch(squash(heading)), _SIZE.fullmatch(text.casefold())
     if not (named and size) or "%" in heading:
         return None
-    digits = (
-        size[1] if re.search(r",\d{1,2}$", size[1]) or size[2] else re.sub("[, ']", "", size[1])
-    )
-    unit = size[2] or (named["unit"] or " ")[0]
+    digits = size["plain"] or re.sub(r"\D", "", size["grouped"])
+    unit = size["unit"] or (named["unit"] or " ")[0]
     count = number(digits) * 1000 ** " kmb".index(unit)
     vague = squash(heading) == "size" and unit == " "  # it may be megabytes, or a batch
     whole = math.isfinite(count) and count <= 1e15 and math.isclose(count, round(count))

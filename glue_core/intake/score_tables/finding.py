@@ -10,9 +10,10 @@ from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake import uploads
 from glue_core.intake.records import Upload
-from glue_core.intake.score_tables import layout, sources
-from glue_core.intake.score_tables.layout import ScoreTable
+from glue_core.intake.score_tables import sources
+from glue_core.intake.score_tables.layout import ScoreTable, tables_across
 from glue_core.intake.score_tables.recognising import FEW, holds_scores
+from glue_core.intake.score_tables.tasks_down import tables_down
 from glue_core.notices import Notice, notice
 from glue_core.tables import limits, suffix
 from glue_core.tables.headings import is_heading
@@ -62,12 +63,15 @@ def _of_file(file: Upload, benchmark: Benchmark) -> list[ScoreTable]:
 
 def _tables(sheets: Sequence[Sheet], benchmark: Benchmark) -> list[ScoreTable]:
     """A workbook of predictions often has a sheet that sums them up."""
-    found = [
-        [t for t in layout.tables_on(s, benchmark) if holds_scores(t, benchmark)] for s in sheets
-    ]
+    found = [_on_sheet(sheet, benchmark) for sheet in sheets]
     if any(not own and _has_predictions(sheet) for sheet, own in zip(sheets, found, strict=True)):
         return []
     return [table for own in found for table in own]
+
+
+def _on_sheet(sheet: Sheet, benchmark: Benchmark) -> list[ScoreTable]:
+    tables = [*tables_across(sheet, benchmark)] or [*tables_down(sheet, benchmark)]
+    return [table for table in tables if table.lines and holds_scores(table, benchmark)]
 
 
 def _has_predictions(sheet: Sheet) -> bool:

@@ -16,7 +16,7 @@ SPLITS = {
 _SPREAD = frozenset({"sd", "std", "stdev", "stddev", "deviation"})
 _FILLER = re.compile(
     r"scores?|results?|value|metrics?|eval|set|glue|superglue|mean|avg|average|median|best|final|"
-    r"overall|all|and|or|standard|corr?|correlations?|coef|coefficient|rank|x100|\d+k|\d{3,}"
+    r"overall|all|and|or|standard|corr?|correlations?|coef|coefficient|rank|x100|v2|\d+k|\d{3,}"
 )
 _SHORT = {
     "matthews_correlation": ("matthew", "matt", "mathews", "mcorr", "mc"),

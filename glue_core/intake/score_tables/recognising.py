@@ -65,4 +65,6 @@ def holds_scores(table: ScoreTable, benchmark: Benchmark) -> bool:
 
 def _holds_classes(table: ScoreTable) -> bool:
     texts = {cell.text for line in table.lines for _, cell in line.scores}
+    if len(table.lines) == 1 and any("." in text for text in texts):  # such as a CoLA score of 0.0
+        return False
     return all(s.value in (-1, 0, 1, 2) for text in texts for s in scores_in(text) or () if s)

@@ -16,11 +16,12 @@ from glue_core.tables import excel, limits, markdown, read_json, suffix
 from glue_core.tables.decoding import tidy_text
 from glue_core.tables.nested import flatten
 from glue_core.tables.sheet import Cell, Sheet, rows_of
-from glue_core.text import printable
+from glue_core.text import printable, squash
 
 MARKDOWN = (".md", ".markdown")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".json", *MARKDOWN)
 HEAD = 30  # rows, within which a task must be named
+_WRAPPERS = ("results", "scores", "metrics", "glue", "superglue")  # keys that are no model
 _HEAD_BYTES = 20_000
 _SEPARATORS = "\t;,|"
 _LONGEST_JSON = 200_000  # characters
@@ -41,7 +42,8 @@ def of_file(name: str, data: bytes, benchmark: Benchmark) -> list[Sheet]:
         parsed = read_json(name, text) if len(text) <= _LONGEST_JSON else None
         return of_object(name, parsed[0][0], benchmark) if parsed and len(parsed[0]) == 1 else []
     is_markdown = markdown.has_table(text if suffix(name) in MARKDOWN else text[:2000])
-    sheets = [*markdown.read(name, text)] if is_markdown else _delimited(name, text, benchmark)
+    sheets = [*markdown.read(name, text)] if is_markdown else []
+    sheets = sheets or _delimited(name, text, benchmark)
     if sheets and _EXPORTED.search(text):
         fault = (
             f"{name} was exported by Glueboard, for reading. It leaves out the predictions and "
@@ -63,7 +65,8 @@ def of_object(name: str, value: object, benchmark: Benchmark) -> list[Sheet]:
             isinstance(own, Mapping) and not benchmark.named(str(k)) for k, own in value.items()
         ):
             return []
-        records = [{"model": model, **own} for model, own in value.items()]
+        wrapped = len(value) == 1 and squash(str(*value)) in _WRAPPERS
+        records = [own if wrapped else {"model": model, **own} for model, own in value.items()]
     if not records or not all(_is_record(record, benchmark) for record in records):
         return []
     flat = [_flat(record) for record in records]
@@ -125,8 +128,9 @@ def _delimited(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
     def reader(part: str, separator: str) -> Any:
         return csv.reader(io.StringIO(part), delimiter=separator, skipinitialspace=True)
 
+    separators = "|" if suffix(name) in MARKDOWN else _SEPARATORS
     head = text[:_HEAD_BYTES]
-    counts = {s: _count_tasks(reader(head, s), benchmark) for s in _SEPARATORS if s in head}
+    counts = {s: _count_tasks(reader(head, s), benchmark) for s in separators if s in head}
     if not any(counts.values()):
         return []
     rows = reader(text, max(counts, key=counts.__getitem__))
