@@ -15,7 +15,7 @@ from glue_core.intake.score_tables import Found, Metrics
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
-from glue_core.questions.runs import run_json
+from glue_core.questions.runs import given, run_json
 from glue_core.questions.score import ScoreResult
 from glue_core.scoring import score_run
 from glue_core.store import Run, RunInfo
@@ -65,7 +65,7 @@ def add(
 ) -> Result:
     """Save a run for each model. All get the same `details`, over what the table says."""
     found.check()
-    runs = saving.describe(found, name=name, into=into, group=group, **details)
+    runs = saving.describe(found, name=name, into=into, group=group, **given(details))
     saved = saving.save_all(runs, into=bool(into), replace=replace)
     return _result(TableResult(found, saved, saved=True))
 
@@ -147,7 +147,7 @@ class TableResult(Result):
                 *(fix(f"If it is {w},", metrics=option) for w, option in example.items()),
             )
         if keys := dict.fromkeys(key for info in infos for key in info.metadata):
-            yield notice(f"Metadata: {first_few(keys)}.")
+            yield notice(f"Kept as metadata: {first_few(keys)}.")
         if not self.found.split_said:
             yield notice(
                 "The table does not name its split, so it was taken to be dev.",

@@ -65,7 +65,7 @@ def describe(
 def check(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> None:
     """Every name, before the first run is saved."""
     if into:
-        _extended(runs[0], replace=replace)
+        _check_extension(runs[0], replace=replace)
         return
     names = Counter(info.name for info in runs)
     names.update({info.group for info in runs if info.group and info.seed is not None})
@@ -95,7 +95,7 @@ def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = Fal
     return [
         save(
             Submission(info.split, reported=info.reported),
-            _extended(info, replace=replace) if into else info,
+            info,
             into=into,
             replace=replace,
         ).run
@@ -108,8 +108,8 @@ def _of_model(model: Model, benchmark: Benchmark) -> dict[str, Any]:
     return {"benchmark": benchmark.key, "split": model.split, **scores, **model.details}
 
 
-def _extended(info: RunInfo, *, replace: bool) -> RunInfo:
-    """With the unnamed scores and the spreads that the run keeps."""
+def _check_extension(info: RunInfo, *, replace: bool) -> None:
+    """As for any tasks, and also for the scores whose metric is not named."""
     benchmark = load_benchmark(info.benchmark)
     store.check_extension(info, (), replace=replace)
     run = store.find_run(benchmark, info.name)
@@ -129,7 +129,3 @@ def _extended(info: RunInfo, *, replace: bool) -> RunInfo:
         raise InputError(
             f"'{run.name}' already has {listed(taken)}.", fix("To overwrite,", replace=True)
         )
-    unnamed = {unit: score for unit, score in run.info.unnamed.items() if unit not in units}
-    gone = {*info.reported, *units}
-    spreads = {key: sd for key, sd in run.info.spreads.items() if key.split("/")[0] not in gone}
-    return store.describe(info, unnamed=unnamed | info.unnamed, spreads=spreads | info.spreads)

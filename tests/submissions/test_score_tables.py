@@ -87,8 +87,7 @@ def test_plain_scores_need_a_name_and_join_a_run(add, glue):
     with pytest.raises(InputError, match="kept apart"):
         add({"stsb": 91}, into="mine", split="test")
     add({"mrpc_f1": 91}, into="mine", replace=True)
-    mine = own(glue)["mine"]
-    assert (mine.unnamed, mine.spreads) == ({"qqp": 88}, {"cola/matthews_correlation": 1})
+    assert own(glue)["mine"].reported["mrpc"] == {"f1": 91}
     with pytest.raises(InputError, match="already has MRPC, with its metrics named"):
         add({"mrpc": 92}, into="mine", replace=True)
     with pytest.raises(InputError, match="Only a table with one model"):

@@ -63,7 +63,8 @@ def _size(heading: str, text: str) -> int | None:
     digits = size["plain"] or re.sub(r"\D", "", size["grouped"])
     unit = size["unit"] or (named["unit"] or " ")[0]
     count = number(digits) * 1000 ** " kmb".index(unit)
-    vague = squash(heading) == "size" and unit == " "  # it may be megabytes, or a batch
+    # A bare size may be in megabytes, and 300.000 is either of two numbers.
+    vague = unit == " " and (squash(heading) == "size" or re.fullmatch(r"\d{1,3}\.\d{3}", digits))
     whole = math.isfinite(count) and count <= 1e15 and math.isclose(count, round(count))
     return round(count) if whole and not vague else None
 
