@@ -11,6 +11,7 @@ from glue_core.errors import InputError
 
 if TYPE_CHECKING:
     from glue_core.api import add, board, compare, diagnose, edit, examples, score, scores
+    from glue_core.tracking import track
 
 __all__ = [
     "InputError",
@@ -22,13 +23,14 @@ __all__ = [
     "examples",
     "score",
     "scores",
+    "track",
 ]
 
 
 def __getattr__(name: str) -> Any:
     """The functions are loaded on first use, so that importing any part of the package is quick."""
     if name in __all__:
-        return getattr(import_module("glue_core.api"), name)
+        return getattr(import_module(f"glue_core.{'tracking' if name == 'track' else 'api'}"), name)
     raise AttributeError(f"module 'glue_core' has no attribute '{name}'")
 
 

@@ -40,6 +40,7 @@ _PARAMETERS = {
     "answers",
     "filter",
     "prompt",
+    "epoch",
     "into",
     "replace",
 }
@@ -235,6 +236,7 @@ async def _submit(request: Request) -> Response:
         answers=items(asked.get("answers")),
         filter=asked.get("filter"),
         prompt=asked.get("prompt"),
+        epoch=asked.get("epoch"),
     )
     if "extract_pattern" in asked:  # one pattern could keep the server busy for hours
         raise InputError("This server runs no patterns. Find the labels first, and send those.")

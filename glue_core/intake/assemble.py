@@ -11,12 +11,13 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.checking import Checked, Request, check, failed
+from glue_core.intake.epochs import EPOCHS, settle
 from glue_core.intake.free_text import check_answers, check_pattern
 from glue_core.intake.harness_runs import by_prompt, prompt_of
 from glue_core.intake.matching import SPLITS
 from glue_core.intake.orders import parse_orders
 from glue_core.intake.records import About, Hints, InMemory, Reading, Skipped, Submission, Upload
-from glue_core.intake.repeats import one_a_task, said_once
+from glue_core.intake.repeats import said_once
 from glue_core.intake.scan import scan
 from glue_core.intake.splits import BySplit, sort_by_split
 from glue_core.intake.uploads import is_wanted
@@ -29,10 +30,9 @@ Sources = Sequence[Upload | InMemory]
 
 SAVE_PREDICTIONS = (
     "These scores are self-reported: they come without predictions. Confidence intervals, "
-    "significance tests and example lists need the predictions. To get them, save the dev "
-    "predictions after trainer.evaluate():\n"
-    "    logits = trainer.predict(eval_dataset).predictions\n"
-    '    np.save(f"{training_args.output_dir}/dev_predictions.npy", logits)\n'
+    "significance tests and example lists need the predictions. To save them, add one line "
+    "before trainer.train(), with your task's name:\n"
+    '    glue_core.track(trainer, "rte")\n'
     "With lm-evaluation-harness, pass --log_samples."
 )
 
@@ -111,6 +111,8 @@ def _scanned(
         benchmark.select([told.task or ""])
         if told.split not in (None, *SPLITS):
             raise unknown("split", str(told.split), SPLITS)
+        if told.epoch not in (None, *EPOCHS):
+            raise unknown("choice of epoch", str(told.epoch), EPOCHS)
         check_answers(told.answers, benchmark)
         check_pattern(told.extract_pattern or "")
     request = Request(benchmark, hints, parse_orders(hints.labels, benchmark))
@@ -146,10 +148,11 @@ def _submission(
         check(one, split, files.request, candidates, assumed=one in files.by_split.assumed)
         for one in sorted(candidates, key=lambda one: one.scores is not None)
     ]
-    kept, passed_over = one_a_task(checked)
+    settled = settle(checked, files.request.hints.epoch, split)
+    kept = settled.kept
     readings = _one_a_file(kept, benchmark)
     taken = {reading.file for reading in readings}
-    skipped = [one for one in (*files.skipped, *passed_over) if one.file not in taken]
+    skipped = [one for one in (*files.skipped, *settled.skipped) if one.file not in taken]
     by_task = {one.reading.task or "": one for one in kept if one.predictions or one.reported}
     by_task = {key: by_task[key] for key in benchmark.tasks if key in by_task}
     submission = Submission(
@@ -159,7 +162,7 @@ def _submission(
         readings=readings,
         skipped={one.file: one.reason for one in skipped},
         problems=said_once(readings) if readings else _nothing_found(skipped),
-        notices=tuple(remark for one in readings for remark in one.notices),
+        notices=(*(remark for one in readings for remark in one.notices), *settled.notices),
         unavailable=dict(unavailable),
         reported_rows={
             key: one.reading.rows
@@ -169,6 +172,8 @@ def _submission(
         about={key: _about(one, benchmark) for key, one in by_task.items() if one.candidate.about},
         prompts=files.prompts,
         prompt=files.prompt,
+        history=settled.history,
+        best_epoch=tuple(key for key in benchmark.tasks if key in settled.best_epoch),
     )
     remarks = dict.fromkeys([*_remarks(files.request, submission, skipped), *_unused(files)])
     return replace(submission, notices=(*submission.notices, *remarks))

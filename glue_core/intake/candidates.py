@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from glue_core.benchmark import Task
+from glue_core.intake.history import Log
 from glue_core.intake.ids import Ids
 from glue_core.intake.naming import Clues
 from glue_core.intake.records import About, Hints, ReportedScores
@@ -28,11 +29,16 @@ class Candidate:
     by_sentences: bool = False  # they, and not its name or size, showed its task
     filters: tuple[str, ...] = ()  # lm-evaluation-harness's, if there is a choice
     aside: bool = False  # it is read only for what it says of another file
+    notices: tuple[Notice, ...] = ()  # on what was assumed about its scores
 
     @property
     def about(self) -> About:
         found = self.table or self.scores
         return found.about if found else {}
+
+    @property
+    def log(self) -> Log | None:
+        return self.scores.log if self.scores else None
 
     @property
     def of_harness(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from glue_core.errors import refuse
+from glue_core.intake.history import Log, Point
 from glue_core.notices import Notice
 from glue_core.predictions import Predictions
 
@@ -105,6 +106,8 @@ class Submission:
     about: dict[str, About] = field(default_factory=dict)  # metadata, by task
     prompts: tuple[str, ...] = ()  # if the files have several for one task
     prompt: str | None = None  # the one that was read
+    history: dict[str, tuple[Point, ...]] = field(default_factory=dict)  # as `RunInfo` has them
+    best_epoch: tuple[str, ...] = ()
 
     def check(self) -> None:
         refuse(self.problems)
@@ -120,6 +123,8 @@ class ReportedScores:
     rows: int | None = None
     limited: bool = False  # the tool was told to stop after some rows
     about: About = field(default_factory=dict)
+    log: Log | None = None  # the evaluations before this one, if the file is a log or a model card
+    section_doubt: str = ""  # why they may well be for the second of a task's two sections
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import harness_runs, merging, naming, readers, uploads
+from glue_core.intake import harness_runs, merging, naming, readers, tracked, uploads
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.conventions import PREDICTION_HEADING
 from glue_core.intake.identifying import identified, with_ids
 from glue_core.intake.naming import Clues
-from glue_core.intake.readers import objects
+from glue_core.intake.readers import model_card, objects
 from glue_core.intake.records import Hints, InMemory, Report, Skipped, Upload
+from glue_core.intake.sections import with_sections
 from glue_core.notices import notice
 from glue_core.tables import limits, refuse_by_name
 from glue_core.tables.table import NotResultsError, Table
@@ -32,7 +33,7 @@ def scan(
     files, broken = _unpacked(sources, benchmark, per_file)
     skipped = [Skipped(name, _AS_ASKED) for name in files if per_file.get(name, Hints()).skip]
     files = {name: file for name, file in files.items() if not per_file.get(name, Hints()).skip}
-    skipped += (copies := [*_copies(files)])
+    skipped += (copies := [*_copies(files), *tracked.not_chosen(files, hints.epoch)])
     wanted = [file for name, file in files.items() if all(one.file != name for one in copies)]
     alone = sum(not _is_aside(file) for file in wanted) == 1 and not broken
     each = (one for file in wanted for one in _open(file, benchmark, per_file, alone=alone))
@@ -48,7 +49,7 @@ def scan(
             other = one.problem and "benchmark" in one.problem.advised
             one = _unless_stray(one, notable=bool(other) or one.clues.own or "/" not in one.file)
         results.append(one)
-    return [_if_for_task(one, benchmark, hints) for one in results]
+    return [_if_for_task(one, benchmark, hints) for one in with_sections(results, benchmark, hints)]
 
 
 def _unpacked(
@@ -174,7 +175,7 @@ def _parts(
     if isinstance(source, InMemory):
         return objects.read(source.name, source.answers, benchmark)
     refuse_by_name(source.name)
-    unknown = not uploads.is_wanted(source.name)
+    unknown = not (uploads.is_wanted(source.name) or model_card.is_card(source.data))
     if unknown and not (source.data and (meant or clues.plain or clues.results)):
         raise NotResultsError(
             f"{source.name} is not a file type that Glueboard reads results from."

@@ -31,6 +31,8 @@ def check_scores(
         )
         return replace(reading, problems=(notice(problem),)), {}
     known = {metric: value for metric, value in scores.metrics.items() if not math.isnan(value)}
+    if len(task.labels) > 2 and "macro_f1" in known and "macro_f1" not in task.metrics:
+        known["f1"] = known.pop("macro_f1")  # with more than two classes, they are one metric
     own = {metric: value for metric, value in known.items() if metric in task.metrics}
     reported = own or known
     if not reported:
@@ -56,7 +58,7 @@ def check_scores(
             "These are the scores of a model that always predicts the majority class. Check that "
             "the training did not collapse."
         )
-    remarks = tuple(notice(text, task=task.key) for text in notices)
+    remarks = (*candidate.notices, *(notice(text, task=task.key) for text in notices))
     how = f"{candidate.form}; self-reported {names}"
     chosen = str(scores.about["filter"]) if candidate.filters else None
     reading = replace(reading, filters=candidate.filters, filter=chosen)

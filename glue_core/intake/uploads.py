@@ -9,14 +9,17 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from glue_core.errors import InputError
-from glue_core.intake.readers import lm_eval
+from glue_core.intake.readers import lm_eval, model_card
 from glue_core.intake.records import Upload
+from glue_core.intake.tracked import EVERY_EVALUATION
 from glue_core.tables import ARCHIVES, READABLE, limits, suffix
 from glue_core.tables.archives import open_zip, read_member
 from glue_core.text import printable
 
 _LONGEST_LINE = 16 * limits.MB  # of samples; a longer one is taken in pieces, as it is
-_CLUTTER = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db")
+_CLUTTER = re.compile(
+    rf"\..+|~\$.*|__MACOSX|__pycache__|checkpoint[-_]?\d+|wandb|Thumbs\.db|{EVERY_EVALUATION}"
+)
 # What a model is saved with: large, and never predictions.
 _MODEL_FILES = frozenset({"tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"})
 
@@ -57,7 +60,9 @@ def load(found: Sequence[tuple[str, Path, str, bool]], place: str) -> list[Uploa
     """Read files, each given with its name, its context and whether its content is wanted."""
     limits.check_files(place, sum(wanted for *_, wanted in found))
     try:
-        sizes = {path: path.stat().st_size for _, path, _, wanted in found if wanted}
+        sizes = {
+            path: path.stat().st_size for _, path, _, wanted in found if wanted or _is_card(path)
+        }
         logs = [path for path, size in sizes.items() if size > limits.MB and _has_samples(path)]
         if (size := sum(sizes.pop(path) for path in logs)) > limits.MAX_LOG_BYTES:
             raise limits.too_large(place, size, limits.MAX_LOG_BYTES)
@@ -121,12 +126,25 @@ def unpack(upload: Upload, room: int) -> list[Upload]:
         if not any(_CLUTTER.fullmatch(part) for part in inner.split("/") if part != "..")
     ]
     wanted = [m for inner, m in members if is_wanted(inner) and suffix(inner) not in ARCHIVES]
-    limits.check_unpacked(upload.name, sum(member.file_size for member in wanted), room)
+    readmes = [m for inner, m in members if model_card.is_readme(inner) and m not in wanted]
+    readmes = [member for member in readmes if member.file_size <= model_card.MAX_BYTES]
+    limits.check_unpacked(upload.name, sum(m.file_size for m in (*wanted, *readmes)), room)
     contents = {member: read_member(upload.name, archive, member) for member in wanted}
+    for member in readmes:
+        if model_card.is_card(text := read_member(upload.name, archive, member)):
+            contents[member] = text
     return [
         Upload(f"{upload.name}/{inner}", contents.get(member, b""), upload.context)
         for inner, member in members
     ]
+
+
+def _is_card(path: Path) -> bool:
+    """Of a folder's READMEs, only a model card holds results."""
+    if not (model_card.is_readme(path.name) and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return model_card.is_card(file.read(model_card.MAX_BYTES + 1))
 
 
 def _content(path: Path) -> bytes:

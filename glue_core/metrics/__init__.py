@@ -4,13 +4,14 @@ A function gets what its kind of task has, for many draws at once, and returns a
 `Counts` for classification, `Weighted` points for regression, and `Sums` for the other two.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from glue_core.metrics.correlation import pearson, spearman
+from glue_core.metrics.correlation import Points, filled, pearson, spearman
 from glue_core.predictions import Floats
 
 Kind = Literal["classification", "regression", "text", "grouped"]
@@ -91,17 +92,29 @@ _EVERY = (
         short="acc",
     ),
     Metric("f1", "F1", {"classification": f1, "text": partly_right}, ("f1a", "f1score")),
-    Metric("macro_f1", "macro F1", {"classification": macro_f1}, ("f1macro",)),
+    Metric("macro_f1", "macro F1", {"classification": macro_f1}, ("f1macro", "avgf1")),
     Metric(
         "matthews_correlation",
         "Matthews correlation",
         {"classification": matthews},
-        ("matthewscorrcoef", "matthews", "mcc"),
+        ("matthewscorrcoef", "matthewscorr", "matthews", "mcc"),
         short="MCC",
         lowest=-100,
     ),
-    Metric("pearson", "Pearson", {"regression": pearson}, ("pearsonr",), lowest=-100),
-    Metric("spearmanr", "Spearman", {"regression": spearman}, ("spearman",), lowest=-100),
+    Metric(
+        "pearson",
+        "Pearson",
+        {"regression": pearson},
+        ("pearsonr", "pearsoncorr", "pearsoncorrelation"),
+        lowest=-100,
+    ),
+    Metric(
+        "spearmanr",
+        "Spearman",
+        {"regression": spearman},
+        ("spearman", "spearmancorr", "spearmancorrelation"),
+        lowest=-100,
+    ),
     Metric(
         "exact_match",
         "exact match",
@@ -112,6 +125,28 @@ _EVERY = (
     Metric("gender_parity", "gender parity", {"grouped": partly_right}),
 )
 METRICS = {metric.key: metric for metric in _EVERY}
+
+
+def measured(
+    keys: Sequence[str], classes: int, gold: NDArray[Any], said: NDArray[Any]
+) -> dict[str, float]:
+    """From 0 to 100, those of the metrics that need only each example's label and answer.
+
+    With no `classes`, the answers are numbers. An undefined metric is NaN.
+    """
+    sample: Any
+    if classes:
+        said = np.where(said < 0, classes, said).astype(np.intp)
+        gold = gold.astype(np.intp)
+        by_class = ((gold[gold == said], classes), (gold, classes), (said, classes + 1))
+        sample = Counts(*(np.bincount(own, minlength=n)[None] * 1.0 for own, n in by_class))
+    else:
+        points = Points(gold.astype(np.float64), filled(said), np.arange(len(gold)))
+        sample = points.weighted(np.ones((1, len(gold)), np.intp))
+    kind: Kind = "classification" if classes else "regression"
+    functions = {key: METRICS[key].functions.get(kind) for key in keys}
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {key: 100 * float(one(sample)[0]) for key, one in functions.items() if one}
 
 
 def metrics_for(kind: Kind) -> list[str]:

@@ -56,5 +56,7 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
     name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
     info = store.describe(name="unsaved", benchmark=benchmark.key, split=card.split)
     reported = {"reported": submission.reported, "reported_rows": submission.reported_rows}
-    info = info.model_copy(update={"name": name, **reported})  # the name may be of any length
+    training = {"history": submission.history, "best_epoch": submission.best_epoch}
+    # Not `describe`: the name may be of any length.
+    info = info.model_copy(update={"name": name, **reported, **training})
     return [store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])]

@@ -1,5 +1,6 @@
 """Save a submission, as a new run or as more tasks of one. Every front end saves through here."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,9 @@ def save(
 ) -> Saved:
     """The split and the self-reported scores are the submission's, whatever `info` says."""
     submission.check()
+    old = store.find_run(load_benchmark(info.benchmark), info.name) if into else None
+    if old and replace:
+        submission = _without_outranked(submission, old)
     notes: dict[str | None, list[str]] = {}
     for remark in (remark for reading in submission.readings for remark in reading.notices):
         notes.setdefault(remark.task, []).append(remark.message)
@@ -50,6 +54,7 @@ def save(
         task_notes=notes,
         **_from_the_files(submission, info, into=into),
     )
+    info = info.model_copy(update=_of_training(submission, info, old, replace=replace))
     write = store.extend if into else store.save
     run = write(info, submission.predictions, replace=replace, progress=progress)
     twins = [
@@ -59,6 +64,40 @@ def save(
     ]
     repeats = [notice(f"These predictions are identical to those of {listed(twins)}.")]
     return Saved(run, annotated(run.card, submission, repeats if twins else ()))
+
+
+def _without_outranked(submission: Submission, run: Run) -> Submission:
+    """Reported scores never take the place of a run's predictions, so nothing of them is kept."""
+    unused = [key for key in submission.reported if run.file and key in run.file.tasks]
+    said = "The run keeps its predictions: self-reported scores do not replace them."
+    readings = (
+        dataclasses.replace(one, notices=tuple(n for n in one.notices if n.task not in unused))
+        for one in submission.readings
+    )
+    return dataclasses.replace(
+        submission,
+        readings=tuple(readings),
+        reported={key: own for key, own in submission.reported.items() if key not in unused},
+        history={key: own for key, own in submission.history.items() if key not in unused},
+        best_epoch=tuple(key for key in submission.best_epoch if key not in unused),
+        notices=(
+            *(one for one in submission.notices if one.task not in unused),
+            *(notice(said, task=key) for key in unused),
+        ),
+    )
+
+
+def _of_training(
+    submission: Submission, info: RunInfo, old: Run | None, *, replace: bool
+) -> dict[str, Any]:
+    """The histories and the best epochs. A task that is overwritten loses those that it had."""
+    changed = [*submission.predictions, *submission.reported]
+    emptied = dict.fromkeys(changed if old and replace else (), ())
+    staying = [key for key in old.info.best_epoch if key not in changed] if old else []
+    return {
+        "history": {**emptied, **info.history, **submission.history},
+        "best_epoch": tuple(dict.fromkeys([*staying, *info.best_epoch, *submission.best_epoch])),
+    }
 
 
 def _from_the_files(submission: Submission, info: RunInfo, *, into: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from glue_core import tables
 from glue_core.benchmark import Benchmark
 from glue_core.intake.conventions import BOOLEANS, SYNONYMS
-from glue_core.intake.readers import documents, reported
+from glue_core.intake.readers import documents, model_card, reported
 from glue_core.intake.records import Report, Upload
 from glue_core.tables import delimited
 from glue_core.tables.decoding import tidy_text
@@ -20,6 +20,8 @@ def read_file(upload: Upload, benchmark: Benchmark) -> list[Table | Report]:
     if found := tables.read_binary(name, upload.data, _lexicon_of(benchmark)):
         return [*found]
     text, encoding = tidy_text(name, upload.data)
+    if card := model_card.read(name, text, benchmark):
+        return [card]
     if parsed := tables.read_json(name, text):
         return documents.read(name, *parsed, benchmark)
     if report := reported.from_lines(name, text, benchmark):

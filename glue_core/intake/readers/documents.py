@@ -8,7 +8,7 @@ import numpy as np
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake.conventions import PREDICTION_HEADING, SCORE_HEADING
-from glue_core.intake.readers import batch, lm_eval, mt_dnn, reported
+from glue_core.intake.readers import batch, lm_eval, mt_dnn, reported, trainer_state
 from glue_core.intake.records import Report
 from glue_core.tables import limits
 from glue_core.tables.headings import is_heading
@@ -28,6 +28,8 @@ def read(
         return _any_items(name, first, benchmark, "JSON", "item", range(1, len(first) + 1))
     if not isinstance(first, dict):
         raise _foreign(name)
+    if trainer_state.wrote(first):
+        return [trainer_state.read(name, first, benchmark)]
     if mt_dnn.wrote(first):
         return [mt_dnn.read(name, first)]
     if table := _columns(name, first):

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL
+from glue_core.intake.matching import tasks_of_size
 from glue_core.intake.naming import tasks_in
+from glue_core.intake.readers.score_keys import SAMPLES, Key, parse_key
 from glue_core.intake.records import Report, ReportedScores
 from glue_core.metrics import METRICS
 from glue_core.tables.headings import is_heading
@@ -19,32 +21,44 @@ from glue_core.tables.numbers import number
 from glue_core.tables.table import NotResultsError, quoted
 from glue_core.text import squash
 
-_SPLITS = {"eval": "dev", "val": "dev", "dev": "dev", "test": "test", "predict": "test"}
 _OWN_DATA = ("glue", "superglue", "multinli", "parquet", "json", "csv", "arrow", "text")
 _TASK_KEYS = ("task", "task_name", "dataset", "dataset_name")
-# As in `eval_accuracy_mm`, `eval_mnli/acc` and `acc,none`.
-_KEY = re.compile(
-    rf"(?:(?P<split>{'|'.join(_SPLITS)})[_/])?(?:(?P<task>[^/]+)/)?"
-    r"(?P<name>[\w ]+?)(?P<section>_mm)?(?:,none)?"
-)
+_NO_TRAINER = "run_glue_no_trainer.py saves the second section under this key."
+
+
+class Figures(NamedTuple):
+    """One task's scores on one split, on the scale that the file has."""
+
+    task: str | None
+    split: str | None
+    values: dict[str, float]
+    rows: int | None
+    timed_rows: int | None
 
 
 def from_lines(name: str, text: str, benchmark: Benchmark) -> Report | None:
     """Lines of `key = value`, as in the older `eval_results.txt`."""
     if len(text) > 100_000 or not ("=" in text or ":" in text):
         return None
-    pairs = re.findall(r"(?m)^ *([\w/-]+) *[=:] *(\S+) *$", text)
+    pairs = re.findall(r"(?m)^[ \t]*([\w/-]+)[ \t]*[=:][ \t]*(\S+)[ \t]*$", text)
     if 2 * len(pairs) < sum(bool(line.strip()) for line in text.split("\n")):
         return None
     return _report(name, "scores as key = value", dict(pairs), benchmark)
 
 
 def from_document(name: str, document: Mapping[str, Any], benchmark: Benchmark) -> Report | None:
-    if isinstance(results := document.get("results"), dict):
-        return _of_harness(name, results, document, benchmark)
-    return from_items(name, [document], benchmark) or _report(
+    results = document.get("results")
+    if isinstance(results, dict) and (report := _of_harness(name, results, document, benchmark)):
+        return report
+    if isinstance(results, dict) and len(document) > 1:
+        return None  # the harness's, for other tasks
+    report = from_items(name, [document], benchmark) or _report(
         name, "scores in JSON", next(flatten(document, ())), benchmark
     )
+    # Trainer would have added its loss and its timings.
+    if report and document.keys() == {"eval_accuracy"} and name.casefold().endswith(".json"):
+        return replace(report, scores=(replace(report.scores[0], section_doubt=_NO_TRAINER),))
+    return report
 
 
 def from_items(name: str, items: Sequence[Any], benchmark: Benchmark) -> Report | None:
@@ -125,42 +139,73 @@ def _task_in(name: str, benchmark: Benchmark, size: object = None) -> str | None
 def _report(
     name: str, form: str, flat: Mapping[str, Any], benchmark: Benchmark, *, limited: bool = False
 ) -> Report | None:
-    found: dict[tuple[str | None, str | None, bool], dict[str, float]] = {}
-    metrics = {word: m.key for m in METRICS.values() for word in (squash(m.key), *m.aliases)}
-    for path, value in flat.items():
-        *parents, leaf = path.split(".")
-        head, _, tail = leaf.partition("_")
-        if head in metrics and benchmark.named(tail):  # as in `acc_mnli`
-            parents, leaf = [*parents, tail], head
-        if len(leaf) > 80 or not (key := _KEY.fullmatch(leaf)):
-            continue
-        word = squash(key["name"])
-        metric = metrics.get(word)
-        owners = [part for part in (*parents, key["task"]) if part and part != "metrics"]
-        task = next((part for part in owners if benchmark.named(part)), None)
-        if (metric is None and word != "samples") or (owners and not task):
-            continue
-        parsed = number(str(value))
-        if math.isnan(parsed) and str(value).casefold() not in ("nan", "none"):
-            raise InputError(f"{name}: '{path}' is not a number. Correct it, or remove it.")
-        whose = (task, _SPLITS.get(key["split"]), bool(key["section"]))
-        found.setdefault(whose, {})[metric or word] = parsed
-    scores = []
-    for (task, split, section), values in found.items():
-        rows = values.pop("samples", math.nan)
-        if section:  # the second section of a task that has two
-            pairs = [tasks for tasks in benchmark.scored.values() if len(tasks) == 2]
-            task = pairs[0][1].key if pairs else None
+    scores = tuple(
+        ReportedScores(
+            scaled(name, one.values),
+            one.task,
+            one.split,
+            _timed_split(one, benchmark) if one.rows is None else one.rows,
+            limited,
+        )
+        for one in figures(name, flat, benchmark)
+    )
+    return Report(name, form, scores) if scores else None
+
+
+def figures(place: str, flat: Mapping[str, Any], benchmark: Benchmark) -> Iterator[Figures]:
+    """The scores among some keys, by task and split."""
+    found: dict[tuple[str | None, str | None], dict[str, tuple[Key, str, float]]] = {}
+    keys = ((key, path) for path in flat if (key := parse_key(path[-300:], benchmark)))
+    for key, path in sorted(keys, key=lambda pair: pair[0].strange):
+        text, metric = str(flat[path]).strip(), str(key.metric)
+        if math.isnan(value := number(text)) and text.casefold() not in ("nan", "none"):
+            raise InputError(f"{place}: {quoted(path)} is not a number. Correct it, or remove it.")
+        own = found.setdefault((key.task, key.split), {})
+        first, other, taken = own.setdefault(metric, (key, path, value))
+        counts = not key.task or metric in benchmark.task(key.task).metrics
+        if counts and first.strange == key.strange and abs(taken - value) > 0:
+            raise InputError(
+                f"{place}: {quoted(other)} and {quoted(path)} give different values for the same "
+                "score. Keep one of them, or save each model's scores in a file of its own."
+            )
+    for (task, split), own in found.items():
+        values = {metric: value for metric, (*_, value) in own.items()}
+        rows = values.pop(SAMPLES, math.nan)
         if values:
-            count = None if math.isnan(rows) else int(rows)
-            scores.append(ReportedScores(_scaled(name, values), task, split, count, limited))
-    return Report(name, form, tuple(scores)) if scores else None
+            timed = _timed_rows(flat, own[next(iter(values))][1], benchmark)
+            yield Figures(task, split, values, None if math.isnan(rows) else int(rows), timed)
 
 
-def _scaled(name: str, values: dict[str, float]) -> dict[str, float]:
+def finite(value: object) -> float | None:
+    return None if math.isnan(parsed := number(str(value))) else parsed
+
+
+def is_percent(values: Iterable[float]) -> bool:
     """Tools write fractions, and people percentages."""
-    scale = 1 if any(abs(value) > 1 for value in values.values()) else 100
+    return any(abs(value) > 1 for value in values)
+
+
+def scaled(place: str, values: Mapping[str, float], *, percent: bool = False) -> dict[str, float]:
+    scale = 1 if percent or is_percent(values.values()) else 100
     for metric, value in values.items():
         if value * scale < METRICS[metric].lowest or value * scale > 100:
-            raise InputError(f"{name}: {value:g} is not a possible {metric}. Correct it.")
+            raise InputError(f"{place}: {value:g} is not a possible {metric}. Correct it.")
     return {metric: round(value * scale, 10) for metric, value in sorted(values.items())}
+
+
+def _timed_rows(flat: Mapping[str, Any], beside: str, benchmark: Benchmark) -> int | None:
+    """Trainer's time and speed multiply to its examples. It rounds them to 4 and 3 decimals."""
+    prefixes = (key.removesuffix("runtime") for key in flat if key.endswith("_runtime"))
+    prefix = max(filter(beside.startswith, prefixes), key=len, default=None)
+    seconds, speed = (finite(flat.get(f"{prefix}{k}")) for k in ("runtime", "samples_per_second"))
+    if not (seconds and speed):
+        return None
+    rows, error = seconds * speed, 5e-5 * speed + 5e-4 * seconds + 1e-6
+    sizes = {split.rows for task in benchmark.tasks.values() for split in task.splits.values()}
+    near = [size for size in ({round(rows)} if error < 0.5 else sizes) if abs(size - rows) <= error]
+    return near[0] if len(near) == 1 else None
+
+
+def _timed_split(one: Figures, benchmark: Benchmark) -> int | None:
+    """In a file of results, timings only tell one whole split from another."""
+    return one.timed_rows if tasks_of_size(benchmark, one.timed_rows) else None

@@ -1,0 +1,75 @@
+"""A task's score on dev at each evaluation during training, by seed and averaged over seeds."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+import pandas as pd
+
+from glue_core.benchmark import Task
+from glue_core.store import Entry
+from glue_core.text import PLAIN, Style, listed, rounded
+
+
+class Point(NamedTuple):
+    at: float
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    task: Task
+    unit: str  # of `at`: epoch or step
+    measure: str
+    each: pd.DataFrame  # run, at, score
+    mean: pd.DataFrame  # at, score: only where every seed was evaluated
+
+    @property
+    def seeds(self) -> int:
+        return self.each["run"].nunique()
+
+    @property
+    def best(self) -> Point | None:
+        """The first of the mean's highest points."""
+        return max(self._points, key=lambda one: round(one.score, 6), default=None)
+
+    @property
+    def _points(self) -> list[Point]:
+        return [*map(Point, self.mean["at"], self.mean["score"])]
+
+    def when(self, at: float) -> str:
+        return f"{self.unit} {round(at, 2):,.10g}"
+
+    def sentence(self, style: Style = PLAIN) -> str:
+        name, best = style.plain(self.task.name), self.best
+        if best is None:
+            return f"On {name} dev, the seeds have no {self.unit} in common, so there is no mean."
+        whose = f"the mean of {self.seeds} seeds" if self.seeds > 1 else "the score"
+        score, when, last = style.strong(rounded(best.score)), self.when(best.at), self._points[-1]
+        if len(self.mean) == 1:
+            return f"On {name} dev, {whose} is known only at {when}, where it is {score}."
+        if rounded(self.mean["score"].min()) == rounded(best.score):
+            return f"On {name} dev, {whose} stays at {score} from the first evaluation to the last."
+        peak = f"On {name} dev, {whose} is highest at {style.strong(when)}, with {score}."
+        if last == best:
+            return f"{peak} That is its last evaluation, so more training may help."
+        return f"{peak} It ends at {rounded(last.score)}, at {self.when(last.at)}."
+
+
+def curves(entry: Entry, task: Task) -> Curves:
+    """Of the seeds that have a history of the task, on the metrics that they all have."""
+    histories = {run.name: own for run in entry.runs if (own := run.info.history.get(task.key))}
+    every = [point for own in histories.values() for point in own]
+    unit = "epoch" if all("epoch" in point for point in every) else "step"
+    metrics = [key for key in task.metrics if all(key in point for point in every)] or task.metrics
+    rows = [
+        (run, float(point[unit]), fmean(float(point[key]) for key in metrics))
+        for run, own in histories.items()
+        for point in own
+        if point.keys() >= {unit, *metrics}
+    ]
+    each = pd.DataFrame(rows, columns=["run", "at", "score"])
+    wide = each.pivot_table(index="at", columns="run", values="score", aggfunc="max")
+    mean = wide.dropna().mean(axis=1).rename("score").reset_index()
+    names = listed(map(task.metric_name, metrics))
+    return Curves(task, unit, f"mean of {names}" if metrics[1:] else names, each, mean)

@@ -1,0 +1,95 @@
+"""What the key of a score says, as in `eval_accuracy_mm`, `acc_mnli` or `dev.rte.acc`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from glue_core.benchmark import Benchmark, Task
+from glue_core.metrics import METRICS
+from glue_core.text import squash
+
+SAMPLES = "samples"  # stands in for a metric where the key counts the examples
+
+_SPLITS = {
+    **dict.fromkeys(("eval", "val", "valid", "validation", "dev"), "dev"),
+    **dict.fromkeys(("test", "predict"), "test"),
+    **dict.fromkeys(("train", "training"), "train"),
+}
+_SECTIONS = {"m": 0, "match": 0, "matched": 0, "mm": 1, "mismatch": 1, "mismatched": 1}
+_WRAPPERS = ("metrics", "results", "scores")
+
+
+class Key(NamedTuple):
+    metric: str | None = None
+    task: str | None = None  # its key, or its unit's if that has several sections
+    split: str | None = None
+    section: int | None = None
+    strange: int = 0  # how many of the names above it mean nothing here
+
+
+@lru_cache(maxsize=4096)  # a log repeats its keys at every evaluation
+def parse_key(path: str, benchmark: Benchmark) -> Key | None:
+    """None unless it is surely a metric on dev or test. Dots and slashes part nested names."""
+    parts = [_part(text, benchmark) for text in re.split(r"[./]", path.removesuffix(",none"))]
+    if not (parts[-1] and parts[-1].metric):
+        return None
+    known = [part for part in parts if part]
+    metric = next(part.metric for part in known if part.metric)
+    task = next((part.task for part in known if part.task), None)
+    section = next((part.section for part in known if part.section is not None), None)
+    split = _one_split({part.split for part in known})
+    if split == "train" or (len(known) < len(parts) and not task):
+        return None
+    if section is not None:
+        pair = sections(benchmark, task)
+        if not pair or metric not in (SAMPLES, *pair[section].metrics):
+            return None
+        task = pair[section].key
+    return Key(metric, task, split, section, len(parts) - len(known))
+
+
+def sections(benchmark: Benchmark, task: str | None) -> tuple[Task, ...]:
+    """The two sections of that task, or of the task that has two; none if it has only one."""
+    units = {one.unit for one in benchmark.named(task)} if task else benchmark.scored
+    return next((benchmark.scored[u] for u in units if len(benchmark.scored.get(u, ())) == 2), ())
+
+
+def _part(text: str, benchmark: Benchmark) -> Key | None:
+    """One name, if every word of it is understood."""
+    if tasks := benchmark.named(text):
+        return Key(task=_key_of(tasks))
+    if text in _WRAPPERS:
+        return Key()
+    every = re.findall(r"[^\W_]+", text.casefold()) if len(text) <= 80 else []
+    split = _one_split({_SPLITS.get(word) for word in every})
+    words = [word for word in every if word not in _SPLITS]
+    metrics = {word: m.key for m in METRICS.values() for word in (squash(m.key), *m.aliases)}
+    metrics[SAMPLES] = SAMPLES
+    for length in range(min(len(words), 3), -1, -1):
+        for start in range(len(words) - length + 1):
+            metric = metrics.get("".join(words[start : start + length]))
+            rest = [*words[:start], *words[start + length :]]
+            if every and (metric or not length) and (whose := _whose(rest, benchmark)):
+                return whose._replace(metric=metric, split=split)
+    return None
+
+
+def _whose(words: list[str], benchmark: Benchmark) -> Key | None:
+    if not words:
+        return Key()
+    if tasks := benchmark.named("".join(words)):
+        return Key(task=_key_of(tasks))
+    named = {_SECTIONS[word] for word in words if word in _SECTIONS}
+    rest = "".join(word for word in words if word not in _SECTIONS)
+    if len(named) != 1 or (rest and not benchmark.named(rest)):
+        return None
+    return Key(task=_key_of(benchmark.named(rest)) if rest else None, section=named.pop())
+
+
+def _key_of(tasks: tuple[Task, ...]) -> str:
+    return tasks[0].unit if tasks[1:] else tasks[0].key
+
+
+def _one_split(named: set[str | None]) -> str | None:
+    """Trainer puts `eval` before everything, as in `eval_test_accuracy`, so dev comes last."""
+    return next((split for split in ("train", "test", "dev") if split in named), None)
