@@ -133,7 +133,7 @@ def test_a_trainers_folder(tmp_path):
     )
     first = submissions.read(gather([folder]), up.GLUE, download=False)
     assert (first.reported, first.problems) == ({"mrpc": {"accuracy": 85, "f1": 90}}, ())
-    assert ["trainer.predict" in notice.message for notice in first.notices] == [True]
+    assert ["glue_core.track" in notice.message for notice in first.notices] == [True]
     up.write(folder, {"dev_predictions.npy": up.npy(np.eye(2)[up.model("mrpc")] * 3.5)})
     second = submissions.read(gather([folder]), up.GLUE, download=False)
     assert (second.reported, list(second.predictions)) == ({}, ["mrpc"])
