@@ -2,75 +2,63 @@
 
 from collections.abc import Iterable
 
-import altair as alt
-import pandas as pd
-
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.inference import significant
-from glue_core.charts import style
-from glue_core.charts.style import NO_INTERVAL, Chart, number, words
-from glue_core.text import p_value
+from glue_core.analysis.verdict import is_filled
+from glue_core.charts import NoChartError
+from glue_core.charts.dots import INTERVAL, Dot, dots
+from glue_core.charts.style import Chart
+from glue_core.text import p_value, rounded
 
-AXIS = "B minus A, in points, with its 95% confidence interval"
-OUTCOMES = {
-    "Could be chance": style.NEUTRAL,
-    "A is better": style.A,
-    "B is better": style.B,
-    "Not tested": "#9a8fb8",
+MEANINGS = {
+    "a": "A is significantly better",
+    "b": "B is significantly better",
+    "unsure": "Could be chance",
+    "published": "Cannot be tested",
+    "none": "Higher, but by always giving the same answer",
 }
 
 
 def by_task(comparison: Comparison) -> Chart:
-    return _forest([*filter(None, [comparison.overall]), *comparison.tasks.values()], AXIS)
+    shown = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
+    rows = (
+        _dot(gap, mark(gap, comparison), gap.measure if gap.n else "")._replace(strong=not gap.n)
+        for gap in shown
+    )
+    return _forest(rows, axis(f"score on {comparison.a.split}"), comparison)
 
 
-def _outcome(gap: Gap) -> str:
+def axis(measure: str) -> str:
+    return f"B minus A: {measure}, in points"
+
+
+def title(comparison: Comparison) -> str:
+    return f"A: {comparison.a.name}; B: {comparison.b.name}"
+
+
+def mark(gap: Gap, comparison: Comparison) -> str:
+    """One of `MEANINGS`. To be ahead on a task by giving one answer throughout is no win."""
+    ahead = comparison.b if (gap.difference or 0) > 0 else comparison.a
+    tasks = (key for key, own in comparison.tasks.items() if own is gap)
+    if gap.difference and any(is_filled(ahead, key) for key in tasks):
+        return "none"
     if gap.p_adjusted is None:
-        return "Not tested"
+        return "published"
     if not significant(gap.p_adjusted):
-        return "Could be chance"
-    return "B is better" if (gap.difference or 0) > 0 else "A is better"
+        return "unsure"
+    return "b" if ahead is comparison.b else "a"
 
 
-def _forest(gaps: Iterable[Gap], title: str) -> Chart:
-    shown = [g for g in gaps if g.difference is not None]
-    frame = pd.DataFrame(
-        [
-            (g.name, g.a, g.b, g.difference, *(g.interval or NO_INTERVAL), _outcome(g))
-            for g in shown
-        ],
-        columns=["name", "a", "b", "difference", "low", "high", "outcome"],
-    )
-    frame["label"] = [f"{g.name} *" if g.rough else g.name for g in shown]
-    frame["p"] = [p_value(g.p_adjusted) for g in shown]
-    told = style.told_apart("outcome", OUTCOMES, set(frame["outcome"]))
-    base = alt.Chart(frame).encode(
-        y=style.names("label", frame["label"].tolist(), grid=True, gridOpacity=0.45)
-    )
-    x = alt.X(
-        "difference:Q",
-        title=title,
-        scale=alt.Scale(padding=14),
-        axis=alt.Axis(grid=True, format="+~f", tickCount=6, orient="top"),
-    )
-    tips = [
-        words("name", "Name"),
-        number("a", "A"),
-        number("b", "B"),
-        number("difference", "B − A", "+.1f"),
-    ]
-    tips += [
-        number("low", "95% CI from", "+.1f"),
-        number("high", "to", "+.1f"),
-        words("p", "Adjusted p"),
-    ]
-    points = base.mark_point(filled=True, size=90, opacity=1).encode(x=x, tooltip=tips, **told)
-    ranges = base.mark_rule(strokeWidth=2).encode(
-        x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
-    )
-    zero = (
-        alt.Chart(pd.DataFrame({"difference": [0]}))
-        .mark_rule(color=style.NEUTRAL)
-        .encode(x=alt.X("difference:Q"))
-    )
-    return style.rows_high(alt.layer(points, ranges, zero), 26)
+def _dot(gap: Gap, mark: str, note: str) -> Dot:
+    text = rounded(gap.difference, signed=True)
+    hint = f"A: {rounded(gap.a)}; B: {rounded(gap.b)}; adjusted p: {p_value(gap.p_adjusted)}"
+    return Dot(gap.name, gap.difference, gap.interval, text, mark, note, False, [("line", 0)], hint)
+
+
+def _forest(rows: Iterable[Dot], measure: str, comparison: Comparison) -> Chart:
+    if not (shown := [row for row in rows if row.value is not None]):
+        raise NoChartError("There is no chart, because every gap between the two is undefined.")
+    marks = {row.mark for row in shown}
+    legend = {key: words for key, words in MEANINGS.items() if key in marks}
+    legend |= {"range": INTERVAL} if any(row.interval for row in shown) else {}
+    return dots(shown, measure, legend, "+~f").properties(title=title(comparison))

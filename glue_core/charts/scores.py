@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-import altair as alt
-import pandas as pd
-
 from glue_core.analysis import board, diagnostics
 from glue_core.analysis.average import average_of
 from glue_core.analysis.board import Point
 from glue_core.analysis.category_sets import CategorySet
+from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import load_benchmark
-from glue_core.charts import style
-from glue_core.charts.style import NO_INTERVAL, Chart, number, words
+from glue_core.charts import NoChartError
+from glue_core.charts.dots import INTERVAL, KINDS, Dot, dots
+from glue_core.charts.lettering import named
+from glue_core.charts.style import Chart
+from glue_core.notices import fix
 from glue_core.scoring import Scorecard
+from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry, Run, entry_of
+from glue_core.text import rounded
 
 
 def scorecard(card: Scorecard) -> Chart:
@@ -24,6 +27,7 @@ def scorecard(card: Scorecard) -> Chart:
             "self-reported" if own.reported else "run",
             own.score,
             own.interval,
+            note=known[key].measure,
         )
         for key, own in card.tasks.items()
     )
@@ -31,12 +35,26 @@ def scorecard(card: Scorecard) -> Chart:
 
 
 def leaderboard(ranked: board.Board, rows: Sequence[board.Row]) -> Chart:
+    if not any(row.rank for row in rows):
+        raise NoChartError(
+            "There is no chart, because none of these models has a score on every chosen task.",
+            fix("To rank on fewer tasks,", tasks=None),
+        )
     marks = (
         Point(r.entry.name, r.entry.kind, r.score, r.interval, any(r.unnamed))
         for r in rows
         if r.rank
     )
-    return points(marks, f"{ranked.average.title} on {ranked.where}")
+    return points(marks, measure(ranked))
+
+
+def measure(ranked: board.Board) -> str:
+    """An axis's title. On one task, it names the metric."""
+    average = ranked.average
+    title = average.title
+    if len(average.parts) == 1 and average.method == "mean":
+        title = f"{average.parts[0].name} {average.parts[0].measure}"
+    return f"{title} on {ranked.where}"
 
 
 def of_runs(runs: Sequence[Run]) -> Chart:
@@ -49,45 +67,43 @@ def of_runs(runs: Sequence[Run]) -> Chart:
 
 
 def categories(entry: Entry, chosen: CategorySet) -> Chart:
-    found = diagnostics.by_category(entry, chosen.task, chosen.key).items()
-    marks = (
-        Point(chosen.short(name), entry.kind, own["score"], own["interval"]) for name, own in found
+    """Groups are bold, with their parts under them."""
+    found = diagnostics.by_category(entry, chosen.task, chosen.key)
+    grouped = any(own["level"] == "fine" for own in found.values())
+    rows = [
+        Dot(
+            diagnostics.title(chosen.short(name), own["level"], own["heading"]),
+            own["score"],
+            own["interval"],
+            rounded(own["score"]) + ("*" if own["rough"] else ""),
+            entry.kind,
+            strong=name == diagnostics.OVERALL or (grouped and own["level"] == "coarse"),
+        )
+        for name, own in found.items()
+    ]
+    legend = {"range": INTERVAL} if any(row.interval for row in rows) else {}
+    legend |= {"": f"* {ROUGH.capitalize()}"} if any(o["rough"] for o in found.values()) else {}
+    axis = chosen.task.measure[0].upper() + chosen.task.measure[1:]
+    return dots(rows, f"{axis} on {named(chosen.task, entry.split)}", legend).properties(
+        title=f"{entry.name} by category"
     )
-    return points(marks, f"{chosen.name}: {chosen.task.measure}")
 
 
 def points(marks: Iterable[Point], title: str) -> Chart:
-    records = [
-        (
+    shown = list(marks)
+    rows = [
+        Dot(
             p.name,
-            f"{p.name} †" if p.unnamed else p.name,
-            p.kind,
             p.value,
-            *(p.interval or NO_INTERVAL),
+            p.interval,
+            rounded(p.value) + ("†" if p.unnamed else ""),
+            p.kind,
+            p.note,
         )
-        for p in marks
+        for p in shown
     ]
-    frame = pd.DataFrame(records, columns=["name", "label", "kind", "value", "low", "high"])
-    frame = frame.astype({"value": float})
-    x = alt.X(
-        "value:Q",
-        title=title,
-        scale=alt.Scale(zero=False, padding=14),
-        axis=alt.Axis(grid=True, tickCount=6, orient="top", titleAnchor="end"),
-    )
-    base = alt.Chart(frame).encode(
-        y=style.names("label", frame["label"].tolist(), grid=True, gridOpacity=0.45)
-    )
-    ranges = base.mark_rule(strokeWidth=2, color=style.ACCENT, opacity=0.6).encode(
-        x=alt.X("low:Q"), x2=alt.X2("high:Q")
-    )
-    tips = [
-        words("name", "Name"),
-        number("value", title),
-        number("low", "95% CI from"),
-        number("high", "to"),
-    ]
-    dots = base.mark_point(filled=True, size=80, opacity=1).encode(
-        x=x, tooltip=tips, **style.by_kind(frame)
-    )
-    return style.rows_high(alt.layer(dots, ranges))
+    kinds = {kind: name for kind, name in KINDS.items() if any(p.kind == kind for p in shown)}
+    legend = kinds if len(kinds) > 1 else {}
+    legend |= {"range": INTERVAL} if any(p.interval for p in shown) else {}
+    legend |= {"": UNNAMED} if any(p.unnamed for p in shown) else {}
+    return dots(rows, title, legend)

@@ -3,12 +3,14 @@
 Charts give every channel as its class, `x=alt.X("a:Q")`: Altair takes 10 ms to wrap a bare string.
 """
 
-import math
-from collections.abc import Container, Sequence
+import json
+from collections.abc import Container, Mapping, Sequence
+from functools import cache
 from itertools import cycle
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -28,7 +30,6 @@ DIVERGING = ["#b35806", "#f1a340", "#f4f4f2", "#7fb2dc", "#2166ac"]
 SEQUENTIAL = ["#f4f6fb", "#9db8e3", "#24479b"]
 KINDS = {"run": ACCENT, "published": NEUTRAL, "self-reported": GOLD}
 
-NO_INTERVAL = (math.nan, math.nan)
 ROW = 24  # pixels for one row of a chart
 
 Chart = Any  # Altair's charts, layers and facets have no common typed base
@@ -83,9 +84,18 @@ def by_kind(frame: pd.DataFrame) -> dict[str, Any]:
     return told_apart("kind", KINDS, present, legend=len(present) > 1)
 
 
-def ink(dark_fill: str) -> alt.ColorValue:
-    """White text where the field says that the fill is dark, else near-black."""
-    return alt.ColorValue(alt.ExprRef(f"datum.{dark_fill} ? 'white' : '#1c1f26'"))
+@cache
+def shade(scale: tuple[str, ...], place: float) -> tuple[str, bool]:
+    """A colour between the scale's stops, and whether white reads better on it than black."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
+    mixed = np.array([np.interp(place, np.linspace(0, 1, len(scale)), own) for own in stops.T])
+    luminance = (mixed / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
+    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.18)
+
+
+def looked_up(texts: Mapping[str, object], key: str) -> str:
+    """A Vega expression for the text that goes with `key`. As JSON, no text can become code."""
+    return f"{json.dumps(list(texts.values()))}[indexof({json.dumps(list(texts))}, '' + {key})]"
 
 
 def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:

@@ -7,7 +7,7 @@ from glue_core.analysis import landscape
 from glue_core.analysis.board import Board
 from glue_core.analysis.gains import TRAITS, gains
 from glue_core.benchmark import Benchmark
-from glue_core.charts import style
+from glue_core.charts import scores, style
 from glue_core.charts.style import Chart, number, words
 from glue_core.store import Entry
 from glue_core.text import rounded
@@ -81,7 +81,7 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
         ),
         y=alt.Y(
             "rank:Q",
-            title="Rank",
+            title=f"Rank by {board.average.phrase} on {board.where}",
             scale=alt.Scale(domain=[worst + 0.5, 0.5], nice=False),
             axis=alt.Axis(format="d", tickMinStep=1),
         ),
@@ -100,7 +100,7 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
 
 def sizes(board: Board, key: str) -> Chart:
     """Score against parameters, or any numeric metadata."""
-    frame, title = landscape.sizes(board, key), f"{board.average.title} on {board.where}"
+    frame, title = landscape.sizes(board, key), scores.measure(board)
     name = key.capitalize() if key == "parameters" else key
     low, high = frame["size"].agg(["min", "max"])
     log = low > 0 and (key == "parameters" or high > 20 * low)
@@ -158,7 +158,7 @@ def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
         .encode(
             x=alt.X(
                 "gain:Q",
-                title="Gain in the task's score",
+                title=f"Gain in the task's score on {entries[0].split}, in points",
                 axis=alt.Axis(format="+~f", grid=True, tickCount=6),
             ),
             y=style.names("label", frame["label"].unique().tolist(), grid=True).title(

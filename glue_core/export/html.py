@@ -37,10 +37,14 @@ class Track(NamedTuple):
     interval: tuple[float, float] | None
     mark: str
     lines: Sequence[tuple[str, float]]
+    # The same in the axis's units, for a figure.
+    value: float | None
+    ends: tuple[float, float] | None
+    references: Sequence[tuple[str, float]]
 
 
 class Cell(NamedTuple):
-    text: str = ""
+    text: str = ""  # of a plot: its number in a figure, if that is not the cell before it
     link: Link | None = None
     note: str = ""  # in small type, under the text
     badge: str = ""
@@ -54,7 +58,7 @@ class Cell(NamedTuple):
 class Heading(NamedTuple):
     text: str
     note: str = ""
-    hint: str = ""
+    hint: str = ""  # of a plot: also its axis's title in a figure
     link: Link | None = None
     style: str = ""
     order: str = ""  # `ascending` or `descending`, if the table is sorted by this column
@@ -75,7 +79,7 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    label: str  # for a screen reader
+    label: str  # for a screen reader, and the title of its figure
     headings: Sequence[Heading]
     sections: Sequence[Section]
     names: int = 0  # the column that names the lines, and stays in sight

@@ -19,6 +19,7 @@ from glue_core.store import Entry
 from glue_core.text import rounded, span
 
 FLOOR, PEOPLE, PLAIN_LINE = "gb-floor", "gb-people", "gb-line"  # kinds of reference line
+REPEATED = "gb-repeated"  # a section whose lines come again further down
 IN_SIGHT = 6  # lines; a chosen one further down is repeated on top
 MARGIN = 30  # points that an axis reaches beyond the scores, at most
 INTERVAL = ("gb-range", "95% confidence interval")
@@ -64,13 +65,14 @@ class Axis:
         value: float | None,
         interval: Interval | None,
         mark: str,
-        lines: Iterable[Reference] = (),
+        lines: Sequence[Reference] = (),
     ) -> Cell:
         drawn = [("gb-guide", place) for _, place in self.ticks()]
         drawn += [(line.mark, self.place(line.value)) for line in lines]
         place = None if value is None or math.isnan(value) else self.place(value)
         ends = interval and (self.place(interval[0]), self.place(interval[1]))
-        return Cell(style="gb-plot", track=Track(place, ends, mark, drawn))
+        own = [(line.mark, line.value) for line in lines]
+        return Cell(style="gb-plot", track=Track(place, ends, mark, drawn, value, interval, own))
 
 
 def plot(
@@ -81,6 +83,7 @@ def plot(
     *,
     link: Callable[[str], Link | None] = lambda _: None,
     chosen: str = "",
+    title: str = "",
 ) -> Table:
     axis = Axis.over([*_extent(points), *(line.value for line in lines)])
     body = [
@@ -96,13 +99,13 @@ def plot(
     ]
     sections = [Section(body)]
     if far_down := [line for line in body[IN_SIGHT:] if line.style]:
-        sections = [Section(far_down, "Chosen"), Section(body, "All, best first")]
+        sections = [Section(far_down, "Chosen", REPEATED), Section(body, "All, best first")]
     legend = [(line.mark, f"{line.name}: {rounded(line.value)}") for line in lines]
     legend += [("", UNNAMED)] if any(point.unnamed for point in points) else []
     if len(kinds := dict.fromkeys(point.kind for point in points)) > 1:
         legend += [(f"gb-dot gb-{kind}", _KINDS[kind]) for kind in kinds]
     return Table(
-        measure,
+        title or measure,
         _headings(subject, measure, axis, points),
         sections,
         legend=legend + _intervals(points),
@@ -127,8 +130,10 @@ def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: No
         number = _number(rounded(point.value), point.interval)
         body.append(Line([name, number, axis.cell(point.value, point.interval, "", own)]))
     legend = [*legend_of(lines), *_intervals(points)]
-    title = f"Score on {entry.split}"
-    return Table(title, _headings("Task", title, axis, points), [Section(body)], legend=legend)
+    headings = _headings("Task", f"Score on {entry.split}", axis, points)
+    return Table(
+        f"{entry.name} on {entry.benchmark.name}", headings, [Section(body)], legend=legend
+    )
 
 
 def references(part: Part, split: str) -> list[Reference]:

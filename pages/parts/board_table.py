@@ -11,10 +11,11 @@ from glue_core.analysis.board import Board, Row
 from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.standings import MODEL, RANK, SCORE
 from glue_core.analysis.strength import strongest_first
+from glue_core.charts import scores
 from glue_core.export.html import Link
 from glue_core.export.leaderboard import Controls, leaderboard
 from glue_core.questions.board import BoardResult
-from glue_core.text import markdown, rounded
+from glue_core.text import counted, markdown, rounded
 from pages.parts import averages, boards, controls, show
 from pages.parts.views import CompareView, LeaderboardView, ModelView
 
@@ -82,7 +83,10 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         if board.columns:
             with st.popover("Columns", icon=":material/view_column:", type="tertiary"):
                 controls.several(view, "columns", "Metadata to show", board.columns, width=260)
+        saving = st.container(width="content")
         page = controls.pager(view, rows, PAGE)
+    with saving:
+        _offer_chart(result, [row for row in chosen if row.rank], [row for row in page if row.rank])
     if not rows:
         found = f"matches “{view.search.strip()}”" if view.search.strip() else "is left"
         show.info(f"No model on this board {found}.")
@@ -94,6 +98,17 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         st.markdown("\n".join(f"- {markdown(note)}" for note in result.notes(page)))
     if chosen:
         _tray(view, board, chosen)
+
+
+def _offer_chart(result: BoardResult, chosen: Sequence[Row], page: Sequence[Row]) -> None:
+    """Of the ticked rows, if there are several, or else of this page's."""
+    if rows := (chosen if chosen[1:] else page):
+        note = f"The {len(rows)} ticked models."
+        if rows is page:
+            note = f"The {counted(len(rows), 'ranked model')} on this page. For fewer, tick them."
+        wanted = set(rows)
+        shown = replace(result, rows=[row for row in result.rows if row in wanted])
+        show.downloads(shown.chart, scores.measure(result.board), "board", note)
 
 
 def _controls(

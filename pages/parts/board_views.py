@@ -7,7 +7,7 @@ import streamlit as st
 from glue_core.analysis import gains, landscape, ranks, standings
 from glue_core.analysis.board import Board, Row
 from glue_core.benchmark import Benchmark
-from glue_core.charts import trends
+from glue_core.charts import scores, trends
 from glue_core.export.html import Cell, Heading, Line, Section, Table, text_table
 from glue_core.export.plots import Axis
 from glue_core.store import published
@@ -50,7 +50,8 @@ def uncertainty(view: LeaderboardView, board: Board) -> None:
         ]
     )
     links = {row.entry.name: boards.to_model(row.entry) for row in rows}
-    show.table(grids.wins(rows, links.__getitem__, partial(board_table.to_compare, view)), "wins")
+    to_pair = partial(board_table.to_compare, view)
+    show.table(grids.wins(rows, scores.measure(board), links.__getitem__, to_pair), "wins")
 
 
 def _rank_ranges(board: Board, rows: list[Row]) -> Table:
@@ -75,7 +76,12 @@ def _rank_ranges(board: Board, rows: list[Row]) -> Table:
         Heading("Rank", "in 95% of resamples"),
         Heading("Rank among the runs", style="gb-plot", ticks=axis.ticks()),
     ]
-    return Table("How sure the ranks are", headings, [Section(lines)])
+    return Table(
+        f"How sure the ranks are: {scores.measure(board)}",
+        headings,
+        [Section(lines)],
+        legend=[("gb-range", "Its ranks in 95% of resamples")],
+    )
 
 
 def stability(view: LeaderboardView, board: Board) -> None:
@@ -108,7 +114,7 @@ def stability(view: LeaderboardView, board: Board) -> None:
         f"over the {len(board.ranked):,} ranked models. At 1, two tasks rank them in the same "
         "order."
     )
-    show.table(grids.correlations(landscape.task_correlations(board)))
+    show.table(grids.correlations(landscape.task_correlations(board), board.where))
 
 
 def size(view: LeaderboardView, board: Board) -> None:

@@ -13,7 +13,9 @@ from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import Contrast, contrast
 from glue_core.analysis.findings import HALVES, between_models
 from glue_core.analysis.inference import significant
-from glue_core.analysis.verdict import is_filled, verdict
+from glue_core.analysis.verdict import verdict
+from glue_core.charts import gaps as gap_chart
+from glue_core.charts.lettering import named
 from glue_core.export import cards, html, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
@@ -80,13 +82,9 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
         winning_side = to_examples(gap, "only_a" if (gap.difference or 0) < 0 else "only_b")
         return Cell(gap.name, winning_side, gap.measure if gap.n else "")
 
-    filled = [
-        gap.name
-        for key, gap in comparison.tasks.items()
-        if gap.difference and is_filled(comparison.b if gap.difference > 0 else comparison.a, key)
-    ]
     compared = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
-    show.table(_gaps("Task", compared, heading, to_examples, filled))
+    measure = f"score on {comparison.a.split}"
+    show.table(_gaps(comparison, "Task", measure, compared, heading, to_examples))
     tests = listed(dict.fromkeys(g.test for g in compared if g.test))
     counted_rows = any(g.agreement for g in compared)
     show.notes(
@@ -168,7 +166,9 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             else (),
         )
 
-    show.table(_gaps("Category", [g for g in compared if groups.shows(g.name)], heading))
+    measure = f"{task.measure} on {named(task, a.split)}"
+    shown = [gap for gap in compared if groups.shows(gap.name)]
+    show.table(_gaps(comparison, "Category", measure, shown, heading))
     show.notes(
         [
             f"An interval that is {ROUGH} may be too narrow."
@@ -201,7 +201,7 @@ def by_slice(comparison: Comparison) -> None:
         link = boards.to_examples([a, b], piece.task, "All", finding.wanted)
         shown.append((finding, example, link, f"Read these {counted(piece.n, 'example')}"))
     if shown:
-        st.html(cards.findings(shown, of_pair=True))
+        show.findings(shown, a.split, f"{a.name} and {b.name}", of_pair=True)
         tasks = dict.fromkeys(piece.task for piece in confirmed[:MOST_SLICES])
         show.notes([HALVES, cards.MARKED, *map(breakdown.what_counts_as_right, tasks)])
     corpus_gate.has_labels(comparison.answered[0], a.split, "search its examples")
@@ -223,17 +223,15 @@ def _contrast(comparison: Comparison) -> Contrast:
 
 
 def _gaps(
+    comparison: Comparison,
     subject: str,
+    measure: str,
     gaps: Sequence[Gap],
     heading: Callable[[Gap], Cell],
     to_examples: Callable[[Gap, str], Link | None] | None = None,
-    filled: Sequence[str] = (),
 ) -> Table:
-    """In the `filled` tasks, the model ahead gives one answer throughout, which is no win.
-
-    The axis is centred on zero, so that swapping A and B mirrors the plot.
-    """
-    marks = {g.name: "gb-none" if g.name in filled else _mark(g) for g in gaps}
+    """The axis is centred on zero, so that swapping A and B mirrors the plot."""
+    marks = {g.name: f"gb-{gap_chart.mark(g, comparison)}" for g in gaps}
     ends = [abs(end) for g in gaps for end in (g.difference or 0, *(g.interval or ()))]
     axis = plots.Axis.over([-max(ends), max(ends)])
     zero = [plots.Reference(plots.PLAIN_LINE, "No gap", 0)]
@@ -266,27 +264,23 @@ def _gaps(
         Heading("A"),
         Heading("B"),
         Heading("B − A", "95% CI" if tested else ""),
-        Heading("← A is better · B is better →", style="gb-plot", ticks=axis.ticks("+g")),
+        Heading(
+            "← A is better · B is better →",
+            hint=gap_chart.axis(measure),
+            style="gb-plot",
+            ticks=axis.ticks("+g"),
+        ),
         *([Heading("p-value", "corrected")] if tested else []),
         *(Heading(SIDES[side].removesuffix(" right"), "right") for side in sides),
     ]
-    meanings = {"gb-a": "A is significantly better", "gb-b": "B is significantly better"}
-    meanings |= {"gb-unsure": "Could be chance", "gb-published": "Cannot be tested"}
-    meanings |= {"gb-none": "Higher, but by always giving the same answer"}
     legend = [
-        (f"gb-dot {mark}", words) for mark, words in meanings.items() if mark in marks.values()
+        (f"gb-dot gb-{mark}", words)
+        for mark, words in gap_chart.MEANINGS.items()
+        if f"gb-{mark}" in marks.values()
     ]
     return Table(
-        f"Gaps by {subject.lower()}",
+        gap_chart.title(comparison),
         headings,
         [Section(lines)],
         legend=legend + ([plots.INTERVAL] if tested else []),
     )
-
-
-def _mark(gap: Gap) -> str:
-    if gap.p_adjusted is None:
-        return "gb-published"
-    if not significant(gap.p_adjusted):
-        return "gb-unsure"
-    return "gb-b" if (gap.difference or 0) > 0 else "gb-a"

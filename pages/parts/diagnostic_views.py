@@ -12,6 +12,7 @@ from glue_core.analysis.board import Point
 from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
+from glue_core.charts import lettering
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
@@ -104,14 +105,11 @@ def heatmap(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ..
         )
 
     grid = grid[grid["category"].map(groups.shows)]
-    rough = f"A score in brackets is {ROUGH}." if grid["rough"].any() else ""
     show.notes(
         [
             "Click a cell to read that model's errors"
             + (", or a group to see its parts." if not all(map(groups.shows, places)) else "."),
             COMPARE_WITHIN,
-            rough,
-            "A dash is a score that is undefined." if grid["value"].isna().any() else "",
         ]
     )
     # Nothing follows the table, so that the page cannot scroll its headings out of sight.
@@ -119,6 +117,7 @@ def heatmap(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ..
         grids.heatmap(
             grid,
             title,
+            lettering.named(task, entries[0].split),
             reach,
             heading,
             lambda name: _to_model(named[name]),
@@ -173,18 +172,20 @@ def failures(
             others = [field for field in view.FILTERS if field != "category"]
             show.table(
                 grids.confusion(
+                    entry,
                     task,
                     cells,
                     lambda cell: view.link_to(
                         others, to_examples=True, confusion=cell, outcome="All"
                     ),
+                    chosen.short(view.category),
                 ),
                 "confusion",
             )
             show.notes(
                 [
                     f"The answers of {entry.name} in this category. Click a number to read those "
-                    "examples. Darker is a larger share of its row."
+                    "examples."
                 ]
             )
         _every_model(view, chosen, compared)
@@ -223,7 +224,7 @@ def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
             Heading("Share"),
             Heading(title, note, style="gb-plot gb-half", ticks=axis.ticks()),
         ]
-    show.table(Table("Pairs in both orders", headings, [Section(lines)]))
+    show.table(Table(f"Pairs in both orders, on {task.name}", headings, [Section(lines)]))
 
 
 def _every_model(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ...]) -> None:
@@ -245,6 +246,7 @@ def _every_model(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entr
             f"{task.measure} in this category",
             link=lambda name: view.link_to(["confusion"], to_examples=True, model=name),
             chosen=view.model,
+            title=f"{lettering.named(task, entries[0].split)}: {chosen.short(view.category)}",
         )
     )
 

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from glue_core.analysis import ranks
 from glue_core.analysis.board import Row
 from glue_core.analysis.breakdown import in_words
 from glue_core.benchmark import Task
-from glue_core.charts.style import DIVERGING, SEQUENTIAL
+from glue_core.charts.grids import ROW_SHARE
+from glue_core.charts.lettering import named
+from glue_core.charts.style import DIVERGING, SEQUENTIAL, shade
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
+from glue_core.store import Entry
 from glue_core.text import DASH, rounded, span
 
 MOST_LEVEL = 6  # columns whose names are written level; more are turned upright
@@ -23,6 +24,7 @@ MOST_LEVEL = 6  # columns whose names are written level; more are turned upright
 def heatmap(
     grid: pd.DataFrame,
     measure: str,
+    where: str,
     reach: float,
     heading: Callable[[str], Cell],
     to_model: Callable[[str], Link],
@@ -56,17 +58,27 @@ def heatmap(
         size = f" {about['n']:,.0f} examples: {about['mix']}." if about["mix"] else ""
         name = name._replace(hint=(name.hint + size).strip())
         lines.append(Line([name, *(cell(cells.get(model)) for model in models)]))
-    legend = f"{measure}, from {low:g} to {high:g}"
+    legend = [
+        ("gb-diverging" if reach else "gb-sequential", f"{measure}, from {low:g} to {high:g}")
+    ]
+    legend += [("", f"A score in brackets is {ROUGH}.")] if grid["rough"].any() else []
+    legend += [("", "A dash is a score that is undefined.")] if grid["value"].isna().any() else []
     return Table(
-        f"{measure} by category and model",
+        f"{measure} on {where}, by category and model",
         [Heading("Category"), *_upright(models, to_model)],
         [Section(lines)],
         style="gb-grid",
-        legend=[("gb-diverging" if reach else "gb-sequential", legend)],
+        legend=legend,
     )
 
 
-def confusion(task: Task, cells: pd.DataFrame, to_cell: Callable[[str], Link]) -> Table:
+def confusion(
+    entry: Entry,
+    task: Task,
+    cells: pd.DataFrame,
+    to_cell: Callable[[str], Link],
+    category: str = "",
+) -> Table:
     """True label by answer, shaded by the share of the true label's examples."""
     lines: dict[str, list[Cell]] = {}
     for gold, said, count, share in cells.itertuples(index=False):
@@ -80,11 +92,21 @@ def confusion(task: Task, cells: pd.DataFrame, to_cell: Callable[[str], Link]) -
     ]
     headings = [Heading("True label ↓", "Its answer →"), *answers]
     body = Section([Line(own) for own in lines.values()])
-    return Table("Confusion matrix", headings, [body], style="gb-grid gb-matrix")
+    title = f"The answers of {entry.name} on {named(task, entry.split)}"
+    return Table(
+        f"{title}: {category}" if category else title,
+        headings,
+        [body],
+        style="gb-grid gb-matrix",
+        legend=[("gb-sequential", ROW_SHARE)],
+    )
 
 
 def wins(
-    rows: Sequence[Row], to_model: Callable[[str], Link], to_pair: Callable[[str, str], Link]
+    rows: Sequence[Row],
+    measure: str,
+    to_model: Callable[[str], Link],
+    to_pair: Callable[[str, str], Link],
 ) -> Table:
     shares = ranks.wins(rows).set_index(["model", "other"])["share"].to_dict()
     names = [row.entry.name for row in rows]
@@ -101,10 +123,16 @@ def wins(
         for name in names
     ]
     headings = [Heading("This run ↓", "beats →"), *_upright(names, to_model)]
-    return Table("Who beats whom", headings, [Section(lines)], style="gb-grid")
+    return Table(
+        f"Who beats whom: {measure}",
+        headings,
+        [Section(lines)],
+        style="gb-grid",
+        legend=[("gb-diverging", "Share of resamples, from 0 to 100%")],
+    )
 
 
-def correlations(cells: pd.DataFrame) -> Table:
+def correlations(cells: pd.DataFrame, where: str) -> Table:
     lines: dict[str, list[Cell]] = {}
     for task, other, value in cells.itertuples(index=False):
         cell = Cell(DASH, fill="#c9ccd3")
@@ -115,7 +143,11 @@ def correlations(cells: pd.DataFrame) -> Table:
         lines.setdefault(task, [Cell(task)]).append(cell)
     body = Section([Line(own) for own in lines.values()])
     return Table(
-        "Correlation between tasks", [*map(Heading, ["Task", *lines])], [body], style="gb-grid"
+        f"Correlation between the tasks' scores on {where}",
+        [*map(Heading, ["Task", *lines])],
+        [body],
+        style="gb-grid",
+        legend=[("gb-diverging", "Spearman correlation, from -1 to 1")],
     )
 
 
@@ -126,14 +158,5 @@ def _upright(names: Sequence[str], link: Callable[[str], Link]) -> list[Heading]
 
 def _coloured(text: str, link: Link | None, hint: str, scale: Sequence[str], place: float) -> Cell:
     """`place` is where the value is on the scale, from 0 to 1."""
-    fill, dark = _colour(tuple(scale), round(min(max(place, 0), 1), 2))
+    fill, dark = shade(tuple(scale), round(min(max(place, 0), 1), 2))
     return Cell(text, link, hint=hint, fill=fill, style="gb-dark" if dark else "")
-
-
-@cache
-def _colour(scale: tuple[str, ...], place: float) -> tuple[str, bool]:
-    """A colour between the scale's stops, and whether white reads better on it than black."""
-    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
-    mixed = np.array([np.interp(place, np.linspace(0, 1, len(scale)), own) for own in stops.T])
-    luminance = (mixed / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
-    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.18)

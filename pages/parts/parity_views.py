@@ -77,4 +77,6 @@ def _every_model(view: DiagnosticsView, task: Task) -> None:
 
     points = on_one_part(list(entries.values()), Average(benchmark, (part,)), "test")
     if points := [point._replace(note=beside(point.name)) for point in points]:
-        show.table(plots.plot(points, "Model", part.measure, link=link, chosen=view.model))
+        show.table(
+            plots.plot(points, "Model", part.measure, link=link, chosen=view.model, title=task.name)
+        )

@@ -71,7 +71,9 @@ def _scores(view: ModelView, entry: Entry) -> None:
             Cell(part.name, on_task.link(), "metric not named" if mark else part.measure),
             Cell(rounded(value) + mark, style="gb-strong"),
             Cell(rounded(human)),
-            axis.cell(value, None, "gb-published", lines[part]),
+            axis.cell(value, None, "gb-published", lines[part])._replace(
+                text=rounded(value) + mark
+            ),
         ]
         body.append(Line(cells))
     title = f"Score on {entry.split}"
@@ -82,7 +84,7 @@ def _scores(view: ModelView, entry: Entry) -> None:
         Heading(title, style="gb-plot", ticks=axis.ticks()),
     ]
     legend = plots.legend_of(lines.values())
-    show.table(Table(title, headings, [Section(body)], legend=legend))
+    show.table(Table(f"{entry.name} on {benchmark.name}", headings, [Section(body)], legend=legend))
     if entry.split != "test" and plots.PEOPLE in dict(legend):
         st.caption("Humans were measured on test only, so their line is only a guide on dev.")
     show.notes([standings.UNNAMED if entry.unnamed else ""])
@@ -103,7 +105,10 @@ def _neighbours(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> No
     ]
     links = {row.entry.name: boards.to_model(row.entry, view.board) for row in near}
     show.table(
-        plots.plot(points, "Model", average.title, link=links.get, chosen=entry.name), "neighbours"
+        plots.plot(
+            points, "Model", f"{average.title} on {entry.split}", link=links.get, chosen=entry.name
+        ),
+        "neighbours",
     )
     show.notes([standings.OFF_SITE if any(places[row].off_site for row in near) else ""])
     others = (rows[n].entry.name for n in (own - 1, own + 1) if 0 <= n < len(rows))

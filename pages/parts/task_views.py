@@ -8,6 +8,7 @@ from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import behaviour
+from glue_core.charts.lettering import named
 from glue_core.export import plots
 from glue_core.export.html import Link
 from glue_core.store import Entry
@@ -71,7 +72,13 @@ def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split:
     measure = part.measure + ("" if task.diagnostic else f" on {split}")
     show.table(
         plots.plot(
-            points, "Model", measure, plots.references(part, split), link=link, chosen=view.model
+            points,
+            "Model",
+            measure,
+            plots.references(part, split),
+            link=link,
+            chosen=view.model,
+            title=part.name,
         )
     )
     show.notes(
@@ -88,7 +95,8 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
         link = boards.to_examples([entry], task, examples.UNREADABLE)
         show.links({"Read the examples": link}, f"It has {count}, scored as {scored}.")
     if task.kind != "classification":
-        show.chart(behaviour.answers, entry, task, field, alt="Answers against the true scores")
+        title = f"The answers of {entry.name} on {named(task, entry.split)}"
+        show.chart(behaviour.answers, entry, task, field, alt=title)
         if task.kind == "regression" and not corpus.gold(task, entry.split):
             st.caption(
                 "A larger circle is more examples. With the data, each example gets a point."
@@ -96,14 +104,16 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
     elif not (cells := breakdown.confusion(entry, task)).empty:
         show.table(
             grids.confusion(
-                task, cells, lambda cell: boards.to_examples([entry], task, "All", confusion=cell)
+                entry,
+                task,
+                cells,
+                lambda cell: boards.to_examples([entry], task, "All", confusion=cell),
             ),
             "confusion",
         )
         show.notes(
             [
-                "The number of examples with each true label and answer. Click one to read them. "
-                "Darker is a larger share of its row.",
+                "The number of examples with each true label and answer. Click one to read them.",
                 "The numbers are averages over its seeds." if entry.is_group else "",
                 "Only the most confused labels are shown."
                 if len(task.labels) > breakdown.MOST_CLASSES
