@@ -5,11 +5,15 @@ import numpy as np
 import pandas as pd
 
 from glue_core import corpus
-from glue_core.analysis import breakdown
+from glue_core.analysis import breakdown, examples
+from glue_core.analysis.features import features
 from glue_core.benchmark import Task
 from glue_core.charts import grids, style
-from glue_core.charts.style import Chart, number, words
+from glue_core.charts.dots import INTERVAL, Dot, dots
+from glue_core.charts.lettering import named
+from glue_core.charts.style import Chart, number
 from glue_core.store import Entry
+from glue_core.text import counted, rounded
 
 MOST_POINTS = 5000  # all that Altair will embed
 
@@ -75,36 +79,21 @@ def _binned(
 def facets(entry: Entry, task: Task) -> Chart | None:
     if (frame := breakdown.by_facet(entry, task)).empty:
         return None
-    title = f"{breakdown.rightness(task).capitalize()} (%)"
-    frame = frame.assign(label=frame["feature"] + frame["n"].map(" (n = {:,})".format))
-    overall = float(np.average(frame["right"], weights=frame["n"]))
-    tips = [
-        words("facet", "By"),
-        words("feature", "Examples with"),
-        number("n", "Examples", ","),
-        number("right", title),
+    phrases = features(task, entry.split).phrases
+    overall = 100 * (1 - float(np.nanmean(examples.errors(entry, task))))
+    rows = [
+        Dot(
+            f"… {phrases[row['feature']]}",
+            row["right"],
+            (row["low"], row["high"]),
+            rounded(row["right"]),
+            note=counted(row["n"], "example"),
+            lines=[("line", overall)],
+        )
+        for row in frame.to_dict("records")
     ]
-    tips += [
-        number("low", "95% CI from"),
-        number("high", "to"),
-        number("score", f"Task score ({task.measure})"),
-    ]
-    told = style.told_apart(
-        "facet", dict(zip(frame["facet"].unique(), style.SERIES, strict=False)), legend=False
-    )
-    base = alt.Chart(frame).encode(y=style.names("label", frame["label"].tolist()))
-    x = alt.X(
-        "right:Q",
-        title=title,
-        scale=alt.Scale(zero=False, padding=12),
-        axis=alt.Axis(grid=True, tickCount=5),
-    )
-    points = base.mark_point(filled=True, size=70, opacity=1).encode(x=x, tooltip=tips, **told)
-    ranges = base.mark_rule(strokeWidth=2, opacity=0.6).encode(
-        x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=told["color"]
-    )
-    lines = style.vertical_lines({"all examples": overall}, "right")
-    return style.rows_high(alt.layer(points, ranges, *lines), 22)
+    axis = f"{breakdown.rightness(task).capitalize()} (%) on {named(task, entry.split)}"
+    return dots(rows, axis, {"line": f"All examples: {rounded(overall)}", "range": INTERVAL})
 
 
 def calibration(entry: Entry, task: Task) -> Chart | None:

@@ -22,10 +22,8 @@ class Mark(NamedTuple):
 
 
 _RING = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0ZM-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z"
-_UPRIGHT, _DOTTED = (
-    "M-.15,-1.4h.3v2.8h-.3Z",
-    "M-.15,-1.4h.3v.6h-.3Zm0,1.1h.3v.6h-.3Zm0,1.1h.3v.6h-.3Z",
-)
+_UPRIGHT = "M-.15,-1h.3v2h-.3Z"
+_DOTTED = "M-.15,-1H.15V-.55H-.15ZM-.15,-.22H.15V.22H-.15ZM-.15,.55H.15V1H-.15Z"
 # They have the names of the pages' CSS classes. Their shapes differ, for print without colour.
 MARKS = {
     "run": Mark(style.ACCENT),
@@ -75,6 +73,7 @@ def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str
         orient="bottom",
         direction="vertical",
         labelLimit=0,
+        symbolOpacity=1,
     )
 
     def by_mark(channel: Any, part: str) -> Any:
@@ -94,6 +93,7 @@ def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str
             grid=True,
             tickCount=4,
             format=pattern,
+            labelExpr="datum.value ? datum.label : '0'",
             tickMinStep=1 if "d" in pattern else alt.Undefined,
         ),
     )

@@ -137,7 +137,7 @@ def _noted(
     square: Square, lines: list[str], note: list[str], x: float, middle: float, align: str
 ) -> list[dict[str, Any]]:
     y = middle - LINE * (len(lines + note) - 1) / 2
-    ink = {"color": "white" if square.dark else INK} if square.fill else {}
+    ink = {"color": "white" if square.dark else "black"} if square.fill else {}
     return [
         _text(lines, x, y, align=align, strong=square.strong or square.chosen) | ink,
         _text(note, x, y + LINE * len(lines), align=align, small=True) | ink,

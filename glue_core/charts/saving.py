@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from glue_core.charts import FORMATS, lettering
-from glue_core.charts.lettering import INK, SIZE
-from glue_core.charts.style import Chart, looked_up
+from glue_core.charts.lettering import FAINT, INK, SIZE
+from glue_core.charts.style import NEUTRAL, Chart, looked_up
 from glue_core.errors import unknown
 
 WIDTH, MOST_HEIGHT = 340, 260  # pixels of a plot; in a paper's column, its type is then about 7 pt
@@ -65,6 +65,9 @@ def _for_print(spec: dict[str, Any], width: int | None) -> dict[str, Any]:
     across = spec.get("width", WIDTH)
     for view in _views(spec):
         _wrap(view, max(across, WIDTH), SIZE + 2)
+        if isinstance(mark := view.get("mark"), dict) and mark.get("type") == "text":
+            # The grey that suits both themes of a screen is too faint for paper.
+            mark |= {"color": FAINT} if mark.get("color") == NEUTRAL else {}
         for name, channel in view.get("encoding", {}).items():
             if name in ("x", "y"):
                 _wrap(channel, max(across + 60, 260) if name == "x" else MOST_HEIGHT, SIZE)

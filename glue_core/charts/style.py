@@ -98,20 +98,6 @@ def looked_up(texts: Mapping[str, object], key: str) -> str:
     return f"{json.dumps(list(texts.values()))}[indexof({json.dumps(list(texts))}, '' + {key})]"
 
 
-def vertical_lines(lines: dict[str, float], field: str) -> list[Chart]:
-    """Dashed, named reference lines across a chart whose x is `field`."""
-    if not lines:
-        return []
-    base = alt.Chart(pd.DataFrame({"line": list(lines), field: list(lines.values())})).encode(
-        x=alt.X(f"{field}:Q")
-    )
-    labels = base.mark_text(color=NEUTRAL, baseline="top", dy=4, fontSize=11).encode(
-        y=alt.YValue("height"),  # type: ignore[no-untyped-call]
-        text=alt.Text("line:N"),
-    )
-    return [base.mark_rule(color=NEUTRAL, strokeDash=[4, 3]), labels]
-
-
 def rows_high(chart: Chart, step: int = ROW) -> Chart:
     chart.height = alt.Step(step)  # `properties` would copy the chart, and check it
     return chart

@@ -8,11 +8,14 @@ from glue_core.analysis.board import Board
 from glue_core.analysis.gains import TRAITS, gains
 from glue_core.benchmark import Benchmark
 from glue_core.charts import scores, style
+from glue_core.charts.lettering import LINE, wrapped
+from glue_core.charts.saving import MOST_HEIGHT
 from glue_core.charts.style import Chart, number, words
 from glue_core.store import Entry
 from glue_core.text import rounded
 
 MOST_NAMED = 8  # points; the names of more would overlap
+PADDING = 20  # pixels above and below the points of a scatter
 
 
 def record(benchmark: Benchmark) -> Chart:
@@ -83,7 +86,7 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
             "rank:Q",
             title=f"Rank by {board.average.phrase} on {board.where}",
             scale=alt.Scale(domain=[worst + 0.5, 0.5], nice=False),
-            axis=alt.Axis(format="d", tickMinStep=1),
+            axis=alt.Axis(format="d", values=list(range(1, worst + 1, 1 + worst // 12))),
         ),
     )
     tips = [
@@ -105,14 +108,27 @@ def sizes(board: Board, key: str) -> Chart:
     low, high = frame["size"].agg(["min", "max"])
     log = low > 0 and (key == "parameters" or high > 20 * low)
     billions = "replace(datum.label, 'G', 'B')"
+    frame = _with_names(frame)
     base = alt.Chart(frame).encode(
         x=alt.X(
             "size:Q",
             title=f"{name} (log scale)" if log else name,
-            scale=alt.Scale(type="log" if log else "linear", zero=False, padding=150, nice=False),
-            axis=alt.Axis(format="~s" if high >= 1e4 else ",.6~g", labelExpr=billions, tickCount=5),
+            scale=alt.Scale(type="log" if log else "linear", zero=False, padding=16, nice=False),
+            axis=alt.Axis(
+                format="~s" if high >= 1e4 else ",.6~g",
+                labelExpr=billions,
+                tickCount=5,
+                labelSeparation=6,
+                grid=False,
+            ),
         ),
-        y=alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=20)),
+        # The axis is at the right, so that names can reach out of the plot at the left.
+        y=alt.Y(
+            "score:Q",
+            title=title,
+            scale=alt.Scale(zero=False, padding=PADDING, nice=False),
+            axis=alt.Axis(orient="right", tickCount=6),
+        ),
     )
     tips = [
         words("model", "Model"),
@@ -125,11 +141,40 @@ def sizes(board: Board, key: str) -> Chart:
     points = base.mark_point(filled=True, size=90, opacity=0.9).encode(
         tooltip=tips, **style.by_kind(frame)
     )
-    # Of many points, the front's are named, each above and to the left, where no point can be.
-    named = base if len(frame) <= MOST_NAMED else base.transform_filter("datum.front")
-    names = named.mark_text(dx=-6, dy=-9, align="right", color=style.NEUTRAL)
-    layers = [front, points, names.encode(text=alt.Text("model:N"))]
+    named, lifted = base.transform_filter("datum.label"), alt.ExprRef("-datum.lift")
+    pointers = named.mark_rule(color=style.NEUTRAL, opacity=0.5, x2Offset=-12, y2Offset=lifted)
+    names = named.mark_text(
+        dx=-14,
+        dy=alt.ExprRef(f"-datum.lift - {LINE} * (datum.lines - 1)"),
+        align="right",
+        lineBreak="\n",
+        lineHeight=LINE,
+        color=style.NEUTRAL,
+    )
+    layers = [
+        front,
+        pointers.encode(x2=alt.X2("size:Q"), y2=alt.Y2("score:Q")),
+        points,
+        names.encode(text=alt.Text("label:N")),
+    ]
     return alt.layer(*layers).properties(height=400)
+
+
+def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """Of many points, the front's are named, each above and to the left, where no point can be.
+
+    A name is lifted until it clears the one below it, at the least height that the plot has.
+    """
+    named = frame if len(frame) <= MOST_NAMED else frame[frame["front"]]
+    low, high = frame["score"].agg(["min", "max"])
+    pixels = (MOST_HEIGHT - 2 * PADDING) / ((high - low) or 1)
+    found, free = {}, 0.0
+    for index, row in named.sort_values("score").iterrows():
+        lines, own = wrapped(row["model"], 180), (row["score"] - low) * pixels
+        place = max(own + 8, free)
+        found[index] = ("\n".join(lines), len(lines), place - own)
+        free = place + LINE * len(lines)
+    return frame.join(pd.DataFrame(found.values(), list(found), ["label", "lines", "lift"]))
 
 
 def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:

@@ -1,5 +1,6 @@
 """`-o FILE`: write a result as the figure, page or table that the file's suffix names."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +22,7 @@ _TABLES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
 _KINDS = {"a figure": tuple(f".{form}" for form in FORMATS), **PAGE, "a table": tuple(_TABLES)}
 
 
-def _choices(kinds: dict[str, tuple[str, ...]]) -> str:
+def _choices(kinds: Mapping[str, Sequence[str]]) -> str:
     *others, last = (f"{kind} ({', '.join(suffixes)})" for kind, suffixes in kinds.items())
     return f"{', '.join(others)} or {last}" if others else last
 
@@ -32,7 +33,7 @@ Output = Annotated[
 ]
 
 
-def check(path: Path | None, kinds: dict[str, tuple[str, ...]] = _KINDS) -> None:
+def check(path: Path | None, kinds: Mapping[str, Sequence[str]] = _KINDS) -> None:
     """Call it before any work, so that a mistyped name costs no time."""
     if path and not any(path.suffix.lower() in suffixes for suffixes in kinds.values()):
         found = f"ends in {path.suffix}" if path.suffix else "has no suffix"

@@ -118,7 +118,8 @@ def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: No
     points = [board.on_task(entry, task) for task in tasks]
     parts = [average_of(entry.benchmark, tasks=[task.key]).parts[0] for task in tasks]
     lines = [references(part, entry.split) for part in parts]
-    axis = Axis.over([*_extent(points), *(line.value for own in lines for line in own), 0, 100])
+    marked = (line.value for own in lines for line in own)
+    axis = Axis.over([*_extent(points), *marked, *entry.unnamed.values(), 0, 100])
     body = []
     for task, point, own in zip(tasks, points, lines, strict=True):
         scored = entry.on(task)
@@ -126,10 +127,14 @@ def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: No
         badge = "placeholder" if is_placeholder(entry, task) else ""
         badge = f"only {scored.n:,} examples" if scored.partial else badge
         notes = (", ".join(metrics) if metrics[1:] else point.note, unreadable_count(entry, task))
+        badge = "self-reported" if scored.reported else badge
         name = Cell(task.name, link(task), "; ".join(filter(None, notes)), badge)
         number = _number(rounded(point.value), point.interval)
         body.append(Line([name, number, axis.cell(point.value, point.interval, "", own)]))
-    legend = [*legend_of(lines), *_intervals(points)]
+    for unit, value in entry.unnamed.items():
+        name = Cell(entry.benchmark.unit_name(unit), note="metric not named")
+        body.append(Line([name, _number(f"{rounded(value)}†", None), axis.cell(value, None, "")]))
+    legend = [*legend_of(lines), *_intervals(points), *([("", UNNAMED)] if entry.unnamed else [])]
     headings = _headings("Task", f"Score on {entry.split}", axis, points)
     return Table(
         f"{entry.name} on {entry.benchmark.name}", headings, [Section(body)], legend=legend

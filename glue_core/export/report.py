@@ -1,27 +1,38 @@
 """One model's findings and charts as a single HTML file that needs no server and no network."""
 
-import base64
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
 from glue_core import corpus
 from glue_core.analysis import breakdown, diagnostics, examples
-from glue_core.analysis.board import overall
+from glue_core.analysis.board import Point, overall
 from glue_core.analysis.category_sets import CategorySet
-from glue_core.analysis.findings import Finding, profile
+from glue_core.analysis.findings import Finding, Profile, peers_of, profile
 from glue_core.analysis.verdict import standing
 from glue_core.benchmark import Task
-from glue_core.charts import behaviour, saving, scores
-from glue_core.charts.style import Chart
+from glue_core.charts import behaviour
+from glue_core.charts.saving import as_address
 from glue_core.errors import InputError
 from glue_core.export import cards, plots
-from glue_core.export.html import render
+from glue_core.export.html import Table, render
 from glue_core.export.tables import signature
 from glue_core.store import NO_PREDICTIONS, Entry, metadata
+from glue_core.text import counted, interval_clause, listed, rounded
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
+
+
+class Chapter(NamedTuple):
+    """The part of a report that is on one task."""
+
+    task: Task
+    sentences: Sequence[str]
+    figures: Sequence[tuple[str, str]]  # images, each with its caption
+    categories: Sequence[Table]
+    errors: Markup
 
 
 def report_html(
@@ -34,11 +45,13 @@ def report_html(
     if entry.published:
         raise InputError(f"'{entry.name}' is published, with {NO_PREDICTIONS}. Choose a run.")
     answered = [task for task in tasks if entry.answered(task.key)]
-    found, sections = profile(entry, entries), []
+    found, chapters = profile(entry, entries), []
     for done, task in enumerate(answered):
         if progress:
             progress(done, len(answered), "Drawing the charts")
-        sections.append((task, list(_figures(entry, task)), _confident_errors(entry, task)))
+        sentences = [*_scores(entry, task), _similar(entry, task, entries, found)]
+        drawn = list(_figures(entry, task)), list(_categories(entry, task))
+        chapters.append(Chapter(task, sentences, *drawn, _confident_errors(entry, task)))
     card = entry.runs[0].card  # all seeds are scored on the same draws
     facts = (f"{key}: {metadata.shown(value)}" for key, value in entry.columns.items())
     return str(
@@ -46,16 +59,68 @@ def report_html(
             "report.html",
             title=f"{entry.name} on {entry.benchmark.name}",
             standing=standing(overall(entry)),
-            notes=[*entry.notes, *facts],
-            scores=plots.task_scores(entry),
+            notes=[*entry.notes, *facts, *_unread(entry, tasks)],
+            scores=plots.task_scores(entry)
+            if entry.unnamed or any(map(entry.scored, entry.benchmark.tasks))
+            else "",
             findings=cards.findings(
                 (f, _examples(entry, f), None, "") for f in found.findings if f.task in answered
             ),
             method=found.method,
-            tasks=sections,
+            stands_out=any(finding.task in answered for finding in found.findings),
+            chapters=chapters,
             signature=signature(card.resamples, card.seed),
         )
     )
+
+
+def _unread(entry: Entry, tasks: Sequence[Task]) -> Iterator[str]:
+    """Why some tasks have no chapter."""
+    if entry.kind == "self-reported":
+        yield "Self-reported scores have no predictions, so they get no intervals or findings."
+    reasons: dict[str, list[str]] = {}
+    for task in (task for task in tasks if task.key in entry.unscored):
+        reasons.setdefault(entry.unscored[task.key], []).append(task.name)
+    yield from (f"Not scored: {listed(names)}. {why}" for why, names in reasons.items())
+
+
+def _scores(entry: Entry, task: Task) -> Iterator[str]:
+    own = entry.on(task)
+    metrics = listed(
+        f"{task.metric_name(key)} {rounded(value)}{interval_clause(own.intervals.get(key))}"
+        for key, value in own.metrics.items()
+    )
+    yield f"On {counted(own.n, 'example')}, it has {metrics}."
+    if entry.is_group:
+        yield f"That is the mean of its seeds, which score: {_each(entry.seeds, task)}."
+
+
+def _similar(entry: Entry, task: Task, entries: Sequence[Entry], found: Profile) -> str:
+    if not found.peers.get(task.key):
+        return found.yardstick(task)
+    peers = _each(peers_of(entry, task, entries), task)
+    return f"Similar models are the runs that score near it in {task.measure}: {peers}."
+
+
+def _each(entries: Sequence[Entry], task: Task) -> str:
+    return listed(f"{one.name} ({rounded(one.on(task).score)})" for one in entries)
+
+
+def _categories(entry: Entry, task: Task) -> Iterator[Table]:
+    for chosen in (CategorySet(task, key) for key in task.tag_sets):
+        if diagnostics.diagnosable([entry], task, chosen.key):
+            points = [
+                Point(
+                    diagnostics.title(chosen.short(name), own["level"], own["heading"]),
+                    entry.kind,
+                    own["score"],
+                    own["interval"],
+                    note=(f"{own['heading']}; " if own["level"] == "fine" else "")
+                    + counted(own["n"], "example"),
+                )
+                for name, own in diagnostics.by_category(entry, task, chosen.key).items()
+            ]
+            yield plots.plot(points, "Category", task.measure, title=chosen.name)
 
 
 def _examples(entry: Entry, finding: Finding) -> Markup:
@@ -79,21 +144,13 @@ def _confident_errors(entry: Entry, task: Task) -> Markup:
 def _figures(entry: Entry, task: Task) -> Iterator[tuple[str, str]]:
     """Each chart as an image, with its caption."""
     if chart := behaviour.answers(entry, task, "residual"):
-        yield _image(chart, 300), "Its answers against the true ones."
-    for chosen in (CategorySet(task, key) for key in task.tag_sets):
-        if diagnostics.diagnosable([entry], task, chosen.key):
-            yield _image(scores.categories(entry, chosen), 300), "Its score in each category."
+        yield as_address(chart), "Its answers against the true ones."
     if not corpus.gold(task, entry.split):
         return
     if chart := behaviour.facets(entry, task):
-        yield _image(chart, 280), "By kind of example, with 95% confidence intervals."
+        yield as_address(chart), "By kind of example."
     if calibrated := breakdown.calibration(entry, task):
         yield (
-            _image(behaviour.calibration(entry, task), 280),
+            as_address(behaviour.calibration(entry, task), 280),
             breakdown.miscalibration(calibrated[1]),
         )
-
-
-def _image(chart: Chart, width: int) -> str:
-    svg = saving.render(chart, "svg", width)
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -129,7 +129,12 @@ class DiagnoseResult(Result):
             ][: self._columns]
             for name, own in self.categories.items()
         ]
-        caption = [f"{self.title}.", self.sentence(), self.task.disclosure]
+        caption = [
+            f"{self.title}.",
+            self.sentence() if self.partial else "",
+            COMPARE_WITHIN,
+            self.task.disclosure,
+        ]
         caption += [f"* This interval is {ROUGH}, so it may be too narrow."] if self._rough else []
         caption += [signature(r.card.resamples, r.card.seed) for r in self.entry.runs[:1]]
         return ExportTable(

@@ -22,6 +22,8 @@ class TextTable(NamedTuple):
 
 
 Block = str | Notice | TextTable
+PAGE_PLOT = 420  # pixels across, in a saved page
+_FIGURE = Markup('<figure class="chart"><img src="{}" alt="A chart of the table above"></figure>')
 _HTML = Style(escape, lambda text: f"<b>{escape(text)}</b>")
 
 
@@ -59,14 +61,28 @@ class Result(ABC):
         """What follows the sentence in a notebook or a saved page."""
         return self.blocks()
 
-    def to_html(self) -> Markup:
+    def to_html(self, figures: Sequence[Markup] = ()) -> Markup:
+        """`figures` go under the first table, which has their numbers."""
         warnings = [f"⚠ {warning.worded(as_keywords)}" for warning in self.remarks()]
         blocks = [*warnings, *map(_for_html, self.html_blocks())]
+        tables = (n + 1 for n, block in enumerate(blocks) if isinstance(block, html.Table))
+        place = next(tables, len(blocks))
+        blocks[place:place] = figures
         return html.render("result.html", sentence=Markup(self.sentence(_HTML)), blocks=blocks)
 
+    def charts(self) -> Sequence[Any]:
+        """Those of its page."""
+        return [self.chart()]
+
     def to_page(self, title: str | None = None) -> str:
-        """A whole HTML file."""
-        return str(html.render("page.html", title=title or self.title, body=self.to_html()))
+        """A whole HTML file, with its charts. It has no script, and needs no network."""
+        from glue_core.charts import NoChartError, saving
+
+        try:
+            figures = [_FIGURE.format(saving.as_address(one, PAGE_PLOT)) for one in self.charts()]
+        except NoChartError as error:
+            figures = [Markup("<p>{}</p>").format(error.notice.message)]
+        return str(html.render("page.html", title=title or self.title, body=self.to_html(figures)))
 
     def _repr_html_(self) -> str:
         return str(html.style() + self.to_html())

@@ -107,6 +107,12 @@ def charts(at):
     return at.get("vega_lite_chart")
 
 
+def downloads(at):
+    """The formats in which each chart is offered."""
+    menus = ([b.proto.label[:3] for b in one.get("download_button")] for one in at.get("popover"))
+    return [formats for formats in menus if formats]
+
+
 def cards(at):
     return [card.text for card in html(at).all("gb-card")]
 
