@@ -10,7 +10,7 @@ from glue_core.charts.lettering import FAINT, INK, SIZE
 from glue_core.charts.style import NEUTRAL, Chart, looked_up
 from glue_core.errors import unknown
 
-WIDTH, MOST_HEIGHT = 340, 260  # pixels of a plot; in a paper's column, its type is then about 7 pt
+WIDTH, MOST_HEIGHT = 300, 260  # pixels of a plot; in a paper's column, its type is then about 7 pt
 DPI = 300
 MOST_PIXELS = 40e6  # of a PNG, at 4 bytes each while it is drawn; a longer chart gets fewer dpi
 
@@ -64,7 +64,7 @@ def _for_print(spec: dict[str, Any], width: int | None) -> dict[str, Any]:
         spec["width"] = width or spec["width"]
     across = spec.get("width", WIDTH)
     for view in _views(spec):
-        _wrap(view, max(across, WIDTH), SIZE + 2)
+        _wrap(view, max(across, WIDTH) + 40, SIZE + 2)
         if isinstance(mark := view.get("mark"), dict) and mark.get("type") == "text":
             # The grey that suits both themes of a screen is too faint for paper.
             mark |= {"color": FAINT} if mark.get("color") == NEUTRAL else {}
@@ -72,7 +72,7 @@ def _for_print(spec: dict[str, Any], width: int | None) -> dict[str, Any]:
             if name in ("x", "y"):
                 _wrap(channel, max(across + 60, 260) if name == "x" else MOST_HEIGHT, SIZE)
             elif isinstance(channel, dict) and channel.get("legend"):
-                _unfold(channel, across)
+                _unfold(channel, across + 40)
     return spec | {"background": "white", "padding": 6}
 
 

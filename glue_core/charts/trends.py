@@ -135,8 +135,18 @@ def sizes(board: Board, key: str) -> Chart:
         number("size", name, ","),
         number("score", title),
     ]
-    front = base.transform_filter("datum.front").mark_line(
-        interpolate="step-after", color=style.GOLD, strokeDash=[5, 3]
+    key_of_front = alt.Legend(title=None, orient="top", symbolStrokeColor=style.GOLD)
+    front = (
+        base.transform_filter("datum.front")
+        .transform_calculate(line="'Pareto front'")
+        .mark_line(interpolate="step-after", color=style.GOLD)
+        .encode(
+            strokeDash=alt.StrokeDash(
+                "line:N",
+                scale=alt.Scale(domain=["Pareto front"], range=[[5, 3]]),
+                legend=key_of_front if frame["front"].sum() > 1 else None,
+            )
+        )
     )
     points = base.mark_point(filled=True, size=90, opacity=0.9).encode(
         tooltip=tips, **style.by_kind(frame)

@@ -134,7 +134,7 @@ def size(view: LeaderboardView, board: Board) -> None:
             f"scores best, and none is {small}."
         )
     )
-    show.chart(trends.sizes, board, key, alt=f"Score against {key}", wide=True)
+    show.chart(trends.sizes, board, key, alt=f"Score against {key}")
     left_out = len(board.ranked) - len(known)
     show.notes(
         [
