@@ -11,10 +11,11 @@ from glue_core.analysis.average import average_of
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import unknown
 from glue_core.intake import Hints
+from glue_core.intake.score_tables import Metrics
+from glue_core.questions import adding, frames, many_runs, runs, score_tables
 from glue_core.questions import board as boards
 from glue_core.questions import compare as comparisons
 from glue_core.questions import diagnose as diagnoses
-from glue_core.questions import frames, many_runs, runs
 from glue_core.questions import score as scoring
 from glue_core.questions.lookup import Query
 from glue_core.questions.result import Result
@@ -66,9 +67,10 @@ def score(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    metrics: Metrics = None,
     resamples: int = DRAWS,
     seed: int = SEED,
-) -> ScoreResult:
+) -> Any:
     """Score predictions without saving them.
 
     `results` is a file, a folder, a zip, or a list of those. It can also be a dict from each task
@@ -84,10 +86,16 @@ def score(
     is a regular expression to use instead of the built-in rule. `filter` and `prompt` choose among
     those of lm-evaluation-harness. `epoch` chooses among the evaluations of a training log.
 
+    `results` can also be scores without predictions, such as `{"cola": 62.6}`. A table of several
+    models' scores returns a dict with its `runs`. `metrics` gives the order of a pair of numbers
+    there, as in `{"mrpc": "f1/accuracy"}`.
+
     The scorecard's `warnings` say what looks wrong. Bad input raises `InputError`.
     """
     chosen = load_benchmark(benchmark)
     hints = _hints(locals())
+    if table := score_tables.find(results, chosen, hints, metrics):
+        return _returned(score_tables.score(table))
     submission = submissions.read_results(results, chosen, hints)
     return scoring.score(submission, chosen, resamples=resamples, seed=seed)
 
@@ -119,6 +127,7 @@ def add(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    metrics: Metrics = None,
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
 
@@ -131,16 +140,15 @@ def add(
     a folder of many runs. Any other key, such as `{lr}`, is a setting. It then returns a dict with
     the saved `runs`, the `unchanged` ones and the `unmatched` folders.
     So it does when the files have several prompts for one task: each is saved as `name-PROMPT`.
+    A table of scores and a zip from `glueboard export` need no name, and also return such a dict.
     """
     chosen = load_benchmark(benchmark)
     hints = _hints(locals())
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
     details |= {"settings": settings}
-    if pattern is not None:
-        return Document(
-            many_runs.add_tree([results], pattern, chosen, hints, name, into, **details)
-        )
+    if several := adding.several(results, pattern, chosen, hints, metrics, name, into, **details):
+        return _returned(several)
     info = runs.destination(chosen, name, into, **details)
     each = submissions.read_each_prompt(results, chosen, hints)
     if len(each) > 1:
@@ -295,6 +303,10 @@ def examples(
     A group gives a column for each of its seeds. A run of free text also has `raw answer: NAME`.
     """
     return frames.examples(runs, Query(load_benchmark(benchmark), Hints(task, split)))
+
+
+def _returned(result: Result) -> ScoreResult | Document:
+    return result if isinstance(result, ScoreResult) else Document(result)
 
 
 def _split(name: str) -> str:

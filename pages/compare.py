@@ -15,7 +15,7 @@ from glue_core.analysis.strength import rival, strongest_first
 from glue_core.questions.compare import CompareResult
 from glue_core.store import with_seeds
 from glue_core.text import counted
-from pages.parts import address, averages, boards, compare_views, controls, exports, frame
+from pages.parts import address, averages, boards, compare_views, controls, exports, frame, gate
 from pages.parts.views import CompareView
 
 SHARED = "Shared"  # the preset of every task that both models have
@@ -59,11 +59,13 @@ label = (
 label = label if both else "The diagnostic sets that both have"
 with st.container(horizontal=True, vertical_alignment="bottom"):
     average = averages.choose(view, benchmark, SHARED, (SHARED, label, partial(between, a, b)))
+    margin = gate.choose(view)
 averages.changes(view, average)
 with answer:
     whole = view.preset == SHARED and not view.tasks
     comparison = analysis.compare(a, b, with_diagnostics(average) if whole else average)
     compare_views.answer(view, comparison)
+judged = None if margin is None else gate.draw(view, comparison, average, margin)
 
 tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(view, comparison)}
 if set(answered_by(a)) & set(answered_by(b)) or any(
@@ -76,8 +78,7 @@ if set(answered_by(a)) & set(answered_by(b)) or any(
 if comparison.answered:
     tabs["Slices"] = lambda: compare_views.by_slice(comparison)
     tabs["Examples"] = lambda: compare_views.disagreements(view, comparison)
-title = f"{a.name} and {b.name} on {benchmark.name}"
-tabs["Export"] = lambda: exports.offer(view, CompareResult(comparison), "comparison", title)
+tabs["Export"] = lambda: exports.offer(view, CompareResult(comparison, judged), "comparison")
 controls.tabs(
     view, tabs, {"Tasks": "By task", "Categories": "By category", "Slices": "By kind of example"}
 )

@@ -30,7 +30,10 @@ from pages.parts.views import LeaderboardView
 
 benchmark, view = frame.benchmark(), address.current(LeaderboardView)
 of_one_board = ("preset", "rows", "columns", "sort", "order", "axis", "view", "only", "own")
-key, entries = boards.choose(view, "test", clears=(*of_one_board, "examples", "models"))
+of_one_table = ("select", "paper_rows", "paper_columns", "rules", "cited")
+key, entries = boards.choose(
+    view, "test", clears=(*of_one_board, "examples", "models", *of_one_table)
+)
 if not entries:
     boards.nothing_yet(f"The {key} board of {benchmark.name} has no models yet.")
     raise frame.StopPage
@@ -39,6 +42,13 @@ answer = st.container(gap=None)
 scope = st.container(horizontal=True, vertical_alignment="center")
 with scope:
     shared = shared_examples.choose(view, entries)
+    select = "best"
+    if view.select or any(entry.tried[1:] for entry in entries):
+        ways = {"best": "Best setting for each task", "none": "Every setting"}
+        rows = ("rows", "paper_rows", "rules", "cited", "models")
+        select = controls.switch(
+            view, "select", "Settings", {k: k for k in ways}, labels=ways, clears=rows
+        )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.search(view, "search", "Search", placeholder="Model or team")
     usual = presets(benchmark)[fitting_preset(benchmark, *entries)].name
@@ -50,7 +60,7 @@ with scope:
 
 def ask(groups: Summary) -> BoardResult:
     asked = replace(average, groups=groups)
-    return question.board(asked, key, entries, only=names, shared_rows=shared)
+    return question.board(asked, key, entries, only=names, select=select, shared_rows=shared)
 
 
 with (

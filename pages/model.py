@@ -15,9 +15,11 @@ from pages.parts import (
     boards,
     controls,
     frame,
+    learning_curves,
     model_categories,
     model_views,
     published_views,
+    settings_grid,
     show,
 )
 from pages.parts.views import ModelView
@@ -56,7 +58,7 @@ with top:
             on_click="ignore",
             help="All findings and charts, as one file that opens offline. It takes a few seconds.",
         )
-    row = next(one for one in entries if entry in (one, *one.seeds))
+    row = next(one for one in entries if one is entry or one.overlaps(entry))
     show.links(
         {
             "See it on the board": averages.board_with(row, view.board).link(),
@@ -75,7 +77,7 @@ with st.container(gap="xxsmall"):
     model_views.other_average(entry)
     kind = {} if entry.label == "Run" else {"Kind": entry.label}
     show.facts(kind | {key: metadata.shown(value) for key, value in entry.columns.items()})
-    show.notes(entry.notes)
+    show.notes([*model_views.choices(entry), *entry.notes])
 
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}
 tabs: dict[str, Callable[[], object]] = {
@@ -85,6 +87,10 @@ if tasks:
     tabs["By task"] = lambda: model_views.by_task(view, entry, tasks)
     tabs["By category"] = lambda: model_categories.draw(view, entry)
     tabs["Slices"] = lambda: model_views.slices(view, entry, tasks)
+if entry.tried:
+    tabs["Settings"] = lambda: settings_grid.draw(view, entry)
+if learning_curves.tasks_of(entry):
+    tabs["Training"] = lambda: learning_curves.draw(view, entry)
 tabs["About"] = lambda: model_views.about(entry)
 view.view = "Findings" if view.view == "Scores" else view.view  # release 1.0.0 had both
 controls.tabs(view, tabs, {"Findings": "Overview", "Slices": "By kind of example"})

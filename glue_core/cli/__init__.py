@@ -12,7 +12,7 @@ from glue_core.errors import InputError
 
 PANELS = {
     "View results": ("serve", "board", "compare", "diagnose", "report"),
-    "Score and save predictions": ("score", "add", "edit", "remove", "pack", "submit"),
+    "Score and save predictions": ("score", "add", "edit", "remove", "export", "pack", "submit"),
     "Run models": ("predict", "baseline"),
     "Set up": ("data", "tags", "benchmark", "team"),
 }

@@ -1,4 +1,4 @@
-"""`glueboard add`: score predictions and save them, as one run or as a whole tree of runs."""
+"""`glueboard add`: save results: one run, a tree of runs, a table of scores or exported runs."""
 
 from typing import Annotated, Any
 
@@ -7,9 +7,9 @@ import typer
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, reading, show
-from glue_core.cli.score import Paths, read
+from glue_core.cli.score import Metrics, Paths, read
 from glue_core.intake import Hints
-from glue_core.questions import many_runs, runs
+from glue_core.questions import adding, many_runs, runs
 from glue_core.submissions import patterns
 
 Pattern = Annotated[
@@ -24,6 +24,7 @@ Pattern = Annotated[
 def add(
     paths: Paths,
     hints: Hints,
+    metrics: Metrics = None,
     name: options.Name = None,
     group: options.Group = None,
     into: options.Into = None,
@@ -38,7 +39,7 @@ def add(
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Score predictions and save them as a new run, or add them to an existing run."""
+    """Score and save predictions, a tree of runs, a table of scores, or exported runs."""
     chosen = load_benchmark(benchmark)
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {
@@ -48,12 +49,12 @@ def add(
         "settings": options.settings(settings),
         "replace": replace,
     }
-    if pattern is not None:
-        with show.progress() as progress:
-            tree = many_runs.add_tree(
-                paths, pattern, chosen, hints, name, into, progress=progress, **details
-            )
-        show.result(tree, as_json=as_json)
+    with show.progress() as progress:
+        several = adding.several(
+            paths, pattern, chosen, hints, metrics, name, into, progress, **details
+        )
+    if several:
+        show.result(several, as_json=as_json)
         return
     info = runs.destination(chosen, name, into, **details)
     submission, *others = each = read(paths, chosen, hints)

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from markupsafe import Markup
+
+from glue_core.export import html
 from glue_core.export.cells import Cell, ExportTable, Spread
 from glue_core.notices import Notice, notice
 from glue_core.text import DASH, QUOTED, rounded, some_names
@@ -90,6 +93,11 @@ def as_latex(table: ExportTable) -> str:
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def preview(table: ExportTable) -> Markup:
+    table = table.for_readers(table.in_paper or range(len(table.header)))
+    return html.render("paper.html", table=table, textual=table.textual, rounded=rounded)
 
 
 def _heading(name: str, left: bool) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core import store
+from glue_core import files, store
 from glue_core.analysis.average import average_of, presets
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
@@ -20,8 +20,10 @@ from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
 from glue_core.questions.runs import given, run_json
-from glue_core.store import Run, RunInfo, methods
+from glue_core.store import Run, RunInfo, archive, methods
+from glue_core.store.selecting import own_runs
 from glue_core.submissions import Saved, trees
+from glue_core.submissions.restoring import restore
 from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded, some_names
 
 FEW_RUNS = 8  # are listed one by one; more are summed up by group
@@ -45,7 +47,7 @@ class TreeResult(Result):
 
     def to_json(self) -> dict[str, Any]:
         pairs = zip(self.saved, self.files, strict=True)
-        runs = [run_json(one.run, one.card) | {"files": files} for one, files in pairs]
+        runs = [run_json(one.run, one.card) | {"files": read} for one, read in pairs]
         unchanged = [run.name for run in self.unchanged]
         return {"runs": runs, "unmatched": list(self.unmatched), "unchanged": unchanged}
 
@@ -96,6 +98,11 @@ class TreeResult(Result):
                     "give each its own row, write {group} in its place."
                 )
             )
+        if waiting := [one.run.name for one in self.saved if _lacks_labels(one.run)]:
+            lacking = (
+                f"Some tasks of {some_names(waiting)} are not scored until their labels are here."
+            )
+            said.append(notice(lacking, fix("To download them,", command="data fetch")))
         if self.unmatched:
             paths = first_few(self.unmatched, 3)
             count = counted(len(self.unmatched), "path")
@@ -104,12 +111,12 @@ class TreeResult(Result):
 
     def _by_run(self) -> TextTable:
         rows, tasks = [], self.benchmark.tasks
-        for run, files in zip((one.run for one in self.saved), self.files, strict=True):
+        for run, read in zip((one.run for one in self.saved), self.files, strict=True):
             scored = {key: f" {rounded(own.score)}" for key, own in run.card.tasks.items()}
             few = len(run.predictions) <= _FEW_TASKS
             names = [tasks[key].name + scored.get(key, "") * few for key in run.predictions]
             names += [f"{tasks[key].name} (self-reported)" for key in run.info.reported]
-            places = dict.fromkeys(str(PurePosixPath(f).parent) if "/" in f else f for f in files)
+            places = dict.fromkeys(str(PurePosixPath(f).parent) if "/" in f else f for f in read)
             about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
             rows.append((*about, ", ".join(names), first_few(places, 2)))
         return TextTable(("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5))
@@ -180,6 +187,29 @@ def add_tree(
     return _saved(tree, common, replace=replace, progress=progress)
 
 
+def add_archive(
+    paths: Sequence[Any], *, replace: bool, progress: Progress | None = None, **details: Any
+) -> TreeResult | None:
+    """None unless the paths are one zip that `export` wrote."""
+    lone = len(paths) == 1 and isinstance(paths[0], str | PathLike)
+    if not (lone and (found := archive.read(Path(paths[0])))):
+        return None
+    if said := [key for key, value in details.items() if value not in (None, "", {})]:
+        raise InputError(
+            f"{found.path.name} has exported runs, which keep their own details. Add it without "
+            f"{listed(said)}, and change those afterwards with `glueboard edit`."
+        )
+    saved, unchanged = restore(found, replace=replace, progress=progress)
+    return TreeResult(found.benchmark, saved, [{found.path.name: None}] * len(saved), (), unchanged)
+
+
+def export(benchmark: Benchmark, names: str | Sequence[str], path: Path) -> list[str]:
+    """Write runs and groups as a zip, and return the runs' names."""
+    runs = [store.find_run(benchmark, one) for one in own_runs(benchmark, names, built_in=True)]
+    files.write_atomically(path, archive.write(benchmark, runs))
+    return [run.name for run in runs]
+
+
 def add_prompts(
     each: Sequence[Submission],
     info: RunInfo,
@@ -194,10 +224,15 @@ def add_prompts(
     return _saved(tree, info, replace=replace, progress=progress)
 
 
+def _lacks_labels(run: Run) -> bool:
+    tasks = load_benchmark(run.info.benchmark).tasks
+    return any(tasks[key].split(run.info.split).public for key in run.card.unscored)
+
+
 def _saved(
     tree: trees.Tree, details: RunInfo, *, replace: bool, progress: Progress | None
 ) -> TreeResult:
     saved = trees.save_tree(tree, details, replace=replace, progress=progress)
-    files = [{r.file: r.task for r in branch.submission.readings} for branch in tree.branches]
+    read = [{r.file: r.task for r in branch.submission.readings} for branch in tree.branches]
     benchmark = load_benchmark(details.benchmark)
-    return TreeResult(benchmark, saved, files, tree.unmatched, tree.unchanged)
+    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged)

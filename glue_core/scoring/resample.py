@@ -81,7 +81,7 @@ def by_cell(counts: NDArray[np.uint8], cells: Cells) -> NDArray[Any]:
     if cells.of_family is None:
         return counts
     order, starts = np.argsort(cells.of_family), cells.sizes.cumsum() - cells.sizes
-    totals = counts[order[starts]].astype(np.intp)
+    totals: Indices = counts[order[starts]].astype(np.intp)
     for cell in np.flatnonzero(cells.sizes > 1):
         others = order[starts[cell] + 1 : starts[cell] + cells.sizes[cell]]
         for start in range(0, len(others), 256):  # 256 bytes add up within 16 bits, which is fast

@@ -132,12 +132,12 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
     info, size = record.run, files.stamp(folder / record.predictions_file)
     if size is None or size[2] != record.predictions_bytes:
         raise UnreadableRunError(info.name, f"is damaged ({record.predictions_file})")
-    _check_fit(record, benchmark, {})
+    check_fit(record, benchmark, {})
     card = _stored_card(folder)
     if card and _is_current(folder, record, card, benchmark, built_in=built_in):
         return _with_all_tag_sets(Run(info, card, folder, record, built_in), folder, benchmark)
     answers = _predictions(folder / record.predictions_file, info.name)
-    _check_fit(record, benchmark, answers)
+    check_fit(record, benchmark, answers)
     card, draws = _score(info, answers)
     saved = not built_in and _save_derived(folder, card, draws)
     return Run(info, card, folder, record, built_in, unsaved_draws=None if saved else draws)
@@ -146,16 +146,25 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
 def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
     name = folder.name
     try:
-        document = json.loads((folder / RUN).read_bytes())
+        content = (folder / RUN).read_bytes()
+    except PermissionError as error:
+        raise UnreadableRunError(name, f"cannot be read (no permission for {RUN})") from error
+    except OSError as error:
+        raise UnreadableRunError(name, f"is damaged ({RUN})") from error
+    return parse_record(name, content, benchmark)
+
+
+def parse_record(name: str, content: bytes, benchmark: Benchmark) -> RunFile:
+    """`name` is for an error, if the content does not have the run's own."""
+    try:
+        document = json.loads(content)
         with suppress(KeyError, TypeError):
             name = str(document["run"]["name"])
         if document["format_version"] == 1:
             document = from_format_1(document, benchmark)
         if (version := document["format_version"]) <= FORMAT_VERSION:
             return RunFile.model_validate(document)
-    except PermissionError as error:
-        raise UnreadableRunError(name, f"cannot be read (no permission for {RUN})") from error
-    except (*UNREADABLE, AttributeError) as error:
+    except (*UNREADABLE, AttributeError, RecursionError) as error:
         raise UnreadableRunError(name, f"is damaged ({RUN})") from error
     fault = (
         f"was saved in format version {version}, but this Glueboard only reads up to "
@@ -164,7 +173,7 @@ def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
     raise UnreadableRunError(name, fault, newer=True)
 
 
-def _check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Predictions]) -> None:
+def check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Predictions]) -> None:
     info = record.run
     if info.benchmark != benchmark.key:
         fault = (

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from glue_core import corpus, files
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import InputError
+from glue_core.predictions import Predictions
 from glue_core.scoring import Draws
 from glue_core.scoring.halves import SPLITS, on_halves
 from glue_core.store.folder import UNREADABLE, Run
@@ -21,6 +23,11 @@ HALVES = "halves.npz"
 @lru_cache(maxsize=2048)
 def halves(run: Run) -> Draws:
     """By `task/metric`, for the whole tasks that it answers on visible labels."""
+    return load_or_compute(run)
+
+
+def load_or_compute(run: Run, predictions: Mapping[str, Predictions] | None = None) -> Draws:
+    """`predictions` are the run's, if they are in memory already."""
     card, tasks = run.card, load_benchmark(run.info.benchmark).tasks
     keys = [k for k, s in card.tasks.items() if not (s.reported or s.hidden or s.partial)]
     keys = [key for key in keys if not tasks[key].diagnostic]
@@ -37,7 +44,9 @@ def halves(run: Run) -> Draws:
     scores = {
         f"{key}/{metric}": values
         for key, gold in golds.items()
-        for metric, values in on_halves(tasks[key], gold, run.predictions[key].values).items()
+        for metric, values in on_halves(
+            tasks[key], gold, (predictions or run.predictions)[key].values
+        ).items()
     }
     if path and path.parent.is_dir() and len(golds) == len(keys):
         arrays: dict[str, Any] = {"stamp": stamp, "names": [*scores], "scores": [*scores.values()]}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.store.catalogue import catalogue
-from glue_core.store.entries import entries, with_seeds
+from glue_core.store.entries import entries
 from glue_core.text import items
 
 _WILDCARDS = {"*": ".*", "?": "."}  # square brackets are common in names, so they are only text
@@ -22,10 +22,13 @@ def matching(wanted: str | Iterable[str] | None, known: Iterable[str], kind: str
     return list(dict.fromkeys(found))
 
 
-def own_runs(benchmark: Benchmark, wanted: str | Sequence[str]) -> list[str]:
+def own_runs(
+    benchmark: Benchmark, wanted: str | Sequence[str], *, built_in: bool = False
+) -> list[str]:
     """The names of the runs that some runs, groups or settings stand for.
 
-    A wildcard takes only the user's own. A damaged run can be named too, so that it can be removed.
+    A wildcard takes only the user's own. A damaged run can be named too, so that it can be removed,
+    and with `built_in` so can a built-in one.
     """
     listed = catalogue(benchmark)
     own = [run for run in listed.runs.values() if not run.built_in]
@@ -34,16 +37,17 @@ def own_runs(benchmark: Benchmark, wanted: str | Sequence[str]) -> list[str]:
     for run in own:
         if run.info.group and run.info.group != run.name:
             members.setdefault(run.info.group, []).append(run.name)
-    rows = [row for split in ("dev", "test") for row in entries(benchmark, split, everything=True)]
-    for row in rows:
-        for name, one in with_seeds([row]).items():
-            if one.setting and (one.is_group or name not in listed.runs):
-                members.setdefault(name, []).extend(run.name for run in one.runs)
+    for split in ("dev", "test"):
+        for row in entries(benchmark, split, everything=True):
+            for setting in (one for one in row.tried or [row] if one.name not in listed.runs):
+                if setting.setting:
+                    members.setdefault(setting.name, []).extend(run.name for run in setting.runs)
     asked = [wanted] if isinstance(wanted, str) else wanted
-    for run in (run for run in listed.runs.values() if run.built_in):
-        for name in (name for name in asked if name not in members):
-            if name in (run.name, run.info.group):
+    for name in (name for name in asked if name not in members):
+        if shipped := [r.name for r in listed.runs.values() if name in (r.name, r.info.group)]:
+            if not built_in:
                 raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
+            members[name] = shipped
     names = matching(asked, members, "run or group of yours named")
     return list(dict.fromkeys(run for name in names for run in members[name]))
 

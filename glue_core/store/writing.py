@@ -16,10 +16,10 @@ from glue_core.corpus import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.notices import fix
 from glue_core.predictions import Predictions, digest
-from glue_core.store import folder, trash
+from glue_core.store import folder, halves, trash
 from glue_core.store.catalogue import catalogue, find_run, root
 from glue_core.store.folder import Run, UnreadableRunError
-from glue_core.store.record import RunInfo, describe
+from glue_core.store.record import RunFile, RunInfo, describe
 from glue_core.text import listed
 
 
@@ -29,24 +29,31 @@ def save(
     *,
     replace: bool = False,
     progress: Progress | None = None,
+    original: RunFile | None = None,
 ) -> Run:
-    """Score a run and store it. With `replace`, it takes the place of one of the same name."""
+    """Score a run and store it. With `replace`, it takes the place of one of the same name.
+
+    `original` is its record on another machine, whose date and unknown keys it keeps.
+    """
     benchmark = load_benchmark(info.benchmark)
     check_name(info, replace=replace)
     record, contents = folder.prepare(
-        _without_answered(info, predictions), predictions, None, progress
+        _without_answered(info, predictions), predictions, original, progress
     )
+    if original:
+        versions = original.versions | record.versions
+        record = record.model_copy(update={"created": original.created, "versions": versions})
     with _changing(benchmark) as base:
         check_name(info, replace=replace)  # another writer may have come first
         old = catalogue(benchmark).runs.get(info.name)
         if old and old.folder and not old.built_in:
             folder.write(old.folder, record, contents)
-            return folder.read(old.folder, benchmark)
+            return _prepared(folder.read(old.folder, benchmark), predictions)
         draft, target = _scratch(base), _free_folder(base, info.name)
         folder.write(draft, record, contents)
         with files.writing(target):
             draft.rename(target)
-        return folder.read(target, benchmark)
+        return _prepared(folder.read(target, benchmark), predictions)
 
 
 def extend(
@@ -63,7 +70,7 @@ def extend(
         merged = {**run.predictions, **predictions}
         extended = _without_answered(check_extension(info, predictions, replace=replace), merged)
         folder.write(path, *folder.prepare(extended, merged, run.file, progress))
-        return folder.read(path, benchmark)
+        return _prepared(folder.read(path, benchmark), merged)
 
 
 def check_extension(info: RunInfo, answered: Collection[str], *, replace: bool) -> RunInfo:
@@ -189,6 +196,13 @@ def _changing(benchmark: Benchmark) -> Iterator[Path]:
         finally:
             for scratch in (*base.glob(".scratch-*"), *trash.expired(base)):
                 shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _prepared(run: Run, predictions: Mapping[str, Predictions]) -> Run:
+    """A sweep's run gets what its held-out score needs, while the labels are at hand."""
+    if run.info.settings and run.info.split == "dev":
+        halves.load_or_compute(run, predictions)
+    return run
 
 
 def _scratch(base: Path) -> Path:

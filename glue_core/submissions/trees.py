@@ -14,7 +14,6 @@ from glue_core.intake import Hints, Submission, Upload, naming, uploads
 from glue_core.notices import Notice, fix, notice
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run, RunInfo
-from glue_core.store.halves import halves
 from glue_core.store.record import MAX_NAME, Source
 from glue_core.submissions import patterns
 from glue_core.submissions.reading import check_all, check_scored, read_splits
@@ -144,15 +143,13 @@ def save_tree(
                 taken.append(branch.owner.name)
             else:
                 problems.append(error.notice)
-    refuse([*_names_taken(taken), *problems])
+    refuse([*names_taken(taken), *problems])
     saved = []
     with remembering_draws():
         for done, (submission, info, old) in enumerate(runs):
             if progress:
                 progress(done, len(runs), "Scoring the runs")
             one = save(submission, info, into=bool(old), replace=replace or bool(old))
-            if one.run.info.settings and one.run.info.split == "dev":
-                halves(one.run)  # for the held-out score, while the labels are at hand
             saved.append(_with_what_is_kept(one, submission) if old else one)
     return saved
 
@@ -218,7 +215,7 @@ def _is_unfinished(submission: Submission) -> bool:
     return not submission.readings and bool(submission.skipped) and not foreign
 
 
-def _names_taken(names: Sequence[str]) -> Iterable[Notice]:
+def names_taken(names: Sequence[str]) -> Iterable[Notice]:
     if names:
         yield notice(
             f"There {'are already runs' if names[1:] else 'is already a run'} named "

@@ -8,6 +8,8 @@ from pathlib import Path
 from glue_core.errors import InputError
 from glue_core.tables import limits
 
+RUNS_INDEX = "glueboard-runs.json"  # the first file of a zip that `glueboard export` wrote
+
 _BROKEN = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError),
     *(RuntimeError, NotImplementedError),

@@ -65,9 +65,11 @@ def runs() -> tuple[Entry, ...]:
 def own(entries: Iterable[Entry]) -> list[Entry]:
     """The visitor's own, the newest first."""
     visitor = frame.visitor()
-    mine = (entry for entry in entries if any(map(visitor.owns, entry.runs)))
+    mine = (entry for entry in entries if any(map(visitor.owns, entry.saved_runs)))
     return sorted(
-        mine, key=lambda e: max(r.file.created if r.file else "" for r in e.runs), reverse=True
+        mine,
+        key=lambda e: max(r.file.created if r.file else "" for r in e.saved_runs),
+        reverse=True,
     )
 
 

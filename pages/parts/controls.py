@@ -156,7 +156,7 @@ def several(
     **more: Any,
 ) -> tuple[str, ...]:
     """Some names of many; `present` then gives their options."""
-    chosen: tuple[str, ...] = getattr(view, field)
+    chosen: tuple[str, ...] = getattr(view, field) or ()
     names = list(dict.fromkeys([*options, *chosen]))
     shown = showing(field, list(chosen), _changing(field, clears, tuple))
     st.multiselect(label, names, list(chosen), select_all=False, **shown, **more)
@@ -167,6 +167,13 @@ def search(view: View, field: str, label: str, **more: Any) -> str:
     typed: str = getattr(view, field)
     shown = showing(field, typed, _changing(field))
     st.text_input(label, typed, type="search", live=True, **shown, **more)
+    return typed.strip()
+
+
+def text(view: View, field: str, label: str, **more: Any) -> str:
+    """It counts once the user presses Enter or leaves the box."""
+    typed: str = getattr(view, field)
+    st.text_input(label, typed, **showing(field, typed, _changing(field)), **more)
     return typed.strip()
 
 

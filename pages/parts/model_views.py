@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, examples
+from glue_core.analysis import breakdown, examples, standings, tuning
 from glue_core.analysis.average import average_of, fitting_preset, presets
 from glue_core.analysis.board import Point, rank
 from glue_core.analysis.category_sets import answered_by
@@ -19,18 +19,21 @@ from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
 from glue_core.export import cards, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
-from glue_core.store import Entry
+from glue_core.store import Entry, entry_of
 from glue_core.store.metadata import written
 from glue_core.text import counted, interval_clause, listed, markdown, rounded, span
 from pages.parts import boards, controls, corpus_gate, example_list, frame, show, task_views
 from pages.parts.views import ModelView
+
+MOST_RUNS = 10  # in About
 
 
 def other_average(entry: Entry) -> None:
     """Say so if its board opens on another average, and so shows another number."""
     benchmark = entry.benchmark
     key = fitting_preset(benchmark, *frame.entries(entry.split))
-    (row,) = rank((entry,), average_of(benchmark, key), entry.split).rows
+    average = average_of(benchmark, key)
+    (row,) = rank((tuning.tuned(entry, average),), average, entry.split).rows
     if row.score is not None and not row.average.official:
         name = presets(benchmark)[key].name
         show.notes(
@@ -39,6 +42,14 @@ def other_average(entry: Entry) -> None:
                 f"{rounded(row.score)}."
             ]
         )
+
+
+def choices(entry: Entry) -> list[str]:
+    """What was chosen on dev: its settings, or its epoch."""
+    average = average_of(entry.benchmark)
+    tuned = "Each task has the setting with the best mean on dev: see Settings."
+    epochs = standings.best_epochs([entry], average)
+    return [tuned, *epochs] if tuning.has_chosen(entry, average) else epochs
 
 
 def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
@@ -218,8 +229,8 @@ def _own_slice(view: ModelView, entry: Entry, task: Task, wanted: examples.Filte
 
 
 def about(entry: Entry) -> None:
-    for seed, run in zip(entry.seeds[:10], entry.runs, strict=False):
-        info = run.info
+    for run in entry.saved_runs[:MOST_RUNS]:
+        seed, info = entry_of(run.name, [run]), run.info
         with st.container(border=True):
             st.markdown(f"**{markdown(run.name)}** {markdown(info.description)}")
             known = {
@@ -244,6 +255,8 @@ def about(entry: Entry) -> None:
             st.markdown("\n".join(lines))
             if info.command:
                 st.code(info.command, language=None, wrap_lines=True)
+    if more := len(entry.saved_runs[MOST_RUNS:]):
+        show.notes([f"It has {counted(more, 'more run')}. The menu at the top has them all."])
 
 
 def profile_of(entry: Entry) -> Profile:

@@ -137,6 +137,16 @@ class LeaderboardView(AverageView):
     only: str = ""  # which rows are exported
     groups: str = ""
     format: str = ""
+    select: str = ""  # `none`: each setting of a method is a row
+    # The table for a paper.
+    paper_rows: Names = ()  # in this order, instead of the table's
+    paper_columns: Names | None = None
+    rules: Names = ()
+    cited: Names = ()
+    spread: str = ""
+    no_held_out: bool = False
+    caption: str = ""
+    label: str = ""
 
     @classmethod
     def parse(cls, query: Query) -> Self:
@@ -178,6 +188,7 @@ class CompareView(ListView, AverageView):
     open: Names = ()  # groups of categories whose parts are shown
     task: str = ""
     format: str = ""
+    margin: str = ""
 
 
 @dataclass(kw_only=True)
@@ -214,6 +225,8 @@ class ModelView(View):
     view: str = ""
     task: str = ""
     set: str = ""
+    preset: str = ""  # whose metrics choose a method's settings
+    groups: str = ""
     keyword: str = ""
     shortest: int = 0
     longest: int = 0

@@ -1,0 +1,36 @@
+"""Is this more than one run's predictions?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from glue_core.benchmark import Benchmark
+from glue_core.corpus import Progress
+from glue_core.intake import Hints
+from glue_core.intake.score_tables import Metrics
+from glue_core.questions import many_runs, score_tables
+from glue_core.questions.result import Result
+
+
+def several(
+    results: Any,
+    pattern: str | None,
+    benchmark: Benchmark,
+    hints: Hints,
+    metrics: Metrics,
+    name: str | None,
+    into: str | None,
+    progress: Progress | None = None,
+    **details: Any,
+) -> Result | None:
+    """Save a tree of runs, exported runs or a table of scores. None for anything else."""
+    paths: Sequence[Any] = results if isinstance(results, list) and results else [results]
+    if pattern is not None:
+        return many_runs.add_tree(
+            paths, pattern, benchmark, hints, name, into, progress=progress, **details
+        )
+    if not hints.task and (
+        restored := many_runs.add_archive(paths, name=name, into=into, progress=progress, **details)
+    ):
+        return restored
+    found = score_tables.find(results, benchmark, hints, metrics)
+    return score_tables.add(found, name=name, into=into, **details) if found else None

@@ -1,0 +1,119 @@
+"""Runs in a zip, to move them between machines. It has no labels, and nothing derived from them."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from glue_core.benchmark import Benchmark, load_benchmark
+from glue_core.errors import InputError
+from glue_core.predictions import INVALID, Predictions
+from glue_core.store import codec, folder
+from glue_core.store.folder import UNREADABLE, Run
+from glue_core.store.record import RunFile
+from glue_core.tables import limits, parquet
+from glue_core.tables.archives import RUNS_INDEX, open_zip, read_member
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Archive:
+    path: Path
+    benchmark: Benchmark
+    records: dict[str, RunFile]  # by their folders in the zip
+
+    def predictions(self, place: str) -> dict[str, Predictions]:
+        """Read when they are needed, so that a zip of many runs takes little memory."""
+        record = self.records[place]
+        with open_zip(self.path.name, self.path) as archive:
+            content = _member(self.path, archive, f"{place}/{record.predictions_file}")
+        if hashlib.sha256(content).hexdigest()[:16] not in record.predictions_file:
+            raise _damaged(self.path, record.predictions_file)
+        try:
+            stored = parquet.open_file(content).metadata
+            groups = [stored.row_group(n) for n in range(stored.num_row_groups)]
+            limits.check_shape(self.path.name, rows=stored.num_rows)
+            limits.check_unpacked(self.path.name, sum(group.total_byte_size for group in groups))
+            answers = codec.decode_predictions(content)
+        except InputError:
+            raise
+        except UNREADABLE as error:
+            raise _damaged(self.path, record.predictions_file) from error
+        if set(answers) != set(record.tasks) or not all(map(_is_sound, answers.values())):
+            raise _damaged(self.path, record.predictions_file)
+        folder.check_fit(record, self.benchmark, answers)
+        return answers
+
+
+def write(benchmark: Benchmark, runs: Sequence[Run]) -> bytes:
+    content, places = io.BytesIO(), [f"runs/{n}" for n in range(1, len(runs) + 1)]
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        index = {"format_version": VERSION, "benchmark": benchmark.key, "runs": places}
+        archive.writestr(RUNS_INDEX, json.dumps(index, indent=1))
+        for place, run in zip(places, runs, strict=True):
+            assert run.file and run.folder
+            _ = run.predictions  # a damaged file is named here, and not on the other machine
+            archive.writestr(f"{place}/{folder.RUN}", run.file.model_dump_json(indent=1))
+            name = run.file.predictions_file
+            archive.writestr(
+                f"{place}/{name}", (run.folder / name).read_bytes(), zipfile.ZIP_STORED
+            )
+    return content.getvalue()
+
+
+def read(path: Path) -> Archive | None:
+    """None for anything but a zip that `write` made."""
+    if not (path.is_file() and zipfile.is_zipfile(path) and _begins_with_index(path)):
+        return None
+    with open_zip(path.name, path) as archive:
+        try:
+            index = json.loads(_member(path, archive, RUNS_INDEX))
+            newer, key, places = (
+                index["format_version"] > VERSION,
+                index["benchmark"],
+                index["runs"],
+            )
+            key, places = str(key), [*map(str, places)]
+        except InputError:
+            raise
+        except (*UNREADABLE, RecursionError) as error:
+            raise _damaged(path, RUNS_INDEX) from error
+        if newer:
+            raise InputError(f"{path.name} is from a newer Glueboard. Upgrade this one to read it.")
+        benchmark = load_benchmark(key)
+        contents = ((place, _member(path, archive, f"{place}/{folder.RUN}")) for place in places)
+        records = {place: folder.parse_record(place, own, benchmark) for place, own in contents}
+    if len({record.run.name for record in records.values()}) != len(places) or not places:
+        raise _damaged(path, RUNS_INDEX)
+    return Archive(path, benchmark, records)
+
+
+def _begins_with_index(path: Path) -> bool:
+    """Without reading the listing of another zip, which may be huge. A name starts at byte 30."""
+    with path.open("rb") as file:
+        return file.read(30 + len(RUNS_INDEX)).endswith(RUNS_INDEX.encode())
+
+
+def _member(path: Path, archive: zipfile.ZipFile, name: str) -> bytes:
+    try:
+        member = archive.getinfo(name)
+    except KeyError as error:
+        raise _damaged(path, name) from error
+    limits.check_unpacked(f"{path.name}/{name}", member.file_size)
+    return read_member(path.name, archive, member)
+
+
+def _is_sound(answers: Predictions) -> bool:
+    rows, values = answers.rows, answers.values
+    in_order = rows is None or (len(rows) and rows[0] >= 0 and (np.diff(rows) > 0).all())
+    return bool(len(values) and in_order and (values.dtype.kind != "i" or values.min() >= INVALID))
+
+
+def _damaged(path: Path, member: str) -> InputError:
+    return InputError(f"{path.name} is damaged ({member}). Export the runs again.")
