@@ -68,7 +68,7 @@ def test_into_adds_tasks(cli, out):
         (("--into", "nobody"), "no run 'nobody'"),
         (("--name", "a", "--parameters", "many"), "110M"),
         (("--name", "a", "--split", "test"), "size of RTE dev"),
-        (("--pattern", "{method}"), "{group}"),
+        (("--pattern", "{seeds}"), "{seed}"),
         (PATTERN, "No results under"),
     ],
 )

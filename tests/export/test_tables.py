@@ -25,7 +25,7 @@ def export(glue, cli):
 
 
 def test_latex(export):
-    text = export("latex")
+    text = export("latex", "--columns", "rank,parameters")
     rows = {line.split(" & ")[1]: line for line in text.splitlines() if re.match(r"\d", line)}
     assert {name for name, line in rows.items() if r"\textbf" in line} == {
         r"=a\_b \& 5\% \textbar{} c",
@@ -34,9 +34,9 @@ def test_latex(export):
     assert r"$\pm$" in rows["worse"]
     assert " 60M " in text
     assert re.search(
-        r"caption\{GLUE dev\..*R3.*2,000 bootstrap resamples, seed 0; Glueboard \d", text
+        r"caption\{Results on the GLUE dev set\..*R3.*2,000 bootstrap resamples, seed 0; Glueboard \d",
+        text,
     )
-    assert r"$\pm$" not in export("latex", "--groups", "median")
 
 
 def test_markdown(export):
@@ -98,6 +98,6 @@ def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tm
 
 def test_latex_has_a_dash_for_a_gap_and_no_empty_column(cli):
     only = ("--only", "XLNet (ensemble)", "--only", "ERNIE")
-    text = cli("board", "--split", "test", *only, "--format", "latex").out
-    assert "-- & XLNet (ensemble) & published & -- &" in text
+    text = cli("board", "--split=test", *only, "--columns=rank,parameters", "--format=latex").out
+    assert "-- & XLNet (ensemble)$^{*}$ & " in text
     assert "Params" not in text

@@ -1,0 +1,169 @@
+"""A method is one row: its best setting for each task, and the held-out score."""
+
+import shutil
+from statistics import fmean, variance
+
+import numpy as np
+import pytest
+
+import glue_core
+from glue_core import corpus, store
+from glue_core.analysis.tuning import cross_fitted
+from glue_core.predictions import Predictions
+from glue_core.scoring import halves
+from glue_core.scoring.resample import measure
+from tests import generated
+
+
+@pytest.fixture
+def report(glue):
+    """Save a self-reported run of a sweep."""
+
+    def save(lr, seed, split="dev", group="lora", **scores):
+        reported = {k: v if isinstance(v, dict) else {"accuracy": v} for k, v in scores.items()}
+        about = {"group": group, "seed": seed, "metadata": {"lr": lr}, "settings": ["lr"]}
+        name = f"{group}-{lr}-{seed}-{split}"
+        return store.save(store.describe(name=name, split=split, reported=reported, **about), {})
+
+    return save
+
+
+def row(name="lora", **options):
+    (found,) = glue_core.board(only=name, **options)
+    return found
+
+
+def test_a_setting_is_chosen_by_its_mean_or_median_and_never_by_one_seed(report):
+    for lr, scores in {"1e-4": (70, 71, 72), "3e-4": (50, 74, 75), "1e-3": (60, 60, 90)}.items():
+        for seed, score in enumerate(scores):
+            report(lr, seed, rte=score)
+    mean, median = (row(tasks="rte", groups=groups) for groups in ("mean", "median"))
+    assert (mean["score"], mean["selected"], mean["spread"]) == (71, {"rte": {"lr": "1e-4"}}, 1)
+    assert (median["score"], median["selected"]) == (74, {"rte": {"lr": "3e-4"}})
+    assert (mean["seeds"], mean["settings_tried"], mean["held_out"]) == (3, 3, None)
+    assert "lr" not in mean["metadata"]
+
+
+def test_a_tie_goes_to_the_smallest_number_however_it_is_written(report):
+    for lr, seed in (("1e-3", 1), ("5e-4", 1), ("0.0005", 2)):
+        report(lr, seed, rte=70)
+    found = row(tasks="rte")
+    assert (found["settings_tried"], found["seeds"]) == (2, 2)
+    assert float(found["selected"]["rte"]["lr"]) == 5e-4
+
+
+def test_the_metric_on_show_chooses_and_mnli_has_one_setting(report):
+    report("1", 1, mrpc={"accuracy": 85, "f1": 80}, mnli_matched=80, mnli_mismatched=70)
+    report("2", 1, mrpc={"accuracy": 84, "f1": 90}, mnli_matched=79, mnli_mismatched=79)
+    first, second = ({"mrpc": {"lr": lr}, "mnli": {"lr": lr}} for lr in "12")
+    assert row(tasks="mrpc,mnli", preset="paper")["selected"] == first
+    assert row(tasks="mrpc,mnli")["selected"] == second
+
+
+def test_a_test_score_never_chooses(report):
+    for lr, dev, test in (("1", 70, 60), ("2", 65, 90)):
+        report(lr, 1, "test", rte=test)
+        report(lr, 1, "test", "untuned", rte=test)
+        report(lr, 1, rte=dev)
+    assert (row(split="test", tasks="rte")["score"]) == 60
+    names = [one["name"] for one in glue_core.board("test", tasks="rte", only="untuned*")]
+    assert names == ["untuned (lr=2)", "untuned (lr=1)"]
+
+
+def test_tasks_may_have_different_seeds_and_settings(report):
+    rte, sst2 = (70, 74, 75), (90, 93)
+    for seed, score in enumerate(rte):
+        report("1", seed, rte=score)
+    for seed, score in enumerate(sst2):
+        report("2", seed, sst2=score)
+    found = row(tasks="rte,sst2")
+    assert found["score"] == pytest.approx((fmean(rte) + fmean(sst2)) / 2)
+    assert found["spread"] == pytest.approx((variance(rte) + variance(sst2)) ** 0.5 / 2)
+    assert found["selected"] == {"sst2": {"lr": "2"}, "rte": {"lr": "1"}}
+    assert row(tasks="rte,sst2", groups="median")["score"] == (74 + 91.5) / 2
+
+
+def test_other_metadata_never_splits_a_group_and_select_none_shows_each_setting(glue):
+    generated.install(glue, ["rte"])
+    for n, (lr, seed) in enumerate([(1e-4, 1), (1e-4, 2), (3e-4, 1)]):
+        answers = {"rte": generated.predictions(glue, ["rte"], seed=n)["rte"].values}
+        about = {"settings": {"lr": lr}, "metadata": {"latency": n}, "seed": seed}
+        glue_core.add(answers, f"run {n}", group="lora", **about)
+    rows = glue_core.board(tasks="rte", only="lora", select="none")
+    assert {one["name"]: (one["seeds"], one["metadata"]) for one in rows} == {
+        "lora (lr=0.0001)": (2, {"latency": 0.5, "lr": 1e-4}),
+        "lora (lr=0.0003)": (1, {"latency": 2, "lr": 3e-4}),
+    }
+
+
+@pytest.fixture
+def tuned(glue):
+    """`many` tried three settings with two seeds, and `one` a single setting."""
+    generated.install(glue, ["mrpc", "stsb", "rte"])
+    for n, (group, lr) in enumerate([("many", 1), ("many", 2), ("many", 3), ("one", 1)]):
+        for seed in (1, 2):
+            about = {"group": group, "metadata": {"lr": lr}, "settings": ["lr"]}
+            keys = ["mrpc", "stsb", "rte", "probe"]
+            run = generated.add_run(glue, f"{group}{lr}-{seed}", keys, 0.8, 2 * n + seed, **about)
+            store.update(glue, run.name, seed=seed)
+
+
+@pytest.mark.parametrize("key", ["mrpc", "stsb"])
+def test_the_held_out_score_equals_a_plain_loop_over_the_halves(glue, tuned, key):
+    task, stored = glue.tasks[key], store.catalogue(glue).runs
+    gold = corpus.gold(task, "dev")
+    answers = [
+        [stored[f"many{lr}-{seed}"].predictions[key].values for seed in (1, 2)] for lr in (1, 2, 3)
+    ]
+
+    def score(seeds, rows):
+        return fmean(fmean(measure(task, gold.take(rows), s[rows]).values()) for s in seeds)
+
+    scores = []
+    for half in halves._first_halves(task, len(gold.labels)).T.astype(bool):
+        first, second = ([score(own, np.flatnonzero(h)) for own in answers] for h in (half, ~half))
+        scores += [second[np.argmax(first)], first[np.argmax(second)]]
+    assert row("many", tasks=key)["held_out"] == pytest.approx(fmean(scores))
+
+
+def test_a_method_is_compared_and_inspected_like_a_group(glue, tuned, home):
+    many, one = (row(name, tasks="mrpc,stsb,rte") for name in ("many", "one"))
+    found = glue_core.compare("many", "one")
+    assert (many["held_out"] < many["score"], one["held_out"]) == (True, one["score"])
+    assert found["overall"]["a"] == pytest.approx(many["score"])
+    assert found["held_out"] == pytest.approx(one["score"] - many["held_out"])
+    assert found["settings_tried"] == {"a": 3, "b": 1}
+    assert "many tried 3 settings and one tried 1 setting" in " ".join(found["verdict"])
+    chosen = store.find_run(glue, f"many{many['selected']['rte']['lr']}-2")
+    said = glue_core.examples("many", task="rte")["many (seed 2)"]
+    assert said.tolist() == [glue.tasks["rte"].labels[v] for v in chosen.predictions["rte"].values]
+    assert glue_core.diagnose("one", task="probe")["overall"]["score"] > 0
+    assert glue_core.compare("many (lr=1)", "many2-1")["tasks"]["rte"]["p"] is not None
+
+
+def test_the_held_out_score_needs_no_corpus_once_the_runs_are_saved(tuned, home, monkeypatch):
+    expected = row("many", tasks="rte")["held_out"]
+    shutil.copytree(home / "runs", home.with_name("other") / "runs")
+    monkeypatch.setenv("GLUEBOARD_HOME", str(home.with_name("other")))
+    assert row("many", tasks="rte")["held_out"] == expected is not None
+
+
+def test_a_diagnostic_set_follows_the_setting_of_the_task_that_answers_it(glue, report):
+    labels = corpus.gold(glue.tasks["probe"], "dev").labels
+    for lr, mnli, probe in (("1", 80, np.roll(labels, 1)), ("2", 70, labels)):
+        run = report(lr, 1, mnli_matched=mnli)
+        store.extend(store.describe(name=run.name), {"probe": Predictions(probe)})
+    assert row(tasks="probe")["selected"] == {"probe": {"lr": "1"}}
+
+
+def test_among_equal_settings_the_held_out_score_is_unbiased_and_the_best_on_dev_is_not(glue):
+    task, random, best, held_out = glue.tasks["rte"], np.random.default_rng(0), [], []
+    for _ in range(200):
+        gold = generated.gold_of(generated.labels_for(task, 277, random))
+        runs = [generated.answers(task, gold.labels, 0.75, random) for _ in range(6 * 2)]
+        scores = np.array([halves.on_halves(task, gold, run)["accuracy"] for run in runs])
+        held_out.append(cross_fitted(scores.reshape(6, 2, 2, -1).mean(axis=1)))
+        best.append(100 * (np.array(runs) == gold.labels).reshape(6, -1).mean(axis=1).max())
+    error = np.std(held_out) / 200**0.5
+    assert abs(fmean(held_out) - 75) < 2 * error < 0.3
+    assert fmean(best) - 75 > 2
