@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from glue_core.analysis.average import Part, unit_metrics
+from glue_core.analysis.average import Part, average_of, fitting_preset, metrics_held, unit_metrics
+from glue_core.analysis.board import rank
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.intake import Hints, score_tables
@@ -18,7 +19,7 @@ from glue_core.questions.result import Block, Result, TextTable
 from glue_core.questions.runs import given, run_json
 from glue_core.questions.score import ScoreResult
 from glue_core.scoring import score_run
-from glue_core.store import Run, RunInfo
+from glue_core.store import Run, RunInfo, entry_of
 from glue_core.submissions import score_tables as saving
 from glue_core.text import DASH, PLAIN, Style, counted, first_few, listed, rounded
 
@@ -88,14 +89,23 @@ class TableResult(Result):
             | {"task": unit, "metric": "unnamed", "value": value}
             for run in self.runs
             for unit, value in run.info.unnamed.items()
-            if not ((frame["run"] == run.name) & (frame["metric"] == "unnamed")).any()
         )
         return pd.concat([frame, unnamed], ignore_index=True)
 
     def chart(self) -> Any:
+        """The models' averages, on the tasks that they all have."""
         from glue_core.charts import scores
 
-        return scores.of_runs(self.runs)
+        benchmark = self.found.benchmark
+        entries = tuple(entry_of(run.name, [run]) for run in self.runs)
+        first, *others = (metrics_held(benchmark, entry) for entry in entries)
+        shared = [unit for unit in first if all(unit in held for held in others)]
+        preset = fitting_preset(benchmark, *entries)
+        average = average_of(
+            benchmark, preset, shared, metrics=first if preset == "official" else None
+        )
+        ranked = rank(entries, average, entries[0].split)
+        return scores.leaderboard(ranked, ranked.rows)
 
     def sentence(self, style: Style = PLAIN) -> str:
         splits = listed(dict.fromkeys(run.info.split for run in self.runs))

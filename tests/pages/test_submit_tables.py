@@ -1,5 +1,7 @@
 """A table of scores on Submit."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -53,3 +55,13 @@ def test_a_table_cannot_take_anothers_run_or_stand_in_for_hidden_labels(glue):
         Visitor(True).submit_table([first])
     assert list(own(glue)) == ["theirs"]
     assert not teams.teams()["ours"].submitted
+
+
+def test_a_training_log_gets_a_menu_for_its_epoch(visit, glue):
+    log = [{"epoch": n, "step": n, "eval_accuracy": score} for n, score in ((1, 0.7), (2, 0.6))]
+    at = visit("submit")
+    at.file_uploader[0].upload(
+        "trainer_state.json", json.dumps({"log_history": log}).encode()
+    ).run()
+    control(at, "Which evaluation counts?").set_value("last").run()
+    assert at.session_state["_draft"].general(glue).epoch == "last"

@@ -33,6 +33,7 @@ def test_the_real_workbook_has_sixteen_entries(add, glue, samples):
     assert (round(lora.reported["sst2"]["accuracy"], 2), lora.parameters) == (75.34, 8450)
     assert lora.unnamed == pytest.approx({"qqp": 69.08, "mnli": 46.40}, abs=0.005)
     assert len(result.to_frame()) == 16 * 4
+    assert "Average of 4 tasks" in result.chart().to_json()
     assert len(result.chart().to_dict()["datasets"].popitem()[1]) == 16
 
 
