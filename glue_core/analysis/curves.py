@@ -51,6 +51,8 @@ class Curves:
         if rounded(self.mean["score"].min()) == rounded(best.score):
             return f"On {name} dev, {whose} stays at {score} from the first evaluation to the last."
         peak = f"On {name} dev, {whose} is highest at {style.strong(when)}, with {score}."
+        if last == best and last.at < self.each["at"].max():
+            return f"{peak} Some seeds stop there."
         if last == best:
             return f"{peak} That is its last evaluation, so more training may help."
         return f"{peak} It ends at {rounded(last.score)}, at {self.when(last.at)}."

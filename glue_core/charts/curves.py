@@ -28,11 +28,12 @@ def learning_curves(entry: Entry, task: Task) -> Chart:
         axis=alt.Axis(
             format=",~f",
             grid=False,
+            tickCount=8,
             # Vega's least step does not keep ticks off the halves of a short, padded axis.
             values=sorted({*each["at"]}) if whole and span <= 8 else alt.Undefined,
         ),
     )
-    y = alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=24))
+    y = alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=26))
     tips = [words("run", "Run"), number("at", unit, ",.2~f"), number("score", title)]
     colour = alt.Color(
         "line:N",

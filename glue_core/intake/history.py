@@ -75,7 +75,8 @@ def best_of(curves: Mapping[Task, Sequence[Evaluation]]) -> dict[Task, Evaluatio
 def points(task: Task, curve: Sequence[Evaluation], chosen: Evaluation | None) -> tuple[Point, ...]:
     """Evenly spaced evaluations, and the first, the last, the highest and the `chosen` one."""
     curve = [one for one in curve if not math.isnan(one.score(task))]
-    stride = math.ceil(len(curve) / MOST_SAVED)
+    # A power of two, so that seeds that stopped at different times keep evaluations in common.
+    stride = 2 ** math.ceil(math.log2(max(len(curve) / MOST_SAVED, 1)))
     special = [*curve[-1:], *best_of({task: curve}).values(), chosen]
     return tuple(
         {
