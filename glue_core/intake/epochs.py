@@ -193,6 +193,8 @@ def _count(
         settled.skipped.append(Skipped(file, used))
     if history := points(task, training.curve, chosen or training.reloaded):
         settled.history[task.key] = history
+        said_of_log = notice(f"It is used for {task.name}'s learning curve.")
+        settled.skipped.append(Skipped(training.file.reading.file, said_of_log))
 
 
 def _mark(

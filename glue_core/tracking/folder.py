@@ -24,10 +24,10 @@ class Folder:
         self, task: Task, made: Evaluation, rows: int, table: bytes | None, best_step: int | None
     ) -> None:
         """Save an evaluation in place of any other at its step."""
-        scores = {f"eval_{task.key}/{k}": v / 100 for k, v in made.metrics.items()}
+        scores = {f"{task.key}/eval_{k}": v / 100 for k, v in made.metrics.items()}
         entry = {"task": task.key, "epoch": made.epoch, "step": made.step}
         entry |= {key: None if math.isnan(value) else value for key, value in scores.items()}
-        entry[f"eval_{task.key}/samples"] = rows
+        entry[f"{task.key}/eval_samples"] = rows
         others = [e for e in self._entries() if (e["task"], e["step"]) != (task.key, made.step)]
         _put(self._predictions(entry), table)
         self._write([*others, entry], best_step)
@@ -81,7 +81,7 @@ class Folder:
 
 def _curve(task: Task, entries: Sequence[Entry]) -> list[Evaluation]:
     """The evaluations on as many examples as the latest."""
-    prefix = f"eval_{task.key}/"
+    prefix = f"{task.key}/eval_"
     alike = (e for e in entries if e.get(f"{prefix}samples") == entries[-1].get(f"{prefix}samples"))
     curve = []
     for entry in sorted((e for e in alike if e["step"] is not None), key=lambda e: e["step"]):
