@@ -185,6 +185,7 @@ async def _board(request: Request) -> Response:
             entries,
             only=asked.getlist("only"),
             shared_rows=asked.get("shared_rows", "").casefold() == "true",
+            select=asked.get("select", "best"),
             tasks_chosen=bool(tasks),
         ).to_json()
 
