@@ -109,7 +109,7 @@ def _reader(
 ) -> tuple[pd.DataFrame, Callable[[int, str, Sequence[Pieces]], dict[str, Any]]]:
     """These rows as a table, and a function that makes one of them a part of a card."""
     table = examples.table(task, split, rows, entries)
-    seeds = [seed for entry in entries for seed in entry.seeds]
+    seeds = [seed for entry in entries for seed in entry.seeds_on(task)]
     outcomes = [
         (s, examples.errors(s, task), examples.unreadable([s], task), breakdown.confidence(s, task))
         for s in seeds

@@ -91,8 +91,8 @@ def _scores(entry: Entry, task: Task) -> Iterator[str]:
         for key, value in own.metrics.items()
     )
     yield f"On {counted(own.n, 'example')}, it has {metrics}."
-    if entry.is_group:
-        yield f"That is the mean of its seeds, which score: {_each(entry.seeds, task)}."
+    if (seeds := entry.seeds_on(task))[1:]:
+        yield f"That is the mean of its seeds, which score: {_each(seeds, task)}."
 
 
 def _similar(entry: Entry, task: Task, entries: Sequence[Entry], found: Profile) -> str:

@@ -57,14 +57,14 @@ class DiagnoseResult(Result):
         wanted = examples.Filter(() if self.category in (None, OVERALL) else (self.category or "",))
         mask = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
         table = examples.table(task, entry.split, np.flatnonzero(mask), [entry])
-        answers = [table.pop(f"prediction: {seed.name}") for seed in entry.seeds]
+        answers = [table.pop(f"prediction: {seed.name}") for seed in entry.seeds_on(task)]
         raw = {name: table.pop(name) for name in self._raw_columns if name in table}
         said = [*map(", ".join, zip(*answers, strict=True))]
         return table.assign(prediction=said, **raw).reset_index()
 
     @property
     def _raw_columns(self) -> list[str]:
-        return [examples.raw_column(seed.name) for seed in self.entry.seeds]
+        return [examples.raw_column(seed.name) for seed in self.entry.seeds_on(self.task)]
 
     def to_json(self) -> dict[str, Any]:
         parts = {name: own for name, own in self.categories.items() if name != OVERALL}
@@ -288,7 +288,7 @@ def _are_paths(what: Results) -> bool:
 
 
 def _unanswered(entry: Entry, task: Task) -> InputError:
-    lacking = next(seed for seed in entry.seeds if not seed.answered(task.key))
+    lacking = next((seed for seed in entry.seeds_on(task) if not seed.answered(task.key)), entry)
     problem = f"'{lacking.name}' has no scored answers to {task.name}."
     if corpus.is_hidden(task, entry.split):
         return InputError(f"The labels of {task.name} are hidden, so it has no categories on test.")
@@ -328,7 +328,7 @@ def _sets(query: Query, tags: str | None) -> Sequence[CategorySet]:
 def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
     """On the query's draws, and for a group with subsets, on the examples that all seeds answer."""
     subsets = entry.is_group and entry.on(task).partial
-    drawn = {(run.card.resamples, run.card.seed) for run in entry.runs}
+    drawn = {(run.card.resamples, run.card.seed) for run in entry.runs_on(task)}
     if drawn == {(query.resamples, query.seed)} and not subsets:
         return entry
     corpus.ensure_labels([task], entry.split, query.progress)
@@ -339,11 +339,11 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
         if not len(common):
             raise InputError(
                 f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "
-                f"example in common. Diagnose one of them, such as '{entry.seeds[0].name}'."
+                f"example in common. Diagnose one of them, such as '{entry.seeds_on(task)[0].name}'."
             )
         seeds = [one.on_rows(common) for one in seeds]
     runs = []
-    for run, answers in zip(entry.runs, ({task.key: one} for one in seeds), strict=True):
+    for run, answers in zip(entry.runs_on(task), ({task.key: one} for one in seeds), strict=True):
         card, draws = score_run(
             entry.benchmark, entry.split, answers, resamples=query.resamples, seed=query.seed
         )
