@@ -1,6 +1,6 @@
 """The gaps between two models, a row each, with their intervals."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.inference import significant
@@ -19,13 +19,18 @@ MEANINGS = {
 }
 
 
-def by_task(comparison: Comparison) -> Chart:
-    shown = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
-    rows = (
-        _dot(gap, mark(gap, comparison), gap.measure if gap.n else "")._replace(strong=not gap.n)
-        for gap in shown
-    )
-    return _forest(rows, axis(f"score on {comparison.a.split}"), comparison)
+def by_task(comparison: Comparison, margin: float | None = None) -> Chart:
+    """With a `margin`, a line marks the most that B may lose."""
+    every = [*filter(None, [comparison.overall]), *comparison.tasks.values()]
+    lines = [("line", 0.0), *([] if margin is None else [("floor", -margin)])]
+    if not (rows := [_dot(g, comparison, lines) for g in every if g.difference is not None]):
+        raise NoChartError("There is no chart, because every gap between the two is undefined.")
+    marks = {row.mark for row in rows}
+    legend = {key: words for key, words in MEANINGS.items() if key in marks}
+    legend |= {"range": INTERVAL} if any(row.interval for row in rows) else {}
+    legend |= {} if margin is None else {"floor": f"The margin: {-margin:zg}"}
+    chart = dots(rows, axis(f"score on {comparison.a.split}"), legend, "+~f")
+    return chart.properties(title=title(comparison))
 
 
 def axis(measure: str) -> str:
@@ -49,16 +54,15 @@ def mark(gap: Gap, comparison: Comparison) -> str:
     return "b" if ahead is comparison.b else "a"
 
 
-def _dot(gap: Gap, mark: str, note: str) -> Dot:
-    text = rounded(gap.difference, signed=True)
-    hint = f"A: {rounded(gap.a)}; B: {rounded(gap.b)}; adjusted p: {p_value(gap.p_adjusted)}"
-    return Dot(gap.name, gap.difference, gap.interval, text, mark, note, False, [("line", 0)], hint)
-
-
-def _forest(rows: Iterable[Dot], measure: str, comparison: Comparison) -> Chart:
-    if not (shown := [row for row in rows if row.value is not None]):
-        raise NoChartError("There is no chart, because every gap between the two is undefined.")
-    marks = {row.mark for row in shown}
-    legend = {key: words for key, words in MEANINGS.items() if key in marks}
-    legend |= {"range": INTERVAL} if any(row.interval for row in shown) else {}
-    return dots(shown, measure, legend, "+~f").properties(title=title(comparison))
+def _dot(gap: Gap, comparison: Comparison, lines: Sequence[tuple[str, float]]) -> Dot:
+    return Dot(
+        gap.name,
+        gap.difference,
+        gap.interval,
+        rounded(gap.difference, signed=True),
+        mark(gap, comparison),
+        note=gap.measure if gap.n else "",
+        strong=gap is comparison.overall,
+        lines=lines,
+        hint=f"A: {rounded(gap.a)}; B: {rounded(gap.b)}; adjusted p: {p_value(gap.p_adjusted)}",
+    )

@@ -63,14 +63,13 @@ def grid(
     boxes, top = [], 0.0
     for name, *cells in rows:
         lines, note = wrapped(name.text, NAMES), wrapped(name.note, NAMES, SMALL)
-        deep = max(len(lines + note), 2 if any(cell.note for cell in cells) else 1)
+        deep = max([len(lines + note), *(1 + len(_note(cell)) for cell in cells)])
         height = max(LINE * deep + 6, 32 if len(rows) < 5 else 0)
         middle = top + height / 2
         texts += _noted(name._replace(dark=False), lines, note, -8, middle, "right")
         for cell, left, right in zip(cells, edges, edges[1:], strict=False):
-            note = [printable(cell.note)] if cell.note else []
             texts += _noted(
-                cell, [printable(cell.text)], note, (left + right) / 2, middle, "center"
+                cell, [printable(cell.text)], _note(cell), (left + right) / 2, middle, "center"
             )
             box = {"x": left + 1, "x2": right - 1, "y": top + 1, "y2": top + height - 1}
             boxes.append(box | {"fill": cell.fill or "transparent", "chosen": cell.chosen})
@@ -109,7 +108,9 @@ def _headings(
 ) -> tuple[list[float], list[dict[str, Any]], float]:
     """The columns' widths, their headings and how high those are: level if they fit, or turned."""
     cells = (cell for row in rows for cell in row[1:])
-    least = 8 + max((max(width(c.text), width(c.note, SMALL)) for c in cells), default=20)
+    least = 8 + max(
+        (max(width(c.text), width("\n".join(_note(c)), SMALL)) for c in cells), default=20
+    )
     room = max(least, min(_WIDEST, CELLS / len(columns)))
     words = (word for one in columns for word in one.text.replace("-", "- ").split())
     room = max(room, min(max(map(width, words), default=0) + 6, 1.3 * CELLS / len(columns)))
@@ -131,6 +132,11 @@ def _headings(
         for lines, own, right in zip(turned, widths, accumulate(widths), strict=True)
     ]
     return widths, texts, max(width("\n".join(lines)) for lines in turned) + 4
+
+
+def _note(cell: Square) -> list[str]:
+    """A line for each of its clauses keeps the column narrow."""
+    return printable(cell.note).split(", ") if cell.note else []
 
 
 def _noted(

@@ -7,10 +7,11 @@ import numpy as np
 from markupsafe import Markup
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, diagnostics, examples
+from glue_core.analysis import breakdown, diagnostics, examples, tuning
 from glue_core.analysis.board import Point, overall
 from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.findings import Finding, Profile, peers_of, profile
+from glue_core.analysis.standings import best_epochs
 from glue_core.analysis.verdict import standing
 from glue_core.benchmark import Task
 from glue_core.charts import behaviour
@@ -19,7 +20,7 @@ from glue_core.errors import InputError
 from glue_core.export import cards, plots
 from glue_core.export.html import Table, render
 from glue_core.export.tables import signature
-from glue_core.store import NO_PREDICTIONS, Entry, metadata
+from glue_core.store import NO_PREDICTIONS, Entry, metadata, methods
 from glue_core.text import counted, interval_clause, listed, rounded
 
 EXAMPLES = 3  # for each finding, and each task's most confident errors
@@ -59,7 +60,7 @@ def report_html(
             "report.html",
             title=f"{entry.name} on {entry.benchmark.name}",
             standing=standing(overall(entry)),
-            notes=[*entry.notes, *facts, *_unread(entry, tasks)],
+            notes=[*_choices(entry), *entry.notes, *facts, *_unread(entry, tasks)],
             scores=plots.task_scores(entry)
             if entry.unnamed or any(map(entry.scored, entry.benchmark.tasks))
             else "",
@@ -72,6 +73,21 @@ def report_html(
             signature=signature(card.resamples, card.seed),
         )
     )
+
+
+def _choices(entry: Entry) -> Iterator[str]:
+    """What was chosen on dev: its settings, or its epoch."""
+    row = overall(entry)
+    if tuning.has_chosen(entry, row.average):
+        count = tuning.count_in_words(tuning.settings_tried(entry, row.average))
+        best = "; ".join(
+            f"{entry.benchmark.unit_name(unit)}: {methods.in_words(setting)}"
+            for unit, setting in tuning.selected(entry, row.average).items()
+        )
+        yield f"It tried {count}, and each task has the one with the best mean on dev. {best}."
+    if row.held_out is not None:
+        yield f"Its held-out score is {rounded(row.held_out)}. {tuning.ABOUT_HELD_OUT}"
+    yield from best_epochs([entry], row.average)
 
 
 def _unread(entry: Entry, tasks: Sequence[Task]) -> Iterator[str]:

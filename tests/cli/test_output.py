@@ -104,3 +104,22 @@ def test_a_report_on_scores_alone_prints_them_and_says_what_it_lacks(cli, tmp_pa
     text = parsed((tmp_path / "r.html").read_text()).text
     assert "61.3" in text
     assert "no predictions" in text
+
+
+def test_a_report_on_a_method_names_the_chosen_settings(cli, tmp_path):
+    for rate, score in (("1e-4", 0.5), ("3e-4", 0.6)):
+        (folder := tmp_path / "sweep" / "lora" / "rte" / f"lr{rate}").mkdir(parents=True)
+        (folder / "eval_results.json").write_text(f'{{"eval_accuracy": {score}}}')
+    cli("add", tmp_path / "sweep", "--pattern", "{group}/{task}/lr{lr}")
+    cli("report", "lora", "-o", tmp_path / "r.html")
+    assert re.search(r"2 settings.*RTE: lr.3e-4", (tmp_path / "r.html").read_text())
+
+
+def test_a_group_is_diagnosed_on_the_seeds_that_have_the_task(glue, cli, tmp_path):
+    generated.install(glue, ["rte"])
+    generated.add_run(glue, "s0", ["rte"], group="mine")
+    generated.add_run(glue, "s1", ["rte", "probe"], group="mine")
+    asked = {"task": "probe", "failures": "Logic", "resamples": 100}
+    alone = glue_core.diagnose("s1", **asked)["failures"]
+    assert glue_core.diagnose("mine", **asked)["failures"] == alone != []
+    assert cli("report", "mine", "--task", "probe", "-o", tmp_path / "r.html").code == 0
