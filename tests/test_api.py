@@ -72,7 +72,7 @@ def test_add_keeps_a_run_and_more_tasks_of_it(glue):
         ({"rte": CLASSES[:-1]}, "276 rows"),
         ({"rte": [*up.named("rte")[1:], None]}, "item 277"),
         ({"ret": CLASSES}, "Did you mean 'rte'"),
-        ({"rte": 0.7}, "a float cannot be read as predictions"),
+        ({"rte": 170.5}, "not a possible score"),
         ({"rte": []}, "no rows"),
         ({}, "No predictions"),
         (CLASSES, "mapping from each task"),

@@ -205,6 +205,7 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
     average, entries = board.average, [row.entry for row in rows]
     yield layout.caption or f"Results on the {average.benchmark.name} {board.split} set."
     yield _metrics(board, rows)
+    yield _average(average) if average.parts[1:] and any(row.rank for row in rows) else ""
     yield from standings.on_shared_examples(board)
     yield from _seeds(average, rows, layout.spread)
     yield from _search(average, rows)
@@ -236,6 +237,16 @@ def _metrics(board: Board, rows: Sequence[Row]) -> str:
         by_measure.setdefault(part.measure, []).append(part.name + weight)
     each = "; ".join(f"{measure} for {listed(names)}" for measure, names in by_measure.items())
     return f"Metrics: {each}." if each else ""
+
+
+def _average(average: Average) -> str:
+    over = {
+        "mean": "the mean over the tasks",
+        "rank": "the mean of a model's ranks among all the models of the leaderboard",
+        "rescaled": "the mean over the tasks, each rescaled so that the majority class has 0",
+    }[average.method]
+    by_seed = average.groups == "median" and average.method != "rank"
+    return f"{average.title}: {over}{', taken seed by seed' if by_seed else ''}."
 
 
 def _seeds(average: Average, rows: Sequence[Row], spread: Spread) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import harness_runs, merging, naming, readers, tracked, uploads
+from glue_core.intake import harness_runs, merging, naming, readers, score_tables, tracked, uploads
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.conventions import PREDICTION_HEADING
 from glue_core.intake.identifying import identified, with_ids
@@ -49,6 +49,7 @@ def scan(
             other = one.problem and "benchmark" in one.problem.advised
             one = _unless_stray(one, notable=bool(other) or one.clues.own or "/" not in one.file)
         results.append(one)
+    results = [_if_score_table(one, files.get(one.file), benchmark) for one in results]
     return [_if_for_task(one, benchmark, hints) for one in with_sections(results, benchmark, hints)]
 
 
@@ -189,6 +190,20 @@ def _unless_stray(found: Candidate, *, notable: bool) -> Candidate | Skipped:
         return found
     likely = uploads.is_wanted(found.file) or found.clues.own or found.clues.results
     return Skipped(found.file, found.problem, notable and likely)
+
+
+def _if_score_table(
+    found: Candidate | Skipped, file: Upload | InMemory | None, benchmark: Benchmark
+) -> Candidate | Skipped:
+    """Where a file could not be read because it is a table of scores, say that instead."""
+    failed = isinstance(found, Skipped) or found.problem
+    if not (failed and isinstance(file, Upload)) or getattr(found, "reason", None) is _AS_ASKED:
+        return found
+    if not (cause := score_tables.misplaced(file, benchmark)):
+        return found
+    if isinstance(found, Skipped):
+        return replace(found, reason=cause, notable=True)
+    return replace(found, problem=cause)
 
 
 def _if_for_task(

@@ -1,5 +1,6 @@
 """Save many runs at once, and sum up what was saved."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from glue_core.corpus import Progress
 from glue_core.errors import InputError, refuse
 from glue_core.intake import Hints, Submission
 from glue_core.intake.assemble import several_prompts
-from glue_core.notices import Notice, fix, notice
+from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
 from glue_core.questions.runs import given, run_json
@@ -74,19 +75,22 @@ class TreeResult(Result):
         if any(own.partial for run in self.runs for own in run.card.tasks.values()):
             ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
             yield notice("Some of these scores are on a part of the examples.", ranking)
-        elif command := self._table_command():
+        elif next_step := self._to_the_table():
             chosen = "A board shows each method with its best setting for each task."
             tuned = any(run.info.settings for run in self.runs)
             said = chosen if tuned else "A board shows each group as one row."
-            yield notice(said, fix("For a paper's table,", command=command))
+            yield notice(said, next_step)
 
     def remarks(self) -> list[Notice]:
         """Each warning once, with the runs that it is about."""
-        runs: dict[Notice, list[str]] = {}
+        kinds: dict[str, dict[Notice, list[str]]] = {}
         for one in self.saved:
             for warning in self.benchmark.naming_tasks(one.card.warnings):
-                runs.setdefault(warning, []).append(one.run.name)
-        said = [notice(f"({some_names(own)}) {w.message}", *w.fixes) for w, own in runs.items()]
+                kind = kinds.setdefault(re.sub(r"[0-9.,]+", "", warning.message), {})
+                kind.setdefault(warning, []).append(one.run.name)
+        # What few runs have is more likely to be a mistake than how all the files were read.
+        by_rarity = sorted(kinds.values(), key=lambda kind: sum(map(len, kind.values())))
+        said = [*map(_said_once, by_rarity)]
         if len(said) > MOST_WARNINGS + 1:
             more = f"There are {len(said) - MOST_WARNINGS} more warnings."
             said[MOST_WARNINGS:] = [notice(f"{more} Each run's page has its own, under About.")]
@@ -137,7 +141,7 @@ class TreeResult(Result):
         if len(groups) > MOST_LINES:
             yield f"There are {len(groups) - MOST_LINES:,} more."
 
-    def _table_command(self) -> str | None:
+    def _to_the_table(self) -> Fix | None:
         """For the groups' dev runs, on the tasks that they have."""
         runs = [run for run in self.runs if run.info.split == "dev" and run.info.group]
         groups = list(dict.fromkeys(str(run.info.group) for run in runs))
@@ -146,10 +150,13 @@ class TreeResult(Result):
         has = [p.unit for p in parts if any(p.tasks[0].key in run.card.tasks for run in runs)]
         if not has or len(groups) > FEW_RUNS or any("," in name for name in groups):
             return None
-        words = ["board", "--only", ",".join(groups), "--preset", preset]
-        words += ["--tasks", ",".join(has)] if len(has) < len(parts) else []
-        words += ["--benchmark", self.benchmark.key] if self.benchmark.key != "glue" else []
-        return shlex.join([*words, "-o", "table.tex"])
+        return fix(
+            "For a paper's table,",
+            command=f"board --only {shlex.quote(','.join(groups))} --preset {preset}"
+            + (f" --tasks {','.join(has)}" if len(has) < len(parts) else "")
+            + (f" --benchmark {self.benchmark.key}" if self.benchmark.key != "glue" else "")
+            + " -o table.tex",
+        )
 
 
 def add_tree(
@@ -222,6 +229,14 @@ def add_prompts(
     refuse([several_prompts(each[0])] if into else ())
     tree = trees.of_prompts(each, info.name, info.group)
     return _saved(tree, info, replace=replace, progress=progress)
+
+
+def _said_once(alike: Mapping[Notice, Sequence[str]]) -> Notice:
+    """Of warnings that differ only in their figures, the first."""
+    (first, names), *rest = alike.items()
+    others = list(dict.fromkeys(name for _, own in rest for name in own if name not in names))
+    more = f" It is much the same for {some_names(others)}." if others else ""
+    return notice(f"({some_names(names)}) {first.message}{more}", *first.fixes)
 
 
 def _lacks_labels(run: Run) -> bool:

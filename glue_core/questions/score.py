@@ -72,7 +72,7 @@ class ScoreResult(Scorecard, Result):
         for block in self.blocks():
             if isinstance(block, TextTable):
                 block = pd.DataFrame(block.rows, columns=list(block.header)).to_string(index=False)
-            lines.append(str(block))
+            lines.append(block if isinstance(block, str) else block.worded(as_keywords))
         return "\n".join(lines)
 
     __str__ = __repr__

@@ -190,9 +190,19 @@ def entry_of(name: str, runs: Sequence[Run]) -> Entry:
             t: metadata.pooled([one.task_metadata.get(t, {}) for one in infos]) for t in tasks
         }
         pooled = metadata.pooled([one.metadata for one in infos])
-        info = info.model_copy(update={"metadata": pooled, "task_metadata": by_task})
+        noted = dict.fromkeys(task for one in infos for task in one.task_notes)
+        notes = {task: _common_notes(runs, task) for task in noted}
+        pooled_fields = {"metadata": pooled, "task_metadata": by_task, "task_notes": notes}
+        info = info.model_copy(update=pooled_fields)
     benchmark = load_benchmark(info.benchmark)
     return Entry(name, benchmark, info.split, info, scores, tuple(runs), unnamed)
+
+
+def _common_notes(runs: Sequence[Run], task: str) -> tuple[str, ...]:
+    """What holds for one seed alone, such as its best epoch, is not said of the group."""
+    having = (run.info for run in runs if task in run.card.tasks or task in run.info.task_notes)
+    first, *others = (info.task_notes.get(task, ()) for info in having)
+    return tuple(note for note in first if all(note in own for own in others))
 
 
 @lru_cache(maxsize=256)

@@ -48,7 +48,7 @@ def own_runs(
             if not built_in:
                 raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
             members[name] = shipped
-    names = matching(asked, members, "run or group of yours named")
+    names = matching(asked, members, "run")
     return list(dict.fromkeys(run for name in names for run in members[name]))
 
 

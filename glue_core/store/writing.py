@@ -95,9 +95,13 @@ def check_extension(info: RunInfo, answered: Collection[str], *, replace: bool) 
         if key not in (*answered, *info.reported)
     }
     rows = {key: n for key, n in run.info.reported_rows.items() if key not in info.reported}
+    gone = {*info.unnamed, *(name for task in tasks for name in (task.key, task.unit))}
+    unnamed = {unit: score for unit, score in run.info.unnamed.items() if unit not in gone}
+    spreads = {key: sd for key, sd in run.info.spreads.items() if key.split("/")[0] not in gone}
     check_name(extended, renaming=name)
     return extended.model_copy(
         update={"task_notes": notes | info.task_notes, "reported_rows": rows | info.reported_rows}
+        | {"unnamed": unnamed | info.unnamed, "spreads": spreads | info.spreads}
     )
 
 

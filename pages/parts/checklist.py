@@ -64,7 +64,7 @@ def _epoch(benchmark: Benchmark, submission: Submission) -> None:
         *submission.notices,
         *(n for r in submission.readings for n in r.notices),
     )
-    logs = any("trainer_state.json" in reading.file for reading in submission.readings)
+    logs = bool(submission.history)
     if not (said or logs or any("epoch" in one.advised for one in told)):
         return
     key = f"_epoch-{dropped.id}-{benchmark.key}"

@@ -21,6 +21,8 @@ def differences(old, new, place="", *, exact=True):
     """What `new` lacks of `old`. It may have more keys, and more items in a list of names."""
     if place.rpartition("/")[0].endswith("/interval") and "compare" not in place:
         old = min(max(old, -100), 100)  # release 1.0.0 let a group's interval leave the range
+    if "/argument " in place and place.endswith("/repeats") and new:
+        return  # an argument that can now be given several times can still be given once
     if isinstance(old, dict) and isinstance(new, dict):
         for key, value in old.items():
             if key not in new:
