@@ -37,7 +37,8 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
     benchmark = query.benchmark
     if isinstance(what, str):
         every = all_entries(benchmark)
-        known = [*every, *(seed for entry in every if entry.is_group for seed in entry.seeds)]
+        inner = (one for entry in every for one in store.with_seeds([entry]).values())
+        known = list(dict.fromkeys([*every, *inner]))
         named = sorted((one for one in known if one.name == what), key=lambda one: one.published)
         if chosen := [entry for entry in named if query.hints.split in (None, entry.split)]:
             return chosen

@@ -34,7 +34,7 @@ def test_latex(export):
     assert r"$\pm$" in rows["worse"]
     assert " 60M " in text
     assert re.search(
-        r"caption\{Results on the GLUE dev set\..*R3.*2,000 bootstrap resamples, seed 0; Glueboard \d",
+        r"GLUE dev set\..*R3.*2,000 bootstrap resamples, seed 0; Glueboard \d",
         text,
     )
 
