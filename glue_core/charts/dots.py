@@ -23,7 +23,7 @@ class Mark(NamedTuple):
 
 _RING = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0ZM-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z"
 _UPRIGHT = "M-.15,-1h.3v2h-.3Z"
-_DOTTED = "M-.15,-1H.15V-.55H-.15ZM-.15,-.22H.15V.22H-.15ZM-.15,.55H.15V1H-.15Z"
+_DOTTED = "".join(f"M-.15,{y}L.15,{y}L.15,{y + 0.5}L-.15,{y + 0.5}Z" for y in (-1.25, -0.25, 0.75))
 # They have the names of the pages' CSS classes. Their shapes differ, for print without colour.
 MARKS = {
     "run": Mark(style.ACCENT),

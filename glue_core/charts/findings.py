@@ -24,7 +24,9 @@ def _bars(finding: Finding, split: str, colours: Sequence[str]) -> Chart:
         for key, (_, value), colour in zip(names, finding.bars, colours, strict=False)
     ]
     where = "" if finding.task.diagnostic else f" on {split}"
-    axis = alt.Axis(labelExpr=style.looked_up(names, "datum.value"), labelLimit=0, ticks=False)
+    axis = alt.Axis(
+        labelExpr=style.looked_up(names, "datum.value"), labelLimit=0, ticks=False, labelPadding=6
+    )
     base = alt.Chart({"values": records}).encode(y=alt.Y("bar:N", title=None, axis=axis))
     x = alt.X(
         "value:Q",
@@ -37,7 +39,9 @@ def _bars(finding: Finding, split: str, colours: Sequence[str]) -> Chart:
         base.mark_text(align="left", dx=4, fontSize=lettering.SIZE).encode(
             x=alt.X("end:Q"), text=alt.Text("text:N")
         ),
-        title=finding.title,
+        title=alt.Title(
+            lettering.wrapped(finding.title, PLOT + 60), frame="group", fontSize=lettering.SIZE
+        ),
         width=PLOT,
         height=alt.Step(lettering.LINE * max(map(len, names.values())) + 6),
     )

@@ -88,4 +88,5 @@ def _grid(table: Table, lines: list[Line]) -> Chart:
 def _square(cell: Cell, line: Line) -> Square:
     looks = f"{cell.style} {line.style}".split()
     marked = (look in looks for look in ("gb-dark", "gb-strong", "gb-chosen-cell"))
-    return Square(cell.text, cell.note, cell.fill, *marked)
+    # Arial has no ✓, and the outline says the same.
+    return Square(cell.text.replace("✓", "").strip(), cell.note, cell.fill, *marked)

@@ -339,7 +339,7 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
         if not len(common):
             raise InputError(
                 f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "
-                f"example in common. Diagnose one of them, such as '{entry.seeds_on(task)[0].name}'."
+                f"example in common. Diagnose one, such as '{entry.seeds_on(task)[0].name}'."
             )
         seeds = [one.on_rows(common) for one in seeds]
     runs = []

@@ -86,7 +86,7 @@ def test_a_grid_keeps_its_colours_and_marks_the_chosen_cell(columns):
     assert texts(chart).count(squeezed(AWKWARD)) == 2
     outlined = [box for box in marks(chart, "rect") if box.get("stroke-width") != "0"]
     assert [box.get("fill") for box in outlined] == ["#24479b"] * 2
-    assert {t.get("fill") for t in marks(chart, "text") if t.text == "✓ 88.8"} == {"white"}
+    assert {t.get("fill") for t in marks(chart, "text") if t.text == "88.8"} == {"white"}
     assert not overlapping(chart)
 
 
