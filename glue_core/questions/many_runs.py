@@ -31,6 +31,7 @@ FEW_RUNS = 8  # are listed one by one; more are summed up by group
 MOST_LINES = 20  # of the summary
 MOST_WARNINGS = 6  # in the summary; the JSON has them all
 _FEW_TASKS = 4  # whose scores fit in a row beside the run
+_PARTICULARS = re.compile(r"'[^']*'(?:(?:, | and )'[^']*')*|[0-9.,]+")  # names and figures
 _METHOD_WORDS = ("method", "model")
 
 
@@ -86,7 +87,7 @@ class TreeResult(Result):
         kinds: dict[str, dict[Notice, list[str]]] = {}
         for one in self.saved:
             for warning in self.benchmark.naming_tasks(one.card.warnings):
-                kind = kinds.setdefault(re.sub(r"[0-9.,]+", "", warning.message), {})
+                kind = kinds.setdefault(_PARTICULARS.sub("", warning.message), {})
                 kind.setdefault(warning, []).append(one.run.name)
         # What few runs have is more likely to be a mistake than how all the files were read.
         by_rarity = sorted(kinds.values(), key=lambda kind: sum(map(len, kind.values())))

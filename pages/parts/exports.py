@@ -1,7 +1,8 @@
 """Show a table in the form that a paper needs, and offer it as a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -17,8 +18,8 @@ from glue_core.export.paper import ON_REQUEST, Layout
 from glue_core.export.render import RENDERERS
 from glue_core.questions.board import BoardResult
 from glue_core.questions.compare import CompareResult
-from glue_core.text import counted
-from pages.parts import board_table, controls, show
+from glue_core.text import counted, markdown
+from pages.parts import address, board_table, controls, show
 from pages.parts.views import LeaderboardView, View
 
 _FORMATS = {"LaTeX": ("latex", "tex"), "Markdown": ("markdown", "md"), "CSV": ("csv", "csv")}
@@ -120,6 +121,7 @@ def _layout(view: LeaderboardView, result: BoardResult) -> Layout:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         caption = controls.text(view, "caption", "Caption's first sentence", placeholder="Optional")
         label = controls.text(view, "label", "Label", placeholder="tab:glue", width=200)
+        headings = _headings(view, result.paper_columns)
         if view.no_held_out or standings.with_held_out(result.rows):
             controls.toggle(view, "no_held_out", "Leave out the held-out score")
     controls.found(_SPREADS, spread, "way to write the spread")
@@ -127,7 +129,21 @@ def _layout(view: LeaderboardView, result: BoardResult) -> Layout:
         cast(Spread, spread),
         controls.present(names, rules, "row"),
         controls.present(names, cited, "row"),
+        headings,
         held_out=not view.no_held_out,
         caption=caption,
         label=label,
     )
+
+
+def _headings(view: LeaderboardView, columns: Sequence[str]) -> dict[str, str]:
+    def changed(key: str, text: str) -> None:
+        headings = {**address.current(LeaderboardView).heading, key: text.strip()}
+        address.change(heading={key: own for key, own in headings.items() if own})
+
+    view.heading = {key: text for key, text in view.heading.items() if key in columns}
+    for key in columns:
+        text = view.heading.get(key, "")
+        shown = controls.showing(f"heading-{key}", text, partial(changed, key))
+        st.text_input(markdown(f"Heading of {key}"), text, placeholder=key, width=170, **shown)
+    return view.heading

@@ -41,6 +41,7 @@ def draw(view: ModelView, entry: Entry) -> None:
     show.notes(
         [
             "✓ marks the chosen setting. Stronger colour is higher within a task.",
+            "± is the standard deviation over seeds." if entry.is_group else "",
             "These are test scores. The choice was made on dev." if entry.split == "test" else "",
         ]
     )
@@ -78,7 +79,7 @@ def _grid(entry: Entry, average: Average) -> Table:
         lines.append(Line([name, *(Cell(rounded(value)) for value in held_out)], "gb-strong"))
     headings = [Heading("Setting"), *(Heading(part.name, part.short) for part in average.parts)]
     label = f"{entry.name}: the {average.groups} score of each setting on {entry.split}"
-    return Table(label, headings, [Section(lines)], style="gb-grid gb-matrix")
+    return Table(label, headings, [Section(lines)], style="gb-grid")
 
 
 def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
@@ -90,11 +91,12 @@ def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
             cells.append(Cell(DASH))
             continue
         chosen, spread = one is entry.chosen[part.unit], average.spread(one, part)
-        seeds = counted(len(average.by_seed(one, part)), "seed")
+        seeds = len(average.by_seed(one, part))
         place = (value - min(known)) / (max(known) - min(known) or 1)
         cell = grids._coloured(
-            rounded(value) + (" ✓" if chosen else ""), None, "", SEQUENTIAL, 0.6 * place
+            rounded(value) + (" ✓" if chosen else ""), None, "", SEQUENTIAL, 0.45 * place
         )
-        note = seeds if spread is None else f"± {rounded(spread)}, {seeds}"
-        cells.append(cell._replace(note=note, style="gb-chosen-cell" if chosen else ""))
+        notes = [] if spread is None else [f"± {rounded(spread)}"]
+        notes += [] if seeds == len(entry.runs) else [counted(seeds, "seed")]
+        cells.append(cell._replace(note=", ".join(notes), style="gb-chosen-cell" if chosen else ""))
     return cells

@@ -141,6 +141,7 @@ class LeaderboardView(AverageView):
     # The table for a paper.
     paper_rows: Names = ()  # in this order, instead of the table's
     paper_columns: Names | None = None
+    heading: dict[str, str] = field(default_factory=dict)  # of those columns, by their keys
     rules: Names = ()
     cited: Names = ()
     spread: str = ""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.benchmark import load_benchmark
+from tests import sweeps
 from tests.speed.measuring import at_most, line
 
 # The command, and then its own peak memory in kB.
@@ -137,4 +139,25 @@ def large_inputs(shared, home):
         line(f"{title}: peak", result, "500 MB", peak < 500, seconds, "a file of 277 rows")
 
 
-WORKS = (many_classes, many_rows, large_inputs)
+def sweep(shared, home):
+    """Eight tasks, three methods, three learning rates and five seeds, into an empty store."""
+    folder, (ours, theirs, again) = home.with_name("sweep"), ([], [], [])
+    sweeps.write(folder / "out", load_benchmark())
+    shutil.copytree(shared / "samples" / "t5-small-dev", folder / "one")
+    add = f"add out --pattern {sweeps.PATTERN}"
+    for _ in range(3):
+        shutil.rmtree(folder / "home", ignore_errors=True)
+        shutil.copytree(home / "corpus", folder / "home" / "corpus")
+        theirs += [glueboard(folder, "score one")[0] for _ in range(3)]
+        ours.append(glueboard(folder, add))
+        again.append(glueboard(folder, add)[0])
+    seconds, one = statistics.median(s for s, _, _ in ours), statistics.median(theirs)
+    peak = max(peak for _, peak, _ in ours)
+    at_most("`add` on a sweep of 360 folders, whole process", seconds, "`glueboard score`", one, 15)
+    line("Its peak memory", f"{peak:,.0f} MB", "1 GB", peak < 1024)
+    table = glueboard(folder, "board --only full,lora,bitfit --preset paper -o table.tex")[0]
+    for work, took in (("Adding it again", statistics.median(again)), ("Its table", table)):
+        line(work, f"{took / one:.2f}× as long", ours=took, against="the same", theirs=one)
+
+
+WORKS = (sweep, many_classes, many_rows, large_inputs)

@@ -82,3 +82,15 @@ def test_scores_on_a_part_stay_partial_when_they_are_scored_again(home, glue):
     shutil.copytree(Path(__file__).with_name("format-2-partial-scores"), home)
     own = store.find_run(glue, "half").card.tasks["rte"]
     assert (own.n, own.partial, own.reported, own.score) == (100, True, True, 80)
+
+
+@pytest.mark.parametrize("source", ["format-2-sweep", "exported-runs-1.zip"])
+def test_a_sweep_opens_whole_from_a_store_or_an_exported_zip(home, glue, source):
+    path = Path(__file__).with_name(source)
+    shutil.copytree(path, home) if path.is_dir() else glue_core.add(path)
+    (row,) = glue_core.board(only="lora", preset="paper", tasks="rte,qqp")
+    assert (row["selected"]["rte"], row["tasks"]) == ({"lr": "3e-4"}, {"qqp": 88, "rte": 72})
+    run = store.find_run(glue, "lora-lr3e-4")
+    assert (run.info.best_epoch, run.info.spreads) == (("rte",), {"qqp/unnamed": 0.5})
+    assert (run.info.source.runs, run.info.history["rte"][0]["accuracy"]) == (1, 72)
+    assert run.predictions["probe"].values.tolist() == [0, 1]

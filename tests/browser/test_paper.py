@@ -1,0 +1,40 @@
+"""From a sweep's board to the table's file and the gate, twice in one visit."""
+
+from playwright.sync_api import expect
+
+import glue_core
+from tests import generated, sweeps
+from tests.servers import drawn, serving
+
+
+def test_the_choices_survive_back_reload_and_a_double_click(page, glue, home, tmp_path):
+    generated.install(glue, ["rte"])
+    sweeps.write(tmp_path / "out", glue, ["rte"], {"lora": 0.7, "full": 0.9}, seeds=(1, 2, 3))
+    glue_core.add(tmp_path / "out", pattern=sweeps.PATTERN)
+
+    def enter(label, text):
+        drawn(page)
+        page.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+
+    with serving(home) as server:
+        page.goto(f"{server.url}/?board=Dev&tasks=RTE&search=l&own=true")
+        for label in ("tab:first", "tab:second"):
+            page.get_by_role("link", name="Export", exact=True).dblclick()
+            enter("Label", label)
+            expect(page.locator("code")).to_contain_text(label)
+            drawn(page)
+            page.reload()
+            expect(page.locator(".gb-paper")).to_contain_text("Held-out")
+            with page.expect_download() as download:
+                page.get_by_role("button", name="Download").click()
+            assert rf"\label{{{label}}}" in download.value.path().read_text()
+            page.go_back()
+            expect(page.locator(".gb-board")).to_contain_text("3 settings")
+        page.goto(f"{server.url}/compare?a=full&b=lora")
+        for margin, verdict in (("1", "Fail: lora"), ("40", "Pass: lora")):
+            enter("Margin, in points", margin)
+            expect(page.get_by_text(verdict)).to_be_visible()
+            drawn(page)
+            page.reload()
+            expect(page.get_by_text(verdict)).to_be_visible()
