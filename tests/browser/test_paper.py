@@ -20,7 +20,7 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, home, tm
     with serving(home) as server:
         page.goto(f"{server.url}/?board=Dev&tasks=RTE&search=l&own=true")
         for label in ("tab:first", "tab:second"):
-            page.get_by_role("link", name="Export", exact=True).dblclick()
+            page.get_by_role("tab", name="Export").dblclick()
             enter("Label", label)
             expect(page.locator("code")).to_contain_text(label)
             drawn(page)

@@ -64,8 +64,9 @@ def test_the_export_tab_writes_what_the_command_writes(visit, board, cli):
     assert [row[:2] for row in looking.rows(preview)] == [["lora", "0.3M"], ["full*", "0.3M"]]
 
 
-@pytest.mark.parametrize(("margin", "box"), [("30", "success"), ("10", "warning"), ("1", "error")])
-def test_the_gate(visit, board, margin, box):
+@pytest.mark.parametrize(("times", "box"), [(3, "success"), (1, "warning"), (0.1, "error")])
+def test_the_gate(visit, board, times, box):
+    margin = times * -glue_core.compare("full", "lora")["overall"]["difference"]
     at = visit(f"compare?a=full&b=lora&margin={margin}")
     assert [kind for kind in ("success", "warning", "error") if getattr(at, kind)] == [box]
     assert looking.cards(visit(looking.link(at, "Read the examples that flipped")))
