@@ -113,11 +113,11 @@ def board(
     if order == "given" or (is_latex and not order):
         found = found.in_order_asked()
     found = found.laid_out(layout)
+    if path:
+        output.write(found, path)
     if as_json or not path:
         show.formatted(found, "json" if as_json else form)
     else:
         show.warn(found.remarks())
     if is_latex:
         show.warn(latex.warnings(row.entry.name for row in found.rows))
-    if path:
-        output.write(found, path)

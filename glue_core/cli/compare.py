@@ -43,14 +43,13 @@ def compare(
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.compare(a, b, query, tasks, preset, margin)
-    flips = path and found.gate and path.suffix.lower() == ".csv"
+    if path and found.gate and path.suffix.lower() == ".csv":
+        output.save(frame_csv(flipped(found.comparison)), path)
+    elif path:
+        output.write(found, path)
     if found.gate or as_json or not path:
         show.formatted(found, "json" if as_json else form)
     else:
         show.warn(found.remarks())
-    if path and flips:
-        output.save(frame_csv(flipped(found.comparison)), path)
-    elif path:
-        output.write(found, path)
     if found.gate and found.gate.outcome != "pass":
         raise typer.Exit(1)

@@ -102,8 +102,7 @@ class CompareResult(Result):
         """The gap on each task, with its interval."""
         from glue_core.charts import gaps
 
-        title = f"A: {self.comparison.a.name}; B: {self.comparison.b.name}"
-        return gaps.by_task(self.comparison).properties(title=title)
+        return gaps.by_task(self.comparison, self.gate.points if self.gate else None)
 
     def export(self) -> ExportTable:
         return comparison_table(self.comparison)

@@ -49,7 +49,7 @@ def heatmap(
             )
         text = f"({value:z.0f})" if rough else f"{value:z.0f}"
         link = to_cell(record["model"], record["category"])
-        return _coloured(text, link, hint, scale, (value - low) / (high - low))
+        return coloured(text, link, hint, scale, (value - low) / (high - low))
 
     lines = []
     for category, cells in rows.items():
@@ -84,7 +84,7 @@ def confusion(
     for gold, said, count, share in cells.itertuples(index=False):
         answer = in_words(task, said)
         hint = f"True label {gold}, answered {answer}: {share:.0%} of that label's examples"
-        cell = _coloured(f"{count:,g}", to_cell(f"{gold} → {said}"), hint, SEQUENTIAL, share)
+        cell = coloured(f"{count:,g}", to_cell(f"{gold} → {said}"), hint, SEQUENTIAL, share)
         lines.setdefault(gold, [Cell(gold)]).append(cell)
     answers = [
         Heading(in_words(task, said), hint="The model's answer")
@@ -116,7 +116,7 @@ def wins(
             return Cell()
         share = shares[name, other]
         hint = f"{name} beats {other} in {share:.1%} of resamples"
-        return _coloured(f"{share:.0%}", to_pair(other, name), hint, DIVERGING, share)
+        return coloured(f"{share:.0%}", to_pair(other, name), hint, DIVERGING, share)
 
     lines = [
         Line([Cell(name, to_model(name)), *(cell(name, other) for other in names)])
@@ -137,7 +137,7 @@ def correlations(cells: pd.DataFrame, where: str) -> Table:
     for task, other, value in cells.itertuples(index=False):
         cell = Cell(DASH, fill="#c9ccd3")
         if not math.isnan(value):
-            cell = _coloured(
+            cell = coloured(
                 f"{value:z.2f}", None, f"{task} and {other}", DIVERGING, (value + 1) / 2
             )
         lines.setdefault(task, [Cell(task)]).append(cell)
@@ -156,7 +156,7 @@ def _upright(names: Sequence[str], link: Callable[[str], Link]) -> list[Heading]
     return [Heading(name, link=link(name), style=style) for name in names]
 
 
-def _coloured(text: str, link: Link | None, hint: str, scale: Sequence[str], place: float) -> Cell:
+def coloured(text: str, link: Link | None, hint: str, scale: Sequence[str], place: float) -> Cell:
     """`place` is where the value is on the scale, from 0 to 1."""
     fill, dark = shade(tuple(scale), round(min(max(place, 0), 1), 2))
     return Cell(text, link, hint=hint, fill=fill, style="gb-dark" if dark else "")

@@ -24,7 +24,7 @@ def draw(view: ModelView, entry: Entry) -> None:
         show.info(f"The training logs of {task.name} have no metric in common.")
         return
     st.markdown(found.sentence(show.MARKDOWN))
-    show.chart(learning_curves, entry, task, alt=f"{task.name}'s score on dev during training")
+    show.chart(learning_curves, entry, task, alt=f"{entry.name} on {task.name} during training")
     notes = []
     if lacking := [run.name for run in entry.runs if task.key not in run.info.history]:
         notes.append(f"There is no training log of {task.name} for {some_names(lacking)}.")

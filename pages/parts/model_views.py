@@ -17,6 +17,7 @@ from glue_core.analysis.findings import HALVES, Finding, Profile, of_slice, prof
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
+from glue_core.charts.lettering import named
 from glue_core.export import cards, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import Entry, entry_of
@@ -131,7 +132,7 @@ def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     if calibrated := breakdown.calibration(entry, task):
         title = "Its most confident errors"
         with left:
-            _calibration(*calibrated)
+            _calibration(f"{entry.name} on {named(task, entry.split)}", *calibrated)
     st.subheader(title, anchor=False)
     wrong = breakdown.most_confident_first(
         entry, task, np.flatnonzero(examples.failing(entry, task))
@@ -139,7 +140,7 @@ def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     example_list.listing(view, task, entry.split, wrong, [entry], scored.n)
 
 
-def _calibration(bins: pd.DataFrame, error: float) -> None:
+def _calibration(subject: str, bins: pd.DataFrame, error: float) -> None:
     axis, lines = plots.Axis.over([0, 100]), []
     for sure, right, n in bins[["confidence", "accuracy", "n"]].itertuples(index=False):
         stated = plots.Reference(plots.FLOOR, "", sure)
@@ -148,10 +149,12 @@ def _calibration(bins: pd.DataFrame, error: float) -> None:
     headings = [
         Heading("Its confidence"),
         Heading("Its accuracy"),
-        Heading("", style="gb-plot", ticks=axis.ticks()),
+        Heading("", hint="Accuracy and confidence (%)", style="gb-plot", ticks=axis.ticks()),
     ]
     legend = [("gb-dot", "Accuracy"), (plots.FLOOR, "Confidence")]
-    show.table(Table("Calibration", headings, [Section(lines)], legend=legend), "calibration")
+    show.table(
+        Table(f"Calibration of {subject}", headings, [Section(lines)], legend=legend), "calibration"
+    )
     st.caption(breakdown.miscalibration(error))
 
 
@@ -173,7 +176,10 @@ def _facets(entry: Entry, task: Task) -> None:
         return boards.to_examples([entry], task, "Wrong", wanted)
 
     line = plots.Reference(plots.PLAIN_LINE, "All examples", overall)
-    show.table(plots.plot(points, "Examples", "Answered correctly (%)", [line], link=link))
+    title = f"{entry.name} on {named(task, entry.split)}, by kind of example"
+    show.table(
+        plots.plot(points, "Examples", "Answered correctly (%)", [line], link=link, title=title)
+    )
     show.notes(["Click a line's name to read its errors.", breakdown.what_counts_as_right(task)])
 
 
@@ -285,7 +291,7 @@ def show_findings(entry: Entry, found: Iterable[Finding]) -> None:
         link = boards.to_examples([entry], task, outcome, finding.wanted, beside=finding.peers)
         shown.append((finding, example, link, words))
     if shown:
-        st.html(cards.findings(shown))
+        show.findings(shown, entry.split, entry.name)
         tasks = dict.fromkeys(finding.task for finding, *_ in shown)
         marked = cards.MARKED if any(len(task.inputs) == 2 for task in tasks) else ""
         show.notes([marked, *map(breakdown.what_counts_as_right, tasks)])

@@ -40,8 +40,6 @@ def draw(view: ModelView, entry: Entry) -> None:
     show.table(_grid(entry, average), "settings")
     show.notes(
         [
-            "✓ marks the chosen setting. Stronger colour is higher within a task.",
-            "± is the standard deviation over seeds." if entry.is_group else "",
             "These are test scores. The choice was made on dev." if entry.split == "test" else "",
         ]
     )
@@ -79,7 +77,9 @@ def _grid(entry: Entry, average: Average) -> Table:
         lines.append(Line([name, *(Cell(rounded(value)) for value in held_out)], "gb-strong"))
     headings = [Heading("Setting"), *(Heading(part.name, part.short) for part in average.parts)]
     label = f"{entry.name}: the {average.groups} score of each setting on {entry.split}"
-    return Table(label, headings, [Section(lines)], style="gb-grid")
+    legend = [("", "The chosen setting is outlined. Stronger colour is higher within a task.")]
+    legend += [("", "± is the standard deviation over seeds.")] if entry.is_group else []
+    return Table(label, headings, [Section(lines)], style="gb-grid", legend=legend)
 
 
 def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
@@ -93,7 +93,7 @@ def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
         chosen, spread = one is entry.chosen[part.unit], average.spread(one, part)
         seeds = len(average.by_seed(one, part))
         place = (value - min(known)) / (max(known) - min(known) or 1)
-        cell = grids._coloured(
+        cell = grids.coloured(
             rounded(value) + (" ✓" if chosen else ""), None, "", SEQUENTIAL, 0.45 * place
         )
         notes = [] if spread is None else [f"± {rounded(spread)}"]
