@@ -39,9 +39,9 @@ def diagnose(
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.diagnose(a, query, failures, tags)
+    if file:
+        output.write(found, file)
     if as_json or not file:
         show.result(found, as_json=as_json)
     else:
         show.warn(found.remarks())
-    if file:
-        output.write(found, file)
