@@ -1,16 +1,15 @@
 """A comparison, or one entry's score, in plain words."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from glue_core import corpus
 from glue_core.analysis import tuning
 from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
+from glue_core.analysis.lacking import why_no_score
 from glue_core.analysis.standings import TWO_SEEDS, best_epochs
-from glue_core.benchmark import Benchmark
 from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
 
@@ -194,29 +193,3 @@ def standing(row: Row, style: Style = PLAIN) -> str:
         f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
         f"{entry.split}{interval_clause(row.interval)}."
     ) + (f" {TWO_SEEDS}" if len(entry.runs) == 2 and row.interval else "")
-
-
-def why_no_score(
-    benchmark: Benchmark, split: str, answered: Collection[str], unscored: Collection[str]
-) -> str:
-    """`answered` are the tasks that a run has whole, and `unscored` those without labels here."""
-    units = benchmark.scored
-    lacking = [unit for unit, own in units.items() if any(t.key not in answered for t in own)]
-    if lacking:
-        has = [unit for unit in units if unit not in lacking]
-        few, verb = (has, "has only") if 0 < len(has) < len(lacking) else (lacking, "lacks")
-        reason = f"{verb} {listed(map(benchmark.unit_name, few))}" if has else "has none of them"
-        return f"That needs all {len(units)} tasks in full, and it {reason}."
-    waiting = [task for own in units.values() for task in own if task.key in unscored]
-    if any(corpus.is_hidden(task, split) for task in waiting):
-        return "It answers every task. Tasks with hidden labels are scored when it is submitted."
-    if private := dict.fromkeys(
-        benchmark.unit_name(t.unit) for t in waiting if not t.split(split).public
-    ):
-        return (
-            f"It answers every task, but the {split} labels of {listed(private)} are private. Only "
-            f"{benchmark.name}'s own server can score those."
-        )
-    if waiting:
-        return "It answers every task, but some labels are not on this machine yet."
-    return "It answers every task, but not every metric has a value."

@@ -10,9 +10,8 @@ import typer
 from glue_core import submissions
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, reading, show
-from glue_core.intake import Hints, Submission
+from glue_core.intake import Hints, Submission, glancing
 from glue_core.questions import score as question
-from glue_core.questions import score_tables
 from glue_core.scoring import DRAWS, SEED
 from glue_core.text import counted, first_few
 
@@ -43,9 +42,12 @@ def score(
 ) -> None:
     """Score a file, a folder or a zip of predictions. Nothing is saved."""
     chosen = load_benchmark(benchmark)
-    if found := score_tables.find(paths, chosen, hints, metrics):
-        show.result(score_tables.score(found), as_json=as_json)
-        return
+    if metrics or glancing.may_all_be_tables(paths, chosen):
+        from glue_core.questions import score_tables  # predictions are scored sooner without it
+
+        if found := score_tables.find(paths, chosen, hints, metrics):
+            show.result(score_tables.score(found), as_json=as_json)
+            return
     each, documents = read(paths, chosen, hints), []
     for submission in each:
         with show.progress() as progress:

@@ -12,7 +12,6 @@ from rich.table import Table
 
 from glue_core.cli.options import as_flags
 from glue_core.corpus import Progress
-from glue_core.export.render import RENDERERS
 from glue_core.notices import Notice
 from glue_core.questions.result import Result, TextTable
 from glue_core.questions.score import ScoreResult
@@ -98,6 +97,8 @@ def result(found: Result, *, as_json: bool = False, **more: Any) -> None:
 
 
 def formatted(found: "BoardResult | CompareResult", form: str) -> None:
+    from glue_core.export.render import RENDERERS
+
     if form in RENDERERS:
         warn(found.remarks())
         print(RENDERERS[form](found.export()), end="")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import harness_runs, merging, naming, readers, score_tables, tracked, uploads
+from glue_core.intake import glancing, harness_runs, merging, naming, readers, tracked, uploads
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.conventions import PREDICTION_HEADING
 from glue_core.intake.identifying import identified, with_ids
@@ -199,7 +199,11 @@ def _if_score_table(
     failed = isinstance(found, Skipped) or found.problem
     if not (failed and isinstance(file, Upload)) or getattr(found, "reason", None) is _AS_ASKED:
         return found
-    if not (cause := score_tables.misplaced(file, benchmark)):
+    if not glancing.may_be_table(file, benchmark):
+        return found
+    from glue_core.intake.score_tables import misplaced  # `score` starts sooner without it
+
+    if not (cause := misplaced(file, benchmark)):
         return found
     if isinstance(found, Skipped):
         return replace(found, reason=cause, notable=True)

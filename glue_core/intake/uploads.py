@@ -12,8 +12,9 @@ from glue_core.errors import InputError
 from glue_core.intake.readers import lm_eval, model_card
 from glue_core.intake.records import Upload
 from glue_core.intake.tracked import EVERY_EVALUATION
+from glue_core.notices import fix
 from glue_core.tables import ARCHIVES, READABLE, limits, suffix
-from glue_core.tables.archives import open_zip, read_member
+from glue_core.tables.archives import RUNS_INDEX, open_zip, read_member
 from glue_core.text import printable
 
 _LONGEST_LINE = 16 * limits.MB  # of samples; a longer one is taken in pieces, as it is
@@ -119,6 +120,11 @@ def is_archive(upload: Upload) -> bool:
 def unpack(upload: Upload, room: int) -> list[Upload]:
     """A zip's files, which may take `room` bytes. Zips inside it are not opened."""
     archive = open_zip(upload.name, upload.data)
+    if RUNS_INDEX in archive.namelist():
+        raise InputError(
+            f"{upload.name} has runs that were exported from Glueboard.",
+            fix("To restore them, give it as it was written, on its own:", command="add FILE.zip"),
+        )
     members = [
         (inner, member)
         for member in archive.infolist()

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core.analysis.verdict import why_no_score
+from glue_core.analysis.lacking import why_no_score
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.intake import Submission

@@ -80,3 +80,7 @@ def test_a_zip_that_cannot_be_read_saves_nothing(glue, cli, moved, member, chang
 def test_only_a_zip_is_written(cli, tmp_path):
     assert "a zip (.zip)" in cli("export", "tfidf", "-o", tmp_path / "runs.csv").err
     assert not list(tmp_path.glob("runs.*"))
+
+
+def test_where_predictions_are_expected_it_says_what_the_zip_is(cli, moved):
+    assert "exported from Glueboard. To restore them" in cli("score", moved[0]).err

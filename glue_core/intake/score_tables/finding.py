@@ -1,21 +1,21 @@
 """Decide whether what a user gave is tables of scores and nothing else."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import uploads
+from glue_core.intake.glancing import MARKDOWN, may_be_table, small_files
 from glue_core.intake.records import Upload
 from glue_core.intake.score_tables import sources
 from glue_core.intake.score_tables.layout import ScoreTable, tables_across
 from glue_core.intake.score_tables.recognising import FEW, holds_scores
 from glue_core.intake.score_tables.tasks_down import tables_down
 from glue_core.notices import Notice, notice
-from glue_core.tables import limits, suffix
+from glue_core.tables import suffix
 from glue_core.tables.headings import is_heading
 from glue_core.tables.sheet import Sheet
 from glue_core.text import printable, squash
@@ -27,7 +27,7 @@ def tables_of(results: Any, benchmark: Benchmark) -> list[ScoreTable]:
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         return _tables(sources.of_object("The table", results, benchmark), benchmark)
     with suppress(OSError, ValueError):  # the reader of predictions says what is wrong
-        return tables_in(_files([Path(path) for path in dict.fromkeys(paths)]), benchmark)
+        return tables_in(small_files([Path(path) for path in dict.fromkeys(paths)]), benchmark)
     return []
 
 
@@ -36,7 +36,7 @@ def tables_in(files: Iterable[Upload], benchmark: Benchmark) -> list[ScoreTable]
     found: list[ScoreTable] = []
     documents = []
     for file in files:
-        if suffix(file.name) in sources.MARKDOWN:
+        if suffix(file.name) in MARKDOWN:
             documents.append(file)
         elif tables := _of_file(file, benchmark):
             found += tables
@@ -56,6 +56,8 @@ def misplaced(file: Upload, benchmark: Benchmark) -> Notice | None:
 
 
 def _of_file(file: Upload, benchmark: Benchmark) -> list[ScoreTable]:
+    if not may_be_table(file, benchmark):
+        return []
     with suppress(InputError):  # the reader of predictions says what is wrong
         return _tables(sources.of_file(printable(file.name), file.data, benchmark), benchmark)
     return []
@@ -75,23 +77,7 @@ def _on_sheet(sheet: Sheet, benchmark: Benchmark) -> list[ScoreTable]:
 
 
 def _has_predictions(sheet: Sheet) -> bool:
-    if suffix(sheet.file) in sources.MARKDOWN:
+    if suffix(sheet.file) in MARKDOWN:
         return False
     headings = (squash(cell.text) for row in sheet.rows[:1] for cell in row)
     return len(sheet.rows) > FEW or any(map(is_heading, headings))
-
-
-def _files(paths: Sequence[Path]) -> Iterator[Upload]:
-    for path in paths:
-        if not path.is_dir():
-            yield _load(path, path.name if len(paths) == 1 else path.as_posix())
-            continue
-        for file in uploads.walk(path):
-            if uploads.is_wanted(file.name) or suffix(file.name) in sources.MARKDOWN:
-                yield _load(file, file.relative_to(path).as_posix())
-
-
-def _load(path: Path, name: str) -> Upload:
-    """Only a regular file is read: a pipe can be read once."""
-    small = path.stat().st_size <= limits.MAX_SCORE_TABLE_BYTES and path.is_file()
-    return Upload(name, path.read_bytes() if small and suffix(name) in sources.SUFFIXES else b"")

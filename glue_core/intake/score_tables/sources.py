@@ -1,16 +1,17 @@
-"""Open what may be a table of scores. A file of predictions is put down after its first rows."""
+"""Open a file or a Python object that may be a table of scores, as sheets of cells."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glue_core.benchmark import Benchmark
+from glue_core.intake.glancing import HEAD, HEAD_BYTES, MARKDOWN
 from glue_core.intake.score_tables.headings import task_heading
 from glue_core.tables import excel, limits, markdown, read_json, suffix
 from glue_core.tables.decoding import tidy_text
@@ -18,25 +19,15 @@ from glue_core.tables.nested import flatten
 from glue_core.tables.sheet import Cell, Sheet, rows_of
 from glue_core.text import printable, squash
 
-MARKDOWN = (".md", ".markdown")
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".json", *MARKDOWN)
-HEAD = 30  # rows, within which a task must be named
 _WRAPPERS = ("results", "scores", "metrics", "glue", "superglue")  # keys that are no model
-_HEAD_BYTES = 20_000
 _SEPARATORS = "\t;,|"
 _LONGEST_JSON = 200_000  # characters
 _EXPORTED = re.compile(r"[;.] Glueboard \d+\.\d+")  # ends the caption of Glueboard's own tables
 
 
 def of_file(name: str, data: bytes, benchmark: Benchmark) -> list[Sheet]:
-    if not data or len(data) > limits.MAX_SCORE_TABLE_BYTES or suffix(name) not in SUFFIXES:
-        return []
     if data.startswith(b"PK\x03\x04"):
         return _workbook(name, data, benchmark)
-    if suffix(name) not in MARKDOWN and not _names_a_task(
-        tidy_text(name, data[:_HEAD_BYTES])[0], benchmark
-    ):
-        return []
     text = tidy_text(name, data)[0]
     if suffix(name) == ".json":
         parsed = read_json(name, text) if len(text) <= _LONGEST_JSON else None
@@ -110,13 +101,6 @@ def _text(value: Any) -> str:
     return "" if missing else " ".join(str(value).encode(errors="replace").decode().split())
 
 
-def _names_a_task(head: str, benchmark: Benchmark) -> bool:
-    """A quick look, which nearly every file of predictions fails."""
-    lines = head.casefold().split("\n", 4 * HEAD)[: 4 * HEAD]
-    found = re.findall(r"[^\W_]+", " ".join(lines))
-    return not benchmark.spellings.keys().isdisjoint([*found, *map("".join, pairwise(found))])
-
-
 def _count_tasks(rows: Iterable[Sequence[str]], benchmark: Benchmark) -> int:
     cells = (cell for row in islice(rows, HEAD) for cell in row[: limits.MAX_COLUMNS])
     return sum(bool(task_heading(cell, benchmark)) for cell in cells)
@@ -129,7 +113,7 @@ def _delimited(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
         return csv.reader(io.StringIO(part), delimiter=separator, skipinitialspace=True)
 
     separators = "|" if suffix(name) in MARKDOWN else _SEPARATORS
-    head = text[:_HEAD_BYTES]
+    head = text[:HEAD_BYTES]
     counts = {s: _count_tasks(reader(head, s), benchmark) for s in separators if s in head}
     if not any(counts.values()):
         return []
