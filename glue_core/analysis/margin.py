@@ -56,7 +56,11 @@ def required(old: Entry, average: Average, *, chosen: bool) -> tuple[Task, ...]:
 
     So a new model cannot pass by lacking a task.
     """
-    return tuple(t for t in average.tasks if chosen or (t.in_score and old.scored(t.key)))
+    wanted: list[Task] = []
+    for part in average.parts:
+        held = [task for task in part.tasks if old.scored(task.key)]
+        wanted += (held or part.tasks) if chosen else [task for task in held if task.in_score]
+    return tuple(wanted)
 
 
 def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) -> Gate:

@@ -1,9 +1,9 @@
 """A comparison, or one entry's score, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from glue_core.analysis import tuning
+from glue_core.analysis import inference, tuning
 from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
@@ -14,6 +14,7 @@ from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
 
 MOST_NAMED = 3  # tasks in a sentence; more are counted
+MOST_VERDICTS = 5  # under a board
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,24 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
         yield f"The source does not say which metric it used for {listed(unnamed)}."
     yield from best_epochs(pair, comparison.average)
     yield from comparison.disclosures
+
+
+def against_the_best(rows: Sequence[Row]) -> Iterator[str]:
+    """Of the rows that can be tested, whether the best is clearly ahead of each of the next."""
+    tested = [row for row in rows if row.sample and row.sample.draws is not None]
+    tested.sort(key=lambda row: row.rank or 0)
+    for row in tested[1 : MOST_VERDICTS + 1]:
+        best = tested[0]
+        assert best.sample and row.sample
+        found = inference.gap(row.sample, best.sample, tested=False)
+        if found.interval:
+            low, high = found.interval
+            sure = "That could be chance." if low <= 0 <= high else "That is significant."
+            kind = "gap in means" if row.average.groups == "median" else "gap"
+            yield (
+                f"The {kind} between {best.entry.name} and {row.entry.name} is "
+                f"{rounded(found.difference)}{interval_clause(found.interval)}. {sure}"
+            )
 
 
 def standing(row: Row, style: Style = PLAIN) -> str:

@@ -53,14 +53,16 @@ def board_table(
     average, layout = board.average, layout or Layout()
     tasks = standings.task_columns(board, rows) if average.official else {}
     parts = [*average.parts, *(part for part in tasks if part not in average.parts)]
-    own = [key for key in columns if key in board.columns and key != "parameters"]
+    held = {key for row in rows for key in row.entry.columns} - {"parameters"}
+    own = [key for key in columns if key in held or key not in ON_REQUEST]  # as is LoRA's `rank`
+    renamed = {key: heading for key, heading in layout.headings.items() if key not in own}
     held_out = layout.held_out and standings.with_held_out(rows)
     # By column: its key for programs, its heading, and its cells.
     table = [
-        ("Rank", layout.headings.get("rank", "Rank"), _ranks(board, rows)),
+        ("Rank", renamed.get("rank", "Rank"), _ranks(board, rows)),
         ("Model", "Model", [_name(row, layout) for row in rows]),
-        ("Kind", layout.headings.get("kind", "Kind"), [_text(row.entry.kind) for row in rows]),
-        ("Params", layout.headings.get("parameters", "Params"), _metadata(rows, "parameters")),
+        ("Kind", renamed.get("kind", "Kind"), [_text(row.entry.kind) for row in rows]),
+        ("Params", renamed.get("parameters", "Params"), _metadata(rows, "parameters")),
         *((key, layout.headings.get(key, key), _metadata(rows, key)) for key in own),
         (average.key, average.title, _averages(average, rows)),
         *(
@@ -82,7 +84,7 @@ def board_table(
     return ExportTable(
         header,
         list(zip(*by_column, strict=True)),
-        " ".join(filter(None, _caption(board, rows, layout, ranked="rank" in columns))),
+        " ".join(filter(None, _caption(board, rows, layout, ranked=0 in in_paper))),
         keys,
         in_paper,
         _rules(rows, layout),

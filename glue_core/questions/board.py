@@ -12,6 +12,7 @@ from glue_core.analysis import shared_rows as sharing
 from glue_core.analysis.average import Average
 from glue_core.analysis.board import Board, Row, rank
 from glue_core.analysis.ranks import rank_ranges
+from glue_core.analysis.verdict import against_the_best
 from glue_core.errors import unknown
 from glue_core.export import html
 from glue_core.export.leaderboard import leaderboard
@@ -156,21 +157,19 @@ class BoardResult(Result):
         return board_table(self.board, self.shown, self.paper_columns, self.layout)
 
     def sentence(self, style: Style = PLAIN) -> str:
-        board, first = self.board, standings.leaders(self.board)
-        if self.asked and not board.average.shared:
-            board = Board(board.average, board.split, tuple(self.rows))
-            first = standings.leaders(board)
+        board, some = self.board, 0 < len(self.rows) < len(self.board.rows)
+        board = Board(board.average, board.split, tuple(self.rows)) if some else board
+        first = standings.leaders(board)
         if not first:
             return "No model has a score on every chosen task, so none is ranked."
         phrase = style.plain(board.average.phrase)
         score = f"{style.strong(rounded(first[0].score))} ({phrase})"
         verb = "tie for the top score" if first[1:] else "leads"
-        verb += " of these" if board is not self.board and first[1:] else ""
-        verb += " these" if board is not self.board and not first[1:] else ""
         sentence = (
             f"{some_names([row.entry.name for row in first], style)} {verb} on {board.where}, with "
             f"{score}."
         )
+        sentence = f"Of these models, {sentence}" if some else sentence
         among = set(board.rows)
         places = {r: p for r, p in standings.places(self.board).items() if r in among}
         if human := next((row for row in places if row.entry.info.human), None):
@@ -212,6 +211,7 @@ class BoardResult(Result):
         yield TextTable(header, lines, (1, 2), len(tasks))
         if sure:
             yield "Among runs: the ranks that a run takes in 95% of bootstrap resamples."
+        yield from against_the_best(rows) if self.asked else ()
         yield from self._settings()
         yield from self.notes(rows)
         if any(row.rank is None for row in rows):
@@ -220,6 +220,7 @@ class BoardResult(Result):
 
     def html_blocks(self) -> Iterator[Block | html.Table]:
         yield leaderboard(self.board, self.shown, self.columns)
+        yield from against_the_best(self.rows)
         yield from self._settings()
         yield from self.notes(self.rows)
         yield from self.partial_runs()

@@ -95,6 +95,21 @@ def test_the_authors_choices(table):
     assert r"\pm" not in table("--spread", "none")
 
 
+def test_metadata_named_rank_is_the_users_only_in_rows_that_have_it(table):
+    glue_core.edit("ours", metadata={"rank": 8})
+    assert cells(table("--columns", "rank=r"))[3]["r"] == "8"
+    glue_core.edit("ours", metadata={"rank": None})
+    glue_core.add({"rte": 70.5}, "elsewhere", metadata={"rank": 8})
+    assert cells(table("--columns", "rank"))[3]["Rank"].isdigit()
+
+
+def test_the_page_for_co_authors_has_the_verdicts(table, cli, tmp_path):
+    cli("board", "--tasks=rte,mrpc", "--only=ours,near,far", "-o", tmp_path / "board.html")
+    page = (tmp_path / "board.html").read_text()
+    verdicts = re.findall(r"The gap between ours and (\w+) is .*?\. That (.*?)\.", page)
+    assert verdicts == [("near", "could be chance"), ("far", "is significant")]
+
+
 def test_a_label_that_would_break_latex_is_refused(cli):
     assert "would break LaTeX" in cli("board", "--format=latex", "--label", "a}b").err
 
