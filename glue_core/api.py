@@ -67,6 +67,7 @@ def score(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    section: str | None = None,
     metrics: Metrics = None,
     resamples: int = DRAWS,
     seed: int = SEED,
@@ -85,6 +86,7 @@ def score(
     prompt's own words, as in `{"yes": "entailment", "no": "not_entailment"}`, and `extract_pattern`
     is a regular expression to use instead of the built-in rule. `filter` and `prompt` choose among
     those of lm-evaluation-harness. `epoch` chooses among the evaluations of a training log.
+    `section` is MNLI's, for scores that do not say whether they are matched or mismatched.
 
     `results` can also be scores without predictions, such as `{"cola": 62.6}`. A table of several
     models' scores returns a dict with its `runs`. `metrics` gives the order of a pair of numbers
@@ -127,6 +129,7 @@ def add(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    section: str | None = None,
     metrics: Metrics = None,
 ) -> Any:
     """Score predictions as `score` does, and save them: as the run `name`, or `into` a run.
@@ -243,6 +246,7 @@ def compare(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    section: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",
@@ -274,6 +278,7 @@ def diagnose(
     filter: str | None = None,
     prompt: str | None = None,
     epoch: Epoch = None,
+    section: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",

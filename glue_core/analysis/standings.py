@@ -50,8 +50,9 @@ class Printed(NamedTuple):
     @property
     def spread(self) -> str:
         """Such as `± 0.3/0.5`; empty without any."""
-        known = any(spread is not None for spread in self.spreads)
-        return f"± {'/'.join(map(rounded, self.spreads))}" if known else ""
+        shown = [s for s, v in zip(self.spreads, self.metrics, strict=False) if not math.isnan(v)]
+        known = any(spread is not None for spread in shown)
+        return f"± {'/'.join(map(rounded, shown))}" if known else ""
 
 
 def site_rank(entry: Entry) -> int | None:

@@ -203,6 +203,8 @@ def standing(row: Row, style: Style = PLAIN) -> str:
         why = why_no_score(
             entry.benchmark, entry.split, {*entry.scores, *entry.unscored}, entry.unscored
         )
+        if entry.unnamed:
+            why = "That needs every task, with each of its metrics named."
         if entry.published:
             why = "Its source does not give every task and metric."
         return f"{name} has no {title} on {entry.split}. {style.plain(why)}"

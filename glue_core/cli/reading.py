@@ -52,6 +52,9 @@ _FLAGS = {
     ),
     "filter": _flag(str | None, "--filter", "Which of lm-evaluation-harness's filters to score."),
     "prompt": _flag(str | None, "--prompt", "Which prompt to use, if a task has several."),
+    "section": _flag(
+        str | None, "--section", "For MNLI scores that do not say: matched or mismatched."
+    ),
     "epoch": _flag(
         Literal["best", "last"] | None, "--epoch", "Which evaluation of a training log counts."
     ),

@@ -229,7 +229,8 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
     yield standings.UNNAMED if any(any(row.unnamed) for row in rows) else ""
     if ranked and any(place.off_site for place in standings.places(board).values()):
         yield standings.OFF_SITE
-    yield signature(DRAWS, SEED)
+    drawn = any(entry.answered(task.key) for entry in entries for task in average.tasks)
+    yield signature(DRAWS if drawn else 0, SEED)
 
 
 def _metrics(board: Board, rows: Sequence[Row]) -> str:

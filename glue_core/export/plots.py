@@ -115,7 +115,7 @@ def plot(
 def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: None) -> Table:
     """A run's score on each task that it has, beside the majority class's and people's."""
     tasks = [task for key, task in entry.benchmark.tasks.items() if entry.scored(key)]
-    points = [board.on_task(entry, task) for task in tasks]
+    points = [_own_point(entry, task) for task in tasks]
     parts = [average_of(entry.benchmark, tasks=[task.key]).parts[0] for task in tasks]
     lines = [references(part, entry.split) for part in parts]
     marked = (line.value for own in lines for line in own)
@@ -130,15 +130,33 @@ def task_scores(entry: Entry, link: Callable[[Task], Link | None] = lambda _: No
         badge = "self-reported" if scored.reported else badge
         name = Cell(task.name, link(task), "; ".join(filter(None, notes)), badge)
         number = _number(rounded(point.value), point.interval)
+        if scored.reported:
+            number = number._replace(note=_spreads(entry, task.key, scored.metrics))
         body.append(Line([name, number, axis.cell(point.value, point.interval, "", own)]))
     for unit, value in entry.unnamed.items():
         name = Cell(entry.benchmark.unit_name(unit), note="metric not named")
-        body.append(Line([name, _number(f"{rounded(value)}†", None), axis.cell(value, None, "")]))
+        number = _number(f"{rounded(value)}†", None)._replace(
+            note=_spreads(entry, unit, ["unnamed"])
+        )
+        body.append(Line([name, number, axis.cell(value, None, "")]))
     legend = [*legend_of(lines), *_intervals(points), *([("", UNNAMED)] if entry.unnamed else [])]
     headings = _headings("Task", f"Score on {entry.split}", axis, points)
     return Table(
         f"{entry.name} on {entry.benchmark.name}", headings, [Section(body)], legend=legend
     )
+
+
+def _own_point(entry: Entry, task: Task) -> Point:
+    """Where it reports only one of a task's metrics, that one."""
+    point, (first, *others) = board.on_task(entry, task), entry.on(task).metrics.values()
+    return point._replace(value=first) if point.value is None and not others else point
+
+
+def _spreads(entry: Entry, task: str, metrics: Iterable[str]) -> str:
+    """As its table of scores gave them."""
+    given = entry.run.info.spreads if entry.run else {}
+    spreads = [given[key] for metric in metrics if (key := f"{task}/{metric}") in given]
+    return f"± {'/'.join(map(rounded, spreads))}" if spreads else ""
 
 
 def references(part: Part, split: str) -> list[Reference]:

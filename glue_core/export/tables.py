@@ -44,4 +44,5 @@ def _gap_row(g: Gap, key: str) -> list[Cell]:
 
 
 def signature(draws: int, seed: int) -> str:
-    return f"{draws:,} bootstrap resamples, seed {seed}; Glueboard {version('glueboard')}."
+    resamples = f"{draws:,} bootstrap resamples, seed {seed}; " if draws else ""
+    return f"{resamples}Glueboard {version('glueboard')}."

@@ -41,6 +41,7 @@ _PARAMETERS = {
     "filter",
     "prompt",
     "epoch",
+    "section",
     "into",
     "replace",
 }
@@ -238,6 +239,7 @@ async def _submit(request: Request) -> Response:
         filter=asked.get("filter"),
         prompt=asked.get("prompt"),
         epoch=asked.get("epoch"),
+        section=asked.get("section"),
     )
     if "extract_pattern" in asked:  # one pattern could keep the server busy for hours
         raise InputError("This server runs no patterns. Find the labels first, and send those.")

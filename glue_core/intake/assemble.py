@@ -213,7 +213,7 @@ def _nothing_found(skipped: Sequence[Skipped]) -> tuple[Notice]:
         return (reasons[0],)
     sentences = [
         "No predictions were found. Give one file for each task, named after the task. Each line "
-        "should have an index and a prediction.",
+        "should have an index and a prediction. To read a checkpoint's folder, give its own path.",
         *(reason.message for reason in reasons),
     ]
     return (notice(" ".join(sentences), *next((r.fixes for r in reasons if r.fixes), ())),)

@@ -16,6 +16,7 @@ from glue_core.intake.candidates import Candidate
 from glue_core.intake.columns import find_column, free_columns
 from glue_core.intake.conventions import BATCH
 from glue_core.intake.identifying import check_id_column
+from glue_core.intake.invalid import of_diverged_training
 from glue_core.intake.orders import Given, Order, order_for, parse_orders
 from glue_core.intake.placing import Placement, id_choices, place, without_repeats
 from glue_core.intake.records import Hints, Reading
@@ -59,7 +60,13 @@ def check(
     if candidate.problem or candidate.task is None:
         return Checked(candidate, failed(candidate, candidate.problem or notice("")))
     if candidate.scores:
-        reading, reported = check_scores(candidate, candidate.scores, candidate.task, split)
+        reading, reported = check_scores(
+            candidate,
+            candidate.scores,
+            candidate.task,
+            split,
+            keep_invalid=candidate.hints.over(request.hints).keep_invalid,
+        )
         return Checked(candidate, reading, reported=reported)
     assert candidate.table is not None
     reading, predictions = _check_table(
@@ -116,7 +123,9 @@ def _check_table(
         problems.append(error.notice)
     ids = [one.column for one in choices if one]
     free = [c for c in free_columns(table, task, None) if c not in ids]
-    answers = read_table(table, task, split, free, labels, order, hints, placed=not problems)
+    answers = of_diverged_training(table, task, free, hints) or read_table(
+        table, task, split, free, labels, order, hints, placed=not problems
+    )
     if problems and answers.candidates and not answers.how and corpus.gold(task, split):
         answers = replace(answers, problems=())  # once the rows are placed, the labels may tell
     how = (table.format, *_whence(candidate, hints), placed.how, answers.how)

@@ -11,7 +11,7 @@ from glue_core.intake.history import Evaluation, Log, Point, best_of, points
 from glue_core.intake.records import Skipped
 from glue_core.intake.repeats import one_a_task
 from glue_core.intake.self_reported import check_scores
-from glue_core.intake.tracked import is_copy
+from glue_core.intake.tracked import copy_name, is_copy
 from glue_core.metrics import measured
 from glue_core.notices import Notice, notice
 from glue_core.text import listed
@@ -101,7 +101,7 @@ def settle(checked: Sequence[Checked], epoch: str | None, split: str) -> Settled
         best = best_of({one.task: one.curve for one in sections})
         for one in sections:
             chosen = {"best": best.get(one.task), "last": one.curve[-1]}.get(epoch or "")
-            _count(one, chosen, checked, settled)
+            _count(one, chosen, checked, settled, epoch)
         if epoch != "last":
             _mark(sections, best if epoch else None, settled)
     settled.notices += _without_a_log(settled, epoch, split)
@@ -174,13 +174,19 @@ def _set_aside(
 
 
 def _count(
-    training: _Training, chosen: Evaluation | None, checked: Sequence[Checked], settled: Settled
+    training: _Training,
+    chosen: Evaluation | None,
+    checked: Sequence[Checked],
+    settled: Settled,
+    epoch: str | None,
 ) -> None:
     """Put the chosen evaluation in the result's place, and keep the history."""
     task, result, last = training.task, training.result, training.curve[-1]
     said = [*_disagreement(training, checked)]
     in_the_log = chosen in training.log.evaluations  # else it is the result itself
-    if chosen and in_the_log and not (result.predictions and training.is_of(chosen)):
+    # `track` saved that epoch's own, even if its log has the F1 of the model's other class.
+    saved = result.reading.file.endswith(copy_name(task.key, epoch))
+    if chosen and in_the_log and not (result.predictions and (saved or training.is_of(chosen))):
         said += _predictions_unused(training, chosen)
         result = _reporting(training.file, task, chosen)
     if at := chosen or (last if result is training.file and training.is_of(last) else None):

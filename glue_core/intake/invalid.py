@@ -15,10 +15,10 @@ from glue_core.intake.free_text import extract
 from glue_core.intake.labels import is_ambiguous, read_classes
 from glue_core.intake.records import Hints
 from glue_core.notices import Notice, fix, notice
-from glue_core.predictions import is_invalid
+from glue_core.predictions import INVALID, is_invalid
 from glue_core.tables.numbers import distinct, number, sample
 from glue_core.tables.table import Cells, Table, quoted
-from glue_core.text import first_few
+from glue_core.text import first_few, squash
 
 _OWN_WORDS = fix("If your model has its own words for the labels,", answers=None)
 
@@ -53,6 +53,21 @@ def refusing_invalid(
     others = answers.problems if len(rows) < len(table) / 2 else ()
     how = "free text" if written else answers.how
     return replace(answers, how=how, problems=(problem, *others), free_text=written)
+
+
+def of_diverged_training(table: Table, task: Task, free: list[int], hints: Hints) -> Answers | None:
+    """None unless the table has nothing but NaN, beside its ids and Trainer's true labels."""
+    own = [table.columns[c] for c in free if squash(table.names[c]) != "labelids"]
+    nan = {"nan", ""} if table.format == "Parquet" else {"nan"}  # pandas saves NaN as missing
+    alike = all(cells[0].as_py().casefold() in nan for cells in own)
+    if not (own and alike and all({k.casefold() for k in distinct(c)[0]} <= nan for c in own)):
+        return None
+    values = np.full(len(table), INVALID, np.int16) if task.labels else np.full(len(table), np.nan)
+    said = f"{table.file}: every prediction is NaN, which happens when a training diverges."
+    if hints.keep_invalid and task.kind != "text":
+        return Answers(values, "all NaN", notices=(notice(said),))
+    advice = fix("Or, to count it as a failed run,", keep_invalid=True)
+    return Answers(values, "", problems=(notice(f"{said} Train it again.", advice),))
 
 
 def _is_free_text(task: Task, cells: Cells) -> bool:

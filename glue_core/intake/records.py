@@ -48,6 +48,7 @@ class Hints:
     filter: str | None = None  # which of lm-evaluation-harness's filters counts
     prompt: str | None = None  # and which of several prompts for one task
     epoch: str | None = None  # which evaluation of a training log counts: `best` or `last`
+    section: str | None = None  # of MNLI, for scores that do not say which they are for
 
     @property
     def extracts(self) -> bool:
@@ -103,6 +104,8 @@ class Submission:
     unavailable: dict[str, Notice] = field(default_factory=dict)  # public labels not had, and why
 
     reported_rows: dict[str, int] = field(default_factory=dict)  # where a score is on some only
+    unnamed: dict[str, float] = field(default_factory=dict)  # these two are as a run keeps them
+    spreads: dict[str, float] = field(default_factory=dict)
     about: dict[str, About] = field(default_factory=dict)  # metadata, by task
     prompts: tuple[str, ...] = ()  # if the files have several for one task
     prompt: str | None = None  # the one that was read
@@ -122,6 +125,7 @@ class ReportedScores:
     split: str | None = None
     rows: int | None = None
     limited: bool = False  # the tool was told to stop after some rows
+    timed_rows: int | None = None  # about how many examples its time and speed make
     about: About = field(default_factory=dict)
     log: Log | None = None  # the evaluations before this one, if the file is a log or a model card
     section_doubt: str = ""  # why they may well be for the second of a task's two sections

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glue_core.benchmark import Benchmark, Task
+from glue_core.errors import unknown
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.matching import whole_splits
 from glue_core.intake.records import Hints, Skipped
@@ -13,6 +14,8 @@ from glue_core.notices import fix, notice
 def with_sections(
     found: Sequence[Candidate | Skipped], benchmark: Benchmark, hints: Hints
 ) -> list[Candidate | Skipped]:
+    if hints.section:
+        hints = replace(hints, section=_section_named(hints.section, benchmark))
     known = [one for one in found if isinstance(one, Candidate) and one.task and not one.problem]
     return [
         _sectioned(_placed(one, known), known, benchmark, hints)
@@ -20,6 +23,15 @@ def with_sections(
         else one
         for one in found
     ]
+
+
+def _section_named(name: str, benchmark: Benchmark) -> str:
+    """The key of a section, from that key or from a word such as `mismatched`."""
+    sections = [task for unit in benchmark.scored.values() if unit[1:] for task in unit]
+    for task in sections:
+        if (task,) in (benchmark.named(name), benchmark.named(task.unit + name)):
+            return task.key
+    raise unknown("section", name, (task.key for task in sections))
 
 
 def _placed(one: Candidate, known: Sequence[Candidate]) -> Candidate:
@@ -45,12 +57,14 @@ def _sectioned(
     doubt = one.scores.section_doubt
     if not doubt and any(other.task == second for other in others):
         return replace(one, task=first)
-    if len(told := benchmark.named(hints.task or "")) == 1 and told[0] in pair:
+    if len(told := benchmark.named(hints.section or hints.task or "")) == 1 and told[0] in pair:
         return replace(one, task=told[0])
+    # Naming the task would leave the files of all other tasks out.
+    option = "section" if any(other.task not in pair for other in known) else "task"
     if not doubt:
         assumed = notice(
             f"{one.file} does not say which section it is for. It was read as {first.name}.",
-            fix(f"If it is {second.name},", task=second.key),
+            fix(f"If it is {second.name},", **{option: second.key}),
             task=first.key,
         )
         return replace(one, task=first, notices=(assumed,))
@@ -59,8 +73,8 @@ def _sectioned(
         return Skipped(one.file, notice(f"{unknown} The other files are used instead."))
     problem = notice(
         f"{unknown} {doubt} Name its folder {first.name} or {second.name}.",
-        fix(f"Or, if they are for {second.name},", task=second.key),
-        fix(f"If they are for {first.name},", task=first.key),
+        fix(f"Or, if they are for {second.name},", **{option: second.key}),
+        fix(f"If they are for {first.name},", **{option: first.key}),
     )
     return replace(one, problem=problem)
 

@@ -6,12 +6,19 @@ from dataclasses import replace
 from glue_core.benchmark import Task
 from glue_core.intake.candidates import Candidate
 from glue_core.intake.records import Reading, ReportedScores
-from glue_core.notices import notice
+from glue_core.notices import fix, notice
 from glue_core.text import listed
+
+_MOST_OF_A_PART = 0.95  # of a split; timings that make more may only have dropped a last batch
 
 
 def check_scores(
-    candidate: Candidate, scores: ReportedScores, task: Task, split: str
+    candidate: Candidate,
+    scores: ReportedScores,
+    task: Task,
+    split: str,
+    *,
+    keep_invalid: bool = False,
 ) -> tuple[Reading, dict[str, float]]:
     """One metric is never taken for another: each score keeps its own name."""
     reading = Reading(
@@ -21,6 +28,8 @@ def check_scores(
         problem = f"{candidate.file}: {task.name} has no {split} split."
         return replace(reading, problems=(notice(problem),)), {}
     rows, floor = task.split(split).rows, task.split(split).floor
+    if scores.rows is None and 0 < (scores.timed_rows or rows) < _MOST_OF_A_PART * rows:
+        scores = replace(scores, rows=scores.timed_rows)
     if not 0 < (rows if scores.rows is None else scores.rows) <= rows or (
         scores.limited and scores.rows is None
     ):
@@ -33,6 +42,10 @@ def check_scores(
     known = {metric: value for metric, value in scores.metrics.items() if not math.isnan(value)}
     if len(task.labels) > 2 and "macro_f1" in known and "macro_f1" not in task.metrics:
         known["f1"] = known.pop("macro_f1")  # with more than two classes, they are one metric
+    notices = []
+    if keep_invalid and not known:
+        known = dict.fromkeys(scores.metrics, 0.0)
+        notices.append("The scores are undefined (NaN), and count as 0.")
     own = {metric: value for metric, value in known.items() if metric in task.metrics}
     reported = own or known
     if not reported:
@@ -40,9 +53,9 @@ def check_scores(
             f"{candidate.file}: the scores are undefined (NaN). This happens to a correlation when "
             "all predictions are the same. Check the training run."
         )
-        return replace(reading, problems=(notice(problem),)), {}
+        advice = fix("Or, to count them as 0,", keep_invalid=True)
+        return replace(reading, problems=(notice(problem, advice),)), {}
     names = listed(map(task.metric_name, reported))
-    notices = []
     if lacking := [task.metric_name(metric) for metric in task.metrics if metric not in own]:
         notices.append(
             f"The file reports {names} but no {listed(lacking)}, so {task.name} has no score. One "

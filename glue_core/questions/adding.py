@@ -26,7 +26,15 @@ def several(
     paths: Sequence[Any] = results if isinstance(results, list) and results else [results]
     if pattern is not None:
         return many_runs.add_tree(
-            paths, pattern, benchmark, hints, name, into, progress=progress, **details
+            paths,
+            pattern,
+            benchmark,
+            hints,
+            name,
+            into,
+            metrics=metrics,
+            progress=progress,
+            **details,
         )
     if not hints.task and (
         restored := many_runs.add_archive(paths, name=name, into=into, progress=progress, **details)

@@ -9,7 +9,7 @@ import pandas as pd
 from glue_core import store
 from glue_core.analysis import landscape, standings, tuning
 from glue_core.analysis import shared_rows as sharing
-from glue_core.analysis.average import Average
+from glue_core.analysis.average import Average, fitting_preset
 from glue_core.analysis.board import Board, Row, rank
 from glue_core.analysis.ranks import rank_ranges
 from glue_core.analysis.verdict import against_the_best
@@ -268,7 +268,18 @@ class BoardResult(Result):
         return [*notes, *filter(None, [*disclosures, " ".join(self.caption).strip()])]
 
     def remarks(self) -> Sequence[Notice]:
-        return self.warnings
+        average, own = self.board.average, (r.entry for r in self.rows if not r.entry.published)
+        units = {part.unit for part in average.parts}
+        marked = [entry for entry in own if units & entry.unnamed.keys() and not average.lenient]
+        preset = fitting_preset(average.benchmark, *marked)
+        if preset == "official":
+            return self.warnings
+        hidden = notice(
+            f"Some scores of {some_names([entry.name for entry in marked], QUOTED)} are left out, "
+            "because their metric is not named.",
+            fix("To count them,", preset=preset),
+        )
+        return [*self.warnings, hidden]
 
 
 def board(

@@ -8,12 +8,12 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import examples as outcomes
-from glue_core.benchmark import Task
+from glue_core.benchmark import Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import with_columns
 from glue_core.questions.score import COLUMNS, records
-from glue_core.store import NO_PREDICTIONS, Run
+from glue_core.store import NO_PREDICTIONS, Run, RunInfo
 from glue_core.submissions import Results
 
 
@@ -21,7 +21,7 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
     """A row for each run, task and metric. A task's own metadata overrides the run's."""
     rows, metadata = [], []
     for info, card in ((run.info, run.card) for run in runs):
-        for record in records(card):
+        for record in (*records(card), *_unnamed(info)):
             about = {"run": info.name, "group": info.group, "seed": info.seed}
             rows.append(about | record | {"parameters": info.parameters})
             metadata.append(info.metadata | info.task_metadata.get(record["task"], {}))
@@ -34,6 +34,16 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
     names = dict.fromkeys(("run", "group", "task", "metric"), "str")
     frame = frame.astype({**kinds, **names, "parameters": "Int64"})
     return with_columns(frame, metadata)
+
+
+def _unnamed(info: RunInfo) -> list[dict[str, Any]]:
+    """A self-reported score whose metric is not named has the metric `unnamed`."""
+    benchmark = load_benchmark(info.benchmark)
+    return [
+        {"task": unit, "metric": "unnamed", "value": value, "partial": False}
+        | {"n": benchmark.select(unit)[0].split(info.split).rows}
+        for unit, value in info.unnamed.items()
+    ]
 
 
 def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:

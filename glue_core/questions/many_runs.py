@@ -17,6 +17,7 @@ from glue_core.corpus import Progress
 from glue_core.errors import InputError, refuse
 from glue_core.intake import Hints, Submission
 from glue_core.intake.assemble import several_prompts
+from glue_core.intake.score_tables import Metrics
 from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
@@ -121,6 +122,7 @@ class TreeResult(Result):
             few = len(run.predictions) <= _FEW_TASKS
             names = [tasks[key].name + scored.get(key, "") * few for key in run.predictions]
             names += [f"{tasks[key].name} (self-reported)" for key in run.info.reported]
+            names += [f"{self.benchmark.unit_name(u)} (self-reported)" for u in run.info.unnamed]
             places = dict.fromkeys(str(PurePosixPath(f).parent) if "/" in f else f for f in read)
             about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
             rows.append((*about, ", ".join(names), first_few(places, 2)))
@@ -135,8 +137,9 @@ class TreeResult(Result):
             keys = listed(dict.fromkeys(key for run in runs for key in run.info.settings))
             settings = f"{len(methods.by_setting(name, runs))} of {keys}" if keys else ""
             seeds = len({run.info.seed for run in runs} - {None})
-            has = {key for run in runs for key in (*run.card.tasks, *run.card.unscored)}
-            tasks = ", ".join(t.name for key, t in self.benchmark.tasks.items() if key in has)
+            has = {k for r in runs for k in (*r.card.tasks, *r.card.unscored, *r.info.unnamed)}
+            every = self.benchmark.tasks.values()
+            tasks = ", ".join(task.name for task in every if {task.key, task.unit} & has)
             rows.append((name, split, str(len(runs)), settings, str(seeds or ""), tasks))
         yield TextTable(("Name", "Split", "Runs", "Settings", "Seeds", "Tasks"), rows, (0, 1, 3, 5))
         if len(groups) > MOST_LINES:
@@ -148,7 +151,8 @@ class TreeResult(Result):
         groups = list(dict.fromkeys(str(run.info.group) for run in runs))
         preset = "paper" if "paper" in presets(self.benchmark) else "official"
         parts = average_of(self.benchmark, preset).parts
-        has = [p.unit for p in parts if any(p.tasks[0].key in run.card.tasks for run in runs)]
+        held = {key for run in runs for key in (*run.card.tasks, *run.info.unnamed)}
+        has = [part.unit for part in parts if {part.unit, part.tasks[0].key} & held]
         if not has or len(groups) > FEW_RUNS or any("," in name for name in groups):
             return None
         return fix(
@@ -170,6 +174,7 @@ def add_tree(
     *,
     group: str | None,
     replace: bool,
+    metrics: Metrics = None,
     progress: Progress | None = None,
     **details: Any,
 ) -> TreeResult:
@@ -189,6 +194,7 @@ def add_tree(
         common,
         name=name,
         group=group,
+        metrics=metrics,
         everything=replace,
         progress=progress,
     )
@@ -236,7 +242,7 @@ def _said_once(alike: Mapping[Notice, Sequence[str]]) -> Notice:
     """Of warnings that differ only in their figures, the first."""
     (first, names), *rest = alike.items()
     others = list(dict.fromkeys(name for _, own in rest for name in own if name not in names))
-    more = f" It is much the same for {some_names(others)}." if others else ""
+    more = f" There are warnings of this kind for {some_names(others)} too." if others else ""
     return notice(f"({some_names(names)}) {first.message}{more}", *first.fixes)
 
 

@@ -11,13 +11,13 @@ from glue_core.analysis.average import Part, average_of, fitting_preset, metrics
 from glue_core.analysis.board import rank
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import Hints, score_tables
+from glue_core.intake import Hints, Reading, Submission, score_tables
 from glue_core.intake.score_tables import Found, Metrics
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
 from glue_core.questions.runs import given, run_json
-from glue_core.questions.score import ScoreResult
+from glue_core.questions.score import ScoreResult, files_json
 from glue_core.scoring import score_run
 from glue_core.store import Run, RunInfo, entry_of
 from glue_core.submissions import score_tables as saving
@@ -82,15 +82,7 @@ class TableResult(Result):
         return {"runs": [_run_json(run) for run in self.runs], "warnings": warnings}
 
     def to_frame(self) -> pd.DataFrame:
-        """A score whose metric is not named has the metric `unnamed`."""
-        frame = scores_of(self.runs)
-        unnamed = pd.DataFrame(
-            {"run": run.name, "group": run.info.group, "seed": run.info.seed}
-            | {"task": unit, "metric": "unnamed", "value": value}
-            for run in self.runs
-            for unit, value in run.info.unnamed.items()
-        )
-        return pd.concat([frame, unnamed], ignore_index=True)
+        return scores_of(self.runs)
 
     def chart(self) -> Any:
         """The models' averages, on the tasks that they all have."""
@@ -177,6 +169,11 @@ class ModelResult(ScoreResult):
 
     def to_json(self) -> dict[str, Any]:
         about = run_json(self.source.runs[0]) if self.source.saved else {}
+        split = self.source.runs[0].info.split
+        read = [
+            Reading(f, split=split, how=saving.HOW, reported=True) for f in self.source.found.files
+        ]
+        about = about or files_json(Submission(split, readings=tuple(read)))
         return about | super().to_json() | {"unnamed": self.unnamed, "spreads": self.spreads}
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """A pattern such as `{group}/{task}/lr{lr}/seed{seed}`, and what it says of a file's path."""
 
+import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.store.record import FIELDS_AS_METADATA
+from glue_core.store.record import FIELDS_AS_METADATA, MAX_NAME
 from glue_core.text import squash
 
 FIELDS = ("group", "name", "task", "seed", "split")  # any other key is a setting
@@ -67,6 +69,15 @@ def parse(text: str, benchmark: Benchmark) -> Pattern:
         if folder.startswith("checkpoint")
     }
     return Pattern(tuple(keys), whole, checkpoints)
+
+
+def run_name(method: str, settings: Mapping[str, str], seed: str) -> str:
+    """Such as `lora-lr3e-4-seed1`. A hash stands in for settings that make it too long."""
+    words = [f"{key}{'' if text[:1].isdigit() else '-'}{text}" for key, text in settings.items()]
+    seeds = [f"seed{seed}"] if seed else []
+    if words and len("-".join([method, *words, *seeds, "test"])) > MAX_NAME:
+        words = [hashlib.sha256(ascii(words).encode()).hexdigest()[:8]]
+    return "-".join([method, *words, *seeds])
 
 
 def check_setting(key: str) -> None:

@@ -51,6 +51,8 @@ def save(
         split=submission.split,
         reported=submission.reported,
         reported_rows=submission.reported_rows,
+        unnamed=submission.unnamed,
+        spreads=submission.spreads,
         task_notes=notes,
         **_from_the_files(submission, info, into=into),
     )

@@ -1,19 +1,23 @@
 """Save the models of a table of scores, each as a self-reported run."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.errors import InputError, NameInUseError, refuse
-from glue_core.intake import Submission
-from glue_core.intake.score_tables import Found, Model
+from glue_core.intake import Hints, Reading, Submission, Upload
+from glue_core.intake.score_tables import Found, Metrics, Model, read, tables_in
 from glue_core.notices import fix
 from glue_core.store import Run, RunInfo, metadata
+from glue_core.submissions import patterns
 from glue_core.submissions.saving import check_destination, save
 from glue_core.tables.table import quoted
 from glue_core.text import listed, some_names
+
+HOW = "a table of self-reported scores"
 
 
 def describe(
@@ -53,7 +57,8 @@ def describe(
         own = into or (both if several else name or model.name) or group or ""
         fields: dict[str, Any] = {"name": own, "group": group} if group else {"name": own}
         if model.seed and not into:
-            fields = {"name": f"{own}-seed{model.seed}", "group": group or own, "seed": model.seed}
+            whole = patterns.run_name(own, dict(model.settings), model.seed)
+            fields = {"name": whole, "group": group or own, "seed": model.seed}
         try:
             info = store.describe(**_of_model(model, found.benchmark), **fields)
         except InputError as error:
@@ -103,16 +108,63 @@ def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = Fal
     ]
 
 
+def one_model(
+    file: Upload, benchmark: Benchmark, hints: Hints, metrics: Metrics
+) -> Submission | None:
+    """A file in a run's own folder that holds that run's scores, and no other model's."""
+    if not (tables := tables_in([file], benchmark)):
+        return None
+    found = read(tables, benchmark, dataclasses.replace(hints, epoch=None), metrics)
+    if len(found.models) != 1:
+        return None
+    found.check()
+    model = found.models[0]
+    return Submission(
+        model.split or "dev",
+        reported=model.reported,
+        unnamed=model.unnamed,
+        spreads=model.spreads,
+        readings=(Reading(file.name, split=model.split, how=HOW, reported=True),),
+        notices=found.notices,
+    )
+
+
+def joined(first: Submission, scores: Submission, benchmark: Benchmark) -> Submission:
+    """With those of the scores that are for tasks which it lacks."""
+    held = benchmark.select([*first.predictions, *first.reported, *first.unnamed])
+    taken = {name for task in held for name in (task.key, task.unit)}
+
+    def new(own: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in own.items() if key.split("/")[0] not in taken}
+
+    return dataclasses.replace(
+        first,
+        reported=first.reported | new(scores.reported),
+        unnamed=first.unnamed | new(scores.unnamed),
+        spreads=first.spreads | new(scores.spreads),
+        readings=(*first.readings, *scores.readings),
+        notices=(*first.notices, *scores.notices),
+    )
+
+
 def _of_model(model: Model, benchmark: Benchmark) -> dict[str, Any]:
     scores = {"reported": model.reported, "unnamed": model.unnamed, "spreads": model.spreads}
-    return {"benchmark": benchmark.key, "split": model.split, **scores, **model.details}
+    settings = dict(model.settings)
+    own = {"metadata": model.details["metadata"] | settings, "settings": tuple(settings)}
+    return {"benchmark": benchmark.key, "split": model.split, **scores, **model.details, **own}
 
 
 def _check_extension(info: RunInfo, *, replace: bool) -> None:
     """As for any tasks, and also for the scores whose metric is not named."""
     benchmark = load_benchmark(info.benchmark)
-    store.check_extension(info, (), replace=replace)
     run = store.find_run(benchmark, info.name)
+    given = benchmark.select([*info.reported, *info.unnamed])
+    if answered := [task.name for task in given if run.file and task.key in run.file.tasks]:
+        raise InputError(
+            f"'{run.name}' has predictions for {listed(answered)}, which self-reported scores "
+            "cannot replace. Leave that out of the table, or save it under a name of its own."
+        )
+    store.check_extension(info, (), replace=replace)
     if info.unnamed and info.split != run.info.split:
         raise InputError(
             f"'{run.name}' is a {run.info.split} run, and these scores are for {info.split}. Dev "
@@ -122,7 +174,8 @@ def _check_extension(info: RunInfo, *, replace: bool) -> None:
     if named := [benchmark.unit_name(unit) for unit in info.unnamed if unit in held]:
         raise InputError(
             f"'{run.name}' already has {listed(named)}, with its metrics named.",
-            fix("To overwrite, name the new score's metric:", metrics=None, replace=True),
+            fix("To name the new score's metric,", metrics=None),
+            fix("Then, to overwrite,", replace=True),
         )
     units = {*info.unnamed, *(benchmark.tasks[key].unit for key in info.reported)}
     if not replace and (taken := [benchmark.unit_name(u) for u in run.info.unnamed if u in units]):

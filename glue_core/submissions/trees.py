@@ -11,13 +11,15 @@ from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.errors import InputError, NameInUseError, refuse
 from glue_core.intake import Hints, Submission, Upload, naming, uploads
+from glue_core.intake.score_tables import Metrics
 from glue_core.notices import Notice, fix, notice
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run, RunInfo
-from glue_core.store.record import MAX_NAME, Source
+from glue_core.store.record import Source
 from glue_core.submissions import patterns
 from glue_core.submissions.reading import check_all, check_scored, read_splits
 from glue_core.submissions.saving import Saved, check_destination, save
+from glue_core.submissions.score_tables import joined, one_model
 from glue_core.text import QUOTED, listed, some_names
 
 Files = list[tuple[str, Path, str, bool]]  # as `uploads.load` takes them
@@ -55,6 +57,7 @@ def read_tree(
     *,
     name: str | None = None,
     group: str | None = None,
+    metrics: Metrics = None,
     everything: bool = False,
     progress: Progress | None = None,
 ) -> Tree:
@@ -81,13 +84,14 @@ def read_tree(
         if progress:
             progress(done, len(owned), "Reading the runs")
         sources = uploads.load(files, f"{root}: the run '{owner.name}'")
-        content = _hash(owner, hints, details.model_dump(exclude_unset=True), *_parts(sources))
+        content = _hash(
+            owner, hints, metrics, details.model_dump(exclude_unset=True), *_parts(sources)
+        )
         same = before[content]
         if same and same[0].info.source and len(same) >= same[0].info.source.runs:
             unchanged += same
             continue
-        assume = hints.split or "dev"
-        each = read_splits(sources, benchmark, hints, assume=assume, progress=progress)
+        each = _read(sources, benchmark, hints, metrics, progress)
         if any(map(_is_unfinished, each)):
             unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
         each = [one for one in each if not _is_unfinished(one) and hints.split in (None, one.split)]
@@ -100,7 +104,8 @@ def read_tree(
         seen = f" The folder contains {', '.join(list(unmatched)[:3])}." if unmatched else ""
         raise InputError(
             f"No results under {root} match '{text}'.{seen} The pattern is the path from that "
-            f"folder to a run's files, such as {patterns.EXAMPLE}."
+            f"folder to a run's files, such as {patterns.EXAMPLE}. A checkpoint's folder is read "
+            "only if the pattern names it, as in checkpoint-{step}."
         )
     check_all([branch.submission for branch in found])
     # A run has one split, so beside dev runs the test runs take names of their own.
@@ -154,6 +159,25 @@ def save_tree(
     return saved
 
 
+def _read(
+    files: Sequence[Upload],
+    benchmark: Benchmark,
+    hints: Hints,
+    metrics: Metrics,
+    progress: Progress | None,
+) -> list[Submission]:
+    """One run's files. One such as `{"cola": 62.6}` gives the tasks that no other file has."""
+    plain = {file: one for file in files if (one := one_model(file, benchmark, hints, metrics))}
+    others = [file for file in files if file not in plain]
+    each = read_splits(others, benchmark, hints, assume=hints.split or "dev", progress=progress)
+    by_split = {one.split: one for one in each if not plain or one.readings}
+    if plain and len(by_split) < sum(bool(one.readings) for one in each):
+        return each  # several prompts, of which the scores do not say whose they are
+    for one in plain.values():
+        by_split[one.split] = joined(by_split.get(one.split, Submission(one.split)), one, benchmark)
+    return list(by_split.values()) if plain else each
+
+
 def _sorted_out(
     root: Path, pattern: patterns.Pattern, name: str | None, group: str | None, details: RunInfo
 ) -> tuple[dict[Owner, Files], dict[str, None]]:
@@ -186,11 +210,7 @@ def _owner(
     settings = {key: value for key, value in fields.items() if key not in patterns.FIELDS}
     if not (seed or settings or common):
         return Owner(method, fields["group"] if len(own) == 2 else group or "")
-    words = [f"{k}{'' if v[:1].isdigit() else '-'}{v}" for k, v in {**common, **settings}.items()]
-    seeds = [f"seed{seed}"] if seed else []
-    name = "-".join([method, *words, *seeds])
-    if words and len(name) > MAX_NAME - len("-test"):
-        name = "-".join([method, _hash(*words)[:8], *seeds])
+    name = patterns.run_name(method, {**common, **settings}, seed)
     return Owner(name, method if own else group or method, seed, tuple(settings.items()))
 
 

@@ -26,6 +26,7 @@ LOGO = (address.WEB / "logo.svg").read_text(encoding="utf-8")
 _MARK = LOGO.replace("150", "32")  # the square alone
 _CONTROLS = {
     "task": "Change > Task",
+    "section": "Change > Task",
     "split": "Change > Split",
     "column": "Change > Column",
     "id_column": "Change > Column of ids",

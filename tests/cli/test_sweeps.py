@@ -133,3 +133,49 @@ def test_a_whole_name_wins_over_a_wildcard_or_a_list(glue, cli):
         generated.add_run(glue, name, ["probe"])
     assert cli("remove", "a*", "a, b").code == 0
     assert set(own(glue)) == {"ab", "a"}
+
+
+def test_a_diverged_run_is_named_and_can_count_as_failed(glue, cli, add, root):
+    np.save(root / "full/rte/lr3e-4/seed1/dev_predictions.npy", np.full((277, 2), np.nan))
+    np.save(root / "full/stsb/lr1e-4/seed2/dev_predictions.npy", np.full((1500, 1), np.nan))
+    (root / "lora/stsb/lr1e-4/seed1/dev_predictions.npy").unlink()
+    (root / "lora/stsb/lr1e-4/seed1/eval_results.json").write_text(
+        '{"eval_pearson": NaN, "eval_spearmanr": NaN}'
+    )
+    error = cli("add", root, "--pattern", sweeps.PATTERN).err
+    assert (error.count("when a training diverges"), error.count("--keep-invalid")) == (2, 3)
+    add("--keep-invalid")
+    full, lora = (glue_core.board(only=name, tasks="rte,stsb")[0] for name in ("full", "lora"))
+    assert full["selected"] == {"rte": {"lr": "1e-4"}, "stsb": {"lr": "3e-4"}}
+    assert lora["selected"]["stsb"] == {"lr": "3e-4"}
+
+
+def test_plain_scores_in_each_folder_are_its_runs(glue, add, tmp_path):
+    scores = {"cola": 0.626, "qqp": "0.9±0.01", "mrpc": {"f1": 0.9, "accuracy": 0.86}}
+    (folder := tmp_path / "plain" / "ia3" / "seed1").mkdir(parents=True)
+    (folder / "results.json").write_text(json.dumps(scores))
+    (folder / "config.json").write_text('{"hidden_size": 8}')
+    add(folder=tmp_path / "plain", pattern="{group}/seed{seed}")
+    info = own(glue)["ia3-seed1"].info
+    assert (list(info.reported), info.unnamed, info.spreads) == (
+        ["cola", "mrpc"],
+        {"qqp": 90},
+        {"qqp/unnamed": 1},
+    )
+
+
+def test_naming_mnlis_section_keeps_the_other_tasks(cli, tmp_path):
+    for task in ("mnli", "rte"):
+        (tmp_path / "out" / task).mkdir(parents=True)
+        (tmp_path / "out" / task / "all_results.json").write_text('{"eval_accuracy": 0.84}')
+    assert "--section mnli_mismatched" in cli("score", tmp_path / "out").err
+    card = glue_core.score(tmp_path / "out", section="mismatched")
+    assert list(card.tasks) == ["mnli_mismatched", "rte"]
+    assert "no section 'rte'" in cli("score", tmp_path / "out", "--section", "rte").err
+
+
+def test_timings_show_that_a_score_is_on_half_of_dev(tmp_path):
+    results = {"eval_accuracy": 0.5, "eval_runtime": 10.0, "eval_samples_per_second": 13.9}
+    (tmp_path / "rte.json").write_text(json.dumps(results))
+    own = glue_core.score(tmp_path / "rte.json").tasks["rte"]
+    assert (own.n, own.partial) == (139, True)

@@ -104,7 +104,7 @@ def test_metadata_named_rank_is_the_users_only_in_rows_that_have_it(table):
 
 
 def test_the_page_for_co_authors_has_the_verdicts(table, cli, tmp_path):
-    cli("board", "--tasks=rte,mrpc", "--only=ours,near,far", "-o", tmp_path / "board.html")
+    cli("board", "--tasks=rte", "--only=ours,near,far", "-o", tmp_path / "board.html")
     page = (tmp_path / "board.html").read_text()
     verdicts = re.findall(r"The gap between ours and (\w+) is .*?\. That (.*?)\.", page)
     assert verdicts == [("near", "could be chance"), ("far", "is significant")]

@@ -208,6 +208,73 @@ def test_dev_and_test_are_kept_apart(find):
     assert read("Model,RTE\na,65", split="test") == [("a", "test", 65)]
 
 
+@pytest.mark.parametrize(
+    ("title", "split"),
+    [
+        ("We test our method on GLUE", "dev"),
+        ("Since the test labels are not public, we evaluate locally", "dev"),
+        ("Test-Time Adaptation", "dev"),
+        ("Results on the test set", "test"),
+        ("GLUE test", "test"),
+        ("Test", "test"),
+    ],
+)
+def test_a_title_makes_scores_test_scores_only_if_it_says_so_and_never_in_silence(
+    find, title, split
+):
+    found = find(f"# {title}\n\n|Model|RTE|\n|-|-|\n|a|70|", "README.md")
+    told = any("read as test scores" in one.message for one in found.notices)
+    assert (found.models[0].split, told) == (split, split == "test")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Model,Set,RTE\na,dev,70\na,test,65\nb,test,66",
+        "Model,RTE\na (dev),70\na (test),65\nb (test),66",
+        "Model,RTE\nDev,\na,70\nTest,\na,65\nEnsembles,\nb,66",
+    ],
+)
+def test_a_rows_split_may_be_in_a_column_its_name_or_a_title_above_it(find, text):
+    read = [(model.name, model.split) for model in find(text).models]
+    assert read == [("a (dev)", "dev"), ("a (test)", "test"), ("b", "test")]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Model,Rank,RTE\nLoRA,4,70\nLoRA,8,71", ["LoRA (Rank=4)", "LoRA (Rank=8)"]),
+        (
+            "Backbone,Method,RTE\nbase,FT,70\n,LoRA,71\nlarge,FT,80",
+            ["FT (base)", "LoRA", "FT (large)"],
+        ),
+        ("Model,RTE\na,70\nΔ,3.0\nvs. BERT,+3.0", ["a"]),
+        ("Time (s)\nModel,RTE\nslow,320\n\nResults\nModel,RTE\na,70", ["a"]),
+    ],
+)
+def test_which_rows_are_models(find, text, names):
+    assert find(text).names == names
+
+
+def test_sizes_in_an_unnamed_unit_are_not_counts(find):
+    _, full = find("Model,#Params,RTE\nLoRA,0.3,70\nFT,125,71").models
+    assert full.details.get("parameters") is None
+    assert full.details["metadata"] == {"#Params in the table": 125}
+
+
+@pytest.mark.parametrize(
+    ("given", "name"),
+    [
+        ("cola: 62.5\nrte = 70", "results.txt"),
+        ('{"cola": {"mean": 0.625, "std": 0.02}, "rte": {"mean": 0.7, "std": 0.01}}', "a.json"),
+        ('{"a": {"cola": {"mcc": 62.5}, "rte": {"acc": 70}}, "b": {"rte": {"acc": 8}}}', "a.json"),
+    ],
+)
+def test_scores_one_a_line_or_nested(find, given, name):
+    expected = {"cola": {"matthews_correlation": 62.5}, "rte": {"accuracy": 70}}
+    assert find(given, name).models[0].reported == expected
+
+
 def test_run_glues_readme_table_and_a_column_of_spreads(find):
     (model,) = find(
         "|Task|Metric|Result|Time|\n|-|-|-|-|\n|CoLA|Matthews corr|60.1|3:17|\n"

@@ -5,10 +5,12 @@ import zipfile
 
 import pytest
 
+import glue_core
 from glue_core import store
 from glue_core.errors import InputError
 from glue_core.intake import Hints
 from glue_core.questions import score_tables
+from tests import generated
 
 
 @pytest.fixture
@@ -118,3 +120,29 @@ def test_score_prints_the_usual_scorecard_and_saves_nothing(cli, glue, tmp_path)
 def test_glueboards_own_export_is_refused_by_name(cli, tmp_path, form, name):
     (tmp_path / name).write_text(cli("board", "--format", form).out, encoding="utf-8")
     assert "was exported by Glueboard" in cli("score", tmp_path / name).err
+
+
+def test_a_table_with_seeds_and_a_setting_is_a_sweep(add):
+    add("model,lr,seed,cola,rte\na,1e-4,1,60,70\na,1e-4,2,62,72\na,3e-4,1,64,60\na,3e-4,2,66,62")
+    (row,) = glue_core.board(only="a", tasks="cola,rte")
+    assert row["tasks"] == {"cola": 65, "rte": 71}
+    assert row["selected"] == {"cola": {"lr": "3e-4"}, "rte": {"lr": "1e-4"}}
+
+
+def test_a_table_cannot_replace_predictions(add, glue):
+    generated.install(glue, ["rte"])
+    generated.add_run(glue, "mine", ["rte"])
+    with pytest.raises(InputError, match="has predictions for RTE"):
+        add({"rte": 99}, into="mine", replace=True)
+
+
+def test_every_score_of_a_table_is_shown_somewhere(add, cli, tmp_path):
+    add("Model,MRPC (acc),QQP\nmine,90.2±0.4,91.9")
+    scores = glue_core.scores().query("run == 'mine'")
+    assert scores[["metric", "value"]].to_numpy().tolist() == [
+        ["accuracy", 90.2],
+        ["unnamed", 91.9],
+    ]
+    assert "pass --preset paper" in cli("board", "--only", "mine").err
+    cli("report", "mine", "-o", tmp_path / "report.html")
+    assert "90.2<small>± 0.4" in (tmp_path / "report.html").read_text()

@@ -146,6 +146,7 @@ def _report(
             one.split,
             _timed_split(one, benchmark) if one.rows is None else one.rows,
             limited,
+            one.timed_rows,
         )
         for one in figures(name, flat, benchmark)
     )

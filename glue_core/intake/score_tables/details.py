@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glue_core.intake.score_tables.cells import scores_in
@@ -49,11 +49,22 @@ def details_of(cells: Mapping[str, str]) -> dict[str, Any]:
             found["link"] = rest.pop(name)
         elif squash(name) == "description":
             found["description"] = rest.pop(name)[:_LONGEST_TEXT]
-    return found | {"metadata": metadata_of(rest) | {_key(name): n for name, n in sizes.items()}}
+    return found | {"metadata": metadata_of(rest) | {key_of(name): n for name, n in sizes.items()}}
+
+
+def vague_sizes(rows: Sequence[Mapping[str, str]]) -> set[str]:
+    """The columns of sizes that are in an unnamed unit, as where one model has `0.3`."""
+    return {
+        name
+        for row in rows
+        for name, text in row.items()
+        if (named := PARAMETERS.fullmatch(squash(name))) and not named["unit"]
+        if re.fullmatch(r"\d+[.,]\d?[1-9]", text)
+    }
 
 
 def metadata_of(cells: Mapping[str, str]) -> dict[str, Any]:
-    return {_key(name): _value(text) for name, text in cells.items() if scores_in(text) != ()}
+    return {key_of(name): _value(text) for name, text in cells.items() if scores_in(text) != ()}
 
 
 def _size(heading: str, text: str) -> int | None:
@@ -69,7 +80,7 @@ def _size(heading: str, text: str) -> int | None:
     return round(count) if whole and not vague else None
 
 
-def _key(heading: str) -> str:
+def key_of(heading: str) -> str:
     if is_average(heading):
         return f"{plain(heading).rstrip('.')} in the table"
     key = " ".join(re.sub("[=,]", " ", plain(heading)).split())[:_LONGEST_KEY].strip() or "column"

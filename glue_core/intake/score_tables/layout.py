@@ -14,10 +14,11 @@ from glue_core.text import squash
 
 MODEL_HEADINGS = ("model", "modelname", "models", "method", "methods", "system", "name", "run")
 _NEAR = 6  # rows below a header, within which its scores begin
-_COUNT = re.compile(r"\(?[\d.,]+ ?[kK]\)?")  # of a task's examples
+_NO_SCORE = re.compile(r"\(?[\d.,]+ ?[kK]\)?|\(?[+↑↓].*")  # a task's size, or a gain
 # A row among the models that holds something else.
 _NO_MODEL = re.compile(
-    r"avg|average|mean|median|std|sd|stdev|(grand)?total|sum|count|diff|difference|delta|"
+    r"avg|average|mean|median|std|sd|stdev|(grand)?total|sum|count|diff|difference|delta|δ|"
+    r"(rel|relative)?(improvements?|gains?)|"
     r"lr|learningrate|(num|train)?(epochs?|steps)|batchsize|warmup.*|weightdecay|max(seq)?len(gth)?|"
     r"(num|n)?(train|training|dev|test|data|dataset)?(size|examples|samples)|train"
 )
@@ -134,7 +135,7 @@ def lines_under(
         elif gap and lines and all(scores_in(text) is None for text in written):
             skipped.append(f"{texts[0]} and the rows below")
             break  # a table of something else
-        elif (name := no_model(header, row)) or all(map(_COUNT.fullmatch, written)):
+        elif (name := no_model(header, row)) or all(map(_NO_SCORE.fullmatch, written)):
             skipped.append(name or texts[0])
         elif any(scores_in(text) != () for text in written):
             fault = fault or _without_heading(header, row, min(own))

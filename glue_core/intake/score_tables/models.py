@@ -10,10 +10,8 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.intake import naming
-from glue_core.intake.score_tables import details
-from glue_core.intake.score_tables.headings import SPLITS, words
-from glue_core.intake.score_tables.layout import Line, ScoreTable
+from glue_core.intake.score_tables import details, splits
+from glue_core.intake.score_tables.layout import ScoreTable
 from glue_core.intake.score_tables.recognising import name_column
 from glue_core.intake.score_tables.values import UNNAMED, Value
 from glue_core.tables.table import quoted
@@ -32,6 +30,7 @@ class Model:
     split: str | None
     seed: str | None
     table: int
+    settings: tuple[tuple[str, str], ...] = ()  # where the table is a sweep
     details: dict[str, Any] = field(default_factory=dict)  # further fields of its run
     reported: dict[str, dict[str, float]] = field(default_factory=dict)
     unnamed: dict[str, float] = field(default_factory=dict)
@@ -55,12 +54,22 @@ def models_in(
     parts = [*_parts(table, values, benchmark)]
     repeated = {part.name for part, _, _ in _clashes(parts, ())}
     columns = _telling_apart([part for part in parts if part.name in repeated], benchmark)
-    grouped: dict[tuple[str, str | None, str | None], list[_Part]] = {}
+    swept = _is_sweep(parts, columns)
+    grouped: dict[tuple[Any, ...], list[_Part]] = {}
     for part in parts:
-        said = [_setting(c, part.others[c]) for c in columns if part.others.get(c)]
-        name = _qualified(part.name, said) if part.name in repeated else part.name
-        grouped.setdefault((name, part.split, part.seed), []).append(part)
-    return [_model(Model(*key, position), own, benchmark) for key, own in grouped.items()]
+        said = [(c, part.others[c]) for c in columns if part.others.get(c)]
+        apart = part.name in repeated and not swept
+        name = _qualified(part.name, [_setting(*one) for one in said]) if apart else part.name
+        settings = tuple((details.key_of(c), text) for c, text in said) if swept else ()
+        grouped.setdefault((name, part.split, part.seed, position, settings), []).append(part)
+    return [_model(Model(*key), own, benchmark) for key, own in grouped.items()]
+
+
+def _is_sweep(parts: Sequence[_Part], columns: Sequence[str]) -> bool:
+    """With seeds, a column such as `lr` is a setting. One that differs on most rows is not."""
+    kinds = (len({part.others.get(column) for part in parts}) for column in columns)
+    seeded = all(part.seed for part in parts)
+    return seeded and _SECTION not in columns and all(2 * n <= len(parts) for n in kinds)
 
 
 def named_apart(models: Sequence[Model], tables: Sequence[ScoreTable]) -> list[Model]:
@@ -114,45 +123,33 @@ def _setting(column: str, text: str) -> str:
 def _parts(
     table: ScoreTable, values: Sequence[Sequence[Value]], benchmark: Benchmark
 ) -> Iterator[_Part]:
-    column, name = name_column(table), ""
-    whole = (
-        _split_in(table.titles) or naming.clues(PurePosixPath(table.file).name, "", benchmark).split
-    )
-    for line, own in zip(table.lines, values, strict=True):
-        others = {key: text for key, text in line.others.items() if not _is_index(key, text)}
+    column, name, headings = name_column(table), "", list(table.lines[0].others)
+    # A cell that is merged down the rows, as a backbone's name is, stands only in its first.
+    merged = dict.fromkeys(headings[: headings.index(column)] if column is not None else (), "")
+    vague = details.vague_sizes([line.others for line in table.lines])
+    for line, own, split in zip(
+        table.lines, values, splits.of_lines(table, benchmark), strict=True
+    ):
+        merged = {key: line.others.get(key) or last for key, last in merged.items()}
+        others = {
+            f"{key} in the table" if key in vague else key: text
+            for key, text in (line.others | merged).items()
+            if not (_is_index(key, text) or key == column or splits.is_column(key, text))
+        }
         if column is not None:
-            others.pop(column, None)
-            name = details.plain(line.others.get(column, "")) or name  # under a merged cell
+            name = splits.without(details.plain(line.others.get(column, ""))) or name
         seed = _take(others, "seed", "randomseed").removesuffix(".0") or None
-        split = _split_of(line, _take(others, "split")) or _split_in([line.section]) or whole
         for said in dict.fromkeys(value.heading.split for value in own):
             mine = [value for value in own if value.heading.split == said]
             yield _Part(name, seed, said or split, others | {_SECTION: line.section}, mine)
 
 
 def _is_index(column: str, text: str) -> bool:
-    return squash(column) in ("column1", "unnamed0", "index", "rank") and text.isdigit()
+    return squash(column) in ("column1", "unnamed0", "index") and text.isdigit()
 
 
 def _take(others: dict[str, str], *headings: str) -> str:
     return next((others.pop(key) for key in list(others) if squash(key) in headings), "")
-
-
-def _split_of(line: Line, text: str) -> str | None:
-    split = "dev" if squash(text) == "eval" else _split_in([text])
-    if text and not split:
-        raise InputError(
-            f"{line.place}: the split {quoted(text)} is neither dev nor test. Remove that row."
-        )
-    return split
-
-
-def _split_in(titles: Sequence[str]) -> str | None:
-    """The nearest title that names a split decides."""
-    for title in reversed(titles):
-        if said := {SPLITS[word] for word in words(title) if word in SPLITS}:
-            return said.pop() if len(said) == 1 else None
-    return None
 
 
 def _clashes(

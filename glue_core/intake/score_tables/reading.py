@@ -1,5 +1,6 @@
 """Read tables of scores as models, with what there is to ask and to say about them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,6 +8,7 @@ from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, refuse
 from glue_core.intake import naming
 from glue_core.intake.records import Hints
+from glue_core.intake.score_tables import splits
 from glue_core.intake.score_tables.layout import ScoreTable
 from glue_core.intake.score_tables.models import Model, models_in, named_apart
 from glue_core.intake.score_tables.values import Metrics, Question, ValueReader, told_by
@@ -58,7 +60,11 @@ def read(
     said = bool(hints.split) or all(model.split for model in models)
     models = [replace(model, split=hints.split or model.split or "dev") for model in models]
     _check(models, files, benchmark, hints)
-    notices = [*reader.notices, *_remarks(tables, models, reader)]
+    notices = [
+        *reader.notices,
+        *_remarks(tables, models, reader),
+        *_on_choices(tables, models, benchmark, hints),
+    ]
     return Found(
         benchmark,
         files,
@@ -99,7 +105,7 @@ def _remarks(
             f"{first_few(map(quoted, skipped))}."
         )
     others = dict.fromkeys(name for table in tables for name in table.lines[0].others)
-    if near := [quoted(name) for name in others if naming.tasks_in(name, benchmark)]:
+    if near := [quoted(name) for name in others if _may_be_scores(name, benchmark)]:
         yield notice(
             f"Kept as metadata, not as scores: {first_few(near)}. For scores, write a heading like "
             "'MRPC' or 'MRPC (F1)'."
@@ -127,6 +133,32 @@ def _remarks(
                 f"{benchmark.unit_name(unit)}: the metrics that you gave were not used, since "
                 f"no {kind} lacks them."
             )
+
+
+def _on_choices(
+    tables: Sequence[ScoreTable], models: Sequence[Model], benchmark: Benchmark, hints: Hints
+) -> Iterator[Notice]:
+    for n, table in enumerate(tables):
+        split, title = splits.in_titles(table.titles, benchmark)
+        on_test = any(model.table == n and model.split == "test" for model in models)
+        if split == "test" and on_test and not hints.split:
+            yield notice(
+                f"The scores under {quoted(title)} were read as test scores.",
+                fix("If they are on dev,", split="dev"),
+            )
+    if keys := dict.fromkeys(key for model in models for key, _ in model.settings):
+        yield notice(
+            f"Read as a sweep over {listed(keys)}: a board shows each model's best setting for "
+            "each task."
+        )
+    if hints.epoch:
+        yield notice("No epoch was chosen: a table of scores is not a training log.")
+
+
+def _may_be_scores(heading: str, benchmark: Benchmark) -> bool:
+    return bool(
+        naming.tasks_in(heading, benchmark) or re.match(r"(?i)(result|score)s?\W+\w", heading)
+    )
 
 
 def _benchmark_of(name: str, benchmark: Benchmark) -> str | None:

@@ -14,6 +14,10 @@ PARAMETERS = re.compile(
     r"(?:n|no|num|number)?(?:of)?(?:total|trainable|trained|tuned|tunable)?"
     r"(?:param(?:s|eters?)?(?:count)?|para|trainable|modelsize|size)(?P<unit>[kmb]|millions?)?"
 )
+_COSTS = re.compile(
+    r"(?i)(?<!-)\b((run)?times?|minutes|hours|seconds|memory|speed|latency|throughput|statistics)\b"
+)
+_SCORES = re.compile(r"(?i)result|score|accura|performance")
 FEW = 50  # rows; a longer table must head its column of names
 _ROW_NUMBERS = ("index", "id", "unnamed0", "row")  # pandas and trackers add these to any table
 _NOT_NAMES = ("seed", "split", "date", "notes", "note", "link", "url", "description")
@@ -52,6 +56,8 @@ def holds_scores(table: ScoreTable, benchmark: Benchmark) -> bool:
     if any(is_heading(word) or word in inputs for word in words) or _holds_classes(table):
         return False
     if any(word.startswith("hyperparam") for word in (*headings, *map(squash, table.titles[-1:]))):
+        return False
+    if (title := "".join(table.titles[-1:])) and _COSTS.search(title) and not _SCORES.search(title):
         return False
     several = len({name for line in lines for name, _ in line.scores}) > 1
     has_ids = bool(headings & set(ID_HEADINGS))

@@ -12,7 +12,7 @@ import pandas as pd
 
 from glue_core.benchmark import Benchmark
 from glue_core.intake.glancing import HEAD, HEAD_BYTES, MARKDOWN
-from glue_core.intake.score_tables.headings import task_heading
+from glue_core.intake.score_tables.headings import heading, task_heading
 from glue_core.tables import excel, limits, markdown, read_json, suffix
 from glue_core.tables.decoding import tidy_text
 from glue_core.tables.nested import flatten
@@ -34,7 +34,7 @@ def of_file(name: str, data: bytes, benchmark: Benchmark) -> list[Sheet]:
         return of_object(name, parsed[0][0], benchmark) if parsed and len(parsed[0]) == 1 else []
     is_markdown = markdown.has_table(text if suffix(name) in MARKDOWN else text[:2000])
     sheets = [*markdown.read(name, text)] if is_markdown else []
-    sheets = sheets or _delimited(name, text, benchmark)
+    sheets = sheets or _one_a_line(name, text, benchmark) or _delimited(name, text, benchmark)
     if sheets and _EXPORTED.search(text):
         fault = (
             f"{name} was exported by Glueboard, for reading. It leaves out the predictions and "
@@ -50,6 +50,7 @@ def of_object(name: str, value: object, benchmark: Benchmark) -> list[Sheet]:
         return _frame(name, value, benchmark)
     if isinstance(value, pd.Series) and len(value) <= limits.MAX_COLUMNS:
         value = value.to_dict()
+    value = _unnested(value, benchmark)
     records: list[Any] = value if isinstance(value, list) else [value]
     if isinstance(value, Mapping) and value and not _is_record(value, benchmark):
         if not all(
@@ -67,6 +68,20 @@ def of_object(name: str, value: object, benchmark: Benchmark) -> list[Sheet]:
         place = f"{name}, item {n}" if len(flat) > 1 else name
         rows.append([Cell(_text(record.get(key)), place) for key in keys])
     return [Sheet(name, rows)]
+
+
+def _unnested(value: object, benchmark: Benchmark) -> object:
+    """`{"cola": {"mean": 0.6, "std": 0.02}}`, and several models that each nest their metrics."""
+    if not (isinstance(value, Mapping) and all(isinstance(v, Mapping) for v in value.values())):
+        return value
+
+    def joined(tasks: Mapping[Any, Any]) -> dict[str, Any]:
+        return {key.replace(".", "_"): own for key, own in _flat(tasks).items()}
+
+    if any(benchmark.named(str(key)) for key in value):
+        return joined(value) if all("mean" in own for own in value.values()) else value
+    known = any(heading(str(key), benchmark) for key in value)  # such as `dev` and `test`
+    return {k: joined(own) for k, own in value.items()} if len(value) > 1 and not known else value
 
 
 def _is_record(value: object, benchmark: Benchmark) -> bool:
@@ -104,6 +119,15 @@ def _text(value: Any) -> str:
 def _count_tasks(rows: Iterable[Sequence[str]], benchmark: Benchmark) -> int:
     cells = (cell for row in islice(rows, HEAD) for cell in row[: limits.MAX_COLUMNS])
     return sum(bool(task_heading(cell, benchmark)) for cell in cells)
+
+
+def _one_a_line(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
+    """Nothing but lines such as `cola: 62.6`. With a metric in the key, it is a tool's file."""
+    lines = {n: line for n, line in enumerate(text.split("\n", HEAD), 1) if line.strip()}
+    pairs = [re.split(r"[:=]", line) for line in lines.values()]
+    if pairs and all(len(pair) == 2 and benchmark.named(pair[0]) for pair in pairs):
+        return [Sheet(name, rows_of(f"{name}, line", pairs, list(lines)))]
+    return []
 
 
 def _delimited(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
