@@ -214,11 +214,19 @@ class Average:
         return None if math.isnan(value) else entry.run.info.spreads.get(key)
 
     def is_uneven(self, entry: Entry) -> bool:
-        """Whether some of a group's seeds have only some of the parts."""
+        """Whether the parts that a group has differ in their seeds."""
         if not entry.is_group:
             return False
-        lacks = ([math.isnan(self.value(s, p)[0]) for p in self.parts] for s in entry.seeds)
-        return any(any(seed) and not all(seed) for seed in lacks)
+        lacks = [[math.isnan(self.value(s, p)[0]) for s in entry.seeds] for p in self.parts]
+        return len({tuple(seeds) for seeds in lacks if not all(seeds)}) > 1
+
+    def is_by_seed(self, entry: Entry) -> bool:
+        """Whether a group's median is that of its seeds' averages, or else the mean of medians.
+
+        A method's tasks come from different trainings, so its seeds have no averages of their own.
+        """
+        even = len({len(self.by_seed(entry, part)) for part in self.parts}) == 1
+        return even and not entry.tried and not self.is_uneven(entry)
 
 
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:

@@ -137,10 +137,9 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
     scores = scores_of(values, average, split)
     if average.groups == "median" and average.method != "rank":
-        # The median of the seeds' scores, not a mean of medians, where every seed has a score.
         for n, entry in enumerate(entries):
-            seeds = [average.by_seed(entry, part) for part in average.parts]
-            if len(set(map(len, seeds))) == 1 and not average.is_uneven(entry):
+            if entry.is_group and average.is_by_seed(entry):
+                seeds = [average.by_seed(entry, part) for part in average.parts]
                 scores[n] = np.median(scores_of(np.array(seeds).T, average, split))
     ranks = ranks_of(scores, average)
     rows = [

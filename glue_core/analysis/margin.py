@@ -101,7 +101,8 @@ def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) ->
         return Gate(points, outcome, f"Fail: {b} is more than {margin} worse than {a}.", reason)
     if main.interval[0] > -points:
         reason += " But on so few examples, a model that much worse could agree as often by chance."
-    return undecided(f"{reason} More examples, more tasks or a wider margin could decide it.")
+    more = "seeds" if comparison.a.is_group or comparison.b.is_group else "examples"
+    return undecided(f"{reason} More {more}, more tasks or a wider margin could decide it.")
 
 
 def flip_counts(comparison: Comparison) -> dict[str, int]:

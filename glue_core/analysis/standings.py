@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from glue_core.analysis.average import Average, Part, with_diagnostics
 from glue_core.analysis.board import Board, Row
-from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT, has_chosen, unequal_tuning
+from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT, has_chosen, held_out, unequal_tuning
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import DASH, as_shown, listed, rounded, some_names
@@ -213,11 +213,26 @@ def on_choices(average: Average, rows: Sequence[Row]) -> list[str]:
             f"A method shows, for each task, the setting with the best {average.groups} on dev."
         )
         notes += [ABOUT_HELD_OUT] if with_held_out(tuned) else []
-        lacking = [r.entry.name for r in tuned if r.held_out is None and r.entry.kind != "run"]
-        if lacking and tuned[0].entry.split == "dev":
-            notes.append(f"A held-out score for {some_names(lacking)} would need predictions.")
+        notes += _without_held_out(average, [row for row in tuned if row.rank])
         notes += unequal_tuning((row.entry for row in methods), average)
     return [*notes, *best_epochs((row.entry for row in rows), average)]
+
+
+def _without_held_out(average: Average, rows: Sequence[Row]) -> list[str]:
+    lacking = [
+        (row.entry.name, part.name)
+        for row in rows
+        for part in average.parts
+        if row.entry.split == "dev" and not average.shared
+        if math.isnan(held_out(row.entry, average, part))
+    ]
+    if not lacking:
+        return []
+    names, tasks = (list(dict.fromkeys(column)) for column in zip(*lacking, strict=True))
+    return [
+        f"A held-out score for {some_names(names)} would need the predictions of every setting on "
+        f"{listed(tasks)}."
+    ]
 
 
 def best_epochs(entries: Iterable[Entry], average: Average) -> list[str]:

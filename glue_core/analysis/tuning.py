@@ -12,7 +12,7 @@ from glue_core.predictions import Floats
 from glue_core.store import Entry, Run, methods
 from glue_core.store.halves import halves
 from glue_core.store.metadata import Metadata
-from glue_core.text import listed, some_names
+from glue_core.text import counted, listed, some_names
 
 HELD_OUT = "Held-out"
 ABOUT_HELD_OUT = (
@@ -95,7 +95,26 @@ def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
         names.setdefault(settings_tried(entry, average), []).append(entry.name)
     if len(names) > 1:
         each = (f"{some_names(own)} tried {count_in_words(n)}" for n, own in names.items())
-        yield f"{listed(each)}. Trying more settings gives a higher dev score by chance alone."
+        yield (
+            f"Tuning was unequal: {listed(each)}. Trying more settings gives a higher dev score by "
+            "chance alone."
+        )
+
+
+def on_fewer_seeds(entries: Iterable[Entry], average: Average) -> Iterator[str]:
+    """Say so where a setting won with fewer seeds than another had, as when some crashed."""
+    for entry in entries:
+        for part in average.parts:
+            counts = {
+                methods.order(one.runs[0]): len(own) for one, own in rivals(entry, part).items()
+            }
+            chosen = entry.chosen.get(part.unit)
+            own = counts.get(methods.order(chosen.runs[0]), 0) if chosen else 0
+            if chosen and 0 < own < max(counts.values()):
+                yield (
+                    f"On {part.name}, {entry.name} takes {methods.in_words(chosen.setting)}, which "
+                    f"has {counted(own, 'seed')}. Another setting has {max(counts.values())}."
+                )
 
 
 def _on_halves(runs: list[Run], part: Part) -> Floats | None:

@@ -156,7 +156,7 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
             f"Self-reported scores get {SEEDS_ALONE}. It does not allow for chance in the choice "
             "of examples."
         )
-    elif reported := [e.name for e in pair if e.kind == "self-reported"]:
+    elif reported := [e.name for e in pair if _has_reported(e, comparison)]:
         yield f"The self-reported scores of {listed(reported)} cannot be tested."
     if any(t.hidden for e in pair for run in e.runs for t in run.card.tasks.values()):
         yield "Tasks with hidden labels get no confidence intervals or tests."
@@ -169,12 +169,23 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
         )
     if tests - {""} and any(len(e.runs) == 2 for e in pair):
         yield TWO_SEEDS
+    if any(e.is_group for e in pair) and any(g.agreement for g in gaps):
+        yield (
+            "In counts of examples, a group is wrong where at least half of its seeds are. So the "
+            "counts can differ from what the scores suggest."
+        )
     if partial := [f"{g.name} ({g.n:,} examples)" for g in gaps if g.partial]:
         yield f"Compared only on the examples that both answer: {listed(partial)}."
     if unnamed := [g.name for g in gaps if g.unnamed]:
         yield f"The source does not say which metric it used for {listed(unnamed)}."
     yield from best_epochs(pair, comparison.average)
     yield from comparison.disclosures
+
+
+def _has_reported(entry: Entry, comparison: Comparison) -> bool:
+    own = (key for run in entry.runs for key in run.info.reported)
+    unnamed = entry.runs and any(gap.unnamed for gap in comparison.tasks.values()) and entry.unnamed
+    return bool(unnamed) or any(key in comparison.tasks for key in own)
 
 
 def against_the_best(rows: Sequence[Row]) -> Iterator[str]:
@@ -209,7 +220,7 @@ def standing(row: Row, style: Style = PLAIN) -> str:
             why = "Its source does not give every task and metric."
         return f"{name} has no {title} on {entry.split}. {style.plain(why)}"
     seeds = "" if row.spread is None else f" ± {rounded(row.spread)}"
-    seeds += f" over {len(entry.runs)} seeds" if seeds and entry.is_group else ""
+    seeds += f" over {entry.seed_count} seeds" if seeds and entry.is_group else ""
     return (
         f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
         f"{entry.split}{interval_clause(row.interval)}."

@@ -120,4 +120,5 @@ def board(
     else:
         show.warn(found.remarks())
     if is_latex:
+        show.warn(found.export_warnings())
         show.warn(latex.warnings(row.entry.name for row in found.rows))

@@ -1,5 +1,6 @@
 """`glueboard compare`: is the gap between two models real?"""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -45,6 +46,7 @@ def compare(
         found = question.compare(a, b, query, tasks, preset, margin)
     if path and found.gate and path.suffix.lower() == ".csv":
         output.save(frame_csv(flipped(found.comparison)), path)
+        found = replace(found, flips_saved=True)
     elif path:
         output.write(found, path)
     if found.gate or as_json or not path:

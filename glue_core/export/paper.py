@@ -207,7 +207,7 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
     average, entries = board.average, [row.entry for row in rows]
     yield layout.caption or f"Results on the {average.benchmark.name} {board.split} set."
     yield _metrics(board, rows)
-    yield _average(average) if average.parts[1:] and any(row.rank for row in rows) else ""
+    yield _average(average, rows) if average.parts[1:] and any(row.rank for row in rows) else ""
     yield from standings.on_shared_examples(board)
     yield from _seeds(average, rows, layout.spread)
     yield from _search(average, rows)
@@ -242,14 +242,17 @@ def _metrics(board: Board, rows: Sequence[Row]) -> str:
     return f"Metrics: {each}." if each else ""
 
 
-def _average(average: Average) -> str:
+def _average(average: Average, rows: Sequence[Row]) -> str:
     over = {
         "mean": "the mean over the tasks",
         "rank": "the mean of a model's ranks among all the models of the leaderboard",
         "rescaled": "the mean over the tasks, each rescaled so that the majority class has 0",
     }[average.method]
-    by_seed = average.groups == "median" and average.method != "rank"
-    return f"{average.title}: {over}{', taken seed by seed' if by_seed else ''}."
+    groups = (row.entry for row in rows if row.rank and row.entry.is_group)
+    by_seed = [entry.name for entry in groups if average.is_by_seed(entry)]
+    if by_seed and average.groups == "median" and average.method != "rank":
+        over += f"; for {listed(by_seed)}, the median of that over the seeds"
+    return f"{average.title}: {over}."
 
 
 def _seeds(average: Average, rows: Sequence[Row], spread: Spread) -> Iterator[str]:
@@ -274,8 +277,8 @@ def _search(average: Average, rows: Sequence[Row]) -> Iterator[str]:
     tuned = [row.entry for row in rows if row.entry.tried]
     if not any(tuning.has_chosen(entry, average) for entry in tuned):
         return
-    among = (one for entry in tuned for one in entry.tuned_on or entry.tried)
-    keys = listed(dict.fromkeys(key for one in among for key in one.setting))
+    varied = {tuple(one.setting) for entry in tuned for one in entry.tuned_on or entry.tried}
+    keys = listed(varied.pop()) if len(varied) == 1 else "setting"
     unequal = list(tuning.unequal_tuning(tuned, average))
     count = tuning.count_in_words(tuning.settings_tried(tuned[0], average))
     yield (

@@ -1,5 +1,6 @@
 """Where does each model stand?"""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -102,7 +103,7 @@ class BoardResult(Result):
                     "interval": row.interval,
                     "rank_range": (place.best, place.worst) if place else None,
                     "chance_first": place.first if place else None,
-                    "seeds": len(entry.runs) or None,
+                    "seeds": entry.seed_count or None,
                     "spread": row.spread,
                     "tasks": dict(zip(units, map(defined, row.values), strict=True)),
                     "task_spreads": dict(zip(units, row.spreads, strict=True)),
@@ -127,7 +128,7 @@ class BoardResult(Result):
         names = ["rank", "name", "kind", "score", "low", "high", "seeds", "spread"]
         records = [
             {"rank": r.rank, "name": r.entry.name, "kind": r.entry.kind, "score": r.score}
-            | {**ends(r.interval), "seeds": len(r.entry.runs) or None, "spread": r.spread}
+            | {**ends(r.interval), "seeds": r.entry.seed_count or None, "spread": r.spread}
             for r in self.rows
         ]
         frame = pd.DataFrame(records, columns=names)
@@ -214,8 +215,7 @@ class BoardResult(Result):
         yield from against_the_best(rows) if self.asked else ()
         yield from self._settings()
         yield from self.notes(rows)
-        if any(row.rank is None for row in rows):
-            yield notice("Some models are unranked.", fix("To rank on fewer tasks,", tasks=None))
+        yield from self.without_average()
         yield from self.partial_runs()
 
     def html_blocks(self) -> Iterator[Block | html.Table]:
@@ -242,6 +242,19 @@ class BoardResult(Result):
             header = ["Chosen setting", *(entry.name for entry in tuned)]
             yield TextTable(header, lines, range(len(header)))
 
+    def without_average(self) -> Iterator[Notice]:
+        """Name the rows that lack a task, and the tasks that all the rows have."""
+        if names := [row.entry.name for row in self.shown if row.rank is None]:
+            parts = enumerate(self.board.average.parts)
+            held = [
+                p.unit for n, p in parts if not any(math.isnan(r.values[n]) for r in self.shown)
+            ]
+            lead = "To average the tasks that all have," if held else "To rank on fewer tasks,"
+            yield notice(
+                f"There is no average for {some_names(names, QUOTED)}: a score is missing.",
+                fix(lead, tasks=",".join(held) or None),
+            )
+
     def partial_runs(self) -> Iterator[Notice]:
         """Say that the partial runs among the rows can be ranked too, if there are any."""
         if names := [row.entry.name for row in self.board.partial if row in self.rows]:
@@ -258,6 +271,11 @@ class BoardResult(Result):
         notes = [f"{average.title} on {self.board.split}: {average.contents}."]
         notes += [*standings.on_shared_examples(self.board), *self.left_out]
         notes += standings.footnotes(self.board, rows)
+        notes += tuning.on_fewer_seeds((row.entry for row in rows), average)
+        if self.asked and len(self.rows) < len(self.board.rows):
+            notes.append(
+                f"Ranks are among all {len(self.board.ranked):,} ranked models of the board."
+            )
         if any(row.rank is None for row in rows):
             notes.append(
                 "A run without a rank has a score that is undefined on these examples."
@@ -266,6 +284,11 @@ class BoardResult(Result):
             )
         disclosures = (task.disclosure for part in average.parts for task in part.tasks)
         return [*notes, *filter(None, [*disclosures, " ".join(self.caption).strip()])]
+
+    def export_warnings(self) -> list[Notice]:
+        """What an exported table does not show by itself."""
+        uneven = tuning.on_fewer_seeds((row.entry for row in self.shown), self.board.average)
+        return [*self.without_average(), *map(notice, uneven)]
 
     def remarks(self) -> Sequence[Notice]:
         average, own = self.board.average, (r.entry for r in self.rows if not r.entry.published)

@@ -34,6 +34,7 @@ FLIPS_SHOWN = 5
 class CompareResult(Result):
     comparison: Comparison
     gate: margins.Gate | None = None
+    flips_saved: bool = False
 
     @property
     def title(self) -> str:
@@ -105,7 +106,9 @@ class CompareResult(Result):
         return gaps.by_task(self.comparison, self.gate.points if self.gate else None)
 
     def export(self) -> ExportTable:
-        return comparison_table(self.comparison)
+        table = comparison_table(self.comparison)
+        said = [self.gate.headline, self.gate.reason] if self.gate else []
+        return replace(table, caption=" ".join([*said, table.caption]))
 
     def sentence(self, style: Style = PLAIN) -> str:
         return style.plain((self.gate or verdict(self.comparison)).headline)
@@ -147,7 +150,8 @@ class CompareResult(Result):
             columns = first[["task", "index", "change", "gold"]].astype(str)
             rows = columns.assign(text=[shorten(text, 70) for text in texts]).to_numpy().tolist()
             yield TextTable(("Task", "Index", "Change", "True label", "Text"), rows, (0, 2, 3, 4))
-            yield notice("These are the first.", fix("To list them all,", output="flipped.csv"))
+            every = [] if self.flips_saved else [fix("To list them all,", output="flipped.csv")]
+            yield notice("These are the first.", *every)
         yield from verdict(found).caveats
 
     def remarks(self) -> list[Notice]:

@@ -43,6 +43,7 @@ class TreeResult(Result):
     files: Sequence[Mapping[str, str | None]]  # for each run: its files, and their tasks
     unmatched: Sequence[str] = ()
     unchanged: Sequence[Run] = ()
+    gone: Sequence[Run] = ()  # saved from this tree before, but no longer in it
 
     @property
     def runs(self) -> list[Run]:
@@ -74,7 +75,8 @@ class TreeResult(Result):
             yield from self._by_group()
         elif self.saved:
             yield self._by_run()
-        if any(own.partial for run in self.runs for own in run.card.tasks.values()):
+        scores = (own for run in self.runs for own in run.card.tasks.values())
+        if any(own.partial and not own.reported for own in scores):
             ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
             yield notice("Some of these scores are on a part of the examples.", ranking)
         elif next_step := self._to_the_table():
@@ -109,6 +111,11 @@ class TreeResult(Result):
                 f"Some tasks of {some_names(waiting)} are not scored until their labels are here."
             )
             said.append(notice(lacking, fix("To download them,", command="data fetch")))
+        if self.gone:
+            names = some_names([run.name for run in self.gone])
+            still = f"The folders of {names} are gone, but what was saved from them still counts."
+            said.append(notice(still, fix("To take a run out,", command="remove NAME")))
+        said += _repeated_seeds(self.runs)
         if self.unmatched:
             paths = first_few(self.unmatched, 3)
             count = counted(len(self.unmatched), "path")
@@ -246,6 +253,17 @@ def _said_once(alike: Mapping[Notice, Sequence[str]]) -> Notice:
     return notice(f"({some_names(names)}) {first.message}{more}", *first.fixes)
 
 
+def _repeated_seeds(runs: Sequence[Run]) -> Iterator[Notice]:
+    """As where both lr1e-4 and lr1e-04 are folders."""
+    seen: dict[object, str] = {}
+    for run in (run for run in runs if run.info.settings and run.info.seed is not None):
+        for task in run.card.tasks:
+            key = (run.info.group, run.info.split, methods.order(run), run.info.seed, task)
+            if (first := seen.setdefault(key, run.name)) != run.name:
+                yield notice(f"{first} and {run.name} have the same setting and seed. Both count.")
+                return
+
+
 def _lacks_labels(run: Run) -> bool:
     tasks = load_benchmark(run.info.benchmark).tasks
     return any(tasks[key].split(run.info.split).public for key in run.card.unscored)
@@ -257,4 +275,4 @@ def _saved(
     saved = trees.save_tree(tree, details, replace=replace, progress=progress)
     read = [{r.file: r.task for r in branch.submission.readings} for branch in tree.branches]
     benchmark = load_benchmark(details.benchmark)
-    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged)
+    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged, tree.gone)

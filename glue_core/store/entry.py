@@ -1,6 +1,7 @@
 """A row of a board: a run, a group of seeds, a tuned method, or published scores."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -68,6 +69,14 @@ class Entry:
         return tuple(entry_of(run.name, [run]) for run in self.runs) if self.is_group else (self,)
 
     @cached_property
+    def seed_count(self) -> int:
+        """The most that any task has."""
+        held = Counter(
+            key for r in self.runs for key in (*r.card.tasks, *r.card.unscored, *r.info.unnamed)
+        )
+        return max(held.values(), default=len(self.runs))
+
+    @cached_property
     def saved_runs(self) -> tuple[Run, ...]:
         """Those behind it. A method's `runs` are put together from these."""
         return tuple(run for one in self.tried for run in one.runs) or self.runs
@@ -83,9 +92,9 @@ class Entry:
         """Its kind, as a table shows it."""
         kind = "Private run" if any(r.info.private for r in self.runs) else self.kind.capitalize()
         if self.tried[1:]:
-            return f"{kind}, {len(self.tried)} settings, {counted(len(self.runs), 'seed')}"
+            return f"{kind}, {len(self.tried)} settings, {counted(self.seed_count, 'seed')}"
         if self.is_group:
-            return f"{kind}, {len(self.runs)} seeds"
+            return f"{kind}, {counted(self.seed_count, 'seed')}"
         return "Human" if self.info.human else kind
 
     @property
@@ -95,11 +104,15 @@ class Entry:
 
     @cached_property
     def columns(self) -> metadata.Metadata:
-        """What a board can show beside scores: parameters, metadata, and a task's as `task.key`."""
+        """What a board can show beside scores: parameters, metadata, and a task's as `task.key`.
+
+        For a method, also the values that each of its settings takes.
+        """
         info = self.info
         size = {"parameters": info.parameters} if info.parameters else {}
         by_task = {f"{t}.{k}": v for t, own in info.task_metadata.items() for k, v in own.items()}
-        return {**size, **info.metadata, **by_task}
+        settings = [{k: str(v) for k, v in one.setting.items()} for one in self.chosen.values()]
+        return {**size, **metadata.pooled(settings), **info.metadata, **by_task}
 
     @property
     def interval(self) -> Interval | None:

@@ -53,7 +53,7 @@ def by_setting(name: str, runs: Sequence[Run]) -> tuple[Entry, ...]:
     """An entry for each setting, such as `lora (lr=1e-3)`, in sorted order."""
     groups: dict[Any, list[Run]] = {}
     for run in runs:
-        groups.setdefault(_order(run), []).append(run)
+        groups.setdefault(order(run), []).append(run)
     each = (entry_of(name, own) for _, own in sorted(groups.items()))
     return tuple(replace(one, name=f"{name} ({in_words(one.setting)})") for one in each)
 
@@ -83,7 +83,7 @@ def method(
         if benchmark.tasks[task.trains_on].diagnostic:
             dev = ()
         best = _best(dev, deciding, (metrics or {}).get(deciding), summary)
-        same = [one for one in having if best and _order(one.runs[0]) == _order(best.runs[0])]
+        same = [one for one in having if best and order(one.runs[0]) == order(best.runs[0])]
         if same or len(having) == 1:
             chosen[unit] = (same or having)[0]
     return _combined(name, tried, tuple(chosen.items()), tuned_on) if chosen else None
@@ -201,7 +201,7 @@ def _units(benchmark: Benchmark) -> dict[str, Metrics]:
     return units
 
 
-def _order(run: Run) -> tuple[tuple[str, bool, Any], ...]:
+def order(run: Run) -> tuple[tuple[str, bool, Any], ...]:
     """Numbers sort by their value, and 1e-3 is the same setting as 0.001."""
     values = ((key, metadata.as_number(run.info.metadata[key])) for key in run.info.settings)
     return tuple(sorted((key, isinstance(value, str), value) for key, value in values))

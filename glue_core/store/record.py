@@ -76,6 +76,8 @@ class ModelInfo(_Open):
 class Source(Record):
     """Where in a tree of folders a run came from, so that the tree can be added again."""
 
+    tree: str  # a hash of the tree's path and pattern
+    group: str  # as the tree names it: the user may have renamed it since
     place: str  # a hash of the tree's path, and of the run's name and split there
     content: str  # a hash of its files, and of all that was said about them
     runs: int  # how many runs those files gave

@@ -21,6 +21,7 @@ class Pattern:
     keys: tuple[str, ...]
     whole: re.Pattern[str]
     checkpoints: dict[int, re.Pattern[str]]  # by depth, the checkpoint folders that it names
+    depth: int  # how many folders down it reaches
 
     @property
     def settings(self) -> list[str]:
@@ -29,6 +30,11 @@ class Pattern:
     def match(self, path: str) -> dict[str, str] | None:
         found = self.whole.match(path)
         return dict(zip(self.keys, found.groups(), strict=True)) if found else None
+
+    def folder(self, path: str) -> str:
+        """The start of a path that it matches: a run's folder, or the file itself."""
+        found = self.whole.match(path)
+        return found[0].rstrip("/") if found else ""
 
     def names(self, folder: PurePosixPath) -> bool:
         """Whether it asks for a checkpoint's folder, which is otherwise passed over."""
@@ -68,7 +74,7 @@ def parse(text: str, benchmark: Benchmark) -> Pattern:
         for depth, folder in enumerate(text.split("/"), start=1)
         if folder.startswith("checkpoint")
     }
-    return Pattern(tuple(keys), whole, checkpoints)
+    return Pattern(tuple(keys), whole, checkpoints, text.count("/") + 1)
 
 
 def run_name(method: str, settings: Mapping[str, str], seed: str) -> str:

@@ -47,6 +47,7 @@ class Tree:
     branches: tuple[Branch, ...]
     unmatched: tuple[str, ...] = ()  # folders with files that might be results
     unchanged: tuple[Run, ...] = ()  # those that were saved from the same files before
+    gone: tuple[Run, ...] = ()  # those that were saved from folders that it no longer has
 
 
 def read_tree(
@@ -74,8 +75,9 @@ def read_tree(
     if twice := [key for key in pattern.settings if key in details.metadata]:
         raise InputError(f"The pattern gives each run its {twice[0]}. Do not set that as well.")
     owned, unmatched = _sorted_out(root, pattern, name, group, details)
-    before = defaultdict(list)
-    for run in store.catalogue(benchmark).runs.values():
+    stored = [run for run in store.catalogue(benchmark).runs.values() if run.info.source]
+    before, tree = defaultdict(list), _hash(root.resolve(), text)
+    for run in stored:
         if run.info.source and not everything:
             before[run.info.source.content].append(run)
     found: list[Branch] = []
@@ -92,13 +94,15 @@ def read_tree(
             unchanged += same
             continue
         each = _read(sources, benchmark, hints, metrics, progress)
-        if any(map(_is_unfinished, each)):
-            unmatched |= dict.fromkeys(file.rpartition("/")[0] for file, *_ in files)
+        unmatched |= dict.fromkeys(_without_results(files, each, pattern))
         each = [one for one in each if not _is_unfinished(one) and hints.split in (None, one.split)]
         for one in each:
             own = _for_prompt(owner, one)
             place = _hash(root.resolve(), own.name, one.split)
-            found.append(Branch(own, one, Source(place=place, content=content, runs=len(each))))
+            source = Source(
+                tree=tree, group=own.group, place=place, content=content, runs=len(each)
+            )
+            found.append(Branch(own, one, source))
     if not (found or unchanged):
         _refuse_foreign(unmatched, benchmark)
         seen = f" The folder contains {', '.join(list(unmatched)[:3])}." if unmatched else ""
@@ -116,7 +120,14 @@ def read_tree(
         else b
         for b in found
     )
-    return Tree(tuple(branches), tuple(unmatched), tuple(unchanged))
+    places = {branch.source.place for branch in found if branch.source}
+    gone = (
+        run
+        for run in stored
+        if run.info.source and run.info.source.tree == tree and run not in unchanged
+        if run.info.source.place not in places and hints.split in (None, run.info.split)
+    )
+    return Tree(tuple(branches), tuple(unmatched), tuple(unchanged), tuple(gone))
 
 
 def of_prompts(each: Sequence[Submission], name: str, group: str | None) -> Tree:
@@ -134,11 +145,17 @@ def save_tree(
     benchmark = load_benchmark(details.benchmark)
     stored = store.catalogue(benchmark).runs.values()
     earlier = {run.info.source.place: run for run in stored if run.info.source and not replace}
+    groups = {
+        (r.info.source.tree, r.info.source.group): r.info.group for r in stored if r.info.source
+    }
     runs, problems, taken = [], [], []
     for branch in tree.branches:
         old = earlier.get(branch.source.place) if branch.source else None
         try:
-            info = _described(branch, details, old)
+            renamed = (
+                groups.get((branch.source.tree, branch.source.group)) if branch.source else None
+            )
+            info = _described(branch, details, old, renamed)
             check_destination(info, into=bool(old), replace=replace or bool(old))
             if branch.submission.split == "dev":
                 check_scored(branch.submission, benchmark)
@@ -198,6 +215,13 @@ def _sorted_out(
             owned[owner].append((inner, path, context, uploads.is_wanted(inner)))
         elif uploads.is_wanted(inner):
             unmatched[inner.rpartition("/")[0] or inner] = None
+    used = {pattern.folder(file) for files in owned.values() for file, *_ in files}
+    levels = ("/".join("*" * depth) for depth in range(1, pattern.depth + 1))
+    for path in (path for level in levels for path in sorted(root.glob(level))):
+        inner = str(inside(path))
+        empty = path.is_dir() and pattern.folder(f"{inner}/") == inner and inner not in used
+        if (empty or not path.exists()) and "/." not in f"/{inner}":  # or a link to nowhere
+            unmatched[inner] = None
     return owned, unmatched
 
 
@@ -214,19 +238,30 @@ def _owner(
     return Owner(name, method if own else group or method, seed, tuple(settings.items()))
 
 
-def _described(branch: Branch, details: RunInfo, old: Run | None) -> RunInfo:
+def _described(branch: Branch, details: RunInfo, old: Run | None, renamed: str | None) -> RunInfo:
+    """A new run joins the others of its method, even if that group has been `renamed`."""
     owner = branch.owner
     if old:
         return store.describe(details, name=old.name, source=branch.source)
     return store.describe(
         details,
         name=owner.name,
-        group=owner.group or None,
+        group=(renamed or owner.group) if owner.group else None,
         seed=owner.seed or details.seed,
         metadata=dict(owner.settings),
         settings=[key for key, _ in owner.settings],
         source=branch.source,
     )
+
+
+def _without_results(
+    files: Files, each: Sequence[Submission], pattern: patterns.Pattern
+) -> list[str]:
+    """Those of a run's folders that gave nothing, as that of a task whose job crashed."""
+    read = [reading.file for one in each for reading in one.readings]
+    folders = dict.fromkeys(pattern.folder(file) for file, *_ in files)
+    # Shards are read as one file, with a * for their number.
+    return [f for f in folders if not any(name.startswith(f) or "*" in name for name in read)]
 
 
 def _is_unfinished(submission: Submission) -> bool:

@@ -19,7 +19,7 @@ from glue_core.export.render import RENDERERS
 from glue_core.questions.board import BoardResult
 from glue_core.questions.compare import CompareResult
 from glue_core.text import counted, markdown
-from pages.parts import address, board_table, controls, show
+from pages.parts import address, board_table, controls, frame, show
 from pages.parts.views import LeaderboardView, View
 
 _FORMATS = {"LaTeX": ("latex", "tex"), "Markdown": ("markdown", "md"), "CSV": ("csv", "csv")}
@@ -70,8 +70,10 @@ def of_board(view: LeaderboardView, board: Board, ask: Callable[[Summary], Board
         result = replace(result, shown=order)
     if form == "latex":
         result = replace(result, layout=_layout(view, result))
-        for warning in latex.warnings(row.entry.name for row in rows):
-            show.info(warning.message)
+        for warning in (*result.export_warnings(), *latex.warnings(r.entry.name for r in rows)):
+            show.info(
+                warning.worded(partial(frame.as_controls, names={"tasks": "the Tasks menu above"}))
+            )
     stem = f"{board.average.benchmark.key}-{board.split}"
     _hand_over(result, stem + ("-shared" if board.average.shared else ""), form, suffix, bar)
 

@@ -179,3 +179,28 @@ def test_timings_show_that_a_score_is_on_half_of_dev(tmp_path):
     (tmp_path / "rte.json").write_text(json.dumps(results))
     own = glue_core.score(tmp_path / "rte.json").tasks["rte"]
     assert (own.n, own.partial) == (139, True)
+
+
+def test_folders_without_results_are_named_and_so_is_a_choice_on_fewer_seeds(cli, root, tmp_path):
+    for rate in ("1e-4", "3e-4"):
+        (root / f"lora/rte/lr{rate}/seed2/dev_predictions.npy").unlink()
+    (root / "lora/rte/lr3e-4/seed2/train.log").write_text("out of memory")
+    (root / "dead").symlink_to(tmp_path / "nowhere")
+    found = glue_core.add(root, pattern=sweeps.PATTERN)
+    assert sorted(found["unmatched"]) == ["dead", "lora/rte/lr1e-4/seed2", "lora/rte/lr3e-4/seed2"]
+    glue_core.add({"rte": 99.0}, "lucky", group="full", settings={"lr": "1e-2"}, seed=1)
+    done = cli("board", "--only=full", "--tasks=rte", "--columns=lr", "--format=latex")
+    assert "takes lr=1e-2, which has 1 seed. Another setting has 2." in done.err
+    assert "1e-2" in done.out.partition("midrule")[2].partition("bottomrule")[0]
+
+
+def test_a_tree_that_changes_after_its_method_was_renamed(glue, cli, add, root):
+    add()
+    glue_core.edit("lora", name="LoRA")
+    sweeps.write(root, glue, ["rte"], {"lora": 0.8}, ["1e-4", "1e-04"], [3])
+    for task in ("rte", "stsb"):
+        shutil.rmtree(root / "full" / task / "lr3e-4")
+    said = cli("add", root, "--pattern", sweeps.PATTERN).err
+    assert {run.info.group for run in own(glue).values()} == {"LoRA", "full"}
+    assert "The folders of full-lr3e-4-seed1 and full-lr3e-4-seed2 are gone" in said
+    assert "lora-lr1e-04-seed3 and lora-lr1e-4-seed3 have the same setting and seed" in said

@@ -52,8 +52,9 @@ def test_two_commands_give_the_table_that_pandas_gives(glue, cli, tmp_path, summ
         (found,) = (one for one in board if one["name"] == method)
         assert found["tasks"][unit] == pytest.approx(own["score"])
         assert found["selected"][unit] == {"lr": own["lr"]}
-    for method, row in rows.items() if summary == "mean" else ():
-        assert numbers(row["Average of 8 tasks"])[0] == rounded(expected["score"][method].mean())
+    for method, row in rows.items():
+        average = numbers(row[f"Average of {len(tasks)} tasks"])[0]
+        assert average == rounded(expected["score"][method].mean())
     assert f"the {summary} over 5 seeds" in text
     assert f"the lr with the best {summary} on dev, among 3 settings" in text
 
@@ -108,6 +109,11 @@ def test_the_page_for_co_authors_has_the_verdicts(table, cli, tmp_path):
     page = (tmp_path / "board.html").read_text()
     verdicts = re.findall(r"The gap between ours and (\w+) is .*?\. That (.*?)\.", page)
     assert verdicts == [("near", "could be chance"), ("far", "is significant")]
+
+
+def test_a_table_without_averages_says_how_to_get_them(table, cli, tmp_path):
+    done = cli("board", "--only=ours,far", "--preset=paper", "-o", tmp_path / "table.tex")
+    assert "pass --tasks mrpc,rte" in done.err
 
 
 def test_a_label_that_would_break_latex_is_refused(cli):
