@@ -64,7 +64,8 @@ def _epoch(benchmark: Benchmark, submission: Submission) -> None:
         *submission.notices,
         *(n for r in submission.readings for n in r.notices),
     )
-    logs = bool(submission.history)
+    # A log whose task is not known yet has no history.
+    logs = submission.history or any("trainer_state" in one.file for one in submission.readings)
     if not (said or logs or any("epoch" in one.advised for one in told)):
         return
     key = f"_epoch-{dropped.id}-{benchmark.key}"

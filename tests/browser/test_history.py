@@ -135,7 +135,7 @@ def test_quick_clicks_all_count(page, site):
     page.get_by_label("Search", exact=True).fill("bert")
     page.get_by_role("link", name="Dev", exact=True).click()
     page.get_by_role("tab", name="Export").dispatch_event("click")
-    expect(page.get_by_text("GLUE dev.")).to_be_attached()
+    expect(page.get_by_text("on the GLUE dev set").first).to_be_attached()
     drawn(page)
     assert all(part in page.url for part in ("board=Dev", "search=bert", "view=Export"))
 
