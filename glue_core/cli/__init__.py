@@ -1,6 +1,7 @@
 """The `glueboard` command: one file a command."""
 
 import importlib
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -33,6 +34,8 @@ def application(only: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in files that -o writes, whatever the locale
     try:
         application(next(iter(sys.argv[1:]), None))(prog_name="glueboard")
     except InputError as error:

@@ -97,6 +97,6 @@ def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
             rounded(value) + (" ✓" if chosen else ""), None, "", SEQUENTIAL, 0.45 * place
         )
         notes = [] if spread is None else [f"± {rounded(spread)}"]
-        notes += [] if seeds == len(entry.runs) else [counted(seeds, "seed")]
+        notes += [] if seeds == entry.seed_count else [counted(seeds, "seed")]
         cells.append(cell._replace(note=", ".join(notes), style="gb-chosen-cell" if chosen else ""))
     return cells

@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -85,6 +86,16 @@ def test_a_table_is_written_without_loading_altair(tmp_path):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "pandas" in imported
     assert "altair" not in imported
+
+
+def test_output_is_the_same_where_the_locale_lacks_its_signs():
+    command = [sys.executable, "-m", "glue_core", "board", "--format", "markdown"]
+    plain, narrow = (
+        subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": encoding})
+        for encoding in ("utf-8", "ascii")
+    )
+    assert "±" in plain.decode()
+    assert narrow == plain
 
 
 def test_a_report_prints_the_scores_of_seeds_categories_and_similar_models(cli, tmp_path):
