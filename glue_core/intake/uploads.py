@@ -120,7 +120,7 @@ def is_archive(upload: Upload) -> bool:
 def unpack(upload: Upload, room: int) -> list[Upload]:
     """A zip's files, which may take `room` bytes. Zips inside it are not opened."""
     archive = open_zip(upload.name, upload.data)
-    if RUNS_INDEX in archive.namelist():
+    if any(name.endswith(RUNS_INDEX) for name in archive.namelist()):
         raise InputError(
             f"{upload.name} has runs that were exported from Glueboard.",
             fix("To restore them, give it as it was written, on its own:", command="add FILE.zip"),

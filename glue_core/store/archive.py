@@ -69,7 +69,9 @@ def write(benchmark: Benchmark, runs: Sequence[Run]) -> bytes:
 
 def read(path: Path) -> Archive | None:
     """None for anything but a zip that `write` made."""
-    if not (path.is_file() and zipfile.is_zipfile(path) and _begins_with_index(path)):
+    if (path / RUNS_INDEX).is_file():
+        raise InputError(f"{path.name} is an unpacked export of runs. Add the zip itself.")
+    if not (path.is_file() and _begins_with_index(path)):
         return None
     with open_zip(path.name, path) as archive:
         try:
@@ -97,7 +99,8 @@ def read(path: Path) -> Archive | None:
 def _begins_with_index(path: Path) -> bool:
     """Without reading the listing of another zip, which may be huge. A name starts at byte 30."""
     with path.open("rb") as file:
-        return file.read(30 + len(RUNS_INDEX)).endswith(RUNS_INDEX.encode())
+        start = file.read(30 + len(RUNS_INDEX))
+    return start.startswith(b"PK") and start.endswith(RUNS_INDEX.encode())
 
 
 def _member(path: Path, archive: zipfile.ZipFile, name: str) -> bytes:

@@ -77,6 +77,15 @@ def test_a_zip_that_cannot_be_read_saves_nothing(glue, cli, moved, member, chang
     assert words in done.err
 
 
+def test_a_zip_that_was_cut_short_or_unpacked_is_named_as_such(cli, moved, tmp_path):
+    (tmp_path / "cut.zip").write_bytes(moved[0].read_bytes()[:2000])
+    assert "cut.zip is a damaged or incomplete zip" in cli("add", tmp_path / "cut.zip").err
+    shutil.unpack_archive(moved[0], tmp_path / "opened")
+    assert "Add the zip itself" in cli("add", tmp_path / "opened").err
+    again = shutil.make_archive(str(tmp_path / "again"), "zip", tmp_path, "opened")
+    assert "give it as it was written" in cli("add", again, "--name", "x").err
+
+
 def test_only_a_zip_is_written(cli, tmp_path):
     assert "a zip (.zip)" in cli("export", "tfidf", "-o", tmp_path / "runs.csv").err
     assert not list(tmp_path.glob("runs.*"))
