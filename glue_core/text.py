@@ -100,5 +100,10 @@ def first_few(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(every if len(every) <= most else [*every[:most], "…"])
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it keeps the capitals in the rest, as in `Mean of F1`."""
+    return text[:1].upper() + text[1:]
+
+
 def printable(name: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in name.replace("\\", "/"))

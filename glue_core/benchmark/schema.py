@@ -122,6 +122,10 @@ class Task(Record):
         """The split under which this task's rows are kept."""
         return "test" if self.diagnostic else split
 
+    def with_split(self, split: str) -> str:
+        """`RTE dev`. A diagnostic set has one set of examples, so it needs no split."""
+        return self.name if self.diagnostic else f"{self.name} {split}"
+
     def has(self, split: str) -> bool:
         return self.split_name(split) in self.splits
 

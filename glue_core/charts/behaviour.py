@@ -10,7 +10,6 @@ from glue_core.analysis.features import features
 from glue_core.benchmark import Task
 from glue_core.charts import grids, style
 from glue_core.charts.dots import INTERVAL, Dot, dots
-from glue_core.charts.lettering import named
 from glue_core.charts.style import Chart, number
 from glue_core.store import Entry
 from glue_core.text import counted, rounded
@@ -92,7 +91,7 @@ def facets(entry: Entry, task: Task) -> Chart | None:
         )
         for row in frame.to_dict("records")
     ]
-    axis = f"{breakdown.rightness(task).capitalize()} (%) on {named(task, entry.split)}"
+    axis = f"{breakdown.rightness(task).capitalize()} (%) on {task.with_split(entry.split)}"
     return dots(rows, axis, {"line": f"All examples: {rounded(overall)}", "range": INTERVAL})
 
 

@@ -39,7 +39,6 @@ MARKS = {
     "people": Mark(style.GOLD, _UPRIGHT),
     "": Mark("transparent"),  # a footnote
 }
-KINDS = {"run": "Run", "published": "Published", "self-reported": "Self-reported"}
 INTERVAL = "95% confidence interval"
 
 

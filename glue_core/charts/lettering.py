@@ -3,16 +3,9 @@
 import re
 from unicodedata import east_asian_width
 
-from glue_core.benchmark import Task
-
 SIZE, SMALL = 12, 10.5  # of type, in pixels
 LINE = 13  # pixels from one line of text to the next
 INK, FAINT = "#1c1f26", "#555b68"
-
-
-def named(task: Task, split: str) -> str:
-    """`RTE dev`. A diagnostic set has one set of examples, so it needs no split."""
-    return task.name if task.diagnostic else f"{task.name} {split}"
 
 
 def width(text: str, size: float = SIZE) -> float:

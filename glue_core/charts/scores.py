@@ -9,14 +9,14 @@ from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import load_benchmark
 from glue_core.charts import NoChartError
-from glue_core.charts.dots import INTERVAL, KINDS, Dot, dots
-from glue_core.charts.lettering import named
+from glue_core.charts.dots import INTERVAL, Dot, dots
 from glue_core.charts.style import Chart
 from glue_core.notices import fix
 from glue_core.scoring import Scorecard
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry, Run, entry_of
-from glue_core.text import rounded
+from glue_core.store.entry import KIND_NAMES
+from glue_core.text import capitalised, rounded
 
 
 def scorecard(card: Scorecard) -> Chart:
@@ -83,8 +83,8 @@ def categories(entry: Entry, chosen: CategorySet) -> Chart:
     ]
     legend = {"range": INTERVAL} if any(row.interval for row in rows) else {}
     legend |= {"": f"* {ROUGH.capitalize()}"} if any(o["rough"] for o in found.values()) else {}
-    axis = chosen.task.measure[0].upper() + chosen.task.measure[1:]
-    return dots(rows, f"{axis} on {named(chosen.task, entry.split)}", legend).properties(
+    axis = capitalised(chosen.task.measure)
+    return dots(rows, f"{axis} on {chosen.task.with_split(entry.split)}", legend).properties(
         title=f"{entry.name} by category"
     )
 
@@ -102,7 +102,7 @@ def points(marks: Iterable[Point], title: str) -> Chart:
         )
         for p in shown
     ]
-    kinds = {kind: name for kind, name in KINDS.items() if any(p.kind == kind for p in shown)}
+    kinds = {kind: name for kind, name in KIND_NAMES.items() if any(p.kind == kind for p in shown)}
     legend = kinds if len(kinds) > 1 else {}
     legend |= {"range": INTERVAL} if any(p.interval for p in shown) else {}
     legend |= {"": UNNAMED} if any(p.unnamed for p in shown) else {}

@@ -46,9 +46,10 @@ def edit(
     changed = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
     if len(changed) > MOST_LISTED:
         show.note(f"Saved {len(changed):,} runs: {some_names([one.name for one in changed])}.")
-    for one in changed if len(changed) <= MOST_LISTED else ():
-        own = {} if one.info.seed is None else {"seed": one.info.seed}
-        now = written(own | store.entry_of(one.name, [one]).columns)
-        show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")
+    else:
+        for one in changed:
+            own = {} if one.info.seed is None else {"seed": one.info.seed}
+            now = written(own | store.entry_of(one.name, [one]).columns)
+            show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")
     if as_json:
         show.document({"runs": [runs.run_json(one) for one in changed]})

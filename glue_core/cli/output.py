@@ -10,7 +10,7 @@ from glue_core import files
 from glue_core.charts import FORMATS
 from glue_core.cli import show
 from glue_core.errors import InputError
-from glue_core.export.render import RENDERERS
+from glue_core.export.render import RENDERERS, as_file
 
 if TYPE_CHECKING:
     from glue_core.questions.board import BoardResult
@@ -46,10 +46,8 @@ def check(path: Path | None, kinds: Mapping[str, Sequence[str]] = _KINDS) -> Non
 def write(result: "BoardResult | CompareResult | DiagnoseResult", path: Path) -> None:
     """`path` has been checked."""
     suffix = path.suffix.lower()
-    if suffix in _TABLES:
-        # As in the dashboard's download, a BOM tells a spreadsheet that the file is UTF-8.
-        encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
-        content = RENDERERS[_TABLES[suffix]](result.export()).encode(encoding)
+    if form := _TABLES.get(suffix):
+        content = as_file(RENDERERS[form](result.export()), form)
     elif suffix[1:] in FORMATS:
         from glue_core.charts import saving
 

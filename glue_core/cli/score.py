@@ -80,8 +80,7 @@ def tell(submission: Submission, benchmark: Benchmark) -> None:
         what = ""
         if one.task:
             task = benchmark.tasks[one.task]
-            split = "" if task.diagnostic else f" {one.split}"
-            what = f" as {task.name}{split}, {counted(one.rows, 'row')}"
+            what = f" as {task.with_split(str(one.split))}, {counted(one.rows, 'row')}"
         show.note(f"Read {one.file}{what}: {one.how}.")
     if skipped := list(submission.skipped):
         show.note(f"Skipped: {first_few(skipped)}")

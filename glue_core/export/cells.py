@@ -48,6 +48,9 @@ class ExportTable:
     def textual(self) -> list[bool]:
         return [any(row[i].is_text for row in self.rows) for i in range(len(self.header))]
 
+    def for_paper(self) -> "ExportTable":
+        return self.for_readers(self.in_paper or range(len(self.header)))
+
     def for_readers(self, columns: Iterable[int]) -> "ExportTable":
         """These columns, without the empty ones. The CSV keeps those, for programs."""
         places = list(columns)

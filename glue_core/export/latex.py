@@ -69,7 +69,7 @@ def _plain(character: str) -> str | None:
 
 
 def as_latex(table: ExportTable) -> str:
-    table = table.for_readers(table.in_paper or range(len(table.header)))
+    table = table.for_paper()
     header = [_heading(*pair) for pair in zip(table.header, table.textual, strict=True)]
     columns = [_column(cells, table.spread) for cells in zip(*table.rows, strict=True)]
     body = []
@@ -96,7 +96,7 @@ def as_latex(table: ExportTable) -> str:
 
 
 def preview(table: ExportTable) -> Markup:
-    table = table.for_readers(table.in_paper or range(len(table.header)))
+    table = table.for_paper()
     return html.render("paper.html", table=table, textual=table.textual, rounded=rounded)
 
 

@@ -16,6 +16,7 @@ from glue_core.benchmark import Task
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table, Track
 from glue_core.scoring import Interval
 from glue_core.store import Entry
+from glue_core.store.entry import KIND_NAMES
 from glue_core.text import rounded, span
 
 FLOOR, PEOPLE, PLAIN_LINE = "gb-floor", "gb-people", "gb-line"  # kinds of reference line
@@ -23,7 +24,6 @@ REPEATED = "gb-repeated"  # a section whose lines come again further down
 IN_SIGHT = 6  # lines; a chosen one further down is repeated on top
 MARGIN = 30  # points that an axis reaches beyond the scores, at most
 INTERVAL = ("gb-range", "95% confidence interval")
-_KINDS = {"run": "Run", "published": "Published", "self-reported": "Self-reported"}
 
 
 class Reference(NamedTuple):
@@ -103,7 +103,7 @@ def plot(
     legend = [(line.mark, f"{line.name}: {rounded(line.value)}") for line in lines]
     legend += [("", UNNAMED)] if any(point.unnamed for point in points) else []
     if len(kinds := dict.fromkeys(point.kind for point in points)) > 1:
-        legend += [(f"gb-dot gb-{kind}", _KINDS[kind]) for kind in kinds]
+        legend += [(f"gb-dot gb-{kind}", KIND_NAMES[kind]) for kind in kinds]
     return Table(
         title or measure,
         _headings(subject, measure, axis, points),

@@ -12,6 +12,11 @@ from glue_core.export.cells import ExportTable as ExportTable
 from glue_core.export.latex import as_latex
 
 
+def as_file(content: str, form: str) -> bytes:
+    """A BOM tells a spreadsheet that a CSV is UTF-8."""
+    return content.encode("utf-8-sig" if form == "csv" else "utf-8")
+
+
 def as_markdown(table: ExportTable) -> str:
     def written(cell: Cell) -> str:
         spreads = cell.spreads if table.spread != "none" else ()

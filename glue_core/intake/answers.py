@@ -19,7 +19,7 @@ from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID
 from glue_core.tables.numbers import distinct, may_group_thousands, numbers
 from glue_core.tables.table import Table, quoted
-from glue_core.text import counted, first_few, listed, rounded
+from glue_core.text import capitalised, counted, first_few, listed, rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def _classes(
     if reworded:
         said = f"{what} {gold.said(task)}"
         doubts = [_other_words(table, task, gold, refit)] if refit else []
-        told = () if table.writer else (notice(f"{said[0].upper()}{said[1:]}."),)
+        told = () if table.writer else (notice(f"{capitalised(said)}."),)
         return Answers(values, said + kept, probabilities, problems=doubts, notices=told)
     if not classes.numeric:
         return Answers(values, what + kept, probabilities, notices=misnamed(task, refit))
@@ -103,7 +103,7 @@ def _classes(
     problems, notices = [], []
     suggested: Order = ()
     if is_ambiguous(task) or order != task.labels or what == CUT:
-        notices.append(notice(f"{read[0].upper()}{read[1:]}."))
+        notices.append(notice(f"{capitalised(read)}."))
     if refit:
         suggested = tuple(task.labels[refit.meaning[task.labels.index(label)]] for label in order)
         tools = "" if classes.boolean else orders.who_writes(task, suggested)

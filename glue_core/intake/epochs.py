@@ -148,8 +148,7 @@ def _metrics_of(result: Checked, task: Task) -> Mapping[str, float]:
     gold = corpus.gold(task, "dev") if answers and task.kind != "text" else None
     if answers is None or gold is None:
         return result.reported
-    labels = gold.labels if answers.rows is None else gold.labels[answers.rows]
-    return measured(task.metrics, len(task.labels), labels, answers.values)
+    return measured(task.metrics, len(task.labels), gold.take(answers.rows).labels, answers.values)
 
 
 def _gap(task: Task, ours: Mapping[str, float], theirs: Mapping[str, float]) -> float:

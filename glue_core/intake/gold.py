@@ -207,7 +207,7 @@ def _misplaced(table: Table, task: Task, split: str, column: int, labels: NDArra
         wrong = as_written if len(as_written) < 1.5 * len(wrong) and not read.boolean else wrong
     row = int(wrong[0])
     label = task.labels[labels[row]] if task.labels else f"{labels[row]:g}"
-    name = task.name if task.diagnostic else f"{task.name} {split}"
+    name = task.with_split(split)
     cause = (
         "This happens when the rows are shuffled, or sorted by length."
         if len(table) >= task.split(split).rows

@@ -199,7 +199,7 @@ def _size_of(rows: int, benchmark: Benchmark) -> str:
     for task in benchmark.tasks.values():
         for split, declared in task.splits.items():
             if declared.rows == rows:
-                found.append(task.name if task.diagnostic else f"{task.name} {split}")
+                found.append(task.with_split(split))
             elif rows in declared.withdrawn:
                 found.append(declared.withdrawn[rows])
     return f" That is the size of {listed(found)}." if found else ""

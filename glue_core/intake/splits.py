@@ -108,7 +108,7 @@ def _follow_the_labels(predictions: Predictions, task: Task, split: str) -> bool
     gold = corpus.gold(task, split) if task.kind != "text" else None
     if gold is None:
         return False
-    labels = gold.labels if predictions.rows is None else gold.labels[predictions.rows]
+    labels = gold.take(predictions.rows).labels
     return (strength(as_cells(pa.array(predictions.values)), labels) or 0) > CLEAR
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from glue_core.metrics.correlation import Points, filled, pearson, spearman
 from glue_core.predictions import Floats
+from glue_core.text import squash
 
 Kind = Literal["classification", "regression", "text", "grouped"]
 
@@ -147,6 +148,11 @@ def measured(
     functions = {key: METRICS[key].functions.get(kind) for key in keys}
     with np.errstate(divide="ignore", invalid="ignore"):
         return {key: 100 * float(one(sample)[0]) for key, one in functions.items() if one}
+
+
+def metric_words() -> dict[str, str]:
+    """A metric's key, by each word that files have for it, without case or punctuation."""
+    return {word: one.key for one in METRICS.values() for word in (squash(one.key), *one.aliases)}
 
 
 def metrics_for(kind: Kind) -> list[str]:

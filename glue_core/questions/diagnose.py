@@ -28,7 +28,17 @@ from glue_core.scoring import score_run
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, Run
 from glue_core.submissions import Results
-from glue_core.text import DASH, PLAIN, Style, counted, interval_clause, listed, rounded, span
+from glue_core.text import (
+    DASH,
+    PLAIN,
+    Style,
+    capitalised,
+    counted,
+    interval_clause,
+    listed,
+    rounded,
+    span,
+)
 
 
 @dataclass(frozen=True)
@@ -150,7 +160,7 @@ class DiagnoseResult(Result):
 
     @property
     def _measure(self) -> str:
-        return self.task.measure[0].upper() + self.task.measure[1:]
+        return capitalised(self.task.measure)
 
     @property
     def _columns(self) -> int:

@@ -70,19 +70,15 @@ class Result(ABC):
         blocks[place:place] = figures
         return html.render("result.html", sentence=Markup(self.sentence(_HTML)), blocks=blocks)
 
-    def charts(self) -> Sequence[Any]:
-        """Those of its page."""
-        return [self.chart()]
-
     def to_page(self, title: str | None = None) -> str:
-        """A whole HTML file, with its charts. It has no script, and needs no network."""
+        """A whole HTML file, with its chart. It has no script, and needs no network."""
         from glue_core.charts import NoChartError, saving
 
         try:
-            figures = [_FIGURE.format(saving.as_address(one, PAGE_PLOT)) for one in self.charts()]
+            figure = _FIGURE.format(saving.as_address(self.chart(), PAGE_PLOT))
         except NoChartError as error:
-            figures = [Markup("<p>{}</p>").format(error.notice.message)]
-        return str(html.render("page.html", title=title or self.title, body=self.to_html(figures)))
+            figure = Markup("<p>{}</p>").format(error.notice.message)
+        return str(html.render("page.html", title=title or self.title, body=self.to_html([figure])))
 
     def _repr_html_(self) -> str:
         return str(html.style() + self.to_html())

@@ -20,6 +20,7 @@ from glue_core.store.record import ModelInfo
 from glue_core.text import counted
 
 Kind = Literal["published", "self-reported", "run"]
+KIND_NAMES = {"run": "Run", "published": "Published", "self-reported": "Self-reported"}
 
 NO_PREDICTIONS = "no predictions, so it has no confidence intervals, tests or examples"
 

@@ -15,7 +15,6 @@ from glue_core.analysis.findings import HALVES, between_models
 from glue_core.analysis.inference import significant
 from glue_core.analysis.verdict import verdict
 from glue_core.charts import gaps as gap_chart
-from glue_core.charts.lettering import named
 from glue_core.export import cards, html, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
@@ -166,7 +165,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             else (),
         )
 
-    measure = f"{task.measure} on {named(task, a.split)}"
+    measure = f"{task.measure} on {task.with_split(a.split)}"
     shown = [gap for gap in compared if groups.shows(gap.name)]
     show.table(_gaps(comparison, "Category", measure, shown, heading))
     show.notes(

@@ -85,7 +85,7 @@ def _download(benchmark: Benchmark, progress: corpus.Progress) -> None:
     reasons: dict[str, list[str]] = {}
     wanted = needed(benchmark.tasks.values())
     for (task, split), why in corpus.fetch(wanted, progress).items():
-        reasons.setdefault(why, []).append(task.name if task.diagnostic else f"{task.name} {split}")
+        reasons.setdefault(why, []).append(task.with_split(split))
     for (task, _), reason in corpus.fetch_tags(wanted, progress).items():
         reasons.setdefault(corpus.as_text(reason), []).append(f"the categories of {task.name}")
     if reasons:

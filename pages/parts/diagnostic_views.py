@@ -12,12 +12,11 @@ from glue_core.analysis.board import Point
 from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
-from glue_core.charts import lettering
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, with_seeds
-from glue_core.text import counted, markdown, rounded
+from glue_core.text import capitalised, counted, markdown, rounded
 from pages.parts import (
     boards,
     category_groups,
@@ -50,7 +49,7 @@ def choose_models(view: DiagnosticsView, able: Sequence[Entry], most: int) -> No
 
 def heatmap(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ...]) -> None:
     task = chosen.task
-    measure = task.measure[0].upper() + task.measure[1:]
+    measure = capitalised(task.measure)
     kinds: dict[str, diagnostics.View] = {measure: "score"}
     if task.labels and not entries[0].published:
         kinds.setdefault("Accuracy", "accuracy")
@@ -117,7 +116,7 @@ def heatmap(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ..
         grids.heatmap(
             grid,
             title,
-            lettering.named(task, entries[0].split),
+            task.with_split(entries[0].split),
             reach,
             heading,
             lambda name: _to_model(named[name]),
@@ -246,7 +245,7 @@ def _every_model(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entr
             f"{task.measure} in this category",
             link=lambda name: view.link_to(["confusion"], to_examples=True, model=name),
             chosen=view.model,
-            title=f"{lettering.named(task, entries[0].split)}: {chosen.short(view.category)}",
+            title=f"{task.with_split(entries[0].split)}: {chosen.short(view.category)}",
         )
     )
 

@@ -15,7 +15,7 @@ from glue_core.analysis.standings import RANK
 from glue_core.export import latex
 from glue_core.export.cells import Spread
 from glue_core.export.paper import ON_REQUEST, Layout
-from glue_core.export.render import RENDERERS
+from glue_core.export.render import RENDERERS, as_file
 from glue_core.questions.board import BoardResult
 from glue_core.questions.compare import CompareResult
 from glue_core.text import counted, markdown
@@ -93,7 +93,7 @@ def _hand_over(
     else:
         table = result.export()
         text = RENDERERS[form](table)
-        content = text.encode("utf-8-sig" if form == "csv" else "utf-8")
+        content = as_file(text, form)
         if form == "latex":
             st.html(latex.preview(table))
         st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))

@@ -11,7 +11,6 @@ from glue_core.analysis.board import Row
 from glue_core.analysis.breakdown import in_words
 from glue_core.benchmark import Task
 from glue_core.charts.grids import ROW_SHARE
-from glue_core.charts.lettering import named
 from glue_core.charts.style import DIVERGING, SEQUENTIAL, shade
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring.scorecard import ROUGH
@@ -92,7 +91,7 @@ def confusion(
     ]
     headings = [Heading("True label ↓", "Its answer →"), *answers]
     body = Section([Line(own) for own in lines.values()])
-    title = f"The answers of {entry.name} on {named(task, entry.split)}"
+    title = f"The answers of {entry.name} on {task.with_split(entry.split)}"
     return Table(
         f"{title}: {category}" if category else title,
         headings,

@@ -9,7 +9,6 @@ from glue_core.analysis.category_sets import CategorySet, answered_by, category_
 from glue_core.analysis.diagnostics import OVERALL
 from glue_core.analysis.examples import Filter
 from glue_core.analysis.findings import MOST_SHOWN
-from glue_core.charts.lettering import named
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring import CategoryScore
@@ -132,7 +131,7 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
         Heading("Score"),
         Heading(
             task.measure,
-            hint=f"Score on {named(task, entry.split)} ({task.measure})",
+            hint=f"Score on {task.with_split(entry.split)} ({task.measure})",
             style="gb-plot gb-quarter",
             ticks=axis.ticks(),
         ),

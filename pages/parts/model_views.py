@@ -17,7 +17,6 @@ from glue_core.analysis.findings import HALVES, Finding, Profile, of_slice, prof
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import significant
 from glue_core.benchmark import Task
-from glue_core.charts.lettering import named
 from glue_core.export import cards, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.store import Entry, entry_of
@@ -132,7 +131,7 @@ def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     if calibrated := breakdown.calibration(entry, task):
         title = "Its most confident errors"
         with left:
-            _calibration(f"{entry.name} on {named(task, entry.split)}", *calibrated)
+            _calibration(f"{entry.name} on {task.with_split(entry.split)}", *calibrated)
     st.subheader(title, anchor=False)
     wrong = breakdown.most_confident_first(
         entry, task, np.flatnonzero(examples.failing(entry, task))
@@ -176,7 +175,7 @@ def _facets(entry: Entry, task: Task) -> None:
         return boards.to_examples([entry], task, "Wrong", wanted)
 
     line = plots.Reference(plots.PLAIN_LINE, "All examples", overall)
-    title = f"{entry.name} on {named(task, entry.split)}, by kind of example"
+    title = f"{entry.name} on {task.with_split(entry.split)}, by kind of example"
     show.table(
         plots.plot(points, "Examples", "Answered correctly (%)", [line], link=link, title=title)
     )

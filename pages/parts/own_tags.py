@@ -64,7 +64,7 @@ def draw(view: DiagnosticsView) -> None:
 
 def _form(view: DiagnosticsView, form: _Form) -> None:
     splits = {
-        task.name if task.diagnostic else f"{task.name} {split}": (task, split)
+        task.with_split(split): (task, split)
         for task in frame.benchmark().tasks.values()
         for split in task.splits
         if split != "train" and corpus_gate.can_be_had(task, split)

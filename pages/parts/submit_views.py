@@ -229,7 +229,7 @@ def _explain(run: Run, given: list[Task], way: str) -> str:
 
 def _starters(view: SubmitView, benchmark: Benchmark) -> None:
     splits = {
-        task.name if task.diagnostic else f"{task.name} {split}": (task, split)
+        task.with_split(split): (task, split)
         for task in benchmark.tasks.values()
         for split in task.splits
         if split != "train"

@@ -8,7 +8,6 @@ from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
 from glue_core.benchmark import Benchmark, Task
 from glue_core.charts import behaviour
-from glue_core.charts.lettering import named
 from glue_core.export import plots
 from glue_core.export.html import Link
 from glue_core.store import Entry
@@ -95,7 +94,7 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
         link = boards.to_examples([entry], task, examples.UNREADABLE)
         show.links({"Read the examples": link}, f"It has {count}, scored as {scored}.")
     if task.kind != "classification":
-        title = f"The answers of {entry.name} on {named(task, entry.split)}"
+        title = f"The answers of {entry.name} on {task.with_split(entry.split)}"
         show.chart(behaviour.answers, entry, task, field, alt=title)
         if task.kind == "regression" and not corpus.gold(task, entry.split):
             st.caption(

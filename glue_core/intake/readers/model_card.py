@@ -11,7 +11,7 @@ from glue_core.errors import InputError
 from glue_core.intake.history import Evaluation, Log, Source
 from glue_core.intake.naming import tasks_in
 from glue_core.intake.readers.reported import figures, finite, is_percent, scaled
-from glue_core.intake.readers.score_keys import parse_key, sections
+from glue_core.intake.readers.score_keys import key_of, parse_key, sections
 from glue_core.intake.records import Report, ReportedScores
 from glue_core.tables.table import NotResultsError
 from glue_core.text import squash
@@ -98,7 +98,7 @@ def _scores(name: str, result: Mapping[str, Any], benchmark: Benchmark) -> Itera
     # Some releases write the training split here, though the scores are the evaluation's.
     split = re.sub(r"\[.*|^train.*", "", str(dataset.get("split", "")))
     shown = parse_key(f"{split}_samples", benchmark)
-    task = None if not tasks else tasks[0].unit if tasks[1:] else tasks[0].key
+    task = key_of(tasks) if tasks else None
     # run_glue.py names its dataset so, and names the first section's split whatever it scored.
     of_run_glue = names[2] == f"{benchmark.name} {str(task).upper()}"
     if shown and shown.task and sections(benchmark, task) and not of_run_glue:

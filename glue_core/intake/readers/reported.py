@@ -12,7 +12,7 @@ from glue_core.errors import InputError
 from glue_core.intake.conventions import LM_EVAL
 from glue_core.intake.matching import tasks_of_size
 from glue_core.intake.naming import tasks_in
-from glue_core.intake.readers.score_keys import SAMPLES, Key, parse_key
+from glue_core.intake.readers.score_keys import SAMPLES, Key, key_of, parse_key
 from glue_core.intake.records import Report, ReportedScores
 from glue_core.metrics import METRICS
 from glue_core.tables.headings import is_heading
@@ -133,7 +133,7 @@ def _task_in(name: str, benchmark: Benchmark, size: object = None) -> str | None
         tasks = tuple(t for t in tasks if any(split.rows == rows for split in t.splits.values()))
     if len({task.unit for task in tasks}) != 1:
         return None
-    return tasks[0].unit if tasks[1:] else tasks[0].key
+    return key_of(tasks)
 
 
 def _report(

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from glue_core.benchmark import Benchmark, Task
-from glue_core.metrics import METRICS
-from glue_core.text import squash
+from glue_core.metrics import metric_words
 
 SAMPLES = "samples"  # stands in for a metric where the key counts the examples
 
@@ -57,14 +56,13 @@ def sections(benchmark: Benchmark, task: str | None) -> tuple[Task, ...]:
 def _part(text: str, benchmark: Benchmark) -> Key | None:
     """One name, if every word of it is understood."""
     if tasks := benchmark.named(text):
-        return Key(task=_key_of(tasks))
+        return Key(task=key_of(tasks))
     if text in _WRAPPERS:
         return Key()
     every = re.findall(r"[^\W_]+", text.casefold()) if len(text) <= 80 else []
     split = _one_split({_SPLITS.get(word) for word in every})
     words = [word for word in every if word not in _SPLITS]
-    metrics = {word: m.key for m in METRICS.values() for word in (squash(m.key), *m.aliases)}
-    metrics[SAMPLES] = SAMPLES
+    metrics = metric_words() | {SAMPLES: SAMPLES}
     for length in range(min(len(words), 3), -1, -1):
         for start in range(len(words) - length + 1):
             metric = metrics.get("".join(words[start : start + length]))
@@ -78,15 +76,16 @@ def _whose(words: list[str], benchmark: Benchmark) -> Key | None:
     if not words:
         return Key()
     if tasks := benchmark.named("".join(words)):
-        return Key(task=_key_of(tasks))
+        return Key(task=key_of(tasks))
     named = {_SECTIONS[word] for word in words if word in _SECTIONS}
     rest = "".join(word for word in words if word not in _SECTIONS)
     if len(named) != 1 or (rest and not benchmark.named(rest)):
         return None
-    return Key(task=_key_of(benchmark.named(rest)) if rest else None, section=named.pop())
+    return Key(task=key_of(benchmark.named(rest)) if rest else None, section=named.pop())
 
 
-def _key_of(tasks: tuple[Task, ...]) -> str:
+def key_of(tasks: tuple[Task, ...]) -> str:
+    """A task's key, or its unit's for several sections."""
     return tasks[0].unit if tasks[1:] else tasks[0].key
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from glue_core.benchmark import Benchmark, Task
-from glue_core.metrics import METRICS
+from glue_core.metrics import metric_words
 from glue_core.text import squash
 
 SPLITS = {
@@ -88,11 +88,7 @@ def _with(found: Heading, word: str, length: int, benchmark: Benchmark) -> Headi
 
 @lru_cache(maxsize=64)
 def _metric_words(benchmark: Benchmark, tasks: tuple[Task, ...]) -> dict[str, str]:
-    known = {
-        word: metric.key
-        for metric in METRICS.values()
-        for word in (squash(metric.key), *metric.aliases, *_SHORT.get(metric.key, ()))
-    }
+    known = metric_words() | {word: key for key, words in _SHORT.items() for word in words}
     for task in tasks:
         known |= {squash(name): key for key, name in task.metric_names.items()}
         if task.kind == "regression":  # as in `STS-B (P/S)`
