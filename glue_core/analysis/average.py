@@ -29,7 +29,6 @@ class Subset(NamedTuple):
 
     task: str
     n: int
-    families: int | None = None  # None where each example is its own
     floor: tuple[tuple[str, float], ...] = ()  # by metric, where it is not the whole split's
 
 

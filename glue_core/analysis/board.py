@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from glue_core.analysis.average import Average, average_of
+from glue_core.analysis.average import Average, Part, average_of
 from glue_core.analysis.inference import Sample, interval_of, sample
 from glue_core.analysis.tuning import gains
 from glue_core.benchmark import Task
@@ -16,7 +16,7 @@ from glue_core.errors import InputError
 from glue_core.notices import fix
 from glue_core.predictions import Floats
 from glue_core.scoring import Interval
-from glue_core.scoring.resample import accuracy_interval, defined
+from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import counted, listed
 
@@ -42,17 +42,21 @@ class Row:
 
     @cached_property
     def interval(self) -> Interval | None:
-        """A single run has the one that `glueboard score` prints. A median of seeds has none."""
+        """The score's 95% interval, on every page and in every command. A median has none.
+
+        A score that is in a run's scorecard has the interval beside it, which `score` prints too.
+        Any other, such as a group's or an average of some tasks, gets one from the shared draws.
+        """
         if self.average.official and self.entry.interval:
             return self.entry.interval
+        if self.score is None or self.average.method == "rank":
+            return None
+        part, *others = self.average.parts
+        if not others and (stored := _stored_interval(self.entry, part)):
+            (weight,), offset = linear_form(self.average, self.entry.split)
+            return stored[0] * weight + offset, stored[1] * weight + offset
         if self.sample is None or (self.entry.is_group and self.average.groups == "median"):
             return None
-        if self.average.shared and self.entry.run and self.average.method == "mean":
-            part, *others = self.average.parts
-            accuracy = not others and [metric for _, metric in part.metrics] == ["accuracy"]
-            if accuracy and self.sample.draws is not None:  # it may be on very few examples
-                _, n, families, _ = part.subsets[0]
-                return accuracy_interval(self.values[0], n, families or n, self.sample.draws)
         return interval_of(self.sample)
 
     @property
@@ -112,6 +116,18 @@ class Board:
         return [
             r for r, text in zip(self.rows, texts, strict=True) if wanted in " ".join(text.split())
         ]
+
+
+def _stored_interval(entry: Entry, part: Part) -> Interval | None:
+    """Read a part's interval from a scorecard, if the part is one task of one run."""
+    task, *other_tasks = part.tasks
+    runs = entry.runs_on(task)
+    if other_tasks or len(runs) != 1:
+        return None
+    scored, metrics = runs[0].card.tasks[task.key], [metric for _, metric in part.metrics]
+    if len(metrics) == 1:
+        return scored.intervals.get(metrics[0])
+    return scored.interval if set(metrics) == set(task.metrics) else None
 
 
 class Point(NamedTuple):
@@ -189,18 +205,11 @@ def overall(entry: Entry) -> Row:
 
 
 def on_one_part(entries: Sequence[Entry], average: Average, split: str) -> list[Point]:
-    """Entries on an average of one task, best first. A single run has its scorecard's interval."""
-    (part,) = average.parts
-    points = []
-    for row in rank(tuple(entries), average, split).ranked:
-        entry, interval = row.entry, row.interval
-        if entry.run and len(part.tasks) == 1:
-            scored = entry.on(part.tasks[0])
-            interval = (
-                scored.interval if part.metrics[1:] else scored.intervals.get(part.metrics[0][1])
-            )
-        points.append(Point(entry.name, entry.kind, row.score, interval, row.unnamed[0]))
-    return points
+    """Entries on an average of one task, best first."""
+    return [
+        Point(row.entry.name, row.entry.kind, row.score, row.interval, row.unnamed[0])
+        for row in rank(tuple(entries), average, split).ranked
+    ]
 
 
 def on_task(entry: Entry, task: Task) -> Point:

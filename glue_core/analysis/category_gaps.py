@@ -20,7 +20,6 @@ class CategoryGap:
     expected: float
     error: float  # the standard error of their difference
     p: float
-    rough: bool
     by_accuracy: bool = False  # the two numbers are accuracies, whatever the task's metric is
 
 
@@ -34,13 +33,13 @@ def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[
         if not all(name in model for model in models):
             continue
         inside = [model[name] for model in models]
-        size, rough = about.effective_size(task), about.is_rough(task)
+        size = about.effective_size(task)
         plain = _first_against_rest(inside, size)
         beyond = _first_against_rest([_less(m[name], m[OVERALL]) for m in models], size)
         if plain.p is not None and plain.error and beyond.p is not None:
             p = max(plain.p, beyond.p) if plain.difference * beyond.difference > 0 else 1.0
             own = inside[0].mean
-            yield CategoryGap(name, own, own - plain.difference, plain.error, p, rough)
+            yield CategoryGap(name, own, own - plain.difference, plain.error, p)
 
 
 def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
@@ -52,7 +51,7 @@ def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
         found = gap(own[OVERALL], own[name], families=about.effective_size(task))
         if found.p is not None and found.error:
             scores = (own[name].mean, own[OVERALL].mean)
-            yield CategoryGap(name, *scores, found.error, found.p, about.is_rough(task))
+            yield CategoryGap(name, *scores, found.error, found.p)
 
 
 def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> CategoryGap:
@@ -70,7 +69,7 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
     as_few = betainc(n - right, right + 1, 1 - expected) if right < n else 1.0
     error = 100 * float(np.sqrt(expected * (1 - expected) / n))
     p = min(1.0, 2 * float(min(as_many, as_few)))
-    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, part.rough, True)
+    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, by_accuracy=True)
 
 
 def _distinct(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:

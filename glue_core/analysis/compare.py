@@ -190,7 +190,7 @@ def gap_from(name: str, measure: str, a: float, b: float, estimate: Estimate, **
     )
 
 
-def randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
+def _randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
     interval = percentiles(drawn)
     error = float(np.nanstd(drawn)) if interval else None
     return Estimate(difference, interval, randomisation_p(difference, null), error, RANDOMISATION)
@@ -264,7 +264,7 @@ def _task_gap(a: Entry, b: Entry, average: Average, exact: _Exact | None) -> Gap
     if exact is None:
         unnamed = any(average.value(entry, piece)[1] for entry in (a, b))
         return _from_samples(piece.name, piece.measure, a, b, average, unnamed=unnamed, **more)
-    estimate = randomised(exact.b - exact.a, exact.drawn, exact.null)
+    estimate = _randomised(exact.b - exact.a, exact.drawn, exact.null)
     if exact.discordant:
         error = 100 * math.sqrt(sum(exact.discordant)) / exact.n
         estimate = replace(estimate, p=mcnemar_p(*exact.discordant), error=error, test=MCNEMAR)
@@ -290,7 +290,7 @@ def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _Exact]) -> 
             np.sum([weight * getattr(exact[key], field) for key, weight in weights.items()], axis=0)
             for field in ("a", "b", "drawn", "null")
         )
-        overall = gap_from(name, measure, first, second, randomised(second - first, drawn, null))
+        overall = gap_from(name, measure, first, second, _randomised(second - first, drawn, null))
     else:
         overall = _from_samples(name, measure, a, b, average)
     return replace(overall, p_adjusted=overall.p)

@@ -5,13 +5,12 @@ from functools import lru_cache
 
 from glue_core import corpus
 from glue_core.analysis import diagnostics, examples, slices
-from glue_core.analysis.compare import Comparison, Gap, aligned, gap_from, randomised
+from glue_core.analysis.compare import RANDOMISATION, Comparison, Gap, aligned, gap_from
 from glue_core.analysis.features import Slice, features
-from glue_core.analysis.inference import benjamini_hochberg, gap
+from glue_core.analysis.inference import benjamini_hochberg
 from glue_core.benchmark import Task
 from glue_core.predictions import Floats
-from glue_core.scoring.paired import differences
-from glue_core.scoring.resample import mean_of
+from glue_core.scoring.paired import null_by_category, randomisation_p
 
 
 @dataclass(frozen=True)
@@ -99,20 +98,26 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     a, b = comparison.a, comparison.b
     if len(diagnostics.diagnosable([a, b], task)) < 2:
         return {}
-    first, second = diagnostics.samples(a, task), diagnostics.samples(b, task)
     layout = diagnostics.layout(a, task) or diagnostics.layout(b, task)
-    names = [name for name in first if name in second and name != diagnostics.OVERALL]
-    found = aligned(a, b, task) if task.kind != "regression" else None
-    if found and list(found[0].categories) == names:
-        paired = differences(task, *found, comparison.draws, comparison.seed, by_category=True)
-        drawn, null = (mean_of(side, task.metrics).T[1:] for side in (paired.drawn, paired.null))
-        estimates = [
-            randomised(second[name].mean - first[name].mean, drawn[i], null[i])
-            for i, name in enumerate(names)
-        ]
-    else:
-        sizes = {name: one.effective_size(task) for name, one in layout.items()}
-        estimates = [gap(first[name], second[name], families=sizes.get(name, 1)) for name in names]
+    draws, seed = comparison.draws, comparison.seed
+    answers = aligned(a, b, task)
+    # A built-in run may have the scores of a tag set that is not on this machine.
+    if answers and list(answers[0].categories) != list(layout):
+        answers = None
+    if answers:
+        a, b = (diagnostics.redrawn(entry, task, draws, seed) for entry in (a, b))
+    null = {}
+    if answers and task.kind != "regression":
+        null = null_by_category(task, *answers, draws, seed)
+    first, second = diagnostics.samples(a, task), diagnostics.samples(b, task)
+    estimates = {}
+    for name in (name for name in first if name in second and name != diagnostics.OVERALL):
+        size = layout[name].effective_size(task) if name in layout else 1
+        estimate = diagnostics.category_gap(first[name], second[name], families=size)
+        if name in null:
+            p = randomisation_p(estimate.difference, null[name])
+            estimate = replace(estimate, p=p, test=RANDOMISATION)
+        estimates[name] = estimate
     return {
         name: gap_from(
             name,
@@ -123,5 +128,5 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
             n=layout[name].n if layout else None,
             rough=bool(layout) and layout[name].is_rough(task),
         )
-        for name, estimate in zip(names, estimates, strict=True)
+        for name, estimate in estimates.items()
     }

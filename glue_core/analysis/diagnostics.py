@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 from typing import Any, Literal
@@ -10,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from glue_core.analysis.category_sets import CategorySet, category_sets
-from glue_core.analysis.inference import Sample, gap, interval_of
+from glue_core.analysis.examples import labels_of
+from glue_core.analysis.inference import Estimate, Sample, gap, interval_of
 from glue_core.benchmark import Task
 from glue_core.corpus import tags
 from glue_core.metrics import METRICS
-from glue_core.predictions import Floats
-from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore
+from glue_core.predictions import Floats, Indices
+from glue_core.scoring import CategoryScore, Interval, Pairs, TaskScore, score_run
 from glue_core.scoring.resample import defined
-from glue_core.scoring.scorecard import ROUGH_FAMILIES
-from glue_core.store import Entry
-from glue_core.text import counted, first_few
+from glue_core.store import Entry, Run, entry_of
+from glue_core.text import first_few
 
 OVERALL = tags.ALL
 COMPARE_WITHIN = (
@@ -38,7 +39,6 @@ COLUMNS = [
     "high",
     "n",
     "families",
-    "rough",
     "mix",
 ]
 
@@ -66,21 +66,6 @@ def layout(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, Ca
     return entry.on(task).categories if entry.answered(task.key) else {}
 
 
-def size_in_words(category: CategoryScore, task: Task) -> str:
-    """Its number of examples and, if its interval is rough, what there are few of."""
-    size = counted(category.n, "example")
-    if category.n <= ROUGH_FAMILIES:
-        return f"{size} (few)"
-    if category.rough:
-        return f"{size} (in only {counted(category.families, 'related group')})"
-    if not category.is_rough(task):
-        return size
-    rare, labels = round(category.effective_size(task)), np.sum(category.confusion, axis=1)
-    if len(labels) > 2:
-        return f"{size} (only {rare} not {task.labels[labels.argmax()]})"
-    return f"{size} (only {rare} {task.labels[np.abs(labels - rare).argmin()]})"
-
-
 def title(name: str, level: str, heading: str) -> str:
     """A domain has no group above it, so its heading goes before its name."""
     return (
@@ -105,6 +90,40 @@ def samples(entry: Entry, task: Task) -> dict[str, Sample]:
         name: sample([seed.categories[name] for seed in seeds], draws.get(name))
         for name in layout(entry, task)
     }
+
+
+def category_gap(
+    a: Sample, b: Sample, *, tested: bool = True, families: float = math.inf
+) -> Estimate:
+    """Estimate B minus A in a category.
+
+    Models with the same answers on the whole task have the same draws, which would claim a gap of
+    exactly 0 on any other examples too. Their draws are taken unpaired instead.
+    """
+    estimate = gap(a, b, tested=tested, families=families)
+    if a.draws is not None and estimate.interval and np.ptp(estimate.interval) < 1e-3:
+        return gap(replace(a, draws=a.draws[::-1]), b, tested=tested, families=families)
+    return estimate
+
+
+def redrawn(
+    entry: Entry, task: Task, resamples: int, seed: int, rows: Indices | None = None
+) -> Entry:
+    """Score an entry's task again, unless it already has these draws and no `rows` are given."""
+    runs = entry.runs_on(task)
+    if rows is None and {(run.card.resamples, run.card.seed) for run in runs} == {
+        (resamples, seed)
+    }:
+        return entry
+    labels_of(task, entry.split)  # raises if they are not here
+    scored = []
+    for run, answers in zip(runs, entry.predictions(task), strict=True):
+        chosen = {task.key: answers if rows is None else answers.on_rows(rows)}
+        card, draws = score_run(
+            entry.benchmark, entry.split, chosen, resamples=resamples, seed=seed
+        )
+        scored.append(Run(run.info, card, unsaved=chosen, unsaved_draws=draws))
+    return entry_of(entry.name, scored)
 
 
 def explanation(task: Task) -> str:
@@ -211,7 +230,9 @@ def _own(entry: Entry, task: Task, name: str, view: View) -> tuple[float | None,
     part = part_of(entry, task, name)
     if view == "accuracy":
         return part.accuracy, part.accuracy_interval
-    return part.score, interval_of(samples(entry, task)[name]) if entry.is_group else part.interval
+    if len(entry.runs_on(task)) > 1:
+        return part.score, interval_of(samples(entry, task)[name])
+    return part.score, part.interval
 
 
 def _gaps(
@@ -219,10 +240,15 @@ def _gaps(
 ) -> Iterator[tuple[float | None, Interval | None]]:
     every = [samples(entry, task)[name] for entry in entries]
     whole = pooled(every)
-    for own in every:
+    for entry, own in zip(entries, every, strict=True):
         mark = samples(reference, task).get(name) if reference else _without(whole, own, len(every))
-        estimate = gap(mark, own, tested=False) if mark else None
-        yield (estimate.difference, estimate.interval) if estimate else (None, None)
+        if mark is None:
+            yield None, None
+        elif entry is reference:
+            yield defined(own.mean - mark.mean), None
+        else:
+            estimate = category_gap(mark, own, tested=False)
+            yield estimate.difference, estimate.interval
 
 
 def _without(whole: Sample, own: Sample, count: int) -> Sample | None:

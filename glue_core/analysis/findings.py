@@ -16,7 +16,6 @@ from glue_core.analysis.features import features
 from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder
 from glue_core.analysis.inference import benjamini_hochberg, significant
 from glue_core.benchmark import Task
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import counted, listed
 
@@ -269,7 +268,7 @@ def _of_category(found: CategoryGap, entry: Entry, task: Task, peers: tuple[Entr
         f"{'Weak' if behind else 'Strong'} on the category “{found.name}” in {task.name}",
         _counted_in(entry, task, found.name, behind),
         behind,
-        measure + (f", {ROUGH}" if found.rough else ""),
+        measure,
         tuple(zip(names, (found.own, found.expected), strict=True)),
         examples.Filter((found.name,)),
         peers,

@@ -11,7 +11,7 @@ import numpy as np
 from glue_core.analysis.average import Average
 from glue_core.predictions import Floats
 from glue_core.scoring import Interval
-from glue_core.scoring.resample import percentiles
+from glue_core.scoring.resample import interval_around
 from glue_core.store import Entry
 
 ALPHA = 0.05
@@ -119,7 +119,7 @@ def gap(
     seeded = [side for side in (a, b) if side.spread is not None]
     if a.draws is not None and b.draws is not None:
         drawn = b.draws - a.draws
-        interval = percentiles(drawn)
+        interval = interval_around(difference, drawn)
         if interval is None or not (seeded or tested):
             return Estimate(difference, interval)
         examples = max(least_variance, float(drawn[~np.isnan(drawn)].var(ddof=1)))
@@ -144,7 +144,10 @@ def gap(
     if seeded:
         half = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
         widest = 100.0 - min(a.lowest, b.lowest)
-        interval = (max(difference - half, -widest), min(difference + half, widest))
+        # A t interval is symmetric, and on few examples the draws are not: it must hold theirs.
+        low, high = interval or (difference, difference)
+        low, high = min(low, difference - half), max(high, difference + half)
+        interval = (max(low, -widest), min(high, widest))
     p = 2 * float(stdtr(freedom, -abs(difference) / error))
     return Estimate(difference, interval, p, error, test)
 

@@ -146,8 +146,7 @@ def _subset(task: Task, split: str, common: bytes | None) -> Subset:
     if task.labels:
         commonest = np.full_like(gold.labels, np.bincount(gold.labels).argmax())
         floor = {m: float(np.nan_to_num(v)) for m, v in measure(task, gold, commonest).items()}
-    families = None if gold.clusters is None else int(gold.clusters.max()) + 1
-    return Subset(task.key, len(rows), families, tuple(floor.items()))
+    return Subset(task.key, len(rows), tuple(floor.items()))
 
 
 def _check_floors(parts: Sequence[Part], split: str) -> None:

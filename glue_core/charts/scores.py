@@ -13,7 +13,6 @@ from glue_core.charts.dots import INTERVAL, Dot, dots
 from glue_core.charts.style import Chart
 from glue_core.notices import fix
 from glue_core.scoring import Scorecard
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry, Run, entry_of
 from glue_core.store.entry import KIND_NAMES
 from glue_core.text import capitalised, rounded
@@ -75,14 +74,13 @@ def categories(entry: Entry, chosen: CategorySet) -> Chart:
             diagnostics.title(chosen.short(name), own["level"], own["heading"]),
             own["score"],
             own["interval"],
-            rounded(own["score"]) + ("*" if own["rough"] else ""),
+            rounded(own["score"]),
             entry.kind,
             strong=name == diagnostics.OVERALL or (grouped and own["level"] == "coarse"),
         )
         for name, own in found.items()
     ]
     legend = {"range": INTERVAL} if any(row.interval for row in rows) else {}
-    legend |= {"": f"* {ROUGH.capitalize()}"} if any(o["rough"] for o in found.values()) else {}
     axis = capitalised(chosen.task.measure)
     return dots(rows, f"{axis} on {chosen.task.with_split(entry.split)}", legend).properties(
         title=f"{entry.name} by category"

@@ -49,9 +49,12 @@ def accuracy(counts: Counts) -> Floats:
 
 
 def macro_f1(counts: Counts) -> Floats:
-    """The mean over the classes that occur, as in scikit-learn."""
+    """The mean over the classes that occur, as in scikit-learn.
+
+    In a resample, a class may occur by a fraction of an example. It then counts by that fraction.
+    """
     seen = counts.gold + counts.said[..., :-1]
-    return np.asarray(_total(2 * counts.right / np.maximum(seen, 1)) / (seen > 0).sum(-1))
+    return np.asarray(_total(2 * counts.right / np.maximum(seen, 1)) / _total(np.minimum(seen, 1)))
 
 
 def f1(counts: Counts) -> Floats:
@@ -59,7 +62,7 @@ def f1(counts: Counts) -> Floats:
     right, gold, said = counts
     if gold.shape[-1] > 2:
         return macro_f1(counts)
-    return np.asarray(2 * right[..., 1] / np.maximum(gold[..., 1] + said[..., 1], 1))
+    return np.asarray(2 * right[..., 1] / np.maximum(gold[..., 1] + said[..., 1], 1e-9))
 
 
 def matthews(counts: Counts) -> Floats:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, store
+from glue_core import corpus
 from glue_core.analysis import diagnostics, examples
 from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
@@ -24,9 +24,7 @@ from glue_core.export.tables import signature
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.lookup import Query, candidates
 from glue_core.questions.result import Block, Result, TextTable, ends, plain
-from glue_core.scoring import score_run
-from glue_core.scoring.scorecard import ROUGH
-from glue_core.store import NO_PREDICTIONS, Entry, Run
+from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.submissions import Results
 from glue_core.text import (
     DASH,
@@ -134,7 +132,7 @@ class DiagnoseResult(Result):
                 Cell(self._full_name(name), is_text=True),
                 Cell(f"{own['n']:,}" if own["n"] else DASH, own["n"]),
                 Cell(rounded(own["score"]), own["score"]),
-                Cell(span(own["interval"]) + (" *" if own["rough"] else ""), ends=own["interval"]),
+                Cell(span(own["interval"]), ends=own["interval"]),
                 Cell(rounded(own["accuracy"]), own["accuracy"]),
             ][: self._columns]
             for name, own in self.categories.items()
@@ -145,7 +143,6 @@ class DiagnoseResult(Result):
             COMPARE_WITHIN,
             self.task.disclosure,
         ]
-        caption += [f"* This interval is {ROUGH}, so it may be too narrow."] if self._rough else []
         caption += [signature(r.card.resamples, r.card.seed) for r in self.entry.runs[:1]]
         return ExportTable(
             header[: self._columns], rows, " ".join(filter(None, caption)), keys[: self._columns]
@@ -166,10 +163,6 @@ class DiagnoseResult(Result):
     def _columns(self) -> int:
         """Of the table of categories. The fifth, accuracy, is left out where it adds nothing."""
         return 5 if self.task.labels and self._measure != "Accuracy" else 4
-
-    @property
-    def _rough(self) -> bool:
-        return any(own["rough"] for own in self.categories.values())
 
     def _full_name(self, name: str) -> str:
         """With its group's, for a table that cannot indent it."""
@@ -212,14 +205,12 @@ class DiagnoseResult(Result):
                 + diagnostics.title(name, own["level"], own["heading"]),
                 f"{own['n']:,}" if own["n"] else DASH,
                 rounded(own["score"]),
-                span(own["interval"]) + (" ~" if own["rough"] else "  "),
+                span(own["interval"]),
                 rounded(own["accuracy"]),
             ]
             for name, own in self.categories.items()
         ]
         yield TextTable(header, [row[: len(header)] for row in rows])
-        if self._rough:
-            yield f"~ This interval is {ROUGH}, so it may be too narrow."
         if pairs := self._pairs():
             yield (
                 f"Each pair of sentences is asked in both orders. The model gets both right in "
@@ -342,20 +333,13 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
     if drawn == {(query.resamples, query.seed)} and not subsets:
         return entry
     corpus.ensure_labels([task], entry.split, query.progress)
-    examples.labels_of(task, entry.split)
-    seeds = entry.predictions(task)
+    common = None
     if subsets:
+        seeds = entry.predictions(task)
         common = reduce(np.intersect1d, [one.rows for one in seeds if one.rows is not None])
         if not len(common):
             raise InputError(
                 f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "
                 f"example in common. Diagnose one, such as '{entry.seeds_on(task)[0].name}'."
             )
-        seeds = [one.on_rows(common) for one in seeds]
-    runs = []
-    for run, answers in zip(entry.runs_on(task), ({task.key: one} for one in seeds), strict=True):
-        card, draws = score_run(
-            entry.benchmark, entry.split, answers, resamples=query.resamples, seed=query.seed
-        )
-        runs.append(Run(run.info, card, unsaved=answers, unsaved_draws=draws))
-    return store.entry_of(entry.name, runs)
+    return diagnostics.redrawn(entry, task, query.resamples, query.seed, common)

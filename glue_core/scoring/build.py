@@ -20,20 +20,20 @@ from glue_core.scoring.cautions import cautions
 from glue_core.scoring.resample import (
     DRAWS,
     SEED,
-    accuracy_interval,
     bootstrap,
     check_draws,
     defined,
+    interval_around,
     is_remembering,
     mean_of,
     measure,
-    percentiles,
 )
-from glue_core.scoring.scorecard import Scorecard, TaskScore
+from glue_core.scoring.scorecard import Interval, Scorecard, TaskScore
 from glue_core.scoring.tally import DENSE, Tally, families, merged
 from glue_core.text import rounded
 
 SLOW_ROWS = 50_000  # from here on, resampling takes long enough to show its progress
+METHOD = "2"  # of resampling. With a new number, stored runs get new intervals and draws
 
 Reported = Mapping[str, Mapping[str, float]]
 # On the draws that all runs share: `task/metric`, and `task/categories` (categories by draws).
@@ -79,7 +79,7 @@ def score_run(
             tasks[key] = _hidden(task, gold, answers)
         else:
             if all_tag_sets or task.tag_columns:
-                stamps |= tag_stamps(task, split)
+                stamps |= resampling_stamps(task, split)
             else:
                 gold = replace(gold, categories={})
             tasks[key], task_draws[key], own = score_task(
@@ -89,12 +89,11 @@ def score_run(
         visible = gold if gold is not None and not gold.hidden else None
         warnings += [Notice(task=key, message=m) for m in cautions(task, split, answers, visible)]
     score = _overall(benchmark, tasks)
-    overall = None if score is None else _benchmark_mean(benchmark, task_draws)
     card = Scorecard(
         benchmark=benchmark.key,
         split=split,
         score=score,
-        interval=None if overall is None else percentiles(overall),
+        interval=benchmark_interval(benchmark, score, task_draws),
         tasks=tasks,
         unscored=unscored,
         warnings=tuple(warnings),
@@ -141,18 +140,12 @@ def score_task(
     draws |= {f"{task.key}/{key}": common[key][:, 0] for key in task.metrics if common}
     drawn = bootstrap(counted, resamples, seed, shared=False) if few_cells else common
     scores = mean_of(drawn, task.metrics)[:, 0]
-    intervals = {
-        metric: accuracy_interval(point[metric], n, int(cells.sizes.sum()), drawn[metric][:, 0])
-        if metric == "accuracy"
-        else percentiles(drawn[metric][:, 0])
-        for metric in task.metrics
-    }
     scored = TaskScore(
         n=n,
         score=defined(fmean(point.values())),
-        interval=intervals[task.metrics[0]] if len(point) == 1 else percentiles(scores),
+        interval=interval_around(fmean(point.values()), scores),
         metrics={metric: defined(value) for metric, value in point.items()},
-        intervals=intervals,
+        intervals={key: interval_around(value, drawn[key][:, 0]) for key, value in point.items()},
         confusion=confusion(task, gold.labels[cells.rows], values[cells.rows], times),
         categories=categories,
         pairs=count_pairs(gold, values) if task.paired and not answers.partial else None,
@@ -160,6 +153,14 @@ def score_task(
         partial=answers.partial,
     )
     return scored, scores, draws
+
+
+def benchmark_interval(
+    benchmark: Benchmark, score: float | None, task_draws: Mapping[str, Floats]
+) -> Interval | None:
+    """Give the interval of the benchmark's score, if there are draws for all of its tasks."""
+    overall = None if score is None else _benchmark_mean(benchmark, task_draws)
+    return None if score is None or overall is None else interval_around(score, overall)
 
 
 def follows_benchmark(card: Scorecard, benchmark: Benchmark) -> bool:
@@ -183,8 +184,10 @@ def definitions(tasks: Iterable[Task]) -> dict[str, str]:
     return {task.key: _definition(task) for task in tasks}
 
 
-def tag_stamps(task: Task, split: str) -> dict[str, str]:
-    return {f"{task.key}/{key}": stamp for key, stamp in corpus.tag_stamps(task, split).items()}
+def resampling_stamps(task: Task, split: str) -> dict[str, str]:
+    """Stamp a task's intervals and draws, as `task/`, and each tag set's, as `task/tag set`."""
+    tag_sets = corpus.tag_stamps(task, split).items()
+    return {f"{task.key}/": METHOD} | {f"{task.key}/{k}": f"{METHOD}:{s}" for k, s in tag_sets}
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.corpus import Gold
-from glue_core.scoring.resample import accuracy_interval, defined, mean_of, percentiles
+from glue_core.scoring.resample import defined, interval_around, mean_of
 from glue_core.scoring.scorecard import CategoryScore, Pairs
 from glue_core.scoring.tally import ByMetric, Tally, columns
 
@@ -45,7 +45,7 @@ def score_categories(
         families = len(rows) if gold.clusters is None else len(np.unique(gold.clusters[rows]))
         if task.labels:
             accuracy = float(observed["accuracy"][i])
-            interval = accuracy_interval(accuracy, len(rows), families, drawn["accuracy"][:, i])
+            interval = interval_around(accuracy, drawn["accuracy"][:, i])
         found[name] = CategoryScore(
             tag_set=subset.tag_set,
             heading=subset.heading,
@@ -53,7 +53,7 @@ def score_categories(
             n=len(rows),
             families=families,
             score=defined(scores[i]),
-            interval=interval if task.metrics == ("accuracy",) else percentiles(draws[:, i]),
+            interval=interval_around(scores[i], draws[:, i]),
             accuracy=accuracy,
             accuracy_interval=interval,
             confusion=confusion(task, gold.labels[rows], values[rows]) if small else (),

@@ -17,6 +17,7 @@ from glue_core.scoring.resample import (
     batches,
     generator,
     joined,
+    mean_of,
     multinomial,
     weights,
 )
@@ -25,42 +26,40 @@ from glue_core.scoring.tally import ByMetric, Tally, families, merged, summed
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """B minus A for each metric, draws by subsets: on bootstrap draws, and with answers swapped."""
+    """B minus A for each metric, as a column: on bootstrap draws, and with answers swapped."""
 
     drawn: ByMetric
     null: ByMetric
 
 
 def differences(
-    task: Task,
-    gold: Gold,
-    a: NDArray[Any],
-    b: NDArray[Any],
-    draws: int,
-    seed: int,
-    *,
-    by_category: bool = False,
+    task: Task, gold: Gold, a: NDArray[Any], b: NDArray[Any], draws: int, seed: int
 ) -> Differences:
-    """The first subset is all the examples; `by_category`, not for regression, adds the others."""
+    """Resample and randomise the gap on a whole task."""
     a, b = filled(a), filled(b)
-    # The order of the cells decides the draws. With the two models always in one order, swapping
-    # A and B changes only signs.
-    first_unlike = np.argmax(a != b)
-    if a[first_unlike] > b[first_unlike]:
-        back = differences(task, gold, b, a, draws, seed, by_category=by_category)
+    if _is_reversed(a, b):
+        back = differences(task, gold, b, a, draws, seed)
         return Differences(_negated(back.drawn), _negated(back.null))
-    subsets = [subset.rows for subset in gold.categories.values() if by_category]
-    cells = families(gold) if subsets else merged(task, gold, a, b)
-    first, second = (Tally(task, gold, values, cells, subsets) for values in (a, b))
+    cells = merged(task, gold, a, b)
+    first, second = (Tally(task, gold, values, cells) for values in (a, b))
     source = multinomial if task.labels and cells.sizes.max() > 1 else weights
     samples = source(task, cells, draws, seed, batch_for(first))
-    random = np.random.Generator(generator(task, seed, stream=1))
     if task.kind == "regression":
-        swapped = _swapped_numbers(task, gold, a, b, draws, random)
+        swapped = _swapped_numbers(task, gold, a, b, draws, seed)
     else:
-        swapped = _swapped_counts(first, second, draws, random)
+        swapped = _swapped_counts(first, second, draws, seed)
     drawn = joined(_minus(second.under(some), first.under(some)) for some in samples)
     return Differences(drawn, joined(swapped))
+
+
+def null_by_category(
+    task: Task, gold: Gold, a: NDArray[Any], b: NDArray[Any], draws: int, seed: int
+) -> dict[str, Floats]:
+    """Give each category's gap with the answers swapped at random. It is not for regression."""
+    subsets = [subset.rows for subset in gold.categories.values()]
+    first, second = (Tally(task, gold, values, families(gold), subsets) for values in (a, b))
+    null = mean_of(joined(_swapped_counts(first, second, draws, seed)), task.metrics)
+    return dict(zip(gold.categories, null.T[1:], strict=True))
 
 
 def randomisation_p(observed: float, null: Floats) -> float:
@@ -76,6 +75,15 @@ def mcnemar_p(only_a: int, only_b: int) -> float:
     return min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
+def _is_reversed(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    """Put two models in a fixed order, so that swapping A and B changes only signs.
+
+    The order of the cells decides the draws.
+    """
+    first_unlike = np.argmax(a != b)
+    return bool(a[first_unlike] > b[first_unlike])
+
+
 def _minus(b: ByMetric, a: ByMetric) -> ByMetric:
     return {metric: b[metric] - a[metric] for metric in b}
 
@@ -84,10 +92,9 @@ def _negated(values: ByMetric) -> ByMetric:
     return {metric: 0 - value for metric, value in values.items()}
 
 
-def _swapped_counts(
-    a: Tally, b: Tally, draws: int, random: np.random.Generator
-) -> Iterator[ByMetric]:
+def _swapped_counts(a: Tally, b: Tally, draws: int, seed: int) -> Iterator[ByMetric]:
     """Swapping a family moves the difference of its counts from one model to the other."""
+    random = np.random.Generator(generator(a.task, seed, stream=1))
     sizes, moves = a.cells.sizes, b.table - a.table
     moving = np.flatnonzero(abs(moves).sum(axis=1))
     total_a = summed(sizes[None], a.table)
@@ -99,9 +106,10 @@ def _swapped_counts(
 
 
 def _swapped_numbers(
-    task: Task, gold: Gold, a: Floats, b: Floats, draws: int, random: np.random.Generator
+    task: Task, gold: Gold, a: Floats, b: Floats, draws: int, seed: int
 ) -> Iterator[ByMetric]:
     """Weights of 0 and 1 over both models' answers say whose each model gets."""
+    random = np.random.Generator(generator(task, seed, stream=1))
     twice = Gold(np.tile(gold.labels, 2))
     # A correlation ignores scale and swapping does not, so both models get the same scale.
     both = Tally(task, twice, np.concatenate([standardised(a), standardised(b)]), families(twice))

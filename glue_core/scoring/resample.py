@@ -16,6 +16,7 @@ from glue_core.corpus import Gold
 from glue_core.errors import InputError
 from glue_core.metrics.correlation import filled
 from glue_core.predictions import Floats, Indices
+from glue_core.scoring.prior import prior_for
 from glue_core.scoring.scorecard import Interval
 from glue_core.scoring.tally import ByMetric, Cells, Tally, merged
 
@@ -123,7 +124,7 @@ def _drawn(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Itera
 
 def multinomial(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> Iterator[Indices]:
     """As `weights`, at a cost that does not grow with the number of examples; but not shared."""
-    random, families = np.random.Generator(generator(task, seed)), int(cells.sizes.sum())
+    random, families = np.random.RandomState(generator(task, seed)), int(cells.sizes.sum())
     return (random.multinomial(families, cells.sizes / families, n) for n in batches(draws, batch))
 
 
@@ -146,15 +147,22 @@ def joined(parts: Iterable[ByMetric]) -> ByMetric:
 def bootstrap(
     counted: Tally, draws: int, seed: int, *, shared: bool = True, tell: Tell | None = None
 ) -> ByMetric:
-    """Each metric on each draw (rows) and subset. On `shared` draws, all runs meet one sample."""
+    """Score each draw (rows) on each subset. On `shared` draws, all runs meet one sample.
+
+    Each draw has the made-up examples of the prior. An undefined score stays so on every draw.
+    """
     source = weights if shared else multinomial
+    prior = prior_for(counted, draws, generator(counted.task, seed, stream=3))
     parts, done = [], 0
     for some in source(counted.task, counted.cells, draws, seed, batch_for(counted)):
         if tell:
             tell(done, draws)
-        parts.append(counted.under(some))
+        parts.append(prior.scores(some, slice(done, done + len(some))))
         done += len(some)
-    return joined(parts)
+    drawn = joined(parts)
+    for metric, observed in counted.observed().items():
+        drawn[metric][:, np.isnan(observed)] = np.nan
+    return drawn
 
 
 def measure(task: Task, gold: Gold, values: NDArray[Any]) -> dict[str, float]:
@@ -173,9 +181,24 @@ def percentiles(draws: Floats) -> Interval | None:
     defined = np.sort(draws[~np.isnan(draws)])
     if len(defined) < max(1, len(draws) / 2):
         return None
-    places = np.array([0.025, 0.975]) * (len(defined) - 1)
-    low, high = np.interp(places, np.arange(len(defined)), defined)
+    # Each end is found from its own side, so that negated draws give exactly the negated ends.
+    place, share = divmod(0.025 * (len(defined) - 1), 1)
+    low, high = (
+        np.interp(share, [0, 1], side.take([int(place), int(place) + 1], mode="clip"))
+        for side in (defined, defined[::-1])
+    )
     return float(low), float(high)
+
+
+def interval_around(score: float, draws: Floats) -> Interval | None:
+    """Give a score's 95% interval: the central draws, stretched to hold the score itself.
+
+    The prior keeps every draw of a perfect score a little below it.
+    """
+    central = percentiles(draws)
+    if central is None or math.isnan(score):
+        return None
+    return min(central[0], float(score)), max(central[1], float(score))
 
 
 def wilson(share: float, n: float) -> Interval:
@@ -184,14 +207,6 @@ def wilson(share: float, n: float) -> Interval:
     half = Z * math.sqrt(share * (1 - share) / n + Z * Z / (4 * n * n))
     scale = 100 / (1 + Z * Z / n)
     return max(0.0, (centre - half) * scale), min(100.0, (centre + half) * scale)
-
-
-def accuracy_interval(accuracy: float, rows: int, families: int, draws: Floats) -> Interval | None:
-    """The bootstrap's, but Wilson's on few rows or near 0 or 100, where the bootstrap collapses."""
-    share = accuracy / 100
-    if rows < 100 or rows * min(share, 1 - share) < 10:
-        return wilson(share, families)
-    return percentiles(draws)
 
 
 def defined(value: float | Floats) -> float | None:

@@ -1,4 +1,7 @@
-"""Bring a scorecard's categories up to date with the tag sets, and leave the rest as it is."""
+"""Bring a scorecard up to date with the tag sets and the method of resampling, task by task.
+
+Whatever cannot be scored again on this machine is left as it is.
+"""
 
 from collections.abc import Mapping
 
@@ -7,47 +10,61 @@ import numpy as np
 from glue_core import corpus
 from glue_core.benchmark import Benchmark, Task
 from glue_core.predictions import Predictions
-from glue_core.scoring.build import Draws, definitions, score_task, tag_stamps
+from glue_core.scoring.build import (
+    METHOD,
+    Draws,
+    benchmark_interval,
+    definitions,
+    resampling_stamps,
+    score_task,
+)
 from glue_core.scoring.scorecard import Scorecard
 
 
 def outdated(card: Scorecard, benchmark: Benchmark) -> list[Task]:
-    """The tasks that have gained, changed or lost a tag set since the scorecard was made."""
-    tasks = (benchmark.tasks[key] for key in card.tasks if key in benchmark.tasks)
-    return [task for task in tasks if _has_lost(card, task) or _has_gained(card, task)]
+    """List the tasks that have gained, changed or lost a tag set, or have an earlier method.
+
+    The benchmark's interval needs the draws of all tasks at once, so a new method takes them all.
+    """
+    tasks = [benchmark.tasks[key] for key in card.tasks if key in benchmark.tasks]
+    earlier = any(card.stamps.get(f"{t.key}/") != METHOD and _can_score(card, t) for t in tasks)
+    return [task for task in tasks if earlier or _has_lost(card, task) or _has_gained(card, task)]
 
 
 def retagged(
     card: Scorecard, draws: Draws, predictions: Mapping[str, Predictions], benchmark: Benchmark
 ) -> tuple[Scorecard, Draws]:
     """The categories of a tag set that is not on this machine are kept, as in a built-in run."""
-    tasks, draws = dict(card.tasks), dict(draws)
+    tasks, draws, task_draws = dict(card.tasks), dict(draws), {}
     stamps = (
         definitions(benchmark.tasks[key] for key in tasks if key in benchmark.tasks) | card.stamps
     )
     for task in outdated(card, benchmark):
-        old, place = tasks[task.key].categories, f"{task.key}/categories"
-        rows = draws.pop(place, None)
+        scored, place = tasks[task.key], f"{task.key}/categories"
+        old, rows = scored.categories, draws.pop(place, None)
         if rows is None or len(rows) != len(old):
             rows = np.full((len(old), card.resamples), np.nan)
         found = {name: (one, row) for (name, one), row in zip(old.items(), rows, strict=True)}
         stamps = {k: s for k, s in stamps.items() if not _is_of_lost_set(k, task)}
         if _can_score(card, task) and (gold := corpus.gold(task, card.split)):
             answers, here = predictions[task.key], corpus.tag_stamps(task, card.split)
-            scored, _, own = score_task(
-                task, gold.take(answers.rows), answers, card.resamples, card.seed
+            scored, task_draws[task.key], own = score_task(
+                task, gold.take(answers.rows), answers, card.resamples, card.seed, shared=True
             )
             found = {name: pair for name, pair in found.items() if pair[0].tag_set not in here}
-            fresh = zip(scored.categories.items(), own.get(place, ()), strict=True)
+            fresh = zip(scored.categories.items(), own.pop(place, ()), strict=True)
             found |= {name: (one, row) for (name, one), row in fresh}
-            stamps |= tag_stamps(task, card.split)
+            stamps |= resampling_stamps(task, card.split)
+            if not scored.partial:
+                draws |= own
         # Format 1 did not name the tag set, which could only be the task's own.
         kept = [n for key in ("", *task.tag_sets) for n in found if found[n][0].tag_set == key]
         categories = {name: found[name][0] for name in kept}
-        tasks[task.key] = tasks[task.key].model_copy(update={"categories": categories})
-        if kept and not tasks[task.key].partial:
+        tasks[task.key] = scored.model_copy(update={"categories": categories})
+        if kept and not scored.partial:
             draws[place] = np.array([found[name][1] for name in kept])
-    return card.model_copy(update={"tasks": tasks, "stamps": stamps}), draws
+    interval = benchmark_interval(benchmark, card.score, task_draws) or card.interval
+    return card.model_copy(update={"tasks": tasks, "stamps": stamps, "interval": interval}), draws
 
 
 def _can_score(card: Scorecard, task: Task) -> bool:
@@ -58,9 +75,8 @@ def _can_score(card: Scorecard, task: Task) -> bool:
 
 
 def _has_gained(card: Scorecard, task: Task) -> bool:
-    return not tag_stamps(task, card.split).items() <= card.stamps.items() and _can_score(
-        card, task
-    )
+    is_current = resampling_stamps(task, card.split).items() <= card.stamps.items()
+    return not is_current and _can_score(card, task)
 
 
 def _has_lost(card: Scorecard, task: Task) -> bool:

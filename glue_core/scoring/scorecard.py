@@ -10,9 +10,8 @@ from glue_core.records import Record
 
 Interval = tuple[float, float]
 
-ROUGH_FAMILIES = 15  # up to here, 95% intervals cover only 82-91%
-ROUGH_RARE = 5  # the same for the examples of a rare label, where coverage can fall below 50%
-ROUGH = "based on few examples or a rare label"
+# In JSON, a category is `rough` up to this many families, or examples of a rare label.
+ROUGH_FAMILIES, ROUGH_RARE = 15, 5
 
 
 class CategoryScore(Record):
@@ -102,7 +101,7 @@ class Scorecard(Record):
     resamples: int
     seed: int
     labels: dict[str, str]  # for each task, the stamp of the labels that it was scored on
-    stamps: dict[str, str] = {}  # of each task's definition, and of each `task/tag set`
+    stamps: dict[str, str] = {}  # of each task's definition; and see `resampling_stamps`
     predictions: str  # their digest
 
     def to_json(self) -> dict[str, Any]:

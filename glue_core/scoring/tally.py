@@ -86,13 +86,16 @@ class Tally:
         subsets: Sequence[Indices] = (),
         dense: int = DENSE,
     ) -> None:
-        self.task, self.cells = task, cells
+        self.task, self.values, self.cells = task, values, cells
         self.metrics = task.metrics
         if subsets and task.labels:  # a category's accuracy is shown beside its score
             self.metrics = tuple(dict.fromkeys((*task.metrics, "accuracy")))
         parts = [(cells.rows, cells.of_row), *((rows, cells.of_row[rows]) for rows in subsets)]
         answers = [(gold.labels[rows], values[rows], cell) for rows, cell in parts]
         self.points = [Points(*part) for part in answers if task.kind == "regression"]
+        self.family_sizes = np.ones(len(parts))  # the mean number of examples, in each subset
+        if gold.clusters is not None:
+            self.family_sizes = np.array([len(cell) / len(np.unique(cell)) for _, cell in parts])
         self.width = 3 * len(task.labels) + 4
         self.table: Any = None if self.points else self._table(answers, dense)
 
@@ -100,12 +103,7 @@ class Tally:
         """Undefined is NaN."""
         if self.table is not None:
             return self.scores(summed(weights, self.table))
-        samples = [points.weighted(weights) for points in self.points]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return {
-                key: 100 * np.stack([*map(METRICS[key].functions["regression"], samples)], axis=1)
-                for key in self.metrics
-            }
+        return correlations(self.points, weights, self.metrics)
 
     def observed(self) -> ByMetric:
         """On the examples themselves: a value for each subset."""
@@ -142,6 +140,18 @@ class Tally:
         from scipy.sparse import csr_array
 
         return csr_array((amount.astype(np.float32), (cell, column)), shape=shape)
+
+
+def correlations(
+    subsets: Sequence[Points], weights: NDArray[Any], metrics: Sequence[str]
+) -> ByMetric:
+    """Score each subset's points under each row of weights."""
+    samples = [points.weighted(weights) for points in subsets]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            key: 100 * np.stack([*map(METRICS[key].functions["regression"], samples)], axis=1)
+            for key in metrics
+        }
 
 
 def summed(weights: NDArray[Any], table: Any) -> Floats:

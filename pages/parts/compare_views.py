@@ -17,7 +17,6 @@ from glue_core.analysis.verdict import verdict
 from glue_core.charts import gaps as gap_chart
 from glue_core.export import cards, html, plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import DASH, counted, listed, markdown, p_value, rounded, span
 from pages.parts import address, boards, category_groups, controls, corpus_gate, example_list, show
@@ -147,8 +146,6 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
             [comparison.a, comparison.b], task, "Mixed", examples.Filter((gap.name,))
         )
 
-    layout = diagnostics.layout(a, task) or diagnostics.layout(b, task)
-
     def heading(gap: Gap) -> Cell:
         parts = [g for g in compared if groups.parents.get(g.name) == gap.name]
         real = sum(significant(g.p_adjusted) for g in parts)
@@ -157,7 +154,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
         return Cell(
             diagnostics.title(chosen.short(gap.name), *places[gap.name]),
             to_examples(gap),
-            diagnostics.size_in_words(layout[gap.name], task) if layout else "",
+            counted(gap.n, "example") if gap.n else "",
             hint=a.benchmark.category(task, gap.name).description,
             style="gb-inner" if gap.name in groups.parents else "",
             parts=[Cell("▾ Close" if groups.is_open(gap.name) else words, toggle)]
@@ -170,9 +167,6 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
     show.table(_gaps(comparison, "Category", measure, shown, heading))
     show.notes(
         [
-            f"An interval that is {ROUGH} may be too narrow."
-            if any(g.rough for g in compared)
-            else "",
             _CORRECTED if any(g.p is not None for g in compared) else "",
             "Click a category to read the examples that only one model gets right."
             if task in comparison.answered

@@ -14,7 +14,6 @@ from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import NO_PREDICTIONS, Entry, with_seeds
 from glue_core.text import capitalised, counted, markdown, rounded
 from pages.parts import (
@@ -257,10 +256,7 @@ def _describe(chosen: CategorySet, category: str, facts: Mapping[Any, Any]) -> N
     with st.container(gap=None):
         st.markdown(f"**{markdown(chosen.short(category))}.** {markdown(description + example)}")
         if facts["mix"]:
-            rough = f"Scores here are {ROUGH}, so they are uncertain." if facts["rough"] else ""
-            show.notes(
-                [f"{counted(int(facts['n']), 'example')}. True labels: {facts['mix']}.", rough]
-            )
+            show.notes([f"{counted(int(facts['n']), 'example')}. True labels: {facts['mix']}."])
 
 
 def _to_model(entry: Entry) -> Link:

@@ -13,7 +13,6 @@ from glue_core.benchmark import Task
 from glue_core.charts.grids import ROW_SHARE
 from glue_core.charts.style import DIVERGING, SEQUENTIAL, shade
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import DASH, rounded, span
 
@@ -40,15 +39,12 @@ def heatmap(
         if record is None or math.isnan(record["value"]):
             link = record and to_cell(record["model"], record["category"])
             return Cell(DASH, link or None, hint="This score is undefined", fill="#c9ccd3")
-        value, rough = record["value"], record["rough"]
+        value = record["value"]
         hint = f"{record['model']}, {record['category']}: {rounded(value)}"
         if not math.isnan(record["low"]):
-            hint += (
-                f" (95% CI {span((record['low'], record['high']))}{f', {ROUGH}' if rough else ''})"
-            )
-        text = f"({value:z.0f})" if rough else f"{value:z.0f}"
+            hint += f" (95% CI {span((record['low'], record['high']))})"
         link = to_cell(record["model"], record["category"])
-        return coloured(text, link, hint, scale, (value - low) / (high - low))
+        return coloured(f"{value:z.0f}", link, hint, scale, (value - low) / (high - low))
 
     lines = []
     for category, cells in rows.items():
@@ -60,7 +56,6 @@ def heatmap(
     legend = [
         ("gb-diverging" if reach else "gb-sequential", f"{measure}, from {low:g} to {high:g}")
     ]
-    legend += [("", f"A score in brackets is {ROUGH}.")] if grid["rough"].any() else []
     legend += [("", "A dash is a score that is undefined.")] if grid["value"].isna().any() else []
     return Table(
         f"{measure} on {where}, by category and model",

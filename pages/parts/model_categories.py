@@ -12,7 +12,6 @@ from glue_core.analysis.findings import MOST_SHOWN
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring import CategoryScore
-from glue_core.scoring.scorecard import ROUGH
 from glue_core.store import Entry
 from glue_core.text import counted, listed, markdown, rounded
 from pages.parts import boards, controls, corpus_gate, model_views, own_tags, show
@@ -45,13 +44,11 @@ def draw(view: ModelView, entry: Entry) -> None:
     )
     show.notes([chosen.description, diagnostics.explanation(task), task.disclosure])
     show.table(_table(entry, chosen, categories), "categories")
-    rough = any(one.is_rough(task) for one in categories.values() if one.level == "coarse")
     show.notes(
         [
             "A part shows its wrong answers out of its examples. A low score can come from a "
             "category's mix of labels, so compare it with other models before you call it a "
             "weakness.",
-            f"An interval that is {ROUGH} may be too narrow." if rough else "",
         ]
     )
     beside = DiagnosticsView(benchmark=view.benchmark, set=chosen.name, model=entry.name)
@@ -111,7 +108,7 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
                     Cell(
                         title,
                         to_errors(name),
-                        diagnostics.size_in_words(one, task),
+                        counted(one.n, "example"),
                         hint=entry.benchmark.category(task, name).description,
                     ),
                     Cell(rounded(one.score), style="gb-narrow"),
