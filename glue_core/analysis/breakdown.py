@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,9 +69,38 @@ def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
     return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
 
 
+def is_countable(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> bool:
+    """Whether its examples can be counted as they are listed. A group's need the corpus."""
+    return len(entry.runs_on(task)) == 1 or examples.is_here(task, entry.split, _within(category))
+
+
+def confusion_counts(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> NDArray[Any]:
+    """Count examples by true label and answer. If they are not countable, average the seeds'."""
+    stored = np.array(diagnostics.part_of(entry, task, category).confusion)
+    if len(entry.runs_on(task)) == 1 or not stored.size or not is_countable(entry, task, category):
+        return stored
+    answers = examples.classes_given(entry, task)
+    rows = examples.matching(task, entry.split, _within(category)) & ~np.isnan(answers)
+    labels = examples.labels_of(task, entry.split).labels[rows]
+    counts = np.zeros(stored.shape, np.intp)
+    np.add.at(counts, (labels, answers[rows].astype(np.intp)), 1)  # invalid, -1, is the last column
+    return counts
+
+
+def how_counted(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> str:
+    """Say what the numbers of a group's confusion matrix are. A single run's need no words."""
+    if is_countable(entry, task, category):
+        return examples.group_rule([entry], task)
+    return "The numbers are averages over its seeds."
+
+
+def _within(category: str) -> examples.Filter:
+    return examples.Filter(() if category == diagnostics.OVERALL else (category,))
+
+
 def confusion(entry: Entry, task: Task, category: str = diagnostics.OVERALL) -> pd.DataFrame:
     """A row for each cell of the confusion matrix; of many classes, the most confused ones."""
-    counts, cells = np.array(diagnostics.part_of(entry, task, category).confusion), []
+    counts, cells = confusion_counts(entry, task, category), []
     if counts.size:
         errors = counts.sum(axis=1) + counts.sum(axis=0)[:-1] - 2 * counts.diagonal()
         shown = sorted(np.argsort(-errors, kind="stable")[:MOST_CLASSES])
@@ -115,11 +145,14 @@ def confidence(entry: Entry, task: Task) -> list[Floats]:
 
 
 def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
-    """Accuracy in ten bins of confidence, and the expected calibration error. Seeds are pooled."""
+    """Give accuracy in ten bins of confidence, and the expected calibration error.
+
+    A group has each example once, with the means of its seeds' confidence and accuracy.
+    """
     if not (sure := confidence(entry, task)):
         return None
-    right = np.concatenate([1 - examples.errors(seed, task) for seed in entry.seeds_on(task)])
-    frame = pd.DataFrame({"confidence": np.concatenate(sure), "accuracy": right}).dropna() * 100
+    right = 1 - examples.errors(entry, task)
+    frame = pd.DataFrame({"confidence": np.mean(sure, axis=0), "accuracy": right}).dropna() * 100
     grouped = frame.groupby(np.minimum(frame["confidence"] * BINS // 100, BINS - 1))
     bins = grouped.mean().assign(n=grouped.size()).reset_index(drop=True)
     error = np.average((bins["confidence"] - bins["accuracy"]).abs(), weights=bins["n"])

@@ -111,9 +111,8 @@ def redrawn(
 ) -> Entry:
     """Score an entry's task again, unless it already has these draws and no `rows` are given."""
     runs = entry.runs_on(task)
-    if rows is None and {(run.card.resamples, run.card.seed) for run in runs} == {
-        (resamples, seed)
-    }:
+    has_draws = all((run.card.resamples, run.card.seed) == (resamples, seed) for run in runs)
+    if has_draws and rows is None:
         return entry
     labels_of(task, entry.split)  # raises if they are not here
     scored = []
@@ -124,6 +123,12 @@ def redrawn(
         )
         scored.append(Run(run.info, card, unsaved=chosen, unsaved_draws=draws))
     return entry_of(entry.name, scored)
+
+
+def examples_scored(entry: Entry, task: Task) -> str:
+    """Name what a score is on, such as `200 of the 1,043 examples of CoLA`."""
+    scored, whole = entry.on(task), f"the {task.split(entry.split).rows:,} examples of {task.name}"
+    return f"{scored.n:,} of {whole}" if scored.partial else whole
 
 
 def explanation(task: Task) -> str:

@@ -26,6 +26,7 @@ NEARLY_ALL = 0.9
 HARD_FOR_ALL = "Nearly every run is wrong"
 UNREADABLE = "Unreadable"
 MOST_CONFUSIONS = 2000
+GROUP_RULE = "A group counts as wrong on an example if at least half of its seeds are."
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,21 @@ def passing(entry: Entry, task: Task) -> Mask:
     return _right_and_wrong(entry, task)[0]
 
 
+def classes_given(entry: Entry, task: Task) -> Floats:
+    """Give each row the one class that it is counted and listed under; NaN if unanswered.
+
+    A group's is the true label where it passes. Where it fails, it is the commonest wrong answer
+    of its seeds, and of equally common ones the earliest seed's.
+    """
+    labels = labels_of(task, entry.split).labels
+    seeds = np.array(
+        [spread_out(p, p.values, len(labels), np.nan) for p in entry.predictions(task)]
+    )
+    wrong_votes = [(seeds == seed).sum(axis=0) * (seed != labels) for seed in seeds]
+    commonest_wrong = seeds[np.argmax(wrong_votes, axis=0), np.arange(len(labels))]
+    return np.select(_right_and_wrong(entry, task), (labels, commonest_wrong.astype(float)), np.nan)
+
+
 def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
     """The rows on which any of these entries, or of their seeds, gave no label or number."""
     mask = np.zeros(task.split(entries[0].split).rows, bool)
@@ -97,6 +113,11 @@ def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
         places = np.flatnonzero(is_invalid(answers.values))
         mask[places if answers.rows is None else answers.rows[places]] = True
     return mask
+
+
+def group_rule(entries: Sequence[Entry], task: Task) -> str:
+    """Say how a group's examples are counted, if any of these entries has seeds on the task."""
+    return GROUP_RULE if any(len(entry.runs_on(task)) > 1 for entry in entries) else ""
 
 
 def unreadable_count(entry: Entry, task: Task) -> str:
@@ -196,8 +217,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
         mask &= second_half(len(mask), gold.clusters)
     if wanted.confusion and entry:
         label, answer = wanted.confusion
-        said = [spread_out(p, p.values == answer, len(mask), 0) for p in entry.predictions(task)]
-        mask &= (gold.labels == label) & (np.mean(said, axis=0) >= 0.5)
+        mask &= (gold.labels == label) & (classes_given(entry, task) == answer)
     return mask
 
 

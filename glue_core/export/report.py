@@ -160,7 +160,8 @@ def _confident_errors(entry: Entry, task: Task) -> Markup:
 def _figures(entry: Entry, task: Task) -> Iterator[tuple[str, str]]:
     """Each chart as an image, with its caption."""
     if chart := behaviour.answers(entry, task, "residual"):
-        yield as_address(chart), "Its answers against the true ones."
+        how = breakdown.how_counted(entry, task) if task.labels else ""
+        yield as_address(chart), f"Its answers against the true ones. {how}".strip()
     if not corpus.gold(task, entry.split):
         return
     if chart := behaviour.facets(entry, task):

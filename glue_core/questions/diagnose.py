@@ -173,8 +173,7 @@ class DiagnoseResult(Result):
         task, own = self.task, self.categories[OVERALL]
         where = task.name
         if self.partial:
-            rows = task.split(self.entry.split).rows
-            where = f"{own['n']:,} of the {rows:,} examples of {task.name}, a partial result"
+            where = f"{diagnostics.examples_scored(self.entry, task)}, a partial result"
         return (
             f"{style.strong(self.entry.name)} has {style.plain(task.measure)} "
             f"{style.strong(rounded(own['score']))}{interval_clause(own['interval'])} on "

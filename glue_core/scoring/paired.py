@@ -37,7 +37,10 @@ def differences(
 ) -> Differences:
     """Resample and randomise the gap on a whole task."""
     a, b = filled(a), filled(b)
-    if _is_reversed(a, b):
+    # The order of the cells decides the draws. With the two models always in one order, swapping
+    # A and B changes only signs.
+    first_unlike = np.argmax(a != b)
+    if a[first_unlike] > b[first_unlike]:
         back = differences(task, gold, b, a, draws, seed)
         return Differences(_negated(back.drawn), _negated(back.null))
     cells = merged(task, gold, a, b)
@@ -73,15 +76,6 @@ def mcnemar_p(only_a: int, only_b: int) -> float:
     from scipy.special import bdtr
 
     return min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
-
-
-def _is_reversed(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    """Put two models in a fixed order, so that swapping A and B changes only signs.
-
-    The order of the cells decides the draws.
-    """
-    first_unlike = np.argmax(a != b)
-    return bool(a[first_unlike] > b[first_unlike])
 
 
 def _minus(b: ByMetric, a: ByMetric) -> ByMetric:

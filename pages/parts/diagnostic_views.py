@@ -166,26 +166,7 @@ def failures(
                 view, task, entry.split, [entry], outcomes, beside=beside, own_category=True
             )
     with right:
-        if task.labels and not (cells := breakdown.confusion(entry, task, view.category)).empty:
-            others = [field for field in view.FILTERS if field != "category"]
-            show.table(
-                grids.confusion(
-                    entry,
-                    task,
-                    cells,
-                    lambda cell: view.link_to(
-                        others, to_examples=True, confusion=cell, outcome="All"
-                    ),
-                    chosen.short(view.category),
-                ),
-                "confusion",
-            )
-            show.notes(
-                [
-                    f"The answers of {entry.name} in this category. Click a number to read those "
-                    "examples."
-                ]
-            )
+        _confusion(view, chosen, entry)
         _every_model(view, chosen, compared)
 
 
@@ -223,6 +204,28 @@ def pairs(task: Task, entries: tuple[Entry, ...]) -> None:
             Heading(title, note, style="gb-plot gb-half", ticks=axis.ticks()),
         ]
     show.table(Table(f"Pairs in both orders, on {task.name}", headings, [Section(lines)]))
+
+
+def _confusion(view: DiagnosticsView, chosen: CategorySet, entry: Entry) -> None:
+    task, category = chosen.task, view.category
+    if not task.labels or (cells := breakdown.confusion(entry, task, category)).empty:
+        return
+
+    def to_cell(cell: str) -> Link:
+        others = [field for field in view.FILTERS if field != "category"]
+        return view.link_to(others, to_examples=True, confusion=cell, outcome="All")
+
+    linked = breakdown.is_countable(entry, task, category)
+    table = grids.confusion(entry, task, cells, to_cell if linked else None, chosen.short(category))
+    show.table(table, "confusion")
+    show.notes(
+        [
+            f"The answers of {entry.name} in this category.",
+            "Click a number to read those examples."
+            if linked
+            else breakdown.how_counted(entry, task, category),
+        ]
+    )
 
 
 def _every_model(view: DiagnosticsView, chosen: CategorySet, entries: tuple[Entry, ...]) -> None:

@@ -89,6 +89,7 @@ def listing(
     show.notes(
         [
             breakdown.what_counts_as_right(task) if entries else "",
+            examples.group_rule(entries, task),
             "A card has both orders of its two sentences." if task.paired else "",
             cards.MARKED if len(task.inputs) == 2 else "",
             cards.label_legend(task, entries),

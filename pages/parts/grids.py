@@ -70,7 +70,7 @@ def confusion(
     entry: Entry,
     task: Task,
     cells: pd.DataFrame,
-    to_cell: Callable[[str], Link],
+    to_cell: Callable[[str], Link] | None,
     category: str = "",
 ) -> Table:
     """True label by answer, shaded by the share of the true label's examples."""
@@ -78,7 +78,8 @@ def confusion(
     for gold, said, count, share in cells.itertuples(index=False):
         answer = in_words(task, said)
         hint = f"True label {gold}, answered {answer}: {share:.0%} of that label's examples"
-        cell = coloured(f"{count:,g}", to_cell(f"{gold} → {said}"), hint, SEQUENTIAL, share)
+        link = to_cell(f"{gold} → {said}") if to_cell else None
+        cell = coloured(f"{count:,g}", link, hint, SEQUENTIAL, share)
         lines.setdefault(gold, [Cell(gold)]).append(cell)
     answers = [
         Heading(in_words(task, said), hint="The model's answer")

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from glue_core.analysis import diagnostics
+from glue_core.analysis import breakdown, diagnostics
 from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.diagnostics import OVERALL
-from glue_core.analysis.examples import Filter
+from glue_core.analysis.examples import Filter, group_rule
 from glue_core.analysis.findings import MOST_SHOWN
+from glue_core.benchmark import Task
 from glue_core.export import plots
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
 from glue_core.scoring import CategoryScore
@@ -39,16 +40,16 @@ def draw(view: ModelView, entry: Entry) -> None:
             show.info("None of the examples that it answers is in a category.")
         return
     st.markdown(
-        f"On all of {markdown(task.name)}, it has {markdown(task.measure)} "
+        f"On {markdown(diagnostics.examples_scored(entry, task))}, it has {markdown(task.measure)} "
         f"**{rounded(entry.on(task).score)}**. Click a category to read its errors there."
     )
     show.notes([chosen.description, diagnostics.explanation(task), task.disclosure])
     show.table(_table(entry, chosen, categories), "categories")
     show.notes(
         [
-            "A part shows its wrong answers out of its examples. A low score can come from a "
-            "category's mix of labels, so compare it with other models before you call it a "
-            "weakness.",
+            group_rule([entry], task) if _counts_errors(entry, task, categories) else "",
+            "A low score can come from a category's mix of labels, so compare it with other "
+            "models before you call it a weakness.",
         ]
     )
     beside = DiagnosticsView(benchmark=view.benchmark, set=chosen.name, model=entry.name)
@@ -70,9 +71,18 @@ def draw(view: ModelView, entry: Entry) -> None:
     )
 
 
+def _counts_errors(entry: Entry, task: Task, categories: Mapping[str, CategoryScore]) -> bool:
+    """Whether the parts of the categories show their errors. If not, they show their scores."""
+    parts = {name: one for name, one in categories.items() if one.level == "fine"}
+    return bool(parts) and all(
+        one.confusion and breakdown.is_countable(entry, task, name) for name, one in parts.items()
+    )
+
+
 def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryScore]) -> Table:
     task, scores = chosen.task, diagnostics.by_category(entry, chosen.task, chosen.key)
     main = {name: one for name, one in categories.items() if one.level != "fine"}
+    with_counts = _counts_errors(entry, task, categories)
     ends = [
         end
         for n in (OVERALL, *main)
@@ -89,12 +99,11 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
 
     def part(name: str, one: CategoryScore) -> Cell:
         hint = entry.benchmark.category(task, name).description
-        count = (
-            rounded(one.score)
-            if one.accuracy is None
-            else f"{one.n * (1 - one.accuracy / 100):,.0f}/{one.n:,}"
-        )
-        return Cell(chosen.short(name), to_errors(name), count, hint=hint)
+        note = rounded(one.score)
+        if with_counts:
+            counts = breakdown.confusion_counts(entry, task, name)
+            note = f"{counts.sum() - counts.trace():,}/{counts.sum():,}"
+        return Cell(chosen.short(name), to_errors(name), note, hint=hint)
 
     lines = []
     for name, one in main.items():
@@ -136,7 +145,7 @@ def _table(entry: Entry, chosen: CategorySet, categories: Mapping[str, CategoryS
             [
                 Heading(
                     "Its parts",
-                    "wrong / examples" if task.labels else task.measure,
+                    "wrong / examples" if with_counts else task.measure,
                     style="gb-text",
                 )
             ]

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, examples, standings, tuning
+from glue_core.analysis import breakdown, diagnostics, examples, standings, tuning
 from glue_core.analysis.average import average_of, fitting_preset, presets
 from glue_core.analysis.board import Point, rank
 from glue_core.analysis.category_sets import answered_by
@@ -119,7 +119,8 @@ def by_task(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     seeds = (
         "" if spread is None else f" The standard deviation over its seeds is {rounded(spread)}."
     )
-    st.markdown(f"On the {scored.n:,} examples of {markdown(task.name)}, it has {metrics}.{seeds}")
+    where = markdown(diagnostics.examples_scored(entry, task))
+    st.markdown(f"On {where}, it has {metrics}.{seeds}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         task_views.answers(entry, task, "residual")

@@ -101,19 +101,17 @@ def answers(entry: Entry, task: Task, field: str = "prediction") -> None:
                 "A larger circle is more examples. With the data, each example gets a point."
             )
     elif not (cells := breakdown.confusion(entry, task)).empty:
-        show.table(
-            grids.confusion(
-                entry,
-                task,
-                cells,
-                lambda cell: boards.to_examples([entry], task, "All", confusion=cell),
-            ),
-            "confusion",
-        )
+
+        def to_cell(cell: str) -> Link:
+            return boards.to_examples([entry], task, "All", confusion=cell)
+
+        linked = breakdown.is_countable(entry, task)
+        show.table(grids.confusion(entry, task, cells, to_cell if linked else None), "confusion")
         show.notes(
             [
-                "The number of examples with each true label and answer. Click one to read them.",
-                "The numbers are averages over its seeds." if entry.is_group else "",
+                "The number of examples with each true label and answer.",
+                "Click one to read them." if linked else "",
+                breakdown.how_counted(entry, task),
                 "Only the most confused labels are shown."
                 if len(task.labels) > breakdown.MOST_CLASSES
                 else "",

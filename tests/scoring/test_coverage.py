@@ -88,7 +88,7 @@ def rescored(run, task, gold, rows, draws, seed):
 
 
 def simulate(case, families, trials, draws, seed):
-    """Each trial's interval for each kind of value, as the heatmap has it, beside the true value."""
+    """List the heatmap's intervals in each trial, beside the true values."""
     glue = load_benchmark("glue")
     task = glue.tasks[case.task]
     gold = corpus.gold(task, "dev")
