@@ -7,7 +7,7 @@ from glue_core import corpus
 from glue_core.analysis import diagnostics, examples, slices
 from glue_core.analysis.compare import RANDOMISATION, Comparison, Gap, aligned, gap_from
 from glue_core.analysis.features import Slice, features
-from glue_core.analysis.inference import benjamini_hochberg
+from glue_core.analysis.inference import benjamini_hochberg, gap
 from glue_core.benchmark import Task
 from glue_core.predictions import Floats
 from glue_core.scoring.paired import null_by_category, randomisation_p
@@ -110,10 +110,12 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     if answers and task.kind != "regression":
         null = null_by_category(task, *answers, draws, seed)
     first, second = diagnostics.samples(a, task), diagnostics.samples(b, task)
+    # Only a model's gap to itself is known to be 0 on any other examples.
+    gap_of = gap if comparison.a.runs == comparison.b.runs else diagnostics.category_gap
     estimates = {}
     for name in (name for name in first if name in second and name != diagnostics.OVERALL):
         size = layout[name].effective_size(task) if name in layout else 1
-        estimate = diagnostics.category_gap(first[name], second[name], families=size)
+        estimate = gap_of(first[name], second[name], families=size)
         if name in null:
             p = randomisation_p(estimate.difference, null[name])
             estimate = replace(estimate, p=p, test=RANDOMISATION)

@@ -33,6 +33,14 @@ def test_a_run_against_itself(glue, compared):
     assert "level" in verdict(result).headline
 
 
+def test_two_runs_with_the_same_answers_may_still_differ_in_a_category(glue, compared):
+    for name in ("one", "twin"):
+        generated.add_run(glue, name, ["probe"])
+    for gap in contrast(compared("one", "twin")).categories["probe"].values():
+        assert gap.interval[0] < gap.difference == 0 < gap.interval[1]
+        assert gap.p == 1
+
+
 def test_shared_tasks_get_a_partial_mean(glue, compared):
     generated.add_run(glue, "weak", TASKS, 0.7)
     generated.add_run(glue, "strong", TASKS[1:], 0.85, seed=1)

@@ -79,8 +79,8 @@ def test_runs_that_agree_on_the_shared_rows_tie_in_every_resample(glue, runs):
 
 def test_a_perfect_score_on_few_rows_is_not_certain(glue, runs):
     generated.add_partial(glue, "tiny", {"rte": range(10)}, 1.0)
-    wilson = stats.binomtest(10, 10).proportion_ci(method="wilson")
-    assert by_name(only="tiny")["tiny"]["interval"] == pytest.approx([100 * wilson.low, 100])
+    lowest = 100 * stats.beta(10 + 1, 1).ppf(0.025)  # with one made-up right answer, and one wrong
+    assert by_name(only="tiny")["tiny"]["interval"] == [pytest.approx(lowest, abs=5), 100]
 
 
 def test_only_chooses_the_runs_and_so_the_rows(glue, runs, cli):

@@ -32,11 +32,11 @@ def test_a_score_has_one_interval_everywhere(visit, cli, real, glue, tmp_path, k
     submit.file_uploader[0].upload(file.name, file.read_bytes()).run()
     assert span(interval) in words(submit)
     assert span(interval) in cli("score", file).out
-    assert board(visit("leaderboard", board="Dev", preset="official", tasks=task.name))["mine"][
-        "95% CI"
-    ] == span(interval)
+    leaderboard = visit("leaderboard", board="Dev", preset="Official", tasks=task.name)
+    assert board(leaderboard)["mine"]["95% CI"] == span(interval)
     assert span(interval) in words(visit("model", model="mine"))
-    assert span(interval) in line_of(visit("tasks", task=task.name, board="Dev"), "mine")[1]
+    tasks = visit("tasks", task=task.name, board="Dev", metric=task.measure)
+    assert span(interval) in line_of(tasks, "mine")[1]
 
 
 def test_the_tasks_page_shows_a_typed_score_whose_metric_is_not_named(visit, tmp_path):

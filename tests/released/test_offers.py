@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -15,12 +16,14 @@ RELEASES = [json.loads(path.read_text()) for path in Path(__file__).parent.glob(
 SENTENCES = {"verdict", "warnings", "notes", "notices", "how", "error", "unscored", "description"}
 # These move when a built-in run or a published row is added.
 AMONG_OTHERS = {"rank", "rank_range", "chance_first"}
+# After 1.1.0, resamples got a prior. That moved the ends of intervals, and the gap that a category
+# can resolve, but no score and no p-value.
+RESAMPLED = re.compile(r"/(interval|intervals/\w+)/[01]$|/categories/.+/resolvable$")
 
 
 def differences(old, new, place="", *, exact=True):
     """What `new` lacks of `old`. It may have more keys, and more items in a list of names."""
-    if place.rpartition("/")[0].endswith("/interval") and "compare" not in place:
-        old = min(max(old, -100), 100)  # release 1.0.0 let a group's interval leave the range
+    exact = exact and not RESAMPLED.search(place)
     if "/argument " in place and place.endswith("/repeats") and new:
         return  # an argument that can now be given several times can still be given once
     if isinstance(old, dict) and isinstance(new, dict):
@@ -57,6 +60,13 @@ def test_a_loss_is_noticed():
     old = {"a": 1.0, "b": {"c": [1, 2]}, "d": None, "verdict": ["Words."]}
     assert not list(differences(old, {**old, "more": 1, "verdict": ["Other", "words."]}))
     assert len(list(differences(old, {"a": 1.1, "b": {"c": [1]}, "verdict": "Words."}))) == 4
+
+
+def test_an_interval_may_move_but_not_go():
+    old = {"score": 5.0, "interval": [1.0, 9.0]}
+    assert not list(differences(old, {**old, "interval": [2.0, 8.0]}))
+    for changed in ({"interval": None}, {"interval": [1.0]}, {"score": 6.0}):
+        assert list(differences(old, old | changed))
 
 
 def test_commands_keep_their_flags():

@@ -11,7 +11,6 @@ from statistics import fmean
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from glue_core import corpus, store
 from glue_core.analysis import diagnostics
@@ -22,6 +21,7 @@ from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
 from glue_core.scoring.resample import measure, remembering_draws
 
+SIZES = (5, 8, 15, 30, 60)  # in families
 SEEDS = ("cbow-seed0", "cbow-seed1", "cbow-seed2")
 
 
@@ -125,21 +125,24 @@ def simulate(case, families, trials, draws, seed):
     return pd.concat(found).eval("covered = 100 * (low - 1e-6 <= true <= high + 1e-6)")
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_intervals_cover_92_percent_in_small_categories(real, case):
-    trials = pd.concat(simulate(case, families, 100, 400, 0) for families in (5, 8, 15, 30, 60))
+def test_intervals_cover_92_percent_in_small_categories(real):
+    """A hundred trials measure coverage only to about two points, so they are pooled two ways."""
+    trials = pd.concat(
+        simulate(case, families, 100, 400, 0).assign(case=case.name)
+        for case in CASES
+        for families in SIZES
+    )
     assert (trials["high"] - trials["low"] > 0.1).all()
-    for by in ("kind", "families"):
-        coverage = trials.groupby(by)["covered"].mean()
-        assert (coverage >= 92).all(), coverage
+    for by in ("case", "families"):
+        coverage = trials.groupby([by, "kind"])["covered"].mean()
+        assert coverage.min() >= 92, coverage
     # Intervals that were simply very wide would cover nearly always.
-    assert trials.query("families >= 30")["covered"].mean() < 99
+    assert trials.query("families == 60")["covered"].mean() < 97
 
 
 if __name__ == "__main__":
     for one in (*CASES, *MORE_CASES):
-        sizes = (5, 8, 15, 30, 60)
-        table = pd.concat(simulate(one, n, 100, 2000, seed) for n in sizes for seed in range(20))
+        table = pd.concat(simulate(one, n, 100, 2000, seed) for n in SIZES for seed in range(10))
         shares = table.pivot_table("covered", "kind", "families", sort=False).round(1)
         narrowest = (table["high"] - table["low"]).min(skipna=False)
         print(f"{one.name}: the narrowest is {narrowest:.1f}\n{shares}\n", flush=True)

@@ -9,7 +9,7 @@ from glue_core.analysis.inference import Sample, gap
 from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
 from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
-from glue_core.scoring.resample import bootstrap, mean_of, measure
+from glue_core.scoring.resample import bootstrap, mean_of, measure, percentiles, weights
 from glue_core.scoring.tally import Tally, families
 from tests.generated import answers, gold_of, labels_for
 
@@ -106,7 +106,7 @@ def test_mcnemar_equals_the_binomial_test(only_a, only_b):
     ("key", "metric", "statistic"),
     [("mrpc", "f1", f1_score), ("stsb", "spearmanr", lambda x, y: stats.spearmanr(x, y)[0])],
 )
-def test_intervals_agree_with_scipy(glue, key, metric, statistic):
+def test_without_the_prior_intervals_agree_with_scipy(glue, key, metric, statistic):
     task = glue.tasks[key]
     gold, values = draw(task, 408, np.random.default_rng(5))
     theirs = stats.bootstrap(
@@ -118,7 +118,9 @@ def test_intervals_agree_with_scipy(glue, key, metric, statistic):
         method="percentile",
         rng=0,
     )
-    ours = score_task(task, gold, Predictions(values))[0].intervals[metric]
+    cells = families(gold)
+    (resamples,) = weights(task, cells, 2000, 0)
+    ours = percentiles(Tally(task, gold, values, cells).under(resamples)[metric][:, 0])
     # An end's own resampling error is about a tenth of a standard error.
     assert ours == pytest.approx(
         100 * np.array(theirs.confidence_interval), abs=35 * theirs.standard_error

@@ -11,8 +11,9 @@ def built_in(glue):
     return list(listed.runs.values())
 
 
-def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
+def test_each_built_in_run_rescores_to_its_scorecard(real, glue, many_runs):
     for run in built_in(glue):
+        assert run.derived is None, f"{run.name} is shipped with an outdated scorecard"
         fresh, _ = score_run(glue, "dev", run.predictions)
         assert fresh.labels == run.card.labels
         assert fresh.warnings == run.card.warnings, run.name
@@ -21,10 +22,11 @@ def test_each_built_in_run_rescores_to_its_scorecard(real, glue):
             again = fresh.tasks[key]
             assert again.metrics == pytest.approx(stored.metrics), (run.name, key)
             assert again.confusion == stored.confusion
-            # NumPy may change its multinomial draws, which moves an interval by resampling error.
-            assert again.interval == pytest.approx(stored.interval, abs=1)
-            scores = [{name: c.score for name, c in s.categories.items()} for s in (again, stored)]
-            assert scores[0] == pytest.approx(scores[1])
+            assert again.interval == pytest.approx(stored.interval, abs=1e-3)
+            assert again.categories.keys() == stored.categories.keys()
+            for name, category in stored.categories.items():
+                assert again.categories[name].score == pytest.approx(category.score)
+                assert again.categories[name].interval == pytest.approx(category.interval, abs=1e-3)
         small = {
             key: answers for key, answers in run.predictions.items() if len(answers.values) < 2000
         }
