@@ -46,20 +46,22 @@ def heatmap(
         link = to_cell(record["model"], record["category"])
         return coloured(f"{value:z.0f}", link, hint, scale, (value - low) / (high - low))
 
+    has_sizes = grid["n"].notna().all()  # published tables give none
     lines = []
     for category, cells in rows.items():
-        about = next(iter(cells.values()))
-        name = heading(category)
-        size = f" {about['n']:,.0f} examples: {about['mix']}." if about["mix"] else ""
-        name = name._replace(hint=(name.hint + size).strip())
-        lines.append(Line([name, *(cell(cells.get(model)) for model in models)]))
+        about, line = next(iter(cells.values())), [heading(category)]
+        if has_sizes:
+            mix = about["mix"] and f"True labels: {about['mix']}"
+            line.append(Cell(f"{about['n']:,}", hint=mix, style="gb-quiet"))
+        lines.append(Line([*line, *(cell(cells.get(model)) for model in models)]))
+    sizes = [Heading("Examples", style="gb-narrow")] if has_sizes else []
     legend = [
         ("gb-diverging" if reach else "gb-sequential", f"{measure}, from {low:g} to {high:g}")
     ]
     legend += [("", "A dash is a score that is undefined.")] if grid["value"].isna().any() else []
     return Table(
         f"{measure} on {where}, by category and model",
-        [Heading("Category"), *_upright(models, to_model)],
+        [Heading("Category"), *sizes, *_upright(models, to_model)],
         [Section(lines)],
         style="gb-grid",
         legend=legend,

@@ -111,10 +111,8 @@ def test_visitors_of_a_shared_board_cannot_add_categories(visit, cli):
     assert "only its host" in words(at) and not at.get("file_uploader")
 
 
-def test_a_large_category_with_a_rare_label_is_not_called_few(visit, real, glue):
-    gold = corpus.gold(glue.tasks["cola"], "dev")
-    name = next(name for name in gold.categories if name.endswith("Violations"))
-    labels = gold.labels[gold.mask(name)]
-    size = f"{len(labels)} examples (only {labels.sum()} acceptable)"
-    assert size in words(visit("model?model=t5-base&view=By+category&set=CoLA"))
-    assert size in words(visit("compare?a=tfidf&b=t5-base&view=Categories&set=CoLA"))
+def test_the_heatmap_has_each_categorys_size_and_plain_scores(visit):
+    (grid,) = html(visit("diagnostics", set="CoLA")).all("gb-grid")
+    size, *scores = next(cells[1:] for cells in rows(grid) if cells[0] == "Imperative")
+    assert size == "12"
+    assert all(-100 <= int(score) <= 100 for score in scores)
