@@ -103,7 +103,8 @@ def classes_given(entry: Entry, task: Task) -> Floats:
     )
     wrong_votes = [(seeds == seed).sum(axis=0) * (seed != labels) for seed in seeds]
     commonest_wrong = seeds[np.argmax(wrong_votes, axis=0), np.arange(len(labels))]
-    return np.select(_right_and_wrong(entry, task), (labels, commonest_wrong.astype(float)), np.nan)
+    right, wrong = _right_and_wrong(entry, task)
+    return np.where(right, labels, np.where(wrong, commonest_wrong, np.nan))
 
 
 def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
