@@ -21,6 +21,7 @@ from glue_core.questions.lookup import Query
 from glue_core.questions.result import Result
 from glue_core.questions.score import ScoreResult
 from glue_core.scoring import DRAWS, SEED
+from glue_core.store.record import Publish
 from glue_core.submissions import Results
 from glue_core.text import items
 
@@ -116,6 +117,7 @@ def add(
     metadata: Mapping[str, str | float] | None = None,
     settings: Mapping[str, str | float] | None = None,
     replace: bool = False,
+    publish: Publish | None = None,
     benchmark: str = "glue",
     task: str | None = None,
     split: SplitName | None = None,
@@ -137,7 +139,8 @@ def add(
     Give the runs of one method the same `group`. `seed` is the seed that this run was trained with,
     and `settings` is what else varies in the group, as in `{"lr": 3e-4}`. A board shows the group
     with its best setting for each task. `metadata` is your own text and numbers, such as latency.
-    Nothing is overwritten without `replace`.
+    Nothing is overwritten without `replace`, and what is overwritten stays in the trash for 7 days.
+    On a board with teams the run is private, unless `publish` is True or `"scores"`.
 
     It returns the scorecard. With a `pattern` such as `"{group}/{task}/seed{seed}"`, `results` is
     a folder of many runs. Any other key, such as `{lr}`, is a setting. It then returns a dict with
@@ -149,14 +152,15 @@ def add(
     hints = _hints(locals())
     details: dict[str, Any] = {"description": description, "link": link, "parameters": parameters}
     details |= {"group": group, "seed": seed, "metadata": metadata, "replace": replace}
-    details |= {"settings": settings}
+    details |= {"settings": settings, "publish": publish}
     if several := adding.several(results, pattern, chosen, hints, metrics, name, into, **details):
         return _returned(several)
     info = runs.destination(chosen, name, into, **details)
     each = submissions.read_each_prompt(results, chosen, hints)
     if len(each) > 1:
         return Document(many_runs.add_prompts(each, info, into=bool(into), replace=replace))
-    return ScoreResult.of(submissions.save(each[0], info, into=bool(into), replace=replace).card)
+    saved = submissions.save(each[0], info, into=bool(into), replace=replace)
+    return runs.SavedResult.of_saved(saved)
 
 
 def edit(
@@ -171,6 +175,7 @@ def edit(
     metadata: Mapping[str, str | float | None] | None = None,
     settings: Mapping[str, str | float] | None = None,
     task: str | None = None,
+    publish: Publish | None = None,
     benchmark: str = "glue",
 ) -> None:
     """Rename, describe or group a run, or every run in a group.
@@ -179,10 +184,13 @@ def edit(
 
     An empty `group` takes the run out of its group. `metadata` is merged with the run's existing
     metadata, and a value of None removes a key. With `task`, the metadata is for that task only.
+    `publish` says what visitors to a hosted board see: True (all), `"scores"` or False (nothing).
     """
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "metadata": metadata}
     changes |= {"description": description, "link": link, "parameters": parameters}
-    runs.edit(load_benchmark(benchmark), run, task=task, settings=settings, **changes)
+    runs.edit(
+        load_benchmark(benchmark), run, task=task, settings=settings, publish=publish, **changes
+    )
 
 
 def board(

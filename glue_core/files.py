@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,15 +26,28 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_new(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Create a file and flush it to the disk. Only its owner can ever read a `private` one."""
+    opener = partial(os.open, mode=0o600 if private else 0o666)
+    with open(path, "xb", opener=opener) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Create or replace a file in one step, and create its folder if need be."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_in_folder(path, content, private=private)
+
+
+def write_in_folder(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Create or replace a file in one step. This fails if its folder has been moved away."""
     temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     with writing(path):
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with temporary.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_new(temporary, content, private=private)
             temporary.replace(path)
         finally:
             with suppress(OSError):
@@ -41,11 +55,11 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, name: str = ".lock") -> Iterator[None]:
     """Hold a folder's lock against other threads and processes. A killed holder frees it."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock")
+        lock = FileLock(folder / name)
         lock.acquire()
     try:
         yield

@@ -20,6 +20,16 @@ def home() -> Path:
     return _expanded(chosen) if chosen else platformdirs.user_data_path("glueboard")
 
 
+def hidden_labels() -> Path:
+    """The folder of the test labels that only the scorer may read."""
+    return home() / "hidden"
+
+
+def teams_file() -> Path:
+    """The file of a hosted board's teams. It is there from the first team on."""
+    return home().joinpath("teams", "teams.json")
+
+
 @cache
 def _expanded(path: str) -> Path:
     """Every run's every task asks for the home folder on each click."""

@@ -5,7 +5,8 @@ from contextvars import copy_context
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, store
+from glue_core import corpus, files, store
+from glue_core.benchmark import load_benchmark
 from glue_core.corpus import Gold, cache
 from glue_core.predictions import Predictions
 from glue_core.scoring.resample import remembering_draws
@@ -64,18 +65,45 @@ def predictions(benchmark, keys, skill=0.8, seed=0, split="dev"):
     }
 
 
+def save(info, answers, **options):
+    """Save one run, and return it."""
+    with store.changing(load_benchmark(info.benchmark)) as change:
+        change.save(info, answers, **options)
+    return change.saved[0]
+
+
+def extend(info, answers, **options):
+    with store.changing(load_benchmark(info.benchmark)) as change:
+        change.extend(info, answers, **options)
+    return change.saved[0]
+
+
+def update(benchmark, /, *names, **changes):
+    with store.changing(benchmark) as change:
+        change.update(names, **changes)
+    return change.saved
+
+
+def remove(benchmark, name):
+    with store.changing(benchmark) as change:
+        change.remove(name)
+
+
+def write_files(contents):
+    for path, content in contents.items():
+        files.write_atomically(path, content)
+
+
 def add_run(benchmark, name, keys, skill=0.8, seed=0, split="dev", **about):
     info = store.describe(name=name, benchmark=benchmark.key, split=split, **about)
-    return _ONE_SWEEP.copy().run(store.save, info, predictions(benchmark, keys, skill, seed, split))
+    return _ONE_SWEEP.copy().run(save, info, predictions(benchmark, keys, skill, seed, split))
 
 
 def add_partial(benchmark, name, rows, skill=0.8, seed=0, **about):
     """A dev run that answers, of each task in `rows`, those rows; or all of them for None."""
     whole = predictions(benchmark, rows, skill, seed)
     some = {k: p if rows[k] is None else p.on_rows(np.array(rows[k])) for k, p in whole.items()}
-    return store.save(
-        store.describe(name=name, benchmark=benchmark.key, split="dev", **about), some
-    )
+    return save(store.describe(name=name, benchmark=benchmark.key, split="dev", **about), some)
 
 
 def entry(benchmark, name, board="dev"):

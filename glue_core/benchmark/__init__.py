@@ -1,6 +1,6 @@
 """Benchmarks as data: tasks, splits, labels, metrics and the rule that averages them."""
 
-from glue_core.benchmark.registry import benchmark_keys, load_benchmark, save_benchmark
+from glue_core.benchmark.registry import benchmark_keys, load_benchmark
 from glue_core.benchmark.schema import (
     Benchmark,
     Category,
@@ -21,5 +21,4 @@ __all__ = [
     "Task",
     "benchmark_keys",
     "load_benchmark",
-    "save_benchmark",
 ]

@@ -1,13 +1,12 @@
 """What a user has added to a benchmark: challenge sets, and tag sets of their own."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 from glue_core import files, paths
 from glue_core.benchmark.schema import Benchmark, TagSet, Task
+from glue_core.changes import FileTransaction
 from glue_core.errors import InputError
 from glue_core.records import Record
 
@@ -17,6 +16,20 @@ FORMAT_VERSION = 2
 class Additions(Record):
     challenge_sets: dict[str, tuple[Task, ...]] = {}  # by the key of their TOML file
     tag_sets: dict[str, dict[str, TagSet]] = {}  # by task, and then by name
+
+    def swap(self, other: "Additions") -> "Additions":
+        """Take over the entries of `other`, and return those that had the same keys."""
+        displaced = Additions()
+        for key, tasks in other.challenge_sets.items():
+            if key in self.challenge_sets:
+                displaced.challenge_sets[key] = self.challenge_sets[key]
+            self.challenge_sets[key] = tasks
+        for task, tag_sets in other.tag_sets.items():
+            present = self.tag_sets.setdefault(task, {})
+            if names := tag_sets.keys() & present.keys():
+                displaced.tag_sets[task] = {name: present[name] for name in names}
+            present.update(tag_sets)
+        return displaced
 
 
 def extended(benchmark: Benchmark) -> Benchmark:
@@ -30,17 +43,10 @@ def read(key: str) -> Additions:
     return _read(_path(key)) if files.exists(_path(key)) else Additions()
 
 
-@contextmanager
-def changing(key: str) -> Iterator[Additions]:
-    """Hold the lock, and save the additions as the caller leaves them."""
-    with files.locked(_path(key).parent):
-        additions = read(key)
-        yield additions
-        document = {
-            "format_version": FORMAT_VERSION,
-            "additions": additions.model_dump(mode="json"),
-        }
-        files.write_atomically(_path(key), json.dumps(document, indent=1).encode())
+def save(change: FileTransaction, key: str, additions: Additions) -> None:
+    """Write a benchmark's additions as a part of a change."""
+    document = {"format_version": FORMAT_VERSION, "additions": additions.model_dump(mode="json")}
+    change.put_bytes(_path(key), json.dumps(document, indent=1).encode())
 
 
 def _path(key: str) -> Path:

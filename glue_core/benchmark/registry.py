@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from glue_core import files, paths
+from glue_core import changes, files, paths
 from glue_core.benchmark.additions import extended
 from glue_core.benchmark.schema import Benchmark
 from glue_core.errors import InputError, unknown
@@ -17,11 +17,13 @@ FORMAT_VERSION = 2
 
 
 def benchmark_keys() -> list[str]:
+    changes.settle()
     return [*SHIPPED, *sorted(path.stem for path in _folder().glob("*.json"))]
 
 
 def load_benchmark(key: str = "glue") -> Benchmark:
     """With the challenge sets and tag sets that the user has added to it."""
+    changes.settle()  # all reading starts here, and must not meet half of a change
     key = key.casefold()
     if key in SHIPPED:
         return extended(_shipped(key))
@@ -31,10 +33,11 @@ def load_benchmark(key: str = "glue") -> Benchmark:
     return extended(_added(path, files.stamp(path)))
 
 
-def save_benchmark(benchmark: Benchmark) -> None:
+def benchmark_file(benchmark: Benchmark) -> dict[Path, bytes]:
+    """The file that declares a user's own benchmark, by its path."""
     document = {"format_version": FORMAT_VERSION, "benchmark": benchmark.model_dump(mode="json")}
     content = json.dumps(document, indent=1, ensure_ascii=False).encode()
-    files.write_atomically(_folder() / f"{benchmark.key}.json", content)
+    return {_folder() / f"{benchmark.key}.json": content}
 
 
 def _folder() -> Path:

@@ -13,7 +13,8 @@ from glue_core.version import VERSION
 
 PANELS = {
     "View results": ("serve", "board", "compare", "diagnose", "report"),
-    "Score and save predictions": ("score", "add", "edit", "remove", "export", "pack", "submit"),
+    "Score and save predictions": ("score", "add", "pack", "submit"),
+    "Manage runs": ("edit", "remove", "restore", "export"),
     "Run models": ("predict", "baseline"),
     "Set up": ("data", "tags", "benchmark", "team"),
 }

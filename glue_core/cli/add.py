@@ -6,7 +6,7 @@ import typer
 
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, publishing, reading, show
 from glue_core.cli.score import Metrics, Paths, read
 from glue_core.intake import Hints
 from glue_core.questions import adding, many_runs, runs
@@ -36,6 +36,8 @@ def add(
     seed: options.TrainingSeed = None,
     metadata: options.Set = None,
     settings: options.Setting = None,
+    publish: publishing.Publish = False,
+    publish_scores: publishing.PublishScores = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
@@ -48,6 +50,7 @@ def add(
         "metadata": options.metadata(metadata),
         "settings": options.settings(settings),
         "replace": replace,
+        "publish": publishing.chosen(publish, publish_scores),
     }
     with show.progress() as progress:
         several = adding.several(

@@ -73,11 +73,12 @@ def detach(
     """Remove challenge sets that you added to a benchmark."""
     from glue_core.benchmark.own import attaching
 
-    attaching.detach(load_benchmark(benchmark), key)
+    kept = attaching.detach(load_benchmark(benchmark), key)
     if as_json:
         show.document({"removed": key})
     else:
         show.say(f"Removed '{key}'.")
+    show.changes([kept])
 
 
 @app.command(name="list")

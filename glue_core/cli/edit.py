@@ -6,7 +6,7 @@ import typer
 
 from glue_core import store
 from glue_core.benchmark import load_benchmark
-from glue_core.cli import options, show
+from glue_core.cli import options, publishing, show
 from glue_core.errors import InputError
 from glue_core.questions import runs
 from glue_core.store.metadata import written
@@ -32,18 +32,23 @@ def edit(
         typer.Option(metavar="KEY", help="Remove this metadata key. Can be repeated."),
     ] = None,
     task: Annotated[str | None, typer.Option(help="Set the metadata for this task only.")] = None,
+    publish: publishing.Publish = False,
+    publish_scores: publishing.PublishScores = False,
+    private: publishing.Private = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
-    """Rename, describe or group runs, or change their metadata."""
+    """Rename, describe, group or publish runs, or change their metadata."""
     changes: dict[str, Any] = {"name": name, "group": group, "seed": seed, "link": link}
     changes |= {"description": description, "parameters": parameters}
     changes |= {"settings": options.settings(settings)}
+    changes |= {"publish": publishing.chosen(publish, publish_scores, private)}
     given = options.metadata(metadata)
     if both := given.keys() & set(unset or ()):
         raise InputError(f"'{min(both)}' is both set and unset. Choose one.")
     changes["metadata"] = dict.fromkeys(unset or ()) | given
-    changed = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
+    change = runs.edit(load_benchmark(benchmark), run, task=task, **changes)
+    changed = change.saved
     if len(changed) > MOST_LISTED:
         show.note(f"Saved {len(changed):,} runs: {some_names([one.name for one in changed])}.")
     else:
@@ -51,5 +56,7 @@ def edit(
             own = {} if one.info.seed is None else {"seed": one.info.seed}
             now = written(own | store.entry_of(one.name, [one]).columns)
             show.note(f"Saved '{one.name}'{': ' if now else ''}{', '.join(now)}.")
+    show.changes(change.describe())
     if as_json:
-        show.document({"runs": [runs.run_json(one) for one in changed]})
+        document = {"runs": [runs.run_json(one) for one in changed]}
+        show.document(document | runs.changes_json(change.describe()))

@@ -1,17 +1,29 @@
-"""`glueboard remove`: delete runs."""
+"""`glueboard remove`: move runs to the trash, or erase them."""
+
+from typing import Annotated
+
+import typer
 
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
-from glue_core.questions import runs
-from glue_core.text import QUOTED, some_names
+from glue_core.questions import removing, runs
+
+Forever = Annotated[
+    bool,
+    typer.Option("--forever", help="Erase them at once, and their versions in the trash too."),
+]
 
 
 def remove(
-    name: options.Runs, benchmark: options.Benchmark = "glue", as_json: options.Json = False
+    name: options.Runs,
+    forever: Forever = False,
+    benchmark: options.Benchmark = "glue",
+    as_json: options.Json = False,
 ) -> None:
-    """Delete runs, or all the runs of a group."""
-    removed = runs.remove(load_benchmark(benchmark), name)
-    count = f"{len(removed):,} runs: " if removed[1:] else ""
-    show.note(f"Removed {count}{some_names(removed, QUOTED)}.")
+    """Move runs, or all the runs of a group, to the trash."""
+    take_out = removing.erase if forever else removing.remove
+    change = take_out(load_benchmark(benchmark), name)
+    show.changes(change.describe())
     if as_json:
-        show.document({"removed": ", ".join(name), "runs": removed})
+        document = {"removed": ", ".join(name), "runs": change.affected}
+        show.document(document | runs.changes_json(change.describe()))

@@ -84,7 +84,8 @@ def _destination(job: "Job", wish: str, flags: dict[str, Any]) -> "RunInfo":
     )
     if into and job.named:
         asked = info.model_copy(update={"split": job.split})
-        store.check_extension(asked, [task.key for task in job.named], replace=overwrite)
+        answered = [task.key for task in job.named]
+        store.Transaction(job.benchmark).check_extension(asked, answered, replace=overwrite)
     elif into and (split := store.find_run(job.benchmark, into).info.split) != job.split:
         raise InputError(f"'{into}' is a {split} run.", fix("To add to it,", split=split))
     return info

@@ -14,7 +14,6 @@ from glue_core.cli.options import as_flags
 from glue_core.corpus import Progress
 from glue_core.notices import Notice
 from glue_core.questions.result import Result, TextTable
-from glue_core.questions.score import ScoreResult
 from glue_core.submissions import Saved
 
 if TYPE_CHECKING:
@@ -126,10 +125,16 @@ def formatted(found: "BoardResult | CompareResult", form: str) -> None:
 
 
 def saved(one: Saved, *, as_json: bool = False) -> None:
-    from glue_core.questions.runs import run_json
+    from glue_core.questions.runs import SavedResult, run_json
 
-    result(ScoreResult.of(one.card), as_json=as_json, **run_json(one.run, one.card))
+    result(SavedResult.of_saved(one), as_json=as_json, **run_json(one.run, one.card))
     note(f"Saved as '{one.run.name}'. See it with `glueboard serve`.")
+
+
+def changes(notices: Iterable[Notice]) -> None:
+    """Report what a transaction did."""
+    for change in notices:
+        note(change.worded(as_flags))
 
 
 def warn(warnings: Iterable[Notice]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from glue_core import intake
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, publishing, reading, show
 from glue_core.errors import InputError
 from glue_core.hosting.client import send
 from glue_core.intake import Hints
@@ -26,13 +26,8 @@ def submit(
     name: options.Name = None,
     group: options.Group = None,
     metadata: options.Set = None,
-    publish: Annotated[
-        bool,
-        typer.Option("--publish", help="Let everyone see its scores and download its predictions."),
-    ] = False,
-    publish_scores: Annotated[
-        bool, typer.Option("--publish-scores", help="Let everyone see its scores, and no more.")
-    ] = False,
+    publish: publishing.Publish = False,
+    publish_scores: publishing.PublishScores = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
     into: Annotated[str | None, typer.Option(help="Add these tasks to this run of yours.")] = None,
@@ -46,12 +41,9 @@ def submit(
         raise InputError(
             "Submitting needs your team's token. Set GLUEBOARD_TOKEN, or pass --token."
         )
-    if publish and publish_scores:
-        raise InputError(
-            "--publish includes the predictions, and --publish-scores does not. Pass one."
-        )
     given = vars(hints) | {"name": name, "group": group, "benchmark": benchmark}
-    given |= {"publish": "scores" if publish_scores else publish, "into": into, "replace": replace}
+    given |= {"publish": publishing.chosen(publish, publish_scores)}
+    given |= {"into": into, "replace": replace}
     fields = {key: _as_text(value) for key, value in given.items() if value}
     settings = written(options.metadata(metadata))
     uploads = [upload for upload in intake.gather([path]) if not upload.aside]
@@ -74,6 +66,7 @@ def submit(
         for key, reason in run["unscored"].items():
             show.say(f"{key}: not scored. {reason}")
         show.say(f"Score on {run['split']}: {rounded(run['score'])}")
+    show.changes(map(Notice.model_validate, run.get("changes", ())))
     shared = "published " + ("without" if run.get("scores_only") else "with") + " its predictions"
     state = "private to your team" if run["private"] else shared
     show.note(

@@ -90,11 +90,12 @@ def remove(
 ) -> None:
     """Remove categories that you added. Runs keep their predictions and scores."""
     chosen = load_benchmark(benchmark).one_task(task)
-    tagging.remove_tags(chosen, name)
+    kept = tagging.remove_tags(chosen, name)
     if as_json:
         show.document({"removed": name, "task": chosen.key})
     else:
         show.say(f"Removed '{name}' from {chosen.name}.")
+    show.changes([kept])
 
 
 def _summary(task: Task, name: str) -> dict[str, Any]:

@@ -22,6 +22,7 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Add a team and print its token. The token is shown only once."""
+    is_first = not teams.any_teams()
     token = teams.add_team(name, quota)
     if as_json:
         show.document({"team": name, "token": token, "quota": quota})
@@ -31,6 +32,11 @@ def add(
         f"That is the token of '{name}'. Copy it now: only its hash is saved, so it cannot be "
         "shown again."
     )
+    if is_first:
+        show.note(
+            "The board is now hosted, and your own runs are private. To show one on it, run "
+            "`glueboard edit NAME --publish`."
+        )
 
 
 @app.command("list")

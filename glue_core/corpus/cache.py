@@ -72,20 +72,50 @@ def load_public(task: Task, split: str) -> pd.DataFrame:
     return _read(task, split, path, files.stamp(path)).copy(deep=False)
 
 
-def save(
+def split_file(
     task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False, edition: str = ""
-) -> None:
+) -> dict[Path, bytes]:
+    """The file that holds a split, by its path."""
     mark = fingerprint(task, frame) if "label" in frame else None
-    _write(_path(task, split), frame, Holding(len(frame), mark, subset, edition))
+    return {_path(task, split): _encode(frame, Holding(len(frame), mark, subset, edition))}
+
+
+def tags_file(task: Task, split: str, name: str, frame: pd.DataFrame) -> dict[Path, bytes]:
+    """The file that holds a tag set, by its path."""
+    stamp = hashlib.sha256(frame.to_csv(index=False).encode()).hexdigest()[:16]
+    held = Holding(len(frame), stamp, False, _edition(task, split))
+    return {_tags_path(task, split, name): _encode(frame, held)}
+
+
+def hidden_file(task: Task, frame: pd.DataFrame) -> dict[Path, bytes]:
+    """The file that holds test labels that only the scorer may read, by its path.
+
+    Their stamp is random: a hash of labels would let anyone who saw it test guesses.
+    """
+    held = Holding(len(frame), f"hidden-{secrets.token_hex(8)}")
+    return {_hidden_path(task): _encode(frame, held)}
+
+
+def task_paths(task: Task) -> list[Path]:
+    """Where a task's splits and hidden labels would be."""
+    return [*(_path(task, split) for split in task.splits), _hidden_path(task)]
+
+
+def tags_paths(task: Task, name: str) -> list[Path]:
+    """Where a tag set would be, on any split."""
+    return [_tags_path(task, split, name) for split in task.splits]
+
+
+def save(task: Task, split: str, frame: pd.DataFrame) -> None:
+    """Keep a split that was downloaded. It can be downloaded again, so it needs no trash."""
+    for path, content in split_file(task, split, frame).items():
+        files.write_atomically(path, content)
 
 
 def save_tags(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
-    stamp = hashlib.sha256(frame.to_csv(index=False).encode()).hexdigest()[:16]
-    _write(
-        _tags_path(task, split, name),
-        frame,
-        Holding(len(frame), stamp, False, _edition(task, split)),
-    )
+    """Keep a tag set that was downloaded."""
+    for path, content in tags_file(task, split, name, frame).items():
+        files.write_atomically(path, content)
 
 
 def tags_holding(task: Task, split: str, name: str) -> Holding | None:
@@ -99,23 +129,8 @@ def load_tags(task: Task, split: str, name: str) -> pd.DataFrame:
     return _read(task, split, path, files.stamp(path))
 
 
-def remove(task: Task, split: str, tag_set: str | None = None) -> None:
-    """Delete a split, or only one of its tag sets."""
-    path = _tags_path(task, split, tag_set) if tag_set else _path(task, split)
-    with files.writing(path):
-        path.unlink(missing_ok=True)
-
-
 def is_hidden(task: Task, split: str) -> bool:
     return split == "test" and not task.diagnostic and files.exists(_hidden_path(task))
-
-
-def hide(task: Task, frame: pd.DataFrame) -> None:
-    """Install test labels that only the scorer may read.
-
-    Their stamp is random: a hash of labels would let anyone who saw it test guesses.
-    """
-    _write(_hidden_path(task), frame, Holding(len(frame), f"hidden-{secrets.token_hex(8)}"))
 
 
 def hidden_holding(task: Task) -> Holding | None:
@@ -149,15 +164,15 @@ def _edition(task: Task, split: str) -> str:
 
 
 def _hidden_path(task: Task) -> Path:
-    return paths.home().joinpath("hidden", task.benchmark, f"{task.key}.parquet")
+    return paths.hidden_labels().joinpath(task.benchmark, f"{task.key}.parquet")
 
 
-def _write(path: Path, frame: pd.DataFrame, held: Holding) -> None:
+def _encode(frame: pd.DataFrame, held: Holding) -> bytes:
     table = pa.Table.from_pandas(frame, preserve_index=False)
     table = table.replace_schema_metadata({_KEY: json.dumps(asdict(held))})
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
-    files.write_atomically(path, sink.getvalue().to_pybytes())
+    return bytes(sink.getvalue())
 
 
 def _holding_at(path: Path) -> Holding | None:

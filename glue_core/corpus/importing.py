@@ -1,13 +1,14 @@
 """Import splits from a folder or zip in the official layout or the hub's."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from glue_core.benchmark import Benchmark, SourceFile, Task
+from glue_core.benchmark import Benchmark, SourceFile, Task, parts
+from glue_core.changes import FileTransaction, changing_files, trash
 from glue_core.corpus import cache
 from glue_core.corpus import hidden as hidden_labels
 from glue_core.corpus.download import Progress
@@ -30,6 +31,7 @@ class Imported:
     hidden: bool
     tag_set: str | None = None  # the frame is this tag set's, not the examples
     note: str = ""  # which file hidden labels are from, and how they were read
+    displaces: str | None = None  # the name under which another version went to the trash
 
 
 def import_corpus(
@@ -106,9 +108,8 @@ def import_corpus(
         )
     if problems:
         raise InputError("Nothing was imported.", details=problems)
-    for item in imported:
-        _save(item)
-    return imported
+    with changing_files() as change:
+        return [replace(item, displaces=_save(change, item)) for item in imported]
 
 
 def summary(imported: Sequence[Imported]) -> str:
@@ -121,6 +122,8 @@ def summary(imported: Sequence[Imported]) -> str:
     tests = (item.task for item in imported if item.split == "test" and not item.task.diagnostic)
     if hidden and (others := listed(task.name for task in tests if task not in hidden)):
         lines.append(f"The test files of {others} have no column of labels, so none were hidden.")
+    if displaced := [item.displaces for item in imported if item.displaces]:
+        lines.append(trash.notice_of(displaced, imported[0].task.benchmark).message)
     return "\n".join(lines)
 
 
@@ -148,19 +151,34 @@ def _checked(task: Task, split: str, name: str, frame: pd.DataFrame, subset: boo
     return Imported(task, split, frame, subset, False)
 
 
-def _save(item: Imported) -> None:
-    if item.tag_set:
-        cache.save_tags(item.task, item.split, item.tag_set, item.frame)
-        return
+def _save(change: FileTransaction, item: Imported) -> str | None:
+    """Stage an item's file. Returns the name under which another version goes to the trash."""
+    task, split = item.task, item.split
     if item.hidden:
-        cache.hide(item.task, item.frame)
-        return
-    held = cache.public_holding(item.task, item.split)
-    poorer = held and (
-        (held.labelled and "label" not in item.frame) or (item.subset and not held.subset)
+        name, contents = f"{task.key}-hidden", cache.hidden_file(task, item.frame)
+    elif item.tag_set:
+        name = f"{task.key}-{item.tag_set}"
+        contents = cache.tags_file(task, split, item.tag_set, item.frame)
+    elif _is_poorer(item):
+        return None
+    else:
+        name = f"{task.key}-{split}"
+        contents = cache.split_file(task, split, item.frame, subset=item.subset)
+    part = parts.Part(
+        kind="hidden labels" if item.hidden else "data",
+        name=name,
+        benchmark=task.benchmark,
+        tasks=(task.name,),
     )
-    if not poorer:
-        cache.save(item.task, item.split, item.frame, subset=item.subset)
+    return name if parts.replace(change, part, contents) else None
+
+
+def _is_poorer(item: Imported) -> bool:
+    """Whether this machine has the split with labels or rows that the item lacks."""
+    held = cache.public_holding(item.task, item.split)
+    if held is None:
+        return False
+    return (held.labelled and "label" not in item.frame) or (item.subset and not held.subset)
 
 
 def _best_file(

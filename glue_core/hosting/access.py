@@ -10,7 +10,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.hosting import quota
 from glue_core.hosting.teams import Team
 from glue_core.intake import Submission
-from glue_core.store import Entry, Run, RunInfo, trash
+from glue_core.store import Entry, Run, RunInfo, Transaction, trash
 from glue_core.submissions import score_tables
 from glue_core.text import counted, listed
 
@@ -76,7 +76,7 @@ class Visitor:
         return visible[name]
 
     def owns(self, run: Run) -> bool:
-        return self._is_mine(run.info) and not run.built_in
+        return self._is_mine(run.info.team) and not run.built_in
 
     def submit(
         self, submission: Submission, info: RunInfo, *, into: bool = False, replace: bool = False
@@ -93,13 +93,12 @@ class Visitor:
             return submissions.save(submission, info, into=into, replace=replace)
         team = self._team_name()
         _check_scorable(benchmark, submission)
-        info = store.describe(info, team=team)
         with quota.spending(team):
-            return submissions.save(submission, info, into=into, replace=replace)
+            return submissions.save(submission, self.signed(info), into=into, replace=replace)
 
     def submit_table(
         self, runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False
-    ) -> list[Run]:
+    ) -> Transaction:
         """Save the runs of a table of scores. The whole table costs a team one submission."""
         benchmark = load_benchmark(runs[0].benchmark)
         stored = store.catalogue(benchmark).runs
@@ -116,35 +115,49 @@ class Visitor:
             )
         for info in runs:
             _refuse_hidden(benchmark.select([*info.reported, *info.unnamed]), info.split)
-        runs = [store.describe(info, team=team) for info in runs]
+        runs = [self.signed(info) for info in runs]
         with quota.spending(team):
             return score_tables.save_all(runs, into=into, replace=replace)
 
-    def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Run:
-        self._check_owns(benchmark, name)
-        if fixed := changes.keys() - set(EDITABLE):
-            raise InputError(f"{listed(sorted(fixed))} cannot be changed; {listed(EDITABLE)} can.")
-        return store.update(benchmark, name, **changes)[0]
+    def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Transaction:
+        """Change the description of one's own run."""
+        with store.changing(benchmark) as change:
+            self._check_owns(benchmark, name)
+            if fixed := sorted(changes.keys() - set(EDITABLE)):
+                raise InputError(f"{listed(fixed)} cannot be changed; {listed(EDITABLE)} can.")
+            change.update([name], **changes)
+        return change
 
-    def remove(self, benchmark: Benchmark, name: str, *, undoable: bool = False) -> None:
-        self._check_owns(benchmark, name)
-        store.remove(benchmark, name, undoable=undoable)
+    def remove(self, benchmark: Benchmark, name: str) -> Transaction:
+        """Move one's own run to the trash."""
+        with store.changing(benchmark) as change:
+            self._check_owns(benchmark, name)
+            change.remove(name)
+        return change
 
     def deleted(self, benchmark: Benchmark) -> list[trash.Deleted]:
-        return [one for one in trash.deleted(benchmark) if self._is_mine(one.info)]
+        """What is one's own in the trash."""
+        return [item for item in trash.deleted(benchmark) if self._is_mine(item.team)]
 
-    def restore(self, benchmark: Benchmark, deleted: trash.Deleted) -> Run:
-        if not self._is_mine(deleted.info):
+    def restore(self, benchmark: Benchmark, items: Sequence[trash.Deleted]) -> Transaction:
+        """Bring things of one's own back from the trash."""
+        if not all(self._is_mine(item.team) for item in items):
             raise NotAllowedError("That is not your run, so you cannot restore it.")
-        return store.restore(benchmark, deleted)
+        with store.changing(benchmark) as change:
+            change.restore(items)
+        return change
+
+    def signed(self, info: RunInfo) -> RunInfo:
+        """A run's description, as the team's if the board is hosted."""
+        return store.describe(info, team=self._team_name()) if self.hosted else info
 
     def _team_name(self) -> str:
         if self.team is None:
             raise NotAllowedError("Submitting needs a team's token. Ask this board's host for one.")
         return self.team.name
 
-    def _is_mine(self, info: RunInfo) -> bool:
-        return not self.hosted or (self.team is not None and info.team == self.team.name)
+    def _is_mine(self, team: str | None) -> bool:
+        return not self.hosted or (self.team is not None and team == self.team.name)
 
     def _check_owns(self, benchmark: Benchmark, name: str) -> None:
         if not self.owns(self.run(benchmark, name)):

@@ -45,7 +45,7 @@ def start(token: str) -> str | None:
         if len(own) >= MOST_FOR_A_TEAM:
             del current[own[0]]
         new = _SignIn(token_hash=team.token_hash, ends=time.time() + LIFETIME)
-        files.write_atomically(_path(), _FILE.dump_json(current | {teams.hashed(secret): new}))
+        _save(current | {teams.hashed(secret): new})
     return secret
 
 
@@ -59,7 +59,7 @@ def end(secret: str) -> None:
     with files.locked(teams.folder()):
         current = _current()
         if current.pop(teams.hashed(secret), None):
-            files.write_atomically(_path(), _FILE.dump_json(current))
+            _save(current)
 
 
 def _current() -> dict[str, _SignIn]:
@@ -68,6 +68,10 @@ def _current() -> dict[str, _SignIn]:
         stored = _FILE.validate_json(_path().read_bytes())
         return {key: one for key, one in stored.items() if one.ends > time.time()}
     return {}
+
+
+def _save(sign_ins: dict[str, _SignIn]) -> None:
+    files.write_atomically(_path(), _FILE.dump_json(sign_ins), private=True)
 
 
 def _path() -> Path:

@@ -29,19 +29,19 @@ class _Teams(Record):
 
 
 def folder() -> Path:
-    return paths.home() / "teams"
+    return paths.teams_file().parent
 
 
 def any_teams() -> bool:
     """Revoked teams count, and so does a damaged file: neither may open the server up."""
-    return files.exists(_path())
+    return files.exists(paths.teams_file())
 
 
 def teams() -> dict[str, Team]:
     if not any_teams():
         return {}
     try:
-        document = json.loads(_path().read_bytes())
+        document = json.loads(paths.teams_file().read_bytes())
         if document["format_version"] <= FORMAT_VERSION:
             return _Teams.model_validate(document).teams
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -57,7 +57,8 @@ def editing() -> Iterator[dict[str, Team]]:
     with files.locked(folder()):
         known = teams()
         yield known
-        files.write_atomically(_path(), _Teams(teams=known).model_dump_json(indent=1).encode())
+        content = _Teams(teams=known).model_dump_json(indent=1).encode()
+        files.write_atomically(paths.teams_file(), content, private=True)
 
 
 def add_team(name: str, quota: int = QUOTA) -> str:
@@ -92,10 +93,6 @@ def team_with_hash(wanted: str) -> Team | None:
     return next(
         (t for t in teams().values() if hmac.compare_digest(t.token_hash or "", wanted)), None
     )
-
-
-def _path() -> Path:
-    return folder() / "teams.json"
 
 
 def hashed(token: str) -> str:

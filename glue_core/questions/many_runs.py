@@ -21,7 +21,7 @@ from glue_core.intake.score_tables import Metrics
 from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
-from glue_core.questions.runs import given, run_json
+from glue_core.questions.runs import changes_json, given, run_json
 from glue_core.store import Run, RunInfo, archive, methods
 from glue_core.store.selecting import own_runs
 from glue_core.submissions import Saved, trees
@@ -44,6 +44,7 @@ class TreeResult(Result):
     unmatched: Sequence[str] = ()
     unchanged: Sequence[Run] = ()
     gone: Sequence[Run] = ()  # saved from this tree before, but no longer in it
+    changes: Sequence[Notice] = ()  # what saving did to what was there
 
     @property
     def runs(self) -> list[Run]:
@@ -53,7 +54,8 @@ class TreeResult(Result):
         pairs = zip(self.saved, self.files, strict=True)
         runs = [run_json(one.run, one.card) | {"files": read} for one, read in pairs]
         unchanged = [run.name for run in self.unchanged]
-        return {"runs": runs, "unmatched": list(self.unmatched), "unchanged": unchanged}
+        document = {"runs": runs, "unmatched": list(self.unmatched), "unchanged": unchanged}
+        return document | changes_json(self.changes)
 
     def to_frame(self) -> pd.DataFrame:
         return scores_of(self.runs)
@@ -75,6 +77,7 @@ class TreeResult(Result):
             yield from self._by_group()
         elif self.saved:
             yield self._by_run()
+        yield from self.changes
         scores = (own for run in self.runs for own in run.card.tasks.values())
         if any(own.partial and not own.reported for own in scores):
             ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
@@ -220,8 +223,9 @@ def add_archive(
             f"{found.path.name} has exported runs, which keep their own details. Add it without "
             f"{listed(said)}, and change those afterwards with `glueboard edit`."
         )
-    saved, unchanged = restore(found, replace=replace, progress=progress)
-    return TreeResult(found.benchmark, saved, [{found.path.name: None}] * len(saved), (), unchanged)
+    saved, unchanged, changes = restore(found, replace=replace, progress=progress)
+    read = [{found.path.name: None}] * len(saved)
+    return TreeResult(found.benchmark, saved, read, unchanged=unchanged, changes=changes)
 
 
 def export(benchmark: Benchmark, names: str | Sequence[str], path: Path) -> list[str]:
@@ -272,7 +276,7 @@ def _lacks_labels(run: Run) -> bool:
 def _saved(
     tree: trees.Tree, details: RunInfo, *, replace: bool, progress: Progress | None
 ) -> TreeResult:
-    saved = trees.save_tree(tree, details, replace=replace, progress=progress)
+    saved, changes = trees.save_tree(tree, details, replace=replace, progress=progress)
     read = [{r.file: r.task for r in branch.submission.readings} for branch in tree.branches]
     benchmark = load_benchmark(details.benchmark)
-    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged, tree.gone)
+    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged, tree.gone, changes)

@@ -1,16 +1,17 @@
 """Where does a run go, what is stored of it, and how is it changed?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from glue_core import store, submissions
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
-from glue_core.notices import fix
-from glue_core.questions.result import plain
+from glue_core.notices import Notice, fix
+from glue_core.questions.result import Block, plain
+from glue_core.questions.score import ScoreResult
 from glue_core.scoring import Scorecard
-from glue_core.store import Run, RunInfo, metadata
-from glue_core.store.record import FIELDS_AS_METADATA
+from glue_core.store import Run, RunInfo, Transaction, metadata
+from glue_core.store.record import FIELDS_AS_METADATA, audience
 from glue_core.store.selecting import own_runs
 from glue_core.submissions import patterns
 from glue_core.text import listed
@@ -46,18 +47,39 @@ def run_json(run: Run, card: Scorecard | None = None) -> dict[str, Any]:
     )
 
 
-def remove(benchmark: Benchmark, names: Sequence[str]) -> list[str]:
-    """Delete runs and groups, and return the runs' names. All names are checked first."""
-    runs = own_runs(benchmark, names)
-    for name in runs:
-        store.remove(benchmark, name)
-    return runs
+def changes_json(changes: Sequence[Notice]) -> dict[str, Any]:
+    """What a transaction did to what was there, in the form of warnings."""
+    return {"changes": plain(list(changes))}
+
+
+class SavedResult(ScoreResult):
+    """The scorecard of a run that was just saved."""
+
+    changes: tuple[Notice, ...] = ()  # what that did to what was there
+
+    @classmethod
+    def of_saved(cls, saved: submissions.Saved) -> "SavedResult":
+        return cls.model_construct(**dict(saved.card), changes=tuple(saved.changes))
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        yield from self.changes
 
 
 def edit(
     benchmark: Benchmark, names: str | Sequence[str], /, *, task: str | None = None, **changes: Any
-) -> list[Run]:
+) -> Transaction:
     """Change some runs, or each run of some groups. With `task`, the metadata is that task's."""
+    with store.changing(benchmark) as change:
+        _plan_edit(change, names, task, changes)
+    return change
+
+
+def _plan_edit(
+    change: Transaction, names: str | Sequence[str], task: str | None, changes: dict[str, Any]
+) -> None:
+    benchmark = change.benchmark
+    changes |= audience(changes.pop("publish", None))
     changes |= given({key: changes.pop(key, None) for key in ("metadata", "settings")})
     own, tasks = metadata.checked(changes.pop("metadata", None)), benchmark.select(task)
     changes = {key: value for key, value in changes.items() if value is not None}
@@ -68,8 +90,8 @@ def edit(
             f"Only metadata can be set for a single task. Change {listed(changes)} separately, "
             "without a task."
         )
-    stored = store.catalogue(benchmark).runs
-    runs = [store.find_run(benchmark, one) for one in own_runs(benchmark, names)]
+    stored = change.stored.runs
+    runs = [change.own(one) for one in own_runs(benchmark, names)]
     name = names if isinstance(names, str) else ", ".join(names)
     group = name not in stored and runs[0].info.group == name
     _check_metadata(name, runs, own, tasks)
@@ -90,7 +112,7 @@ def edit(
     elif changes.get("group") == "":
         changes["group"] = None
     changes |= {"task_metadata": {t.key: own for t in tasks}} if tasks else {"metadata": own}
-    return store.update(benchmark, *(run.name for run in runs), **changes)
+    change.update([run.name for run in runs], **changes)
 
 
 def _check_metadata(
@@ -111,6 +133,7 @@ def _check_metadata(
 def given(details: Mapping[str, Any]) -> dict[str, Any]:
     """The details that the user gave. Settings are metadata, with their keys noted."""
     said = {key: value for key, value in details.items() if value is not None and str(value)}
+    said |= audience(said.pop("publish", None))
     if not (settings := metadata.checked(said.pop("settings", None))):
         return said
     others = metadata.checked(said.get("metadata"))

@@ -16,7 +16,7 @@ from glue_core.intake.score_tables import Found, Metrics
 from glue_core.notices import Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
-from glue_core.questions.runs import given, run_json
+from glue_core.questions.runs import changes_json, given, run_json
 from glue_core.questions.score import ScoreResult, files_json
 from glue_core.scoring import score_run
 from glue_core.store import Run, RunInfo, entry_of
@@ -67,8 +67,8 @@ def add(
     """Save a run for each model. All get the same `details`, over what the table says."""
     found.check()
     runs = saving.describe(found, name=name, into=into, group=group, **given(details))
-    saved = saving.save_all(runs, into=bool(into), replace=replace)
-    return _result(TableResult(found, saved, saved=True))
+    change = saving.save_all(runs, into=bool(into), replace=replace)
+    return _result(TableResult(found, change.saved, saved=True, changes=change.describe()))
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,12 @@ class TableResult(Result):
     found: Found
     runs: Sequence[Run]
     saved: bool
+    changes: Sequence[Notice] = ()  # what saving did to what was there
 
     def to_json(self) -> dict[str, Any]:
         warnings = [one.model_dump(mode="json") for one in self.remarks()]
-        return {"runs": [_run_json(run) for run in self.runs], "warnings": warnings}
+        document = {"runs": [_run_json(run) for run in self.runs], "warnings": warnings}
+        return document | (changes_json(self.changes) if self.saved else {})
 
     def to_frame(self) -> pd.DataFrame:
         return scores_of(self.runs)
@@ -135,6 +137,7 @@ class TableResult(Result):
     def blocks(self) -> Iterator[Block]:
         yield self.table()
         yield from self.notes()
+        yield from self.changes
 
     def notes(self) -> Iterator[Notice]:
         benchmark, infos = self.found.benchmark, [run.info for run in self.runs]
@@ -168,7 +171,9 @@ class ModelResult(ScoreResult):
     source: Any = Field(default=None, exclude=True)  # the TableResult
 
     def to_json(self) -> dict[str, Any]:
-        about = run_json(self.source.runs[0]) if self.source.saved else {}
+        about = {}
+        if self.source.saved:
+            about = run_json(self.source.runs[0]) | changes_json(self.source.changes)
         split = self.source.runs[0].info.split
         read = [
             Reading(f, split=split, how=saving.HOW, reported=True) for f in self.source.found.files

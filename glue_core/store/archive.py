@@ -4,8 +4,8 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +27,20 @@ class Archive:
     path: Path
     benchmark: Benchmark
     records: dict[str, RunFile]  # by their folders in the zip
+    _last_read: dict[str, dict[str, Predictions]] = field(default_factory=dict)
+
+    def answers(self, place: str) -> Mapping[str, Predictions]:
+        """A run's predictions, read when they are used: a zip of many runs takes little memory."""
+        return _Unread(self, place)
 
     def predictions(self, place: str) -> dict[str, Predictions]:
-        """Read when they are needed, so that a zip of many runs takes little memory."""
+        """Read and check a run's predictions."""
+        if place not in self._last_read:
+            self._last_read.clear()
+            self._last_read[place] = self._read(place)
+        return self._last_read[place]
+
+    def _read(self, place: str) -> dict[str, Predictions]:
         record = self.records[place]
         with open_zip(self.path.name, self.path) as archive:
             content = _member(self.path, archive, f"{place}/{record.predictions_file}")
@@ -49,6 +60,21 @@ class Archive:
             raise _damaged(self.path, record.predictions_file)
         folder.check_fit(record, self.benchmark, answers)
         return answers
+
+
+@dataclass(frozen=True)
+class _Unread(Mapping[str, Predictions]):
+    archive: Archive
+    place: str
+
+    def __getitem__(self, task: str) -> Predictions:
+        return self.archive.predictions(self.place)[task]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.archive.records[self.place].tasks)
+
+    def __len__(self) -> int:
+        return len(self.archive.records[self.place].tasks)
 
 
 def write(benchmark: Benchmark, runs: Sequence[Run]) -> bytes:

@@ -3,10 +3,11 @@
 import os
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from glue_core import corpus, files, paths
+from glue_core import changes, corpus, files, paths
 from glue_core.benchmark import Benchmark
 from glue_core.errors import unknown
 from glue_core.store import folder
@@ -22,15 +23,31 @@ class Catalogue:
     unreadable: dict[Path, UnreadableRunError]
 
     def visible_to(self, team: str | None) -> list[Run]:
-        """Without other teams' private runs, or the predictions that they keep to themselves."""
-        return [
-            folder.scores_alone(run) if run.info.scores_only and run.info.team != team else run
-            for run in self.runs.values()
-            if not run.info.private or run.info.team == team
-        ]
+        """The runs without others' private ones, or the predictions that others keep."""
+        visible = []
+        for run in self.runs.values():
+            if team is not None and run.info.team == team:
+                visible.append(run)
+            elif not run.info.private:
+                visible.append(folder.scores_alone(run) if run.info.scores_only else run)
+        return visible
+
+    def find(self, name: str) -> Run:
+        """The run of that name, or an error that says why there is none."""
+        if name in self.runs:
+            return self.runs[name]
+        for fault in self.unreadable.values():
+            if fault.name == name:
+                raise fault
+        raise unknown("run", name, self.runs)
 
 
-_Read = dict[str, tuple[object, Run | UnreadableRunError]]
+class _State(NamedTuple):
+    folder: files.Stamp | None  # moves whenever a file in it is added, removed or replaced
+    record: files.Stamp | None  # moves only with a new version of the run
+
+
+_Read = dict[str, tuple[_State, Run | UnreadableRunError]]
 _known: dict[Path, tuple[object, _Read, Catalogue]] = {}
 _reading = threading.Lock()
 
@@ -42,7 +59,6 @@ def root(benchmark: str) -> Path:
 def catalogue(benchmark: Benchmark) -> Catalogue:
     """Built-in runs, then the user's. A user's run hides a built-in one of the same name."""
     own = root(benchmark.key)
-    shipped = paths.resources() / "data" / "runs" / benchmark.key
     tasks = benchmark.tasks.values()
     labels = [
         (corpus.labels_stamp(t, split), corpus.tag_stamps(t, split))
@@ -50,17 +66,10 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
         for split in ("dev", "test")
         if t.has(split)
     ]
-    basis = (id(benchmark), labels)
+    basis = (id(benchmark), labels, files.exists(paths.teams_file()))
     with _reading:
         old_basis, before, listed = _known.get(own, (None, {}, None))
-        now: _Read = {}
-        for base in (shipped, own):
-            for path in _folders(base):
-                state = _state(path)
-                if path in before and before[path][0] == state and old_basis == basis:
-                    now[path] = before[path]
-                else:
-                    now[path] = (state, _read(Path(path), benchmark, built_in=base is shipped))
+        now = _read_changed(benchmark, own, before if old_basis == basis else {})
         if listed is None or now != before or old_basis != basis:
             found = {path: result for path, (_, result) in now.items()}
             listed = Catalogue(
@@ -73,13 +82,34 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
 
 
 def find_run(benchmark: Benchmark, name: str) -> Run:
-    listed = catalogue(benchmark)
-    if name in listed.runs:
-        return listed.runs[name]
-    for fault in listed.unreadable.values():
-        if fault.name == name:
-            raise fault
-    raise unknown("run", name, listed.runs)
+    """The run of that name, or an error that says why there is none."""
+    return catalogue(benchmark).find(name)
+
+
+def twins(benchmark: Benchmark, digest: str) -> list[Run]:
+    """The runs whose answers have this digest."""
+    return [run for run in catalogue(benchmark).runs.values() if run.card.predictions == digest]
+
+
+def _read_changed(benchmark: Benchmark, own: Path, known: _Read) -> _Read:
+    """Read the folders that are not `known`, until no change was committed meanwhile."""
+    shipped = paths.resources() / "data" / "runs" / benchmark.key
+    while True:
+        now: _Read = {}
+        for base in (shipped, own):
+            for path in _folders(base):
+                state = _state(path)
+                if path in known and known[path][0] == state:
+                    now[path] = known[path]
+                else:
+                    now[path] = (state, _read(Path(path), benchmark, built_in=base is shipped))
+        if now == known:
+            return now
+        changes.settle()
+        records = {path: _state(path).record for base in (shipped, own) for path in _folders(base)}
+        if records == {path: state.record for path, (state, _) in now.items()}:
+            return now
+        known = {path: read for path, read in now.items() if read[0].record == records.get(path)}
 
 
 def _folders(base: Path) -> list[str]:
@@ -92,17 +122,18 @@ def _folders(base: Path) -> list[str]:
         raise files.unreadable(base, error) from error
 
 
-def _state(path: str) -> object:
-    """The folder's own stamp moves whenever a file in it is added, removed or replaced."""
-    return files.stamp(path), files.stamp(f"{path}/{folder.RUN}")
+def _state(path: str) -> _State:
+    return _State(files.stamp(path), files.stamp(f"{path}/{folder.RUN}"))
 
 
 def _read(path: Path, benchmark: Benchmark, *, built_in: bool) -> Run | UnreadableRunError:
-    for _attempt in range(2):  # a writer may replace the predictions between two reads
-        try:
-            return folder.read(path, benchmark, built_in=built_in)
-        except UnreadableRunError as error:
-            fault = error
-    with suppress(UnreadableRunError):
-        fault.team = folder.read_record(path, benchmark).run.team
-    return fault
+    try:
+        run = folder.read(path, benchmark, built_in=built_in)
+    except UnreadableRunError as fault:
+        with suppress(UnreadableRunError):
+            fault.team = folder.read_record(path, benchmark).run.team
+        return fault
+    unpublished = not (built_in or run.info.team or run.info.host_published)
+    if unpublished and files.exists(paths.teams_file()):
+        return replace(run, info=run.info.model_copy(update={"private": True}))
+    return run

@@ -47,9 +47,14 @@ def _each_run(entry: Entry) -> list[Entry]:
 
 @lru_cache(maxsize=16)
 def _entries(known: Catalogue, board: str, team: str | None, everything: bool) -> tuple[Entry, ...]:
+    visible = list(known.runs.values()) if everything else known.visible_to(team)
+    own_names = {run.info.group or run.name for run in visible if not run.built_in}
     groups: dict[tuple[str, str], list[Run]] = {}
-    for run in known.runs.values() if everything else known.visible_to(team):
-        groups.setdefault((run.info.split, run.info.group or run.name), []).append(run)
+    for run in visible:
+        name = run.info.group or run.name
+        if run.built_in and name in own_names:  # a user's runs are never averaged into it
+            name = f"{name} (built-in)"
+        groups.setdefault((run.info.split, name), []).append(run)
     rows: list[Entry] = []
     for (split, name), runs in groups.items():
         if split != board:

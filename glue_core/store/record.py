@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from glue_core.errors import InputError
 from glue_core.records import Record
@@ -15,6 +15,10 @@ from glue_core.store.metadata import Metadata
 FORMAT_VERSION = 2
 MAX_NAME = 120
 FIELDS_AS_METADATA = {"seed", "parameters"}  # as keys of metadata, they set these fields
+READ_WITH_ANSWERS = {"model", "prompt", "shots", "filter"}  # keys of metadata that files may give
+AUDIENCE = {"private", "scores_only", "host_published"}  # the fields that say who sees a run
+
+Publish = bool | Literal["scores"]  # True for a run's scores and its predictions
 
 _COUNT = re.compile(
     r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,16}(?:\.[0-9]+)?(?:e[0-9]{1,2})?) ?([kmbt]?)"
@@ -92,13 +96,39 @@ class RunInfo(ModelInfo):
     settings: tuple[str, ...] = ()  # the keys of its metadata that a sweep varies
     private: bool = False
     scores_only: bool = False  # if it is published, its predictions stay with its team
+    host_published: bool = False  # until then, the host's run is private on a board with teams
     source: Source | None = None
+    file_metadata: tuple[str, ...] = ()  # the keys of its metadata that its files gave
     reported: dict[str, dict[str, float]] = {}  # metrics of tasks without predictions
     reported_rows: dict[str, int] = {}  # of those tasks, if the metrics are on only some examples
     unnamed: dict[str, float] = {}  # by unit, self-reported scores whose metric is not named
     spreads: dict[str, float] = {}  # as self-reported, by `task/metric` or `unit/unnamed`
     history: dict[str, tuple[Metadata, ...]] = {}  # by task, each evaluation during training
     best_epoch: tuple[str, ...] = ()  # the tasks whose result is the best evaluation on dev
+
+    @property
+    def setting(self) -> Metadata:
+        """Its values of what a sweep varies. 1e-3 is the same as 0.001."""
+        return {key: metadata.as_number(self.metadata[key]) for key in self.settings}
+
+    @property
+    def shares_predictions(self) -> bool:
+        """Whether its team, or the host, has published its predictions."""
+        published = not self.private and (self.team is not None or self.host_published)
+        return published and not self.scores_only
+
+    def no_more_public_than(self, other: "RunInfo") -> "RunInfo":
+        """With the stricter of the two descriptions' choices of who sees the run."""
+        stricter = {
+            "private": self.private or other.private,
+            "scores_only": self.scores_only or other.scores_only,
+            "host_published": self.host_published and other.host_published,
+        }
+        return self.model_copy(update=stricter)
+
+    def keys_from_files(self) -> set[str]:
+        """The keys of the metadata that belong to its files, and go when those are replaced."""
+        return set(self.file_metadata) - set(self.settings)
 
     @field_validator("seed", mode="before")
     @classmethod
@@ -121,7 +151,7 @@ class RunInfo(ModelInfo):
 
 
 class RunFile(_Open):
-    """run.json. Replacing it is the one step that commits a change to a run."""
+    """run.json."""
 
     format_version: int
     created: str
@@ -131,6 +161,30 @@ class RunFile(_Open):
     tasks: tuple[str, ...]  # those with predictions
     versions: dict[str, str] = {}  # of the examples that it answered: see `corpus.version`
     run: RunInfo
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_file_metadata(cls, document: Any) -> Any:
+        """A run that does not list what its files gave has the usual keys from them."""
+        run = document.get("run")
+        if not isinstance(run, dict) or "file_metadata" in run:
+            return document
+        every = [run.get("metadata", {}), *run.get("task_metadata", {}).values()]
+        keys = sorted(READ_WITH_ANSWERS & {key for given in every for key in given})
+        return document | {"run": run | {"file_metadata": keys}}
+
+
+def audience(publish: Publish | None) -> dict[str, bool]:
+    """The fields that publish a run, or make it private. None leaves them as they are."""
+    if publish not in (None, True, False, "scores"):
+        raise InputError(f"publish is {publish!a}. It must be True, False or 'scores'.")
+    if publish is None:
+        return {}
+    return {
+        "private": not publish,
+        "scores_only": publish == "scores",
+        "host_published": bool(publish),
+    }
 
 
 def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
@@ -151,6 +205,9 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
         for task, own in changes.get("task_metadata", {}).items()
     }
     changes |= {"task_metadata": by_task}
+    if fields.get("file_metadata"):  # a key that is given anew is the user's, unless files give it
+        still = [key for key in fields["file_metadata"] if key not in given]
+        changes["file_metadata"] = tuple(sorted({*still, *changes.get("file_metadata", ())}))
     for key in ("unnamed", "spreads"):
         if key in changes:
             changes[key] = {**fields.get(key, {}), **changes[key]}

@@ -1,7 +1,7 @@
 """Find the models that a user names: by whole names, lists with commas, and wildcards."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
@@ -12,13 +12,28 @@ from glue_core.text import items
 _WILDCARDS = {"*": ".*", "?": "."}  # square brackets are common in names, so they are only text
 
 
-def matching(wanted: str | Iterable[str] | None, known: Iterable[str], kind: str) -> list[str]:
-    """In the order in which they were asked for. A whole name wins, even with a comma or a star."""
-    names, found = dict.fromkeys(known), []
+def matching(
+    wanted: str | Iterable[str] | None,
+    known: Iterable[str],
+    kind: str,
+    by_wildcard: Collection[str] | None = None,
+) -> list[str]:
+    """The known names that are wanted, in that order. A whole name wins, even with a comma or star.
+
+    A wildcard takes only names that are in `by_wildcard`, if that is given.
+    """
+    names = dict.fromkeys(known)
+    wild = [name for name in names if by_wildcard is None or name in by_wildcard]
+
+    def matches(text: str) -> list[str]:
+        return [text] if text in names else _wildcard_matches(text, wild)
+
+    found = []
     for text in [wanted] if isinstance(wanted, str) else () if wanted is None else wanted:
-        found += _matches(text, names) or [
-            name for item in items(text) or [text] for name in _found(item, names, kind)
-        ]
+        for item in [text] if matches(text) else items(text) or [text]:
+            if not matches(item):
+                raise unknown(kind, item, wild if _WILDCARDS.keys() & set(item) else names)
+            found += matches(item)
     return list(dict.fromkeys(found))
 
 
@@ -27,8 +42,8 @@ def own_runs(
 ) -> list[str]:
     """The names of the runs that some runs, groups or settings stand for.
 
-    A wildcard takes only the user's own. A damaged run can be named too, so that it can be removed,
-    and with `built_in` so can a built-in one.
+    A wildcard takes only the user's own, and no team's. A damaged run can be named too, so that it
+    can be removed, and with `built_in` so can a built-in one.
     """
     listed = catalogue(benchmark)
     own = [run for run in listed.runs.values() if not run.built_in]
@@ -42,19 +57,19 @@ def own_runs(
             for setting in (one for one in row.tried or [row] if one.name not in listed.runs):
                 if setting.setting:
                     members.setdefault(setting.name, []).extend(run.name for run in setting.runs)
+    sound = {run.name for run in own if run.info.team is None}
+    by_wildcard = {name for name, runs in members.items() if sound.issuperset(runs)}
     asked = [wanted] if isinstance(wanted, str) else wanted
     for name in (name for name in asked if name not in members):
         if shipped := [r.name for r in listed.runs.values() if name in (r.name, r.info.group)]:
             if not built_in:
                 raise InputError(f"'{name}' is a built-in run, which cannot be changed or removed.")
             members[name] = shipped
-    names = matching(asked, members, "run")
+    names = matching(asked, members, "run", by_wildcard)
     return list(dict.fromkeys(run for name in names for run in members[name]))
 
 
-def _matches(text: str, names: dict[str, None]) -> list[str]:
-    if text in names:
-        return [text]
+def _wildcard_matches(text: str, names: Sequence[str]) -> list[str]:
     if "," in text or not _WILDCARDS.keys() & set(text):
         return []
     # Each piece between two stars is taken at its first place, so that no pattern can be slow.
@@ -64,9 +79,3 @@ def _matches(text: str, names: dict[str, None]) -> list[str]:
     middle = "".join(f"(?>.*?{piece})" for piece in others[:-1])
     pattern = re.compile(first + middle + (f".*{others[-1]}" if others else ""))
     return [name for name in names if pattern.fullmatch(name)]
-
-
-def _found(text: str, names: dict[str, None], kind: str) -> list[str]:
-    if not (found := _matches(text, names)):
-        raise unknown(kind, text, names)
-    return found

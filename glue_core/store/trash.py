@@ -1,43 +1,82 @@
-"""Runs that were deleted in the browser, and can still be restored."""
+"""List what was removed or overwritten, and can still be restored."""
 
-import time
+import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, parts
+from glue_core.changes import trash
 from glue_core.errors import InputError
 from glue_core.store import folder
 from glue_core.store.catalogue import root
-from glue_core.store.record import RunInfo
-
-DAYS = 7
-_PREFIX = ".deleted-"  # and the time in nanoseconds. The catalogue skips a name with a dot
+from glue_core.store.effects import task_names
+from glue_core.store.selecting import matching
 
 
 @dataclass(frozen=True)
 class Deleted:
+    """A version of a run, or of a part of a benchmark such as a user's categories."""
+
     folder: Path
-    info: RunInfo
+    kind: str
+    name: str
+    tasks: tuple[str, ...]  # their names
+    group: str | None = None
+    team: str | None = None
+
+    @property
+    def id(self) -> str:
+        """A few characters that tell it from other versions of the same name."""
+        return hashlib.sha256(self.folder.name.encode()).hexdigest()[:8]
+
+    @property
+    def title(self) -> str:
+        """Its name, and its kind unless it is a run."""
+        return self.name if self.kind == "run" else f"{self.name} ({self.kind})"
+
+    @property
+    def date(self) -> datetime:
+        return trash.date(self.folder)
 
 
 def deleted(benchmark: Benchmark) -> list[Deleted]:
-    """The last one first."""
-    base, found = root(benchmark.key), []
-    for path in sorted(set(_all(base)) - set(expired(base)), reverse=True):
-        with suppress(InputError):  # a damaged run cannot be brought back
-            found.append(Deleted(path, folder.read_record(path, benchmark).run))
-    return found
+    """A benchmark's trash, with what was displaced last first. Damaged things are left out."""
+    items = []
+    for path in trash.waiting(root(benchmark.key)):
+        with suppress(InputError):
+            record = folder.read_record(path, benchmark)
+            info = record.run
+            tasks = task_names(benchmark, (*record.tasks, *info.reported, *info.unnamed))
+            items.append(Deleted(path, "run", info.name, tasks, info.group, info.team))
+    for path in trash.waiting(parts.trash_folder(benchmark.key)):
+        with suppress(InputError):
+            part = parts.read(path)
+            items.append(Deleted(path, part.kind, part.name, part.tasks))
+    return sorted(items, key=lambda item: (-trash.nanoseconds(item.folder), item.name))
 
 
-def new_place(base: Path) -> Path:
-    return base / f"{_PREFIX}{time.time_ns()}"
+def named(items: Sequence[Deleted], wanted: Sequence[str]) -> list[list[Deleted]]:
+    """All versions under each name, group or id that is wanted. A wildcard takes no team's."""
+    versions: dict[str, list[Deleted]] = {item.id: [item] for item in items}
+    for item in items:
+        for name in dict.fromkeys(filter(None, (item.name, item.group))):
+            versions.setdefault(name, []).append(item)
+    own = {name for item in items for name in (item.name, item.group) if name}
+    own -= {name for item in items if item.team for name in (item.name, item.group)}
+    return [versions[name] for name in matching(wanted, versions, "name in the trash like", own)]
 
 
-def expired(base: Path) -> list[Path]:
-    oldest = time.time_ns() - DAYS * 24 * 3600 * 10**9
-    return [path for path in _all(base) if int(path.name.removeprefix(_PREFIX)) < oldest]
-
-
-def _all(base: Path) -> list[Path]:
-    return [p for p in base.glob(f"{_PREFIX}*") if p.name.removeprefix(_PREFIX).isdecimal()]
+def latest(items: Sequence[Deleted], wanted: Sequence[str]) -> list[Deleted]:
+    """What the last change displaced under each name. A group's runs come back together."""
+    chosen = set()
+    for versions in named(items, wanted):
+        last = trash.nanoseconds(versions[0].folder)
+        chosen |= {item for item in versions if trash.nanoseconds(item.folder) == last}
+    newest: dict[object, Deleted] = {}
+    for item in (item for item in items if item in chosen):
+        task = item.tasks if item.kind == "categories" else None  # each task has its own names
+        newest.setdefault((item.kind, item.name, task), item)
+    return list(newest.values())

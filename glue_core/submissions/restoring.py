@@ -3,34 +3,26 @@
 from glue_core import corpus, store
 from glue_core.corpus import Progress
 from glue_core.errors import InputError, NameInUseError, refuse
+from glue_core.notices import Notice
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run
 from glue_core.store.archive import Archive
+from glue_core.store.record import RunFile
 from glue_core.submissions.saving import Saved
 from glue_core.submissions.trees import names_taken
 
 
 def restore(
     archive: Archive, *, replace: bool = False, progress: Progress | None = None
-) -> tuple[list[Saved], list[Run]]:
-    """Those that were saved, and those that were here already. All are checked first."""
+) -> tuple[list[Saved], list[Run], list[Notice]]:
+    """Save a zip's runs. Returns them, those that were here already, and what they changed."""
     benchmark, stored = archive.benchmark, store.catalogue(archive.benchmark).runs
-    new, unchanged, taken, problems = {}, [], [], []
+    new, unchanged = {}, []
     for place, record in archive.records.items():
-        here = stored.get(record.run.name)
-        same = here and here.file and here.file.predictions_file == record.predictions_file
-        if here and same and here.info.model_dump() == record.run.model_dump():
+        if (here := stored.get(record.run.name)) and here.file and _same(here.file, record):
             unchanged.append(here)
-            continue
-        try:
-            store.check_name(record.run, replace=replace)
+        else:
             new[place] = record
-        except NameInUseError as error:
-            if "replace" in error.notice.advised:
-                taken.append(record.run.name)
-            else:
-                problems.append(error.notice)
-    refuse([*names_taken(taken), *problems])
     for split in ("dev", "test"):
         keys = {key for one in new.values() if one.run.split == split for key in one.tasks}
         if unknown := keys - benchmark.tasks.keys():
@@ -41,14 +33,22 @@ def restore(
         corpus.ensure_labels(
             [t for t in benchmark.tasks.values() if t.key in keys], split, progress
         )
-    for place in new:
-        archive.predictions(place)
-    saved = []
-    with remembering_draws():
-        for done, (place, record) in enumerate(new.items()):
-            if progress:
-                progress(done, len(new), "Scoring the runs")
-            answers = archive.predictions(place)
-            run = store.save(record.run, answers, replace=replace, original=record)
-            saved.append(Saved(run, run.card))
-    return saved, unchanged
+    taken, problems = [], []
+    with remembering_draws(), store.changing(benchmark, progress) as change:
+        for place, record in new.items():
+            # What another board's host published is not published here.
+            info = record.run.model_copy(update={"host_published": False})
+            try:
+                change.save(info, archive.answers(place), replace=replace, original=record)
+            except NameInUseError as error:
+                if "replace" in error.notice.advised:
+                    taken.append(info.name)
+                else:
+                    problems.append(error.notice)
+        refuse([*names_taken(taken), *problems])
+    return [Saved(run, run.card) for run in change.saved], unchanged, change.describe()
+
+
+def _same(here: RunFile, there: RunFile) -> bool:
+    mine, theirs = (record.run.model_dump(exclude={"host_published"}) for record in (here, there))
+    return here.predictions_file == there.predictions_file and mine == theirs

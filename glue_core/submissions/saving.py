@@ -1,16 +1,18 @@
 """Save a submission, as a new run or as more tasks of one. Every front end saves through here."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from glue_core import store
-from glue_core.benchmark import load_benchmark
+from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
 from glue_core.intake import Submission
-from glue_core.notices import notice
+from glue_core.notices import Notice, notice
 from glue_core.scoring import Scorecard
-from glue_core.store import Run, RunInfo
+from glue_core.store import Run, RunInfo, Transaction
+from glue_core.store.effects import answered_tasks
 from glue_core.store.metadata import MAX_TEXT
 from glue_core.submissions.reading import annotated
 from glue_core.text import listed, printable
@@ -20,14 +22,16 @@ from glue_core.text import listed, printable
 class Saved:
     run: Run
     card: Scorecard  # the run's, with all the warnings: those on its files and on its twins too
+    changes: Sequence[Notice] = ()  # what saving it did to what was there
 
 
 def check_destination(info: RunInfo, *, into: bool = False, replace: bool = False) -> None:
     """Find a bad name before files are read, labels downloaded or a model run."""
+    trial = Transaction(load_benchmark(info.benchmark))
     if into:
-        store.check_extension(info, (), replace=replace)
+        trial.check_extension(info, (), replace=replace)
     else:
-        store.check_name(info, replace=replace)
+        trial.check_name(info, replace=replace)
 
 
 def save(
@@ -38,11 +42,26 @@ def save(
     replace: bool = False,
     progress: Progress | None = None,
 ) -> Saved:
-    """The split and the self-reported scores are the submission's, whatever `info` says."""
+    """Save one submission in a transaction of its own."""
+    with store.changing(load_benchmark(info.benchmark), progress) as change:
+        used = plan(change, submission, info, into=into, replace=replace)
+    (run,) = change.saved
+    return Saved(run, with_warnings(run, used), change.describe())
+
+
+def plan(
+    change: Transaction, submission: Submission, info: RunInfo, *, into: bool, replace: bool
+) -> Submission:
+    """Add a submission to a transaction, and return as much of it as is used.
+
+    The split and the self-reported scores are the submission's, whatever `info` says.
+    """
     submission.check()
-    old = store.find_run(load_benchmark(info.benchmark), info.name) if into else None
-    if old and replace:
-        submission = _without_outranked(submission, old)
+    if into:
+        rest = _without_outranked(submission, change.own(info.name), change.benchmark)
+        # If nothing is left the transaction says why, unless a tree is only brought up to date.
+        if rest.predictions or rest.reported or rest.unnamed or info.source:
+            submission = rest
     notes: dict[str | None, list[str]] = {}
     for remark in (remark for reading in submission.readings for remark in reading.notices):
         notes.setdefault(remark.task, []).append(remark.message)
@@ -54,25 +73,39 @@ def save(
         unnamed=submission.unnamed,
         spreads=submission.spreads,
         task_notes=notes,
+        history=submission.history,
+        best_epoch=tuple(dict.fromkeys([*info.best_epoch, *submission.best_epoch])),
         **_from_the_files(submission, info, into=into),
     )
-    info = info.model_copy(update=_of_training(submission, info, old, replace=replace))
-    write = store.extend if into else store.save
-    run = write(info, submission.predictions, replace=replace, progress=progress)
+    if into:
+        change.extend(info, submission.predictions, replace=replace)
+    else:
+        change.save(info, submission.predictions, replace=replace)
+    return submission
+
+
+def with_warnings(run: Run, submission: Submission) -> Scorecard:
+    """A saved run's scorecard, with the warnings on its files and on runs that are the same."""
     twins = [
         f"'{twin.name}'"
-        for twin in store.twins(load_benchmark(info.benchmark), run.predictions)
+        for twin in store.twins(load_benchmark(run.info.benchmark), run.card.predictions)
         if twin.name != run.name
         and (twin.info.team == run.info.team or not (twin.info.private or twin.info.scores_only))
     ]
     repeats = [notice(f"These predictions are identical to those of {listed(twins)}.")]
-    return Saved(run, annotated(run.card, submission, repeats if twins else ()))
+    return annotated(run.card, submission, repeats if twins and answered_tasks(run) else ())
 
 
-def _without_outranked(submission: Submission, run: Run) -> Submission:
+def _without_outranked(submission: Submission, run: Run, benchmark: Benchmark) -> Submission:
     """Reported scores never take the place of a run's predictions, so nothing of them is kept."""
-    unused = [key for key in submission.reported if run.file and key in run.file.tasks]
-    said = "The run keeps its predictions: self-reported scores do not replace them."
+    typed = benchmark.select([*submission.reported, *submission.unnamed])
+    tasks = [task for task in typed if task.key in answered_tasks(run)]
+    unused = {name for task in tasks for name in (task.key, task.unit)}
+
+    def used(by_task: Any) -> dict[str, Any]:
+        return {key: value for key, value in by_task.items() if key.split("/")[0] not in unused}
+
+    kept = "The run keeps its predictions: self-reported scores do not replace them."
     readings = (
         dataclasses.replace(one, notices=tuple(n for n in one.notices if n.task not in unused))
         for one in submission.readings
@@ -80,27 +113,17 @@ def _without_outranked(submission: Submission, run: Run) -> Submission:
     return dataclasses.replace(
         submission,
         readings=tuple(readings),
-        reported={key: own for key, own in submission.reported.items() if key not in unused},
-        history={key: own for key, own in submission.history.items() if key not in unused},
+        reported=used(submission.reported),
+        unnamed=used(submission.unnamed),
+        spreads=used(submission.spreads),
+        history=used(submission.history),
+        about=used(submission.about),
         best_epoch=tuple(key for key in submission.best_epoch if key not in unused),
         notices=(
             *(one for one in submission.notices if one.task not in unused),
-            *(notice(said, task=key) for key in unused),
+            *(notice(kept, task=task.key) for task in tasks),
         ),
     )
-
-
-def _of_training(
-    submission: Submission, info: RunInfo, old: Run | None, *, replace: bool
-) -> dict[str, Any]:
-    """The histories and the best epochs. A task that is overwritten loses those that it had."""
-    changed = [*submission.predictions, *submission.reported]
-    emptied = dict.fromkeys(changed if old and replace else (), ())
-    staying = [key for key in old.info.best_epoch if key not in changed] if old else []
-    return {
-        "history": {**emptied, **info.history, **submission.history},
-        "best_epoch": tuple(dict.fromkeys([*staying, *info.best_epoch, *submission.best_epoch])),
-    }
 
 
 def _from_the_files(submission: Submission, info: RunInfo, *, into: bool) -> dict[str, Any]:
@@ -117,4 +140,5 @@ def _from_the_files(submission: Submission, info: RunInfo, *, into: bool) -> dic
     first = each[0] if each and not into else {}
     common = {k: v for k, v in first.items() if all(own.get(k) == v for own in each)}
     rest = {t: {k: v for k, v in own.items() if k not in common} for t, own in by_task.items()}
-    return {"metadata": common, "task_metadata": rest}
+    keys = sorted({key for about in by_task.values() for key in about})
+    return {"metadata": common, "task_metadata": rest, "file_metadata": keys}

@@ -11,9 +11,9 @@ from glue_core.errors import InputError, NameInUseError, refuse
 from glue_core.intake import Hints, Reading, Submission, Upload
 from glue_core.intake.score_tables import Found, Metrics, Model, read, tables_in
 from glue_core.notices import fix
-from glue_core.store import Run, RunInfo, metadata
+from glue_core.store import Run, RunInfo, Transaction, metadata
+from glue_core.store.effects import answered_tasks
 from glue_core.submissions import patterns
-from glue_core.submissions.saving import check_destination, save
 from glue_core.tables.table import quoted
 from glue_core.text import listed, some_names
 
@@ -67,45 +67,29 @@ def describe(
     return runs
 
 
-def check(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> None:
-    """Every name, before the first run is saved."""
+def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> Transaction:
+    """Save all of a table's runs or none, and return the transaction that did it."""
+    with store.changing(load_benchmark(runs[0].benchmark)) as change:
+        plan(change, runs, into=into, replace=replace)
+    return change
+
+
+def plan(change: Transaction, runs: Sequence[RunInfo], *, into: bool, replace: bool) -> None:
+    """Add a table's runs to a transaction. A model that is replaced loses its other typed seeds."""
     if into:
-        _check_extension(runs[0], replace=replace)
+        change.extend(runs[0], {}, replace=replace)
         return
-    names = Counter(info.name for info in runs)
-    names.update({info.group for info in runs if info.group and info.seed is not None})
-    if twice := [quoted(name) for name, count in names.items() if count > 1]:
-        raise NameInUseError(
-            f"The table has {some_names(twice)} twice. Give each model a name of its own."
-        )
-    stored = store.catalogue(load_benchmark(runs[0].benchmark)).runs
-    if not replace and (taken := [quoted(info.name) for info in runs if info.name in stored]):
-        there = "are already runs" if taken[1:] else "is already a run"
-        raise NameInUseError(
-            f"Nothing was saved: there {there} named {some_names(taken)}.",
-            fix("To put a word before each name," if runs[1:] else "For another name,", name=None),
-            fix("To overwrite,", replace=True),
-        )
+    _check_names(runs, change.stored.runs, replace=replace)
+    if replace:
+        for name in _left_out(runs, change.stored.runs):
+            change.remove(name)
     problems = []
     for info in runs:
         try:
-            check_destination(info, replace=replace)
+            change.save(info, {}, replace=replace)
         except InputError as error:
             problems.append(error.notice)
     refuse(problems)
-
-
-def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> list[Run]:
-    check(runs, into=into, replace=replace)
-    return [
-        save(
-            Submission(info.split, reported=info.reported),
-            info,
-            into=into,
-            replace=replace,
-        ).run
-        for info in runs
-    ]
 
 
 def one_model(
@@ -151,34 +135,39 @@ def _of_model(model: Model, benchmark: Benchmark) -> dict[str, Any]:
     scores = {"reported": model.reported, "unnamed": model.unnamed, "spreads": model.spreads}
     settings = dict(model.settings)
     own = {"metadata": model.details["metadata"] | settings, "settings": tuple(settings)}
+    own["file_metadata"] = tuple(model.details["metadata"])
     return {"benchmark": benchmark.key, "split": model.split, **scores, **model.details, **own}
 
 
-def _check_extension(info: RunInfo, *, replace: bool) -> None:
-    """As for any tasks, and also for the scores whose metric is not named."""
-    benchmark = load_benchmark(info.benchmark)
-    run = store.find_run(benchmark, info.name)
-    given = benchmark.select([*info.reported, *info.unnamed])
-    if answered := [task.name for task in given if run.file and task.key in run.file.tasks]:
-        raise InputError(
-            f"'{run.name}' has predictions for {listed(answered)}, which self-reported scores "
-            "cannot replace. Leave that out of the table, or save it under a name of its own."
+def _check_names(runs: Sequence[RunInfo], stored: Mapping[str, Run], *, replace: bool) -> None:
+    names = Counter(info.name for info in runs)
+    names.update({info.group for info in runs if info.group and info.seed is not None})
+    if twice := [quoted(name) for name, count in names.items() if count > 1]:
+        raise NameInUseError(
+            f"The table has {some_names(twice)} twice. Give each model a name of its own."
         )
-    store.check_extension(info, (), replace=replace)
-    if info.unnamed and info.split != run.info.split:
-        raise InputError(
-            f"'{run.name}' is a {run.info.split} run, and these scores are for {info.split}. Dev "
-            "and test are kept apart: add them under a name of their own."
+    if not replace and (taken := [quoted(info.name) for info in runs if info.name in stored]):
+        there = "are already runs" if len(taken) > 1 else "is already a run"
+        way = "To put a word before each name," if len(runs) > 1 else "For another name,"
+        raise NameInUseError(
+            f"Nothing was saved: there {there} named {some_names(taken)}.",
+            fix(way, name=None),
+            fix("To overwrite,", replace=True),
         )
-    held = {benchmark.tasks[key].unit for key in (*run.card.tasks, *run.card.unscored)}
-    if named := [benchmark.unit_name(unit) for unit in info.unnamed if unit in held]:
-        raise InputError(
-            f"'{run.name}' already has {listed(named)}, with its metrics named.",
-            fix("To name the new score's metric,", metrics=None),
-            fix("Then, to overwrite,", replace=True),
-        )
-    units = {*info.unnamed, *(benchmark.tasks[key].unit for key in info.reported)}
-    if not replace and (taken := [benchmark.unit_name(u) for u in run.info.unnamed if u in units]):
-        raise InputError(
-            f"'{run.name}' already has {listed(taken)}.", fix("To overwrite,", replace=True)
-        )
+
+
+def _left_out(runs: Sequence[RunInfo], stored: Mapping[str, Run]) -> list[str]:
+    """The stored runs of the table's models that it no longer has, if they are only typed."""
+    models = {(_model(info), info.split, info.team) for info in runs}
+    names = {info.name for info in runs}
+    return [
+        name
+        for name, run in stored.items()
+        if (_model(run.info), run.info.split, run.info.team) in models
+        if name not in names and not (answered_tasks(run) or run.info.source or run.built_in)
+    ]
+
+
+def _model(info: RunInfo) -> str:
+    """The name of the row of a table that a run came from."""
+    return info.group if info.group and info.seed is not None else info.name

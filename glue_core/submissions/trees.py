@@ -15,10 +15,11 @@ from glue_core.intake.score_tables import Metrics
 from glue_core.notices import Notice, fix, notice
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run, RunInfo
+from glue_core.store.effects import answered_tasks
 from glue_core.store.record import Source
 from glue_core.submissions import patterns
 from glue_core.submissions.reading import check_all, check_scored, read_splits
-from glue_core.submissions.saving import Saved, check_destination, save
+from glue_core.submissions.saving import Saved, plan, with_warnings
 from glue_core.submissions.score_tables import joined, one_model
 from glue_core.text import QUOTED, listed, some_names
 
@@ -137,43 +138,40 @@ def of_prompts(each: Sequence[Submission], name: str, group: str | None) -> Tree
 
 def save_tree(
     tree: Tree, details: RunInfo, *, replace: bool = False, progress: Progress | None = None
-) -> list[Saved]:
-    """Every name is checked before the first run is saved. All runs get the same `details`.
+) -> tuple[list[Saved], list[Notice]]:
+    """Save all runs or none, with the same `details`. Returns them, and what they changed.
 
     A run that came from the same place before is brought up to date, and keeps its own details.
     """
     benchmark = load_benchmark(details.benchmark)
-    stored = store.catalogue(benchmark).runs.values()
-    earlier = {run.info.source.place: run for run in stored if run.info.source and not replace}
-    groups = {
-        (r.info.source.tree, r.info.source.group): r.info.group for r in stored if r.info.source
-    }
-    runs, problems, taken = [], [], []
-    for branch in tree.branches:
-        old = earlier.get(branch.source.place) if branch.source else None
-        try:
-            renamed = (
-                groups.get((branch.source.tree, branch.source.group)) if branch.source else None
-            )
-            info = _described(branch, details, old, renamed)
-            check_destination(info, into=bool(old), replace=replace or bool(old))
-            if branch.submission.split == "dev":
-                check_scored(branch.submission, benchmark)
-            runs.append((branch.submission, info, old))
-        except InputError as error:
-            if isinstance(error, NameInUseError) and "replace" in error.notice.advised:
-                taken.append(branch.owner.name)
-            else:
-                problems.append(error.notice)
-    refuse([*names_taken(taken), *problems])
-    saved = []
-    with remembering_draws():
-        for done, (submission, info, old) in enumerate(runs):
-            if progress:
-                progress(done, len(runs), "Scoring the runs")
-            one = save(submission, info, into=bool(old), replace=replace or bool(old))
-            saved.append(_with_what_is_kept(one, submission) if old else one)
-    return saved
+    with remembering_draws(), store.changing(benchmark, progress) as change:
+        stored = [(r.info.source, r) for r in change.stored.runs.values() if r.info.source]
+        earlier = {source.place: run for source, run in stored if not replace}
+        groups = {(source.tree, source.group): run.info.group for source, run in stored}
+        used, problems, taken = [], [], []
+        for branch in tree.branches:
+            source = branch.source
+            old = earlier.get(source.place) if source else None
+            renamed = groups.get((source.tree, source.group)) if source else None
+            try:
+                info = _described(branch, details, old, renamed)
+                if branch.submission.split == "dev":
+                    check_scored(branch.submission, benchmark)
+                into = old is not None
+                used.append(
+                    plan(change, branch.submission, info, into=into, replace=replace or into)
+                )
+            except InputError as error:
+                if isinstance(error, NameInUseError) and "replace" in error.notice.advised:
+                    taken.append(branch.owner.name)
+                else:
+                    problems.append(error.notice)
+        refuse([*names_taken(taken), *problems])
+    saved = [
+        _with_what_is_kept(Saved(run, with_warnings(run, submission)), branch.submission)
+        for run, submission, branch in zip(change.saved, used, tree.branches, strict=True)
+    ]
+    return saved, change.describe()
 
 
 def _read(
@@ -281,7 +279,7 @@ def names_taken(names: Sequence[str]) -> Iterable[Notice]:
 
 def _with_what_is_kept(saved: Saved, submission: Submission) -> Saved:
     run, tasks = saved.run, load_benchmark(saved.run.info.benchmark).tasks
-    kept = [key for key in run.predictions if key not in submission.predictions]
+    kept = [key for key in answered_tasks(run) if key not in submission.predictions]
     kept += [key for key in run.info.reported if key not in submission.reported]
     if not kept:
         return saved

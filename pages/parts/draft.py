@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import Any
@@ -13,6 +13,7 @@ from glue_core import corpus, submissions
 from glue_core.benchmark import Benchmark
 from glue_core.intake import Hints, Submission, Upload, score_tables
 from glue_core.intake.score_tables import ScoreTable
+from glue_core.notices import Notice
 from glue_core.questions.score import ScoreResult, score
 from glue_core.questions.score_tables import TableResult, preview
 from glue_core.store import Run
@@ -26,7 +27,8 @@ class Draft:
     files: list[Upload] = field(default_factory=list)
     id: str = field(default_factory=lambda: secrets.token_hex(4))  # in the keys of its widgets
     changes: int = 0  # to the files
-    saved: list[Run] = field(default_factory=list)
+    saved: Sequence[Run] = ()
+    report: Sequence[Notice] = ()  # what saving did to the runs that were there
     _hints: dict[str, dict[str, Hints]] = field(default_factory=dict)  # by benchmark and file
     _general: dict[str, Hints] = field(default_factory=dict)  # for all files, by benchmark
     _read: tuple[object, Read] | None = None
@@ -101,10 +103,11 @@ class Draft:
             self._preview = (basis, preview(found))
         return self._preview[1]
 
-    def save_once(self, save: Callable[[], list[Run]]) -> None:
+    def save_once(self, save: Callable[[], tuple[Sequence[Run], Sequence[Notice]]]) -> None:
         """A second click starts a second run of the page while the first is still saving."""
         with self._saving:
-            self.saved = self.saved or save()
+            if not self.saved:
+                self.saved, self.report = save()
 
     def wait(self) -> None:
         """Until a save that an earlier run of the page began has ended."""

@@ -128,7 +128,7 @@ def _remove(task: Task, name: str) -> None:
         if (task, name) in tagging.own_tags(
             load_benchmark(task.benchmark)
         ):  # not after a double click
-            tagging.remove_tags(task, name)
-            frame.announce(f"Removed '{name}'. Your runs are as they were.")
+            kept = tagging.remove_tags(task, name)
+            frame.announce(f"{kept.message} It is on the Submit page, under Your runs.")
     except InputError as error:
         frame.announce(error)

@@ -1,5 +1,6 @@
 """What both tabs of Submit need: a run's details, its place on the board, and the server's zip."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import streamlit as st
@@ -8,11 +9,16 @@ from glue_core.analysis.board import overall
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.export import pack
+from glue_core.notices import Notice
 from glue_core.predictions import Predictions
-from glue_core.store import Run, RunInfo, metadata
+from glue_core.store import Run, RunInfo, Transaction, metadata
 from glue_core.text import markdown
 from pages.parts import averages, boards, frame, signing_in
 from pages.parts.views import ModelView, View
+
+TEAM = "Only my team"
+SCORES = "Everyone sees its scores"
+PREDICTIONS = "Everyone sees its scores and its predictions"
 
 
 def fields(info: RunInfo, key: str, persist: Literal["session"] | None = None) -> dict[str, Any]:
@@ -55,22 +61,36 @@ def fields(info: RunInfo, key: str, persist: Literal["session"] | None = None) -
         help="Text or numbers of your own. They can be columns of a board, or a chart's axis.",
         **kept("metadata"),
     )
-    if signing_in.visitor().hosted:
-        publish = st.checkbox(
-            "Publish: everyone can see its scores", not info.private, **kept("publish")
-        )
-        share = st.checkbox(
-            "Also publish its predictions: everyone can read and download them",
-            not (info.private or info.scores_only),
-            help=(
-                "Others can then see which examples it gets wrong, and hand in its answers as "
-                "their own. They cannot read answers to a task with hidden labels. This counts "
-                "only if the run is published."
-            ),
-            **kept("share"),
-        )
-        given |= {"private": not publish, "scores_only": not share}
-    return given
+    return given | audience(info, f"audience-{key}", persist)
+
+
+def audience(info: RunInfo, key: str, persist: Literal["session"] | None = None) -> dict[str, bool]:
+    """Ask who may see a run, on a hosted board. The first answer is what `info` says."""
+    if not signing_in.visitor().hosted:
+        return {}
+    choice = st.radio(
+        "Who can see it?",
+        [TEAM, SCORES, PREDICTIONS],
+        0 if info.private else 1 if info.scores_only else 2,
+        key=key,
+        help=(
+            "With its predictions, others can see which examples it gets wrong, and hand in its "
+            "answers as their own. They cannot read answers to a task with hidden labels."
+        ),
+        persist_state=persist,
+    )
+    return {"private": choice == TEAM, "scores_only": choice != PREDICTIONS}
+
+
+def confirm(trial: Transaction) -> None:
+    """Say what a button will do to the runs that are there."""
+    if notices := trial.describe():
+        st.warning(markdown(report(notices)), icon=":material/history:")
+
+
+def report(notices: Sequence[Notice]) -> str:
+    """A transaction's description, without the commands that it suggests."""
+    return " ".join(notice.message for notice in notices)
 
 
 def parsed(given: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A table of scores on Submit: what was read, the questions that it leaves, and one Save."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +12,9 @@ from glue_core.errors import InputError
 from glue_core.export import html
 from glue_core.hosting import quota
 from glue_core.intake.score_tables import Found, Question
+from glue_core.notices import Notice
 from glue_core.questions.score_tables import TableResult
-from glue_core.store import Run
+from glue_core.store import Run, Transaction
 from glue_core.submissions import score_tables as saving
 from glue_core.text import counted, markdown
 from pages.parts import averages, boards, frame, run_forms, show, signing_in
@@ -122,18 +124,24 @@ def _save(preview: TableResult, dropped: Draft) -> None:
     words = f"{'Submit' if visitor.team else 'Save'} {counted(len(found.names), 'model')}"
     words = f"Add to {into}" if into else words
     words += f" ({quota.left(visitor.team)} left today)" if visitor.team else ""
-    if not st.button(
-        markdown(words), f"_table-save-{dropped.id}", type="primary", icon=":material/save:"
-    ):
-        return
-    try:
+
+    def submit() -> tuple[list[Run], list[Notice]]:
         runs = saving.describe(found, into=into, **given)
-        with st.spinner("Saving"):
-            dropped.save_once(
-                lambda: visitor.submit_table(runs, into=bool(into), replace=overwrite)
-            )
-    except InputError as error:
-        frame.problem(error, {"name": "the first box above", "replace": f"“{label}”"})
+        change = visitor.submit_table(runs, into=bool(into), replace=overwrite)
+        return change.saved, change.describe()
+
+    with suppress(InputError):  # the click says what is wrong
+        runs = [visitor.signed(info) for info in saving.describe(found, into=into, **given)]
+        trial = Transaction(found.benchmark)
+        saving.plan(trial, runs, into=bool(into), replace=overwrite)
+        run_forms.confirm(trial)
+    key = f"_table-save-{dropped.id}"
+    if st.button(markdown(words), key, type="primary", icon=":material/save:"):
+        try:
+            with st.spinner("Saving"):
+                dropped.save_once(submit)
+        except InputError as error:
+            frame.problem(error, {"name": "the first box above", "replace": f"“{label}”"})
 
 
 def _details(found: Found, kept: Callable[[str], dict[str, Any]]) -> dict[str, Any]:

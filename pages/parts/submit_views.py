@@ -1,5 +1,6 @@
 """Submit's first tab: drop files, see their scores, and save them as a run or into one."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -11,10 +12,12 @@ from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.export import inputs, pack
 from glue_core.hosting import quota
-from glue_core.hosting.access import EDITABLE
 from glue_core.intake import Submission
+from glue_core.notices import Notice
+from glue_core.predictions import digest
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, RunInfo
+from glue_core.submissions import saving
 from glue_core.text import counted, listed, markdown, rounded
 from pages.parts import (
     address,
@@ -72,7 +75,8 @@ def add(view: SubmitView, benchmark: Benchmark) -> None:
             address.go(score_tables.where_ranked(benchmark, first))
         else:
             address.go(run_forms.where_scored(benchmark, first))
-        frame.announce(f"Saved {len(others) + 1} runs." if others else f"Saved as '{first.name}'.")
+        saved = f"Saved {len(others) + 1} runs." if others else f"Saved as '{first.name}'."
+        frame.announce(f"{saved} {run_forms.report(dropped.report)}".strip())
         draft.discard()
 
 
@@ -125,9 +129,8 @@ def _check_and_save(benchmark: Benchmark, dropped: Draft) -> None:
         return
     visitor = signing_in.visitor()
     visible = visitor.runs(benchmark)
-    if twins := [
-        run.name for run in store.twins(benchmark, submission.predictions) if run in visible
-    ]:
+    same = store.twins(benchmark, digest(submission.predictions)) if submission.predictions else []
+    if twins := [run.name for run in same if run in visible]:
         message = f"These are exactly the same predictions as those of {listed(twins)}."
         st.warning(markdown(message), icon=":material/content_copy:")
     with st.container(border=True):
@@ -184,47 +187,49 @@ def _save(
     with st.container():
         if target is None:
             wish = PurePosixPath(dropped.files[0].name).stem if len(dropped.files) == 1 else ""
-            fields = run_forms.fields(
-                RunInfo.model_construct(name=wish, private=True), dropped.id, "session"
-            )
-            label = "Submit" if visitor.team else "Save"
+            new = RunInfo.model_construct(name=wish, private=True)
+            fields = run_forms.fields(new, dropped.id, "session")
         else:
-            label = _explain(target, given, way)
-        label += f" ({quota.left(visitor.team)} left today)" if visitor.team else ""
-        if not st.button(
-            markdown(label),
-            f"_save-{dropped.id}-{way}-{target and target.name}",
-            type="primary",
-            icon=":material/save:",
-        ):
-            return
+            # New predictions are never public unasked.
+            usual = target.info.model_copy(update={"scores_only": True})
+            key = f"_audience-{dropped.id}-{target.name}"
+            shown = usual if submission.predictions else target.info
+            fields = {"name": target.name, "metadata": ""} | run_forms.audience(
+                shown, key, "session"
+            )
+    into, replace = way == INTO, way != NEW
+
+    def described() -> RunInfo:
+        return store.describe(benchmark=benchmark.key, **run_forms.parsed(fields))
+
+    def submit() -> tuple[list[Run], Sequence[Notice]]:
+        saved = visitor.submit(submission, described(), into=into, replace=replace)
+        return [saved.run], saved.changes
+
     try:
-        if target is None:
-            info = store.describe(benchmark=benchmark.key, **run_forms.parsed(fields))
-        else:
-            kept = target.info.model_dump(include=set(EDITABLE)) if way == REPLACE else {}
-            info = store.describe(**kept | {"name": target.name, "benchmark": benchmark.key})
-        with st.spinner("Saving"):
-            dropped.save_once(
-                lambda: [visitor.submit(submission, info, into=way == INTO, replace=way != NEW).run]
-            )
+        trial = store.Transaction(benchmark)
+        saving.plan(trial, submission, visitor.signed(described()), into=into, replace=replace)
+        run_forms.confirm(trial)
     except InputError as error:
-        frame.problem(error)
+        if target:  # a new run's form is not finished before the click
+            frame.problem(error, {})
+            return
+    label = _label(target, given, way) if target else "Submit" if visitor.team else "Save"
+    label += f" ({quota.left(visitor.team)} left today)" if visitor.team else ""
+    key = f"_save-{dropped.id}-{way}-{target and target.name}"
+    if st.button(markdown(label), key, type="primary", icon=":material/save:"):
+        try:
+            with st.spinner("Saving"):
+                dropped.save_once(submit)
+        except InputError as error:
+            frame.problem(error)
 
 
-def _explain(run: Run, given: list[Task], way: str) -> str:
-    """Say what saving does to the run. Returns the words for the button."""
-    has = {*run.card.tasks, *run.card.unscored}
+def _label(run: Run, given: list[Task], way: str) -> str:
+    """The words on the button that changes a run."""
     if way == REPLACE:
-        lost = listed(task.name for key, task in frame.benchmark().tasks.items() if key in has)
-        warning = f"This deletes its results for {lost}, for good. It keeps its name and details."
-        st.warning(markdown(warning), icon=":material/warning:")
         return f"Replace {run.name}"
-    new, old = (listed(t.name for t in given if (t.key in has) == there) for there in (False, True))
-    show.notes([new and f"This adds {new}.", "Its other tasks stay as they are."])
-    if old:
-        warning = f"It already has {old}. Those results are overwritten, for good."
-        st.warning(markdown(warning), icon=":material/warning:")
+    old = listed(task.name for task in given if task.key in (*run.card.tasks, *run.card.unscored))
     return f"Replace {old} in {run.name}" if old else f"Add to {run.name}"
 
 

@@ -118,8 +118,10 @@ def test_a_group_is_one_row_of_mean_scores(glue):
 
 def test_partial_and_undefined_runs_are_never_ranked(glue):
     generated.install(glue, ["stsb"])
-    store.save(store.RunInfo(name="flat"), {"stsb": Predictions(np.full(1500, 2.5))})
-    store.save(store.RunInfo(name="some"), {"stsb": Predictions(np.arange(9.0), rows=np.arange(9))})
+    generated.save(store.RunInfo(name="flat"), {"stsb": Predictions(np.full(1500, 2.5))})
+    generated.save(
+        store.RunInfo(name="some"), {"stsb": Predictions(np.arange(9.0), rows=np.arange(9))}
+    )
     assert [row.rank for row in own_board(glue, ["stsb"]).rows] == [None, None]
 
 

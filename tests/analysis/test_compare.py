@@ -118,7 +118,9 @@ def test_self_reported_seeds_get_welchs_test(glue, compared):
     for group, values in scores.items():
         for value in values:
             reported = {"rte": {"accuracy": value}}
-            store.save(store.RunInfo(name=f"{group}{value}", group=group, reported=reported), {})
+            generated.save(
+                store.RunInfo(name=f"{group}{value}", group=group, reported=reported), {}
+            )
     found = compared("a", "b").tasks["rte"]
     expected = stats.ttest_ind(scores["b"], scores["a"], equal_var=False)
     assert (found.test, found.p) == (SEEDS_ALONE, pytest.approx(expected.pvalue))
@@ -142,6 +144,6 @@ def test_dev_against_test_is_refused(glue, compared):
 def test_partial_runs_meet_on_their_common_rows(glue, compared):
     whole = generated.add_run(glue, "whole", ["rte"]).predictions["rte"].values
     rows = np.arange(0, 277, 3)
-    store.save(store.RunInfo(name="some"), {"rte": Predictions(whole[rows], rows=rows)})
+    generated.save(store.RunInfo(name="some"), {"rte": Predictions(whole[rows], rows=rows)})
     found = compared("whole", "some").tasks["rte"]
     assert (found.n, found.partial, found.difference) == (len(rows), True, 0)

@@ -123,7 +123,7 @@ def test_the_average_of_all_tasks_is_no_glue_score(glue, cli):
     answers = dict(store.find_run(glue, "tfidf").predictions)
     answers["rte"] = answers["rte"].on_rows(np.arange(100))
     generated.install(glue, [key for key, task in glue.tasks.items() if task.in_score])
-    store.save(store.describe(name="limited", benchmark="glue", split="dev"), answers)
+    generated.save(store.describe(name="limited", benchmark="glue", split="dev"), answers)
     for form in ("table", "markdown", "latex", "csv"):
         printed = cli("board", "--shared-rows", "--format", form).out
         assert "GLUE score" not in printed
@@ -134,7 +134,7 @@ def test_the_average_of_all_tasks_is_no_glue_score(glue, cli):
 
 
 def test_what_is_left_out_is_said(glue, runs, cli):
-    store.save(
+    generated.save(
         store.describe(name="a", benchmark="glue", split="dev", reported={"rte": {"accuracy": 9}}),
         {},
     )

@@ -23,7 +23,9 @@ def report(glue):
         reported = {k: v if isinstance(v, dict) else {"accuracy": v} for k, v in scores.items()}
         about = {"group": group, "seed": seed, "metadata": {"lr": lr}, "settings": ["lr"]}
         name = f"{group}-{lr}-{seed}-{split}"
-        return store.save(store.describe(name=name, split=split, reported=reported, **about), {})
+        return generated.save(
+            store.describe(name=name, split=split, reported=reported, **about), {}
+        )
 
     return save
 
@@ -105,7 +107,7 @@ def tuned(glue):
             about = {"group": group, "metadata": {"lr": lr}, "settings": ["lr"]}
             keys = ["mrpc", "stsb", "rte", "probe"]
             run = generated.add_run(glue, f"{group}{lr}-{seed}", keys, 0.8, 2 * n + seed, **about)
-            store.update(glue, run.name, seed=seed)
+            generated.update(glue, run.name, seed=seed)
 
 
 @pytest.mark.parametrize("key", ["mrpc", "stsb"])
@@ -152,7 +154,7 @@ def test_a_diagnostic_set_follows_the_setting_of_the_task_that_answers_it(glue, 
     labels = corpus.gold(glue.tasks["probe"], "dev").labels
     for lr, mnli, probe in (("1", 80, np.roll(labels, 1)), ("2", 70, labels)):
         run = report(lr, 1, mnli_matched=mnli)
-        store.extend(store.describe(name=run.name), {"probe": Predictions(probe)})
+        generated.extend(store.describe(name=run.name), {"probe": Predictions(probe)})
     assert row(tasks="probe")["selected"] == {"probe": {"lr": "1"}}
 
 

@@ -141,7 +141,9 @@ def test_on_a_hidden_split_categories_reveal_nothing(glue, cli, tmp_path):
     assert cli(*adding).code == 0
     assert glue_core.diagnose("mine", tags="one")["categories"]["first"]["n"] == 1
     labels = generated.labels_for(mrpc, 1725, random)
-    corpus.cache.hide(mrpc, generated.frame_for(mrpc, "test").assign(label=labels))
+    generated.write_files(
+        corpus.cache.hidden_file(mrpc, generated.frame_for(mrpc, "test").assign(label=labels))
+    )
     assert store.find_run(load_benchmark(), "mine").card.tasks["mrpc"].categories == {}
     assert set(glue_core.examples("mine", task="mrpc")["tags"]) == {""}
     for outcome in (cli("diagnose", "mine", "--tags", "one"), cli(*adding)):

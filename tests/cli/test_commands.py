@@ -73,7 +73,7 @@ def test_a_group_whose_seeds_answer_other_subsets_is_diagnosed_on_what_they_shar
     seeds = [generated.predictions(glue, ["probe"], seed=seed)["probe"] for seed in range(3)]
     for seed, rows in enumerate([np.arange(300), np.arange(200, 754), np.arange(400, 500)]):
         info = store.describe(name=f"s{seed}", group="ours" if seed < 2 else None)
-        store.save(info, {"probe": seeds[seed].on_rows(rows)})
+        generated.save(info, {"probe": seeds[seed].on_rows(rows)})
     found = json.loads(cli("diagnose", "ours", "--json").out)
     gold = corpus.gold(glue.tasks["probe"], "dev").labels[200:300]
     expected = np.mean([matthews_corrcoef(gold, one.values[200:300]) for one in seeds[:2]])

@@ -139,7 +139,7 @@ def test_it_compiles_with_awkward_names(glue, cli, tmp_path):
                 "settings": ["r_%"],
             }
             generated.add_run(glue, f"{n}-{seed}", ["rte", "mrpc"], 0.8, 3 * n + seed, **about)
-    store.save(store.describe(name="-1", reported={"cola": {"matthews_correlation": -1.5}}), {})
+    generated.save(store.describe(name="-1", reported={"cola": {"matthews_correlation": -1.5}}), {})
     only = [f"--only={name}" for name in (*AWKWARD, "RoBERTa*", "-1")]
     choices = ("--preset=paper", "--columns=rank,kind,n#te", "--caption", AWKWARD[0])
     done = cli("board", *only, *choices, "-o", tmp_path / "a.tex")

@@ -6,6 +6,7 @@ import pytest
 
 from glue_core.corpus import cache
 from glue_core.intake.orders import refit
+from tests import generated
 from tests.intake import made_up as up
 
 
@@ -77,7 +78,7 @@ def test_many_classes_are_matched_too():
 def test_nothing_that_is_said_depends_on_hidden_labels():
     task, said = up.GLUE.tasks["mrpc"], []
     for labels in (up.gold("mrpc", "test"), 1 - up.gold("mrpc", "test")):
-        cache.hide(task, pd.DataFrame({"label": labels}))
+        generated.write_files(cache.hidden_file(task, pd.DataFrame({"label": labels})))
         submission = up.read(numbers("mrpc"))
         said.append((submission.readings, submission.notices, submission.problems))
     assert said[0] == said[1]

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from glue_core import store
-from glue_core.benchmark import Benchmark, save_benchmark
+from glue_core.benchmark import Benchmark
+from glue_core.benchmark.registry import benchmark_file
 from glue_core.corpus import cache
 from glue_core.models.job import Job
+from tests import generated
 
 NOUNS = ["otter", "kettle", "violin", "comet", "tulip", "ferry"]
 PADDING = ["the", "a", "some", "that", "old", "new"]
@@ -85,7 +87,7 @@ def toy_corpus():
 def toy(home, toy_corpus):
     """The benchmark `toy`, with its corpus in this test's home."""
     benchmark, frames = toy_corpus
-    save_benchmark(benchmark)
+    generated.write_files(benchmark_file(benchmark))
     for (task, split), frame in frames.items():
         cache.save(task, split, frame)
     return benchmark

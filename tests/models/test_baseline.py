@@ -12,6 +12,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.corpus import cache
 from glue_core.models import baselines, examples
 from glue_core.models.job import Job
+from tests import generated
 
 
 def test_majority_gives_the_commonest_training_label_and_the_mean(made, toy):
@@ -64,7 +65,7 @@ def test_the_recorded_command_makes_the_same_run(made, cli, toy):
     run = made("baseline", "tfidf", "--train-rows", 50, "--tasks", "mood", "--name", "my run")
     assert run.info.train_rows == {"mood": 50}
     assert "50 of 240" in run.info.training
-    store.remove(toy, "my run")
+    generated.remove(toy, "my run")
     assert cli(*shlex.split(run.info.command)[1:]).code == 0
     assert store.find_run(toy, "my run").card.predictions == run.card.predictions
 

@@ -8,6 +8,7 @@ from glue_core.analysis.curves import curves
 from glue_core.charts.curves import learning_curves
 from glue_core.charts.saving import render
 from pages.parts.learning_curves import tasks_of
+from tests import generated
 
 
 def group(*seeds, unit="epoch"):
@@ -20,7 +21,7 @@ def group(*seeds, unit="epoch"):
         }
         reported = {"rte": {"accuracy": 60}}
         info = store.describe(name=f"s{seed}", group="g", reported=reported, history=history)
-        runs.append(store.save(info, {}))
+        runs.append(generated.save(info, {}))
     return store.entry_of("g", runs)
 
 

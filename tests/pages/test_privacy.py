@@ -61,7 +61,7 @@ def test_no_page_needs_the_predictions_that_it_does_not_have(visit, tokens, addr
 
 def test_a_visitors_copy_holds_nothing_but_scores(glue, tokens):
     constant = {"rte": Predictions(np.zeros(277, np.int16))}
-    assert store.extend(store.describe(name="kept"), constant, replace=True).card.warnings
+    assert generated.extend(store.describe(name="kept"), constant, replace=True).card.warnings
     run = Visitor(hosted=True).run(glue, "kept")
     assert (run.predictions, run.folder, run.card.warnings) == ({}, None, ())
     assert not any(task.confusion or task.categories for task in run.card.tasks.values())
@@ -105,7 +105,7 @@ def test_partial_scores_alone_cannot_be_compared_and_that_is_said(visit, glue, t
 
 
 def test_a_seed_keeps_its_published_answers_beside_one_that_has_none(visit, glue, tokens):
-    store.update(glue, "kept", "shared", group="mixed")
+    generated.update(glue, "kept", "shared", group="mixed")
     assert "shared" in cards(visit("examples", task="RTE", models="shared"))[0]
     for address in ("tasks?board=Dev&task=RTE", "diagnostics?set=Probe+suite"):
         assert "There is no" not in words(visit(f"{address}&model=shared"))
@@ -113,7 +113,7 @@ def test_a_seed_keeps_its_published_answers_beside_one_that_has_none(visit, glue
 
 def test_a_form_left_open_does_not_publish_a_run_again(visit, glue, tokens):
     at = visit("submit", tokens["red"], view="Your runs", run="shared")
-    store.update(glue, "shared", private=True, metadata={"lr": 1})  # as from another tab
+    generated.update(glue, "shared", private=True, metadata={"lr": 1})  # as from another tab
     control(at, "Description").set_value("Better words")
     button(at, "Save changes").click().run()
     info = store.find_run(glue, "shared").info

@@ -30,7 +30,7 @@ def add_chat(glue, *, marked=True):
         marks=np.array([(0, 0) if n < 0 else (n, n + 7) for n in starts]) if marked else None,
     )
     info = store.describe(name="chat", benchmark="glue", split="dev")
-    store.save(info, {"probe": answers})
+    generated.save(info, {"probe": answers})
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_unreadable_numbers_of_any_seed_are_listed(visit, glue):
     for seed in (0, 1):
         answers = generated.predictions(glue, ["stsb"], seed=seed)
         answers["stsb"].values[[seed, 7]] = np.nan
-        store.save(
+        generated.save(
             store.describe(name=f"s{seed}", benchmark="glue", split="dev", group="g"), answers
         )
     assert "**3 examples**" in words(visit("examples?task=STS-B&models=g&outcome=Unreadable"))

@@ -136,7 +136,7 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
         hide_labels(glue, labels)
         teams.add_team("team")
         for name, values in {"a": a, "b": b}.items():
-            store.save(store.RunInfo(name=name, split="test"), {"rte": Predictions(values)})
+            generated.save(store.RunInfo(name=name, split="test"), {"rte": Predictions(values)})
         query = {
             "board": "Official test",
             "task": "RTE",

@@ -10,6 +10,7 @@ from glue_core.errors import InputError
 from glue_core.hosting import quota, teams
 from glue_core.hosting.access import Visitor
 from glue_core.store import RunInfo
+from tests import generated
 from tests.generated import hide_labels
 from tests.pages.looking import button, control, words
 
@@ -39,7 +40,7 @@ def test_a_team_answers_the_question_and_pays_once_for_the_table(visit, glue):
 def test_a_table_cannot_take_anothers_run_or_stand_in_for_hidden_labels(glue):
     scores = {"reported": {"cola": {"matthews_correlation": 60.0}}}
     teams.add_team("ours")
-    store.save(RunInfo(name="theirs", team="theirs", **scores), {})
+    generated.save(RunInfo(name="theirs", team="theirs", **scores), {})
     hide_labels(glue, np.arange(3000) % 2)
     visitor, first = Visitor(True, teams.teams()["ours"]), RunInfo(name="first", **scores)
     hidden = RunInfo(name="second", split="test", reported={"rte": {"accuracy": 99.0}})

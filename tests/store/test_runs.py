@@ -28,7 +28,7 @@ def test_a_name_is_only_a_name(glue, home, name):
     run = generated.add_run(glue, name, ["probe"])
     assert run.folder.parent == home / "runs" / "glue"
     assert list(own(glue)) == [name]
-    store.remove(glue, name)
+    generated.remove(glue, name)
     assert not own(glue)
 
 
@@ -47,34 +47,34 @@ def test_nothing_is_overwritten_unasked(glue):
             generated.add_run(glue, taken, ["probe"], seed=1)
     other = generated.predictions(glue, ["probe"], seed=1)
     with pytest.raises(InputError, match="already has Probe suite"):
-        store.extend(store.RunInfo(name="mine"), other)
+        generated.extend(store.RunInfo(name="mine"), other)
     assert own(glue)["mine"].card == first.card
-    assert digest(store.save(first.info, other, replace=True).predictions) == digest(other)
+    assert digest(generated.save(first.info, other, replace=True).predictions) == digest(other)
     assert len(list(first.folder.glob("predictions-*"))) == 1
 
 
 def test_a_run_is_renamed_and_extended(glue):
     generated.install(glue, ["rte"])
     generated.add_run(glue, "old", ["probe"])
-    store.update(glue, "old", name="new", parameters=5)
-    store.extend(store.RunInfo(name="new"), generated.predictions(glue, ["rte"]))
+    generated.update(glue, "old", name="new", parameters=5)
+    generated.extend(store.RunInfo(name="new"), generated.predictions(glue, ["rte"]))
     generated.add_run(glue, "old", ["probe"])
     assert set(own(glue)) == {"old", "new"}
     assert set(own(glue)["new"].card.tasks) == {"probe", "rte"}
     with pytest.raises(InputError, match="kept apart"):
-        store.extend(
+        generated.extend(
             store.RunInfo(name="new", split="test"), {"wnli": Predictions(np.zeros(146, int))}
         )
 
 
 def test_built_in_runs_cannot_be_removed(glue):
     with pytest.raises(InputError, match="built-in"):
-        store.remove(glue, "majority")
+        generated.remove(glue, "majority")
 
 
 def test_a_scorecard_follows_the_labels(glue, home):
     rte = glue.tasks["rte"]
-    store.save(store.RunInfo(name="early"), {"rte": Predictions(np.zeros(277, int))})
+    generated.save(store.RunInfo(name="early"), {"rte": Predictions(np.zeros(277, int))})
     assert "rte" in own(glue)["early"].card.unscored
     for seed in (1, 2):
         frame = generated.frame_for(rte, "dev", seed)
@@ -128,7 +128,7 @@ def test_a_newer_format_is_refused_and_left_alone(glue, cli):
         assert done.code == 2
         assert "'future' was saved in format version 3" in done.err
     with pytest.raises(InputError, match="format version 3"):
-        store.save(
+        generated.save(
             store.RunInfo(name="future"), generated.predictions(glue, ["probe"]), replace=True
         )
     assert {path: path.read_bytes() for path in Path(folder).iterdir()} == before
@@ -174,26 +174,28 @@ def test_an_unreadable_folder_of_runs_is_named(home, cli, monkeypatch, command):
 
 def test_a_deleted_run_comes_back_whole_for_a_week(glue, monkeypatch):
     before = generated.add_run(glue, "mine", ["probe"], metadata={"gpu": "none"})
-    store.remove(glue, "mine", undoable=True)
+    generated.remove(glue, "mine", undoable=True)
     (deleted,) = trash.deleted(glue)
     generated.add_run(glue, "mine", ["probe"], seed=1)
     with pytest.raises(NameInUseError, match="Rename the newer run"):
         store.restore(glue, deleted)
-    store.update(glue, "mine", name="newer")
+    generated.update(glue, "mine", name="newer")
     back = store.restore(glue, deleted)
     assert (back.info, back.card, set(own(glue))) == (before.info, before.card, {"mine", "newer"})
     with pytest.raises(InputError, match="no longer"):
         store.restore(glue, deleted)
-    store.remove(glue, "mine", undoable=True)
+    generated.remove(glue, "mine", undoable=True)
     (deleted,) = trash.deleted(glue)
     monkeypatch.setattr(trash, "DAYS", 0)
-    store.remove(glue, "newer")
+    generated.remove(glue, "newer")
     assert not (trash.deleted(glue) or deleted.folder.exists())
 
 
 def test_a_deleted_run_that_hid_a_built_in_one_comes_back(glue):
-    store.save(store.RunInfo(name="tfidf"), generated.predictions(glue, ["probe"]), replace=True)
-    store.remove(glue, "tfidf", undoable=True)
+    generated.save(
+        store.RunInfo(name="tfidf"), generated.predictions(glue, ["probe"]), replace=True
+    )
+    generated.remove(glue, "tfidf", undoable=True)
     store.restore(glue, *trash.deleted(glue))
     assert list(own(glue)) == ["tfidf"]
 
@@ -206,7 +208,7 @@ def test_raw_answers_and_their_marks_survive_saving_and_changes(glue):
         "rte": Predictions(np.array([1, -1, -1], np.int16), None, rows, raw, marks),
         "stsb": Predictions(np.array([1, np.nan, np.nan]), None, rows, raw),
     }
-    store.save(store.describe(name="chat", benchmark="glue", split="dev"), given)
+    generated.save(store.describe(name="chat", benchmark="glue", split="dev"), given)
     glue_core.add({"wnli": generated.predictions(glue, ["wnli"])["wnli"].values}, into="chat")
     glue_core.edit("chat", name="renamed")
     kept = store.find_run(glue, "renamed").predictions

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, files, paths, store
+from glue_core import corpus, paths, store
 from glue_core.benchmark import (
     Benchmark,
     Split,
@@ -19,10 +19,12 @@ from glue_core.benchmark import (
     additions,
     benchmark_keys,
     load_benchmark,
-    save_benchmark,
+    parts,
 )
 from glue_core.benchmark.own.declaration import Declaration, OwnTask, mistakes, read_declaration
 from glue_core.benchmark.own.labelled import Labelled, read_labelled
+from glue_core.benchmark.registry import benchmark_file
+from glue_core.changes import changing_files, trash
 from glue_core.corpus import Gold, cache
 from glue_core.corpus.parse import fingerprint
 from glue_core.corpus.tags import distinct_tags
@@ -42,8 +44,8 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
     tasks, data, notes = read_tasks(path, declared)
     about = declared.model_dump(include={"key", "name", "description", "citation"})
     benchmark = Benchmark(**about, tasks=tasks)
-    with files.locked(paths.home() / "benchmarks"):
-        old = benchmark  # stands in for one that is new, or damaged
+    with changing_files() as change:
+        before = tasks  # they stand in for those of a benchmark that is new, or damaged
         if declared.key in benchmark_keys():
             if not replace:
                 raise NameInUseError(
@@ -51,19 +53,26 @@ def add_benchmark(path: Path, *, replace: bool = False) -> tuple[Benchmark, list
                     fix("Or, to overwrite it and keep its runs,", replace=True),
                 )
             # The runs of a damaged one cannot be removed first, so they are named afterwards.
-            with suppress(InputError):
-                old = load_benchmark(declared.key)
-            attached = {
-                t.key for own in additions.read(old.key).challenge_sets.values() for t in own
-            }
-            before = {key: task for key, task in old.tasks.items() if key not in attached}
-            broken = () if old is benchmark else broken_runs(old, before, tasks, data)
-            if faults := list(broken):
-                raise mistakes(path, faults)
-        save_data(old.tasks, tasks, declared, data)
-        save_benchmark(benchmark)  # last, so that labels are hidden before anything is shown
-        _remove_stale_hidden(declared)
+            if old := _unless_damaged(declared.key):
+                attached = additions.read(old.key).challenge_sets.values()
+                others = {task.key for challenge_set in attached for task in challenge_set}
+                before = {key: task for key, task in old.tasks.items() if key not in others}
+                if faults := list(broken_runs(old, before, tasks, data)):
+                    raise mistakes(path, faults)
+        # Labels that an earlier version hid are no longer hidden, unless this one hides them.
+        once_hidden = dict.fromkeys((paths.hidden_labels() / declared.key).glob("*.parquet"))
+        contents = once_hidden | data_files(before, tasks, declared, data)
+        names = tuple(task.name for task in before.values())
+        part = parts.Part(kind="benchmark", name=declared.key, benchmark=declared.key, tasks=names)
+        if parts.replace(change, part, contents | benchmark_file(benchmark)):
+            notes.append(trash.notice_of([declared.key], declared.key).message)
     return benchmark, notes
+
+
+def _unless_damaged(key: str) -> Benchmark | None:
+    with suppress(InputError):
+        return load_benchmark(key)
+    return None
 
 
 def read_tasks(
@@ -240,27 +249,21 @@ def _edition(before: Task, after: Task, split: str, frame: pd.DataFrame) -> str:
     return hashlib.sha256(frame[list(after.inputs)].to_json().encode()).hexdigest()[:16]
 
 
-def save_data(
+def data_files(
     old: Mapping[str, Task],
     new: Mapping[str, Task],
     declared: Declaration,
     data: Mapping[str, Data],
-) -> None:
+) -> dict[Path, bytes | None]:
+    """The files of the new tasks, by path. Where a task of either version has none, it is None."""
+    tasks = (*old.values(), *new.values())
+    contents: dict[Path, bytes | None] = {p: None for task in tasks for p in cache.task_paths(task)}
     for key, task in new.items():
-        hidden = declared.tasks[key].hidden
-        for split, one in data[key].items():
-            frame = one.frame
-            if hidden and split == "test":
+        for split, labelled in data[key].items():
+            frame = labelled.frame
+            if declared.tasks[key].hidden and split == "test":
+                contents |= cache.hidden_file(task, frame)
                 frame = frame.drop(columns="label").assign(**dict.fromkeys(task.tag_columns, ""))
-            edition = _edition(old.get(key, task), task, split, frame)  # reads the old examples
-            if hidden and split == "test":
-                cache.hide(task, one.frame)
-            cache.save(task, split, frame, edition=edition)
-
-
-def _remove_stale_hidden(declared: Declaration) -> None:
-    still = {f"{key}.parquet" for key, own in declared.tasks.items() if own.hidden}
-    for stale in (paths.home() / "hidden" / declared.key).glob("*.parquet"):
-        if stale.name not in still:  # hidden by an earlier version of the benchmark
-            with files.writing(stale):
-                stale.unlink()
+            edition = _edition(old.get(key, task), task, split, frame)
+            contents |= cache.split_file(task, split, frame, edition=edition)
+    return contents

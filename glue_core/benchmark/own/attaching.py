@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from glue_core import store
-from glue_core.benchmark import Benchmark, Task, additions, load_benchmark
-from glue_core.benchmark.own.adding import broken_runs, read_tasks, save_data
+from glue_core.benchmark import Benchmark, Task, additions, load_benchmark, parts
+from glue_core.benchmark.additions import Additions
+from glue_core.benchmark.own.adding import broken_runs, data_files, read_tasks
 from glue_core.benchmark.own.declaration import Declaration, OwnTask, mistakes
+from glue_core.changes import changing_files, trash
 from glue_core.corpus import cache
 from glue_core.errors import InputError, NameInUseError, unknown
-from glue_core.notices import fix
+from glue_core.notices import Notice, fix
 from glue_core.text import listed, squash
 
 
@@ -20,8 +22,8 @@ def attach(path: Path, declared: Declaration, *, replace: bool) -> tuple[Benchma
     except InputError as error:
         raise mistakes(path, [f"extends: {error}"]) from error
     tasks, data, notes = read_tasks(path, declared)
-    with additions.changing(base.key) as added:
-        base = load_benchmark(base.key)
+    with changing_files() as change:
+        base, added = load_benchmark(base.key), additions.read(base.key)
         if declared.key in added.challenge_sets and not replace:
             raise NameInUseError(
                 f"{base.name} already has the challenge set '{declared.key}'. Set another key.",
@@ -34,14 +36,21 @@ def attach(path: Path, declared: Declaration, *, replace: bool) -> tuple[Benchma
             faults += broken_runs(base, before, tasks, data)
         if faults:
             raise mistakes(path, faults)
-        save_data(before, tasks, declared, data)
-        added.challenge_sets[declared.key] = tuple(tasks.values())
+        old = added.swap(Additions(challenge_sets={declared.key: tuple(tasks.values())}))
+        contents = data_files(before, tasks, declared, data)
+        if parts.replace(change, _part(base, declared.key, old), contents):
+            notes.append(trash.notice_of([declared.key], base.key).message)
+        additions.save(change, base.key, added)
     return Benchmark(key=base.key, name=declared.name or declared.key, tasks=tasks), notes
 
 
-def detach(benchmark: Benchmark, key: str) -> None:
-    """A set that runs have answered stays, because their answers would mean nothing without it."""
-    with additions.changing(benchmark.key) as added:
+def detach(benchmark: Benchmark, key: str) -> Notice:
+    """Move a challenge set to the trash, and say so.
+
+    A set that runs have answered stays, because their answers would mean nothing without it.
+    """
+    with changing_files() as change:
+        added = additions.read(benchmark.key)
         if key not in added.challenge_sets:
             raise unknown(
                 f"challenge set of your own on {benchmark.name} named", key, added.challenge_sets
@@ -54,10 +63,22 @@ def detach(benchmark: Benchmark, key: str) -> None:
                 f"The challenge set '{key}' has answers in {listed(names)}. Remove those "
                 "runs first."
             )
-        tag_sets = {task: added.tag_sets.pop(task.key, {}) for task in tasks}
-    for task, names_of_tags in tag_sets.items():
-        for name in (*names_of_tags, None):
-            cache.remove(task, "test", name)
+        tag_sets = {task: added.tag_sets.pop(task) for task in keys & added.tag_sets.keys()}
+        old = Additions(challenge_sets={key: tasks}, tag_sets=tag_sets)
+        paths = [path for task in tasks for path in cache.task_paths(task)]
+        for task in tasks:
+            for name in tag_sets.get(task.key, ()):
+                paths += cache.tags_paths(task, name)
+        parts.replace(change, _part(benchmark, key, old), dict.fromkeys(paths))
+        additions.save(change, benchmark.key, added)
+    return trash.notice_of([key], benchmark.key)
+
+
+def _part(benchmark: Benchmark, key: str, declared: Additions) -> parts.Part:
+    names = tuple(task.name for task in declared.challenge_sets.get(key, ()))
+    return parts.Part(
+        kind="challenge set", name=key, benchmark=benchmark.key, tasks=names, declared=declared
+    )
 
 
 def _faults(

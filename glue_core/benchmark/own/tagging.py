@@ -4,12 +4,14 @@ import unicodedata
 from collections.abc import Sequence
 
 from glue_core import corpus
-from glue_core.benchmark import Benchmark, TagSet, Task, additions
+from glue_core.benchmark import Benchmark, TagSet, Task, additions, parts
+from glue_core.benchmark.additions import Additions
 from glue_core.benchmark.own.tag_table import read_tags
+from glue_core.changes import changing_files, trash
 from glue_core.corpus import Progress, cache
 from glue_core.errors import InputError, NameInUseError, unknown
 from glue_core.intake import Upload
-from glue_core.notices import fix
+from glue_core.notices import Notice, fix
 
 MAX_NAME = 40
 
@@ -35,7 +37,8 @@ def add_tags(
         name=name,
         summary="Your own categories",
     )
-    with additions.changing(task.benchmark) as added:
+    with changing_files() as change:
+        added = additions.read(task.benchmark)
         own = added.tag_sets.setdefault(task.key, {})
         if name in task.tag_sets and not task.tag_sets[name].added:
             raise NameInUseError(
@@ -46,11 +49,13 @@ def add_tags(
                 f"{task.name} already has categories named '{name}'. Choose another name.",
                 fix("Or, to overwrite them,", replace=True),
             )
-        cache.save_tags(task, split, name, table.frame)
-        for other in own[name].files.keys() - tag_set.files.keys() if name in own else ():
-            cache.remove(task, other, name)
-        own[name] = tag_set
-    return name, table.notes
+        old = added.swap(Additions(tag_sets={task.key: {name: tag_set}}))
+        contents = dict.fromkeys(cache.tags_paths(task, name))
+        new_file = cache.tags_file(task, split, name, table.frame)
+        displaced = parts.replace(change, _part(task, name, old), contents | new_file)
+        additions.save(change, task.benchmark, added)
+    kept = [trash.notice_of([name], task.benchmark).message] if displaced else []
+    return name, (*table.notes, *kept)
 
 
 def own_tags(benchmark: Benchmark) -> list[tuple[Task, str]]:
@@ -59,14 +64,27 @@ def own_tags(benchmark: Benchmark) -> list[tuple[Task, str]]:
     return [(task, name) for task in tasks for name, one in task.tag_sets.items() if one.added]
 
 
-def remove_tags(task: Task, name: str) -> None:
-    with additions.changing(task.benchmark) as added:
+def remove_tags(task: Task, name: str) -> Notice:
+    """Move a tag set of the user's to the trash, and say so."""
+    with changing_files() as change:
+        added = additions.read(task.benchmark)
         own = added.tag_sets.get(task.key, {})
         if name not in own:
             raise unknown(f"set of your own on {task.name} named", name, own)
-        removed = own.pop(name)
-    for split in removed.files:
-        cache.remove(task, split, name)
+        old = Additions(tag_sets={task.key: {name: own.pop(name)}})
+        parts.replace(change, _part(task, name, old), dict.fromkeys(cache.tags_paths(task, name)))
+        additions.save(change, task.benchmark, added)
+    return trash.notice_of([name], task.benchmark)
+
+
+def _part(task: Task, name: str, declared: Additions) -> parts.Part:
+    return parts.Part(
+        kind="categories",
+        name=name,
+        benchmark=task.benchmark,
+        tasks=(task.name,),
+        declared=declared,
+    )
 
 
 def _checked(name: str) -> str:
