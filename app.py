@@ -1,8 +1,10 @@
 """The dashboard's entry point: its pages, and the HTTP routes on the same port."""
 
 import streamlit as st
+from starlette.middleware import Middleware
+from streamlit import config
 
-from glue_core.hosting import startup
+from glue_core.hosting import owner, startup
 from glue_core.hosting.routes import routes
 from pages.parts import frame
 
@@ -27,8 +29,16 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
+def host_guard() -> Middleware:
+    """Take `server.allowedHosts` over from Streamlit, which checks only the websocket with it."""
+    allowed_hosts = st.get_option("server.allowedHosts")
+    config.set_option("server.allowedHosts", [])
+    return Middleware(owner.HostGuard, st.get_option("server.address"), allowed_hosts)
+
+
 app = st.App(
     main,
-    routes=routes(st.get_option("server.baseUrlPath"), st.get_option("server.allowedHosts")),
+    routes=routes(st.get_option("server.baseUrlPath")),
+    middleware=[host_guard()],
     lifespan=startup.lifespan,
 )

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial, wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -10,8 +10,6 @@ from urllib.parse import urlencode
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -81,8 +79,8 @@ class _Json(JSONResponse):
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-def routes(base_path: str = "", allowed_hosts: Sequence[str] = ()) -> list[BaseRoute]:
-    """Streamlit applies its `baseUrlPath` and `allowedHosts` only to routes of its own."""
+def routes(base_path: str = "") -> list[BaseRoute]:
+    """Streamlit applies its `baseUrlPath` only to routes of its own."""
     root = f"/{base_path.strip('/')}".rstrip("/")
     api = Starlette(
         routes=[
@@ -96,7 +94,6 @@ def routes(base_path: str = "", allowed_hosts: Sequence[str] = ()) -> list[BaseR
                 "/sign-in", _answering(partial(_cookie, root or "/")), methods=["POST", "DELETE"]
             ),
         ],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts or ["*"], www_redirect=False)],
         exception_handlers={HTTPException: _no_route},
     )
     # Release 1.0.0 answered at /api under a base path too.

@@ -3,10 +3,8 @@
 import socket
 
 import pytest
-import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from glue_core.hosting import owner, teams
@@ -17,7 +15,8 @@ UPLOADER = b"Drop predictions here"
 
 @pytest.fixture(scope="module")
 def personal(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("personal")) as server:
+    home = tmp_path_factory.mktemp("personal")
+    with serving(home, STREAMLIT_SERVER_ALLOWED_HOSTS="*.example board.example.org") as server:
         yield server
 
 
@@ -82,12 +81,3 @@ def test_a_setting_or_a_team_leaves_no_owner(monkeypatch):
     teams.add_team("red")
     teams.revoke_team("red")
     assert owner.is_hosted("127.0.0.1", None, {})
-
-
-def test_allowed_hosts_hold_for_pages_and_routes_alike(home):
-    with serving(home, STREAMLIT_SERVER_ALLOWED_HOSTS="127.0.0.1") as server:
-        with pytest.raises(InvalidStatus):
-            submit_page(server, "other.example")
-        route = f"{server.url}/api/benchmarks"
-        assert requests.get(route, headers={"Host": "other.example"}, timeout=60).status_code == 400
-        assert requests.get(route, timeout=60).ok
