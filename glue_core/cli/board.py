@@ -86,11 +86,12 @@ def board(
     label: Annotated[str, _for_paper("The LaTeX label, such as tab:glue.")] = "",
     form: options.Format = "table",
     path: output.Output = None,
+    force: output.Force = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Print the dev leaderboard, or the test leaderboard with --split test."""
-    output.check(path)
+    writer = output.result_writer("board", path, force)
     headings = {
         k.strip(): h.strip() for k, _, h in (c.partition("=") for c in options.items(columns))
     }
@@ -114,7 +115,7 @@ def board(
         found = found.in_order_asked()
     found = found.laid_out(layout)
     if path:
-        output.write(found, path)
+        output.write(found, path, writer)
     if as_json or not path:
         show.formatted(found, "json" if as_json else form)
     else:

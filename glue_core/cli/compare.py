@@ -36,19 +36,20 @@ def compare(
     seed: options.Seed = SEED,
     form: options.Format = "table",
     path: output.Output = None,
+    force: output.Force = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Compare two models, and test whether the difference is significant."""
-    output.check(path)
+    writer = output.result_writer("compare", path, force)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.compare(a, b, query, tasks, preset, margin)
     if path and found.gate and path.suffix.lower() == ".csv":
-        output.save(frame_csv(flipped(found.comparison)), path)
+        output.save(frame_csv(flipped(found.comparison)), path, writer)
         found = replace(found, flips_saved=True)
     elif path:
-        output.write(found, path)
+        output.write(found, path, writer)
     if found.gate or as_json or not path:
         show.formatted(found, "json" if as_json else form)
     else:

@@ -1,20 +1,22 @@
 """`glueboard data`: the corpus on this machine."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from glue_core import corpus, files, paths
+from glue_core import corpus, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.benchmark.prompts import read_prompts
 from glue_core.cli import options, show
+from glue_core.cli.output import Force, Writer
 from glue_core.corpus.download import in_words
 from glue_core.corpus.importing import summary
 from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
 from glue_core.errors import InputError, unknown
-from glue_core.export import batch, inputs
+from glue_core.export import batch, inputs, recognising
 from glue_core.notices import fix
 from glue_core.text import counted, listed
 
@@ -105,6 +107,7 @@ def export(
             help="The file to write: .tsv, .csv, .jsonl or .parquet.",
         ),
     ] = None,
+    force: Force = False,
     form: Annotated[
         Literal["table", "openai-batch"],
         typer.Option("--format", help="A table of inputs, or requests for OpenAI's Batch API."),
@@ -117,9 +120,12 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a task's inputs, without labels, so that you can run your own model on them."""
-    chosen = load_benchmark(benchmark).task(task)
+    declared = load_benchmark(benchmark)
+    chosen = declared.task(task)
+    # An earlier export is recognised by its texts, so files are checked once those are downloaded.
+    writer = Writer("data export", force, partial(recognising.is_inputs, benchmark=declared))
     if form == "openai-batch":
-        _export_batch(chosen, split or "dev", model, prompts, output, as_json=as_json)
+        _export_batch(chosen, split or "dev", model, prompts, output, writer, as_json=as_json)
         return
     if model or prompts:
         raise InputError("A model and prompts are for a batch. Pass --format openai-batch too.")
@@ -127,7 +133,7 @@ def export(
         corpus.ensure(chosen, split or "dev", progress)
     frame = inputs.inputs_table(chosen, split or "dev")
     if output:
-        files.write_atomically(output, inputs.encode(frame, output.suffix))
+        writer.write({output: inputs.encode(frame, output.suffix)})
         show.note(f"Wrote {counted(len(frame), 'row')} to {output}.")
         if as_json:
             show.document({"task": chosen.key, "rows": len(frame), "file": str(output)})
@@ -143,6 +149,7 @@ def _export_batch(
     model: str | None,
     style: str | None,
     output: Path | None,
+    writer: Writer,
     *,
     as_json: bool,
 ) -> None:
@@ -164,8 +171,7 @@ def _export_batch(
         return
     numbered = [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)]
     names, rows = numbered if parts[1:] else [output], task.split(split).rows
-    for name, content in zip(names, parts, strict=True):
-        files.write_atomically(name, content)
+    writer.write(dict(zip(names, parts, strict=True)))
     show.note(f"Wrote {counted(rows, 'request')} to {listed(map(str, names))}.")
     words = batch.asked(benchmark, task, prompts).answers
     labels = task.labels if len(words) == len(task.labels) else task.unfolded.labels

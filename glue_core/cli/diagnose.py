@@ -31,16 +31,17 @@ def diagnose(
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     file: output.Output = None,
+    force: output.Force = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Score a model by category: on AX, or with `--task` on cola, mnli_matched, med and more."""
-    output.check(file)
+    writer = output.result_writer("diagnose", file, force)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         found = question.diagnose(a, query, failures, tags)
     if file:
-        output.write(found, file)
+        output.write(found, file, writer)
     if as_json or not file:
         show.result(found, as_json=as_json)
     else:

@@ -1,6 +1,9 @@
-"""`-o FILE`: write a result as the figure, page or table that the file's suffix names."""
+"""`-o FILE`: write what the suffix names, and never over a file that is the user's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,8 +12,10 @@ import typer
 from glue_core import files
 from glue_core.charts import FORMATS
 from glue_core.cli import show
-from glue_core.errors import InputError
+from glue_core.errors import InputError, refuse
+from glue_core.export import recognising
 from glue_core.export.render import RENDERERS, as_file
+from glue_core.notices import fix, notice
 
 if TYPE_CHECKING:
     from glue_core.questions.board import BoardResult
@@ -31,11 +36,14 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", dir_okay=False, help=f"Write {_choices(_KINDS)}."),
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Let -o replace a file that this command did not write.")
+]
 
 
-def check(path: Path | None, kinds: Mapping[str, Sequence[str]] = _KINDS) -> None:
-    """Call it before any work, so that a mistyped name costs no time."""
-    if path and not any(path.suffix.lower() in suffixes for suffixes in kinds.values()):
+def check_suffix(path: Path, kinds: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a name that ends in none of the kinds' suffixes."""
+    if not any(path.suffix.lower() in suffixes for suffixes in kinds.values()):
         found = f"ends in {path.suffix}" if path.suffix else "has no suffix"
         raise InputError(
             f"'{path.name}' {found}, but this command writes {_choices(kinds)}. Change the name "
@@ -43,20 +51,75 @@ def check(path: Path | None, kinds: Mapping[str, Sequence[str]] = _KINDS) -> Non
         )
 
 
-def write(result: "BoardResult | CompareResult | DiagnoseResult", path: Path) -> None:
-    """`path` has been checked."""
+@dataclass(frozen=True)
+class Writer:
+    """Writes a command's files. Unless forced, it replaces only what the same command wrote."""
+
+    command: str
+    force: bool
+    recognises: Callable[[Path], bool]
+    # Of an earlier output, what would be lost with it; empty if nothing would.
+    would_lose: Callable[[Path], str] = lambda _path: ""
+
+    def check(self, *paths: Path) -> None:
+        """Refuse the files that must be kept. Call it before slow work."""
+        refuse(
+            notice(
+                f"{path} was kept, because {reason}. Choose another name after -o.",
+                fix("To replace it,", force=True),
+            )
+            for path in paths
+            if not self.force and (reason := self._reason_to_keep(path))
+        )
+
+    def write(self, contents: Mapping[Path, bytes]) -> None:
+        """Write the files, or none if one must be kept."""
+        self.check(*contents)
+        for path, content in contents.items():
+            files.write_atomically(path, content)
+
+    def _reason_to_keep(self, path: Path) -> str:
+        if not files.exists(path):
+            return ""
+        if not path.is_file():
+            return "it is not an ordinary file"
+        with suppress(*recognising.UNREADABLE):
+            if path.stat().st_size == 0:
+                return ""
+            if self.recognises(path):
+                return self.would_lose(path)
+        return f"it does not look like an unchanged file from `glueboard {self.command}`"
+
+
+def result_writer(
+    command: str, path: Path | None, force: bool, kinds: Mapping[str, Sequence[str]] = _KINDS
+) -> Writer:
+    """Check the name and the file at once, and return the writer of a table, page or chart."""
+    writer = Writer(command, force, partial(recognising.is_result, command=command))
+    if path:
+        check_suffix(path, kinds)
+        writer.check(path)
+    return writer
+
+
+def write(
+    result: "BoardResult | CompareResult | DiagnoseResult", path: Path, writer: Writer
+) -> None:
+    """Write a result in the form that the suffix names."""
     suffix = path.suffix.lower()
     if form := _TABLES.get(suffix):
         content = as_file(RENDERERS[form](result.export()), form)
     elif suffix[1:] in FORMATS:
         from glue_core.charts import saving
 
-        content = saving.render(result.chart(), suffix[1:])
+        chart = saving.render(result.chart(), suffix[1:])
+        content = recognising.marked(chart, suffix, writer.command)
     else:
         content = result.to_page().encode()
-    save(content, path)
+    save(content, path, writer)
 
 
-def save(content: bytes, path: Path) -> None:
-    files.write_atomically(path, content)
+def save(content: bytes, path: Path, writer: Writer) -> None:
+    """Write one file, and say so."""
+    writer.write({path: content})
     show.note(f"Wrote {path}.")

@@ -1,17 +1,20 @@
 """`glueboard pack`: write the zip that the benchmark's server accepts."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from glue_core import files, intake, store, submissions
+from glue_core import intake, store, submissions
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, reading, show
+from glue_core.cli.output import Force, Writer
 from glue_core.cli.score import tell
 from glue_core.errors import InputError, refuse
 from glue_core.export import pack as packing
+from glue_core.export import recognising
 from glue_core.intake import Hints
 from glue_core.intake.assemble import several_prompts
 from glue_core.predictions import Predictions
@@ -30,6 +33,7 @@ def pack(
     sources: Sources,
     output: Output,
     hints: Hints,
+    force: Force = False,
     fill_missing: Fill = False,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
@@ -42,9 +46,11 @@ def pack(
         raise InputError(
             f"{output} is also an input, and would be overwritten. Pass -o with another name."
         )
+    writer = Writer("pack", force, partial(recognising.is_submission, benchmark=chosen))
+    writer.check(output)
     found, predictions = _predictions(sources, output, chosen, hints)
     packed = packing.pack(chosen, predictions, fill_missing=fill_missing, split=found)
-    files.write_atomically(output, packed.content)
+    writer.write({output: packed.content})
     for note in packed.notes:
         show.note(f"Note: {note}")
     if as_json:

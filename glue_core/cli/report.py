@@ -17,19 +17,20 @@ def report(
     a: options.Subject,
     file: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML file.")],
     hints: Hints,
+    force: output.Force = False,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     benchmark: options.Benchmark = "glue",
     as_json: options.Json = False,
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
-    output.check(file, output.PAGE)
+    writer = output.result_writer("report", file, force, output.PAGE)
     from glue_core.questions import report as question
 
     with show.progress() as progress:
         name, html = question.report(
             a, Query(load_benchmark(benchmark), hints, resamples, seed, progress)
         )
-    output.save(html.encode(), file)
+    output.save(html.encode(), file, writer)
     if as_json:
         show.document({"name": name, "report": str(file)})

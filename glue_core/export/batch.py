@@ -39,6 +39,17 @@ def asked(benchmark: Benchmark, task: Task, prompts: Mapping[str, Prompt]) -> Qu
     return Question("\n".join([plain[0], *fields]).strip(), names, task.labels)
 
 
+def request(name: str, model: str, text: str) -> bytes:
+    """Write one line of a batch."""
+    document = {
+        "custom_id": name,
+        "method": "POST",
+        "url": "/v1/chat/completions",
+        "body": {"model": model, "messages": [{"role": "user", "content": text}]},
+    }
+    return json.dumps(document).encode() + b"\n"
+
+
 def _requests(task: Task, split: str, model: str, asking: Question) -> Iterator[bytes]:
     """The id says which example it is, since the answers come back in any order."""
     prefix = task.key if task.diagnostic else f"{task.key}-{split}"
@@ -46,14 +57,7 @@ def _requests(task: Task, split: str, model: str, asking: Question) -> Iterator[
     instruction = _instruction(task, asking)
     for row, texts in enumerate(rows):
         text = asking.template.format(**dict(zip(asking.inputs, texts, strict=True)))
-        message = {"role": "user", "content": f"{text}\n{instruction}"}
-        request = {
-            "custom_id": f"{prefix}-{row}",
-            "method": "POST",
-            "url": "/v1/chat/completions",
-            "body": {"model": model, "messages": [message]},
-        }
-        yield json.dumps(request).encode() + b"\n"
+        yield request(f"{prefix}-{row}", model, f"{text}\n{instruction}")
 
 
 def _instruction(task: Task, asking: Question) -> str:

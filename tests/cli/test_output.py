@@ -62,10 +62,10 @@ def test_a_diagnosis_as_csv_has_its_scores_or_its_failures(cli, tmp_path):
     assert failures == [one["premise"] for one in found["failures"]] != []
 
 
-def test_a_page_has_its_table_and_chart_and_asks_for_nothing(glue, tmp_path):
+def test_a_page_has_its_table_and_chart_and_asks_for_nothing(glue, cli, tmp_path):
     generated.install(glue, ["rte"])
     generated.add_run(glue, "<script>$x$", ["rte"])
-    output.write(board(average_of(glue, tasks=["rte"]), "dev"), tmp_path / "f.html")
+    cli("board", "--tasks=rte", "-o", tmp_path / "f.html")
     page = (tmp_path / "f.html").read_text()
     assert not re.search(r"<script|<link|url\(|(src|href)=\"(?!data:)", page)
     assert "<script>$x$" in parsed(page).all("table")[0].text
@@ -76,7 +76,7 @@ def test_a_page_has_its_table_and_chart_and_asks_for_nothing(glue, tmp_path):
 def test_a_board_with_no_rank_says_why_it_has_no_chart(glue, tmp_path):
     unranked = board(average_of(glue), "dev", only="distilbert-sst2")
     with pytest.raises(glue_core.InputError, match=r"no chart.*fewer tasks"):
-        output.write(unranked, tmp_path / "f.pdf")
+        output.write(unranked, tmp_path / "f.pdf", output.result_writer("board", None, False))
     assert not (tmp_path / "f.pdf").exists()
     assert "There is no chart" in unranked.to_page()
 
