@@ -1,6 +1,8 @@
 """`glueboard data`: the corpus on this machine."""
 
+import math
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -122,13 +124,15 @@ def export(
     """Write a task's inputs, without labels, so that you can run your own model on them."""
     declared = load_benchmark(benchmark)
     chosen = declared.task(task)
-    # An earlier export is recognised by its texts, so files are checked once those are downloaded.
     writer = Writer("data export", force, partial(recognising.is_inputs, benchmark=declared))
     if form == "openai-batch":
         _export_batch(chosen, split or "dev", model, prompts, output, writer, as_json=as_json)
         return
     if model or prompts:
         raise InputError("A model and prompts are for a batch. Pass --format openai-batch too.")
+    if output:  # its texts are checked too, once the corpus is here
+        by_headings = partial(recognising.has_input_headings, benchmark=declared)
+        replace(writer, recognises=by_headings).check(output)
     with show.progress() as progress:
         corpus.ensure(chosen, split or "dev", progress)
     frame = inputs.inputs_table(chosen, split or "dev")
@@ -161,6 +165,9 @@ def _export_batch(
     prompts = read_prompts(style or "instruct", benchmark)
     if style and not prompts.keys() & {task.key, task.trains_on}:
         raise InputError(f"{style} has no prompt for {task.name}. Add a [{task.key}] table to it.")
+    rows = task.split(split).rows
+    if output:
+        writer.check(*_batch_files(output, math.ceil(rows / batch.MAX_REQUESTS)))
     with show.progress() as progress:
         corpus.ensure(task, split, progress)
     parts = batch.files(benchmark, task, split, model.strip(), prompts)
@@ -169,8 +176,7 @@ def _export_batch(
             raise InputError(f"{task.name} needs {len(parts)} batches. Pass -o with a file name.")
         sys.stdout.buffer.write(parts[0])
         return
-    numbered = [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)]
-    names, rows = numbered if parts[1:] else [output], task.split(split).rows
+    names = _batch_files(output, len(parts))
     writer.write(dict(zip(names, parts, strict=True)))
     show.note(f"Wrote {counted(rows, 'request')} to {listed(map(str, names))}.")
     words = batch.asked(benchmark, task, prompts).answers
@@ -182,6 +188,12 @@ def _export_batch(
     show.note(f"When the batch is done, run `{command}`.")
     if as_json:
         show.document({"task": task.key, "rows": rows, "files": [*map(str, names)]})
+
+
+def _batch_files(output: Path, parts: int) -> list[Path]:
+    if parts == 1:
+        return [output]
+    return [output.with_stem(f"{output.stem}-{n}") for n in range(1, parts + 1)]
 
 
 def _print(benchmark: Benchmark, as_json: bool) -> None:

@@ -10,7 +10,6 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -127,6 +126,13 @@ def is_inputs(path: Path, benchmark: Benchmark) -> bool:
     return any(len(content) == size and content == path.read_bytes() for content in contents)
 
 
+def has_input_headings(path: Path, benchmark: Benchmark) -> bool:
+    """Say whether it may be a file of inputs, as far as can be told without the corpus."""
+    columns = _columns(path)
+    headings = (["index", *task.inputs] for task in benchmark.tasks.values())
+    return "custom_id" in columns or columns in headings
+
+
 def is_submission(path: Path, benchmark: Benchmark) -> bool:
     """Say whether it is a zip of the server's files alone, without dates, as `pack` writes it."""
     names = [task.file for task in benchmark.tasks.values() if task.in_zip and task.has("test")]
@@ -177,7 +183,7 @@ def _is_marked(content: bytes, suffix: str, command: str) -> bool:
     return marked(content[:start] + content[end:], suffix, command) == content
 
 
-def _columns(path: Path) -> Sequence[str]:
+def _columns(path: Path) -> list[str]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         return list(pq.read_schema(path).names)

@@ -11,6 +11,7 @@ import pytest
 import typer
 from PIL import Image
 
+from glue_core import corpus
 from glue_core.cli import application
 from glue_core.export import batch, recognising
 from tests import generated
@@ -90,6 +91,13 @@ def test_force_stands_beside_every_output():
 def test_the_file_is_checked_before_the_run_is_sought(write, command):
     Path("mine.html").write_text("<!doctype html>\n<title>a and b on GLUE</title>\n</html>")
     assert not write(command, "mine.html")
+
+
+@pytest.mark.parametrize("form", ["table", "openai-batch --model m"])
+def test_the_file_is_checked_before_a_download(write, monkeypatch, form):
+    monkeypatch.setattr(corpus, "ensure", lambda *_: pytest.fail("It began to download."))
+    Path("rte.jsonl").write_text('{"idx": 0, "label": "entailment"}\n')
+    assert not write(f"data export --task rte --format {form}", "rte.jsonl")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "md", "tex", "html", "svg"])
