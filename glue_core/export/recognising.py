@@ -42,8 +42,8 @@ _HEADINGS = {
 }
 _CSV_HEADINGS = {
     "board": r"Rank\nModel\nKind\nParams\n(.*\n)+Caption"
-    r"(\n(Official rank|.+ setting|.+ examples|.+ \(.+\)))*",
-    "compare": r"Task\nMetric\n(.*\n)+Caption"
+    r"(\n(Official rank|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
+    "compare": r"Task\nMetric\n(.*\n)+Caption(\nQualifiers)?"
     r"|task\nindex\nchange(\n(text \d+|gold|tags|prediction: .+|raw answer: .+))+",
     "diagnose": r"Category\nExamples\n(.*\n)+Caption"
     r"|index\n(.*\n)+gold\n(tags\n)?prediction\n(raw answer: .+\n)*Caption",
