@@ -23,7 +23,7 @@ from glue_core.hosting.access import NoSuchRunError, NotAllowedError, Visitor
 from glue_core.notices import Options, as_command, notice
 from glue_core.questions.board import board
 from glue_core.questions.result import plain
-from glue_core.questions.runs import run_json
+from glue_core.questions.runs import changes_json, run_json
 from glue_core.store import metadata
 from glue_core.text import items
 
@@ -236,7 +236,12 @@ async def _change(request: Request) -> Response:
         changes = None
     if not isinstance(changes, dict):
         raise InputError('The body must be a JSON object, such as {"private": false}.')
-    return await _json(lambda: run_json(visitor.change(_benchmark(request), name, **changes)))
+
+    def work() -> dict[str, Any]:
+        change = visitor.change(_benchmark(request), name, **changes)
+        return run_json(change.saved[0]) | changes_json(change.describe())
+
+    return await _json(work)
 
 
 @_answering
@@ -311,7 +316,7 @@ async def _submit(request: Request) -> Response:
             **given,
         )
         saved = visitor.submit(submission, info, into=bool(into), replace=replace)
-        document = run_json(saved.run, saved.card)
+        document = run_json(saved.run, saved.card) | changes_json(saved.changes)
         if publish not in ("true", "scores", "false"):  # release 1.0.0 took any value
             ignored = f"publish={publish} was ignored: it must be true, scores or false."
             advice = 'To publish the run, send it a PATCH with {"private": false}.'

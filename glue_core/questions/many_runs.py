@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core import files, store
+from glue_core import store
 from glue_core.analysis.average import average_of, presets
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
@@ -23,7 +23,6 @@ from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
 from glue_core.questions.runs import changes_json, given, run_json
 from glue_core.store import Run, RunInfo, archive, methods
-from glue_core.store.selecting import own_runs
 from glue_core.submissions import Saved, trees
 from glue_core.submissions.restoring import restore
 from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded, some_names
@@ -226,13 +225,6 @@ def add_archive(
     saved, unchanged, changes = restore(found, replace=replace, progress=progress)
     read = [{found.path.name: None}] * len(saved)
     return TreeResult(found.benchmark, saved, read, unchanged=unchanged, changes=changes)
-
-
-def export(benchmark: Benchmark, names: str | Sequence[str], path: Path) -> list[str]:
-    """Write runs and groups as a zip, and return the runs' names."""
-    runs = [store.find_run(benchmark, one) for one in own_runs(benchmark, names, built_in=True)]
-    files.write_atomically(path, archive.write(benchmark, runs))
-    return [run.name for run in runs]
 
 
 def add_prompts(

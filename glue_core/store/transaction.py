@@ -48,6 +48,7 @@ class Transaction:
         self._effects: list[Effect] = []
         self._remarks: list[Notice] = []
         self._unpublished: list[str] = []
+        self._displaced: list[str] = []  # by the names that they have in the trash
         self._committed = False
 
     def check_name(self, info: RunInfo, *, replace: bool = False) -> None:
@@ -131,7 +132,9 @@ class Transaction:
             self._effects.append(Effect(name, "erases", tasks))
         else:
             self._files.move_to_trash(path)
-            self._effects.append(Effect(name, "removes", tasks, displaces=not damaged))
+            self._effects.append(Effect(name, "removes", tasks))
+            if path not in damaged:  # a damaged run cannot be restored
+                self._displaced.append(name)
 
     def erase(self, deleted: Deleted) -> None:
         """Erase something that is in the trash."""
@@ -152,10 +155,8 @@ class Transaction:
                 raise _in_use(info) from error
         others = [item for item in items if item.kind != "run"]
         swapped = parts.restore(self._files, self.benchmark.key, [item.folder for item in others])
-        self._effects += [
-            Effect(item.name, "restores", item.tasks, displaces=item.folder in swapped)
-            for item in others
-        ]
+        self._effects += [Effect(item.name, "restores", item.tasks) for item in others]
+        self._displaced += [item.name for item in others if item.folder in swapped]
 
     def own(self, name: str) -> Run:
         """The stored run of that name, which must not be a built-in one."""
@@ -177,8 +178,8 @@ class Transaction:
             notices.append(
                 notice(f"Others see only the scores of {runs} until you publish the new answers.")
             )
-        if displaced := [effect.name for effect in self._effects if effect.displaces]:
-            notices.append(notice_of(displaced, self.benchmark.key))
+        if self._displaced:
+            notices.append(notice_of(self._displaced, self.benchmark.key))
         return notices
 
     def _commit(self) -> None:
@@ -261,8 +262,9 @@ class Transaction:
         if new.name in self._writing:
             raise NameInUseError(f"Two runs would be named '{new.name}'. Rename one of them.")
         path = old.folder if old and old.folder else names.free_folder(self.benchmark, new.name)
-        if effect and effect.displaces:
+        if old and effect and effect.displaces:
             self._files.move_to_trash(path)
+            self._displaced.append(old.name)
         self._files.put(path, write)
         self._planned[new.name] = new
         self._writing.append(new.name)
