@@ -62,7 +62,8 @@ def test_a_task_goes_into_a_run_or_replaces_it(visit, glue, values, way, tasks):
     choice = control(at, "Save as")
     choice.set_value(next(name for name in choice.options if name.startswith(way))).run()
     control(at, "Which run?").set_value("mine").run()
-    assert "for good" in at.warning[0].value
+    assert "overwrites RTE" in at.warning[0].value
+    assert ("drops Probe" in at.warning[0].value) == (tasks == {"rte"})
     button(at, "Replace").click().run()
     run = store.find_run(glue, "mine")
     assert (set(run.predictions), run.info.description) == (tasks, "Kept.")

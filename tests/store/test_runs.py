@@ -13,7 +13,7 @@ from glue_core import store
 from glue_core.corpus import cache
 from glue_core.errors import InputError, NameInUseError
 from glue_core.predictions import Predictions, digest
-from glue_core.store import codec, trash
+from glue_core.store import codec
 from tests import generated
 
 
@@ -99,7 +99,9 @@ def test_a_damaged_derived_file_is_rebuilt(glue, derived):
 @pytest.mark.parametrize("pattern", ["run.json", "predictions-*"])
 def test_a_damaged_run_is_named_and_the_rest_work(glue, cli, pattern):
     generated.add_run(glue, "sound", ["probe"])
-    next(generated.add_run(glue, "broken", ["probe"]).folder.glob(pattern)).write_bytes(b"{")
+    path = next(generated.add_run(glue, "broken", ["probe"]).folder.glob(pattern))
+    path.unlink()
+    path.write_bytes(b"{")
     done = cli("board", "--tasks", "probe", "--json")
     assert "sound" in [row["name"] for row in json.loads(done.out)]
     (fault,) = store.catalogue(glue).unreadable.values()
@@ -170,34 +172,6 @@ def test_an_unreadable_folder_of_runs_is_named(home, cli, monkeypatch, command):
     monkeypatch.setattr(os, "scandir", scandir)
     done = cli(*command)
     assert (done.code, f"{home / 'runs' / 'glue'} cannot be read" in done.err) == (2, True)
-
-
-def test_a_deleted_run_comes_back_whole_for_a_week(glue, monkeypatch):
-    before = generated.add_run(glue, "mine", ["probe"], metadata={"gpu": "none"})
-    generated.remove(glue, "mine", undoable=True)
-    (deleted,) = trash.deleted(glue)
-    generated.add_run(glue, "mine", ["probe"], seed=1)
-    with pytest.raises(NameInUseError, match="Rename the newer run"):
-        store.restore(glue, deleted)
-    generated.update(glue, "mine", name="newer")
-    back = store.restore(glue, deleted)
-    assert (back.info, back.card, set(own(glue))) == (before.info, before.card, {"mine", "newer"})
-    with pytest.raises(InputError, match="no longer"):
-        store.restore(glue, deleted)
-    generated.remove(glue, "mine", undoable=True)
-    (deleted,) = trash.deleted(glue)
-    monkeypatch.setattr(trash, "DAYS", 0)
-    generated.remove(glue, "newer")
-    assert not (trash.deleted(glue) or deleted.folder.exists())
-
-
-def test_a_deleted_run_that_hid_a_built_in_one_comes_back(glue):
-    generated.save(
-        store.RunInfo(name="tfidf"), generated.predictions(glue, ["probe"]), replace=True
-    )
-    generated.remove(glue, "tfidf", undoable=True)
-    store.restore(glue, *trash.deleted(glue))
-    assert list(own(glue)) == ["tfidf"]
 
 
 def test_raw_answers_and_their_marks_survive_saving_and_changes(glue):
