@@ -89,6 +89,11 @@ def remove(benchmark, name):
         change.remove(name)
 
 
+def damage(run, pattern):
+    """Put a broken file in the place of one of a run's."""
+    files.write_atomically(next(run.folder.glob(pattern)), b"{")
+
+
 def write_files(contents):
     for path, content in contents.items():
         files.write_atomically(path, content)

@@ -90,7 +90,9 @@ def check_extension(
         )
 
 
-def extension(run: Run, new: RunInfo, answered: Collection[str], benchmark: Benchmark) -> RunInfo:
+def extension(
+    run: Run, new: RunInfo, answered: Collection[str], benchmark: Benchmark, *, replace: bool
+) -> RunInfo:
     """The run's description with more tasks. One that is overwritten loses what its files said."""
     arriving = {*answered, *new.reported}
     units = {*new.unnamed, *arriving, *(benchmark.tasks[key].unit for key in arriving)}
@@ -99,8 +101,8 @@ def extension(run: Run, new: RunInfo, answered: Collection[str], benchmark: Benc
     def staying(by_task: dict[str, Any], leaving: Collection[str] = arriving) -> dict[str, Any]:
         return {key: value for key, value in by_task.items() if key.split("/")[0] not in leaving}
 
-    # Predictions that follow self-reported scores are of the same training, so its history stays.
-    overwritten = arriving & {*answered_tasks(run), *(new.reported.keys() & old.reported)}
+    # Without `replace`, predictions that follow self-reported scores are of the same training.
+    overwritten = arriving & set(all_tasks(run)) if replace else set()
     remains = {
         "task_notes": staying(old.task_notes),
         "reported": staying(old.reported),

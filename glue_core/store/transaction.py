@@ -65,7 +65,7 @@ class Transaction:
         if info.team not in (None, old.info.team):
             raise NameInUseError(f"'{info.name}' is not your run, so you cannot change it.")
         merging.check_extension(old, info, answered, self.benchmark, replace=replace)
-        new = merging.extension(old, info, answered, self.benchmark)
+        new = merging.extension(old, info, answered, self.benchmark, replace=replace)
         self._check_group(new, old.info)
         return new
 

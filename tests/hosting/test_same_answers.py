@@ -49,8 +49,12 @@ def test_a_submission(ask, cli, tmp_path):
     ways = {
         "score": lambda: json.loads(cli("score", path, "--json").out),
         "score()": lambda: glue_core.score(path).to_json(),
-        "add": lambda: json.loads(cli("add", path, "--name=x", "--set", setting, "--json").out),
-        "add()": lambda: glue_core.add(path, "x", metadata={"latency": 1.5}).to_json(),
+        "add": lambda: json.loads(
+            cli("add", path, "--name=x", "--set", setting, "--publish", "--json").out
+        ),
+        "add()": lambda: glue_core.add(
+            path, "x", metadata={"latency": 1.5}, publish=True
+        ).to_json(),
         "submit": lambda: json.loads(
             cli(*ask.submit, path, "--name=x", "--set", setting, "--json").out
         ),
@@ -74,9 +78,8 @@ def test_a_submission(ask, cli, tmp_path):
 @pytest.mark.parametrize("asked", BOARDS, ids=["task", "weights", "medians"])
 def test_a_board(ask, cli, asked):
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in asked.items()]
-    glue_core.add(
-        {"qnli": up.model("qnli", seed=1)}, "mine", metadata={"gpu": "none"}, replace=True
-    )
+    answers = {"qnli": up.model("qnli", seed=1)}
+    glue_core.add(answers, "mine", metadata={"gpu": "none"}, replace=True, publish=True)
     assert glue_core.board(**asked) == json.loads(cli("board", *flags, "--json").out)
     assert glue_core.board(**asked) == ask("GET", "boards/dev", params=asked).json()
 
@@ -84,8 +87,8 @@ def test_a_board(ask, cli, asked):
 def test_a_board_on_shared_examples(ask, cli, tmp_path):
     lines = [f"{n}\t{label}" for n, label in enumerate(up.named("qnli")[:300])]
     path = up.write(tmp_path, {"qnli.tsv": "\n".join(["index\tprediction", *lines])})
-    glue_core.add(path / "qnli.tsv", "limited", split="dev")
-    glue_core.add({"qnli": up.model("qnli", seed=1)}, "mine", replace=True)
+    glue_core.add(path / "qnli.tsv", "limited", split="dev", publish=True)
+    glue_core.add({"qnli": up.model("qnli", seed=1)}, "mine", replace=True, publish=True)
     rows = glue_core.board(shared_rows=True, only=["limited", "mine"])
     assert [row["shared_examples"] for row in rows] == [{"qnli": 300}] * 2
     printed = cli("board", "--shared-rows", "--only=limited", "--only=mine", "--json").out

@@ -213,7 +213,10 @@ def test_histories_and_marks_follow_their_tasks_into_a_run():
     assert add({"sst2": log}, into="mine", epoch="best") == (["rte", "sst2"], ("rte", "sst2"))
     assert add({"rte": log}, into="mine", replace=True) == (["rte", "sst2"], ("sst2",))
     assert add({"sst2": up.spelled("sst2")}, into="mine", replace=True) == (["rte"], ())
-    # The predictions stay, so the log's best epoch does not describe the run.
-    assert add({"sst2": log}, into="mine", replace=True, epoch="best") == (["rte"], ())
+    with pytest.raises(InputError, match="has predictions for SST-2"):
+        add({"sst2": log}, into="mine", replace=True, epoch="best")
+    # The predictions stay, so the log's best epoch describes only the other task.
+    both = {"rte": log, "sst2": log}
+    assert add(both, into="mine", replace=True, epoch="best") == (["rte"], ("rte",))
     assert "sst2" not in store.find_run(up.GLUE, "mine").info.task_notes
     assert add({"sst2": up.spelled("sst2")}, name="mine", replace=True) == ([], ())

@@ -144,7 +144,7 @@ def test_a_new_run_shows_on_the_next_click(visit, glue):
 
 
 def test_a_damaged_run_is_named_beside_the_board(visit, glue):
-    next(generated.add_run(glue, "torn", ["probe"]).folder.glob("predictions-*")).write_bytes(b"")
+    generated.damage(generated.add_run(glue, "torn", ["probe"]), "predictions-*")
     at = visit("leaderboard", board="Dev")
     assert "'torn' is damaged" in at.warning[0].value
     assert len(board(at)) > 40

@@ -9,6 +9,7 @@ from glue_core.export.report import report_html
 from glue_core.hosting import teams
 from glue_core.hosting.access import Visitor
 from glue_core.predictions import Predictions
+from pages.parts import run_forms
 from tests import generated
 from tests.pages.looking import board, button, cards, control, tabs, words
 
@@ -73,7 +74,7 @@ def test_a_visitors_copy_holds_nothing_but_scores(glue, tokens):
 @pytest.mark.parametrize("damaged", ["predictions-*", "run.json"])
 def test_a_damaged_runs_name_is_for_its_own_team(visit, glue, tokens, damaged):
     run = generated.add_run(glue, "secret-plan", ["rte"], team="red", private=True)
-    next(run.folder.glob(damaged)).write_text("cut")
+    generated.damage(run, damaged)
     for token in (None, tokens["blue"]):
         shown = words(visit("data", token))
         assert "1 run on this board cannot be read" in shown
@@ -118,7 +119,31 @@ def test_a_form_left_open_does_not_publish_a_run_again(visit, glue, tokens):
     button(at, "Save changes").click().run()
     info = store.find_run(glue, "shared").info
     assert (info.description, info.private, info.metadata) == ("Better words", True, {"lr": 1})
-    assert not any(box.value for box in at.checkbox)
+    assert control(at, "Who can see it?").value == run_forms.TEAM
+
+
+@pytest.mark.parametrize(
+    ("choice", "seen"),
+    [(run_forms.TEAM, []), (run_forms.SCORES, [False]), (run_forms.PREDICTIONS, [True])],
+)
+def test_one_choice_says_who_sees_a_run(visit, glue, tokens, choice, seen):
+    generated.update(glue, "shared", private=choice != run_forms.TEAM)
+    at = visit("submit", tokens["red"], view="Your runs", run="shared")
+    control(at, "Who can see it?").set_value(choice)
+    button(at, "Save changes").click().run()
+    runs = Visitor(hosted=True).runs(glue)
+    assert [bool(run.predictions) for run in runs if run.name == "shared"] == seen
+
+
+def test_a_task_that_is_added_to_a_public_run_is_not_published_unasked(visit, glue, tokens):
+    generated.install(glue, ["wnli"])
+    at = visit("submit", tokens["red"])
+    at.file_uploader[0].set_value([("WNLI.txt", b"0\n1\n" * 35 + b"0\n", "text/plain")]).run()
+    control(at, "Save as").set_value("More tasks of a run").run()
+    control(at, "Which run?").set_value("shared").run()
+    button(at, "Add to shared").click().run()
+    run = Visitor(hosted=True).run(glue, "shared")
+    assert ("wnli" in run.card.tasks, run.predictions) == (True, {})
 
 
 def test_the_next_team_does_not_find_the_last_ones_files(visit, glue, tokens):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.pages.looking import charts, words
-from tests.released.offers import FORMAT_1
+from tests.released.offers import FORMAT_1, publish_the_hosts_runs
 
 PROBE = "set=Probe+suite&models=made-up&models=majority"
 ADDRESSES = {
@@ -54,6 +54,7 @@ ADDRESSES = {
 @pytest.mark.parametrize("address", ADDRESSES)
 def test_an_address_opens_its_view(visit, home, address):
     shutil.copytree(FORMAT_1, home)
+    publish_the_hosts_runs()
     at = visit(address)
     shown = words(at) + "".join(chart.proto.spec for chart in charts(at))
     assert not at.error

@@ -70,6 +70,16 @@ def test_a_task_goes_into_a_run_or_replaces_it(visit, glue, values, way, tasks):
     assert (run.predictions["rte"].values == values).all()
 
 
+@pytest.mark.parametrize("way", ["More tasks of a run", "A replacement for a run"])
+def test_scores_are_not_offered_in_the_place_of_predictions(visit, glue, values, way):
+    generated.add_run(glue, "mine", ["rte"])
+    at = dropped(visit("submit"), "rte_eval_results.json", '{"eval_accuracy": 0.66}')
+    control(at, "Save as").set_value(way).run()
+    control(at, "Which run?").set_value("mine").run()
+    assert "has predictions for RTE" in at.error[0].value
+    assert not [found for found in at.button if found.label.startswith("Replace")]
+
+
 def test_no_message_names_a_flag(visit, real, samples):
     at = visit("submit")
     for file in sorted((samples / "t5-small-dev").iterdir()):
@@ -137,7 +147,8 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
         hide_labels(glue, labels)
         teams.add_team("team")
         for name, values in {"a": a, "b": b}.items():
-            generated.save(store.RunInfo(name=name, split="test"), {"rte": Predictions(values)})
+            info = store.RunInfo(name=name, split="test", host_published=True)
+            generated.save(info, {"rte": Predictions(values)})
         query = {
             "board": "Official test",
             "task": "RTE",

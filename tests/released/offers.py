@@ -148,6 +148,12 @@ def documents(folder):
     return found
 
 
+def publish_the_hosts_runs():
+    """The upgrade step for a board with teams, such as the one in FORMAT_1."""
+    for benchmark in ("glue", "mini-fr"):
+        glue_core.edit("*", publish=True, benchmark=benchmark)
+
+
 def responses(home):
     found = {}
     with serving(home) as server:

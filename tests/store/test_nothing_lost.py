@@ -19,6 +19,7 @@ from glue_core.errors import InputError
 from glue_core.predictions import digest
 from tests import generated
 from tests.released.offers import FORMAT_1
+from tests.store.faults import KILLED, attempt
 
 # Runs a command many times in forked children, each of which is killed outright: at its n-th
 # step on the disk, or after a random time. Forking spares each a second of imports and listing.
@@ -140,23 +141,46 @@ def test_twenty_writers_of_one_name_make_one_run(glue):
     assert whole_runs(glue) == {"contested": winner}
 
 
-@pytest.mark.parametrize("files_that_fit", range(4))
-def test_a_full_disk_loses_nothing(glue, home, cli, answers, monkeypatch, files_that_fit):
-    old = generated.add_run(glue, "old", ["probe"], seed=1).card.predictions
-    for arguments, name, before in ((("new",), "new", None), (("old", "--replace"), "old", old)):
+def test_a_full_disk_saves_all_of_a_tree_or_none(glue, home, cli, answers, monkeypatch, tmp_path):
+    for seed in range(3):
+        (tmp_path / "tree" / f"seed{seed}").mkdir(parents=True)
+        shutil.copy(answers[0], tmp_path / "tree" / f"seed{seed}")
+    command = ("add", tmp_path / "tree", "--pattern", "seed{seed}", "--group", "lora")
+    for files_that_fit in range(20):
         written = itertools.count()
 
-        def fsync(_descriptor, written=written):
+        def fsync(_descriptor, written=written, files_that_fit=files_that_fit):
             if next(written) >= files_that_fit:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-        with monkeypatch.context() as full:
-            full.setattr(os, "fsync", fsync)
-            done = cli("add", answers[0], "--name", *arguments)
-        assert whole_runs(glue).get(name) == (answers[1] if done.code == 0 else before)
-        assert done.code == 0 or "No space left" in done.err
-        assert (done.code == 0) == (files_that_fit >= 2)
-    assert not list(home.rglob("*.tmp"))
+        monkeypatch.setattr(os, "fsync", fsync)
+        if (done := cli(*command)).code == 0:
+            break
+        assert "No space left" in done.err
+        assert not whole_runs(glue)
+        assert not [*home.rglob("*.tmp"), *home.rglob(".scratch-*")]
+    assert (files_that_fit > 3, len(whole_runs(glue))) == (True, 3)
+
+
+def test_a_group_that_is_killed_while_it_is_renamed_stays_whole(glue, home, cli):
+    for seed in range(3):
+        generated.add_run(glue, f"run {seed}", ["probe"], seed=seed, group="lora")
+    before = whole_runs(glue)
+
+    def rename():
+        return cli("edit", "lora", "--name", "lora2").code == 0
+
+    def groups():
+        return [store.find_run(glue, name).info.group for name in before]
+
+    steps = attempt(rename, shutil.copytree(home, home.with_name("copy"))).steps
+    renames = [at for at, step in enumerate(steps) if step == "os.rename"]
+    assert len(renames) > 3
+    for at in renames:
+        assert attempt(rename, home, "kill", at).outcome == KILLED
+        assert (groups(), whole_runs(glue)) == (["lora"] * 3, before)
+    assert rename()
+    assert groups() == ["lora2"] * 3
 
 
 def test_a_format_1_run_that_is_killed_while_it_changes_stays_whole(

@@ -99,9 +99,7 @@ def test_a_damaged_derived_file_is_rebuilt(glue, derived):
 @pytest.mark.parametrize("pattern", ["run.json", "predictions-*"])
 def test_a_damaged_run_is_named_and_the_rest_work(glue, cli, pattern):
     generated.add_run(glue, "sound", ["probe"])
-    path = next(generated.add_run(glue, "broken", ["probe"]).folder.glob(pattern))
-    path.unlink()
-    path.write_bytes(b"{")
+    generated.damage(generated.add_run(glue, "broken", ["probe"]), pattern)
     done = cli("board", "--tasks", "probe", "--json")
     assert "sound" in [row["name"] for row in json.loads(done.out)]
     (fault,) = store.catalogue(glue).unreadable.values()

@@ -61,7 +61,7 @@ def test_a_change_that_loses_nothing_leaves_the_trash_empty(glue, cli, listed):
     glue_core.add({"rte": generated.predictions(glue, ["rte"])["rte"].values}, into="ours")
     assert not listed()
     done = cli("edit", "ours", "--name", "last", "--description", "Second.")
-    assert "`glueboard restore ours`" in done.out
+    assert "`glueboard restore ours`" in done.err
     cli("restore", "ours")
     assert own(glue)["ours"].info.description == "First."
 
