@@ -56,7 +56,7 @@ def test_a_sign_in_lasts_until_it_is_ended(page, glue, home, base):
 
         sign_in(page, token)
         page.goto(yours)
-        page.get_by_text("Publish: everyone can see its scores").click()
+        page.get_by_text("Everyone sees its scores", exact=True).click()
         page.get_by_role("button", name="Save changes").click()
         expect(page.get_by_text("Saved 'draft'")).to_be_visible()
         info = store.find_run(glue, "draft").info

@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import glue_core
 from glue_core import store
 from glue_core.hosting import quota, teams
 from tests import generated
@@ -110,6 +111,17 @@ def test_an_edit_or_a_delete_stays_with_its_run_and_can_be_undone(page, glue, ho
             assert set(own(glue)) == {"alpha", "gamma"}
             page.get_by_role("button", name="Undo").click()
             page.get_by_role("link", name="omega").click()
+        glue_core.edit("alpha", description="First.")
+        for gap in (None, 60):  # a second restore would swap the two versions back
+            glue_core.edit("alpha", description="Second.")
+            page.goto(f"{server.url}/submit?view=Your+runs")
+            drawn(page)
+            page.get_by_text("Trash:").click()
+            restore = page.get_by_role("button", name="Restore").first
+            restore.evaluate(TWICE, gap) if gap else restore.dblclick()
+            expect(page.get_by_text("Restored 'alpha'")).to_be_visible()
+            drawn(page)
+            assert store.find_run(glue, "alpha").info.description == "First."
     assert set(own(glue)) == {"alpha", "gamma", "omega"}
 
 

@@ -9,6 +9,7 @@ import pytest
 import glue_core
 from glue_core import store
 from glue_core.benchmark import load_benchmark
+from glue_core.changes import trash
 
 ANSWERS = {"proximite": [1, 2, 3, 4, 5] * 2}
 
@@ -76,6 +77,19 @@ def test_a_challenge_set_and_own_categories_open_whole(home):
     assert {name: one["score"] for name, one in found.items()} == {"order": 100, "overlap": 50}
     assert glue_core.diagnose("made-up", tags="early")["categories"]["first"]["n"] == 2
     assert glue_core.score({"swaps": ["contradiction"] * 8}).tasks["swaps"].score == 50
+
+
+def test_a_trash_opens_and_is_restored(home, cli, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("format-2-trash"), home)
+    monkeypatch.setattr(trash, "DAYS", 100_000)
+
+    def info():
+        return store.find_run(load_benchmark("glue"), "made-up").info
+
+    assert (info().description, info().host_published, info().scores_only) == ("Third.", True, True)
+    assert cli("restore", "early", "made-up").code == 0
+    assert (info().description, info().host_published) == ("Second.", False)
+    assert glue_core.diagnose("made-up", tags="early")["categories"]["first"]["n"] == 2
 
 
 def test_scores_on_a_part_stay_partial_when_they_are_scored_again(home, glue):
