@@ -7,15 +7,27 @@ import streamlit as st
 
 from glue_core import store
 from glue_core.analysis import compare as analysis
+from glue_core.analysis import qualifiers
 from glue_core.analysis.average import average_of, between, with_diagnostics
 from glue_core.analysis.board import rank
 from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.diagnostics import diagnosable
 from glue_core.analysis.strength import rival, strongest_first
+from glue_core.analysis.verdict import compared_qualifiers
 from glue_core.questions.compare import CompareResult
 from glue_core.store import with_seeds
 from glue_core.text import counted
-from pages.parts import address, averages, boards, compare_views, controls, exports, frame, gate
+from pages.parts import (
+    address,
+    averages,
+    boards,
+    compare_views,
+    controls,
+    exports,
+    frame,
+    gate,
+    show,
+)
 from pages.parts.views import CompareView
 
 SHARED = "Shared"  # the preset of every task that both models have
@@ -65,6 +77,8 @@ with answer:
     whole = view.preset == SHARED and not view.tasks
     comparison = analysis.compare(a, b, with_diagnostics(average) if whole else average)
     compare_views.answer(view, comparison)
+    if margin is None:  # or else the gate's box says it
+        show.notes([qualifiers.in_words(compared_qualifiers(comparison))])
 judged = None if margin is None else gate.draw(view, comparison, average, margin)
 
 tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(view, comparison)}

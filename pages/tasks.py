@@ -1,8 +1,11 @@
 """What is each task, and who does well on it?"""
 
+import math
+
 import streamlit as st
 
 from glue_core import store
+from glue_core.analysis import qualifiers
 from glue_core.analysis.board import answering
 from glue_core.benchmark import Task
 from glue_core.store import NO_PREDICTIONS, with_seeds
@@ -32,9 +35,18 @@ if not task.has(split):
     show.info(f"{task.name} has no {split} split.")
     raise frame.StopPage
 
+
+def draw_models() -> None:
+    """Plot the models' scores, and say what qualifies them."""
+    task_views.models(view, average, entries, split)
+    (part,) = average.parts
+    plotted = (entry for entry in entries if not math.isnan(average.value(entry, part)[0]))
+    show.notes([qualifiers.in_words((e.name, qualifiers.qualifiers(e, [task])) for e in plotted)])
+
+
 runs = with_seeds(answering(boards.with_published_seeds(entries), task))
 if not (runs or view.model):
-    task_views.models(view, average, entries, split)
+    draw_models()
     raise frame.StopPage
 left, right = st.columns([3, 2], gap="medium")
 with right:
@@ -46,7 +58,7 @@ with right:
         view, "model", "Show the answers of", [*cited, *runs], next(iter(mine), None), labels=cited
     )
 with left:
-    task_views.models(view, average, entries, split)
+    draw_models()
 with right:
     if name in cited:
         show.info(f"{name} is published, with {NO_PREDICTIONS}.")

@@ -2,14 +2,23 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Average, Part, with_diagnostics
 from glue_core.analysis.board import Board, Row
-from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT, has_chosen, held_out, unequal_tuning
+from glue_core.analysis.qualifiers import Qualifier
+from glue_core.analysis.tuning import (
+    ABOUT_HELD_OUT,
+    HELD_OUT,
+    has_chosen,
+    held_out,
+    not_counted,
+    unequal_tuning,
+)
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import DASH, as_shown, listed, rounded, some_names
@@ -37,6 +46,7 @@ class Printed(NamedTuple):
     metrics: tuple[float, ...]  # each of them, or the one number that a source gives
     unnamed: bool
     spreads: tuple[float | None, ...] = ()  # of each of those numbers, over seeds
+    qualifiers: tuple[Qualifier, ...] = ()
 
     def __str__(self) -> str:
         if self.empty:
@@ -94,11 +104,15 @@ def leaders(board: Board) -> list[Row]:
 def printed(entry: Entry, average: Average, part: Part) -> Printed:
     value, unnamed = average.value(entry, part)
     if len(part.metrics) == 1 or (part.whole and part.unit in entry.means):
-        return Printed(value, (value,), unnamed, (average.spread(entry, part),))
-    strict = replace(average, lenient=False)
-    each = [replace(part, metrics=(one,)) for one in part.metrics]
-    values = tuple(strict.value(entry, one)[0] for one in each)
-    return Printed(value, values, unnamed, tuple(strict.spread(entry, one) for one in each))
+        cell = Printed(value, (value,), unnamed, (average.spread(entry, part),))
+    else:
+        strict = replace(average, lenient=False)
+        each = [replace(part, metrics=(one,)) for one in part.metrics]
+        values = tuple(strict.value(entry, one)[0] for one in each)
+        cell = Printed(value, values, unnamed, tuple(strict.spread(entry, one) for one in each))
+    if entry.published or cell.empty:
+        return cell
+    return cell._replace(qualifiers=qualifiers.qualifiers(entry, part.tasks))
 
 
 def diagnostic_parts(average: Average) -> list[Part]:
@@ -121,6 +135,22 @@ def task_columns(board: Board, rows: Sequence[Row]) -> dict[Part, dict[Row, Prin
     """Without the columns in which these rows have nothing."""
     cells = task_cells(board).items()
     return {part: own for part, own in cells if not all(own[row].empty for row in rows)}
+
+
+def row_qualifiers(board: Board, row: Row, parts: Iterable[Part]) -> list[Qualifier]:
+    """List what qualifies a row's cells in these columns."""
+    cells = task_cells(board)
+    return [qualifier for part in parts for qualifier in cells[part][row].qualifiers]
+
+
+def score_qualifiers(board: Board, row: Row) -> list[Qualifier]:
+    """List what qualifies a row's average: all that qualifies the tasks in it."""
+    return [] if row.score is None else row_qualifiers(board, row, board.average.parts)
+
+
+def qualifiers_footnote(board: Board, rows: Iterable[Row], parts: Collection[Part]) -> list[str]:
+    """Write the footnote to the marks in these rows and columns, if they have any."""
+    return qualifiers.footnote((row.entry.name, row_qualifiers(board, row, parts)) for row in rows)
 
 
 def sort_keys(board: Board) -> dict[str, Callable[[Row], float | str | None]]:
@@ -183,6 +213,7 @@ def footnotes(board: Board, rows: Sequence[Row]) -> list[str]:
         notes.append(f"Ranks are the official site's. {OFF_SITE}")
     if any(any(row.unnamed) for row in rows):
         notes.append(UNNAMED)
+    notes += qualifiers_footnote(board, rows, task_cells(board))
     return [*notes, *on_seeds(board.average, rows), *on_choices(board.average, rows)]
 
 
@@ -206,7 +237,7 @@ def with_held_out(rows: Iterable[Row]) -> bool:
 
 
 def on_choices(average: Average, rows: Sequence[Row]) -> list[str]:
-    """What was chosen on dev: settings, and epochs."""
+    """Say how the methods among these rows chose their settings."""
     notes, methods = [], [row for row in rows if row.entry.tried]
     if tuned := [row for row in methods if has_chosen(row.entry, average)]:
         notes.append(
@@ -215,7 +246,7 @@ def on_choices(average: Average, rows: Sequence[Row]) -> list[str]:
         notes += [ABOUT_HELD_OUT] if with_held_out(tuned) else []
         notes += _without_held_out(average, [row for row in tuned if row.rank])
         notes += unequal_tuning((row.entry for row in methods), average)
-    return [*notes, *best_epochs((row.entry for row in rows), average)]
+    return [*notes, *not_counted((row.entry for row in methods), average)]
 
 
 def _without_held_out(average: Average, rows: Sequence[Row]) -> list[str]:
@@ -236,7 +267,4 @@ def _without_held_out(average: Average, rows: Sequence[Row]) -> list[str]:
 
 
 def best_epochs(entries: Iterable[Entry], average: Average) -> list[str]:
-    keys = {task.key for task in average.tasks}
-    names = [e.name for e in entries if any(keys & {*run.info.best_epoch} for run in e.runs)]
-    said = f"For {some_names(names)}, the best epoch was chosen on dev, which flatters the score."
-    return [said] if names else []
+    return [qualifiers.about(entry) for entry in entries if qualifiers.about(entry)]

@@ -14,6 +14,7 @@ from glue_core.store.halves import halves
 from glue_core.store.metadata import Metadata
 from glue_core.text import counted, listed, some_names
 
+MOST_NAMED = 6  # settings or runs in a sentence; more are counted
 HELD_OUT = "Held-out"
 ABOUT_HELD_OUT = (
     "The held-out score chooses the setting on a random half of the examples, and scores it on the "
@@ -30,15 +31,39 @@ def tuned(entry: Entry, average: Average) -> Entry:
 
 
 def selected(entry: Entry, average: Average) -> dict[str, Metadata]:
-    """By unit, the setting that a method has on each of the average's tasks."""
+    """By unit, the setting that a method has on each of the average's tasks that it swept."""
     units = (part.unit for part in average.parts if part.unit in entry.chosen)
-    return {unit: entry.chosen[unit].setting for unit in units}
+    return {unit: entry.chosen[unit].setting for unit in units if entry.chosen[unit].setting}
 
 
 def rivals(entry: Entry, part: Part) -> dict[Entry, list[float]]:
-    """The settings among which a method chose for a part, with their seeds' dev scores."""
+    """The settings that a method tried on a part, with their seeds' dev scores."""
     among = entry.tried if entry.split == "dev" else entry.tuned_on
     return methods.rivals(among, part.unit, part.metrics) if part.unit in entry.chosen else {}
+
+
+def passed_over(entry: Entry, part: Part) -> dict[Entry, int]:
+    """Find the settings with too few seeds on dev to be chosen for a part, and count the seeds."""
+    if part.tasks[0].diagnostic:  # it has the setting of the task whose model answers it
+        return {}
+    tried = rivals(entry, part)
+    enough = methods.with_enough_seeds(tried)
+    return {
+        setting: len(seeds)
+        for setting, seeds in tried.items()
+        if setting not in enough and not _is_chosen(setting, entry, part)
+    }
+
+
+def settings_passed_over(entry: Entry, average: Average) -> dict[str, list[Metadata]]:
+    """List by unit the settings that had too few seeds to be chosen."""
+    by_unit = {part.unit: passed_over(entry, part) for part in average.parts}
+    return {unit: [one.setting for one in own] for unit, own in by_unit.items() if own}
+
+
+def _is_chosen(setting: Entry, entry: Entry, part: Part) -> bool:
+    """Whether a method has this setting on a part. On test, that may be the only one it ran."""
+    return methods.order(setting.runs[0]) == methods.order(entry.chosen[part.unit].runs[0])
 
 
 @lru_cache(maxsize=256)
@@ -61,7 +86,7 @@ def has_chosen(entry: Entry, average: Average) -> bool:
 @lru_cache(maxsize=1024)
 def held_out(entry: Entry, average: Average, part: Part) -> float:
     """A dev score without the gain from choosing a setting. NaN if that needs predictions."""
-    value, among = average.value(entry, part)[0], rivals(entry, part)
+    value, among = average.value(entry, part)[0], methods.with_enough_seeds(rivals(entry, part))
     if entry.split != "dev" or average.shared or math.isnan(value):
         return math.nan
     if len(among) < 2:
@@ -101,20 +126,63 @@ def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
         )
 
 
+def not_counted(entries: Iterable[Entry], average: Average) -> Iterator[str]:
+    """Say which settings were passed over, and which of a method's runs have no settings."""
+    for entry in entries:
+        if entry.tried:
+            yield from _with_few_seeds(entry, average)
+            yield from _without_settings(entry, average)
+
+
+def _with_few_seeds(entry: Entry, average: Average) -> Iterator[str]:
+    """Name the settings that were passed over, each with its task."""
+    settings = [
+        f"{methods.in_words(setting.setting)} on {part.name} ({seeds} of "
+        f"{_most_seeds(entry, part)} seeds)"
+        for part in average.parts
+        for setting, seeds in passed_over(entry, part).items()
+    ]
+    if settings:
+        yield (
+            f"For {entry.name}, {some_names(settings, most=MOST_NAMED)} "
+            f"{'was' if len(settings) == 1 else 'were'} passed over. A setting needs at least half "
+            "as many seeds as the fullest one."
+        )
+
+
+def _without_settings(entry: Entry, average: Average) -> Iterator[str]:
+    """Name the runs that have a swept task but no settings, and so no part in its score."""
+    swept = selected(entry, average)
+    names = [
+        run.name
+        for one in entry.tried
+        if not one.setting
+        for run, seed in zip(one.runs, one.seeds, strict=True)
+        if any(methods.has_unit(seed, unit) for unit in swept)
+    ]
+    if names:
+        yield (
+            f"{some_names(names, most=MOST_NAMED)} {'has' if len(names) == 1 else 'have'} no "
+            f"settings, so {entry.name} counts only its other runs where they have the task."
+        )
+
+
 def on_fewer_seeds(entries: Iterable[Entry], average: Average) -> Iterator[str]:
-    """Say so where a setting won with fewer seeds than another had, as when some crashed."""
+    """Say so where a setting won with fewer seeds than another had, as when one crashed."""
     for entry in entries:
         for part in average.parts:
-            counts = {
-                methods.order(one.runs[0]): len(own) for one, own in rivals(entry, part).items()
-            }
-            chosen = entry.chosen.get(part.unit)
-            own = counts.get(methods.order(chosen.runs[0]), 0) if chosen else 0
-            if chosen and 0 < own < max(counts.values()):
-                yield (
-                    f"On {part.name}, {entry.name} takes {methods.in_words(chosen.setting)}, which "
-                    f"has {counted(own, 'seed')}. Another setting has {max(counts.values())}."
-                )
+            for setting, seeds in rivals(entry, part).items():
+                if _is_chosen(setting, entry, part) and len(seeds) < _most_seeds(entry, part):
+                    yield (
+                        f"On {part.name}, {entry.name} takes {methods.in_words(setting.setting)}, "
+                        f"which has {counted(len(seeds), 'seed')}. Another setting has "
+                        f"{_most_seeds(entry, part)}."
+                    )
+
+
+def _most_seeds(entry: Entry, part: Part) -> int:
+    """Count the seeds of a method's fullest setting on a part."""
+    return max(map(len, rivals(entry, part).values()))
 
 
 def _on_halves(runs: list[Run], part: Part) -> Floats | None:

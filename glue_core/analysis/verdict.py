@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from glue_core.analysis import inference, tuning
+from glue_core.analysis import inference, qualifiers, tuning
 from glue_core.analysis.board import Row
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
 from glue_core.analysis.lacking import why_no_score
-from glue_core.analysis.standings import TWO_SEEDS, best_epochs
+from glue_core.analysis.qualifiers import Qualifier
+from glue_core.analysis.standings import TWO_SEEDS
 from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
 
@@ -41,10 +42,16 @@ def verdict(comparison: Comparison) -> Verdict:
 
 
 def on_tuning(comparison: Comparison) -> Iterator[str]:
-    """How many settings each tried, and the gap without the gain from choosing among them."""
+    """Say how the two chose their settings, if either did, and what was left out of the choice."""
     a, b, average = comparison.a, comparison.b, comparison.average
-    if not any(tuning.has_chosen(entry, average) for entry in (a, b)):
-        return
+    if any(tuning.has_chosen(entry, average) for entry in (a, b)):
+        yield from _on_choosing(comparison)
+    yield from tuning.not_counted(dict.fromkeys((a, b)), average)
+
+
+def _on_choosing(comparison: Comparison) -> Iterator[str]:
+    """Say how many settings each tried, and give the gap in held-out scores."""
+    a, b, average = comparison.a, comparison.b, comparison.average
     known = [entry for entry in (a, b) if not entry.published]
     count = tuning.count_in_words(tuning.settings_tried(known[0], average))
     who = "Both" if known[1:] else known[0].name
@@ -54,6 +61,22 @@ def on_tuning(comparison: Comparison) -> Iterator[str]:
         lead = f"{(b if gap > 0 else a).name} is ahead by {rounded(abs(gap))} points"
         lead = "they are level" if rounded(abs(gap)) == rounded(0) else lead
         yield f"On held-out scores, without the gain from choosing on dev, {lead}."
+
+
+def gap_qualifiers(comparison: Comparison, entry: Entry, gap: Gap) -> tuple[Qualifier, ...]:
+    """List what qualifies one model's score in a gap: on a task, or on the average."""
+    if gap is comparison.overall:
+        return qualifiers.qualifiers(entry, comparison.average.tasks)
+    keys = [key for key, own in comparison.tasks.items() if own is gap]
+    return qualifiers.qualifiers(entry, entry.benchmark.select(keys))
+
+
+def compared_qualifiers(comparison: Comparison) -> list[tuple[str, tuple[Qualifier, ...]]]:
+    """List A's name and then B's, each with what qualifies its scores on the compared tasks."""
+    tasks = comparison.a.benchmark.select(comparison.tasks)
+    return [
+        (entry.name, qualifiers.qualifiers(entry, tasks)) for entry in (comparison.a, comparison.b)
+    ]
 
 
 def winner(comparison: Comparison, key: str) -> Entry | None:
@@ -183,7 +206,6 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
         yield f"Compared only on the examples that both answer: {listed(partial)}."
     if unnamed := [g.name for g in gaps if g.unnamed]:
         yield f"The source does not say which metric it used for {listed(unnamed)}."
-    yield from best_epochs(pair, comparison.average)
     yield from comparison.disclosures
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
+from glue_core.analysis.qualifiers import MARK
 from glue_core.text import DASH
 
 Spread = Literal["subscript", "pm", "none"]
@@ -23,10 +24,13 @@ class Cell:
     beside: tuple[tuple[str, float | str | None], ...] = ()  # named values that CSV gets too
     spreads: tuple[float | None, ...] = ()  # for each of the numbers shown, as in `88.9/84.8`
     cited: bool = False
+    qualifiers: tuple[str, ...] = ()  # a sentence for each thing that qualifies the score
 
     @property
     def marks(self) -> str:
-        return ("†" if self.marked else "") + ("*" if self.cited else "")
+        """The signs that follow it, which the caption explains."""
+        signs = (("†", self.marked), (MARK, self.qualifiers), ("*", self.cited))
+        return "".join(sign for sign, applies in signs if applies)
 
     def pairs(self, spreads: Sequence[float | None]) -> list[tuple[str, float | None]]:
         """Each number that is shown, with its spread."""

@@ -53,6 +53,7 @@ class Cell(NamedTuple):
     fill: str = ""  # a colour
     track: Track | None = None
     parts: Sequence["Cell"] = ()  # small links, after the text
+    mark: str = ""  # of a footnote; it hangs after the text, so that digits stay in line
 
 
 class Heading(NamedTuple):

@@ -24,6 +24,7 @@ _ESCAPES = {
     "]": "{]}",
     "*": "{*}",
     "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
     DASH: "--",
     **{character: "\\" + character for character in "&%$#_{}"},
     **{
@@ -36,7 +37,7 @@ _ESCAPES = {
 }
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 # What pdfLaTeX can set with T1 fonts: Latin-1, most of Latin Extended-A, and some punctuation.
-_SETTABLE = re.compile(r"(?![ĦħĸĿŀŉŦŧſ])[ -~¡-ž—‘’“”…‡•€]")
+_SETTABLE = re.compile(r"(?![ĦħĸĿŀŉŦŧſ])[ -~¡-ž—‘’“”…•€]")
 
 
 def escape(text: str) -> str:
@@ -120,9 +121,10 @@ def _cell(cell: Cell, style: Spread) -> str:
     if cell.is_text:
         return bold(escape(cell.shown)) + (r"$^{*}$" if cell.cited else "")
     pieces = []
-    for number, spread in cell.pairs(() if style == "none" else cell.spreads):
+    pairs = cell.pairs(() if style == "none" else cell.spreads)
+    for n, (number, spread) in enumerate(pairs, start=1):
         piece = bold(re.sub(r"(?<![e-])-(?!-)", "$-$", escape(number)))
-        piece += r"\rlap{$^\dagger$}" if cell.marked else ""
+        piece += rf"\rlap{{{escape(cell.marks)}}}" if cell.marks and n == len(pairs) else ""
         size = rounded(spread or 0.0)
         if style != "none":
             tail = rf"\textsubscript{{$\pm${size}}}" if style == "subscript" else rf" $\pm$ {size}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import get_args
 
-from glue_core.analysis import standings, tuning
+from glue_core.analysis import qualifiers, standings, tuning
 from glue_core.analysis.average import Average, Part
 from glue_core.analysis.board import Board, Row
 from glue_core.analysis.inference import Sample, gap, sample
@@ -51,8 +51,7 @@ def board_table(
 ) -> ExportTable:
     """`columns` names metadata, and any of `ON_REQUEST`."""
     average, layout = board.average, layout or Layout()
-    tasks = standings.task_columns(board, rows) if average.official else {}
-    parts = [*average.parts, *(part for part in tasks if part not in average.parts)]
+    parts = _parts(board, rows)
     held = {key for row in rows for key in row.entry.columns} - {"parameters"}
     own = [key for key in columns if key in held or key not in ON_REQUEST]  # as is LoRA's `rank`
     renamed = {key: heading for key, heading in layout.headings.items() if key not in own}
@@ -64,7 +63,7 @@ def board_table(
         ("Kind", renamed.get("kind", "Kind"), [_text(row.entry.kind) for row in rows]),
         ("Params", renamed.get("parameters", "Params"), _metadata(rows, "parameters")),
         *((key, layout.headings.get(key, key), _metadata(rows, key)) for key in own),
-        (average.key, average.title, _averages(average, rows)),
+        (average.key, average.title, _averages(board, rows)),
         *(
             (f"{p.name} ({p.metric_names})", f"{p.name} ({p.short})", _task(board, rows, p))
             for p in parts
@@ -91,6 +90,13 @@ def board_table(
         layout.spread,
         layout.label or f"tab:{re.sub(r'[^a-z0-9]+', '-', average.benchmark.key)}-{board.split}",
     )
+
+
+def _parts(board: Board, rows: Sequence[Row]) -> list[Part]:
+    """List the columns of tasks. The official average has the diagnostic sets too."""
+    average = board.average
+    tasks = standings.task_columns(board, rows) if average.official else {}
+    return [*average.parts, *(part for part in tasks if part not in average.parts)]
 
 
 def _rules(rows: Sequence[Row], layout: Layout) -> list[int]:
@@ -149,11 +155,18 @@ def in_short(count: float) -> str:
     return f"{round(count / scale, 0 if count / scale >= 10 else 1):g}{suffix}"
 
 
-def _averages(average: Average, rows: Sequence[Row]) -> list[Cell]:
-    values = [row.score for row in rows]
+def _averages(board: Board, rows: Sequence[Row]) -> list[Cell]:
+    average, values = board.average, [row.score for row in rows]
     best = _best(values, [row.sample for row in rows], lowest_wins=average.method == "rank")
     return [
-        Cell(rounded(row.score), row.score, bold=bold, spread=row.spread, spreads=(row.spread,))
+        Cell(
+            rounded(row.score),
+            row.score,
+            bold=bold,
+            spread=row.spread,
+            spreads=(row.spread,),
+            qualifiers=qualifiers.messages(standings.score_qualifiers(board, row)),
+        )
         for row, bold in zip(rows, best, strict=True)
     ]
 
@@ -180,6 +193,7 @@ def _task(board: Board, rows: Sequence[Row], part: Part) -> list[Cell]:
                 spread=alone.spread(row.entry, part),
                 beside=tuple((f"{p.name} ({p.short})", defined(v)) for p, v in several),
                 spreads=() if own.empty else own.spreads,
+                qualifiers=qualifiers.messages(own.qualifiers),
             )
         )
     return cells
@@ -211,9 +225,9 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
     yield from standings.on_shared_examples(board)
     yield from _seeds(average, rows, layout.spread)
     yield from _search(average, rows)
+    yield from tuning.not_counted(entries, average)
     if layout.held_out and standings.with_held_out(rows):
         yield tuning.ABOUT_HELD_OUT
-    yield from standings.best_epochs(entries, average)
     yield (
         "Bold marks the best score in each column, and those that are not significantly worse "
         "(95% interval of the difference, uncorrected)."
@@ -227,6 +241,7 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
         named = f" ({'; '.join(sources)})" if 0 < len(sources) <= 4 else ""
         yield f"* Cited from earlier work{named}."
     yield standings.UNNAMED if any(any(row.unnamed) for row in rows) else ""
+    yield from standings.qualifiers_footnote(board, rows, _parts(board, rows))
     if ranked and any(place.off_site for place in standings.places(board).values()):
         yield standings.OFF_SITE
     drawn = any(entry.answered(task.key) for entry in entries for task in average.tasks)
@@ -277,7 +292,8 @@ def _search(average: Average, rows: Sequence[Row]) -> Iterator[str]:
     tuned = [row.entry for row in rows if row.entry.tried]
     if not any(tuning.has_chosen(entry, average) for entry in tuned):
         return
-    varied = {tuple(one.setting) for entry in tuned for one in entry.tuned_on or entry.tried}
+    tried = (one for entry in tuned for one in entry.tuned_on or entry.tried)
+    varied = {tuple(one.setting) for one in tried if one.setting}
     keys = listed(varied.pop()) if len(varied) == 1 else "setting"
     unequal = list(tuning.unequal_tuning(tuned, average))
     count = tuning.count_in_words(tuning.settings_tried(tuned[0], average))

@@ -56,6 +56,11 @@ def as_csv(table: ExportTable) -> str:
     beside = [dict(pair for cell in row for pair in cell.beside) for row in table.rows]
     for name in dict.fromkeys(name for row in beside for name in row):
         columns.append((name, [row.get(name) for row in beside]))
+    qualifiers = [
+        " ".join(dict.fromkeys(sentence for cell in row for sentence in cell.qualifiers))
+        for row in table.rows
+    ]
+    columns += [("Qualifiers", [*qualifiers])] if any(qualifiers) else []
     return _csv(
         [[name for name, _ in columns], *zip(*(cells for _, cells in columns), strict=True)]
     )

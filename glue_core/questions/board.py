@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from glue_core import store
-from glue_core.analysis import landscape, standings, tuning
+from glue_core.analysis import landscape, qualifiers, standings, tuning
 from glue_core.analysis import shared_rows as sharing
 from glue_core.analysis.average import Average, fitting_preset
 from glue_core.analysis.board import Board, Row, rank
@@ -89,6 +89,10 @@ class BoardResult(Result):
         """By unit. It is empty unless the board is on shared examples."""
         return {p.unit: p.shared_examples for p in self.board.average.parts if p.subsets}
 
+    def _qualifiers(self, row: Row) -> list[qualifiers.Qualifier]:
+        """List what qualifies a row's scores on the tasks of the average."""
+        return standings.row_qualifiers(self.board, row, self.board.average.parts)
+
     def to_json(self) -> list[dict[str, Any]]:
         places, units = rank_ranges(self.board), [part.unit for part in self.board.average.parts]
         documents, shared = [], self.shared_examples or None
@@ -111,9 +115,11 @@ class BoardResult(Result):
                     "settings_tried": tuning.settings_tried(entry, row.average)[1]
                     if entry.tried
                     else None,
+                    "passed_over": tuning.settings_passed_over(entry, row.average),
                     "held_out": row.held_out,
                     "shared_examples": shared,
                     "unnamed_metric": [u for u, no in zip(units, row.unnamed, strict=True) if no],
+                    "qualifiers": [qualifier.to_json() for qualifier in self._qualifiers(row)],
                     "parameters": info.parameters,
                     "metadata": info.metadata,
                     "task_metadata": info.task_metadata,
@@ -140,6 +146,9 @@ class BoardResult(Result):
             frame, pd.DataFrame([r.values for r in self.rows], columns=units), "task"
         )
         frame = frame.assign(**{f"{unit}.examples": n for unit, n in self.shared_examples.items()})
+        sentences = [" ".join(qualifiers.messages(self._qualifiers(row))) for row in self.rows]
+        if any(sentences):
+            frame["qualifiers"] = sentences
         own = [row.entry.columns for row in self.rows]
         return with_columns(frame, [{k: one.get(k) for k in self.columns or one} for one in own])
 
@@ -164,7 +173,8 @@ class BoardResult(Result):
         if not first:
             return "No model has a score on every chosen task, so none is ranked."
         phrase = style.plain(board.average.phrase)
-        score = f"{style.strong(rounded(first[0].score))} ({phrase})"
+        mark = qualifiers.mark([one for row in first for one in self._qualifiers(row)])
+        score = f"{style.strong(rounded(first[0].score))}{mark} ({phrase})"
         verb = "tie for the top score" if first[1:] else "leads"
         sentence = (
             f"{some_names([row.entry.name for row in first], style)} {verb} on {board.where}, with "
@@ -197,12 +207,9 @@ class BoardResult(Result):
         for row in rows:
             entry, among = row.entry, ranges.get(row.entry.name)
             spread = "" if row.spread is None else f" ± {rounded(row.spread)}"
-            line = [
-                str(places.get(row, DASH)),
-                entry.name,
-                entry.label,
-                rounded(row.score) + spread,
-            ]
+            mark = qualifiers.mark(standings.score_qualifiers(board, row))
+            score = rounded(row.score) + spread + mark
+            line = [str(places.get(row, DASH)), entry.name, entry.label, score]
             line += [rounded(row.held_out)] if held_out else []
             if sure:
                 line += [span(row.interval), f"{among.best}-{among.worst}" if among else DASH]
@@ -365,4 +372,4 @@ def _named(
 
 
 def _with_spread(cell: standings.Printed) -> str:
-    return f"{cell} {cell.spread}".strip()
+    return f"{cell} {cell.spread}".strip() + qualifiers.mark(cell.qualifiers)

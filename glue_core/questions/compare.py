@@ -10,14 +10,14 @@ import pandas as pd
 
 from glue_core import corpus
 from glue_core.analysis import compare as analysis
-from glue_core.analysis import diagnostics, tuning
+from glue_core.analysis import diagnostics, qualifiers, tuning
 from glue_core.analysis import margin as margins
 from glue_core.analysis.average import Average, average_of, between, with_diagnostics
 from glue_core.analysis.compare import Comparison, Gap
 from glue_core.analysis.contrast import contrast
 from glue_core.analysis.findings import between_models
 from glue_core.analysis.inference import significant
-from glue_core.analysis.verdict import on_tuning, verdict
+from glue_core.analysis.verdict import compared_qualifiers, gap_qualifiers, on_tuning, verdict
 from glue_core.export.render import ExportTable
 from glue_core.export.tables import comparison_table
 from glue_core.notices import Notice, fix, notice
@@ -58,11 +58,13 @@ class CompareResult(Result):
             }
             for piece in within.slices
         ]
+        qualified = compared_qualifiers(found)
+        caveats = [*said.caveats, *filter(None, [qualifiers.in_words(qualified)])]
         document: dict[str, Any] = {
             "a": found.a.name,
             "b": found.b.name,
             "split": found.a.split,
-            "verdict": [said.headline, *said.details, *said.caveats],
+            "verdict": [said.headline, *said.details, *caveats],
             "tasks": {key: asdict(gap) for key, gap in found.tasks.items()},
             "overall": found.overall and asdict(found.overall) | {"name": found.average.key},
             "categories": {
@@ -81,7 +83,14 @@ class CompareResult(Result):
                 side: None if e.published else tuning.settings_tried(e, found.average)[1]
                 for side, e in sides.items()
             },
+            "passed_over": {
+                side: tuning.settings_passed_over(e, found.average) for side, e in sides.items()
+            },
             "held_out": found.held_out,
+            "qualifiers": {
+                side: [qualifier.to_json() for qualifier in own]
+                for side, (_, own) in zip(sides, qualified, strict=True)
+            },
         }
         if self.gate:
             document["margin"] = {"points": self.gate.points, "outcome": self.gate.outcome}
@@ -120,14 +129,13 @@ class CompareResult(Result):
             return
         said, within = verdict(found), contrast(found)
         yield from said.details
-        yield f"\nA is {found.a.name}; B is {found.b.name}."
-        yield _table("Task", found.gaps)
+        yield from self._by_task()
         for key, gaps in within.categories.items():
             places = diagnostics.places([found.a, found.b], benchmark.tasks[key])
             shown = [
                 g for g in gaps.values() if places[g.name][0] != "fine" or significant(g.p_adjusted)
             ]
-            yield _table(f"{benchmark.tasks[key].name} category", shown)
+            yield _table(found, f"{benchmark.tasks[key].name} category", shown)
         if within.categories:
             yield "A subcategory is listed only if its gap is significant. The JSON has them all."
         yield from (
@@ -137,12 +145,18 @@ class CompareResult(Result):
         )
         yield from said.caveats
 
+    def _by_task(self) -> Iterator[Block]:
+        """Give the table of the tasks and their average, with its footnote."""
+        found = self.comparison
+        yield f"\nA is {found.a.name}; B is {found.b.name}."
+        yield _table(found, "Task", found.gaps)
+        yield from qualifiers.footnote(compared_qualifiers(found))
+
     def _gate_blocks(self, gate: margins.Gate) -> Iterator[Block]:
         found = self.comparison
         yield gate.reason
         yield from on_tuning(found)
-        yield f"\nA is {found.a.name}; B is {found.b.name}."
-        yield _table("Task", found.gaps)
+        yield from self._by_task()
         yield from margins.flips_in_words(found)
         if any(margins.flip_counts(found).values()):
             first = margins.flipped(found, FLIPS_SHOWN).head(FLIPS_SHOWN)
@@ -205,7 +219,10 @@ def _average(a: Entry, b: Entry, tasks: Sequence[str], preset: str | None) -> Av
     return average if tasks or preset else with_diagnostics(average)
 
 
-def _table(subject: str, gaps: Iterable[Gap]) -> TextTable:
+def _table(comparison: Comparison, subject: str, gaps: Iterable[Gap]) -> TextTable:
+    def score(entry: Entry, gap: Gap, value: float | None) -> str:
+        return rounded(value) + qualifiers.mark(gap_qualifiers(comparison, entry, gap))
+
     header = [
         subject,
         "A",
@@ -219,7 +236,8 @@ def _table(subject: str, gaps: Iterable[Gap]) -> TextTable:
     ]
     rows = [
         [
-            *(g.name, rounded(g.a), rounded(g.b), rounded(g.difference, signed=True)),
+            *(g.name, score(comparison.a, g, g.a), score(comparison.b, g, g.b)),
+            rounded(g.difference, signed=True),
             *(span(g.interval, signed=True), p_value(g.p_adjusted)),
             *(f"{g.agreement[side]:,}" if g.agreement else DASH for side in ("only_a", "only_b")),
             g.measure if g.n else "",

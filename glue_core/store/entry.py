@@ -89,6 +89,11 @@ class Entry:
         return tuple(run for one in self.tried for run in one.runs) or self.runs
 
     @property
+    def sources(self) -> set[Run]:
+        """The saved runs that its results come from, also if it is one seed of a method."""
+        return {source for run in self.saved_runs for source in run.sources}
+
+    @property
     def setting(self) -> metadata.Metadata:
         """Which setting of a sweep it is, if it is one."""
         info = self.runs[0].info if self.runs else None
@@ -96,13 +101,20 @@ class Entry:
 
     @property
     def label(self) -> str:
-        """Its kind, as a table shows it."""
-        kind = "Private run" if any(r.info.private for r in self.runs) else self.kind.capitalize()
-        if self.tried[1:]:
-            return f"{kind}, {len(self.tried)} settings, {counted(self.seed_count, 'seed')}"
-        if self.is_group:
-            return f"{kind}, {counted(self.seed_count, 'seed')}"
-        return "Human" if self.info.human else kind
+        """Its kind, as a table shows it. It is private only if all its runs are."""
+        if self.info.human:
+            return "Human"
+        runs = self.sources
+        private = sum(run.info.private for run in runs)
+        words = ["Private run" if runs and private == len(runs) else self.kind.capitalize()]
+        settings = sum(bool(one.setting) for one in self.tried)
+        if settings > 1:
+            words.append(f"{settings} settings")
+        if settings > 1 or self.is_group:
+            words.append(counted(self.seed_count, "seed"))
+        if 0 < private < len(runs):
+            words.append(f"{private} of {len(runs)} runs private")
+        return ", ".join(words)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -137,8 +149,7 @@ class Entry:
 
     def overlaps(self, other: "Entry") -> bool:
         """Whether the two have a run in common."""
-        mine, theirs = ({s for run in e.saved_runs for s in run.sources} for e in (self, other))
-        return not mine.isdisjoint(theirs)
+        return not self.sources.isdisjoint(other.sources)
 
     def runs_on(self, task: Task) -> list[Run]:
         """A group's seeds may differ from task to task: these are the ones that have this one."""

@@ -75,7 +75,7 @@ def method(
     """
     benchmark, chosen = tried[0].benchmark, {}
     for unit, every in _units(benchmark).items():
-        having = [one for one in tried if has_unit(one, unit)]
+        having = _with_results(tried, unit)
         # A diagnostic set is test data, so it follows the task whose model answers it.
         task = benchmark.tasks[every[0][0]]
         deciding = benchmark.tasks[task.trains_on].unit if task.diagnostic else unit
@@ -93,13 +93,19 @@ def has_unit(entry: Entry, unit: str) -> bool:
     return any(_tasks_of(run, unit, entry.benchmark) for run in entry.runs)
 
 
+def _with_results(tried: Sequence[Entry], unit: str) -> list[Entry]:
+    """List the settings that have a unit. Runs without settings count only where none has it."""
+    having = [one for one in tried if has_unit(one, unit)]
+    return [one for one in having if one.setting] or having
+
+
 def rivals(tried: Sequence[Entry], unit: str, wanted: Metrics | None) -> dict[Entry, list[float]]:
     """The settings that can be compared on a unit, each with its seeds' scores. Undefined is NaN.
 
     Whole results come before partial ones, and those with more of the metrics before the others.
     """
     found: dict[tuple[bool, int, Metrics], dict[Entry, list[float]]] = {}
-    for one in tried:
+    for one in _with_results(tried, unit):
         every, tasks = _units(one.benchmark)[unit], one.benchmark.tasks
         results = {key: one.on(tasks[key]) for key, _ in every if one.scored(key)}
         held = tuple(m for m in every if m[0] in results and m[1] in results[m[0]].metrics)
@@ -120,9 +126,18 @@ def rivals(tried: Sequence[Entry], unit: str, wanted: Metrics | None) -> dict[En
     return found[max(found)] if found else {}
 
 
+def with_enough_seeds(scores: Mapping[Entry, list[float]]) -> dict[Entry, list[float]]:
+    """Keep the settings that have at least half as many seeds as the fullest one.
+
+    Where most of a setting's seeds crashed, the survivors flatter it.
+    """
+    most = max(map(len, scores.values()), default=0)
+    return {setting: seeds for setting, seeds in scores.items() if 2 * len(seeds) >= most}
+
+
 def _best(tried: Sequence[Entry], unit: str, wanted: Metrics | None, summary: str) -> Entry | None:
-    """Ties go to the first."""
-    scores = rivals(tried, unit, wanted)
+    """Choose the setting with the best mean or median over its seeds. Ties go to the first."""
+    scores = with_enough_seeds(rivals(tried, unit, wanted))
 
     def merit(one: Entry) -> float:
         if any(map(math.isnan, scores[one])):
@@ -147,7 +162,7 @@ def _combined(
             for key in _tasks_of(run, unit, benchmark):
                 seeds.setdefault(label, {})[key] = run
     labels = sorted(seeds, key=lambda label: (len(label), label))
-    runs = [_seed(f"{name} ({label})", seeds[label]) for label in labels]
+    runs = [_seed(f"{name} ({label})", seeds[label], benchmark) for label in labels]
     return replace(entry_of(name, runs), tried=tried, chosen=dict(chosen), tuned_on=tuned_on)
 
 
@@ -162,7 +177,9 @@ def _seed_labels(runs: Sequence[Run]) -> list[str]:
     return labels
 
 
-def _seed(name: str, by_task: Mapping[str, Run]) -> Run:
+def _seed(name: str, by_task: Mapping[str, Run], benchmark: Benchmark) -> Run:
+    """Put one seed of a method together, from the run that has each of its tasks."""
+
     def gathered(of: str, name: str) -> dict[str, Any]:
         each = ((key, getattr(getattr(run, of), name)) for key, run in by_task.items())
         return {key: own[key] for key, own in each if key in own}
@@ -171,11 +188,16 @@ def _seed(name: str, by_task: Mapping[str, Run]) -> Run:
     first, infos = sources[0], [run.info for run in sources]
     plain = [{k: v for k, v in one.metadata.items() if k not in one.settings} for one in infos]
     sizes = [one.parameters for one in infos if one.parameters]
+    train_rows: dict[str, int] = {}
+    for key, run in by_task.items():
+        trains_on = benchmark.tasks[key].trains_on if key in benchmark.tasks else key
+        if trains_on in run.info.train_rows:
+            train_rows.setdefault(trains_on, run.info.train_rows[trains_on])
     info = first.info.model_copy(
         update={field: gathered("info", field) for field in (*_BY_TASK, "unnamed")}
         | {"name": name, "settings": (), "metadata": metadata.pooled(plain), "spreads": {}}
         | {"parameters": round(fmean(sizes)) if sizes else None}
-        | {"private": any(one.private for one in infos)}
+        | {"private": all(one.private for one in infos), "train_rows": train_rows}
         | {"best_epoch": tuple(k for k, run in by_task.items() if k in run.info.best_epoch)}
     )
     warnings = (w for key, run in by_task.items() for w in run.card.warnings if w.task == key)

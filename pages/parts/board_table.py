@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 from markupsafe import Markup
 
-from glue_core.analysis import standings
+from glue_core.analysis import qualifiers, standings
 from glue_core.analysis.board import Board, Row
 from glue_core.analysis.category_sets import answered_by
 from glue_core.analysis.standings import MODEL, RANK, SCORE
@@ -76,6 +76,7 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
                     "Tick two models to compare them. Stronger colour is higher within a column, "
                     "and bold is best.",
                     standings.UNNAMED if any(any(row.unnamed) for row in rows) else "",
+                    _key_to_marks(board, rows),
                 ]
             )
         if view.own or len({row.entry.published for row in board.rows}) > 1:
@@ -98,6 +99,14 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         st.markdown("\n".join(f"- {markdown(note)}" for note in result.notes(page)))
     if chosen:
         _tray(view, board, chosen)
+
+
+def _key_to_marks(board: Board, rows: Sequence[Row]) -> str:
+    """Say in short what the mark on these rows' scores stands for."""
+    columns = standings.task_cells(board).values()
+    return qualifiers.key_to_marks(
+        qualifier for cells in columns for row in rows for qualifier in cells[row].qualifiers
+    )
 
 
 def _offer_chart(result: BoardResult, chosen: Sequence[Row], page: Sequence[Row]) -> None:

@@ -4,9 +4,10 @@ import math
 
 import streamlit as st
 
-from glue_core.analysis import margin
+from glue_core.analysis import margin, qualifiers
 from glue_core.analysis.average import Average
 from glue_core.analysis.compare import Comparison
+from glue_core.analysis.verdict import compared_qualifiers
 from glue_core.errors import InputError
 from glue_core.export.render import frame_csv
 from glue_core.text import markdown
@@ -50,8 +51,9 @@ def draw(view: CompareView, comparison: Comparison, average: Average, points: fl
     asked = margin.required(comparison.a, average, chosen=bool(view.tasks))
     gate = margin.gate(comparison, points, asked)
     box, icon = _BOXES[gate.outcome]
+    qualified = qualifiers.in_words(compared_qualifiers(comparison))
     details = " ".join([gate.reason, *margin.flips_in_words(comparison)])
-    box(f"**{markdown(gate.headline)}** {markdown(details)}", icon=icon)
+    box(f"**{markdown(gate.headline)}** {markdown(details)}\n\n{markdown(qualified)}", icon=icon)
     if any(margin.flip_counts(comparison).values()):
         with st.container(horizontal=True, vertical_alignment="center"):
             link = view.link_to(

@@ -41,6 +41,7 @@ def draw(view: ModelView, entry: Entry) -> None:
     show.notes(
         [
             "These are test scores. The choice was made on dev." if entry.split == "test" else "",
+            *tuning.not_counted([entry], average),
         ]
     )
 
@@ -85,6 +86,7 @@ def _grid(entry: Entry, average: Average) -> Table:
 def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
     values = [average.value(one, part)[0] for one in entry.tried]
     known = [value for value in values if not math.isnan(value)] or [0.0]
+    passed_over = {methods.order(one.runs[0]) for one in tuning.passed_over(entry, part)}
     cells = []
     for one, value in zip(entry.tried, values, strict=True):
         if math.isnan(value):
@@ -98,5 +100,6 @@ def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
         )
         notes = [] if spread is None else [f"± {rounded(spread)}"]
         notes += [] if seeds == entry.seed_count else [counted(seeds, "seed")]
+        notes += ["passed over"] if methods.order(one.runs[0]) in passed_over else []
         cells.append(cell._replace(note=", ".join(notes), style="gb-chosen-cell" if chosen else ""))
     return cells

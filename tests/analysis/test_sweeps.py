@@ -1,6 +1,7 @@
 """A method is one row: its best setting for each task, and the held-out score."""
 
 import shutil
+from itertools import product
 from statistics import fmean, variance
 
 import numpy as np
@@ -42,6 +43,59 @@ def test_a_setting_is_chosen_by_its_mean_or_median_and_never_by_one_seed(report)
     assert (median["score"], median["selected"]) == (74, {"rte": {"lr": "3e-4"}})
     assert (mean["seeds"], mean["settings_tried"], mean["held_out"]) == (3, 3, None)
     assert "lr" not in mean["metadata"]
+
+
+@pytest.mark.parametrize(("seeds", "chosen"), [(1, "1"), (2, "2")])
+def test_a_setting_needs_half_the_seeds_of_the_fullest_on_each_task(report, seeds, chosen):
+    for split in ("dev", "test"):
+        for seed in range(4):
+            report("1", seed, split, rte=70, sst2=80)
+            report("2", seed, split, sst2=90, **({"rte": 77} if seed < seeds else {}))
+    for split in ("dev", "test"):
+        found = row(split=split, tasks="rte,sst2")
+        assert found["selected"] == {"sst2": {"lr": "2"}, "rte": {"lr": chosen}}
+        assert found["passed_over"] == ({"rte": [{"lr": "2"}]} if chosen == "1" else {})
+
+
+def test_a_lone_seed_has_no_part_in_the_held_out_score_and_that_is_said(glue, cli):
+    generated.install(glue, ["rte"])
+
+    def add(lr, seed, skill):
+        about = {"group": "lora", "metadata": {"lr": lr}, "settings": ["lr"]}
+        generated.add_run(glue, f"{lr}-{seed}", ["rte"], skill, 3 * lr + seed, **about)
+
+    for lr, seed in product((1, 2), range(3)):
+        add(lr, seed, 0.7)
+    before = row(tasks="rte")
+    add(3, 0, 0.95)
+    after = row(tasks="rte")
+    assert (after["score"], after["held_out"]) == (before["score"], before["held_out"])
+    assert glue_core.compare("tfidf", "lora")["passed_over"]["b"] == {"rte": [{"lr": 3}]}
+    board = ("board", "--only=lora", "--tasks=rte")
+    for command in (board, (*board, "--format=latex"), ("compare", "1-0", "lora")):
+        assert "lr=3 on RTE (1 of 3 seeds) was passed over" in " ".join(cli(*command).out.split())
+
+
+def test_the_real_setting_whose_other_seeds_crashed_does_not_win(real, shared):
+    tree = shared / "open-faults" / "one-seed-wins"
+    glue_core.add(tree, pattern="{group}/{task}/lr{lr}/seed{seed}")
+    found = row("h", tasks="rte")
+    assert (round(found["score"], 1), found["seeds"]) == (71.6, 3)
+
+
+def test_a_run_without_settings_wins_nothing_but_stays_in_reach(glue, report, cli):
+    for lr, split in product("12", ("dev", "test")):
+        report(lr, 1, split, rte=60 + int(lr))
+    for split in ("dev", "test"):
+        glue_core.add({"rte": 90, "wnli": 56}, f"stray-{split}", group="lora", split=split)
+    for split in ("dev", "test"):
+        found = row(split=split, tasks="rte,wnli")
+        assert found["tasks"] == {"rte": 62, "wnli": 56}  # no setting has WNLI
+        assert (found["selected"], found["settings_tried"]) == ({"rte": {"lr": "2"}}, 2)
+    assert generated.entry(glue, "lora").label == "Self-reported, 2 settings, 1 seed"
+    assert generated.entry(glue, "stray-dev").scores["rte"] == {"accuracy": 90}
+    assert glue_core.board(only="lora", tasks="rte", select="none")[0]["score"] == 90
+    assert "stray-dev has no settings" in cli("board", "--only=lora", "--tasks=rte").out
 
 
 def test_a_tie_goes_to_the_smallest_number_however_it_is_written(report):

@@ -65,3 +65,9 @@ def test_published_models_compare_by_category(visit):
     at = visit("compare", board="Paper's baselines, test", view="Categories")
     assert "no confidence intervals, tests or examples" in words(at)
     assert "Double negation" in [row[0] for row in rows(html(at))]
+
+
+def test_what_qualifies_a_score_is_in_the_gate_or_else_under_the_verdict(visit):
+    pair = {"board": "Dev", "a": "tfidf", "b": "t5-base", "tasks": "MNLI"}
+    assert "MNLI (3%)" in visit("compare", **pair, margin="1").success[0].value
+    assert "MNLI (3%)" in words(visit("compare", **pair))

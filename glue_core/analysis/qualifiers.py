@@ -1,0 +1,195 @@
+"""What qualifies a score, such as a small training set. Every table that shows it says so."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from glue_core.benchmark import Benchmark, Task
+from glue_core.scoring.cautions import FEW_ROWS
+from glue_core.store import Entry, Run
+from glue_core.text import as_shown, capitalised, listed, some_names
+
+MARK = "‡"
+MOST_NAMED = 12  # models in a sentence; more are counted
+SMALL_SHARE = 0.5  # of a training set; a run that held out a tenth for validation is well above it
+
+
+class Found(NamedTuple):
+    """What one run has of a qualifier. Some are a count out of a total."""
+
+    subject: str  # the name of the task that it is about
+    count_of: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One thing that can qualify a score, with its test and its words."""
+
+    code: str  # for programs
+    title: str  # for a key to the mark
+    clause: str  # follows a model's name, with `{}` for the tasks
+    find: Callable[[Run, Task, Benchmark], Found | None]
+    worst: Callable[..., Found] = max  # which of its seeds' counts a group shows
+
+
+@dataclass(frozen=True)
+class Qualifier:
+    """One thing to know about an entry's score on one task."""
+
+    kind: Kind
+    task: Task
+    found: Found
+    seeds: tuple[int, int]  # how many seeds it holds for, of those that have the task
+    varies: bool  # whether those seeds have different counts
+
+    @property
+    def message(self) -> str:
+        """Say it in a sentence, with exact figures."""
+        return f"{capitalised(self.kind.clause.format(self.where(exact=True)))}."
+
+    def where(self, *, exact: bool = False) -> str:
+        """Name the task with its figures, as in `MNLI (3%)`."""
+        figures = []
+        if self.found.count_of:
+            count, total = self.found.count_of
+            figure = f"{count:,} of {total:,} examples" if exact else _percent(count / total)
+            figures.append(f"at worst {figure}" if self.varies else figure)
+        if self.seeds[0] < self.seeds[1]:
+            figures.append(f"in {self.seeds[0]} of {self.seeds[1]} seeds")
+        return f"{self.found.subject} ({', '.join(figures)})" if figures else self.found.subject
+
+    def to_json(self) -> dict[str, Any]:
+        """Give its task, its code and its sentence."""
+        return {"task": self.task.key, "code": self.kind.code, "message": self.message}
+
+
+def _small_training_set(run: Run, task: Task, benchmark: Benchmark) -> Found | None:
+    """Find how little of the training set a run saw. AX, for one, goes by MNLI's."""
+    source = benchmark.tasks[task.trains_on]
+    used, whole = run.info.train_rows.get(source.key), source.splits.get("train")
+    if used is None or whole is None or used >= SMALL_SHARE * whole.rows:
+        return None
+    return Found(benchmark.unit_name(source.unit), (used, whole.rows))
+
+
+def _perfect_score(run: Run, task: Task, benchmark: Benchmark) -> Found | None:
+    """Find a score that prints as 100.0 in every metric, on too many examples for luck."""
+    if scored := run.card.tasks.get(task.key):
+        name, rows, values = task.name, scored.n, list(scored.metrics.values())
+    else:
+        name, values = benchmark.unit_name(task.unit), [run.info.unnamed[task.unit]]
+        rows = task.split(run.info.split).rows if task.has(run.info.split) else 0
+    perfect = all(value is not None and as_shown(value) == 100 for value in values)
+    return Found(name) if values and perfect and rows >= FEW_ROWS else None
+
+
+def _invalid_answers(run: Run, task: Task, _benchmark: Benchmark) -> Found | None:
+    """Count a run's invalid answers, unless its team keeps its predictions to itself."""
+    scored = run.card.tasks.get(task.key)
+    if scored is None or scored.withheld or not scored.invalid:
+        return None
+    return Found(task.name, (scored.invalid, scored.n))
+
+
+def _best_epoch(run: Run, task: Task, _benchmark: Benchmark) -> Found | None:
+    """Find whether the result is the best of several evaluations on dev."""
+    return Found(task.name) if task.key in run.info.best_epoch else None
+
+
+KINDS = (
+    Kind(
+        "small_training_set",
+        "reduced training set",
+        "trained on a small part of {}",
+        _small_training_set,
+        min,
+    ),
+    Kind(
+        "perfect_score",
+        "perfect score",
+        "got a perfect score on {}, as a copy of the true labels would",
+        _perfect_score,
+    ),
+    Kind("invalid_answers", "invalid answers", "gave invalid answers on {}", _invalid_answers),
+    Kind(
+        "best_epoch",
+        "best epoch",
+        "took the best epoch on dev for {}, which flatters the score",
+        _best_epoch,
+    ),
+)
+
+
+def qualifiers(entry: Entry, tasks: Iterable[Task]) -> tuple[Qualifier, ...]:
+    """List what qualifies an entry's scores on these tasks. A published row has nothing."""
+    by_task = _by_task(entry) if entry.runs else {}
+    return tuple(qualifier for task in tasks for qualifier in by_task.get(task.key, ()))
+
+
+@lru_cache(maxsize=4096)
+def _by_task(entry: Entry) -> dict[str, tuple[Qualifier, ...]]:
+    """Find an entry's qualifiers on every task, from its runs' scorecards and descriptions."""
+    return {key: tuple(_on_task(entry, task)) for key, task in entry.benchmark.tasks.items()}
+
+
+def _on_task(entry: Entry, task: Task) -> Iterator[Qualifier]:
+    """Find the qualifiers that any seed has. A method's seeds are those of its chosen setting."""
+    runs = entry.runs_on(task) or [run for run in entry.runs if task.unit in run.info.unnamed]
+    for kind in KINDS if runs else ():
+        each = [found for run in runs if (found := kind.find(run, task, entry.benchmark))]
+        if each:
+            yield Qualifier(
+                kind, task, kind.worst(each), (len(each), len(runs)), len(set(each)) > 1
+            )
+
+
+def mark(found: Sequence[Qualifier]) -> str:
+    """Give the mark for a score that has these qualifiers, if it has any."""
+    return MARK if found else ""
+
+
+def messages(found: Iterable[Qualifier]) -> tuple[str, ...]:
+    """Give each one's sentence, without repeats: MNLI's two sections share a training set."""
+    return tuple(dict.fromkeys(qualifier.message for qualifier in found))
+
+
+def in_words(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> str:
+    """Say what qualifies these models' scores. Those that are alike share a sentence."""
+    names_by_clause: dict[str, list[str]] = {}
+    for name, own in by_name:
+        places: dict[Kind, list[str]] = {}
+        for qualifier in own:
+            places.setdefault(qualifier.kind, []).append(qualifier.where())
+        for kind, each in places.items():
+            clause = kind.clause.format(listed(dict.fromkeys(each)))
+            names_by_clause.setdefault(clause, []).append(name)
+    return " ".join(
+        f"{some_names(list(dict.fromkeys(names)), most=MOST_NAMED)} {clause}."
+        for clause, names in names_by_clause.items()
+    )
+
+
+def about(entry: Entry) -> str:
+    """Say what qualifies any of an entry's scores."""
+    return in_words([(entry.name, qualifiers(entry, entry.benchmark.tasks.values()))])
+
+
+def footnote(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> list[str]:
+    """Write the one footnote that explains a table's marks, or none if it has no marks."""
+    words = in_words(by_name)
+    return [f"{MARK} {words}"] if words else []
+
+
+def key_to_marks(found: Iterable[Qualifier]) -> str:
+    """Say in a few words what the marks stand for, in a table whose cells give the details."""
+    kinds = {qualifier.kind for qualifier in found}
+    titles = ", ".join(kind.title for kind in KINDS if kind in kinds)
+    return f"{MARK} {capitalised(titles)}: point at it for details." if titles else ""
+
+
+def _percent(share: float) -> str:
+    """Write a share in whole percents, and never as 0% or 100% unless it is."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
