@@ -15,7 +15,7 @@ MOST_NAMED = 12  # models in a sentence; more are counted
 SMALL_SHARE = 0.5  # of a training set; a run that held out a tenth for validation is well above it
 
 
-class Found(NamedTuple):
+class Evidence(NamedTuple):
     """What one run has of a qualifier. Some are a count out of a total."""
 
     subject: str  # the name of the task that it is about
@@ -29,8 +29,8 @@ class Kind:
     code: str  # for programs
     title: str  # for a key to the mark
     clause: str  # follows a model's name, with `{}` for the tasks
-    find: Callable[[Run, Task, Benchmark], Found | None]
-    worst: Callable[..., Found] = max  # which of its seeds' counts a group shows
+    find: Callable[[Run, Task, Benchmark], Evidence | None]
+    worst: Callable[..., Evidence] = max  # which of its seeds' counts a group shows
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Qualifier:
 
     kind: Kind
     task: Task
-    found: Found
+    found: Evidence
     seeds: tuple[int, int]  # how many seeds it holds for, of those that have the task
     varies: bool  # whether those seeds have different counts
 
@@ -64,16 +64,16 @@ class Qualifier:
         return {"task": self.task.key, "code": self.kind.code, "message": self.message}
 
 
-def _small_training_set(run: Run, task: Task, benchmark: Benchmark) -> Found | None:
+def _small_training_set(run: Run, task: Task, benchmark: Benchmark) -> Evidence | None:
     """Find how little of the training set a run saw. AX, for one, goes by MNLI's."""
     source = benchmark.tasks[task.trains_on]
     used, whole = run.info.train_rows.get(source.key), source.splits.get("train")
     if used is None or whole is None or used >= SMALL_SHARE * whole.rows:
         return None
-    return Found(benchmark.unit_name(source.unit), (used, whole.rows))
+    return Evidence(benchmark.unit_name(source.unit), (used, whole.rows))
 
 
-def _perfect_score(run: Run, task: Task, benchmark: Benchmark) -> Found | None:
+def _perfect_score(run: Run, task: Task, benchmark: Benchmark) -> Evidence | None:
     """Find a score that prints as 100.0 in every metric, on too many examples for luck."""
     if scored := run.card.tasks.get(task.key):
         name, rows, values = task.name, scored.n, list(scored.metrics.values())
@@ -81,20 +81,20 @@ def _perfect_score(run: Run, task: Task, benchmark: Benchmark) -> Found | None:
         name, values = benchmark.unit_name(task.unit), [run.info.unnamed[task.unit]]
         rows = task.split(run.info.split).rows if task.has(run.info.split) else 0
     perfect = all(value is not None and as_shown(value) == 100 for value in values)
-    return Found(name) if values and perfect and rows >= FEW_ROWS else None
+    return Evidence(name) if values and perfect and rows >= FEW_ROWS else None
 
 
-def _invalid_answers(run: Run, task: Task, _benchmark: Benchmark) -> Found | None:
+def _invalid_answers(run: Run, task: Task, _benchmark: Benchmark) -> Evidence | None:
     """Count a run's invalid answers, unless its team keeps its predictions to itself."""
     scored = run.card.tasks.get(task.key)
     if scored is None or scored.withheld or not scored.invalid:
         return None
-    return Found(task.name, (scored.invalid, scored.n))
+    return Evidence(task.name, (scored.invalid, scored.n))
 
 
-def _best_epoch(run: Run, task: Task, _benchmark: Benchmark) -> Found | None:
+def _best_epoch(run: Run, task: Task, _benchmark: Benchmark) -> Evidence | None:
     """Find whether the result is the best of several evaluations on dev."""
-    return Found(task.name) if task.key in run.info.best_epoch else None
+    return Evidence(task.name) if task.key in run.info.best_epoch else None
 
 
 KINDS = (
@@ -170,9 +170,10 @@ def in_words(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> str:
     )
 
 
-def about(entry: Entry) -> str:
-    """Say what qualifies any of an entry's scores."""
-    return in_words([(entry.name, qualifiers(entry, entry.benchmark.tasks.values()))])
+def about(entry: Entry) -> list[str]:
+    """Write a note on what qualifies any of an entry's scores, or none if nothing does."""
+    words = in_words([(entry.name, qualifiers(entry, entry.benchmark.tasks.values()))])
+    return [words] if words else []
 
 
 def footnote(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> list[str]:

@@ -264,7 +264,3 @@ def _without_held_out(average: Average, rows: Sequence[Row]) -> list[str]:
         f"A held-out score for {some_names(names)} would need the predictions of every setting on "
         f"{listed(tasks)}."
     ]
-
-
-def best_epochs(entries: Iterable[Entry], average: Average) -> list[str]:
-    return [qualifiers.about(entry) for entry in entries if qualifiers.about(entry)]

@@ -7,11 +7,10 @@ import numpy as np
 from markupsafe import Markup
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, diagnostics, examples, tuning
+from glue_core.analysis import breakdown, diagnostics, examples, qualifiers, tuning
 from glue_core.analysis.board import Point, overall
 from glue_core.analysis.category_sets import CategorySet
 from glue_core.analysis.findings import Finding, Profile, peers_of, profile
-from glue_core.analysis.standings import best_epochs
 from glue_core.analysis.verdict import standing
 from glue_core.benchmark import Task
 from glue_core.charts import behaviour
@@ -76,7 +75,7 @@ def report_html(
 
 
 def _choices(entry: Entry) -> Iterator[str]:
-    """What was chosen on dev: its settings, or its epoch."""
+    """Say which settings were chosen on dev, and what else qualifies the scores."""
     row = overall(entry)
     if tuning.has_chosen(entry, row.average):
         count = tuning.count_in_words(tuning.settings_tried(entry, row.average))
@@ -87,7 +86,7 @@ def _choices(entry: Entry) -> Iterator[str]:
         yield f"It tried {count}, and each task has the one with the best mean on dev. {best}."
     if row.held_out is not None:
         yield f"Its held-out score is {rounded(row.held_out)}. {tuning.ABOUT_HELD_OUT}"
-    yield from best_epochs([entry], row.average)
+    yield from qualifiers.about(entry)
 
 
 def _unread(entry: Entry, tasks: Sequence[Task]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, examples, standings, tuning
+from glue_core.analysis import breakdown, examples, qualifiers, tuning
 from glue_core.analysis.average import average_of, fitting_preset, presets
 from glue_core.analysis.board import Point, rank
 from glue_core.analysis.category_sets import answered_by
@@ -45,11 +45,11 @@ def other_average(entry: Entry) -> None:
 
 
 def choices(entry: Entry) -> list[str]:
-    """What was chosen on dev: its settings, or its epoch."""
+    """Say that settings were chosen on dev, and what else qualifies the scores."""
     average = average_of(entry.benchmark)
     tuned = "Each task has the setting with the best mean on dev: see Settings."
-    epochs = standings.best_epochs([entry], average)
-    return [tuned, *epochs] if tuning.has_chosen(entry, average) else epochs
+    qualified = qualifiers.about(entry)
+    return [tuned, *qualified] if tuning.has_chosen(entry, average) else qualified
 
 
 def overview(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
