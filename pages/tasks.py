@@ -1,11 +1,8 @@
 """What is each task, and who does well on it?"""
 
-import math
-
 import streamlit as st
 
 from glue_core import store
-from glue_core.analysis import qualifiers
 from glue_core.analysis.board import answering
 from glue_core.benchmark import Task
 from glue_core.store import NO_PREDICTIONS, with_seeds
@@ -35,18 +32,9 @@ if not task.has(split):
     show.info(f"{task.name} has no {split} split.")
     raise frame.StopPage
 
-
-def draw_models() -> None:
-    """Plot the models' scores, and say what qualifies them."""
-    task_views.models(view, average, entries, split)
-    (part,) = average.parts
-    plotted = (entry for entry in entries if not math.isnan(average.value(entry, part)[0]))
-    show.notes([qualifiers.in_words((e.name, qualifiers.qualifiers(e, [task])) for e in plotted)])
-
-
 runs = with_seeds(answering(boards.with_published_seeds(entries), task))
 if not (runs or view.model):
-    draw_models()
+    task_views.models(view, average, entries, split)
     raise frame.StopPage
 left, right = st.columns([3, 2], gap="medium")
 with right:
@@ -58,7 +46,7 @@ with right:
         view, "model", "Show the answers of", [*cited, *runs], next(iter(mine), None), labels=cited
     )
 with left:
-    draw_models()
+    task_views.models(view, average, entries, split)
 with right:
     if name in cited:
         show.info(f"{name} is published, with {NO_PREDICTIONS}.")
