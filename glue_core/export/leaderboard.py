@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from glue_core.analysis import qualifiers, standings
+from glue_core.analysis import standings
 from glue_core.analysis.average import Part
 from glue_core.analysis.board import Board, Row
-from glue_core.analysis.qualifiers import Qualifier
 from glue_core.analysis.standings import INTERVAL, MODEL, OFF_SITE, RANK, SCORE, UNNAMED
 from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
+from glue_core.export.plots import with_mark
 from glue_core.store import metadata
 from glue_core.text import DASH, as_shown, counted, rounded, span
 
@@ -68,7 +68,7 @@ def leaderboard(
         entry, place = row.entry, places.get(row)
         spread = "" if row.spread is None else f" ± {rounded(row.spread)}"
         score = Cell(rounded(row.score) + spread, style="gb-strong")
-        score = _qualified(score, standings.score_qualifiers(board, row))
+        score = with_mark(score, standings.score_qualifiers(board, row))
         if controls and not place and (link := controls.rank_on_its_tasks(row)):
             has = sum(not tasks[part][row].empty for part in average.parts if part in tasks)
             why = f"has {has} of {len(average.parts)} tasks"
@@ -116,7 +116,7 @@ def leaderboard(
                 fill=fill,
                 hint=UNNAMED if printed[row].unnamed else "",
             )
-            cells.append(_qualified(cell, printed[row].qualifiers))
+            cells.append(with_mark(cell, printed[row].qualifiers))
         return Line(cells, "gb-human gb-strong" if entry.info.human else "", entry.name)
 
     headings = [
@@ -137,14 +137,6 @@ def leaderboard(
         sections.insert(0, Section([*map(line, own)], controls.own_title, "gb-own"))
     label = f"Leaderboard: {average.title} on {board.where}"
     return Table(label, headings, sections, names=1, ticks=bool(controls), style="gb-board")
-
-
-def _qualified(cell: Cell, found: Sequence[Qualifier]) -> Cell:
-    """Give a score its mark if anything qualifies it, and say what under the pointer."""
-    if not found:
-        return cell
-    hint = "\n".join([cell.hint, *qualifiers.messages(found)]).strip()
-    return cell._replace(mark=qualifiers.MARK, hint=hint)
 
 
 def _badge(row: Row, mixed: bool) -> str:

@@ -11,6 +11,7 @@ from glue_core.analysis.board import Point
 from glue_core.analysis.examples import unreadable_count
 from glue_core.analysis.guessing import is_placeholder
 from glue_core.analysis.landscape import human_score
+from glue_core.analysis.qualifiers import MARK, Qualifier, messages
 from glue_core.analysis.standings import UNNAMED
 from glue_core.benchmark import Task
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table, Track
@@ -84,13 +85,18 @@ def plot(
     link: Callable[[str], Link | None] = lambda _: None,
     chosen: str = "",
     title: str = "",
+    qualifiers: Callable[[str], Sequence[Qualifier]] = lambda _: (),
 ) -> Table:
+    def score(point: Point) -> Cell:
+        text = rounded(point.value) + ("†" if point.unnamed else "")
+        return with_mark(_number(text, point.interval), qualifiers(point.name))
+
     axis = Axis.over([*_extent(points), *(line.value for line in lines)])
     body = [
         Line(
             [
                 Cell(point.name, link(point.name), note=point.note),
-                _number(rounded(point.value) + ("†" if point.unnamed else ""), point.interval),
+                score(point),
                 axis.cell(point.value, point.interval, f"gb-{point.kind}", lines),
             ],
             "gb-chosen gb-strong" if point.name == chosen else "",
@@ -197,6 +203,13 @@ def legend_of(lines: Iterable[Sequence[Reference]]) -> list[tuple[str, str]]:
     for line in (line for own in lines for line in own):
         names.setdefault(line.mark, line.name)
     return list(names.items())
+
+
+def with_mark(cell: Cell, qualifiers: Sequence[Qualifier]) -> Cell:
+    """Give a score its mark if anything qualifies it, and say what under the pointer."""
+    if not qualifiers:
+        return cell
+    return cell._replace(mark=MARK, hint="\n".join([cell.hint, *messages(qualifiers)]).strip())
 
 
 def _number(text: str, interval: Interval | None) -> Cell:

@@ -93,6 +93,10 @@ class BoardResult(Result):
         """List what qualifies a row's scores on the tasks of the average."""
         return standings.row_qualifiers(self.board, row, self.board.average.parts)
 
+    def _mark(self, rows: Sequence[Row]) -> str:
+        """Give the mark for a score that these rows share, if anything qualifies it."""
+        return qualifiers.mark([qualifier for row in rows for qualifier in self._qualifiers(row)])
+
     def to_json(self) -> list[dict[str, Any]]:
         places, units = rank_ranges(self.board), [part.unit for part in self.board.average.parts]
         documents, shared = [], self.shared_examples or None
@@ -173,8 +177,7 @@ class BoardResult(Result):
         if not first:
             return "No model has a score on every chosen task, so none is ranked."
         phrase = style.plain(board.average.phrase)
-        mark = qualifiers.mark([one for row in first for one in self._qualifiers(row)])
-        score = f"{style.strong(rounded(first[0].score))}{mark} ({phrase})"
+        score = f"{style.strong(rounded(first[0].score))}{self._mark(first)} ({phrase})"
         verb = "tie for the top score" if first[1:] else "leads"
         sentence = (
             f"{some_names([row.entry.name for row in first], style)} {verb} on {board.where}, with "
@@ -188,10 +191,11 @@ class BoardResult(Result):
         runs = [row for row in places if row.entry.kind == "run"]
         if not runs or runs[0] in first:
             return sentence
-        best = [row.entry.name for row in runs if rounded(row.score) == rounded(runs[0].score)]
+        best = [row for row in runs if rounded(row.score) == rounded(runs[0].score)]
         which = "runs are" if best[1:] else "run is"
+        names = some_names([row.entry.name for row in best], style)
         return (
-            f"{sentence} The best {which} {some_names(best, style)}, at {rounded(runs[0].score)}."
+            f"{sentence} The best {which} {names}, at {rounded(best[0].score)}{self._mark(best)}."
         )
 
     def blocks(self) -> Iterator[Block]:

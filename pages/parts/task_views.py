@@ -3,7 +3,7 @@
 import streamlit as st
 
 from glue_core import corpus
-from glue_core.analysis import breakdown, examples
+from glue_core.analysis import breakdown, examples, qualifiers
 from glue_core.analysis.average import Average, averages_on
 from glue_core.analysis.board import on_one_part
 from glue_core.benchmark import Benchmark, Task
@@ -54,9 +54,15 @@ def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split:
         show.info(f"No model on this board has a score for {task.name}.")
         return
     best = [point.name for point in every if rounded(point.value) == rounded(every[0].value)]
+
+    def qualified(name: str) -> tuple[qualifiers.Qualifier, ...]:
+        return qualifiers.qualifiers(by_name[name], part.tasks)
+
+    mark = qualifiers.mark([qualifier for name in best for qualifier in qualified(name)])
     st.markdown(
         f"{some_names(best, show.MARKDOWN)} {'tie for best' if best[1:] else 'is best'} on "
-        f"{markdown(part.name)}, with **{rounded(every[0].value)}** ({markdown(part.measure)})."
+        f"{markdown(part.name)}, with **{rounded(every[0].value)}**{mark} "
+        f"({markdown(part.measure)})."
     )
 
     def link(name: str) -> Link:
@@ -78,11 +84,13 @@ def models(view: TasksView, average: Average, entries: tuple[Entry, ...], split:
             link=link,
             chosen=view.model,
             title=part.name,
+            qualifiers=qualified,
         )
     )
     show.notes(
         [
             f"These are the best {MOST} of {len(every):,} models." if len(every) > MOST else "",
+            *qualifiers.footnote((point.name, qualified(point.name)) for point in points),
         ]
     )
 

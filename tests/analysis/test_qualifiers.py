@@ -10,6 +10,7 @@ import glue_core
 from glue_core import corpus, store
 from glue_core.analysis.average import average_of
 from glue_core.analysis.qualifiers import MARK
+from glue_core.predictions import INVALID
 from glue_core.questions import board as question
 from tests import generated
 from tests.pages.looking import parsed, rows
@@ -76,6 +77,12 @@ def test_a_small_training_set_is_marked_and_a_held_out_tenth_is_not():
     assert found("cbow", "cola,sst2") == [("sst2", "small_training_set")]
 
 
+def test_the_sentence_on_the_best_run_has_its_mark(cli):
+    for run, marked in (("tfidf", True), ("t5-base", False)):
+        sentence = cli("board", f"--only=RoBERTa-base,{run}", "--tasks=qnli,rte").out.split("\n")[0]
+        assert "best run" in sentence and (MARK in sentence) == marked
+
+
 def test_a_group_has_what_any_seed_has(glue):
     add_qualified(glue, "invalid_answers", "first", group="both")
     generated.add_run(glue, "second", ["sst2", "rte"], group="both")
@@ -105,9 +112,11 @@ def test_a_perfect_score_needs_enough_examples_and_may_be_typed(glue):
     ]
 
 
-def test_only_its_team_learns_of_the_invalid_answers_of_scores_alone(glue):
-    add_qualified(glue, "invalid_answers")
-    store.update(glue, "mine", team="red", private=False, scores_only=True)
+def test_only_its_team_learns_of_the_invalid_answers_of_scores_alone(glue, monkeypatch):
+    answers = generated.predictions(glue, ["rte"])["rte"].values.copy()
+    answers[:7] = INVALID
+    monkeypatch.setattr(generated, "answers", lambda *_: answers)
+    generated.add_run(glue, "mine", ["rte"], team="red", private=False, scores_only=True)
 
     def seen_by(team):
         entries = store.entries(glue, "dev", team)

@@ -4,6 +4,7 @@ import io
 import pytest
 
 import glue_core
+from glue_core.analysis.qualifiers import MARK
 from glue_core.text import rounded
 from tests import generated
 from tests.pages.looking import address, board, control, html, link, parsed, rows, tabs, words
@@ -67,6 +68,17 @@ def test_ones_own_runs_are_on_top_and_weights_are_in_sight(visit, glue):
     assert "weight-rte" not in link(at, "RTE weight: 2")
     there = visit(link(visit("leaderboard"), "mine"))
     assert board(there)["mine"]["Rank"].isdigit()
+
+
+def test_a_qualified_score_is_marked_on_the_board_and_on_its_task(visit, glue):
+    generated.add_run(glue, "copy", ["probe"], skill=1)
+    at = visit("leaderboard", board="Dev")
+    assert [MARK in board(at)["tfidf"][task] for task in ("MNLI-m", "RTE")] == [True, False]
+    assert "MNLI (3%)" in words(at)
+    at = visit("tasks", board="Dev", task="Probe suite")
+    scores = {name: score for name, score, _ in rows(html(at).all("table")[0])}
+    assert MARK in scores["copy"] and MARK not in scores["t5-base"]
+    assert f"**100.0**{MARK}" in words(at) and "copy got a perfect score" in words(at)
 
 
 def test_one_click_ranks_a_model_on_its_tasks(visit):
