@@ -12,6 +12,7 @@ from glue_core.analysis.board import Board, Row
 from glue_core.analysis.standings import INTERVAL, MODEL, OFF_SITE, RANK, SCORE, UNNAMED
 from glue_core.analysis.tuning import ABOUT_HELD_OUT, HELD_OUT
 from glue_core.export.html import Cell, Heading, Line, Link, Section, Table
+from glue_core.export.plots import with_mark
 from glue_core.store import metadata
 from glue_core.text import DASH, as_shown, counted, rounded, span
 
@@ -67,6 +68,7 @@ def leaderboard(
         entry, place = row.entry, places.get(row)
         spread = "" if row.spread is None else f" ± {rounded(row.spread)}"
         score = Cell(rounded(row.score) + spread, style="gb-strong")
+        score = with_mark(score, standings.score_qualifiers(board, row))
         if controls and not place and (link := controls.rank_on_its_tasks(row)):
             has = sum(not tasks[part][row].empty for part in average.parts if part in tasks)
             why = f"has {has} of {len(average.parts)} tasks"
@@ -107,15 +109,14 @@ def leaderboard(
         for part, printed in tasks.items():
             fill, best = _shades(board, part).get(row, ("", False))
             style = ("gb-strong " if best else "") + ("gb-apart" if part is apart else "")
-            cells.append(
-                Cell(
-                    str(printed[row]),
-                    note=printed[row].spread,
-                    style=style,
-                    fill=fill,
-                    hint=UNNAMED if printed[row].unnamed else "",
-                )
+            cell = Cell(
+                str(printed[row]),
+                note=printed[row].spread,
+                style=style,
+                fill=fill,
+                hint=UNNAMED if printed[row].unnamed else "",
             )
+            cells.append(with_mark(cell, printed[row].qualifiers))
         return Line(cells, "gb-human gb-strong" if entry.info.human else "", entry.name)
 
     headings = [
