@@ -105,7 +105,7 @@ class Draft:
 
     def save_once(self, save: Callable[[], tuple[Sequence[Run], Sequence[Notice]]]) -> None:
         """A second click starts a second run of the page while the first is still saving."""
-        with self._saving:
+        with st.spinner("Saving"), self._saving:
             if not self.saved:
                 self.saved, self.report = save()
 

@@ -138,8 +138,7 @@ def _save(preview: TableResult, dropped: Draft) -> None:
     key = f"_table-save-{dropped.id}"
     if st.button(markdown(words), key, type="primary", icon=":material/save:"):
         try:
-            with st.spinner("Saving"):
-                dropped.save_once(submit)
+            dropped.save_once(submit)
         except InputError as error:
             frame.problem(error, {"name": "the first box above", "replace": f"“{label}”"})
 

@@ -219,8 +219,7 @@ def _save(
     key = f"_save-{dropped.id}-{way}-{target and target.name}"
     if st.button(markdown(label), key, type="primary", icon=":material/save:"):
         try:
-            with st.spinner("Saving"):
-                dropped.save_once(submit)
+            dropped.save_once(submit)
         except InputError as error:
             frame.problem(error)
 
