@@ -100,7 +100,8 @@ class User:
     def http_submit(self):
         task, way = self._task(), self.random.choice(["name", "name", "into"])
         name = self._name("red", new=way == "name")
-        query = {"filename": f"{task}.tsv", way: name, "replace": "true"}
+        replace = "true" if name in store.catalogue(mini()).runs else "false"
+        query = {"filename": f"{task}.tsv", way: name, "replace": replace}
         return self._http("POST", "submissions", query, content=self._file(task))
 
     def http_edit(self):
