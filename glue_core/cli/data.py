@@ -1,20 +1,24 @@
 """`glueboard data`: the corpus on this machine."""
 
+import math
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from glue_core import corpus, files, paths
+from glue_core import corpus, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.benchmark.prompts import read_prompts
 from glue_core.cli import options, show
+from glue_core.cli.output import Force, Writer
 from glue_core.corpus.download import in_words
 from glue_core.corpus.importing import summary
 from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
 from glue_core.errors import InputError, unknown
-from glue_core.export import batch, inputs
+from glue_core.export import batch, inputs, recognising
 from glue_core.notices import fix
 from glue_core.text import counted, listed
 
@@ -105,6 +109,7 @@ def export(
             help="The file to write: .tsv, .csv, .jsonl or .parquet.",
         ),
     ] = None,
+    force: Force = False,
     form: Annotated[
         Literal["table", "openai-batch"],
         typer.Option("--format", help="A table of inputs, or requests for OpenAI's Batch API."),
@@ -117,17 +122,22 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a task's inputs, without labels, so that you can run your own model on them."""
-    chosen = load_benchmark(benchmark).task(task)
+    declared = load_benchmark(benchmark)
+    chosen = declared.task(task)
+    writer = Writer("data export", force, partial(recognising.is_inputs, benchmark=declared))
     if form == "openai-batch":
-        _export_batch(chosen, split or "dev", model, prompts, output, as_json=as_json)
+        _export_batch(chosen, split or "dev", model, prompts, output, writer, as_json=as_json)
         return
     if model or prompts:
         raise InputError("A model and prompts are for a batch. Pass --format openai-batch too.")
+    if output:  # its texts are checked too, once the corpus is here
+        by_headings = partial(recognising.has_input_headings, benchmark=declared)
+        replace(writer, recognises=by_headings).check(output)
     with show.progress() as progress:
         corpus.ensure(chosen, split or "dev", progress)
     frame = inputs.inputs_table(chosen, split or "dev")
     if output:
-        files.write_atomically(output, inputs.encode(frame, output.suffix))
+        writer.write({output: inputs.encode(frame, output.suffix)})
         show.note(f"Wrote {counted(len(frame), 'row')} to {output}.")
         if as_json:
             show.document({"task": chosen.key, "rows": len(frame), "file": str(output)})
@@ -143,6 +153,7 @@ def _export_batch(
     model: str | None,
     style: str | None,
     output: Path | None,
+    writer: Writer,
     *,
     as_json: bool,
 ) -> None:
@@ -154,6 +165,9 @@ def _export_batch(
     prompts = read_prompts(style or "instruct", benchmark)
     if style and not prompts.keys() & {task.key, task.trains_on}:
         raise InputError(f"{style} has no prompt for {task.name}. Add a [{task.key}] table to it.")
+    rows = task.split(split).rows
+    if output:
+        writer.check(*_batch_files(output, math.ceil(rows / batch.MAX_REQUESTS)))
     with show.progress() as progress:
         corpus.ensure(task, split, progress)
     parts = batch.files(benchmark, task, split, model.strip(), prompts)
@@ -162,10 +176,8 @@ def _export_batch(
             raise InputError(f"{task.name} needs {len(parts)} batches. Pass -o with a file name.")
         sys.stdout.buffer.write(parts[0])
         return
-    numbered = [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)]
-    names, rows = numbered if parts[1:] else [output], task.split(split).rows
-    for name, content in zip(names, parts, strict=True):
-        files.write_atomically(name, content)
+    names = _batch_files(output, len(parts))
+    writer.write(dict(zip(names, parts, strict=True)))
     show.note(f"Wrote {counted(rows, 'request')} to {listed(map(str, names))}.")
     words = batch.asked(benchmark, task, prompts).answers
     labels = task.labels if len(words) == len(task.labels) else task.unfolded.labels
@@ -176,6 +188,12 @@ def _export_batch(
     show.note(f"When the batch is done, run `{command}`.")
     if as_json:
         show.document({"task": task.key, "rows": rows, "files": [*map(str, names)]})
+
+
+def _batch_files(output: Path, parts: int) -> list[Path]:
+    if parts == 1:
+        return [output]
+    return [output.with_stem(f"{output.stem}-{n}") for n in range(1, parts + 1)]
 
 
 def _print(benchmark: Benchmark, as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial, wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -10,8 +10,6 @@ from urllib.parse import urlencode
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -25,7 +23,7 @@ from glue_core.hosting.access import NoSuchRunError, NotAllowedError, Visitor
 from glue_core.notices import Options, as_command, notice
 from glue_core.questions.board import board
 from glue_core.questions.result import plain
-from glue_core.questions.runs import run_json
+from glue_core.questions.runs import changes_json, run_json
 from glue_core.store import metadata
 from glue_core.text import items
 
@@ -81,8 +79,8 @@ class _Json(JSONResponse):
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-def routes(base_path: str = "", allowed_hosts: Sequence[str] = ()) -> list[BaseRoute]:
-    """Streamlit applies its `baseUrlPath` and `allowedHosts` only to routes of its own."""
+def routes(base_path: str = "") -> list[BaseRoute]:
+    """Streamlit applies its `baseUrlPath` only to routes of its own."""
     root = f"/{base_path.strip('/')}".rstrip("/")
     api = Starlette(
         routes=[
@@ -96,7 +94,6 @@ def routes(base_path: str = "", allowed_hosts: Sequence[str] = ()) -> list[BaseR
                 "/sign-in", _answering(partial(_cookie, root or "/")), methods=["POST", "DELETE"]
             ),
         ],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts or ["*"], www_redirect=False)],
         exception_handlers={HTTPException: _no_route},
     )
     # Release 1.0.0 answered at /api under a base path too.
@@ -239,7 +236,12 @@ async def _change(request: Request) -> Response:
         changes = None
     if not isinstance(changes, dict):
         raise InputError('The body must be a JSON object, such as {"private": false}.')
-    return await _json(lambda: run_json(visitor.change(_benchmark(request), name, **changes)))
+
+    def work() -> dict[str, Any]:
+        change = visitor.change(_benchmark(request), name, **changes)
+        return run_json(change.saved[0]) | changes_json(change.describe())
+
+    return await _json(work)
 
 
 @_answering
@@ -314,7 +316,7 @@ async def _submit(request: Request) -> Response:
             **given,
         )
         saved = visitor.submit(submission, info, into=bool(into), replace=replace)
-        document = run_json(saved.run, saved.card)
+        document = run_json(saved.run, saved.card) | changes_json(saved.changes)
         if publish not in ("true", "scores", "false"):  # release 1.0.0 took any value
             ignored = f"publish={publish} was ignored: it must be true, scores or false."
             advice = 'To publish the run, send it a PATCH with {"private": false}.'

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core import files, store
+from glue_core import store
 from glue_core.analysis.average import average_of, presets
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.corpus import Progress
@@ -21,9 +21,8 @@ from glue_core.intake.score_tables import Metrics
 from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.questions.frames import scores_of
 from glue_core.questions.result import Block, Result, TextTable
-from glue_core.questions.runs import given, run_json
+from glue_core.questions.runs import changes_json, given, run_json
 from glue_core.store import Run, RunInfo, archive, methods
-from glue_core.store.selecting import own_runs
 from glue_core.submissions import Saved, trees
 from glue_core.submissions.restoring import restore
 from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded, some_names
@@ -44,6 +43,7 @@ class TreeResult(Result):
     unmatched: Sequence[str] = ()
     unchanged: Sequence[Run] = ()
     gone: Sequence[Run] = ()  # saved from this tree before, but no longer in it
+    changes: Sequence[Notice] = ()  # what saving did to what was there
 
     @property
     def runs(self) -> list[Run]:
@@ -53,7 +53,8 @@ class TreeResult(Result):
         pairs = zip(self.saved, self.files, strict=True)
         runs = [run_json(one.run, one.card) | {"files": read} for one, read in pairs]
         unchanged = [run.name for run in self.unchanged]
-        return {"runs": runs, "unmatched": list(self.unmatched), "unchanged": unchanged}
+        document = {"runs": runs, "unmatched": list(self.unmatched), "unchanged": unchanged}
+        return document | changes_json(self.changes)
 
     def to_frame(self) -> pd.DataFrame:
         return scores_of(self.runs)
@@ -75,6 +76,7 @@ class TreeResult(Result):
             yield from self._by_group()
         elif self.saved:
             yield self._by_run()
+        yield from self.changes
         scores = (own for run in self.runs for own in run.card.tasks.values())
         if any(own.partial and not own.reported for own in scores):
             ranking = fix("To rank runs on the examples they share,", command="board --shared-rows")
@@ -220,15 +222,9 @@ def add_archive(
             f"{found.path.name} has exported runs, which keep their own details. Add it without "
             f"{listed(said)}, and change those afterwards with `glueboard edit`."
         )
-    saved, unchanged = restore(found, replace=replace, progress=progress)
-    return TreeResult(found.benchmark, saved, [{found.path.name: None}] * len(saved), (), unchanged)
-
-
-def export(benchmark: Benchmark, names: str | Sequence[str], path: Path) -> list[str]:
-    """Write runs and groups as a zip, and return the runs' names."""
-    runs = [store.find_run(benchmark, one) for one in own_runs(benchmark, names, built_in=True)]
-    files.write_atomically(path, archive.write(benchmark, runs))
-    return [run.name for run in runs]
+    saved, unchanged, changes = restore(found, replace=replace, progress=progress)
+    read = [{found.path.name: None}] * len(saved)
+    return TreeResult(found.benchmark, saved, read, unchanged=unchanged, changes=changes)
 
 
 def add_prompts(
@@ -272,7 +268,7 @@ def _lacks_labels(run: Run) -> bool:
 def _saved(
     tree: trees.Tree, details: RunInfo, *, replace: bool, progress: Progress | None
 ) -> TreeResult:
-    saved = trees.save_tree(tree, details, replace=replace, progress=progress)
+    saved, changes = trees.save_tree(tree, details, replace=replace, progress=progress)
     read = [{r.file: r.task for r in branch.submission.readings} for branch in tree.branches]
     benchmark = load_benchmark(details.benchmark)
-    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged, tree.gone)
+    return TreeResult(benchmark, saved, read, tree.unmatched, tree.unchanged, tree.gone, changes)

@@ -62,11 +62,22 @@ def test_a_task_goes_into_a_run_or_replaces_it(visit, glue, values, way, tasks):
     choice = control(at, "Save as")
     choice.set_value(next(name for name in choice.options if name.startswith(way))).run()
     control(at, "Which run?").set_value("mine").run()
-    assert "for good" in at.warning[0].value
+    assert "overwrites RTE" in at.warning[0].value
+    assert ("drops Probe" in at.warning[0].value) == (tasks == {"rte"})
     button(at, "Replace").click().run()
     run = store.find_run(glue, "mine")
     assert (set(run.predictions), run.info.description) == (tasks, "Kept.")
     assert (run.predictions["rte"].values == values).all()
+
+
+@pytest.mark.parametrize("way", ["More tasks of a run", "A replacement for a run"])
+def test_scores_are_not_offered_in_the_place_of_predictions(visit, glue, values, way):
+    generated.add_run(glue, "mine", ["rte"])
+    at = dropped(visit("submit"), "rte_eval_results.json", '{"eval_accuracy": 0.66}')
+    control(at, "Save as").set_value(way).run()
+    control(at, "Which run?").set_value("mine").run()
+    assert "has predictions for RTE" in at.error[0].value
+    assert not [found for found in at.button if found.label.startswith("Replace")]
 
 
 def test_no_message_names_a_flag(visit, real, samples):
@@ -136,7 +147,8 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
         hide_labels(glue, labels)
         teams.add_team("team")
         for name, values in {"a": a, "b": b}.items():
-            store.save(store.RunInfo(name=name, split="test"), {"rte": Predictions(values)})
+            info = store.RunInfo(name=name, split="test", host_published=True)
+            generated.save(info, {"rte": Predictions(values)})
         query = {
             "board": "Official test",
             "task": "RTE",
