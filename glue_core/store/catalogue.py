@@ -10,6 +10,7 @@ from typing import NamedTuple
 from glue_core import changes, corpus, files, paths
 from glue_core.benchmark import Benchmark
 from glue_core.errors import unknown
+from glue_core.scoring.resample import remembering_draws
 from glue_core.store import folder
 from glue_core.store.folder import Run, UnreadableRunError
 
@@ -67,7 +68,7 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
         if t.has(split)
     ]
     basis = (id(benchmark), labels, files.exists(paths.teams_file()))
-    with _reading:
+    with _reading, remembering_draws():  # after an upgrade, every run may be scored again
         old_basis, before, listed = _known.get(own, (None, {}, None))
         now = _read_changed(benchmark, own, before if old_basis == basis else {})
         if listed is None or now != before or old_basis != basis:

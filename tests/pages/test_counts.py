@@ -76,7 +76,7 @@ def test_a_group_has_each_example_in_one_cell(glue, seeds, counted_as):
     labels = corpus.gold(task, "dev").labels
     for seed, answer in enumerate(seeds):
         info = store.describe(name=f"s{seed}", benchmark="glue", split="dev", group="ours")
-        store.save(info, {"probe": Predictions(np.full(len(labels), answer, np.int16))})
+        generated.save(info, {"probe": Predictions(np.full(len(labels), answer, np.int16))})
     group = generated.entry(glue, "ours")
     counts = breakdown.confusion_counts(group, task)
     assert counts[0, counted_as] == (labels == 0).sum()

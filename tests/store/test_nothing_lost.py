@@ -186,12 +186,12 @@ def test_a_group_that_is_killed_while_it_is_renamed_stays_whole(glue, home, cli)
 def test_a_format_1_run_that_is_killed_while_it_changes_stays_whole(
     glue, tmp_path, monkeypatch, answers
 ):
-    versions = set()
-    for number in range(14):
+    versions, steps = set(), range(36)  # the first ones rebuild its intervals
+    for number in steps:
         shutil.copytree(FORMAT_1, tmp_path / f"home{number}")
     command = ("add", answers[0], "--into", "made-up/0 🦜", "--replace", "--set", "a=1")
-    drive("step", tmp_path / "home{}", range(14), *command)
-    for number in range(14):
+    drive("step", tmp_path / "home{}", steps, *command)
+    for number in steps:
         monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / f"home{number}"))
         assert not store.catalogue(glue).unreadable
         run = store.find_run(glue, "made-up/0 🦜")
