@@ -130,20 +130,6 @@ def prepare(
     return record, {name: content, **_derived_files(card, draws)}
 
 
-def write(folder: Path, record: RunFile, contents: Mapping[str, bytes]) -> None:
-    """Predictions go first, under a new name, so the run is whole wherever this is cut short."""
-    if record.predictions_file in contents:
-        files.write_atomically(folder / record.predictions_file, contents[record.predictions_file])
-    files.write_atomically(folder / RUN, record.model_dump_json(indent=1).encode())
-    with suppress(InputError, OSError):  # the change is made; the rest is rebuilt when read
-        for name in (DRAWS, CARD):
-            if name in contents:
-                files.write_atomically(folder / name, contents[name])
-        for old in folder.glob("predictions-*.parquet"):
-            if old.name != record.predictions_file:
-                old.unlink()
-
-
 def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
     record = read_record(folder, benchmark)
     info, size = record.run, files.stamp(folder / record.predictions_file)
@@ -251,6 +237,9 @@ def _with_all_tag_sets(run: Run, folder: Path, benchmark: Benchmark) -> Run:
     with suppress(*UNREADABLE):
         draws = codec.read_draws(source / DRAWS)
     card, draws = retagged(run.card, draws, run.predictions, benchmark)
+    if run.built_in:
+        with suppress(OSError):
+            target.mkdir(parents=True, exist_ok=True)
     if _save_derived(target, card, draws):
         return replace(run, card=card, derived=target)
     return replace(run, card=card, unsaved_draws=draws)
@@ -263,10 +252,10 @@ def _stored_card(folder: Path) -> Scorecard | None:
 
 
 def _save_derived(folder: Path, card: Scorecard, draws: Draws) -> bool:
-    """False on a full or read-only disk, where the scores are still right."""
+    """False if the disk is full or read-only, or the run has been removed meanwhile."""
     with suppress(InputError):
         for name, content in _derived_files(card, draws).items():
-            files.write_atomically(folder / name, content)
+            files.write_in_folder(folder / name, content)
         return True
     return False
 

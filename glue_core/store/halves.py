@@ -48,9 +48,9 @@ def load_or_compute(run: Run, predictions: Mapping[str, Predictions] | None = No
             tasks[key], gold, (predictions or run.predictions)[key].values
         ).items()
     }
-    if path and path.parent.is_dir() and len(golds) == len(keys):
+    if path and len(golds) == len(keys):
         arrays: dict[str, Any] = {"stamp": stamp, "names": [*scores], "scores": [*scores.values()]}
         np.savez(content := io.BytesIO(), **arrays)
         with suppress(InputError):  # on a full or read-only disk, they are computed again
-            files.write_atomically(path, content.getvalue())
+            files.write_in_folder(path, content.getvalue())
     return scores

@@ -11,6 +11,7 @@ import glue_core
 from glue_core import corpus, store
 from glue_core.benchmark import load_benchmark
 from glue_core.changes import trash
+from glue_core.store import folder
 from tests import generated
 from tests.benchmark.test_own import DEV
 from tests.benchmark.test_own import add as add_benchmark
@@ -95,6 +96,20 @@ def test_a_wildcard_takes_no_teams_run(glue, cli, listed):
     assert cli("remove", "first-try").code == 0
     assert cli("remove", "*", "--forever").code == 0
     assert [(item["name"], item["team"]) for item in listed()] == [("first-try", "red")]
+
+
+def test_a_reader_does_not_bring_back_the_folder_of_a_removed_run(glue, monkeypatch):
+    run = generated.add_run(glue, "mine", ["probe"])
+    (run.folder / folder.CARD).unlink()
+    score = folder._score
+
+    def score_while_it_is_removed(*arguments):
+        run.folder.rename(run.folder.with_name(trash.folder_name(trash.time.time_ns(), 1)))
+        return score(*arguments)
+
+    monkeypatch.setattr(folder, "_score", score_while_it_is_removed)
+    assert folder.read(run.folder, glue).card == run.card
+    assert not run.folder.exists()
 
 
 def test_one_unknown_name_removes_nothing(glue, cli):
