@@ -127,6 +127,9 @@ def redrawn(
 
 def examples_scored(entry: Entry, task: Task) -> str:
     """Name what a score is on, such as `200 of the 1,043 examples of CoLA`."""
+    sizes = {run.card.tasks[task.key].n for run in entry.runs_on(task)}
+    if len(sizes) > 1:
+        return f"each seed's own examples of {task.name} ({min(sizes):,} to {max(sizes):,} of them)"
     scored, whole = entry.on(task), f"the {task.split(entry.split).rows:,} examples of {task.name}"
     return f"{scored.n:,} of {whole}" if scored.partial else whole
 

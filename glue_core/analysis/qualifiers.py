@@ -186,9 +186,7 @@ def key_to_marks(found: Iterable[Qualifier]) -> str:
     """Say in a few words what the marks stand for, in a table whose cells give the details."""
     kinds = {qualifier.kind for qualifier in found}
     titles = ", ".join(kind.title for kind in KINDS if kind in kinds)
-    return (
-        f"{MARK}\N{NO-BREAK SPACE}{capitalised(titles)}: point at it for details." if titles else ""
-    )
+    return f"{MARK} {capitalised(titles)}: point at it for details." if titles else ""
 
 
 def _percent(share: float) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from glue_core import corpus
-from glue_core.analysis import diagnostics, examples
+from glue_core.analysis import diagnostics, examples, qualifiers
 from glue_core.analysis.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.diagnostics import COMPARE_WITHIN, OVERALL
 from glue_core.benchmark import Task
@@ -140,6 +140,7 @@ class DiagnoseResult(Result):
         caption = [
             f"{self.title}.",
             self.sentence() if self.partial else "",
+            self._qualified,
             COMPARE_WITHIN,
             self.task.disclosure,
         ]
@@ -154,6 +155,11 @@ class DiagnoseResult(Result):
         if self.category is None:
             return f"{self.entry.name} on {where}, by category"
         return f"The errors of {self.entry.name} on {where}: {self.chosen.short(self.category)}"
+
+    @property
+    def _qualified(self) -> str:
+        found = qualifiers.qualifiers(self.entry, [self.task])
+        return qualifiers.in_words([(self.entry.name, found)])
 
     @property
     def _measure(self) -> str:
@@ -217,7 +223,7 @@ class DiagnoseResult(Result):
                 f"{pairs['asymmetric']} pairs the order changes the label, and it misses that by "
                 f"giving one answer twice in {rounded(pairs['same_answer'])}% of them."
             )
-        yield COMPARE_WITHIN
+        yield from filter(None, [self._qualified, COMPARE_WITHIN])
 
     def remarks(self) -> list[Notice]:
         return self.entry.benchmark.naming_tasks(self.warnings)

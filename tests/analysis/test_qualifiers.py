@@ -143,3 +143,9 @@ def test_a_row_is_private_only_if_all_its_runs_are(glue, team, private, swept, l
         about = {"group": "ours", "team": team, "private": hidden, **setting}
         generated.add_run(glue, f"run {n}", ["rte"], 0.9 - n / 5, **about)
     assert generated.entry(glue, "ours").label == label
+
+
+def test_a_diagnosis_and_its_table_say_what_qualifies_them(cli, tmp_path):
+    cli("diagnose", "tfidf", "-o", tmp_path / "categories.md")
+    for text in (cli("diagnose", "tfidf").out, (tmp_path / "categories.md").read_text("utf-8")):
+        assert "small part of MNLI (3%)" in text
