@@ -11,9 +11,10 @@ from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.cli import options, output, show
 from glue_core.export import recognising
-from glue_core.store import archive
+from glue_core.store import Run, archive
+from glue_core.store.effects import all_tasks, task_names
 from glue_core.store.selecting import own_runs
-from glue_core.text import QUOTED, counted, some_names
+from glue_core.text import counted, some_names
 
 
 def export(
@@ -27,22 +28,26 @@ def export(
     output.check_suffix(path, {"a zip": (".zip",)})
     chosen = load_benchmark(benchmark)
     runs = [store.find_run(chosen, name) for name in own_runs(chosen, names, built_in=True)]
-    exported = [run.name for run in runs]
-    would_lose = partial(_runs_left_out, benchmark=chosen, exported=exported)
+    would_lose = partial(_left_out, benchmark=chosen, exported=runs)
     writer = output.Writer("export", force, recognising.is_export, would_lose)
     writer.check(path)
     writer.write({path: archive.write(chosen, runs)})
     show.note(f"Wrote {counted(len(runs), 'run')} to {path}. `glueboard add` restores them.")
     if as_json:
-        show.document({"runs": exported, "file": str(path)})
+        show.document({"runs": [run.name for run in runs], "file": str(path)})
 
 
-def _runs_left_out(path: Path, benchmark: Benchmark, exported: Sequence[str]) -> str:
-    """Name the runs of an earlier export that the new one lacks, since it may be a back-up."""
+def _left_out(path: Path, benchmark: Benchmark, exported: Sequence[Run]) -> str:
+    """Name the runs and tasks of an earlier export that the new one lacks: it may be a back-up."""
     earlier = archive.read(path)
     assert earlier is not None
     if earlier.benchmark.key != benchmark.key:
         return f"it holds runs of {earlier.benchmark.name}"
-    names = [record.run.name for record in earlier.records.values()]
-    lost = [name for name in names if name not in exported]
-    return f"it holds {some_names(lost, QUOTED)}, which this export leaves out" if lost else ""
+    now, lost = {run.name: all_tasks(run) for run in exported}, []
+    for record in earlier.records.values():
+        info = record.run
+        if info.name not in now:
+            lost.append(f"'{info.name}'")
+        elif tasks := {*record.tasks, *info.reported, *info.unnamed}.difference(now[info.name]):
+            lost += [f"{task} of '{info.name}'" for task in task_names(benchmark, tasks)]
+    return f"it holds {some_names(lost)}, which this export leaves out" if lost else ""

@@ -169,6 +169,16 @@ def test_an_export_is_replaced_only_by_one_with_all_its_runs(write):
     assert not write("export tfidf cbow", "backup.zip")
 
 
+def test_an_export_is_kept_if_a_run_has_lost_tasks_since(write, glue):
+    generated.install(glue, ["rte"])
+    generated.add_run(glue, "mine", ["rte", "probe"])
+    assert write("export mine", "backup.zip")
+    generated.remove(glue, "mine")
+    generated.add_run(glue, "mine", ["probe"])
+    assert not write("export mine", "backup.zip")
+    assert "RTE of 'mine'" in write.error
+
+
 def test_a_submission_that_the_user_zipped_is_kept(write):
     write(PACK, "out.zip")
     assert not write("export tfidf", "out.zip")
