@@ -6,6 +6,7 @@ from typing import Any
 from glue_core import store
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
+from glue_core.notices import fix
 from glue_core.store import Transaction, trash
 from glue_core.store.selecting import own_runs
 from glue_core.store.trash import Deleted
@@ -55,6 +56,13 @@ def deleted_json(item: Deleted) -> dict[str, Any]:
 
 def _in_the_trash(items: Sequence[Deleted], name: str, not_a_run: InputError) -> list[Deleted]:
     try:
-        return [item for versions in trash.named(items, [name]) for item in versions]
+        found = trash.named(items, [name])
     except InputError:
         raise not_a_run from None
+    for versions in found:
+        if len({(item.kind, item.team) for item in versions}) > 1:
+            raise InputError(
+                f"In the trash, '{name}' is of several teams or kinds. Give an id instead.",
+                fix("To list them,", command="restore"),
+            )
+    return [item for versions in found for item in versions]

@@ -39,6 +39,7 @@ class Effect:
     overwritten: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     details: tuple[str, ...] = ()  # those that had another value
+    in_trash: bool = False  # it is a version in the trash, and not the present one
     displaces: bool = False  # the version that was there goes to the trash
 
 
@@ -60,12 +61,13 @@ def of_new_version(
         if _loses(value, now.get(field)) and not (field in _GROWING and value in now[field])
     ]
     metadata = [key for key, value in old.info.metadata.items() if value != new.metadata.get(key)]
+    split = [f"split from {old.info.split} to {new.split}"] if "split" in lost else []
     return Effect(
         new.name,
         added=task_names(benchmark, (key for key in after if key not in before)),
         overwritten=task_names(benchmark, overwritten),
         dropped=task_names(benchmark, dropped),
-        details=(*(field for field in _DETAILS if field in lost), *metadata),
+        details=(*split, *(field for field in _DETAILS if field in lost), *metadata),
         displaces=bool(overwritten or dropped or lost) and not old.built_in,
     )
 
@@ -78,6 +80,26 @@ def answered_tasks(run: Run) -> tuple[str, ...]:
 def all_tasks(run: Run) -> tuple[str, ...]:
     """The keys of the tasks that a stored run has predictions or self-reported scores for."""
     return (*answered_tasks(run), *run.info.reported, *run.info.unnamed)
+
+
+def kinds_of_result(
+    info: RunInfo, partial: Mapping[str, bool], benchmark: Benchmark
+) -> tuple[str, ...]:
+    """Name what a run has, as in `part of RTE`. `partial` has the tasks that it answers."""
+    whole = task_names(benchmark, (key for key in partial if not partial[key]))
+    parts = task_names(benchmark, (key for key in partial if partial[key]))
+    typed = task_names(benchmark, (*info.reported, *info.unnamed))
+    return (
+        *whole,
+        *(f"part of {name}" for name in parts),
+        *(f"a self-reported score for {name}" for name in typed),
+    )
+
+
+def partial_by_task(run: Run) -> dict[str, bool]:
+    """For each task that a stored run answers, whether it answers only some of the examples."""
+    scored = run.card.tasks
+    return {key: key in scored and scored[key].partial for key in answered_tasks(run)}
 
 
 def task_names(benchmark: Benchmark, keys: Iterable[str]) -> tuple[str, ...]:
@@ -98,7 +120,8 @@ def in_words(effects: Sequence[Effect], *, done: bool) -> Iterator[Notice]:
         runs = some_names(names, QUOTED, MOST_NAMES)
         if effect.whole:
             tasks = f" ({', '.join(effect.tasks)})" if effect.tasks else ""
-            yield _sentence({effect.whole: f"{runs}{tasks}"}, "", done=done)
+            where = " from the trash" if effect.in_trash else ""
+            yield _sentence({effect.whole: f"{runs}{tasks}{where}"}, "", done=done)
             continue
         objects = {
             "adds": listed(effect.added),

@@ -62,7 +62,7 @@ class Transaction:
     ) -> RunInfo:
         """Refuse tasks that the run of that name could not take, or return its new description."""
         old = self.own(info.name)
-        if info.team not in (None, old.info.team):
+        if info.team != old.info.team:
             raise NameInUseError(f"'{info.name}' is not your run, so you cannot change it.")
         merging.check_extension(old, info, answered, self.benchmark, replace=replace)
         new = merging.extension(old, info, answered, self.benchmark, replace=replace)
@@ -87,6 +87,10 @@ class Transaction:
         old = self._own_or_none(info.name)
         if namesake := self.stored.runs.get(info.name):
             merging.check_replacement(namesake, info, predictions.keys(), self.benchmark)
+            if namesake.built_in:
+                self._remarks.append(
+                    notice(f"The built-in '{info.name}' is hidden until you remove yours.")
+                )
         new = merging.replacement(old.info, info) if old and not original else info
         self._check_group(new, info if original else old.info if old else None)
         publishes = _publishes(info)
@@ -111,7 +115,7 @@ class Transaction:
         for old, new in versions:  # only now, since the runs of a group move together
             assert old.folder and old.file
             self._check_group(new, old.info)
-            self._note_joining(old, new, all_tasks(old), run_names)
+            self._note_joining(old, new, None, run_names)
             effect = effects.of_new_version(old, new, None, self.benchmark)
             record = old.file.model_copy(update={"run": new})
             self._put(old, new, effect, partial(_copy, old.folder, record))
@@ -140,7 +144,7 @@ class Transaction:
         """Erase something that is in the trash."""
         self._files.erase(deleted.folder)
         if not any(effect.name == deleted.name for effect in self._effects):
-            self._effects.append(Effect(deleted.name, "erases", deleted.tasks))
+            self._effects.append(Effect(deleted.name, "erases", deleted.tasks, in_trash=True))
 
     def restore(self, items: Sequence[Deleted]) -> None:
         """Bring things back from the trash. A present version goes there in their place."""
@@ -156,7 +160,11 @@ class Transaction:
         others = [item for item in items if item.kind != "run"]
         swapped = parts.restore(self._files, self.benchmark.key, [item.folder for item in others])
         self._effects += [Effect(item.name, "restores", item.tasks) for item in others]
-        self._displaced += [item.name for item in others if item.folder in swapped]
+        replaced = [*self._displaced, *(item.name for item in others if item.folder in swapped)]
+        self._displaced = []  # so that the report does not say how to restore the same names
+        if replaced:
+            was = some_names(replaced, QUOTED)
+            self._remarks.append(notice(f"The other version of {was} is now in the trash."))
 
     def own(self, name: str) -> Run:
         """The stored run of that name, which must not be a built-in one."""
@@ -221,7 +229,7 @@ class Transaction:
             if has_new_answers and new.shares_predictions and not publishes:
                 new = new.model_copy(update={"scores_only": True})
                 self._unpublished.append(new.name)
-        self._note_joining(old, new, {*predictions, *new.reported, *new.unnamed}, ())
+        self._note_joining(old, new, predictions, ())
         number = len(self._writing)
 
         def write(staged: Path) -> None:
@@ -272,9 +280,12 @@ class Transaction:
             self._effects.append(effect)
 
     def _note_joining(
-        self, old: Run | None, new: RunInfo, tasks: Collection[str], moving: Collection[str]
+        self, old: Run | None, new: RunInfo, predictions: Answers | None, moving: Collection[str]
     ) -> None:
-        """Remark on a run that joins seeds which have other tasks, since the row mixes them."""
+        """Remark on a run that joins seeds with other results, since the row mixes them.
+
+        `predictions` are None if they stay those of `old`.
+        """
         if new.group is None or (old and old.info.group == new.group):
             return
         seeds = [
@@ -283,15 +294,24 @@ class Transaction:
             if run.info.group == new.group and run.name in self._planned and run.name not in moving
             if (run.info.split, run.info.setting) == (new.split, new.setting)
         ]
-        theirs = {key for run in seeds for key in all_tasks(run)}
-        if seeds and theirs != set(tasks):
-            their_tasks, its_tasks = (
-                listed(task_names(self.benchmark, k)) for k in (theirs, tasks)
+        if not seeds:
+            return
+        partial = {key: answers.partial for key, answers in (predictions or {}).items()}
+        if old and predictions is None:
+            partial = effects.partial_by_task(old)
+        its = effects.kinds_of_result(new, partial, self.benchmark)
+        theirs = dict.fromkeys(
+            kind
+            for run in seeds
+            for kind in effects.kinds_of_result(
+                run.info, effects.partial_by_task(run), self.benchmark
             )
+        )
+        if set(its) != set(theirs):
             self._remarks.append(
                 notice(
-                    f"'{new.name}' has {its_tasks}, but the other runs of '{new.group}' have "
-                    f"{their_tasks}. The group's score on a task is the mean of the runs with it."
+                    f"'{new.name}' has {listed(its)}, but the other runs of '{new.group}' have "
+                    f"{listed(theirs)}. The group's scores mix them."
                 )
             )
 

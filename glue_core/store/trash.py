@@ -60,13 +60,15 @@ def deleted(benchmark: Benchmark) -> list[Deleted]:
 
 def named(items: Sequence[Deleted], wanted: Sequence[str]) -> list[list[Deleted]]:
     """All versions under each name, group or id that is wanted. A wildcard takes no team's."""
-    versions: dict[str, list[Deleted]] = {item.id: [item] for item in items}
+    by_id = {item.id: item for item in items}
+    versions: dict[str, list[Deleted]] = {}
     for item in items:
         for name in dict.fromkeys(filter(None, (item.name, item.group))):
             versions.setdefault(name, []).append(item)
-    own = {name for item in items for name in (item.name, item.group) if name}
-    own -= {name for item in items if item.team for name in (item.name, item.group)}
-    return [versions[name] for name in matching(wanted, versions, "name in the trash like", own)]
+    own = {name for name, found in versions.items() if not any(item.team for item in found)}
+    names = [text for text in wanted if text not in by_id]
+    found = [versions[name] for name in matching(names, versions, "name in the trash like", own)]
+    return [*found, *([by_id[text]] for text in wanted if text in by_id)]
 
 
 def latest(items: Sequence[Deleted], wanted: Sequence[str]) -> list[Deleted]:

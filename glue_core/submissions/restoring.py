@@ -7,7 +7,7 @@ from glue_core.notices import Notice
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run
 from glue_core.store.archive import Archive
-from glue_core.store.record import RunFile
+from glue_core.store.record import AUDIENCE, RunFile
 from glue_core.submissions.saving import Saved
 from glue_core.submissions.trees import names_taken
 
@@ -36,8 +36,9 @@ def restore(
     taken, problems = [], []
     with remembering_draws(), store.changing(benchmark, progress) as change:
         for place, record in new.items():
-            # What another board's host published is not published here.
-            info = record.run.model_copy(update={"host_published": False})
+            # What was published on another board is not published here.
+            private = record.run.private or record.run.team is not None
+            info = record.run.model_copy(update={"host_published": False, "private": private})
             try:
                 change.save(info, archive.answers(place), replace=replace, original=record)
             except NameInUseError as error:
@@ -50,5 +51,5 @@ def restore(
 
 
 def _same(here: RunFile, there: RunFile) -> bool:
-    mine, theirs = (record.run.model_dump(exclude={"host_published"}) for record in (here, there))
+    mine, theirs = (record.run.model_dump(exclude=AUDIENCE) for record in (here, there))
     return here.predictions_file == there.predictions_file and mine == theirs

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from glue_core import store
@@ -10,7 +10,7 @@ from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.errors import InputError, NameInUseError, refuse
 from glue_core.intake import Hints, Reading, Submission, Upload
 from glue_core.intake.score_tables import Found, Metrics, Model, read, tables_in
-from glue_core.notices import fix
+from glue_core.notices import Notice, fix, notice
 from glue_core.store import Run, RunInfo, Transaction, metadata
 from glue_core.store.effects import answered_tasks
 from glue_core.submissions import patterns
@@ -83,7 +83,7 @@ def plan(change: Transaction, runs: Sequence[RunInfo], *, into: bool, replace: b
     if replace:
         for name in _left_out(runs, change.stored.runs):
             change.remove(name)
-    problems = []
+    problems = list(_joining_predictions(runs, change))
     for info in runs:
         try:
             change.save(info, {}, replace=replace)
@@ -153,6 +153,26 @@ def _check_names(runs: Sequence[RunInfo], stored: Mapping[str, Run], *, replace:
             f"Nothing was saved: there {there} named {some_names(taken)}.",
             fix(way, name=None),
             fix("To overwrite,", replace=True),
+        )
+
+
+def _joining_predictions(runs: Sequence[RunInfo], change: Transaction) -> Iterator[Notice]:
+    """Refuse typed seeds for a group's answered tasks, which would lose their intervals."""
+    typed: dict[tuple[str | None, str, str | None], set[str]] = {}
+    for info in (info for info in runs if info.group):
+        tasks = change.benchmark.select([*info.reported, *info.unnamed])
+        typed.setdefault((info.group, info.split, info.team), set()).update(t.key for t in tasks)
+    groups = [
+        run.info.group
+        for run in change.stored.runs.values()
+        if typed.get((run.info.group, run.info.split, run.info.team), set())
+        & set(answered_tasks(run))
+        if not run.built_in
+    ]
+    for group in dict.fromkeys(groups):
+        yield notice(
+            f"'{group}' has predictions for these tasks, so self-reported scores cannot join it. "
+            "Save the scores under a name of their own."
         )
 
 

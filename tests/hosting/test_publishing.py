@@ -92,9 +92,11 @@ def test_a_restored_version_is_no_more_public_than_the_present_one(cli, file, sh
     assert shown() == "nothing"
 
 
-def test_a_run_from_another_machine_arrives_private(cli, file, shown, tmp_path):
+@pytest.mark.parametrize("team", [None, "red"])
+def test_a_run_from_another_machine_arrives_private(glue, cli, shown, tmp_path, team):
     teams.add_team("red")
-    cli("add", file("rte"), "--name", "mine", "--publish")
+    generated.add_run(glue, "mine", ["probe"], team=team, host_published=team is None)
+    assert shown() == "predictions"
     cli("export", "mine", "-o", tmp_path / "runs.zip")
     cli("remove", "mine")
     assert cli("add", tmp_path / "runs.zip").code == 0

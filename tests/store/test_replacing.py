@@ -8,6 +8,7 @@ import pytest
 
 import glue_core
 from glue_core import store
+from glue_core.analysis import diagnostics
 from glue_core.errors import InputError
 from glue_core.store import trash
 from tests import generated
@@ -64,11 +65,34 @@ def test_a_table_with_one_such_row_saves_none_of_its_rows(glue, cli, mine):
     assert not {"first", "last"} & store.catalogue(glue).runs.keys()
 
 
-def test_a_replaced_table_keeps_a_seed_that_has_predictions(glue, cli, mine):
+@pytest.mark.parametrize("flags", [(), ("--replace",)])
+def test_a_table_joins_a_group_only_on_tasks_without_predictions(glue, cli, mine, flags):
     glue_core.edit("mine", group="lora", seed=9)
-    up.write(Path(), {"table.csv": "model,seed,RTE\nlora,1,70\nlora,2,72\n"})
-    assert cli("add", "table.csv", "--replace").code == 0
+    before = row("lora", "rte")
+    up.write(
+        Path(), {f"{t}.csv": f"model,seed,{t}\nlora,1,98\nlora,2,99\n" for t in ("RTE", "QNLI")}
+    )
+    assert cli("add", "RTE.csv", *flags).code == 2
+    assert row("lora", "rte") == before
+    assert "a self-reported score for QNLI" in cli("add", "QNLI.csv", *flags).out
     assert store.find_run(glue, "mine").card == mine.card
+
+
+def test_a_replacement_says_that_it_changes_the_split(cli, mine):
+    up.write(Path(), {"test.tsv": up.tsv(up.named("rte", "test"))})
+    done = cli("add", "test.tsv", "--task", "rte", "--name", "mine", "--replace")
+    assert "changed the split from dev to test" in done.out
+
+
+def test_hiding_a_built_in_run_is_said(cli, mine):
+    assert "built-in 'tfidf' is hidden" in cli("add", "rte.tsv", "--name=tfidf", "--replace").out
+
+
+@pytest.mark.parametrize("way", ["--name", "--into"])
+def test_the_host_cannot_overwrite_a_teams_results(glue, cli, mine, way):
+    theirs = generated.add_run(glue, "theirs", ["rte"], team="red")
+    assert cli("add", "rte.tsv", way, "theirs", "--replace").code == 2
+    assert store.find_run(glue, "theirs").card == theirs.card
 
 
 def test_a_replaced_table_loses_the_seeds_that_were_taken_out(shared, cli):
@@ -137,10 +161,15 @@ def test_a_built_in_model_takes_no_runs(glue, mine):
     assert row("cbow", "rte") == before
 
 
-def test_joining_runs_with_other_tasks_is_remarked_on(cli, mine):
+def test_joining_runs_with_other_tasks_is_remarked_on(glue, cli, mine):
     def remarks(*arguments):
         return [one["message"] for one in json.loads(cli(*arguments, "--json").out)["changes"]]
 
     assert not remarks("edit", "mine", "--group", "ours")
     (remark,) = remarks("add", "rte.tsv", "--name", "short", "--group", "ours")
     assert "'short' has RTE, but the other runs of 'ours' have MRPC and RTE" in remark
+    generated.add_partial(glue, "few", {"rte": range(40), "mrpc": None})
+    (remark,) = remarks("edit", "few", "--group", "ours")
+    assert "'few' has MRPC and part of RTE" in remark
+    where = diagnostics.examples_scored(generated.entry(glue, "ours"), glue.tasks["rte"])
+    assert "40 to 277" in where

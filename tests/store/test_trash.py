@@ -98,6 +98,15 @@ def test_a_wildcard_takes_no_teams_run(glue, cli, listed):
     assert [(item["name"], item["team"]) for item in listed()] == [("first-try", "red")]
 
 
+def test_forever_asks_which_teams_run_is_meant(glue, cli, listed):
+    for team in ("red", "blue"):
+        generated.add_run(glue, "gone", ["probe"], team=team)
+        cli("remove", "gone")
+    assert cli("remove", "gone", "--forever").code == 2
+    assert "from the trash" in cli("remove", listed()[0]["id"], "--forever").err
+    assert [item["team"] for item in listed()] == ["red"]
+
+
 def test_a_reader_does_not_bring_back_the_folder_of_a_removed_run(glue, monkeypatch):
     run = generated.add_run(glue, "mine", ["probe"])
     (run.folder / folder.CARD).unlink()
