@@ -67,7 +67,7 @@ def add(
     """Save a run for each model. All get the same `details`, over what the table says."""
     found.check()
     runs = saving.describe(found, name=name, into=into, group=group, **given(details))
-    change = saving.save_all(runs, into=bool(into), replace=replace)
+    change = saving.save_all(runs, into=bool(into), replace=replace, group_given=bool(group))
     return _result(TableResult(found, change.saved, saved=True, changes=change.describe()))
 
 

@@ -67,15 +67,27 @@ def describe(
     return runs
 
 
-def save_all(runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False) -> Transaction:
+def save_all(
+    runs: Sequence[RunInfo], *, into: bool = False, replace: bool = False, group_given: bool = False
+) -> Transaction:
     """Save all of a table's runs or none, and return the transaction that did it."""
     with store.changing(load_benchmark(runs[0].benchmark)) as change:
-        plan(change, runs, into=into, replace=replace)
+        plan(change, runs, into=into, replace=replace, group_given=group_given)
     return change
 
 
-def plan(change: Transaction, runs: Sequence[RunInfo], *, into: bool, replace: bool) -> None:
-    """Add a table's runs to a transaction. A model that is replaced loses its other typed seeds."""
+def plan(
+    change: Transaction,
+    runs: Sequence[RunInfo],
+    *,
+    into: bool,
+    replace: bool,
+    group_given: bool = False,
+) -> None:
+    """Add a table's runs to a transaction. A model that is replaced loses its other typed seeds.
+
+    They join a group with predictions only if the user named it, and not just the table.
+    """
     if into:
         change.extend(runs[0], {}, replace=replace)
         return
@@ -83,7 +95,7 @@ def plan(change: Transaction, runs: Sequence[RunInfo], *, into: bool, replace: b
     if replace:
         for name in _left_out(runs, change.stored.runs):
             change.remove(name)
-    problems = list(_joining_predictions(runs, change))
+    problems = [] if group_given else list(_joining_predictions(runs, change))
     for info in runs:
         try:
             change.save(info, {}, replace=replace)
@@ -171,8 +183,9 @@ def _joining_predictions(runs: Sequence[RunInfo], change: Transaction) -> Iterat
     ]
     for group in dict.fromkeys(groups):
         yield notice(
-            f"'{group}' has predictions for these tasks, so self-reported scores cannot join it. "
-            "Save the scores under a name of their own."
+            f"'{group}' has predictions for these tasks, and self-reported seeds would cost it its "
+            "intervals.",
+            fix("To save them under another name,", name=None),
         )
 
 

@@ -62,7 +62,9 @@ def test_no_page_needs_the_predictions_that_it_does_not_have(visit, tokens, addr
 
 def test_a_visitors_copy_holds_nothing_but_scores(glue, tokens):
     constant = {"rte": Predictions(np.zeros(277, np.int16))}
-    assert generated.extend(store.describe(name="kept"), constant, replace=True).card.warnings
+    assert generated.extend(
+        store.describe(name="kept", team="red"), constant, replace=True
+    ).card.warnings
     run = Visitor(hosted=True).run(glue, "kept")
     assert (run.predictions, run.folder, run.card.warnings) == ({}, None, ())
     assert not any(task.confusion or task.categories for task in run.card.tasks.values())

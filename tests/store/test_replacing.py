@@ -75,6 +75,7 @@ def test_a_table_joins_a_group_only_on_tasks_without_predictions(glue, cli, mine
     assert cli("add", "RTE.csv", *flags).code == 2
     assert row("lora", "rte") == before
     assert "a self-reported score for QNLI" in cli("add", "QNLI.csv", *flags).out
+    assert "mix them" in cli("add", "RTE.csv", "--name=typed", "--group=lora", *flags).out
     assert store.find_run(glue, "mine").card == mine.card
 
 
