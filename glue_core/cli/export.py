@@ -48,6 +48,6 @@ def _left_out(path: Path, benchmark: Benchmark, exported: Sequence[Run]) -> str:
         info = record.run
         if info.name not in now:
             lost.append(f"'{info.name}'")
-        elif tasks := {*record.tasks, *info.reported, *info.unnamed}.difference(now[info.name]):
+        elif tasks := {*record.tasks, *info.self_reported}.difference(now[info.name]):
             lost += [f"{task} of '{info.name}'" for task in task_names(benchmark, tasks)]
     return f"it holds {some_names(lost)}, which this export leaves out" if lost else ""

@@ -114,7 +114,7 @@ class Visitor:
                 "submission. Split the table."
             )
         for info in runs:
-            _refuse_hidden(benchmark.select([*info.reported, *info.unnamed]), info.split)
+            _refuse_hidden(benchmark.select(info.self_reported), info.split)
         runs = [self.signed(info) for info in runs]
         with quota.spending(team):
             return score_tables.save_all(runs, into=into, replace=replace)

@@ -79,7 +79,7 @@ def answered_tasks(run: Run) -> tuple[str, ...]:
 
 def all_tasks(run: Run) -> tuple[str, ...]:
     """The keys of the tasks that a stored run has predictions or self-reported scores for."""
-    return (*answered_tasks(run), *run.info.reported, *run.info.unnamed)
+    return (*answered_tasks(run), *run.info.self_reported)
 
 
 def kinds_of_result(
@@ -88,7 +88,7 @@ def kinds_of_result(
     """Name what a run has, as in `part of RTE`. `partial` has the tasks that it answers."""
     whole = task_names(benchmark, (key for key in partial if not partial[key]))
     parts = task_names(benchmark, (key for key in partial if partial[key]))
-    typed = task_names(benchmark, (*info.reported, *info.unnamed))
+    typed = task_names(benchmark, info.self_reported)
     return (
         *whole,
         *(f"part of {name}" for name in parts),

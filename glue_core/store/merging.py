@@ -65,7 +65,7 @@ def check_extension(
 
     Predictions take the place of self-reported scores unasked.
     """
-    tasks = benchmark.select([*answered, *new.reported, *new.unnamed])
+    tasks = benchmark.select([*answered, *new.self_reported])
     if new.split != run.info.split and not all(task.diagnostic for task in tasks):
         raise InputError(
             f"'{run.name}' is a {run.info.split} run, and these results are for {new.split}. "
@@ -122,7 +122,7 @@ def extension(
 
 def _outranking(run: Run, new: RunInfo, benchmark: Benchmark) -> list[str]:
     """The tasks that the run has predictions for, and `new` has self-reported scores for."""
-    typed = benchmark.select([*new.reported, *new.unnamed])
+    typed = benchmark.select(new.self_reported)
     return [task.key for task in typed if task.key in answered_tasks(run)]
 
 

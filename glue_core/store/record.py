@@ -112,6 +112,11 @@ class RunInfo(ModelInfo):
         return {key: metadata.as_number(self.metadata[key]) for key in self.settings}
 
     @property
+    def self_reported(self) -> tuple[str, ...]:
+        """The keys of the tasks, or of units such as MNLI, that it has self-reported scores for."""
+        return (*self.reported, *self.unnamed)
+
+    @property
     def shares_predictions(self) -> bool:
         """Whether its team, or the host, has published its predictions."""
         published = not self.private and (self.team is not None or self.host_published)

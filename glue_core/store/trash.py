@@ -49,7 +49,7 @@ def deleted(benchmark: Benchmark) -> list[Deleted]:
         with suppress(InputError):
             record = folder.read_record(path, benchmark)
             info = record.run
-            tasks = task_names(benchmark, (*record.tasks, *info.reported, *info.unnamed))
+            tasks = task_names(benchmark, (*record.tasks, *info.self_reported))
             items.append(Deleted(path, "run", info.name, tasks, info.group, info.team))
     for path in trash.waiting(parts.trash_folder(benchmark.key)):
         with suppress(InputError):

@@ -172,7 +172,7 @@ def _joining_predictions(runs: Sequence[RunInfo], change: Transaction) -> Iterat
     """Refuse typed seeds for a group's answered tasks, which would lose their intervals."""
     typed: dict[tuple[str | None, str, str | None], set[str]] = {}
     for info in (info for info in runs if info.group):
-        tasks = change.benchmark.select([*info.reported, *info.unnamed])
+        tasks = change.benchmark.select(info.self_reported)
         typed.setdefault((info.group, info.split, info.team), set()).update(t.key for t in tasks)
     groups = [
         run.info.group
