@@ -4,29 +4,39 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit import config
 
-from glue_core.hosting import owner, startup
-from glue_core.hosting.routes import routes
-from pages.parts import frame
+from glue_core.server import owner, startup
+from glue_core.server.routes import routes
+from pages.compare.view import CompareView
+from pages.diagnostics.view import DiagnosticsView
+from pages.leaderboard.view import LeaderboardView
+from pages.model.view import ModelView
+from pages.shared import frame
+from pages.shared.views import DataView, ExamplesView, TasksView, View
+from pages.submit.view import SubmitView
 
-PAGES = {
-    "leaderboard": "trophy",
-    "tasks": "checklist",
-    "compare": "compare_arrows",
-    "diagnostics": "grid_view",
-    "model": "troubleshoot",
-    "examples": "manage_search",
-    "submit": "upload_file",
-    "data": "database",
+# By title: the page's script, its view and its icon.
+PAGES: dict[str, tuple[str, type[View], str]] = {
+    "Leaderboard": ("pages/leaderboard/page.py", LeaderboardView, "trophy"),
+    "Tasks": ("pages/tasks.py", TasksView, "checklist"),
+    "Compare": ("pages/compare/page.py", CompareView, "compare_arrows"),
+    "Diagnostics": ("pages/diagnostics/page.py", DiagnosticsView, "grid_view"),
+    "Model": ("pages/model/page.py", ModelView, "troubleshoot"),
+    "Examples": ("pages/examples.py", ExamplesView, "manage_search"),
+    "Submit": ("pages/submit/page.py", SubmitView, "upload_file"),
+    "Data": ("pages/data.py", DataView, "database"),
 }
 
 
 def main() -> None:
+    """Draw the page that the address names."""
     frame.configure()
     pages = [
-        st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
-        for name, icon in PAGES.items()
+        st.Page(script, title=title, icon=f":material/{icon}:", url_path=title.lower())
+        for title, (script, _, icon) in PAGES.items()
     ]
-    frame.show(st.navigation(pages, position="top"))
+    page = st.navigation(pages, position="top")
+    _, view_type, _ = PAGES[page.title]
+    frame.show(page, view_type)
 
 
 def host_guard() -> Middleware:

@@ -11,7 +11,7 @@ from glue_core.errors import InputError
 
 if TYPE_CHECKING:
     from glue_core.api import add, board, compare, diagnose, edit, examples, score, scores
-    from glue_core.tracking import track
+    from glue_core.integrations import track
 
 __all__ = [
     "InputError",
@@ -30,7 +30,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """The functions are loaded on first use, so that importing any part of the package is quick."""
     if name in __all__:
-        return getattr(import_module(f"glue_core.{'tracking' if name == 'track' else 'api'}"), name)
+        module = "integrations" if name == "track" else "api"
+        return getattr(import_module(f"glue_core.{module}"), name)
     raise AttributeError(f"module 'glue_core' has no attribute '{name}'")
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.numbers import distinct, may_group_thousands, number, numbers
+from glue_core.formats.table import Cells, Table, quoted
 from glue_core.predictions import INVALID
-from glue_core.tables.numbers import distinct, may_group_thousands, number, numbers
-from glue_core.tables.table import Cells, Table, quoted
 from glue_core.text import fold, squash
 
 THREE_WAY = frozenset({"entailment", "neutral", "contradiction"})

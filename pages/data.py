@@ -2,27 +2,27 @@
 
 import streamlit as st
 
-from glue_core import corpus
-from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
-from glue_core.corpus.tags import absent
-from glue_core.export.html import text_table
+from glue_core import datasets
+from glue_core.datasets.status import SPLITS, categories_of, needed, status_of
+from glue_core.datasets.tags import absent
+from glue_core.render.html import text_table
 from glue_core.text import DASH, listed
-from pages.parts import corpus_gate, frame, show
+from pages.shared import frame, missing_data, show
 
 benchmark = frame.benchmark()
 wanted = [
     (task, split) for task, split in needed(benchmark.tasks.values()) if not task.in_repository
 ]
 extras = [
-    task.name for task, split in wanted if not task.in_zip and not corpus.holding(task, split)
+    task.name for task, split in wanted if not task.in_zip and not datasets.holding(task, split)
 ]
 extras += [f"the categories of {task.name}" for task, split in wanted if absent(task, split)]
 tests = needed((task for task in benchmark.tasks.values() if task.in_zip), ["test"])
-has_texts = [bool(corpus.holding(task, split)) for task, split in tests]
+has_texts = [bool(datasets.holding(task, split)) for task, split in tests]
 if not all(has_texts):
     extras.insert(0, "some test texts" if any(has_texts) else "the test texts")
 wanted = [(task, split) for task, split in wanted if task.in_zip]
-here = sum(corpus.labels_stamp(task, split) is not None for task, split in wanted)
+here = sum(datasets.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
     st.markdown(
         ":material/check_circle: **Ready to score: every public dev and test label is on this "
@@ -30,7 +30,7 @@ if here == len(wanted):
     )
     if extras:
         show.notes([f"Not here yet: {listed(extras)}. Scoring does not need them."])
-        corpus_gate.offer("data", "Download the rest", ["dev", "test"])
+        missing_data.offer("data", "Download the rest", ["dev", "test"])
 else:
     st.markdown(f"**This machine has {here} of the {len(wanted)} splits that have public labels.**")
     st.caption(
@@ -38,7 +38,7 @@ else:
         "and to read examples. The texts belong to their authors, so they do not come with "
         "Glueboard."
     )
-    corpus_gate.offer("data")
+    missing_data.offer("data")
 
 held = [
     [

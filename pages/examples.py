@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from glue_core import corpus
-from glue_core.analysis import examples
-from glue_core.analysis.board import answering
+from glue_core import datasets
+from glue_core.analysis.diagnostics import examples
+from glue_core.analysis.leaderboard.ranking import answering
 from glue_core.store import with_seeds
-from pages.parts import address, boards, controls, corpus_gate, example_list, frame, show
-from pages.parts.views import ExamplesView
+from pages.shared import address, boards, controls, example_list, frame, missing_data, show
+from pages.shared.views import ExamplesView
 
 benchmark, view = frame.benchmark(), address.current(ExamplesView)
 tasks = {task.name: task for task in benchmark.tasks.values()}
-readable = (name for name, task in tasks.items() if task.has("dev") and corpus.holding(task, "dev"))
+readable = (
+    name for name, task in tasks.items() if task.has("dev") and datasets.holding(task, "dev")
+)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     of_one_task = (*view.FILTERS, "beside")
@@ -37,7 +39,7 @@ split = chosen[0].split if chosen else "dev" if task.has("dev") else "test"
 if not task.diagnostic and any(entry.split != split for entry in (*chosen, *beside)):
     show.info("Dev and test have different examples. Choose models that are all on one of them.")
     raise frame.StopPage
-if not corpus_gate.has_labels(task, split):
+if not missing_data.has_labels(task, split):
     raise frame.StopPage
 
 crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from glue_core import store
-from glue_core.analysis.board import answering
+from glue_core.analysis.leaderboard.ranking import answering
 from glue_core.benchmark import Task
 from glue_core.store import NO_PREDICTIONS, with_seeds
-from pages.parts import address, boards, controls, frame, show, task_views
-from pages.parts.views import TasksView
+from pages.shared import address, boards, controls, frame, show, task_views
+from pages.shared.views import TasksView
 
 benchmark, view = frame.benchmark(), address.current(TasksView)
 followed = with_seeds(boards.runs()).get(view.model)

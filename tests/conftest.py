@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from glue_core import corpus, paths
+from glue_core import datasets, paths
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import folder as run_folder
@@ -78,9 +78,9 @@ def imported(shared, glue, superglue, tmp_path_factory):
     folder = tmp_path_factory.mktemp("imported")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GLUEBOARD_HOME", str(folder))
-        corpus.import_corpus(glue, shared / "glue" / "glue_data")
-        corpus.import_corpus(glue, shared / "annotations")
-        corpus.import_corpus(superglue, shared / "glue" / "superglue_data")
+        datasets.import_corpus(glue, shared / "glue" / "glue_data")
+        datasets.import_corpus(glue, shared / "annotations")
+        datasets.import_corpus(superglue, shared / "glue" / "superglue_data")
     return folder / "corpus"
 
 

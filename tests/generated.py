@@ -5,9 +5,9 @@ from contextvars import copy_context
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, files, store
+from glue_core import datasets, files, store
 from glue_core.benchmark import load_benchmark
-from glue_core.corpus import Gold, cache
+from glue_core.datasets import Gold, cache
 from glue_core.predictions import Predictions
 from glue_core.scoring.resample import remembering_draws
 
@@ -45,7 +45,7 @@ def install(benchmark, keys, split="dev"):
 def hide_labels(glue, labels):
     """Install these as RTE's hidden test labels."""
     frame = frame_for(glue.tasks["rte"], "test").assign(label=labels)
-    corpus.import_corpus(glue, {"RTE/test.tsv": frame.to_csv(sep="\t").encode()}, hidden=True)
+    datasets.import_corpus(glue, {"RTE/test.tsv": frame.to_csv(sep="\t").encode()}, hidden=True)
 
 
 def answers(task, labels, skill, random):
@@ -60,7 +60,7 @@ def predictions(benchmark, keys, skill=0.8, seed=0, split="dev"):
     random = np.random.default_rng([seed, 1])
     tasks = (benchmark.tasks[key] for key in keys)
     return {
-        t.key: Predictions(answers(t, corpus.scoring_gold(t, split).labels, skill, random))
+        t.key: Predictions(answers(t, datasets.scoring_gold(t, split).labels, skill, random))
         for t in tasks
     }
 

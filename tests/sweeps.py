@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import pearsonr
 from sklearn.metrics import accuracy_score, matthews_corrcoef
 
-from glue_core import corpus
+from glue_core import datasets
 from tests import generated
 
 PATTERN = "{group}/{task}/lr{lr}/seed{seed}"
@@ -22,7 +22,7 @@ def write(root, glue, tasks=TASKS, methods=METHODS, rates=RATES, seeds=range(1, 
     for (method, skill), key, rate, seed in product(methods.items(), tasks, rates, seeds):
         task = glue.tasks[key]
         random = np.random.default_rng([seed, *f"{method}{key}{rate}".encode()])
-        labels = corpus.gold(task, "dev").labels
+        labels = datasets.gold(task, "dev").labels
         said = generated.answers(task, labels, skill + random.normal(0, 0.01), random)
         saved = said
         if task.labels:

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import recall_score
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import TagSet, load_benchmark, registry
 from glue_core.custom.adding import add_benchmark
 from glue_core.metrics import METRICS, Metric
@@ -42,9 +42,11 @@ def test_a_tag_set_from_another_file(monkeypatch, glue, real):
     kinds = np.array(["a; b", "b", ""])[np.arange(277) % 3]
     backwards = "index,Kind\n" + "".join(f"{n},{kinds[n]}\n" for n in reversed(range(277)))
     with pytest.raises(glue_core.InputError, match="has 276 rows"):
-        corpus.import_corpus(declared, {"rte-kinds.csv": backwards.rpartition("\n0,")[0].encode()})
+        datasets.import_corpus(
+            declared, {"rte-kinds.csv": backwards.rpartition("\n0,")[0].encode()}
+        )
     assert glue_core.diagnose("mine", task="rte")["categories"] == {}
-    corpus.import_corpus(load_benchmark(), {"rte-kinds.csv": backwards.encode()})
+    datasets.import_corpus(load_benchmark(), {"rte-kinds.csv": backwards.encode()})
     frame = glue_core.examples("mine", task="rte")
     wrong = frame[(frame["mine"] != frame["gold"]) & (kinds == "a; b")]
     for name in ("mine", "tfidf"):

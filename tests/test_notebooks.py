@@ -10,8 +10,8 @@ import pytest
 
 import glue_core
 from glue_core import paths, store
-from glue_core.charts import saving
 from glue_core.custom.adding import add_benchmark
+from glue_core.render.charts import saving
 from tests import generated
 from tests.ingest import made_up as up
 from tests.speed.scale import own_task

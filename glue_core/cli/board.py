@@ -7,10 +7,10 @@ import typer
 from glue_core.analysis.average import Method, average_of
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, show
-from glue_core.export import latex
-from glue_core.export.cells import Spread
-from glue_core.export.paper import Layout
-from glue_core.questions import board as question
+from glue_core.render import latex
+from glue_core.render.cells import Spread
+from glue_core.render.paper import Layout
+from glue_core.results import board as question
 
 
 def _for_paper(text: str, *names: str, **more: Any) -> Any:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from glue_core.analysis.margin import flipped
+from glue_core.analysis.comparison.margin import flipped
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, reading, show
-from glue_core.export.render import frame_csv
 from glue_core.ingest import ReadOptions
-from glue_core.questions import compare as question
-from glue_core.questions.lookup import Query
+from glue_core.render.documents import frame_csv
+from glue_core.results import compare as question
+from glue_core.results.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 

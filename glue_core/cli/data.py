@@ -9,16 +9,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from glue_core import corpus, paths
+from glue_core import datasets, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.benchmark.prompts import read_prompts
-from glue_core.cli import options, show
+from glue_core.cli import options, own_files, show
 from glue_core.cli.output import Force, Writer
-from glue_core.corpus.download import in_words
-from glue_core.corpus.importing import summary
-from glue_core.corpus.status import SPLITS, categories_of, needed, status_of
+from glue_core.datasets import batch, inputs
+from glue_core.datasets.download import in_words
+from glue_core.datasets.importing import summary
+from glue_core.datasets.status import SPLITS, categories_of, needed, status_of
 from glue_core.errors import InputError, unknown
-from glue_core.export import batch, inputs, recognising
 from glue_core.notices import fix
 from glue_core.text import counted, listed
 
@@ -48,8 +48,8 @@ def fetch(
             raise unknown("split", name, SPLITS)
     wanted = needed(declared.select(tasks) or declared.tasks.values(), splits)
     with show.progress() as progress:
-        failures = corpus.fetch(wanted, progress, force=force)
-        untagged = corpus.fetch_tags(wanted, progress, force=force)
+        failures = datasets.fetch(wanted, progress, force=force)
+        untagged = datasets.fetch_tags(wanted, progress, force=force)
     lines = in_words(failures, untagged)
     # Categories, challenge sets and test labels are extras, and not every mirror has them.
     if any(
@@ -83,7 +83,7 @@ def import_(
         raise InputError("--use chooses among files of hidden labels. Pass --hidden too.")
     choose = show.choose if show.can_ask() else None
     with show.progress() as progress:
-        imported = corpus.import_corpus(
+        imported = datasets.import_corpus(
             declared, path, progress, hidden=hidden, use=use or (), choose=choose
         )
     show.note(summary(imported))
@@ -124,17 +124,17 @@ def export(
     """Write a task's inputs, without labels, so that you can run your own model on them."""
     declared = load_benchmark(benchmark)
     chosen = declared.task(task)
-    writer = Writer("data export", force, partial(recognising.is_inputs, benchmark=declared))
+    writer = Writer("data export", force, partial(own_files.is_inputs, benchmark=declared))
     if form == "openai-batch":
         _export_batch(chosen, split or "dev", model, prompts, output, writer, as_json=as_json)
         return
     if model or prompts:
         raise InputError("A model and prompts are for a batch. Pass --format openai-batch too.")
     if output:  # its texts are checked too, once the corpus is here
-        by_headings = partial(recognising.has_input_headings, benchmark=declared)
+        by_headings = partial(own_files.has_input_headings, benchmark=declared)
         replace(writer, recognises=by_headings).check(output)
     with show.progress() as progress:
-        corpus.ensure(chosen, split or "dev", progress)
+        datasets.ensure(chosen, split or "dev", progress)
     frame = inputs.inputs_table(chosen, split or "dev")
     if output:
         writer.write({output: inputs.encode(frame, output.suffix)})
@@ -169,7 +169,7 @@ def _export_batch(
     if output:
         writer.check(*_batch_files(output, math.ceil(rows / batch.MAX_REQUESTS)))
     with show.progress() as progress:
-        corpus.ensure(task, split, progress)
+        datasets.ensure(task, split, progress)
     parts = batch.files(benchmark, task, split, model.strip(), prompts)
     if output is None:
         if parts[1:]:

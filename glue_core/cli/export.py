@@ -9,8 +9,7 @@ import typer
 
 from glue_core import store
 from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.cli import options, output, show
-from glue_core.export import recognising
+from glue_core.cli import options, output, own_files, show
 from glue_core.store import Run, archive
 from glue_core.store.effects import all_tasks, task_names
 from glue_core.store.selecting import own_runs
@@ -29,7 +28,7 @@ def export(
     chosen = load_benchmark(benchmark)
     runs = [store.find_run(chosen, name) for name in own_runs(chosen, names, built_in=True)]
     would_lose = partial(_left_out, benchmark=chosen, exported=runs)
-    writer = output.Writer("export", force, recognising.is_export, would_lose)
+    writer = output.Writer("export", force, own_files.is_export, would_lose)
     writer.check(path)
     writer.write({path: archive.write(chosen, runs)})
     show.note(f"Wrote {counted(len(runs), 'run')} to {path}. `glueboard add` restores them.")

@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from glue_core import files
-from glue_core.charts import FORMATS
-from glue_core.cli import show
+from glue_core.cli import own_files, show
 from glue_core.errors import InputError, refuse
-from glue_core.export import recognising
-from glue_core.export.render import RENDERERS, as_file
 from glue_core.notices import fix, notice
+from glue_core.render.charts import FORMATS
+from glue_core.render.documents import RENDERERS, as_file
 
 if TYPE_CHECKING:
-    from glue_core.questions.board import BoardResult
-    from glue_core.questions.compare import CompareResult
-    from glue_core.questions.diagnose import DiagnoseResult
+    from glue_core.results.board import BoardResult
+    from glue_core.results.compare import CompareResult
+    from glue_core.results.diagnose import DiagnoseResult
 
 PAGE = {"a page": (".html", ".htm")}
 _TABLES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
@@ -84,7 +83,7 @@ class Writer:
             return ""
         if not path.is_file():
             return "it is not an ordinary file"
-        with suppress(*recognising.UNREADABLE):
+        with suppress(*own_files.UNREADABLE):
             if path.stat().st_size == 0:
                 return ""
             if self.recognises(path):
@@ -96,7 +95,7 @@ def result_writer(
     command: str, path: Path | None, force: bool, kinds: Mapping[str, Sequence[str]] = _KINDS
 ) -> Writer:
     """Check the name and the file at once, and return the writer of a table, page or chart."""
-    writer = Writer(command, force, partial(recognising.is_result, command=command))
+    writer = Writer(command, force, partial(own_files.is_result, command=command))
     if path:
         check_suffix(path, kinds)
         writer.check(path)
@@ -111,10 +110,10 @@ def write(
     if form := _TABLES.get(suffix):
         content = as_file(RENDERERS[form](result.export()), form)
     elif suffix[1:] in FORMATS:
-        from glue_core.charts import saving
+        from glue_core.render.charts import saving
 
         chart = saving.render(result.chart(), suffix[1:])
-        content = recognising.marked(chart, suffix, writer.command)
+        content = own_files.marked(chart, suffix, writer.command)
     else:
         content = result.to_page().encode()
     save(content, path, writer)

@@ -9,13 +9,12 @@ import typer
 
 from glue_core import ingest, store, submissions
 from glue_core.benchmark import Benchmark, load_benchmark
-from glue_core.cli import options, reading, show
+from glue_core.cli import options, own_files, reading, show
 from glue_core.cli.output import Force, Writer
 from glue_core.errors import InputError
-from glue_core.export import pack as packing
-from glue_core.export import recognising
 from glue_core.ingest import ReadOptions
 from glue_core.predictions import Predictions
+from glue_core.submissions import pack as packing
 
 Sources = Annotated[
     list[str], typer.Argument(help="Files of test predictions, a folder, a zip, or a run's name.")
@@ -48,7 +47,7 @@ def pack(
             f"{output} is also an input, and would be overwritten. Pass -o with another name.",
             code="output_is_input",
         )
-    writer = Writer("pack", force, partial(recognising.is_submission, benchmark=chosen))
+    writer = Writer("pack", force, partial(own_files.is_submission, benchmark=chosen))
     writer.check(output)
     found, predictions = _predictions(sources, output, chosen, read_options)
     packed = packing.pack(chosen, predictions, fill_missing=fill_missing, split=found)

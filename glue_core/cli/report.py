@@ -8,7 +8,7 @@ import typer
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, reading, show
 from glue_core.ingest import ReadOptions
-from glue_core.questions.lookup import Query
+from glue_core.results.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 
 
@@ -25,7 +25,7 @@ def report(
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
     writer = output.result_writer("report", file, force, output.PAGE)
-    from glue_core.questions import report as question
+    from glue_core.results import report as question
 
     with show.progress() as progress:
         name, html = question.report(

@@ -11,15 +11,15 @@ from rich.console import Console
 from rich.table import Table
 
 from glue_core.cli.options import as_flags
-from glue_core.corpus import Progress
+from glue_core.datasets import Progress
 from glue_core.notices import Notice
-from glue_core.questions.result import Result, TextTable
+from glue_core.results.result import Result, TextTable
 from glue_core.submissions import Plan
 from glue_core.text import counted, first_few
 
 if TYPE_CHECKING:
-    from glue_core.questions.board import BoardResult
-    from glue_core.questions.compare import CompareResult
+    from glue_core.results.board import BoardResult
+    from glue_core.results.compare import CompareResult
     from glue_core.submissions.saving import Saved
 
 
@@ -117,7 +117,7 @@ def result(found: Result, *, as_json: bool = False, **more: Any) -> None:
 
 
 def formatted(found: "BoardResult | CompareResult", form: str) -> None:
-    from glue_core.export.render import RENDERERS
+    from glue_core.render.documents import RENDERERS
 
     if form in RENDERERS:
         warn(found.remarks())
@@ -145,7 +145,7 @@ def files_read(plan: Plan) -> None:
 
 def saved(done: "Saved", *, as_json: bool = False) -> None:
     """Report what was saved."""
-    from glue_core.questions import adding
+    from glue_core.results import adding
 
     if as_json:
         warn(adding.result(done).remarks())

@@ -8,9 +8,9 @@ import typer
 from glue_core import ingest
 from glue_core.cli import options, publishing, reading, show
 from glue_core.errors import InputError
-from glue_core.hosting.client import send
 from glue_core.ingest.options import OPTIONS, ReadOptions
 from glue_core.notices import Notice
+from glue_core.server.client import send
 from glue_core.store.metadata import written
 from glue_core.text import counted, rounded
 

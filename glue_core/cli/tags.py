@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from glue_core import corpus, ingest, store
+from glue_core import datasets, ingest, store
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.cli import options, show
-from glue_core.corpus.tags import prefix
 from glue_core.custom import tagging
+from glue_core.datasets.tags import prefix
 
 app = typer.Typer(no_args_is_help=True, help="Sort a task's examples into your own categories.")
 
@@ -100,7 +100,7 @@ def remove(
 
 def _summary(task: Task, name: str) -> dict[str, Any]:
     (split,) = task.tag_sets[name].files
-    gold, opening = corpus.gold(task, split), prefix(name, task.tag_sets[name])
+    gold, opening = datasets.gold(task, split), prefix(name, task.tag_sets[name])
     sizes = {
         category.removeprefix(opening): len(subset.rows)
         for category, subset in (gold.categories if gold else {}).items()

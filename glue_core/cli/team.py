@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from glue_core.cli import options, show
-from glue_core.hosting import quota as quotas
-from glue_core.hosting import teams
+from glue_core.server import quota as quotas
+from glue_core.server import teams
 
 app = typer.Typer(help="Add, list or revoke the teams of a hosted board.", no_args_is_help=True)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, paths, store
+from glue_core import datasets, paths, store
 from glue_core.benchmark import (
     Benchmark,
     Split,
@@ -23,11 +23,11 @@ from glue_core.benchmark import (
 )
 from glue_core.benchmark.registry import benchmark_file
 from glue_core.changes import changing_files, trash
-from glue_core.corpus import Gold, cache
-from glue_core.corpus.parse import fingerprint
-from glue_core.corpus.tags import distinct_tags
 from glue_core.custom.declaration import Declaration, OwnTask, mistakes, read_declaration
 from glue_core.custom.labelled import Labelled, read_labelled
+from glue_core.datasets import Gold, cache
+from glue_core.datasets.parse import fingerprint
+from glue_core.datasets.tags import distinct_tags
 from glue_core.errors import CorpusMissingError, InputError, NameInUseError
 from glue_core.notices import fix
 from glue_core.scoring.resample import measure
@@ -229,7 +229,7 @@ def _same_examples(before: Task, after: Task, split: str, frame: pd.DataFrame) -
     ):
         return False
     try:
-        stored = corpus.load(before, split)
+        stored = datasets.load(before, split)
     except CorpusMissingError:
         return True
     kept = [(name, name) for name in after.inputs if name in before.inputs]
@@ -243,7 +243,7 @@ def _same_examples(before: Task, after: Task, split: str, frame: pd.DataFrame) -
 
 
 def _edition(before: Task, after: Task, split: str, frame: pd.DataFrame) -> str:
-    held = corpus.holding(before, split)
+    held = datasets.holding(before, split)
     if held and held.edition and before.has(split) and _same_examples(before, after, split, frame):
         return held.edition
     return hashlib.sha256(frame[list(after.inputs)].to_json().encode()).hexdigest()[:16]

@@ -7,9 +7,9 @@ from glue_core import store
 from glue_core.benchmark import Benchmark, Task, additions, load_benchmark, parts
 from glue_core.benchmark.additions import Additions
 from glue_core.changes import changing_files, trash
-from glue_core.corpus import cache
 from glue_core.custom.adding import broken_runs, data_files, read_tasks
 from glue_core.custom.declaration import Declaration, OwnTask, mistakes
+from glue_core.datasets import cache
 from glue_core.errors import InputError, NameInUseError, unknown
 from glue_core.notices import Notice, fix
 from glue_core.text import listed, squash

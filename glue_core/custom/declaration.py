@@ -12,9 +12,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, Valida
 
 from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
+from glue_core.formats.decoding import tidy_text
 from glue_core.ingest import gather
 from glue_core.metrics import metrics_for
-from glue_core.tables.decoding import tidy_text
 from glue_core.text import fold, squash
 
 MAX_CLASSES = 1_500  # a scorecard holds the confusion matrix, which grows with the square

@@ -12,13 +12,13 @@ import pandas as pd
 from glue_core.benchmark import Task
 from glue_core.custom.declaration import OwnTask
 from glue_core.errors import InputError
+from glue_core.formats import read_table
+from glue_core.formats.decoding import WESTERN
+from glue_core.formats.grid import Lexicon
+from glue_core.formats.profile import find_column, profile_of
+from glue_core.formats.table import Table, quoted
 from glue_core.ingest import gather
 from glue_core.labels import BOOLEANS, read_classes, read_labels, vocabulary
-from glue_core.tables import read_table
-from glue_core.tables.decoding import WESTERN
-from glue_core.tables.grid import Lexicon
-from glue_core.tables.profile import find_column, profile_of
-from glue_core.tables.table import Table, quoted
 from glue_core.text import squash
 from glue_core.vocabulary import ID_HEADINGS
 

@@ -7,21 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Task
-from glue_core.corpus.tags import ALL, distinct_tags
 from glue_core.custom.labelled import tags_in, texts_in
+from glue_core.datasets.tags import ALL, distinct_tags
 from glue_core.errors import InputError
+from glue_core.formats import read_table
+from glue_core.formats.grid import Lexicon
+from glue_core.formats.ids import out_of_range, repeated
+from glue_core.formats.numbers import number
+from glue_core.formats.profile import Column, Profile, find_column, profile_of
+from glue_core.formats.table import Table, quoted
 from glue_core.ingest import Upload
 from glue_core.ingest.sentences import input_columns, match_texts
 from glue_core.labels import read_classes
 from glue_core.notices import fix
-from glue_core.tables import read_table
-from glue_core.tables.grid import Lexicon
-from glue_core.tables.ids import out_of_range, repeated
-from glue_core.tables.numbers import number
-from glue_core.tables.profile import Column, Profile, find_column, profile_of
-from glue_core.tables.table import Table, quoted
 from glue_core.text import fold, listed, squash
 from glue_core.vocabulary import Role
 
@@ -46,7 +46,7 @@ def read_tags(file: Upload, task: Task, split: str, wanted: Sequence[str] = ()) 
     headings = (*task.inputs, *task.columns.values(), *wanted, "tag", "tags", "category", "text")
     lexicon = Lexicon(frozenset({"true", "false"}), frozenset(map(squash, headings)))
     table = read_table(file.name, file.data, lexicon)
-    inputs = corpus.load(task, split)[list(task.inputs)]
+    inputs = datasets.load(task, split)[list(task.inputs)]
     if not any(table.names):  # among words alone, the reader cannot tell a header from the data
         first = tuple(texts_in(table, column)[0] for column in range(len(table.columns)))
         if profile_of(table).ids or len(table) < 2 or inputs.isin(first).any(axis=None):

@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Benchmark, TagSet, Task, additions, parts
 from glue_core.benchmark.additions import Additions
 from glue_core.changes import changing_files, trash
-from glue_core.corpus import Progress, cache
 from glue_core.custom.tag_table import read_tags
+from glue_core.datasets import Progress, cache
 from glue_core.errors import InputError, NameInUseError, unknown
 from glue_core.ingest import Upload
 from glue_core.notices import Notice, fix
@@ -98,7 +98,7 @@ def _checked(name: str) -> str:
 
 
 def _check_labels(task: Task, split: str, progress: Progress | None) -> None:
-    if corpus.is_hidden(task, split):
+    if datasets.is_hidden(task, split):
         raise InputError(
             f"The labels of {task.name} {split} are hidden. Scores by category would give them "
             "away, so that split can have no categories."
@@ -107,4 +107,4 @@ def _check_labels(task: Task, split: str, progress: Progress | None) -> None:
         raise InputError(
             f"The labels of {task.name} {split} are private, so its categories could not be scored."
         )
-    corpus.ensure(task, split, progress)
+    datasets.ensure(task, split, progress)

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.formats.numbers import distinct, numbers, sample
+from glue_core.formats.table import Cells
 from glue_core.labels import spelling
 from glue_core.predictions import INVALID
-from glue_core.tables.numbers import distinct, numbers, sample
-from glue_core.tables.table import Cells
 
 FEW = 5  # rows on which a copy of the true labels may differ, as after correcting some by hand
 CLEAR = 4  # standard errors from chance that count as evidence

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.numbers import sample
+from glue_core.formats.profile import find_column
+from glue_core.formats.table import Table
 from glue_core.ingest import replies
 from glue_core.ingest.answers import Answers, read_plain
 from glue_core.ingest.free_text import extract, own_words
@@ -26,9 +29,6 @@ from glue_core.ingest.vetoes import VETOES, Decided
 from glue_core.labels import read_classes
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID, Predictions, folded
-from glue_core.tables.numbers import sample
-from glue_core.tables.profile import find_column
-from glue_core.tables.table import Table
 from glue_core.text import counted, items, listed
 from glue_core.vocabulary import Role
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.formats.profile import Column
 from glue_core.ingest.agreement import FEW, best_meaning, coded, count_pairs
 from glue_core.ingest.free_text import own_words
 from glue_core.ingest.orders import Order
@@ -16,7 +17,6 @@ from glue_core.ingest.rules.labels import Coding, LabelEvidence, decide_coding
 from glue_core.labels import Classes, in_order, is_ambiguous, read_classes, read_numbers
 from glue_core.notices import Notice, notice
 from glue_core.predictions import INVALID, Predictions
-from glue_core.tables.profile import Column
 from glue_core.text import capitalised, counted, first_few
 
 

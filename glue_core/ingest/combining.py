@@ -12,20 +12,20 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from glue_core.errors import InputError
+from glue_core.formats.numbers import numbers
+from glue_core.formats.profile import Profile, find_column
+from glue_core.formats.table import Table, stacked
 from glue_core.ingest import parts
 from glue_core.ingest.agreement import coded, count_pairs
-from glue_core.ingest.formats.lm_eval import name_parts
 from glue_core.ingest.opening import Opener
 from glue_core.ingest.options import ReadOptions
 from glue_core.ingest.outcomes import LeftOut
 from glue_core.ingest.parts import Records, Scores
+from glue_core.ingest.readers.lm_eval import name_parts
 from glue_core.ingest.sentences import sentence_columns
 from glue_core.ingest.sizes import tasks_of_size
 from glue_core.ingest.sources import Source
 from glue_core.ingest.true_labels import SIDE_FILE
-from glue_core.tables.numbers import numbers
-from glue_core.tables.profile import Profile, find_column
-from glue_core.tables.table import Table, stacked
 from glue_core.text import listed
 
 _DIGITS = re.compile(r"([0-9]+)")

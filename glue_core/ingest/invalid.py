@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.numbers import distinct, number, sample
+from glue_core.formats.profile import Column
+from glue_core.formats.table import Table, quoted
 from glue_core.ingest.agreement import CLEAR, best_meaning, count_pairs, strength
 from glue_core.ingest.answers import Answers
 from glue_core.ingest.free_text import extract
@@ -17,9 +20,6 @@ from glue_core.ingest.rules.column import AnswerColumns, ColumnEvidence
 from glue_core.labels import is_ambiguous
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID, Predictions, is_invalid
-from glue_core.tables.numbers import distinct, number, sample
-from glue_core.tables.profile import Column
-from glue_core.tables.table import Table, quoted
 from glue_core.text import first_few, fold
 from glue_core.vocabulary import Role
 

@@ -8,18 +8,18 @@ import pandas as pd
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.ingest import formats, score_tables
-from glue_core.ingest.formats.file import OpenFile
+from glue_core.formats import arrays, limits
+from glue_core.formats.json_text import is_too_deep
+from glue_core.formats.table import Table, cells_of, tabulate
+from glue_core.ingest import readers, score_tables
 from glue_core.ingest.parts import ANSWER, Records
+from glue_core.ingest.readers.file import OpenFile
 from glue_core.ingest.true_labels import SIDE_FILE
-from glue_core.tables import arrays, limits
-from glue_core.tables.json_text import is_too_deep
-from glue_core.tables.table import Table, cells_of, tabulate
 
 NO_NAME = "The table"  # for an object that is not given as one task's answers
 
 
-def read(name: str, value: Any, benchmark: Benchmark) -> Sequence[formats.Part]:
+def read(name: str, value: Any, benchmark: Benchmark) -> Sequence[readers.Part]:
     """Read one task's results. With `NO_NAME`, the object may be a table of any kind."""
     if name == NO_NAME and (tables := score_tables.read_object(name, value, benchmark)):
         return tables
@@ -44,10 +44,10 @@ def read(name: str, value: Any, benchmark: Benchmark) -> Sequence[formats.Part]:
         )
     if is_too_deep(document):
         raise limits.too_deep(name)
-    return formats.read(OpenFile(name, b"", value=document), benchmark, any_name=True)
+    return readers.read(OpenFile(name, b"", value=document), benchmark, any_name=True)
 
 
-def _trainers_output(name: str, output: Any, benchmark: Benchmark) -> Sequence[formats.Part]:
+def _trainers_output(name: str, output: Any, benchmark: Benchmark) -> Sequence[readers.Part]:
     """It has the logits, or a tuple that opens with them, and perhaps the true labels."""
     logits, labels = output.predictions, _as_array(getattr(output, "label_ids", None))
     parts = read(name, logits[0] if isinstance(logits, tuple) else logits, benchmark)

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.ingest import formats, naming, objects, tracked, uploads
-from glue_core.ingest.formats.file import OpenFile
+from glue_core.formats import limits, refuse_by_name
+from glue_core.formats.profile import find_column
+from glue_core.formats.table import NotResultsError, Table
+from glue_core.ingest import naming, objects, readers, tracked, uploads
 from glue_core.ingest.options import ReadOptions
 from glue_core.ingest.outcomes import Failure, LeftOut
 from glue_core.ingest.parts import Records, Scores
+from glue_core.ingest.readers.file import OpenFile
 from glue_core.ingest.records import InMemory, Upload
 from glue_core.ingest.score_tables import ScoreTable
 from glue_core.ingest.sources import Source
 from glue_core.ingest.stacked import unstack
-from glue_core.tables import limits, refuse_by_name
-from glue_core.tables.profile import find_column
-from glue_core.tables.table import NotResultsError, Table
 from glue_core.text import printable
 from glue_core.vocabulary import Role, role_of
 
@@ -143,7 +143,7 @@ class Opener:
             clues = replace(clues, tasks=(tasks,) if tasks else (), firm=True, has_task=bool(tasks))
         return Source(part, self.benchmark, clues, own, own.over(self.options), explicit)
 
-    def _parts(self, file: Upload, *, any_name: bool) -> Sequence[formats.Part]:
+    def _parts(self, file: Upload, *, any_name: bool) -> Sequence[readers.Part]:
         refuse_by_name(file.name)
         was_read = file.data or uploads.is_wanted(file.name)
         if not (was_read or file.name.endswith(".log")):  # a console log is refused by its name
@@ -151,9 +151,9 @@ class Opener:
         opened = OpenFile(file.name, file.data, file.context)
         options = self.per_file.get(file.name, _NO_OPTIONS).over(self.options)
         answers = any_name and bool(options.column or options.id_column)
-        return formats.read(opened, self.benchmark, any_name=any_name, answers=answers)
+        return readers.read(opened, self.benchmark, any_name=any_name, answers=answers)
 
-    def _pieces(self, part: formats.Part, own: ReadOptions) -> Sequence[formats.Part]:
+    def _pieces(self, part: readers.Part, own: ReadOptions) -> Sequence[readers.Part]:
         if not isinstance(part, Records) or part.tool:
             return [part]
         table = _with_needed_columns(part.table, own.column or self.options.column)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from glue_core.formats.table import Table
 from glue_core.ingest.history import Log
 from glue_core.notices import Notice
-from glue_core.tables.table import Table
 
 About = Mapping[str, str | int]  # what a file says of its run, such as the model and the prompt
 

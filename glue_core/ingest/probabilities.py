@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.formats.numbers import number, numbers
+from glue_core.formats.profile import Column
 from glue_core.labels import BOOLEANS, usual_truth, vocabulary
-from glue_core.tables.numbers import number, numbers
-from glue_core.tables.profile import Column
 from glue_core.text import fold
 from glue_core.vocabulary import is_score_heading
 

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from glue_core.benchmark import Task
+from glue_core.formats.numbers import distinct, numbers, sample
+from glue_core.formats.profile import Column, Profile
+from glue_core.formats.table import Cells, cells_of
 from glue_core.ingest.answers import Answers, spellings_of
 from glue_core.ingest.free_text import extract, own_words
 from glue_core.ingest.options import ReadOptions
@@ -15,9 +18,6 @@ from glue_core.ingest.rules.labels import words_of_true_labels
 from glue_core.labels import is_ambiguous, read_classes, spelling
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import Predictions, is_invalid
-from glue_core.tables.numbers import distinct, numbers, sample
-from glue_core.tables.profile import Column, Profile
-from glue_core.tables.table import Cells, cells_of
 from glue_core.text import counted, first_few
 from glue_core.vocabulary import Role
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Task
 from glue_core.errors import CorpusMissingError, InputError
-from glue_core.tables.profile import Column, Profile
-from glue_core.tables.table import Table, quoted
+from glue_core.formats.profile import Column, Profile
+from glue_core.formats.table import Table, quoted
 from glue_core.text import counted, squash
 from glue_core.vocabulary import Role
 
@@ -32,7 +32,11 @@ def sentence_columns(profile: Profile) -> list[Column]:
 def examples_of(task: Task, split: str) -> pd.DataFrame | None:
     """Return a split's examples, or None if they are not on this machine."""
     try:
-        return corpus.load(task, split) if task.has(split) and corpus.holding(task, split) else None
+        return (
+            datasets.load(task, split)
+            if task.has(split) and datasets.holding(task, split)
+            else None
+        )
     except CorpusMissingError:
         return None
 
@@ -103,7 +107,7 @@ def match_texts(
     With only some of the inputs, several examples may match. Unless a row can be `shared`, as tags
     can, that is an error.
     """
-    examples = corpus.load(task, split)
+    examples = datasets.load(task, split)
     ours = [*zip(*(examples[name].tolist() for name in texts), strict=True)]
     theirs = [*zip(*texts.values(), strict=True)]
     rows = np.full(len(table), -1) if by_ids is None else by_ids.copy()

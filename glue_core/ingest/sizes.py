@@ -4,8 +4,8 @@ import numpy as np
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
+from glue_core.formats.profile import Profile
 from glue_core.notices import fix
-from glue_core.tables.profile import Profile
 from glue_core.text import counted, listed
 from glue_core.vocabulary import SPLITS
 

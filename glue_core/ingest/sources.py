@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glue_core.benchmark import Benchmark, Task
+from glue_core.formats.profile import Profile, profile_of
 from glue_core.ingest.history import Log
 from glue_core.ingest.naming import Clues
 from glue_core.ingest.options import ReadOptions
@@ -12,7 +13,6 @@ from glue_core.ingest.parts import Records, Scores
 from glue_core.ingest.sentences import inputs_in
 from glue_core.ingest.sizes import splits_of, tasks_of_size, whole_splits
 from glue_core.ingest.true_labels import has_true_labels
-from glue_core.tables.profile import Profile, profile_of
 from glue_core.vocabulary import Role, role_of
 
 Examples = tuple[Task, str]  # a task, and one of its splits

@@ -7,16 +7,16 @@ import numpy as np
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.ingest.formats.score_keys import examples_named
+from glue_core.formats import limits
+from glue_core.formats.numbers import distinct
+from glue_core.formats.profile import profile_of
+from glue_core.formats.table import Table, quoted
 from glue_core.ingest.naming import is_other_data, tasks_in
 from glue_core.ingest.parts import Records
+from glue_core.ingest.readers.score_keys import examples_named
 from glue_core.ingest.sentences import sentence_columns
 from glue_core.ingest.sizes import tasks_of_size
 from glue_core.notices import notice
-from glue_core.tables import limits
-from glue_core.tables.numbers import distinct
-from glue_core.tables.profile import profile_of
-from glue_core.tables.table import Table, quoted
 from glue_core.text import first_few, printable, squash
 from glue_core.vocabulary import RUN_HEADINGS, SPLIT_HEADINGS, TASK_HEADINGS, TRAIN_WORDS, Role
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.ingest import score_tables
-from glue_core.ingest.formats import MARKDOWN, has_name
 from glue_core.ingest.grouping import RunFiles, prompt_of
 from glue_core.ingest.opening import Opener
 from glue_core.ingest.orders import parse_orders
 from glue_core.ingest.outcomes import Failure, Result, Weight, said_once
 from glue_core.ingest.parts import About
+from glue_core.ingest.readers import MARKDOWN, has_name
 from glue_core.ingest.records import Reading, Submission
 from glue_core.ingest.uploads import is_wanted
 from glue_core.notices import Notice, fix, notice

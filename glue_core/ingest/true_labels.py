@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Task
+from glue_core.formats.profile import Column, Profile
+from glue_core.formats.table import cells_of
 from glue_core.ingest.agreement import allowed_differences, coded, match
 from glue_core.labels import read_classes
-from glue_core.tables.profile import Column, Profile
-from glue_core.tables.table import cells_of
 from glue_core.vocabulary import Role
 
 ENOUGH_ROWS = 20  # from which a column cannot match the labels by chance
@@ -32,7 +32,7 @@ class TrueLabels:
 
 def public_labels(task: Task, split: str, rows: NDArray[Any] | None) -> NDArray[Any] | None:
     """Return the labels of some rows, or of all. Hidden labels are never evidence."""
-    gold = corpus.gold(task, split)
+    gold = datasets.gold(task, split)
     if gold is None:
         return None
     return gold.labels if rows is None else gold.labels[rows]

@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from glue_core.errors import InputError
-from glue_core.ingest import formats
-from glue_core.ingest.formats import lm_eval
+from glue_core.formats import ARCHIVES, limits, suffix
+from glue_core.formats.archives import RUNS_INDEX, gunzip, open_zip, read_member
+from glue_core.ingest import readers
+from glue_core.ingest.readers import lm_eval
 from glue_core.ingest.records import Upload
 from glue_core.ingest.tracked import EVERY_EVALUATION
 from glue_core.notices import fix
-from glue_core.tables import ARCHIVES, limits, suffix
-from glue_core.tables.archives import RUNS_INDEX, gunzip, open_zip, read_member
 from glue_core.text import printable
 
 _LONGEST_LINE = 16 * limits.MB  # of samples; a longer one is taken in pieces, as it is
@@ -120,7 +120,7 @@ def is_wanted(name: str) -> bool:
     name = name.casefold().removesuffix(".gz")
     if PurePosixPath(name).name in _MODEL_FILES:
         return False
-    return suffix(name) in ARCHIVES or formats.has_name(name, formats.NAMES)
+    return suffix(name) in ARCHIVES or readers.has_name(name, readers.NAMES)
 
 
 def is_archive(upload: Upload) -> bool:
@@ -173,7 +173,7 @@ def _zipped(upload: Upload, room: int) -> list[Upload]:
 
 def _is_small_markdown(name: str, size: int) -> bool:
     """It may be a model card, or have a table of scores."""
-    return formats.has_name(name, formats.MARKDOWN) and size <= limits.MAX_SCORE_TABLE_BYTES
+    return readers.has_name(name, readers.MARKDOWN) and size <= limits.MAX_SCORE_TABLE_BYTES
 
 
 def _content(path: Path) -> bytes:

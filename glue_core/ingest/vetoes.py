@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.numbers import numbers
+from glue_core.formats.profile import Column
+from glue_core.formats.table import cells_of, quoted
 from glue_core.ingest import parts
 from glue_core.ingest.agreement import (
     CLEAR,
@@ -34,9 +37,6 @@ from glue_core.ingest.true_labels import (
 from glue_core.labels import in_order, is_ambiguous, read_classes, usual_truth
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID, is_invalid
-from glue_core.tables.numbers import numbers
-from glue_core.tables.profile import Column
-from glue_core.tables.table import cells_of, quoted
 from glue_core.text import counted, first_few, listed, rounded
 from glue_core.vocabulary import Role
 

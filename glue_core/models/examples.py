@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.metrics import metrics_for
@@ -38,7 +38,7 @@ def sample(task: Task, most: int) -> Examples:
 
     The order ignores the run's seed, so that runs which are compared have seen the same rows.
     """
-    frame = corpus.load(task, "train")
+    frame = datasets.load(task, "train")
     order = np.random.default_rng(0).permutation(len(frame))[: most or None]
     return Examples(texts_of(task, frame.iloc[order]), frame["label"].to_numpy()[order])
 
@@ -61,7 +61,7 @@ def score(task: Task, labels: NDArray[Any], values: NDArray[Any]) -> float:
     # Training rows come without their groups, so the metrics of groups are left out.
     metrics = tuple(key for key in task.metrics if key in metrics_for(task.kind)) or ("accuracy",)
     plain = task.model_copy(update={"metrics": metrics, "group": None})
-    return float(np.nan_to_num(list(measure(plain, corpus.Gold(labels), values).values())).mean())
+    return float(np.nan_to_num(list(measure(plain, datasets.Gold(labels), values).values())).mean())
 
 
 def describe(used: Mapping[Task, int]) -> str:

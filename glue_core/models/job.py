@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glue_core import corpus, paths
+from glue_core import datasets, paths
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.models.cache import Advance, Texts
@@ -32,14 +32,14 @@ class Job:
     benchmark: Benchmark
     split: str = "dev"
     named: tuple[Task, ...] = ()
-    progress: corpus.Progress = _quietly
+    progress: datasets.Progress = _quietly
 
     def source(self, task: Task) -> Task:
         """The task whose training data, head or prompt answers `task`."""
         return self.benchmark.tasks[task.trains_on]
 
     def rows(self, task: Task) -> list[Texts]:
-        return texts_of(task, corpus.load(task, self.split))
+        return texts_of(task, datasets.load(task, self.split))
 
     def advance(self, what: str) -> Advance:
         return lambda done, total: self.progress(done, total, what)
@@ -83,9 +83,9 @@ class Job:
 
     def _absent(self, task: Task, trains: bool) -> Notice | None:
         try:
-            corpus.ensure(task, self.split, self.progress)
+            datasets.ensure(task, self.split, self.progress)
             if trains:
-                corpus.ensure(self.source(task), "train", self.progress)
+                datasets.ensure(self.source(task), "train", self.progress)
         except CorpusMissingError as error:
             return error.notice
         return None

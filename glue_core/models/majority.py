@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Task
 from glue_core.models import examples
 from glue_core.models.job import Job, Outcome, from_numbers, from_probabilities, in_own_labels
@@ -12,7 +12,7 @@ from glue_core.store import ModelInfo
 
 def run(job: Job) -> Outcome:
     tasks, skipped = job.select(lambda _: None, trains=True)
-    used = {source: len(corpus.load(source, "train")) for source in map(job.source, tasks)}
+    used = {source: len(datasets.load(source, "train")) for source in map(job.source, tasks)}
     return Outcome(
         {task.key: answer(job, task) for task in tasks},
         skipped,
@@ -29,8 +29,8 @@ def run(job: Job) -> Outcome:
 
 def answer(job: Job, task: Task) -> Predictions:
     """One answer for every row; its probabilities are the labels' shares of train."""
-    labels = corpus.ensure(job.source(task), "train", job.progress)["label"].to_numpy()
-    rows = len(corpus.load(task, job.split))
+    labels = datasets.ensure(job.source(task), "train", job.progress)["label"].to_numpy()
+    rows = len(datasets.load(task, job.split))
     if task.kind == "regression":
         return from_numbers(task, np.full(rows, labels.mean()))
     probabilities = np.bincount(labels, minlength=len(job.source(task).labels)) / len(labels)

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Benchmark, Task
-from glue_core.corpus import Gold, Progress
+from glue_core.datasets import Gold, Progress
 from glue_core.metrics.correlation import filled
 from glue_core.notices import Notice
 from glue_core.predictions import Floats, Predictions, digest
@@ -70,7 +70,7 @@ def score_run(
             if reported and key in reported:
                 tasks[key] = _reported(task, split, reported[key], (reported_rows or {}).get(key))
             continue
-        gold = corpus.scoring_gold(task, split)
+        gold = datasets.scoring_gold(task, split)
         if gold is not None:
             labels[key], gold = gold.stamp, gold.take(answers.rows)
         if gold is None or (gold.hidden and (answers.partial or not hidden)):
@@ -186,7 +186,7 @@ def definitions(tasks: Iterable[Task]) -> dict[str, str]:
 
 def resampling_stamps(task: Task, split: str) -> dict[str, str]:
     """Stamp a task's intervals and draws, as `task/`, and each tag set's, as `task/tag set`."""
-    tag_sets = corpus.tag_stamps(task, split).items()
+    tag_sets = datasets.tag_stamps(task, split).items()
     return {f"{task.key}/": METHOD} | {f"{task.key}/{k}": f"{METHOD}:{s}" for k, s in tag_sets}
 
 
@@ -235,7 +235,7 @@ def _reported(task: Task, split: str, metrics: Mapping[str, float], rows: int | 
 
 
 def _why_not(task: Task, split: str, answers: Predictions) -> str:
-    if corpus.is_hidden(task, split):
+    if datasets.is_hidden(task, split):
         if answers.partial:
             return (
                 "The labels are hidden, so a subset cannot be scored. Give a prediction for every "

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.datasets import Gold
 from glue_core.scoring.resample import defined, interval_around, mean_of
 from glue_core.scoring.scorecard import CategoryScore, Pairs
 from glue_core.scoring.tally import ByMetric, Tally, columns

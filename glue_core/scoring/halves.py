@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.datasets import Gold
 from glue_core.metrics.correlation import filled
 from glue_core.scoring.resample import SEED, by_cell, generator
 from glue_core.scoring.tally import ByMetric, Tally, merged

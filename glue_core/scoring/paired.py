@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.datasets import Gold
 from glue_core.metrics.correlation import filled, standardised
 from glue_core.predictions import Floats
 from glue_core.scoring.resample import (

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.datasets import Gold
 from glue_core.errors import InputError
 from glue_core.metrics.correlation import filled
 from glue_core.predictions import Floats, Indices

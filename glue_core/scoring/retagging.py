@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Benchmark, Task
 from glue_core.predictions import Predictions
 from glue_core.scoring.build import (
@@ -46,8 +46,8 @@ def retagged(
             rows = np.full((len(old), card.resamples), np.nan)
         found = {name: (one, row) for (name, one), row in zip(old.items(), rows, strict=True)}
         stamps = {k: s for k, s in stamps.items() if not _is_of_lost_set(k, task)}
-        if _can_score(card, task) and (gold := corpus.gold(task, card.split)):
-            answers, here = predictions[task.key], corpus.tag_stamps(task, card.split)
+        if _can_score(card, task) and (gold := datasets.gold(task, card.split)):
+            answers, here = predictions[task.key], datasets.tag_stamps(task, card.split)
             scored, task_draws[task.key], own = score_task(
                 task, gold.take(answers.rows), answers, card.resamples, card.seed, shared=True
             )
@@ -69,9 +69,9 @@ def retagged(
 
 def _can_score(card: Scorecard, task: Task) -> bool:
     """Whether the labels that the task was scored on are here, and anyone may see them."""
-    stamp = corpus.labels_stamp(task, card.split)
+    stamp = datasets.labels_stamp(task, card.split)
     same = stamp is not None and stamp == card.labels.get(task.key)
-    return same and not corpus.is_hidden(task, card.split)
+    return same and not datasets.is_hidden(task, card.split)
 
 
 def _has_gained(card: Scorecard, task: Task) -> bool:

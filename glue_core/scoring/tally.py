@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
-from glue_core.corpus import Gold
+from glue_core.datasets import Gold
 from glue_core.metrics import METRICS, Counts, Sums
 from glue_core.metrics.correlation import Points
 from glue_core.predictions import INVALID, Floats, Indices

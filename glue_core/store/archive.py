@@ -12,12 +12,12 @@ import numpy as np
 
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.errors import InputError
+from glue_core.formats import limits, parquet
+from glue_core.formats.archives import RUNS_INDEX, open_zip, read_member
 from glue_core.predictions import INVALID, Predictions
 from glue_core.store import codec, folder
 from glue_core.store.folder import UNREADABLE, Run
 from glue_core.store.record import RunFile
-from glue_core.tables import limits, parquet
-from glue_core.tables.archives import RUNS_INDEX, open_zip, read_member
 
 VERSION = 1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from glue_core import changes, corpus, files, paths
+from glue_core import changes, datasets, files, paths
 from glue_core.benchmark import Benchmark
 from glue_core.errors import unknown
 from glue_core.scoring.resample import remembering_draws
@@ -62,7 +62,7 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
     own = root(benchmark.key)
     tasks = benchmark.tasks.values()
     labels = [
-        (corpus.labels_stamp(t, split), corpus.tag_stamps(t, split))
+        (datasets.labels_stamp(t, split), datasets.tag_stamps(t, split))
         for t in tasks
         for split in ("dev", "test")
         if t.has(split)

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from glue_core.formats import parquet
 from glue_core.predictions import Floats, Predictions
-from glue_core.tables import parquet
 
 _SCHEMA = pa.schema(
     [

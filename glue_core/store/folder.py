@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from glue_core import corpus, files, paths
+from glue_core import datasets, files, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.predictions import Floats, Predictions
@@ -108,14 +108,16 @@ def prepare(
     info: RunInfo,
     predictions: Mapping[str, Predictions],
     old: RunFile | None = None,
-    progress: corpus.Progress | None = None,
+    progress: datasets.Progress | None = None,
 ) -> tuple[RunFile, dict[str, bytes]]:
     """Score a run. Returns its record, with any unknown keys of `old`, and its other files."""
     content = codec.encode_predictions(predictions)
     name = f"predictions-{hashlib.sha256(content).hexdigest()[:16]}.parquet"
     card, draws = _score(info, predictions, progress)
     tasks = load_benchmark(info.benchmark).tasks
-    versions = {key: corpus.version(tasks[key], info.split) for key in predictions if key in tasks}
+    versions = {
+        key: datasets.version(tasks[key], info.split) for key in predictions if key in tasks
+    }
     record = RunFile(
         **(old.model_extra or {} if old else {}),
         format_version=FORMAT_VERSION,
@@ -187,7 +189,7 @@ def check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Predi
         task, version = benchmark.tasks[key], record.versions.get(key)
         if not (
             task.has(info.split)
-            and (version is None or corpus.version(task, info.split) in (None, version))
+            and (version is None or datasets.version(task, info.split) in (None, version))
             and (key not in answers or _fits(answers[key], task, task.split(info.split).rows))
         ):
             fault = f"does not fit {benchmark.name}: the examples or classes of {task.name} changed"
@@ -204,7 +206,7 @@ def _fits(answers: Predictions, task: Task, rows: int) -> bool:
 
 
 def _score(
-    info: RunInfo, predictions: Mapping[str, Predictions], progress: corpus.Progress | None = None
+    info: RunInfo, predictions: Mapping[str, Predictions], progress: datasets.Progress | None = None
 ) -> tuple[Scorecard, Draws]:
     """A subset's draws pair with no other run's, so they are left out."""
     benchmark = load_benchmark(info.benchmark)
@@ -269,7 +271,7 @@ def _is_current(
 ) -> bool:
     """Labels that have left this machine do not make a scorecard stale; other labels do."""
     tasks, split = benchmark.tasks, record.run.split
-    stamps = {key: corpus.labels_stamp(tasks[key], split) for key in record.tasks if key in tasks}
+    stamps = {key: datasets.labels_stamp(tasks[key], split) for key in record.tasks if key in tasks}
     if built_in:  # it is scored again only for a new definition, on its own labels
         return stamps != card.labels or follows_benchmark(card, benchmark)
     reported = {key: task.metrics for key, task in card.tasks.items() if task.reported}

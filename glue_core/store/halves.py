@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from glue_core import corpus, files
+from glue_core import datasets, files
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
@@ -40,7 +40,7 @@ def load_or_compute(run: Run, predictions: Mapping[str, Predictions] | None = No
         with suppress(*UNREADABLE), np.load(path, allow_pickle=False) as stored:
             if stored["stamp"] == stamp:
                 return dict(zip(stored["names"].tolist(), stored["scores"], strict=True))
-    golds = {key: gold for key in keys if (gold := corpus.gold(tasks[key], card.split))}
+    golds = {key: gold for key in keys if (gold := datasets.gold(tasks[key], card.split))}
     scores = {
         f"{key}/{metric}": values
         for key, gold in golds.items()

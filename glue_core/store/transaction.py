@@ -10,7 +10,7 @@ from glue_core import files
 from glue_core.benchmark import Benchmark, load_benchmark, parts
 from glue_core.changes import FileTransaction, changing_files
 from glue_core.changes.trash import notice_of
-from glue_core.corpus import Progress
+from glue_core.datasets import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.notices import Notice, notice
 from glue_core.predictions import Predictions

@@ -5,6 +5,7 @@ from typing import Any
 
 from glue_core import store
 from glue_core.errors import InputError
+from glue_core.formats.table import quoted
 from glue_core.ingest import Submission
 from glue_core.notices import fix
 from glue_core.store import RunInfo, metadata
@@ -12,7 +13,6 @@ from glue_core.store.record import audience
 from glue_core.submissions import patterns
 from glue_core.submissions.plan import several_runs
 from glue_core.submissions.records import Destination, Plan, PlannedRun
-from glue_core.tables.table import quoted
 from glue_core.text import listed, printable
 
 

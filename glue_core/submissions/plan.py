@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
-from glue_core import corpus, ingest
+from glue_core import datasets, ingest
 from glue_core.benchmark import Benchmark
-from glue_core.corpus import Progress
+from glue_core.datasets import Progress
 from glue_core.errors import InputError
+from glue_core.formats.archives import RUNS_INDEX, is_export
 from glue_core.ingest import ReadOptions, Submission, Upload, uploads
 from glue_core.notices import fix, notice
 from glue_core.submissions import sources
 from glue_core.submissions.records import Destination, Kind, Plan, PlannedRun
 from glue_core.submissions.sources import Results
-from glue_core.tables.archives import RUNS_INDEX, is_export
 from glue_core.text import listed, some_names
 
 _NO_OPTIONS = ReadOptions()
@@ -41,7 +41,7 @@ def plan(
     With a `destination`, a folder's runs that were saved before are read only if they changed.
     A tree with more than `most_runs` is refused before any is read.
     """
-    fetch = partial(corpus.ensure_labels, progress=progress) if download else None
+    fetch = partial(datasets.ensure_labels, progress=progress) if download else None
     if export := _export_in(results, options):
         from glue_core.submissions import exports  # `score` starts sooner without the store
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import Benchmark
 from glue_core.errors import CorpusMissingError, InputError, refuse
 from glue_core.ingest import Question, Submission
@@ -220,7 +220,7 @@ def _check_labels(submission: Submission, benchmark: Benchmark) -> None:
     if not submission.unavailable or submission.reported:
         return
     tasks = [benchmark.tasks[key] for key in submission.predictions]
-    if not any(corpus.labels_stamp(task, submission.split) for task in tasks):
+    if not any(datasets.labels_stamp(task, submission.split) for task in tasks):
         names = listed(benchmark.tasks[key].name for key in submission.unavailable)
         reason = next(iter(submission.unavailable.values()))
         raise CorpusMissingError(

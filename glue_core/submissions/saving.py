@@ -8,7 +8,7 @@ from typing import Any
 
 from glue_core import store
 from glue_core.benchmark import Benchmark
-from glue_core.corpus import Progress
+from glue_core.datasets import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.ingest import Submission
 from glue_core.notices import Notice, fix, notice

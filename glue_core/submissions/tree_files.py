@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from glue_core.benchmark import Benchmark
+from glue_core.formats import limits
 from glue_core.ingest import Upload, naming, uploads
 from glue_core.submissions.patterns import Pattern, RunKey
-from glue_core.tables import limits
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glue_core import ingest, store
 from glue_core.benchmark import Benchmark
-from glue_core.corpus import Progress
+from glue_core.datasets import Progress
 from glue_core.errors import InputError
 from glue_core.ingest import ReadOptions, Submission, Upload, naming
 from glue_core.ingest.options import EXAMPLE_PATTERN

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from glue_core import store
-from glue_core.analysis import gains, landscape, ranks
 from glue_core.analysis.average import average_of, metrics_held
-from glue_core.analysis.board import rank
 from glue_core.analysis.inference import benjamini_hochberg, holm
+from glue_core.analysis.leaderboard import gains, rank_uncertainty, trends
+from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
@@ -78,7 +78,7 @@ def test_the_pareto_front(glue):
         cited("b", 70, 0, parameters="5"),
         cited("c", 80, 0, parameters="2"),
     )
-    frame = landscape.sizes(rank(sized, average_of(glue, tasks=["rte"]), "dev"))
+    frame = trends.sizes(rank(sized, average_of(glue, tasks=["rte"]), "dev"))
     assert frame["model"][frame["front"]].tolist() == ["c", "a"]
 
 
@@ -89,19 +89,19 @@ def test_ranks_need_no_corpus(glue, home):
     for path in (home / "corpus").rglob("*.parquet"):
         path.unlink()
     board = own_board(glue, SMALL)
-    places = ranks.rank_ranges(board)
-    assert places["far"] == ranks.RankRange(1, 1, 1.0)
-    assert places["near"] == places["nearer"] == ranks.RankRange(2, 3, 0.0)
+    places = rank_uncertainty.rank_ranges(board)
+    assert places["far"] == rank_uncertainty.RankRange(1, 1, 1.0)
+    assert places["near"] == places["nearer"] == rank_uncertainty.RankRange(2, 3, 0.0)
     assert all(row.interval[0] < row.score < row.interval[1] for row in board.rows)
-    shares = ranks.wins(board.rows).set_index(["model", "other"])["share"]
+    shares = rank_uncertainty.wins(board.rows).set_index(["model", "other"])["share"]
     assert shares["near", "nearer"] + shares["nearer", "near"] == pytest.approx(1)
 
 
 def test_identical_runs_share_first_place(glue):
     for name in "ab":
         generated.add_run(glue, name, ["probe"])
-    assert set(ranks.rank_ranges(own_board(glue, ["probe"])).values()) == {
-        ranks.RankRange(1, 1, 0.5)
+    assert set(rank_uncertainty.rank_ranges(own_board(glue, ["probe"])).values()) == {
+        rank_uncertainty.RankRange(1, 1, 0.5)
     }
 
 

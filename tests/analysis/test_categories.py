@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import glue_core
-from glue_core import corpus, store
-from glue_core.analysis import diagnostics
-from glue_core.analysis.category_sets import category_sets
-from glue_core.analysis.findings import peers_of, profile
-from glue_core.analysis.strength import strongest_first
+from glue_core import datasets, store
+from glue_core.analysis.diagnostics import category_scores
+from glue_core.analysis.diagnostics.category_sets import category_sets
+from glue_core.analysis.diagnostics.findings import peers_of, profile
+from glue_core.analysis.leaderboard.strength import strongest_first
 from glue_core.predictions import Predictions
 from glue_core.scoring import CategoryScore
 from tests import generated
@@ -122,7 +122,7 @@ def test_with_no_task_it_is_ax(real, glue):
 def test_built_in_runs_have_categories_without_any_data(glue):
     entry = generated.entry(glue, "t5-base")
     for one in category_sets(glue):
-        gaps = diagnostics.grid((entry, generated.entry(glue, "tfidf")), one.task, "gap")
+        gaps = category_scores.grid((entry, generated.entry(glue, "tfidf")), one.task, "gap")
         assert len(gaps) > 20 and gaps["low"].notna().mean() > 0.9, one.name
     assert glue_core.diagnose("t5-base", task="cola")["categories"]["Passive"]["n"] == 114
     with pytest.raises(glue_core.InputError, match="not on this machine"):
@@ -130,12 +130,12 @@ def test_built_in_runs_have_categories_without_any_data(glue):
 
 
 def test_a_run_saved_before_the_categories_gets_them_and_keeps_its_scores(shared, glue):
-    corpus.import_corpus(glue, shared / "glue/glue_data/CoLA")
+    datasets.import_corpus(glue, shared / "glue/glue_data/CoLA")
     before = generated.add_run(glue, "old", ["cola"])
     with pytest.raises(glue_core.InputError, match="categories of CoLA are not on this machine"):
         glue_core.diagnose("old", task="cola")
     assert profile(generated.entry(glue, "t5-base"), store.entries(glue, "dev")).tests
-    corpus.import_corpus(glue, shared / "annotations")
+    datasets.import_corpus(glue, shared / "annotations")
     after, new = store.find_run(glue, "old"), generated.add_run(glue, "new", ["cola"])
     assert after.card.tasks == new.card.tasks
     assert after.card.tasks["cola"].interval == before.card.tasks["cola"].interval
@@ -152,7 +152,7 @@ def test_similar_models_are_near_in_score(real, glue):
 
 @pytest.mark.parametrize("peers", [0, 3])
 def test_a_weakness_planted_in_a_category_is_named_first(real, glue, peers):
-    gold = corpus.gold(glue.tasks["cola"], "dev")
+    gold = datasets.gold(glue.tasks["cola"], "dev")
     pool = [generated.predictions(glue, ["cola"], 0.85, seed) for seed in range(peers)]
     values = generated.predictions(glue, ["cola"], 0.9, 9)["cola"].values
     spoiled = np.where(gold.mask("Reflexive"), 1 - gold.labels, values)
@@ -168,7 +168,7 @@ def test_a_flaw_that_strong_models_share_on_med_is_a_weakness(glue):
 
 
 def test_a_hard_label_is_no_weakness_of_the_categories_that_have_it(real, glue):
-    labels = corpus.gold(glue.tasks["cola"], "dev").labels
+    labels = datasets.gold(glue.tasks["cola"], "dev").labels
     wrong = np.random.default_rng(0).random(len(labels)) < np.where(labels == 0, 0.5, 0.05)
     found = profile(loose(glue, "mine", {"cola": Predictions(labels ^ wrong)}), ()).findings
     assert found and not [one.title for one in found if one.wanted.categories]
@@ -190,7 +190,7 @@ def test_two_examples_of_a_label_give_a_rough_score_and_no_finding(real, glue):
     for entry in (named["t5-base"], named["bert-base-uncased"]):
         assert [sum(row) for row in entry.on(cola).categories[name].confusion] == [63, 2]
         assert (name,) not in [one.wanted.categories for one in profile(entry, entries).findings]
-        scores = diagnostics.by_category(entry, cola)
+        scores = category_scores.by_category(entry, cola)
         assert (scores[name]["rough"], scores["Questions"]["rough"]) == (True, False)
 
 

@@ -6,14 +6,14 @@ from scipy import stats
 
 import glue_core
 from glue_core import store
-from glue_core.analysis.compare import MCNEMAR
-from glue_core.analysis.contrast import contrast
+from glue_core.analysis.comparison.gaps import MCNEMAR
+from glue_core.analysis.comparison.verdict import verdict, winner
+from glue_core.analysis.comparison.within_tasks import contrast
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
-from glue_core.analysis.verdict import verdict, winner
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
-from glue_core.questions.compare import compare
-from glue_core.questions.lookup import Query
+from glue_core.results.compare import compare
+from glue_core.results.lookup import Query
 from tests import generated
 
 TASKS = ["mrpc", "stsb", "rte", "wnli"]

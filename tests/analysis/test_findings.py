@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import glue_core
-from glue_core import corpus, paths, store
-from glue_core.analysis import breakdown, diagnostics, examples
-from glue_core.analysis.features import Slice, features
-from glue_core.analysis.findings import profile
+from glue_core import datasets, paths, store
+from glue_core.analysis.diagnostics import breakdown, category_scores, examples
+from glue_core.analysis.diagnostics.features import Slice, features
+from glue_core.analysis.diagnostics.findings import profile
 from glue_core.predictions import Predictions
 from glue_core.scoring import score_run
 from tests import generated
@@ -20,7 +20,7 @@ def loose(glue, name, predictions):
 def spoiled(glue, key, word, values):
     task = glue.tasks[key]
     rows = features(task, "dev").mask(Slice(word))
-    wrong = (corpus.gold(task, "dev").labels + 1) % len(task.labels)
+    wrong = (datasets.gold(task, "dev").labels + 1) % len(task.labels)
     return {key: Predictions(np.where(rows, wrong, values))}
 
 
@@ -106,7 +106,7 @@ def test_gaps_are_to_the_others_or_to_a_chosen_one(glue):
     entries, task = tuple(generated.entry(glue, f"m{i}") for i in range(3)), glue.tasks["probe"]
 
     def logic(*view):
-        return diagnostics.grid(entries, task, *view).query("category == 'Logic'")
+        return category_scores.grid(entries, task, *view).query("category == 'Logic'")
 
     scores, gaps = logic()["value"].to_numpy(), logic("gap")
     assert gaps["value"].tolist() == pytest.approx(scores - (scores.sum() - scores) / 2)
@@ -115,9 +115,9 @@ def test_gaps_are_to_the_others_or_to_a_chosen_one(glue):
 
 
 def test_pairs(glue):
-    labels = corpus.gold(glue.tasks["probe"], "dev").labels
+    labels = datasets.gold(glue.tasks["probe"], "dev").labels
     first_direction_twice = loose(glue, "x", {"probe": Predictions(np.repeat(labels[::2], 2))})
-    found = diagnostics.pair_scores(first_direction_twice, glue.tasks["probe"])
+    found = category_scores.pair_scores(first_direction_twice, glue.tasks["probe"])
     assert found["same_answer"] == 100
     assert found["both_right"] == pytest.approx(100 * (labels[::2] == labels[1::2]).mean())
 

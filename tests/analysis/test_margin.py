@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import corpus
-from glue_core.analysis.margin import outcome_of
+from glue_core import datasets
+from glue_core.analysis.comparison.margin import outcome_of
 from glue_core.scoring.paired import differences
 from glue_core.scoring.resample import percentiles
 from tests import generated
@@ -18,7 +18,7 @@ from tests import generated
 def worse(glue):
     """Save `old`, which is always right, and a run that gets its first examples wrong."""
     generated.install(glue, ["sst2", "rte"])
-    labels = {key: corpus.gold(glue.tasks[key], "dev").labels for key in ("sst2", "rte")}
+    labels = {key: datasets.gold(glue.tasks[key], "dev").labels for key in ("sst2", "rte")}
     glue_core.add(labels, "old")
 
     def add(**wrong):

@@ -7,11 +7,11 @@ import json
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.analysis.average import average_of
 from glue_core.analysis.qualifiers import MARK
 from glue_core.predictions import INVALID
-from glue_core.questions import board as question
+from glue_core.results import board as question
 from tests import generated
 from tests.pages.looking import parsed, rows
 
@@ -31,7 +31,7 @@ def add_qualified(glue, code, name="mine", **about):
         glue_core.add(answers, name, keep_invalid=True, **about)
     elif code == "perfect_score":
         answers = {"sst2": generated.predictions(glue, ["sst2"])["sst2"].values}
-        answers["rte"] = corpus.gold(glue.tasks["rte"], "dev").labels
+        answers["rte"] = datasets.gold(glue.tasks["rte"], "dev").labels
         glue_core.add(answers, name, **about)
     else:
         how = {"best_epoch": ["rte"]} if code == "best_epoch" else {"train_rows": {"rte": 249}}

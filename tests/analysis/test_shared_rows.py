@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn import metrics
 
 import glue_core
-from glue_core import InputError, corpus, store
+from glue_core import InputError, datasets, store
 from tests import generated
 
 TASKS = ["cola", "mrpc", "stsb", "rte"]
@@ -36,7 +36,7 @@ def on_rows(glue, name, key, rows):
     answers = store.find_run(glue, name).predictions[key]
     places = range(len(answers.values)) if answers.rows is None else answers.rows
     said = dict(zip(places, answers.values, strict=True))
-    return corpus.gold(glue.tasks[key], "dev").labels[rows], np.array([said[n] for n in rows])
+    return datasets.gold(glue.tasks[key], "dev").labels[rows], np.array([said[n] for n in rows])
 
 
 def expected(glue, name, key, rows):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import corpus, store
-from glue_core.analysis.tuning import cross_fitted
+from glue_core import datasets, store
+from glue_core.analysis.sweeps.tuning import cross_fitted
 from glue_core.predictions import Predictions
 from glue_core.scoring import halves
 from glue_core.scoring.resample import measure
@@ -167,7 +167,7 @@ def tuned(glue):
 @pytest.mark.parametrize("key", ["mrpc", "stsb"])
 def test_the_held_out_score_equals_a_plain_loop_over_the_halves(glue, tuned, key):
     task, stored = glue.tasks[key], store.catalogue(glue).runs
-    gold = corpus.gold(task, "dev")
+    gold = datasets.gold(task, "dev")
     answers = [
         [stored[f"many{lr}-{seed}"].predictions[key].values for seed in (1, 2)] for lr in (1, 2, 3)
     ]
@@ -205,7 +205,7 @@ def test_the_held_out_score_needs_no_corpus_once_the_runs_are_saved(tuned, home,
 
 
 def test_a_diagnostic_set_follows_the_setting_of_the_task_that_answers_it(glue, report):
-    labels = corpus.gold(glue.tasks["probe"], "dev").labels
+    labels = datasets.gold(glue.tasks["probe"], "dev").labels
     for lr, mnli, probe in (("1", 80, np.roll(labels, 1)), ("2", 70, labels)):
         run = report(lr, 1, mnli_matched=mnli)
         generated.extend(store.describe(name=run.name), {"probe": Predictions(probe)})

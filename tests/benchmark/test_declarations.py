@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import load_benchmark
-from glue_core.corpus.parse import fingerprint
+from glue_core.datasets.parse import fingerprint
 from glue_core.errors import InputError
 from glue_core.scoring.resample import measure
 
@@ -34,14 +34,14 @@ def test_mistyped_names_get_the_nearest(glue):
 def test_declared_floors_are_the_majority_class(real, glue, superglue):
     tasks = [t for b in (glue, superglue) for t in b.tasks.values() if t.labels and t.filler]
     for task in tasks:
-        gold = corpus.gold(task, "dev")
+        gold = datasets.gold(task, "dev")
         majority = gold.labels * 0 + task.labels.index(task.filler)
         assert measure(task, gold, majority) == pytest.approx(task.split("dev").floor, abs=1e-3)
     assert len(tasks) > 15
 
 
 def test_the_diagnostic_set_has_its_categories_and_families(real, glue):
-    gold = corpus.gold(glue.tasks["ax"], "dev")
+    gold = datasets.gold(glue.tasks["ax"], "dev")
     named = [name for name, subset in gold.categories.items() if subset.level != "domain"]
     assert named == [category.name for category in glue.categories]
     assert len(set(gold.clusters)) == 289
@@ -49,7 +49,7 @@ def test_the_diagnostic_set_has_its_categories_and_families(real, glue):
 
 def test_the_probe_suite_is_as_declared(glue):
     task = glue.tasks["probe"]
-    frame, gold = corpus.load(task, "dev"), corpus.gold(task, "dev")
+    frame, gold = datasets.load(task, "dev"), datasets.gold(task, "dev")
     assert (len(frame), fingerprint(task, frame)) == (task.split("dev").rows, gold.stamp)
     assert frame["premise"][::2].tolist() == frame["hypothesis"][1::2].tolist()
     fine = [gold.mask(name) for name, subset in gold.categories.items() if subset.level == "fine"]
@@ -59,5 +59,5 @@ def test_the_probe_suite_is_as_declared(glue):
 
 
 def test_the_probe_suite_shares_no_sentence_with_glue(real, glue):
-    ours, theirs = (set(corpus.load(glue.tasks[k], "dev")["premise"]) for k in ("probe", "ax"))
+    ours, theirs = (set(datasets.load(glue.tasks[k], "dev")["premise"]) for k in ("probe", "ax"))
     assert not ours & theirs

@@ -4,7 +4,7 @@ import requests
 from playwright.sync_api import expect
 
 from glue_core import store
-from glue_core.hosting import teams
+from glue_core.server import teams
 from tests import generated
 from tests.servers import drawn, serving
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import glue_core
 from glue_core import store
-from glue_core.hosting import quota, teams
+from glue_core.server import quota, teams
 from tests import generated, sweeps
 from tests.browser.test_signing_in import cookies, sign_in
 from tests.servers import drawn

@@ -5,8 +5,8 @@ import shutil
 
 from playwright.sync_api import expect
 
-from glue_core import corpus
-from glue_core.corpus import cache
+from glue_core import datasets
+from glue_core.datasets import cache
 from tests import generated
 from tests.servers import drawn, serving
 
@@ -41,7 +41,7 @@ def test_a_corpus_is_uploaded_where_it_is_missed(page, site, shared, glue, tmp_p
     page.locator("input[type=file]").set_input_files(archive)
     page.get_by_role("button", name="Import").click()
     expect(page.locator(".gb-card").first).to_be_visible()
-    assert corpus.holding(glue.tasks["rte"], "dev").labelled
+    assert datasets.holding(glue.tasks["rte"], "dev").labelled
 
 
 def test_the_report_opens_without_a_server(page, site, tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from glue_core.version import VERSION
-from tests.corpus.hub import hub
+from tests.datasets.hub import hub
 from tests.servers import chromium, drawn, local_page, serving
 
 

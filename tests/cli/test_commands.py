@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import matthews_corrcoef
 
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.cli import PANELS
 from tests import generated
 
@@ -75,7 +75,7 @@ def test_a_group_whose_seeds_answer_other_subsets_is_diagnosed_on_what_they_shar
         info = store.describe(name=f"s{seed}", group="ours" if seed < 2 else None)
         generated.save(info, {"probe": seeds[seed].on_rows(rows)})
     found = json.loads(cli("diagnose", "ours", "--json").out)
-    gold = corpus.gold(glue.tasks["probe"], "dev").labels[200:300]
+    gold = datasets.gold(glue.tasks["probe"], "dev").labels[200:300]
     expected = np.mean([matthews_corrcoef(gold, one.values[200:300]) for one in seeds[:2]])
     assert (found["partial"], found["overall"]["n"]) == (True, 100)
     assert found["overall"]["score"] == pytest.approx(100 * expected)

@@ -11,9 +11,9 @@ import pytest
 import typer
 from PIL import Image
 
-from glue_core import corpus
-from glue_core.cli import application
-from glue_core.export import batch, recognising
+from glue_core import datasets
+from glue_core.cli import application, own_files
+from glue_core.datasets import batch
 from tests import generated
 from tests.ingest import made_up as up
 
@@ -95,7 +95,7 @@ def test_the_file_is_checked_before_the_run_is_sought(write, command):
 
 @pytest.mark.parametrize("form", ["table", "openai-batch --model m"])
 def test_the_file_is_checked_before_a_download(write, monkeypatch, form):
-    monkeypatch.setattr(corpus, "ensure", lambda *_: pytest.fail("It began to download."))
+    monkeypatch.setattr(datasets, "ensure", lambda *_: pytest.fail("It began to download."))
     Path("rte.jsonl").write_text('{"idx": 0, "label": "entailment"}\n')
     assert not write(f"data export --task rte --format {form}", "rte.jsonl")
 
@@ -198,5 +198,5 @@ def test_an_empty_file_is_replaced_and_a_pipe_is_not(write):
 
 def test_a_file_over_the_limit_is_kept(write, monkeypatch):
     write(BOARD, "out.csv")
-    monkeypatch.setattr(recognising, "MOST_BYTES", 100)
+    monkeypatch.setattr(own_files, "MOST_BYTES", 100)
     assert not write(BOARD, "out.csv")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.scoring import score_run
 from tests import generated, sweeps
 
@@ -65,7 +65,7 @@ def test_adding_again_takes_only_what_is_new_or_changed(glue, add, root):
     glue_core.edit("lora-lr1e-4-seed1", name="renamed", description="Mine")
     (root / "lora/rte/lr1e-4/seed1/train.log").write_text("still growing")
     assert add() == ([], 8)
-    labels = corpus.gold(glue.tasks["rte"], "dev").labels
+    labels = datasets.gold(glue.tasks["rte"], "dev").labels
     np.save(root / "lora/rte/lr1e-4/seed1/dev_predictions.npy", np.eye(2)[labels] * 3 - 1)
     sweeps.write(root, glue, ["rte"], {"full": 0.9}, ["1e-4"], [3])
     assert add() == (["full-lr1e-4-seed3", "renamed"], 7)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import benchmark_keys, load_benchmark
 from glue_core.custom.adding import add_benchmark
 from glue_core.errors import InputError
@@ -33,7 +33,7 @@ def test_rows_floors_and_fillers_are_computed(tmp_path):
     task = load_benchmark("kurs").tasks["ton"]
     assert (task.split("dev").rows, task.filler) == (4, "nett")
     assert task.split("dev").floor == pytest.approx({"accuracy": 75, "f1": 600 / 7}, abs=1e-3)
-    assert task.split("dev").fingerprint == corpus.holding(task, "dev").fingerprint
+    assert task.split("dev").fingerprint == datasets.holding(task, "dev").fingerprint
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_rows_floors_and_fillers_are_computed(tmp_path):
 )
 def test_labelled_files_are_read_as_people_save_them(tmp_path, content):
     benchmark, _ = add(tmp_path, dev=content)
-    frame = corpus.load(benchmark.tasks["ton"], "dev")
+    frame = datasets.load(benchmark.tasks["ton"], "dev")
     assert (frame["Satz"][2], frame["label"].tolist()) == ("Sehr schön", [1, 0, 1, 1])
 
 
 def test_another_encoding_can_be_named(tmp_path):
     content = DEV.replace("Gern", "谢谢").encode("gb18030")
     benchmark, _ = add(tmp_path, TOML + 'encoding = "gb18030"', dev=content)
-    assert corpus.load(benchmark.tasks["ton"], "dev")["Satz"][3] == "谢谢"
+    assert datasets.load(benchmark.tasks["ton"], "dev")["Satz"][3] == "谢谢"
 
 
 def test_labels_that_are_numbers_are_names_not_positions(tmp_path):
@@ -83,12 +83,12 @@ def test_hidden_labels_leave_no_trace_in_the_declaration(tmp_path):
     second, _ = add(tmp_path, TOML + HIDDEN, replace=True, test="Satz,Klasse\nJa,0\nNein,0\n")
     assert first.model_dump() == second.model_dump()
     task = second.tasks["ton"]
-    assert corpus.gold(task, "test") is None
-    assert list(corpus.load(task, "test")) == ["Satz"]
+    assert datasets.gold(task, "test") is None
+    assert list(datasets.load(task, "test")) == ["Satz"]
     scored = glue_core.score({"ton": ["böse", "nett"]}, benchmark="kurs").tasks["ton"]
     assert (scored.hidden, scored.score) == (True, 50)
     shown, _ = add(tmp_path, TOML + 'test = "test.csv"', replace=True)
-    assert corpus.gold(shown.tasks["ton"], "test").labels.tolist() == [0, 0]
+    assert datasets.gold(shown.tasks["ton"], "test").labels.tolist() == [0, 0]
 
 
 def test_a_test_file_without_labels_is_private(tmp_path):

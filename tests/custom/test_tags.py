@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
 from glue_core.custom import tag_table
 from tests import generated
@@ -22,7 +22,7 @@ def table(glue):
     generated.add_run(glue, "mine", ["rte"])
     index = np.arange(277)
     topics = np.array(["sport; travel", "travel", ""])[index % 3]
-    texts = corpus.load(glue.tasks["rte"], "dev").drop(columns="label")
+    texts = datasets.load(glue.tasks["rte"], "dev").drop(columns="label")
     return texts.assign(index=index, topic=topics, odd=index % 2)
 
 
@@ -125,7 +125,7 @@ def test_replacing_and_removing_leave_other_sets_and_the_scores(table, add, cli,
 def test_built_in_runs_gain_them_and_keep_the_categories_that_they_came_with(
     shared, glue, cli, tmp_path, monkeypatch
 ):
-    corpus.import_corpus(glue, shared / "glue/glue_data/CoLA")
+    datasets.import_corpus(glue, shared / "glue/glue_data/CoLA")
     passive = store.find_run(glue, "t5-base").category_draws("cola")["Passive"]
     pd.DataFrame({"index": range(200), "Passive": 1}).to_csv(tmp_path / "t.csv", index=False)
     assert cli("tags", "add", tmp_path / "t.csv", "--task", "cola").code == 0
@@ -148,7 +148,7 @@ def test_on_a_hidden_split_categories_reveal_nothing(glue, cli, tmp_path):
     assert glue_core.diagnose("mine", tags="one")["categories"]["first"]["n"] == 1
     labels = generated.labels_for(mrpc, 1725, random)
     generated.write_files(
-        corpus.cache.hidden_file(mrpc, generated.frame_for(mrpc, "test").assign(label=labels))
+        datasets.cache.hidden_file(mrpc, generated.frame_for(mrpc, "test").assign(label=labels))
     )
     assert store.find_run(load_benchmark(), "mine").card.tasks["mrpc"].categories == {}
     assert set(glue_core.examples("mine", task="mrpc")["tags"]) == {""}

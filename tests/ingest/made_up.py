@@ -8,9 +8,9 @@ import pandas as pd
 
 from glue_core.benchmark import load_benchmark
 from glue_core.cli.options import as_flags
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.ingest import ReadOptions, Upload, gather, read_runs
-from glue_core.questions.score import score
+from glue_core.results.score import score
 
 GLUE = load_benchmark("glue")
 

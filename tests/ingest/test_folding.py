@@ -6,7 +6,7 @@ import pytest
 
 import glue_core
 from glue_core import store
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from tests import generated
 
 THREE = np.random.default_rng(0).integers(0, 3, 5382)

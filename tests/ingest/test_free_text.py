@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from glue_core.benchmark import load_benchmark
+from glue_core.formats.table import cells_of
 from glue_core.ingest.free_text import extract, own_words
 from glue_core.ingest.parts import CUT_OFF, FAILED
-from glue_core.tables.table import cells_of
 from tests.ingest import made_up as up
 
 TASKS = load_benchmark("superglue").tasks | up.GLUE.tasks

@@ -7,7 +7,7 @@ import pytest
 
 import glue_core
 from glue_core import ingest, store
-from glue_core.tables import limits
+from glue_core.formats import limits
 from tests.ingest import made_up as up
 from tests.ingest.harness_files import choices, generations, records, results, samples
 

@@ -9,9 +9,9 @@ import pytest
 
 import glue_core
 from glue_core import store
+from glue_core.formats import limits
 from glue_core.ingest import ReadOptions, Upload, read_runs
 from glue_core.ingest.parts import CUT_OFF, FAILED
-from glue_core.tables import limits
 from tests.ingest import made_up as up
 
 LOGS = Path(__file__).parent / "inspect_logs"

@@ -13,9 +13,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from glue_core.errors import InputError
-from glue_core.ingest import formats, gather
-from glue_core.ingest.formats.file import OpenFile
-from glue_core.tables import limits
+from glue_core.formats import limits
+from glue_core.ingest import gather, readers
+from glue_core.ingest.readers.file import OpenFile
 from tests.ingest import made_up as up
 
 
@@ -108,7 +108,7 @@ def test_a_repeated_text_is_expanded_only_if_it_is_needed():
 @pytest.mark.parametrize("name", ["qqp.parquet", "qqp.xlsx"])
 def test_files_with_one_long_text_on_every_row_stay_small(shared, name):
     data = (shared / "faults" / "repeated-text" / name).read_bytes()
-    table = formats.read(OpenFile(name, data), up.GLUE)[0].table
+    table = readers.read(OpenFile(name, data), up.GLUE)[0].table
     assert sum(cells.nbytes for cells in (*table.columns, *table.packed.values())) < 5 * limits.MB
     assert len(up.answers({name: data}, "qqp").values) == 40_430
 

@@ -67,7 +67,7 @@ def test_the_row_that_is_named_has_another_label(faults, glue):
     message = refusal(faults / "message-names-same-label").message
     line = int(message.partition("line ")[2].partition(":")[0])
     row = pd.read_csv(faults / "message-names-same-label/rte_errors.csv").iloc[line - 2]
-    label = glue_core.corpus.gold(glue.tasks["rte"], "dev").labels[row["idx"]]
+    label = glue_core.datasets.gold(glue.tasks["rte"], "dev").labels[row["idx"]]
     assert glue.tasks["rte"].labels[label] != row["true_label"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.ingest.agreement import better_order
 from tests import generated
 from tests.ingest import made_up as up

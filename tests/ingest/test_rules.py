@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from glue_core.formats import limits
 from glue_core.ingest import vetoes
 from glue_core.ingest.rules import column, labels, rows, split, task
-from glue_core.tables import limits
 from tests.ingest import made_up as up
 
 ROOT = Path(__file__).parents[2]

@@ -104,5 +104,5 @@ def test_event_files_never_stop_a_folder_that_has_results(tmp_path, monkeypatch)
 
 
 def test_the_library_is_imported_only_for_its_files():
-    code = "import sys, glue_core.ingest.formats; print('tensorboard' in sys.modules)"
+    code = "import sys, glue_core.ingest.readers; print('tensorboard' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -8,7 +8,7 @@ import pytest
 
 import glue_core
 from glue_core import store
-from glue_core.export import batch
+from glue_core.datasets import batch
 from tests.ingest import made_up as up
 
 MODEL, NAMES = up.model("sst2"), up.named("sst2")

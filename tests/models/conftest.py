@@ -9,7 +9,7 @@ import pytest
 from glue_core import store
 from glue_core.benchmark import Benchmark
 from glue_core.benchmark.registry import benchmark_file
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.models.job import Job
 from tests import generated
 

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.models import baselines, examples
 from glue_core.models.job import Job
 from tests import generated
@@ -19,7 +19,7 @@ def test_majority_gives_the_commonest_training_label_and_the_mean(made, toy):
     run = made("baseline", "majority")
     assert set(run.predictions["mood"].values) == {1}
     assert set(run.predictions["check"].values) == {2}
-    mean = corpus.load(toy.tasks["likeness"], "train")["label"].mean()
+    mean = datasets.load(toy.tasks["likeness"], "train")["label"].mean()
     assert run.predictions["likeness"].values == pytest.approx(mean)
 
 
@@ -41,7 +41,7 @@ def test_hypothesis_only_cannot_see_the_first_input(made):
 def test_dev_labels_play_no_part(toy):
     task = toy.tasks["mood"]
     before = baselines.run(Job(toy, named=(task,)), "tfidf", {}).predictions["mood"]
-    cache.save(task, "dev", corpus.load(task, "dev").drop(columns="label"))
+    cache.save(task, "dev", datasets.load(task, "dev").drop(columns="label"))
     after = baselines.run(Job(toy, named=(task,)), "tfidf", {}).predictions["mood"]
     assert np.array_equal(before.probabilities, after.probabilities)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from glue_core import corpus
-from glue_core.corpus import cache
+from glue_core import datasets
+from glue_core.datasets import cache
 
 QUICK = ("--learning-rate", "0.01", "--batch-size", "16")
 
@@ -48,7 +48,7 @@ def test_the_seed_decides_the_model_and_dev_labels_do_not(tune, toy, home):
         )
 
     first, other, mood = probabilities(0), probabilities(1), toy.tasks["mood"]
-    dev = corpus.load(mood, "dev")
+    dev = datasets.load(mood, "dev")
     cache.save(mood, "dev", dev.assign(label=1 - dev["label"]))
     np.testing.assert_array_equal(probabilities(0), first)
     assert not np.array_equal(first, other)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
 from glue_core.benchmark.prompts import STYLES, read_prompts
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.errors import InputError
 from glue_core.models.job import Job
 
@@ -120,7 +120,7 @@ def test_t5_small_agrees_with_free_decoding(real, samples, torch, cli, glue):
         pytest.skip("needs google-t5/t5-small in the Hugging Face cache")
     # A sentence is asked about once, however often it occurs.
     sst2, asked = glue.tasks["sst2"], np.arange(872) % 150
-    cache.save(sst2, "dev", corpus.load(sst2, "dev").iloc[asked].reset_index(drop=True))
+    cache.save(sst2, "dev", datasets.load(sst2, "dev").iloc[asked].reset_index(drop=True))
     outcome = cli("predict", "google-t5/t5-small", "--tasks", "sst2,wnli", "--name", "t5", "--json")
     assert outcome.code == 0, outcome.err
     run = store.find_run(glue, "t5")

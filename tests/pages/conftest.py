@@ -6,10 +6,11 @@ from streamlit import config
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 import app
 from glue_core import paths
-from glue_core.hosting import sign_ins
+from glue_core.server import sign_ins
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def visit(tmp_path, monkeypatch):
         if token:
             at.session_state["_secret"] = sign_ins.start(token)
         if (page := parts.path.strip("./")) not in ("", "leaderboard"):
-            at.switch_page(f"pages/{page}.py")
+            at._page_hash = calc_hash(page)  # before a run, `switch_page` goes by the file's name
         at.query_params = parse_qs(parts.query, keep_blank_values=True) | query
         at.run()
         assert not at.exception, at.exception[0].stack_trace

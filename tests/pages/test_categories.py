@@ -3,8 +3,8 @@
 import pytest
 
 import glue_core
-from glue_core import corpus, store
-from glue_core.analysis.strength import strongest_first
+from glue_core import datasets, store
+from glue_core.analysis.leaderboard.strength import strongest_first
 from tests import generated
 from tests.pages.looking import address, button, cards, html, link, rows, tabs, words
 
@@ -39,7 +39,7 @@ def test_groups_come_first_and_open_into_their_parts(visit):
 
 
 def test_without_the_categories_their_examples_offer_the_download(visit, shared, glue):
-    corpus.import_corpus(glue, shared / "glue/glue_data/CoLA")
+    datasets.import_corpus(glue, shared / "glue/glue_data/CoLA")
     generated.add_run(glue, "mine", ["cola"])
     for page in (
         "diagnostics?set=CoLA",

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from glue_core import corpus, store
-from glue_core.analysis import breakdown, examples
+from glue_core import datasets, store
+from glue_core.analysis.diagnostics import breakdown, examples
 from glue_core.predictions import INVALID, Predictions
 from tests import generated
 from tests.pages.looking import html, rows, words
@@ -73,7 +73,7 @@ def test_a_groups_calibration_has_each_example_once(visit, real):
 def test_a_group_has_each_example_in_one_cell(glue, seeds, counted_as):
     """Every seed answers all the examples alike. `counted_as` is for those of class 0."""
     task = glue.tasks["probe"]
-    labels = corpus.gold(task, "dev").labels
+    labels = datasets.gold(task, "dev").labels
     for seed, answer in enumerate(seeds):
         info = store.describe(name=f"s{seed}", benchmark="glue", split="dev", group="ours")
         generated.save(info, {"probe": Predictions(np.full(len(labels), answer, np.int16))})

@@ -1,6 +1,6 @@
 """The Data page's download and upload."""
 
-from glue_core import corpus
+from glue_core import datasets
 from tests.pages.looking import button
 
 
@@ -15,7 +15,7 @@ def test_loose_files_of_one_name_are_all_imported(visit, shared, glue):
     parquet = "validation-00000-of-00001.parquet"
     files += [shared / "glue/hf_parquet" / task / parquet for task in ("cola", "mrpc", "rte")]
     uploaded(visit("data"), files)
-    assert all(corpus.gold(glue.tasks[key], "dev") for key in ("rte", "wnli", "cola", "mrpc"))
+    assert all(datasets.gold(glue.tasks[key], "dev") for key in ("rte", "wnli", "cola", "mrpc"))
 
 
 def test_test_texts_can_be_had_once_the_labels_are_in(visit, real, shared, glue):
@@ -24,4 +24,4 @@ def test_test_texts_can_be_had_once_the_labels_are_in(visit, real, shared, glue)
     button(at, "Download the rest").click().run()
     assert "WNLI test" in at.error[0].value  # downloads are turned off
     uploaded(at, [shared / "glue/glue_data/WNLI/test.tsv"])
-    assert corpus.holding(glue.tasks["wnli"], "test")
+    assert datasets.holding(glue.tasks["wnli"], "test")

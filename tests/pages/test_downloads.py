@@ -6,8 +6,8 @@ import pytest
 
 import app
 from glue_core import paths
-from glue_core.charts import saving
-from pages.parts import show
+from glue_core.render.charts import saving
+from pages.shared import show
 from tests.pages.looking import charts, downloads, html, tabs
 
 

@@ -11,8 +11,8 @@ import pytest
 import app
 import glue_core
 from glue_core import paths
-from glue_core.hosting import teams
-from pages.parts import settings_grid, views
+from glue_core.server import teams
+from pages.model import settings
 from tests import generated
 from tests.pages.looking import board, tabs, words
 
@@ -69,7 +69,7 @@ def homes(glue, imported, tmp_path_factory):
 
 
 def is_about_one_entry(page):
-    view = views.BY_PATH.get(page, views.BY_PATH[""])  # the first page has no path
+    _, view, _ = app.PAGES[page.capitalize()]
     return bool(NAMING_ONE & {field.name for field in fields(view)})
 
 
@@ -112,7 +112,7 @@ def test_the_pages_about_all_entries(visit, homes, monkeypatch, hosted, with_cor
 
 def test_an_exception_in_any_tab_is_noticed(visit, homes, monkeypatch):
     monkeypatch.setenv("GLUEBOARD_HOME", str(homes[False, False]))
-    monkeypatch.setattr(settings_grid, "draw", broken := Mock(side_effect=KeyError))
+    monkeypatch.setattr(settings, "draw", broken := Mock(side_effect=KeyError))
     with pytest.raises(AssertionError):
         open_every_tab(visit, "model", model="swept")
     assert broken.called

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from tests import generated
 from tests.pages.looking import button, cards, control, html, link, rows, words
 from tests.pages.test_pages import every_tab
@@ -20,7 +20,7 @@ def test_a_cell_lists_its_failures(visit, glue):
     cells = html(visit("diagnostics")).all("gb-grid")[0].all("td")
     (cell,) = (c for c in cells if c.attributes["title"].startswith("majority, Datives"))
     at = visit(cell.all("a")[0].attributes["href"])
-    gold = corpus.gold(glue.tasks["probe"], "dev")
+    gold = datasets.gold(glue.tasks["probe"], "dev")
     said = store.find_run(glue, "majority").predictions["probe"].values
     assert f"**{(said != gold.labels)[gold.mask('Datives')].sum()} examples**" in words(at)
     assert "Order swapped" in cards(at)[0]
@@ -43,7 +43,7 @@ def test_the_data_is_offered_in_place_of_examples(visit):
 
 def test_axg_lists_the_pairs_that_break_parity(visit, real, superglue):
     said = generated.add_run(superglue, "mine", ["axg"]).predictions["axg"].values
-    frame = corpus.load(superglue.tasks["axg"], "dev").assign(said=said)
+    frame = datasets.load(superglue.tasks["axg"], "dev").assign(said=said)
     broken = (frame.groupby("hypothesis")["said"].nunique() > 1).sum()
     at = visit("diagnostics?benchmark=SuperGLUE&set=AX-g")
     assert (
@@ -80,7 +80,7 @@ def test_a_slice_of_ones_own(visit, glue):
     generated.install(glue, ["cola"])
     generated.add_run(glue, "mine", ["cola"])
     at = visit("model", model="mine", view="Slices", task="CoLA", keyword="not", shortest="6")
-    texts = corpus.load(glue.tasks["cola"], "dev")["sentence"].str.split()
+    texts = datasets.load(glue.tasks["cola"], "dev")["sentence"].str.split()
     found = sum("not" in text and len(text) >= 6 for text in texts)
     assert at.metric[0].label.startswith(f"These {found} examples")
 
@@ -99,7 +99,7 @@ def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
 @pytest.mark.parametrize("field", ["text", "word"])
 @pytest.mark.parametrize("typed", ["c++", "not good", "?", "PYTHON", "(", "\\"])
 def test_search_finds_what_was_typed(visit, real, glue, field, typed):
-    frame = corpus.load(glue.tasks["qqp"], "dev")
+    frame = datasets.load(glue.tasks["qqp"], "dev")
     pattern = re.escape(typed)
     if field == "word":
         pattern = (

@@ -4,10 +4,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from glue_core import store
-from glue_core.analysis.curves import curves
-from glue_core.charts.curves import learning_curves
-from glue_core.charts.saving import render
-from pages.parts.learning_curves import tasks_of
+from glue_core.analysis.sweeps.curves import curves
+from glue_core.render.charts.curves import learning_curves
+from glue_core.render.charts.saving import render
+from pages.model.training import tasks_of
 from tests import generated
 
 
@@ -49,11 +49,11 @@ def test_the_tab_names_the_seeds_without_a_log():
     def script():
         from glue_core import store
         from glue_core.benchmark import load_benchmark
-        from pages.parts import learning_curves
-        from pages.parts.views import ModelView
+        from pages.model import training
+        from pages.shared.views import ModelView
 
         entry = next(e for e in store.entries(load_benchmark("glue"), "dev") if e.name == "g")
-        learning_curves.draw(ModelView(), entry)
+        training.draw(ModelView(), entry)
 
     group({"rte": [60, 70, 65]}, {})
     at = AppTest.from_function(script, default_timeout=60).run()

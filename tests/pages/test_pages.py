@@ -7,10 +7,10 @@ import pytest
 
 import app
 import glue_core
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import load_benchmark
-from glue_core.corpus import download
 from glue_core.custom.adding import add_benchmark
+from glue_core.datasets import download
 from tests import generated
 from tests.pages.looking import address, board, control, html, tabs, words
 from tests.speed.scale import own_task
@@ -115,7 +115,7 @@ def test_an_address_opens_the_same_view_after_runs_and_data_arrive(visit, glue):
     frame = generated.frame_for(glue.tasks["ax"], "dev").assign(
         **dict.fromkeys(glue.tasks["ax"].tag_columns, "x")
     )
-    corpus.cache.save(glue.tasks["ax"], "dev", frame)
+    datasets.cache.save(glue.tasks["ax"], "dev", frame)
     generated.add_run(glue, "better", ["cola", "rte", "probe", "ax"], 0.99)
     assert {page: address(visit(there)) for page, there in before.items()} == before
     assert "set=Probe+suite" in before["diagnostics"]

@@ -5,11 +5,11 @@ import pytest
 
 from glue_core import store
 from glue_core.errors import NameInUseError
-from glue_core.export.report import report_html
-from glue_core.hosting import teams
-from glue_core.hosting.access import Visitor
 from glue_core.predictions import Predictions
-from pages.parts import run_forms
+from glue_core.render.report import report_html
+from glue_core.server import teams
+from glue_core.server.access import Visitor
+from pages.submit import run_forms
 from tests import generated
 from tests.pages.looking import board, button, cards, control, tabs, words
 

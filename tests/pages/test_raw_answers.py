@@ -8,9 +8,9 @@ import pytest
 
 import glue_core
 from glue_core import store
-from glue_core.analysis import examples
-from glue_core.export.render import frame_csv
+from glue_core.analysis.diagnostics import examples
 from glue_core.predictions import Predictions
+from glue_core.render.documents import frame_csv
 from tests import generated
 from tests.pages.looking import cards, html, link, words
 

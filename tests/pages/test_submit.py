@@ -6,9 +6,9 @@ import pytest
 from streamlit import config
 
 import app
-from glue_core import corpus, store
-from glue_core.hosting import quota, teams
+from glue_core import datasets, store
 from glue_core.predictions import Predictions
+from glue_core.server import quota, teams
 from tests import generated
 from tests.generated import hide_labels
 from tests.ingest import made_up
@@ -195,7 +195,7 @@ def test_pages_show_nothing_of_hidden_labels(visit, glue, monkeypatch, tmp_path)
         seen.append([(words(at), html(at)) for at in drawn])
         assert "a is ahead of b" in words(drawn[2])
         assert "cannot be tested" in words(drawn[2])
-        assert corpus.gold(glue.tasks["rte"], "test") is None
+        assert datasets.gold(glue.tasks["rte"], "test") is None
     assert seen[0] == seen[1]
 
 

@@ -3,7 +3,7 @@
 import shutil
 
 from glue_core import store
-from glue_core.hosting import teams
+from glue_core.server import teams
 from tests import generated, sweeps
 from tests.pages.looking import address, board, button, control, html, label_of, rows
 from tests.pages.test_submit import dropped

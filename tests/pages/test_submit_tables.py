@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from glue_core import store
-from glue_core.hosting import quota, teams
+from glue_core.server import quota, teams
 from glue_core.store import RunInfo
 from tests import generated
 from tests.generated import hide_labels

@@ -3,8 +3,8 @@
 import pytest
 
 from glue_core import store
-from glue_core.hosting import teams
-from glue_core.hosting.access import NotAllowedError, Visitor
+from glue_core.server import teams
+from glue_core.server.access import NotAllowedError, Visitor
 from tests import generated
 from tests.pages.looking import address, button, control, html, link, rows
 

@@ -12,11 +12,11 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus, store
-from glue_core.analysis import diagnostics
+from glue_core import datasets, store
+from glue_core.analysis.diagnostics import category_scores
 from glue_core.benchmark import load_benchmark
-from glue_core.corpus import Gold
-from glue_core.corpus.tags import Subset
+from glue_core.datasets import Gold
+from glue_core.datasets.tags import Subset
 from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
 from glue_core.scoring.resample import measure, remembering_draws
@@ -91,7 +91,7 @@ def simulate(case, families, trials, draws, seed):
     """List the heatmap's intervals in each trial, beside the true values."""
     glue = load_benchmark("glue")
     task = glue.tasks[case.task]
-    gold = corpus.gold(task, "dev")
+    gold = datasets.gold(task, "dev")
     task = task.model_copy(update={"metrics": case.metrics or task.metrics, "paired": False})
     runs = {name: store.find_run(glue, name) for name in (*case.models, *case.group)}
     every = population(case, gold)
@@ -108,8 +108,8 @@ def simulate(case, families, trials, draws, seed):
 
     def cells(kind, true, entry, beside=(), reference=None):
         view = "gap" if beside or reference else "score"
-        grid = diagnostics.grid((entry, *beside), task, view, reference)
-        own = grid[(grid["model"] == entry.name) & (grid["category"] != diagnostics.OVERALL)]
+        grid = category_scores.grid((entry, *beside), task, view, reference)
+        own = grid[(grid["model"] == entry.name) & (grid["category"] != category_scores.OVERALL)]
         return own.dropna(subset="value").assign(kind=kind, true=true, families=families)
 
     own = truth[first.name]

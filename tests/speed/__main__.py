@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import load_benchmark
 from tests.speed import browser, core, scale
 
@@ -26,8 +26,8 @@ def main(only):
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch) / "home"
         os.environ |= {"GLUEBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1"}
-        corpus.import_corpus(load_benchmark(), shared / "glue" / "glue_data")
-        corpus.import_corpus(load_benchmark(), shared / "annotations")
+        datasets.import_corpus(load_benchmark(), shared / "glue" / "glue_data")
+        datasets.import_corpus(load_benchmark(), shared / "annotations")
         for part in (core, scale, browser):
             for work in part.WORKS:
                 if not only or {part.__name__.rpartition(".")[2], work.__name__} & set(only):

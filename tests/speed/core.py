@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from glue_core import corpus, ingest, store, submissions
+from glue_core import datasets, ingest, store, submissions
 from glue_core.analysis.average import average_of
-from glue_core.analysis.compare import _exact, compare
+from glue_core.analysis.comparison.gaps import _exact, compare
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring import score_run
 from tests.speed import peers
@@ -43,7 +43,7 @@ def _each_task(peer, *runs):
         for task in TASKS:
             peer(
                 task,
-                corpus.gold(task, "dev").labels,
+                datasets.gold(task, "dev").labels,
                 *(run.predictions[task.key].values for run in runs),
             )
 

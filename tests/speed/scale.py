@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pandas as pd
 
-from glue_core import corpus
+from glue_core import datasets
 from glue_core.benchmark import load_benchmark
 from tests import sweeps
 from tests.speed.measuring import at_most, line
@@ -99,7 +99,7 @@ def many_rows(_shared, home):
 
 def _five_shot_samples(task, folder):
     """As lm-evaluation-harness writes them, for the real examples and random answers."""
-    frame, random = corpus.load(task, "dev"), np.random.default_rng(0)
+    frame, random = datasets.load(task, "dev"), np.random.default_rng(0)
     docs = frame[[*task.inputs, "label"]].to_dict("records")
     texts = [
         "\n".join(doc[c] for c in task.inputs) + "\nQuestion: Which is it?\nAnswer:" for doc in docs

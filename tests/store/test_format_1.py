@@ -11,7 +11,7 @@ import pytest
 import glue_core
 from glue_core import store
 from glue_core.benchmark import load_benchmark
-from glue_core.hosting import teams
+from glue_core.server import teams
 from tests.released.offers import FORMAT_1
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.errors import InputError
 from glue_core.predictions import digest
 from tests import generated
@@ -117,9 +117,9 @@ def test_import_killed_at_any_moment_leaves_whole_splits(glue, shared, tmp_path,
         drive(mode, tmp_path / f"{mode}{{}}", plan, "data", "import", shared / "glue/glue_data/RTE")
         for number in range(len(plan)):
             monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / f"{mode}{number}"))
-            held = [split for split in rte.splits if corpus.holding(rte, split)]
+            held = [split for split in rte.splits if datasets.holding(rte, split)]
             assert len(held) == len(list((tmp_path / f"{mode}{number}").rglob("*.parquet")))
-            assert all(len(corpus.load(rte, split)) == rte.split(split).rows for split in held)
+            assert all(len(datasets.load(rte, split)) == rte.split(split).rows for split in held)
             counts.add(len(held))
     assert counts == {0, 1, 2, 3}
 

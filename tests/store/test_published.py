@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from glue_core import store
-from glue_core.analysis import landscape
 from glue_core.analysis.average import average_of
-from glue_core.analysis.board import rank
+from glue_core.analysis.leaderboard import trends
+from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.benchmark import load_benchmark
 
 
@@ -52,11 +52,11 @@ def test_every_row_has_a_source_and_its_own_name(glue, superglue):
 
 
 def test_without_wnli_the_official_board_has_another_leader(glue):
-    assert "WNLI" in landscape.other_leaders(landscape.leave_one_out(board(glue, "test")))
+    assert "WNLI" in trends.other_leaders(trends.leave_one_out(board(glue, "test")))
 
 
 def test_the_record_only_rises(glue):
-    assert landscape.record(glue)["score"].is_monotonic_increasing
+    assert trends.record(glue)["score"].is_monotonic_increasing
 
 
 def test_the_figures_are_those_of_the_sources(glue, shared):

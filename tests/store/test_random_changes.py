@@ -13,13 +13,13 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
 from glue_core.custom.adding import add_benchmark
-from glue_core.hosting import teams
-from glue_core.hosting.routes import routes
 from glue_core.predictions import digest
-from glue_core.questions import removing
+from glue_core.results import removing
+from glue_core.server import teams
+from glue_core.server.routes import routes
 from glue_core.store import trash
 from tests.ingest import made_up as up
 from tests.pages.looking import button, control
@@ -222,7 +222,7 @@ def saved():
     listed = store.catalogue(mini())
     assert not listed.unreadable
     things = {name: facts(run) for name, run in listed.runs.items()}
-    for name, category in corpus.gold(mini().tasks["tone"], "dev").categories.items():
+    for name, category in datasets.gold(mini().tasks["tone"], "dev").categories.items():
         things[name] = frozenset([(name, *category.rows)])
     return things
 

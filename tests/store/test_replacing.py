@@ -8,7 +8,7 @@ import pytest
 
 import glue_core
 from glue_core import store
-from glue_core.analysis import diagnostics
+from glue_core.analysis.diagnostics import category_scores
 from glue_core.errors import InputError
 from glue_core.store import trash
 from tests import generated
@@ -172,5 +172,5 @@ def test_joining_runs_with_other_tasks_is_remarked_on(glue, cli, mine):
     generated.add_partial(glue, "few", {"rte": range(40), "mrpc": None})
     (remark,) = remarks("edit", "few", "--group", "ours")
     assert "'few' has MRPC and part of RTE" in remark
-    where = diagnostics.examples_scored(generated.entry(glue, "ours"), glue.tasks["rte"])
+    where = category_scores.examples_scored(generated.entry(glue, "ours"), glue.tasks["rte"])
     assert "40 to 277" in where

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import glue_core
 from glue_core import store
-from glue_core.corpus import cache
+from glue_core.datasets import cache
 from glue_core.errors import InputError, NameInUseError
 from glue_core.predictions import Predictions, digest
 from glue_core.store import codec

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import corpus, store
+from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
 from glue_core.changes import trash
 from glue_core.store import folder
@@ -202,4 +202,4 @@ def test_hidden_labels_come_back(glue, cli, listed):
         generated.hide_labels(glue, labels)
     (item,) = listed()
     cli("restore", item["name"])
-    assert (corpus.scoring_gold(glue.tasks["rte"], "test").labels == first).all()
+    assert (datasets.scoring_gold(glue.tasks["rte"], "test").labels == first).all()

@@ -9,8 +9,8 @@ import glue_core
 from glue_core import submissions
 from glue_core.cli import submit
 from glue_core.errors import InputError
-from glue_core.hosting import routes
 from glue_core.ingest.options import OPTIONS, ReadOptions
+from glue_core.server import routes
 
 
 def example(option):

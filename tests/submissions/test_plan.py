@@ -13,11 +13,11 @@ import pytest
 import glue_core
 from glue_core import store, submissions
 from glue_core.errors import InputError
+from glue_core.formats import limits
 from glue_core.ingest import ReadOptions, Upload
 from glue_core.store import archive
 from glue_core.submissions import saving
 from glue_core.submissions.describing import destination
-from glue_core.tables import limits
 from tests import generated
 
 SWEEP = "{group}/{task}/lr{lr}/seed{seed}"
@@ -192,5 +192,5 @@ def test_scoring_a_clean_file_imports_nothing_that_saves_or_draws(answers, tmp_p
     )
     command = [sys.executable, "-c", program, "score", tmp_path / "predictions.tsv", "--task=rte"]
     modules = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
-    heavy = ("glue_core.store", "glue_core.charts", "glue_core.ingest.score_tables.kinds")
+    heavy = ("glue_core.store", "glue_core.render.charts", "glue_core.ingest.score_tables.kinds")
     assert [name for name in modules if name.startswith(heavy)] == []

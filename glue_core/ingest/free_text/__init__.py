@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.table import Cells, quoted
 from glue_core.ingest.free_text.words import check_answers, own_words
-from glue_core.tables.table import Cells, quoted
 
 if TYPE_CHECKING:
     from glue_core.ingest.free_text.finding import Extracted

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.formats.numbers import distinct, number
+from glue_core.formats.table import Cells
 from glue_core.ingest.free_text import mentions, rules
 from glue_core.ingest.free_text.replies import own_reply
 from glue_core.ingest.free_text.words import Words, words_for
 from glue_core.ingest.parts import CUT_OFF, FAILED
 from glue_core.predictions import INVALID
-from glue_core.tables.numbers import distinct, number
-from glue_core.tables.table import Cells
 
 _LABEL_KEYS = "label|prediction|class|classification|sentiment|verdict|relation(?:ship)?|result"
 _NUMBER_KEYS = "(?:similarity[ _])?(?:score|rating)|similarity|label|prediction|result"

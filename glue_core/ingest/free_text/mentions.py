@@ -7,8 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 from glue_core.benchmark import Task
+from glue_core.formats.numbers import number
 from glue_core.ingest.free_text.words import Words
-from glue_core.tables.numbers import number
 from glue_core.text import fold, squash
 
 

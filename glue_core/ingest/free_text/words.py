@@ -8,9 +8,9 @@ from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.benchmark.prompts import read_prompts
 from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import InputError
+from glue_core.formats.table import quoted
 from glue_core.labels import BOOLEANS, class_named, is_ambiguous, vocabulary
 from glue_core.predictions import INVALID
-from glue_core.tables.table import quoted
 from glue_core.text import fold, squash
 
 # In a sentence these usually mean something else, as in "there is no doubt".

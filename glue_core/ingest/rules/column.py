@@ -10,6 +10,9 @@ import numpy as np
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.formats.numbers import numbers, spread
+from glue_core.formats.profile import Column, Profile, named_column
+from glue_core.formats.table import quoted
 from glue_core.ingest import parts
 from glue_core.ingest.agreement import CLEAR, coded, match, strength
 from glue_core.ingest.free_text import extract
@@ -26,9 +29,6 @@ from glue_core.ingest.true_labels import PERFECT_ROWS, TrueLabels
 from glue_core.labels import read_classes
 from glue_core.notices import fix
 from glue_core.predictions import INVALID, is_invalid
-from glue_core.tables.numbers import numbers, spread
-from glue_core.tables.profile import Column, Profile, named_column
-from glue_core.tables.table import quoted
 from glue_core.vocabulary import Role, is_score_heading
 
 _ANSWER_ROLES = (Role.PREDICTION, Role.PARSED_ANSWER, Role.REPLY, Role.LABEL)

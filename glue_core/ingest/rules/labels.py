@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from glue_core.benchmark import Task
+from glue_core.formats.table import cells_of
 from glue_core.ingest.orders import DATASETS, Order, known_orders
 from glue_core.ingest.rules import Chosen, decide
 from glue_core.ingest.true_labels import TrueLabels, place_of
@@ -16,7 +17,6 @@ from glue_core.labels import (
     usual_truth,
     vocabulary,
 )
-from glue_core.tables.table import cells_of
 from glue_core.text import squash
 
 

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
+from glue_core.formats.ids import Ids, out_of_range, positions, repeated
+from glue_core.formats.profile import Profile
+from glue_core.formats.table import quoted
 from glue_core.ingest.rules import Ask, Chosen, decide
 from glue_core.ingest.sentences import rows_by_sentences
 from glue_core.ingest.sizes import (
@@ -19,9 +22,6 @@ from glue_core.ingest.sizes import (
 )
 from glue_core.ingest.true_labels import has_true_labels
 from glue_core.notices import fix, notice
-from glue_core.tables.ids import Ids, out_of_range, positions, repeated
-from glue_core.tables.profile import Profile
-from glue_core.tables.table import quoted
 from glue_core.text import counted, listed
 from glue_core.vocabulary import ID_HEADINGS
 

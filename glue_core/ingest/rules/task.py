@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from glue_core.benchmark import Benchmark, Task
 from glue_core.benchmark.registry import SHIPPED
 from glue_core.errors import unknown
+from glue_core.formats.table import NotResultsError, quoted
 from glue_core.ingest import naming
 from glue_core.ingest.parts import Scores
 from glue_core.ingest.rules import Ask, Chosen, decide
@@ -13,7 +14,6 @@ from glue_core.ingest.sentences import examples_of, inputs_in, sentence_columns
 from glue_core.ingest.sizes import sizes_in_words, tasks_of_size, what_has_size, whole_splits
 from glue_core.ingest.sources import SENTENCES, TRUE_LABELS, Source
 from glue_core.notices import fix, notice
-from glue_core.tables.table import NotResultsError, quoted
 from glue_core.text import counted
 from glue_core.vocabulary import Role
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from glue_core.benchmark import Benchmark
+from glue_core.formats import limits, suffix
+from glue_core.formats.table import NotResultsError
 from glue_core.ingest.options import ReadOptions
 from glue_core.ingest.parts import Scores
 from glue_core.ingest.records import Submission, Upload
 from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.metrics import metric_words
-from glue_core.tables import limits, suffix
-from glue_core.tables.table import NotResultsError
 
 __all__ = ["ScoreTable", "read_file", "read_object", "runs_of"]
 

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
+from glue_core.formats.table import quoted
 from glue_core.ingest import naming
 from glue_core.ingest.records import Question
 from glue_core.ingest.score_tables.headings import heading, task_heading, words
 from glue_core.ingest.score_tables.records import Line, ScoreTable
 from glue_core.notices import Notice, fix, notice
-from glue_core.tables.table import quoted
 from glue_core.text import squash
 from glue_core.vocabulary import (
     SPLIT_HEADINGS,

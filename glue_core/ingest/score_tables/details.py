@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glue_core.tables.numbers import number
+from glue_core.formats.numbers import number
 from glue_core.text import squash
 
 PARAMETERS = re.compile(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from glue_core.benchmark import Benchmark
+from glue_core.formats.sheet import Row, Sheet
 from glue_core.ingest.score_tables.cells import scores_in
 from glue_core.ingest.score_tables.headings import (
     METRIC_HEADINGS,
@@ -14,7 +15,6 @@ from glue_core.ingest.score_tables.headings import (
     names_scores,
     task_heading,
 )
-from glue_core.tables.sheet import Row, Sheet
 from glue_core.text import squash
 from glue_core.vocabulary import MODEL_HEADINGS, SCORED_ON, SEED_HEADINGS, TASK_HEADINGS
 

@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
+from glue_core.formats.table import quoted
 from glue_core.ingest.history import Evaluation
 from glue_core.ingest.score_tables import details
 from glue_core.ingest.score_tables.headings import task_heading
 from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.ingest.score_tables.values import Value
-from glue_core.tables.table import quoted
 from glue_core.text import squash
 from glue_core.vocabulary import METHOD_HEADINGS, RUN_HEADINGS
 

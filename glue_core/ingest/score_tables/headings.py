@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from glue_core.benchmark import Benchmark, Task
-from glue_core.ingest.formats.score_keys import CAP, COUNT, Key, parse_key
+from glue_core.ingest.readers.score_keys import CAP, COUNT, Key, parse_key
 from glue_core.metrics import metric_words
 from glue_core.text import squash
 from glue_core.vocabulary import SPLIT_WORDS, SPLITS, TRAINER_SPLIT_WORDS

@@ -7,14 +7,14 @@ from enum import Enum, auto
 from itertools import pairwise, takewhile
 
 from glue_core.benchmark import Benchmark
+from glue_core.formats import suffix
+from glue_core.formats.sheet import Sheet
 from glue_core.ingest.parts import Scores
 from glue_core.ingest.score_tables import lines, tools
 from glue_core.ingest.score_tables.cells import position_in, scores_in
 from glue_core.ingest.score_tables.grids import Grid, Layout, grids_of, has_scores, layout_of
 from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.notices import notice
-from glue_core.tables import suffix
-from glue_core.tables.sheet import Sheet
 from glue_core.text import first_few, squash
 from glue_core.vocabulary import (
     EPOCH_HEADINGS,

@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
-from glue_core.ingest.formats.score_keys import key_of
+from glue_core.formats.numbers import number
+from glue_core.formats.sheet import Row
+from glue_core.formats.table import quoted
 from glue_core.ingest.history import Evaluation
 from glue_core.ingest.naming import is_other_data
+from glue_core.ingest.readers.score_keys import key_of
 from glue_core.ingest.score_tables import details, look_alikes
 from glue_core.ingest.score_tables.cells import position_in, scores_in
 from glue_core.ingest.score_tables.grids import Grid, Layout, filled, has_scores
@@ -21,9 +24,6 @@ from glue_core.ingest.score_tables.headings import (
 )
 from glue_core.ingest.score_tables.records import Line, ScoreTable
 from glue_core.notices import Notice, notice
-from glue_core.tables.numbers import number
-from glue_core.tables.sheet import Row
-from glue_core.tables.table import quoted
 from glue_core.text import first_few, squash
 from glue_core.vocabulary import (
     EPOCH_HEADINGS,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from glue_core.benchmark import Benchmark
+from glue_core.formats.table import quoted
 from glue_core.ingest.naming import says_training
 from glue_core.ingest.score_tables.cells import scores_in
 from glue_core.ingest.score_tables.context import holds_split, split_in_titles
@@ -12,7 +13,6 @@ from glue_core.ingest.score_tables.grids import Grid
 from glue_core.ingest.score_tables.headings import heading
 from glue_core.ingest.score_tables.records import Line, ScoreTable
 from glue_core.notices import Notice, notice
-from glue_core.tables.table import quoted
 from glue_core.text import first_few, squash
 from glue_core.vocabulary import MODEL_HEADINGS, RUN_HEADINGS
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from glue_core.formats.sheet import Cell
 from glue_core.ingest.history import Evaluation
 from glue_core.notices import Notice
-from glue_core.tables.sheet import Cell
 
 
 @dataclass(frozen=True)

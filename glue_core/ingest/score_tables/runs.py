@@ -10,10 +10,12 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, refuse
+from glue_core.formats import limits
+from glue_core.formats.table import quoted
 from glue_core.ingest import history, naming
-from glue_core.ingest.formats.context import timed_rows
-from glue_core.ingest.formats.score_keys import CAP, COUNT, Key
 from glue_core.ingest.options import ReadOptions
+from glue_core.ingest.readers.context import timed_rows
+from glue_core.ingest.readers.score_keys import CAP, COUNT, Key
 from glue_core.ingest.records import Reading, Submission
 from glue_core.ingest.score_tables import context, details, grouping
 from glue_core.ingest.score_tables.cells import scores_in
@@ -22,8 +24,6 @@ from glue_core.ingest.score_tables.headings import count_heading, words
 from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.ingest.score_tables.values import UNNAMED, ValueReader
 from glue_core.notices import Notice, fix, notice
-from glue_core.tables import limits
-from glue_core.tables.table import quoted
 from glue_core.text import first_few, listed, squash
 from glue_core.vocabulary import SEED_HEADINGS
 

@@ -11,13 +11,13 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
+from glue_core.formats import excel, limits, markdown, read_json, suffix
+from glue_core.formats.decoding import tidy_text
+from glue_core.formats.nested import flatten
+from glue_core.formats.sheet import Sheet, rows_of
 from glue_core.ingest.records import Upload
 from glue_core.ingest.score_tables.headings import heading, names_metric, task_heading
 from glue_core.notices import notice
-from glue_core.tables import excel, limits, markdown, read_json, suffix
-from glue_core.tables.decoding import tidy_text
-from glue_core.tables.nested import flatten
-from glue_core.tables.sheet import Sheet, rows_of
 from glue_core.text import printable, squash
 from glue_core.vocabulary import EPOCH_HEADINGS, MODEL_HEADINGS, SEED_HEADINGS, STEP_HEADINGS
 

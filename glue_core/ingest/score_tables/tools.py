@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 from glue_core.benchmark import Benchmark
-from glue_core.ingest.formats.results import scaled
+from glue_core.formats import limits
+from glue_core.formats.numbers import number
+from glue_core.formats.sheet import Cell
 from glue_core.ingest.parts import LM_EVAL, Scores
+from glue_core.ingest.readers.results import scaled
 from glue_core.ingest.score_tables.grids import Grid
 from glue_core.metrics import metric_words
-from glue_core.tables import limits
-from glue_core.tables.numbers import number
-from glue_core.tables.sheet import Cell
 from glue_core.text import squash
 
 

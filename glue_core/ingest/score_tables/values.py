@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
+from glue_core.formats.sheet import Cell
+from glue_core.formats.table import quoted
 from glue_core.ingest.records import Question
 from glue_core.ingest.score_tables.cells import Score, scores_in
 from glue_core.ingest.score_tables.headings import Heading, task_heading
 from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.metrics import METRICS
 from glue_core.notices import Notice, fix, notice
-from glue_core.tables.sheet import Cell
-from glue_core.tables.table import quoted
 from glue_core.text import counted, items
 
 UNNAMED = "unnamed"

@@ -1,0 +1,1 @@
+"""Test the gap between two models."""

@@ -1,0 +1,1 @@
+"""Find the kinds of example that a model gets wrong."""

@@ -1,0 +1,174 @@
+"""One entry on one task, in parts: by facet, by the user's own slice, and by confidence."""
+
+from functools import lru_cache
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from glue_core.analysis.diagnostics import category_scores, examples
+from glue_core.analysis.diagnostics.features import Mask, features
+from glue_core.benchmark import Task
+from glue_core.predictions import Floats
+from glue_core.scoring.outcomes import tolerance
+from glue_core.scoring.resample import measure, wilson
+from glue_core.store import Entry
+from glue_core.text import rounded
+
+BINS = 10
+MOST_CLASSES = 12  # of a confusion matrix
+
+
+def rightness(task: Task) -> str:
+    """What the share of right rows is called."""
+    if task.kind == "regression":
+        return f"share within {tolerance(task):g} of the true score"
+    return "exact match" if task.kind == "text" else "accuracy"
+
+
+def what_counts_as_right(task: Task) -> str:
+    """A sentence, where that is not plain."""
+    if task.kind != "regression":
+        return ""
+    return (
+        f"On {task.name}, an answer counts as right if it is within {tolerance(task):g} of the "
+        "true score."
+    )
+
+
+def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
+    """The task's score and the share right, with Wilson's interval, on some rows."""
+    gold, errors = examples.labels_of(task, entry.split), examples.errors(entry, task)
+    rows = np.flatnonzero(mask & ~np.isnan(errors))
+    if not len(rows):
+        return None
+    part = gold.take(rows)
+    seeds = (answers.on_rows(rows).values for answers in entry.predictions(task))
+    scores = [fmean(measure(task, part, values).values()) for values in seeds]
+    right = 1 - float(errors[rows].mean())
+    families = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
+    low, high = wilson(right, families)
+    return {"n": len(rows), "score": fmean(scores), "right": 100 * right, "low": low, "high": high}
+
+
+@lru_cache(maxsize=64)
+def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
+    """By length, overlap, negation, numbers, gold label and genre.
+
+    The task's own metric is not defined, or misleads, within one gold label; the share right is.
+    """
+    records = [
+        {"facet": facet, "feature": name, **scores}
+        | ({"score": np.nan} if facet == "Gold label" else {})
+        for facet, masks in features(task, entry.split).facets.items()
+        for name, mask in masks.items()
+        if (scores := scores_on(entry, task, mask))
+    ]
+    return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
+
+
+def is_countable(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> bool:
+    """Whether its examples can be counted as they are listed. A group's need the corpus."""
+    return len(entry.runs_on(task)) == 1 or examples.is_here(task, entry.split, _within(category))
+
+
+def confusion_counts(
+    entry: Entry, task: Task, category: str = category_scores.OVERALL
+) -> NDArray[Any]:
+    """Count examples by true label and answer. If they are not countable, average the seeds'."""
+    stored = np.array(category_scores.part_of(entry, task, category).confusion)
+    if len(entry.runs_on(task)) == 1 or not stored.size or not is_countable(entry, task, category):
+        return stored
+    answers = examples.classes_given(entry, task)
+    rows = examples.matching(task, entry.split, _within(category)) & ~np.isnan(answers)
+    labels = examples.labels_of(task, entry.split).labels[rows]
+    counts = np.zeros(stored.shape, np.intp)
+    np.add.at(counts, (labels, answers[rows].astype(np.intp)), 1)  # invalid, -1, is the last column
+    return counts
+
+
+def how_counted(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> str:
+    """Say what the numbers of a group's confusion matrix are. A single run's need no words."""
+    if is_countable(entry, task, category):
+        return examples.group_rule([entry], task)
+    return "The numbers are averages over its seeds."
+
+
+def _within(category: str) -> examples.Filter:
+    return examples.Filter(() if category == category_scores.OVERALL else (category,))
+
+
+def confusion(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> pd.DataFrame:
+    """A row for each cell of the confusion matrix; of many classes, the most confused ones."""
+    counts, cells = confusion_counts(entry, task, category), []
+    if counts.size:
+        errors = counts.sum(axis=1) + counts.sum(axis=0)[:-1] - 2 * counts.diagonal()
+        shown = sorted(np.argsort(-errors, kind="stable")[:MOST_CLASSES])
+        answers = [*task.labels, "invalid"]
+        cells = [
+            (
+                answers[i],
+                answers[j],
+                round(float(counts[i, j]), 1),
+                counts[i, j] / max(counts[i].sum(), 1),
+            )
+            for i in shown
+            for j in [*shown, *([-1] if counts[:, -1].any() else [])]
+        ]
+    return pd.DataFrame(cells, columns=["gold", "prediction", "rows", "share"])
+
+
+def in_words(task: Task, cell: str) -> str:
+    """An answer, or a `gold → answer`, for a reader. Addresses and files say `invalid`."""
+    gold, arrow, answer = cell.rpartition(" → ")
+    unreadable = answer == "invalid" and answer not in task.labels
+    return f"{gold}{arrow}unreadable" if unreadable else cell
+
+
+def scatter(entry: Entry, task: Task) -> pd.DataFrame:
+    """A regression task's gold values, predictions and residuals; of a group, its first seed's."""
+    answers = entry.predictions(task)[0]
+    gold = examples.labels_of(task, entry.split).take(answers.rows).labels
+    frame = pd.DataFrame({"gold": gold, "prediction": answers.values}).dropna()
+    return frame.assign(residual=frame["prediction"] - frame["gold"])
+
+
+def confidence(entry: Entry, task: Task) -> list[Floats]:
+    """For each seed, the probability that it gave its own answer on each row, if all did."""
+    seeds, rows = entry.predictions(task), task.split(entry.split).rows
+    sure = [
+        examples.spread_out(p, p.probabilities[np.arange(len(p.values)), p.values], rows, np.nan)
+        for p in seeds
+        if p.probabilities is not None
+    ]
+    return sure if len(sure) == len(seeds) else []
+
+
+def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
+    """Give accuracy in ten bins of confidence, and the expected calibration error.
+
+    A group has each example once, with the means of its seeds' confidence and accuracy.
+    """
+    if not (sure := confidence(entry, task)):
+        return None
+    right = 1 - examples.errors(entry, task)
+    frame = pd.DataFrame({"confidence": np.mean(sure, axis=0), "accuracy": right}).dropna() * 100
+    grouped = frame.groupby(np.minimum(frame["confidence"] * BINS // 100, BINS - 1))
+    bins = grouped.mean().assign(n=grouped.size()).reset_index(drop=True)
+    error = np.average((bins["confidence"] - bins["accuracy"]).abs(), weights=bins["n"])
+    return bins, float(error)
+
+
+def miscalibration(error: float) -> str:
+    """The expected calibration error, in words."""
+    return (
+        f"On average, its confidence is {rounded(error)} points away from its accuracy "
+        "(the expected calibration error)."
+    )
+
+
+def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    sure = confidence(entry, task)
+    return rows[np.argsort(-np.mean(sure, axis=0)[rows], kind="stable")] if sure else rows

@@ -1,0 +1,209 @@
+"""What can be said of each row without a model: its words, length, overlap, negation and so on."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from glue_core import datasets, paths
+from glue_core.benchmark import Task
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Mask = NDArray[np.bool_]
+
+MIN_ROWS = 20  # of a slice that is worth a search
+MOST_VALUES = 30  # of a facet, such as the gold label
+_LETTERS = r"\pL\pM\pN"
+_NOT_A_WORD = rf"[^{_LETTERS}\s]+"
+# `t` is what remains of n't, however the corpus spaces it.
+_NEGATIONS = (
+    "no",
+    "not",
+    "t",
+    "nt",
+    "never",
+    "none",
+    "nobody",
+    "nothing",
+    "neither",
+    "nor",
+    "cannot",
+)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The rows that hold a word, if one is given, and have all the named features."""
+
+    word: str = ""
+    features: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return " and ".join([*([f"the word “{self.word}”"] if self.word else []), *self.features])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    text: "pd.Series[str]"  # a row's inputs, joined
+    words: NDArray[np.intp]  # how many a row has
+    vocabulary: dict[str, int]
+    occurrences: "csr_array[np.float64]"  # words by rows
+    facets: dict[str, dict[str, Mask]]  # such as length, each with its features
+    phrases: dict[str, str]  # each feature in plain words
+    slices: tuple[Slice, ...]  # the candidates of a search
+    members: "csr_array[np.float64]"  # candidates by rows
+
+    @property
+    def named(self) -> dict[str, Mask]:
+        return {name: mask for facet in self.facets.values() for name, mask in facet.items()}
+
+    def mask(self, chosen: Slice) -> Mask:
+        mask = np.ones(len(self.words), bool)
+        if chosen.word:
+            mask &= self.containing(chosen.word, whole_words=True)
+        for name in chosen.features:
+            mask &= self.named[name]
+        return mask
+
+    def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
+        """The rows with this very text, whatever its letter case and the width of its spaces."""
+        if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
+            return np.asarray(self.occurrences[[place]].toarray()[0] > 0)
+        words = typed.split()
+        pattern = r"[^\S\n]+".join(map(re.escape, words))
+        if whole_words and words:
+            before = rf"(^|[^{_LETTERS}])" if words[0][0].isalnum() else ""
+            after = rf"($|[^{_LETTERS}])" if words[-1][-1].isalnum() else ""
+            pattern = before + pattern + after
+        found = pc.match_substring_regex(pa.array(self.text), pattern, ignore_case=True)
+        return np.asarray(found)
+
+    def describe(self, chosen: Slice) -> str:
+        """What follows `examples` in a sentence, such as `that contain a negation`."""
+        word = [f"that contain {self._quoted(chosen.word)}"] if chosen.word else []
+        return " and ".join([*word, *(self.phrases[name] for name in chosen.features)])
+
+    def _quoted(self, word: str) -> str:
+        """Words end at an apostrophe, so one such as `t` or `didn` needs an example."""
+        texts = self.text[self.containing(word, whole_words=True)].head(100).str.lower()
+        part = re.escape(word)
+        found = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
+        if found.notna().mean() > 0.5:
+            return f"“{word}” (as in “{found.mode()[0]}”)"
+        return f"“{word}”"
+
+
+def features(task: Task, split: str) -> Features:
+    """Needs the split's public labels."""
+    split = task.split_name(split)
+    return _features(task, split, datasets.labels_stamp(task, split), paths.home())
+
+
+@lru_cache(maxsize=32)
+def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Features:
+    from scipy import sparse
+
+    frame = datasets.load(task, split)
+    n = len(frame)
+    split_inputs = [_split(pa.array(frame[column])) for column in task.inputs]
+    encoded = pa.concat_arrays([pc.list_flatten(s) for s in split_inputs]).dictionary_encode()
+    vocabulary: list[str] = encoded.dictionary.to_pylist()
+    tokens, start, held, lengths = encoded.indices.to_numpy(), 0, [], np.zeros(n, np.intp)
+    real = np.array([bool(word) for word in vocabulary])
+    for words in split_inputs:
+        rows = pc.list_parent_indices(words).to_numpy()
+        own = tokens[start : start + len(rows)]
+        start += len(rows)
+        rows, own = rows[real[own]], own[real[own]]
+        lengths += np.bincount(rows, minlength=n)
+        held.append(
+            sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(vocabulary), n)).sign()
+        )
+    occurrences = sum(held[1:], held[0]).sign()
+
+    def having(flags: list[bool]) -> Mask:
+        return np.asarray(np.array(flags, float) @ occurrences > 0)
+
+    facets: dict[str, dict[str, Mask]] = {}
+    phrases: dict[str, str] = {}
+
+    def add(facet: str, name: str, phrase: str, values: dict[str, Mask]) -> None:
+        """A feature for each value. Its name is what addresses and JSON hold."""
+        for value, mask in values.items():
+            facets.setdefault(facet, {})[name.format(value)] = mask
+            phrases[name.format(value)] = phrase.format(value)
+
+    add("Length", "{} words", "that have {} words", _bands(lengths))
+    if len(held) > 1:
+        shared = (held[0] * held[-1]).sum(axis=0) / np.maximum(held[-1].sum(axis=0), 1)
+        overlap = _bands(np.rint(100 * shared))
+        add("Word overlap", "{}% overlap", "that share {}% of their words", overlap)
+    negated = having([word in _NEGATIONS for word in vocabulary])
+    add("Negation", "{} negation", "that contain {} negation", {"a": negated, "no": ~negated})
+    numbered = having([word[:1].isdigit() for word in vocabulary])
+    add("Numbers", "{} number", "that contain {} number", {"a": numbered, "no": ~numbered})
+    labels = frame["label"].to_numpy()
+    if task.kind == "regression":
+        add("Gold label", "gold {}", "whose true score is {}", _bands(labels))
+    elif task.labels:
+        commonest = sorted(np.argsort(-np.bincount(labels), kind="stable")[:MOST_VALUES])
+        classes = {task.labels[i]: labels == i for i in commonest}
+        add("Gold label", "gold {}", "whose true label is “{}”", classes)
+    if "genre" in frame:
+        named = sorted(set(frame["genre"]))[:MOST_VALUES]
+        genres = {genre: (frame["genre"] == genre).to_numpy() for genre in named}
+        add("Genre", "genre {}", "whose genre is {}", genres)
+    facets = {
+        name: kept
+        for name, facet in facets.items()
+        if len(kept := {key: mask for key, mask in facet.items() if mask.any()}) > 1
+    }
+    combined: dict[tuple[str, ...], Mask] = {
+        (name,): mask for facet in facets.values() for name, mask in facet.items()
+    }
+    for first, second in combinations(facets.values(), 2):
+        combined |= {(a, b): x & y for a, x in first.items() for b, y in second.items()}
+    common = np.flatnonzero(occurrences.sum(axis=1) >= MIN_ROWS)
+    masks = sparse.csr_array(np.array(list(combined.values())).reshape(-1, n))
+    text = frame[task.inputs[0]]
+    for column in task.inputs[1:]:
+        text = text + "\n" + frame[column]
+    return Features(
+        text=text,
+        words=lengths,
+        vocabulary={word: i for i, word in enumerate(vocabulary)},
+        occurrences=occurrences,
+        facets=facets,
+        phrases=phrases,
+        slices=(*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in combined)),
+        members=sparse.vstack([occurrences[common], masks], format="csr", dtype=np.float64),
+    )
+
+
+def _split(texts: Any) -> Any:
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    return pc.utf8_split_whitespace(
+        pc.replace_substring_regex(pc.utf8_lower(texts), _NOT_A_WORD, " ")
+    )
+
+
+def _bands(values: NDArray[Any]) -> dict[str, Mask]:
+    """Quartiles, each named by its lowest and highest value."""
+    band = np.searchsorted(np.unique(np.quantile(values, [0.25, 0.5, 0.75])), values)
+    bands = {}
+    for mask in (band == i for i in np.unique(band)):
+        ends = (f"{round(end, 2):g}" for end in (values[mask].min(), values[mask].max()))
+        bands["–".join(dict.fromkeys(ends))] = mask
+    return bands

@@ -1,0 +1,1 @@
+"""Rank models, and say how sure and how stable the ranking is."""

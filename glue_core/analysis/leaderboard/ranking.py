@@ -1,0 +1,238 @@
+"""Rank entries by an average. Pages, commands and routes all rank here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from glue_core.analysis.average import Average, Part, average_of
+from glue_core.analysis.inference import Sample, interval_of, sample
+from glue_core.analysis.sweeps.tuning import gains
+from glue_core.benchmark import Task
+from glue_core.errors import InputError
+from glue_core.notices import fix
+from glue_core.predictions import Floats
+from glue_core.scoring import Interval
+from glue_core.scoring.resample import defined
+from glue_core.store import Entry
+from glue_core.text import counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    entry: Entry
+    average: Average
+    rank: int | None  # None for an entry that lacks a part
+    score: float | None
+    values: tuple[float, ...]  # one a part; NaN where it is missing
+    unnamed: tuple[bool, ...]  # which of them have an unknown metric
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        """The score over seeds and draws. A mean rank has none: it depends on the other rows."""
+        if self.score is None or self.average.method == "rank":
+            return None
+        weights, offset = linear_form(self.average, self.entry.split)
+        parts = [replace(p, weight=w) for p, w in zip(self.average.parts, weights, strict=True)]
+        mean = sample(self.entry, replace(self.average, parts=tuple(parts)))
+        return mean.scaled(sum(weights), offset)
+
+    @cached_property
+    def interval(self) -> Interval | None:
+        """The score's 95% interval, on every page and in every command. A median has none.
+
+        A score that is in a run's scorecard has the interval beside it, which `score` prints too.
+        Any other, such as a group's or an average of some tasks, gets one from the shared draws.
+        """
+        if self.average.official and self.entry.interval:
+            return self.entry.interval
+        if self.score is None or self.average.method == "rank":
+            return None
+        part, *others = self.average.parts
+        if not others and (stored := _stored_interval(self.entry, part)):
+            (weight,), offset = linear_form(self.average, self.entry.split)
+            return stored[0] * weight + offset, stored[1] * weight + offset
+        if self.sample is None or (self.entry.is_group and self.average.groups == "median"):
+            return None
+        return interval_of(self.sample)
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation over a group's seeds."""
+        if self.entry.is_group:
+            return self.sample.spread if self.sample else None
+        alone = self.score is not None and self.average.method == "mean" and not self.values[1:]
+        return self.spreads[0] if alone else None
+
+    @cached_property
+    def spreads(self) -> tuple[float | None, ...]:
+        """The same for each part."""
+        return tuple(self.average.spread(self.entry, part) for part in self.average.parts)
+
+    @cached_property
+    def held_out(self) -> float | None:
+        """A method's score without the gain from choosing its settings on dev."""
+        if not self.entry.tried or self.score is None or self.average.method == "rank":
+            return None
+        weights, _ = linear_form(self.average, self.entry.split)
+        return defined(self.score - float(np.dot(weights, gains(self.entry, self.average))))
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    average: Average
+    split: str
+    rows: tuple[Row, ...]
+
+    @cached_property
+    def ranked(self) -> tuple[Row, ...]:
+        return tuple(row for row in self.rows if row.rank is not None)
+
+    @cached_property
+    def partial(self) -> tuple[Row, ...]:
+        """The rows that have no rank because they answer only some of the examples."""
+        return tuple(r for r in self.rows if r.rank is None and self.average.is_partial(r.entry))
+
+    @property
+    def where(self) -> str:
+        """What its scores are on: `dev`, or `200 shared dev examples`."""
+        if not self.average.shared:
+            return self.split
+        examples = sum(part.shared_examples for part in self.average.parts)
+        return counted(examples, f"shared {self.split} example")
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The metadata that any row has."""
+        return list(dict.fromkeys(key for row in self.rows for key in row.entry.columns))
+
+    def matching(self, search: str) -> list[Row]:
+        """The rows whose name or team holds these words."""
+        wanted = " ".join(search.casefold().split())
+        texts = (f"{row.entry.name} {row.entry.info.team or ''}".casefold() for row in self.rows)
+        return [
+            r for r, text in zip(self.rows, texts, strict=True) if wanted in " ".join(text.split())
+        ]
+
+
+def _stored_interval(entry: Entry, part: Part) -> Interval | None:
+    """Read a part's interval from a scorecard, if the part is one task of one run."""
+    task, *other_tasks = part.tasks
+    runs = entry.runs_on(task)
+    if other_tasks or len(runs) != 1:
+        return None
+    scored, metrics = runs[0].card.tasks[task.key], [metric for _, metric in part.metrics]
+    if len(metrics) == 1:
+        return scored.intervals.get(metrics[0])
+    return scored.interval if set(metrics) == set(task.metrics) else None
+
+
+class Point(NamedTuple):
+    """One mark of a chart of scores."""
+
+    name: str
+    kind: str
+    value: float | None
+    interval: Interval | None
+    unnamed: bool = False
+    note: str = ""
+
+
+@lru_cache(maxsize=16)
+def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
+    """Best first. Entries that lack a part follow, unranked, the most complete first."""
+    if len(average.parts) > 1 and (own := [p for p in average.parts if not p.tasks[0].in_score]):
+        raise InputError(
+            f"{own[0].name} is a diagnostic set, which never counts toward an average.",
+            fix("To rank by it alone,", tasks=own[0].unit),
+        )
+    cells = [[average.value(entry, part) for part in average.parts] for entry in entries]
+    values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
+    scores = scores_of(values, average, split)
+    if average.groups == "median" and average.method != "rank":
+        for n, entry in enumerate(entries):
+            if entry.is_group and average.is_by_seed(entry):
+                seeds = [average.by_seed(entry, part) for part in average.parts]
+                scores[n] = np.median(scores_of(np.array(seeds).T, average, split))
+    ranks = ranks_of(scores, average)
+    rows = [
+        Row(
+            entry,
+            average,
+            None if np.isnan(place) else int(place),
+            defined(score),
+            tuple(value for value, _ in row),
+            tuple(mark for _, mark in row),
+        )
+        for entry, row, score, place in zip(entries, cells, scores, ranks, strict=True)
+    ]
+    order = np.lexsort((-np.nansum(values, axis=1), np.isnan(values).sum(axis=1), ranks))
+    return Board(average, split, tuple(rows[i] for i in order))
+
+
+def linear_form(average: Average, split: str) -> tuple[list[float], float]:
+    """A score as weights on the parts, and an offset. Rescaling takes a task's floor to 0."""
+    total = sum(part.weight for part in average.parts)
+    floors = [part.floor(split) if average.method == "rescaled" else 0.0 for part in average.parts]
+    weights = [
+        part.weight / total * 100 / max(100 - floor, 1e-9)
+        for part, floor in zip(average.parts, floors, strict=True)
+    ]
+    return weights, -float(np.dot(weights, floors))
+
+
+def scores_of(values: Floats, average: Average, split: str) -> Floats:
+    """Entries by parts to a score an entry; NaN for one that lacks a part."""
+    weights, offset = linear_form(average, split)
+    if average.method == "rank":
+        complete = np.where(np.isnan(values).any(axis=1, keepdims=True), np.nan, values)
+        values = pd.DataFrame(complete.round(9)).rank(ascending=False).to_numpy()
+    return np.asarray(values @ np.array(weights) + offset)
+
+
+def ranks_of(scores: Floats, average: Average) -> Floats:
+    """Equal scores share the better rank."""
+    ascending = average.method == "rank"
+    return pd.Series(scores.round(9)).rank(method="min", ascending=ascending).to_numpy()
+
+
+def overall(entry: Entry) -> Row:
+    """An entry under its benchmark's own score."""
+    return rank((entry,), average_of(entry.benchmark), entry.split).rows[0]
+
+
+def on_one_part(entries: Sequence[Entry], average: Average, split: str) -> list[Point]:
+    """Entries on an average of one task, best first."""
+    return [
+        Point(row.entry.name, row.entry.kind, row.score, row.interval, row.unnamed[0])
+        for row in rank(tuple(entries), average, split).ranked
+    ]
+
+
+def on_task(entry: Entry, task: Task) -> Point:
+    """A run's or a group's score on a task that it has, even if only in part."""
+    scored = entry.on(task)
+    whole = on_one_part([entry], average_of(entry.benchmark, tasks=[task.key]), entry.split)
+    interval = whole[0].interval if whole else scored.interval
+    metrics = listed(map(task.metric_name, scored.metrics))
+    return Point(task.name, entry.kind, scored.score, interval, note=metrics)
+
+
+@lru_cache(maxsize=8)
+def runs_best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """The runs and groups of some boards: the most complete first, and then the best."""
+
+    def merit(entry: Entry) -> tuple[int, float]:
+        return len(entry.scores), sum(sum(m.values()) / len(m) for m in entry.scores.values())
+
+    runs = (entry for board in boards for entry in board if not entry.published)
+    return tuple(sorted(runs, key=merit, reverse=True))
+
+
+def answering(entries: Sequence[Entry], task: Task) -> list[Entry]:
+    """The entries that answered a task, the best first."""
+    able = (entry for entry in entries if entry.answered(task.key))
+    return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))

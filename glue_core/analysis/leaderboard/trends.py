@@ -1,0 +1,89 @@
+"""A board seen whole: how much its order rests on each task, and what size and time have bought."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from glue_core.analysis.average import TaskMetric
+from glue_core.analysis.leaderboard.ranking import Board, overall, ranks_of, scores_of
+from glue_core.benchmark import Benchmark
+from glue_core.store import published
+from glue_core.text import as_shown
+
+ALL_TASKS = "None"
+
+
+def leave_one_out(board: Board) -> pd.DataFrame:
+    """Each ranked entry's rank and score with each task left out, and with none."""
+    average, names = board.average, [row.entry.name for row in board.ranked]
+    values = np.array([row.values for row in board.ranked])
+    frames = []
+    for dropped in (None, *average.parts):
+        kept = [i for i, part in enumerate(average.parts) if part is not dropped]
+        rest = replace(average, parts=tuple(average.parts[i] for i in kept))
+        scores = scores_of(values[:, kept], rest, board.split)
+        left_out = dropped.name if dropped else ALL_TASKS
+        columns = {"model": names, "without": left_out, "score": scores}
+        ranks = ranks_of(np.array([as_shown(score) for score in scores]), rest)
+        frames.append(pd.DataFrame({**columns, "rank": ranks.astype(int)}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def other_leaders(moves: pd.DataFrame) -> dict[str, list[str]]:
+    """The tasks without which no leader is first any more, and who then is."""
+    first = moves[moves["rank"] == 1].groupby("without", sort=False)["model"].agg(list)
+    leaders = set(first[ALL_TASKS])
+    return {str(task): models for task, models in first.items() if leaders.isdisjoint(models)}
+
+
+def task_correlations(board: Board) -> pd.DataFrame:
+    """Spearman's correlation between each two tasks, over the ranked entries."""
+    names = [part.name for part in board.average.parts]
+    matrix = pd.DataFrame([row.values for row in board.ranked], columns=names).corr("spearman")
+    return matrix.reset_index(names="task").melt("task", var_name="other", value_name="correlation")
+
+
+def size_columns(board: Board, least: int = 2) -> list[str]:
+    """The numeric metadata that at least so many ranked entries have."""
+    keys = (
+        k for row in board.ranked for k, v in row.entry.columns.items() if not isinstance(v, str)
+    )
+    return sorted(
+        (k for k, n in Counter(keys).items() if n >= least), key=lambda k: k != "parameters"
+    )
+
+
+def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
+    """Score against a number. An entry is on the front if none with as low a number beats it."""
+    records = [
+        (row.entry.name, row.entry.kind, size, row.score, row.rank)
+        for row in board.ranked
+        if isinstance(size := row.entry.columns.get(key), int | float)
+    ]
+    frame = pd.DataFrame(records, columns=["model", "kind", "size", "score", "rank"])
+    frame = frame.sort_values(["size", "rank"], ignore_index=True)
+    return frame.assign(front=frame["rank"] < frame["rank"].cummin().shift(fill_value=10**9))
+
+
+def record(benchmark: Benchmark) -> pd.DataFrame:
+    """The best published score over time. `when` places a bare year or month at its middle."""
+    columns = ["date", "score", "system", "source", "note"]
+    frame = pd.DataFrame([vars(m) for m in published.milestones(benchmark.key)], columns=columns)
+    middle = {4: "-07-01", 7: "-15", 10: ""}
+    return frame.assign(when=frame["date"].map(lambda d: d + middle[len(d)] if d else None))
+
+
+def human_score(benchmark: Benchmark, metrics: Sequence[TaskMetric] = ()) -> float | None:
+    """The mean of these metrics, or else the benchmark's score. People were scored on test only."""
+    people = [row for row in published.table(benchmark.key, "test") if row.info.human]
+    if not metrics:
+        return overall(people[0]).score if people else None
+    people += published.table(benchmark.key, "human-diagnostic")
+    known = {
+        (key, m): v for row in people for key, own in row.scores.items() for m, v in own.items()
+    }
+    return fmean(known[one] for one in metrics) if known.keys() >= set(metrics) else None

@@ -1,0 +1,1 @@
+"""Choose among a method's settings, and follow its training."""

@@ -1,0 +1,206 @@
+"""Download the splits and categories that are absent, each from the first source that has it."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from glue_core import files
+from glue_core.benchmark import Task, load_benchmark
+from glue_core.datasets import cache, tags
+from glue_core.datasets.parse import check, normalise, parse
+from glue_core.datasets.tag_files import parse_tags
+from glue_core.datasets.transfer import OFFLINE_FIX, Transfers, check_online, incomplete
+from glue_core.errors import CorpusMissingError, InputError
+from glue_core.formats.archives import open_zip, read_member
+from glue_core.notices import Notice, as_command
+from glue_core.text import listed
+
+# Called with the steps done, the steps in all, and what is being worked on.
+Progress = Callable[[int, int, str], None]
+
+
+def fetch(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
+) -> dict[tuple[Task, str], str]:
+    """Download the splits that are absent. Returns why, for each that could not be had."""
+    failures = _fetch(wanted, progress, force=force)
+    return {which: as_text(reason) for which, reason in failures.items()}
+
+
+def fetch_tags(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
+) -> dict[tuple[Task, str], Notice]:
+    """Download these splits' absent tag sets. Returns why, for each that could not be had."""
+    lacking = [
+        (task, split, key)
+        for task, split in wanted
+        for key in tags.downloadable(task, split)
+        if force or key not in tags.tag_stamps(task, split)
+    ]
+    failures, transfers = {}, Transfers()
+    for done, (task, split, key) in enumerate(lacking):
+        if progress:
+            progress(done, len(lacking), f"Downloading the categories of {task.name}")
+        tag_set, name = task.tag_sets[key], task.tag_sets[key].files[task.split_name(split)]
+        url = f"{_mirror()}/{name}" if _mirror() else tag_set.url
+        try:
+            frame = parse_tags(task, split, tag_set, url, transfers.get(url))
+            cache.save_tags(task, split, key, frame)
+        except InputError as error:
+            failures[task, split] = error.notice
+    return failures
+
+
+def fetch_with_tags(
+    wanted: Sequence[tuple[Task, str]], progress: Progress | None = None
+) -> list[str]:
+    """Download splits and their categories. Returns a sentence for each kind of failure."""
+    return in_words(fetch(wanted, progress), fetch_tags(wanted, progress))
+
+
+def in_words(
+    splits: Mapping[tuple[Task, str], str], tag_sets: Mapping[tuple[Task, str], Notice]
+) -> list[str]:
+    """The failures of `fetch` and `fetch_tags`, with each reason said once."""
+    reasons: dict[str, list[str]] = {}
+    for (task, split), why in splits.items():
+        reasons.setdefault(why, []).append(task.with_split(split))
+    for (task, _), reason in tag_sets.items():
+        reasons.setdefault(as_text(reason), []).append(f"the categories of {task.name}")
+    return [f"Could not download {listed(names)}. {why}" for why, names in reasons.items()]
+
+
+def as_text(reason: Notice) -> str:
+    """Why a download failed, in words that suit both a terminal and a browser."""
+    return reason.worded(lambda options: f"use the Data page or {as_command(options)}")
+
+
+def _fetch(
+    wanted: Iterable[tuple[Task, str]], progress: Progress | None, *, force: bool = False
+) -> dict[tuple[Task, str], Notice]:
+    lacking = [(task, split) for task, split in wanted if _lacks(task, split, force=force)]
+    failures, transfers = {}, Transfers()
+    for done, (task, split) in enumerate(lacking):
+        try:
+            check_online()
+            if progress:
+                progress(done, len(lacking), f"Downloading {task.name} {task.split_name(split)}")
+            _download(task, task.split_name(split), transfers)
+        except InputError as error:
+            failures[task, split] = error.notice
+    return failures
+
+
+def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataFrame:
+    """A split's table, downloaded first if this machine has none."""
+    if cache.holding(task, split) is None:
+        failures = _fetch([(task, split)], progress)
+        if cache.holding(task, split) is None:
+            absent = f"{task.name} {task.split_name(split)} is not on this machine."
+            if reason := failures.get((task, split)):
+                raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
+            raise CorpusMissingError(absent, OFFLINE_FIX)
+    return cache.load(task, split)
+
+
+def ensure_labels(
+    tasks: Iterable[Task], split: str, progress: Progress | None = None
+) -> dict[str, Notice]:
+    """Download whichever of these tasks' labels are public and absent. Returns the failures."""
+    public = [(task, split) for task in tasks if task.has(split) and task.split(split).public]
+    new = [which for which in public if cache.holding(*which) is None]
+    failures = _fetch(public, progress)
+    # Their categories come along if they can, but scoring does not need them.
+    fetch_tags([which for which in new if which not in failures], progress)
+    return {task.key: reason for (task, _), reason in failures.items()}
+
+
+def ensure_tags(task: Task, split: str, progress: Progress | None = None) -> None:
+    for reason in fetch_tags([(task, split)], progress).values():
+        absent = f"The categories of {task.name} are not on this machine."
+        raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
+
+
+def _mirror() -> str:
+    return os.environ.get("GLUEBOARD_MIRROR", "").rstrip("/")
+
+
+def _lacks(task: Task, split: str, *, force: bool) -> bool:
+    if task.in_repository or not task.has(split):
+        return False
+    held = cache.holding(task, split)
+    if cache.is_hidden(task, split):
+        return force or held is None
+    return force or held is None or held.subset or (task.split(split).public and not held.labelled)
+
+
+def _download(task: Task, split: str, transfers: Transfers) -> None:
+    declared = task.split(split)
+    direct = list(declared.urls)
+    if _mirror() and direct:
+        direct = [f"{_mirror()}/{declared.mirror or declared.files[0].path}"]
+    problem = InputError("There is no address to download it from.", OFFLINE_FIX)
+    for url in direct:
+        try:
+            _save_file(task, split, url, transfers.get(url))
+        except InputError as error:
+            problem = error
+        else:
+            return _save_other_splits(task, url, transfers)
+    if declared.hub and not (direct and cache.holding(task, split)):
+        _save(task, split, *_from_hub(task, declared.hub, transfers))
+        if not direct:  # else the texts came from the hub, and the labels are still missing
+            return None
+    raise problem
+
+
+def _save(task: Task, split: str, source: str, frame: pd.DataFrame) -> None:
+    check(task, split, source, frame)
+    cache.save(task, split, frame)
+
+
+def _save_file(task: Task, split: str, url: str, content: bytes) -> None:
+    source = task.split(split).files[0]
+    if url.endswith(".zip"):
+        archive = open_zip(url, content)
+        if source.path not in archive.namelist():
+            raise InputError(incomplete(url), OFFLINE_FIX)
+        content = read_member(url, archive, archive.getinfo(source.path))
+    _save(task, split, url, parse(task, source.path, content, source))
+
+
+def _save_other_splits(task: Task, url: str, transfers: Transfers) -> None:
+    """A SuperGLUE zip holds all of a task's splits, so no later command needs it again."""
+    for split, declared in task.splits.items():
+        if url in declared.urls and _lacks(task, split, force=False):
+            with suppress(InputError):  # whoever asks for that split is told what is wrong
+                _save_file(task, split, url, transfers.get(url))
+
+
+def _from_hub(task: Task, path: str, transfers: Transfers) -> tuple[str, pd.DataFrame]:
+    """A file of the hub's layout: where it came from, and its examples."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        if _mirror():
+            source, file = f"{_mirror()}/{path}", Path(scratch, "split.parquet")
+            files.write_atomically(file, transfers.get(source))
+        else:
+            dataset = str(load_benchmark(task.benchmark).hub)
+            source, file = f"{dataset}/{path}", transfers.from_hub(dataset, path, scratch)
+        return source, normalise(task, source, _read_dataset(source, file, scratch))
+
+
+def _read_dataset(source: str, file: Path, scratch: str) -> pd.DataFrame:
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.logging.set_verbosity(datasets.logging.CRITICAL)
+    try:
+        read = datasets.Dataset.from_parquet(str(file), cache_dir=scratch, keep_in_memory=True)
+    except (ValueError, OSError, datasets.exceptions.DatasetsError) as error:
+        raise InputError(incomplete(source), OFFLINE_FIX) from error
+    frame: pd.DataFrame = read.to_pandas()
+    return frame

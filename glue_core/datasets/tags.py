@@ -1,0 +1,147 @@
+"""Lay a task's tag sets over its examples."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from glue_core.benchmark import TagSet, Task, load_benchmark
+from glue_core.datasets import cache
+from glue_core.predictions import Indices
+
+Level = Literal["coarse", "fine", "domain"]
+ALL = "All"  # stands for the whole task, so no category may have this name
+KEY = "texts"  # in a saved tag set that is matched by its texts, the column of `text_keys`
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """The examples of one category. Domains are the tags of a column that every example fills."""
+
+    tag_set: str
+    heading: str
+    level: Level
+    rows: Indices
+
+
+def tag_stamps(task: Task, split: str) -> dict[str, str]:
+    """For the tag sets that are on this machine, and can change while the labels do not."""
+    stamps = {}
+    for key, tag_set in task.tag_sets.items():
+        if tag_set.files and (held := cache.tags_holding(task, split, key)):
+            stamps[key] = f"{held.fingerprint}{_declared_stamp(task, key)}"
+        elif not tag_set.files and tag_set.categories:
+            stamps[key] = _declared_stamp(task, key)
+    return stamps
+
+
+def downloadable(task: Task, split: str) -> list[str]:
+    """The tag sets of a split that others have published, in files of their own."""
+    sets = task.tag_sets.items()
+    return [key for key, one in sets if one.url and task.split_name(split) in one.files]
+
+
+def absent(task: Task, split: str) -> list[str]:
+    """Those of them that are not on this machine."""
+    return [key for key in downloadable(task, split) if key not in tag_stamps(task, split)]
+
+
+def categories(task: Task, split: str) -> dict[str, Subset]:
+    """Those of every tag set that is on this machine. A group comes before its parts."""
+    here, found = tag_stamps(task, split), dict[str, Subset]()
+    for key, tag_set in task.tag_sets.items():
+        if not tag_set.files:
+            frame = cache.load(task, split)[list(tag_set.columns)]
+        elif key not in here:
+            continue
+        else:
+            frame = cache.load_tags(task, split, key)
+            frame = _by_texts(task, split, frame) if tag_set.texts else frame
+        subsets = (
+            _declared(key, tag_set, frame) if tag_set.categories else of_columns(task, key, frame)
+        )
+        found |= {prefix(key, tag_set) + name: subset for name, subset in subsets}
+    return found
+
+
+def prefix(key: str, tag_set: TagSet) -> str:
+    """What opens the names of a user's categories, to keep them apart from the task's others."""
+    return f"{key}: " if tag_set.added else ""
+
+
+def of_columns(task: Task, key: str, frame: pd.DataFrame) -> Iterable[tuple[str, Subset]]:
+    """For each column: the examples with any tag in it, unless that is all, and then each tag's."""
+    usual = {one.name: n for n, one in enumerate(load_benchmark(task.benchmark).categories)}
+    found: dict[str, Subset] = {}
+    for heading in map(str, frame):
+        tagged, rows = rows_by_tag(frame[heading])
+        if list(rows) == [heading]:  # the column only says yes or no
+            found[heading] = Subset(key, heading, "coarse", tagged)
+            continue
+        level: Level = "domain" if len(tagged) == len(frame) else "fine"
+        if level == "fine" and len(tagged):
+            found[heading] = Subset(key, heading, "coarse", tagged)
+        for tag in sorted(rows, key=lambda tag: (usual.get(tag, len(usual)), tag)):
+            title = f"{heading}: {tag}" if tag in found or tag in (*frame, ALL) else tag
+            found[title] = Subset(key, heading, level, rows[tag])
+    return found.items()
+
+
+def rows_by_tag(
+    cells: "pd.Series[str]", separator: str = ";"
+) -> tuple[Indices, dict[str, Indices]]:
+    """The rows that have any tag, and the rows of each."""
+    lists = pc.split_pattern(pa.array(cells, pa.string()), separator)
+    tags = pc.utf8_trim_whitespace(pc.list_flatten(lists))
+    pairs = pa.table({"tag": tags, "row": pc.list_parent_indices(lists)}).filter(
+        pc.not_equal(tags, "")
+    )
+    rows = pairs["row"].to_numpy()
+    places = pd.Series(rows).groupby(pairs["tag"].to_pandas(use_threads=False)).indices
+    return np.unique(rows), {str(tag): np.unique(rows[some]) for tag, some in places.items()}
+
+
+def distinct_tags(cells: "pd.Series[str]") -> set[str]:
+    return {tag.strip() for cell in cells.unique() for tag in cell.split(";")} - {""}
+
+
+def text_keys(texts: pd.DataFrame) -> list[str]:
+    """Each row's ASCII letters and digits, in lower case: copies of a corpus differ in the rest."""
+    unwanted = bytes(set(range(128)) - set(b"abcdefghijklmnopqrstuvwxyz0123456789\t"))
+    rows = map("\t".join, zip(*(texts[column].tolist() for column in texts), strict=True))
+    return [
+        row.encode("ascii", "ignore").lower().translate(None, unwanted).decode() for row in rows
+    ]
+
+
+def _by_texts(task: Task, split: str, saved: pd.DataFrame) -> pd.DataFrame:
+    """A row for each example. Where the split has a text twice, the first has the tags."""
+    keys = pd.Series(text_keys(cache.load(task, split)[list(task.inputs)]))
+    return saved.set_index(KEY).reindex(keys.mask(keys.duplicated())).fillna("")
+
+
+def _declared(key: str, tag_set: TagSet, frame: pd.DataFrame) -> Iterator[tuple[str, Subset]]:
+    rows = rows_by_tag(frame.iloc[:, 0], tag_set.separator)[1]
+    for group in (category for category in tag_set.categories if not category.parent):
+        parts = {
+            c.name: rows[c.tag]
+            for c in tag_set.categories
+            if c.parent == group.name and c.tag in rows
+        }
+        every = [rows[group.tag]] if group.tag in rows else list(parts.values())
+        if every and not group.domain:
+            yield group.name, Subset(key, group.name, "coarse", np.unique(np.concatenate(every)))
+        for name, own in parts.items():
+            yield name, Subset(key, group.name, "domain" if group.domain else "fine", own)
+
+
+@lru_cache(maxsize=64)
+def _declared_stamp(task: Task, key: str) -> str:
+    declared = [(c.name, c.parent, c.tag, c.domain) for c in task.tag_sets[key].categories]
+    return hashlib.sha256(repr(declared).encode()).hexdigest()[:8] if declared else ""

@@ -1,0 +1,160 @@
+"""A dot with its interval on each row, between the row's name and its number."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import altair as alt
+
+from glue_core.render.charts import lettering, style
+from glue_core.render.charts.lettering import FAINT, INK, LINE, SIZE, SMALL
+from glue_core.render.charts.style import Chart
+from glue_core.scoring import Interval
+from glue_core.text import span
+
+NAMES, PLOT = 150, 200  # pixels across; with the numbers, they suit one column of a paper
+_GAP = 6  # pixels between rows
+
+
+class Mark(NamedTuple):
+    colour: str
+    shape: str = "circle"  # Vega's name for it, or an SVG path
+
+
+_RING = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0ZM-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z"
+_UPRIGHT = "M-.15,-1h.3v2h-.3Z"
+_DOTTED = "".join(f"M-.15,{y}L.15,{y}L.15,{y + 0.5}L-.15,{y + 0.5}Z" for y in (-1.25, -0.25, 0.75))
+# They have the names of the pages' CSS classes. Their shapes differ, for print without colour.
+MARKS = {
+    "run": Mark(style.ACCENT),
+    "published": Mark(style.NEUTRAL, "square"),
+    "self-reported": Mark(style.GOLD, "diamond"),
+    "a": Mark(style.A, "diamond"),
+    "b": Mark(style.B),
+    "unsure": Mark(style.NEUTRAL, _RING),
+    "none": Mark(style.NEUTRAL, "triangle-up"),
+    "range": Mark(style.NEUTRAL, "M-1.4,-.2h2.8v.4h-2.8Z"),
+    "line": Mark(FAINT, _UPRIGHT),
+    "floor": Mark("#d55e00", _DOTTED),
+    "people": Mark(style.GOLD, _UPRIGHT),
+    "": Mark("transparent"),  # a footnote
+}
+INTERVAL = "95% confidence interval"
+
+
+class Dot(NamedTuple):
+    name: str
+    value: float | None
+    interval: Interval | None = None
+    text: str = ""  # the number at the right
+    mark: str = "run"
+    note: str = ""  # in small type, under the name
+    strong: bool = False
+    lines: Sequence[tuple[str, float]] = ()  # marks that cross the row, and where
+    hint: str = ""  # for the tooltip
+
+
+def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str = "~f") -> Chart:
+    """`legend` says what marks mean. `pattern` is the axis's number format, as D3 writes it."""
+    records, lines, top = [], [], 0.0
+    for row in rows:
+        records.append(record := _record(row, top))
+        ends = {"top": top, "bottom": (top := record["bottom"])}
+        lines += [{"mark": mark, "value": value, **ends} for mark, value in row.lines]
+    base = alt.Chart({"values": records})
+    # The legend's entries are the start of the scales' domain, so that one legend has them all.
+    keys = list(dict.fromkeys([*legend, *(one["mark"] for one in (*records, *lines))]))
+    meanings = {key: lettering.wrapped(words, PLOT + 20) for key, words in legend.items()}
+    shown = alt.Legend(
+        title=None,
+        values=list(legend),
+        labelExpr=style.looked_up(meanings, "datum.value"),
+        orient="bottom",
+        direction="vertical",
+        labelLimit=0,
+        symbolOpacity=1,
+    )
+
+    def by_mark(channel: Any, part: str) -> Any:
+        scale = alt.Scale(domain=keys, range=[getattr(MARKS[key], part) for key in keys])
+        return channel("mark:N", scale=scale, legend=shown if legend else None)
+
+    def text(field: str, x: Any, y: str, **look: Any) -> Chart:
+        mark = base.mark_text(lineBreak="\n", lineHeight=LINE, baseline="middle", **look)
+        return mark.encode(x=alt.XValue(x), y=_pixels(y), text=alt.Text(f"{field}:N"))  # type: ignore[no-untyped-call]
+
+    colour, weight = by_mark(alt.Color, "colour"), alt.ExprRef("datum.strong ? 700 : 400")
+    x = alt.X(
+        "value:Q",
+        title=axis,
+        scale=alt.Scale(zero=False, padding=8, nice=False),
+        axis=alt.Axis(
+            grid=True,
+            tickCount=4,
+            format=pattern,
+            labelExpr="datum.value ? datum.label : '0'",
+            tickMinStep=1 if "d" in pattern else alt.Undefined,
+        ),
+    )
+    tips = [style.words("title", "Name"), style.words("hint", axis)]
+    layers = [
+        base.mark_rule(color="#eceef2").encode(y=_pixels("middle")),
+        base.mark_rule(strokeWidth=2, opacity=0.7).encode(
+            x=alt.X("low:Q"), x2=alt.X2("high:Q"), y=_pixels("middle"), color=colour
+        ),
+        base.mark_point(filled=True, size=64, opacity=1, strokeWidth=0).encode(
+            x=x, y=_pixels("middle"), color=colour, shape=by_mark(alt.Shape, "shape"), tooltip=tips
+        ),
+        text("name", -8, "name_y", align="right", color=INK, fontSize=SIZE, fontWeight=weight),
+        text("note", -8, "note_y", align="right", color=FAINT, fontSize=SMALL),
+        text(
+            "text",
+            "width",
+            "middle",
+            align="left",
+            dx=8,
+            color=INK,
+            fontSize=SIZE,
+            fontWeight=weight,
+        ),
+    ]
+    if lines:
+        dashes = alt.ExprRef("datum.mark == 'floor' ? [2, 2] : [1, 0]")
+        rules = alt.Chart({"values": lines}).mark_rule(strokeWidth=1.3, strokeDash=dashes)
+        layers.insert(
+            1,
+            rules.encode(x=alt.X("value:Q"), y=_pixels("top"), y2=alt.Y2("bottom:Q"), color=colour),
+        )
+    return alt.layer(*layers, width=PLOT, height=top)
+
+
+def _record(row: Dot, top: float) -> dict[str, Any]:
+    """A row is as high as its name needs."""
+    name = lettering.wrapped(row.name, NAMES / (1.08 if row.strong else 1)) or [""]
+    note = lettering.wrapped(row.note, NAMES, SMALL)
+    height = LINE * len(name + note) + _GAP
+    value, low, high = (
+        None if one is None or math.isnan(one) else float(one)
+        for one in (row.value, *(row.interval or (None, None)))
+    )
+    within = f"({span(row.interval)})" if row.interval else ""
+    return {
+        "title": lettering.printable(row.name),
+        "hint": lettering.printable(f"{row.text} {within} {row.hint}"),
+        "name": "\n".join(name),
+        "note": "\n".join(note),
+        "text": row.text,
+        "mark": row.mark,
+        "strong": row.strong,
+        "value": value,
+        "low": low,
+        "high": high,
+        "name_y": top + (_GAP + LINE) / 2,
+        "note_y": top + (_GAP + LINE) / 2 + LINE * len(name),
+        "middle": top + height / 2,
+        "bottom": top + height,
+    }
+
+
+def _pixels(field: str) -> alt.Y:
+    return alt.Y(f"{field}:Q", scale=None, axis=None)

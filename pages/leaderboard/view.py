@@ -1,0 +1,39 @@
+"""All that the Leaderboard page shows, as its address names it."""
+
+from dataclasses import dataclass, field
+
+from pages.shared.views import AverageView, Names
+
+SHARED_EXAMPLES = "Shared"
+
+
+@dataclass(kw_only=True)
+class LeaderboardView(AverageView):
+    PATH = ""
+
+    examples: str = ""  # `Shared`: only those that the runs all answer
+    models: Names = ()  # the runs that share them, if not all
+    rank_by: str = ""
+    view: str = ""
+    search: str = ""
+    own: bool = False  # without the published rows
+    columns: Names = ()
+    sort: str = ""
+    order: str = ""
+    page: int = 1
+    rows: Names = ()  # the ticked ones
+    axis: str = ""
+    only: str = ""  # which rows are exported
+    groups: str = ""
+    format: str = ""
+    select: str = ""  # `none`: each setting of a method is a row
+    # The table for a paper.
+    paper_rows: Names = ()  # in this order, instead of the table's
+    paper_columns: Names | None = None
+    heading: dict[str, str] = field(default_factory=dict)  # of those columns, by their keys
+    rules: Names = ()
+    cited: Names = ()
+    spread: str = ""
+    no_held_out: bool = False
+    caption: str = ""
+    label: str = ""

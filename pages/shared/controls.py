@@ -1,0 +1,244 @@
+"""Controls that show and change a field of the page's view.
+
+Tabs, switches and pagers are links, so Back undoes them. The others edit the view in place.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from glue_core.errors import InputError
+from glue_core.render import html
+from glue_core.text import listed, markdown
+from pages.shared import address
+from pages.shared.views import View
+
+T = TypeVar("T")
+Labels = Mapping[str, str]  # for the options whose words are not their names in the address
+AS_NAMED: Labels = MappingProxyType({})
+
+
+class NotThereError(InputError):
+    """The address names something that is not there. Nothing is shown in its place."""
+
+
+def found(
+    options: Mapping[str, T], name: str, kind: str, advice: str = "Choose another above."
+) -> T:
+    if name not in options:
+        raise NotThereError(f"There is no {kind} “{name}” here. {advice}")
+    return options[name]
+
+
+def present(options: Mapping[str, T], names: Iterable[str], kind: str) -> list[T]:
+    """Those of several that are there. The others are named in a warning."""
+    if missing := [f"“{name}”" for name in names if name not in options]:
+        message = f"There is no {kind} {listed(missing)} here, so that is left out."
+        st.warning(markdown(message), icon=":material/search_off:")
+    return [options[name] for name in names if name in options]
+
+
+def switch(
+    view: View,
+    field: str,
+    label: str,
+    options: Mapping[str, T],
+    default: str | None = None,
+    *,
+    labels: Labels = AS_NAMED,
+    notes: Labels = AS_NAMED,
+    clears: Iterable[str] | Callable[[T], Iterable[str]] = (),
+) -> T:
+    """One of a few, all in sight. Choosing one sets the fields in `clears` back to not said."""
+    chosen = _settled(view, field, options, default)
+    items = [
+        (
+            labels.get(name, name),
+            view.link_to(
+                () if name == chosen else clears(option) if callable(clears) else clears,
+                to_examples=False,
+                **{field: name},
+            ),
+            name == chosen,
+        )
+        for name, option in options.items()
+    ]
+    _choices(label, items, notes=[notes[name] for name in options] if notes else ())
+    return found(options, chosen, label.lower())
+
+
+def tabs(
+    view: View,
+    draw: Mapping[str, Callable[[], object]],
+    labels: Labels = AS_NAMED,
+    clears: Iterable[str] = (),
+) -> None:
+    """Only the open tab is computed. A tab that these models lack gives way to the first."""
+    asked = _settled(view, "view", draw, None)
+    chosen = asked if asked in draw else next(iter(draw))
+    items = [
+        (labels.get(name, name), view.link_to(clears, view=name), name == chosen) for name in draw
+    ]
+    _choices("Tabs", items, tabs=True)
+    if chosen != asked:
+        message = f"There is no tab “{labels.get(asked, asked)}” for this choice."
+        st.info(markdown(message), icon=":material/info:")
+    draw[chosen]()
+
+
+def pager(view: Any, items: Sequence[T], size: int) -> Sequence[T]:
+    """The items of the view's page, after links to the other pages."""
+    last = math.ceil(len(items) / size)
+    page = view.page = max(1, min(view.page, last))
+    if last > 1:
+        steps = {"First": 1, "Previous": page - 1, f"Page {page:,} of {last:,}": page}
+        steps |= {"Next": page + 1, "Last": last}
+        _choices(
+            "Pages",
+            [
+                (text, view.link_to(page=to) if 1 <= to <= last and to != page else None, False)
+                for text, to in steps.items()
+            ],
+        )
+    return items[(page - 1) * size : page * size]
+
+
+def select(
+    view: View,
+    field: str,
+    label: str,
+    options: Iterable[str],
+    default: str | None = None,
+    *,
+    labels: Labels = AS_NAMED,
+    clears: Iterable[str] = (),
+    **more: Any,
+) -> str:
+    """One name of many; `found` then gives its option. The name "" stands for none."""
+    names = list(options)
+    chosen = _settled(view, field, names, default)
+    changed = _changing(field, clears)
+    return select_box(field, label, names, chosen, changed, labels, **more)
+
+
+def select_box(
+    key: str,
+    label: str,
+    names: list[str],
+    chosen: str,
+    changed: Callable[[str], None],
+    labels: Labels = AS_NAMED,
+    **more: Any,
+) -> str:
+    if chosen not in names:
+        names, labels = [chosen, *names], {**labels, chosen: f"{chosen} (not found)"}
+    st.selectbox(
+        label,
+        names,
+        names.index(chosen),
+        lambda name: labels.get(name, name),
+        **showing(key, chosen, changed, labels.get(chosen, "")),
+        **more,
+    )
+    return chosen
+
+
+def several(
+    view: View,
+    field: str,
+    label: str,
+    options: Iterable[str],
+    *,
+    clears: Iterable[str] = (),
+    **more: Any,
+) -> tuple[str, ...]:
+    """Some names of many; `present` then gives their options."""
+    chosen: tuple[str, ...] = getattr(view, field) or ()
+    names = list(dict.fromkeys([*options, *chosen]))
+    shown = showing(field, list(chosen), _changing(field, clears, tuple))
+    st.multiselect(label, names, list(chosen), select_all=False, **shown, **more)
+    return chosen
+
+
+def search(view: View, field: str, label: str, **more: Any) -> str:
+    typed: str = getattr(view, field)
+    shown = showing(field, typed, _changing(field))
+    st.text_input(label, typed, type="search", live=True, **shown, **more)
+    return typed.strip()
+
+
+def text(view: View, field: str, label: str, **more: Any) -> str:
+    """It counts once the user presses Enter or leaves the box."""
+    typed: str = getattr(view, field)
+    st.text_input(label, typed, **showing(field, typed, _changing(field)), **more)
+    return typed.strip()
+
+
+def toggle(view: View, field: str, label: str) -> bool:
+    on: bool = getattr(view, field)
+    st.toggle(label, on, **showing(field, on, _changing(field)))
+    return on
+
+
+def count(view: View, field: str, label: str, **more: Any) -> int:
+    """A whole number, where 0 is no limit."""
+    number: int = getattr(view, field)
+    st.number_input(label, 0, value=number, **showing(field, number, _changing(field)), **more)
+    return number
+
+
+def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -> dict[str, Any]:
+    """The key and callback for a widget that is made with this value.
+
+    Where a link has changed the value, the key is new. A value sent to the old widget could cross
+    with a click on its way, and would undo that or be undone by it. The key is also new if the
+    value's `label` is, because a menu goes on showing the old one.
+    """
+    versions: dict[str, int] = st.session_state.setdefault("_versions", {})
+    page = type(address.current(View))
+    name = f"{page.PATH}-{key}-{label}"
+    if st.session_state.get(f"{name}-{versions.get(name)}", _ABSENT) != value:
+        versions[name] = versions.get(name, 0) + 1
+    own = f"{name}-{versions[name]}"
+
+    def on_change() -> None:
+        # Streamlit also calls this for an untouched widget that it had forgotten, when a click
+        # comes from a page that has since been redrawn or left.
+        nonlocal value
+        if st.session_state[own] != value and type(address.current(View)) is page:
+            value = st.session_state[own]
+            changed(value)
+
+    return {"key": own, "on_change": on_change}
+
+
+_ABSENT = object()
+
+
+def _changing(
+    field: str, clears: Iterable[str] = (), convert: Callable[[Any], Any] = lambda value: value
+) -> Callable[[Any], None]:
+    return lambda value: address.change(clears, **{field: convert(value)})
+
+
+def _settled(view: View, field: str, names: Iterable[str], default: str | None) -> str:
+    """The field's value. If it is not said, the default becomes a part of the view."""
+    if not getattr(view, field):
+        setattr(view, field, next(iter(names), "") if default is None else default)
+    return str(getattr(view, field))
+
+
+def _choices(
+    label: str,
+    items: Sequence[tuple[str, html.Link | None, bool]],
+    *,
+    tabs: bool = False,
+    notes: Sequence[str] = (),
+) -> None:
+    markup = html.render(
+        "choices.html", address.WEB, label=label, items=items, tabs=tabs, notes=notes
+    )
+    st.html(markup, width="stretch" if tabs or notes else "content")

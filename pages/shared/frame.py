@@ -1,0 +1,187 @@
+"""What surrounds every page: its title, the benchmark switch, signing in, and errors."""
+
+import gc
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, partial
+from importlib import import_module
+from threading import Thread
+
+import streamlit as st
+
+from glue_core import datasets
+from glue_core.analysis.diagnostics.features import features
+from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
+from glue_core.errors import InputError
+from glue_core.ingest.options import OPTIONS
+from glue_core.notices import Notice, Options, as_command
+from glue_core.render import html
+from glue_core.store import Entry
+from glue_core.text import listed, markdown
+from pages.shared import address, controls, signing_in, views
+from pages.shared.signing_in import visitor
+
+LOGO = (address.WEB / "logo.svg").read_text(encoding="utf-8")
+
+_MARK = LOGO.replace("150", "32")  # the square alone
+FOLD = "How the files were read"  # on Submit
+_CONTROLS = {
+    **{
+        name: f"“{OPTIONS[name].label}”"
+        for name in ("split", "epoch", "pattern", "prompt", "extract", "answers")
+    },
+    **{
+        name: f"{FOLD} > Change a file > {OPTIONS[name].label}"
+        for name in ("task", "column", "id_column", "filter", "labels")
+    },
+    "section": f"{FOLD} > Change a file > Task",
+    "columns": "Columns",
+    "only": "Runs to rank",
+    "benchmark": "the benchmark menu at the top",
+    "fill_missing": "Fill missing tasks",
+}
+_COMMANDS = {
+    "data fetch": "Download the data, on the Data page",
+    "data import": "Offline? Upload it, on the Data page",
+    "tags add": "Add your own, on the Diagnostics page",
+    "data export": "Texts to predict, at the foot of the Submit page",
+}
+
+
+class StopPage(Exception):
+    """The page has no more to show. Unlike `st.stop`, this lets the address be written."""
+
+
+def configure() -> None:
+    """This comes before the navigation, or the browser fetches a tab icon from the network."""
+    st.set_page_config(page_icon=_MARK, layout="wide")
+    # Each run has some 300 category scores. At Python's usual threshold, half the time of listing
+    # many runs goes on scanning these for garbage.
+    gc.set_threshold(10_000)
+
+
+def show(page: st.Page, view_type: type[views.View]) -> None:
+    st.set_page_config(f"{page.title} · Glueboard")
+    st.logo(LOGO, size="large")
+    st.html(_style())
+    st.session_state["_entries"] = {}
+    history = st.container(key="history")
+    view = address.read(view_type)
+    try:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.title(page.title, anchor=False)
+            _choose_benchmark(view)
+            if visitor().hosted:
+                signing_in.menu()
+        for fault in visitor().faults(benchmark()):
+            st.warning(markdown(fault), icon=":material/broken_image:")
+        if isinstance(message := st.session_state.pop("_message", None), InputError):
+            problem(message)
+        elif message:
+            st.toast(markdown(message), icon=":material/check_circle:")
+        page.run()
+    except StopPage:
+        pass
+    except controls.NotThereError as error:
+        st.warning(markdown(str(error)), icon=":material/search_off:")
+    except InputError as error:
+        problem(error)
+    with history:
+        address.write()
+        signing_in.keep_cookie()
+    _import_ahead()
+    if view.PATH in ("compare", "model") and view.benchmark in _benchmarks():
+        _index_ahead(benchmark())
+
+
+def benchmark() -> Benchmark:
+    return controls.found(_benchmarks(), address.current(views.View).benchmark, "benchmark")
+
+
+def entries(board: str) -> tuple[Entry, ...]:
+    """A board's rows, as this visitor may see them. The store is listed once for each click."""
+    known: dict[str, tuple[Entry, ...]] = st.session_state["_entries"]
+    if board not in known:
+        known[board] = visitor().entries(benchmark(), board)
+    return known[board]
+
+
+def as_controls(options: Options, names: Mapping[str, str] = _CONTROLS) -> str | None:
+    """A fix in the words of the pages, if they have a control for it among `names`."""
+    if command := options.get("command"):
+        places = (place for start, place in _COMMANDS.items() if str(command).startswith(start))
+        return next((f"use {place}" for place in places), as_command(options))
+    if not options.keys() <= names.keys():
+        return None
+    chosen = [f"{names[k]} ({v})" if isinstance(v, str) else names[k] for k, v in options.items()]
+    return f"use {listed(chosen)}"
+
+
+def problem(error: InputError, names: Mapping[str, str] = _CONTROLS) -> None:
+    lines = error.worded(partial(as_controls, names=names)).splitlines()
+    st.error("  \n".join(map(markdown, lines)), icon=":material/error:")
+
+
+def announce(message: str | InputError) -> None:
+    """Say something once the page has been drawn again."""
+    st.session_state["_message"] = message
+
+
+@cache
+def _import_ahead() -> None:
+    """While the first page is being read, load what a later click would have to wait for."""
+
+    def load() -> None:
+        for module in ("scipy.special", "scipy.sparse"):
+            import_module(module)
+
+    Thread(target=load, daemon=True).start()
+
+
+@cache
+def _index_ahead(chosen: Benchmark) -> None:
+    """Likewise, on a page that leads to slices, index the words of the dev examples."""
+
+    def index() -> None:
+        for task in chosen.tasks.values():
+            with suppress(InputError):  # the click that needs it will say what is wrong
+                if task.has("dev") and datasets.gold(task, "dev"):
+                    features(task, "dev")
+
+    Thread(target=index, daemon=True).start()
+
+
+@cache
+def _style() -> str:
+    return f"{html.style()}<style>{html.render('dashboard.css', address.WEB)}</style>"
+
+
+def _benchmarks() -> dict[str, Benchmark]:
+    known: dict[str, Benchmark] = st.session_state["_benchmarks"]
+    return known
+
+
+def _choose_benchmark(view: views.View) -> None:
+    known = {}
+    for key in benchmark_keys():
+        try:
+            loaded = load_benchmark(key)
+        except InputError as error:
+            st.toast(markdown(str(error)), icon=":material/broken_image:")
+        else:
+            known[key if loaded.name in known else loaded.name] = loaded
+    view.benchmark = view.benchmark or next(iter(known))
+    controls.select_box(
+        "benchmark",
+        "Benchmark",
+        list(known),
+        view.benchmark,
+        lambda name: address.go(type(view)(benchmark=name)),  # no choice suits two benchmarks
+        label_visibility="collapsed",
+        width=150,
+    )
+    st.session_state["_benchmarks"] = known
+
+
+def worded(notice: Notice, names: Mapping[str, str] = _CONTROLS) -> str:
+    return markdown(notice.worded(partial(as_controls, names=names)))

@@ -1,0 +1,163 @@
+"""Each page's view: all that it shows, as its address names it.
+
+A field is a key of the address, with `-` for `_`, and means the same on every page. Values are
+released names, which stay when a label is reworded. An empty field, or None, is not said yet: the
+page fills in its default, and the address then names that too.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from typing import Any, ClassVar, Self
+from urllib.parse import quote_plus
+
+from glue_core.render.html import Link
+
+Query = dict[str, list[str]]
+Names = tuple[str, ...]
+
+
+@dataclass(kw_only=True)
+class View:
+    PATH: ClassVar[str]
+
+    benchmark: str = ""
+
+    @classmethod
+    def parse(cls, query: Query) -> Self:
+        """Read a view from an address's query. Unknown keys are ignored."""
+        said: dict[str, Any] = {}
+        for name, default in _defaults(cls).items():
+            key = _key(name)
+            if isinstance(default, dict):
+                own = (k for k in query if k.startswith(f"{key}-"))
+                said[name] = {k.removeprefix(f"{key}-"): query[k][-1] for k in own}
+            elif key in query:
+                said[name] = _read(query[key], default)
+        return cls(**said)
+
+    def query(self) -> Query:
+        query: Query = {}
+        for (name, value), default in zip(
+            vars(self).items(), _defaults(type(self)).values(), strict=True
+        ):
+            if value == default:
+                continue
+            key = _key(name)
+            if isinstance(value, dict):
+                query |= {f"{key}-{item}": [text] for item, text in value.items()}
+            elif isinstance(value, tuple):
+                query[key] = list(value) or [""]  # none, which is not the same as not said
+            else:
+                query[key] = ["true" if value is True else str(value)]
+        return query
+
+    @property
+    def href(self) -> str:
+        pairs = (f"{_quoted(k)}={_quoted(v)}" for k, values in self.query().items() for v in values)
+        return f"./{self.PATH}?{'&'.join(pairs)}"
+
+    def link(self, *, to_examples: bool = False) -> Link:
+        """A link that opens just this view."""
+        return Link(self.href, to_examples=to_examples)
+
+    def changed(self, clears: Iterable[str] = (), /, **changes: Any) -> Self:
+        return replace(self, **self._changes(clears, changes))
+
+    def link_to(
+        self, clears: Iterable[str] = (), /, *, to_examples: bool = False, **changes: Any
+    ) -> Link:
+        """A link that changes some fields, sets others back to not said, and keeps the rest."""
+        changes = self._changes(clears, changes)
+        return Link(replace(self, **changes).href, tuple(map(_key, changes)), to_examples)
+
+    def _changes(self, clears: Iterable[str], changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Any change leads to the first page of a list."""
+        defaults = _defaults(type(self))
+        return {name: defaults[name] for name in (*clears, "page") if name in defaults} | dict(
+            changes
+        )
+
+
+@dataclass(kw_only=True)
+class AverageView(View):
+    """A page on which the user chooses what is averaged."""
+
+    board: str = ""
+    preset: str = ""
+    tasks: Names = ()  # instead of the preset's
+    weight: dict[str, str] = field(default_factory=dict)  # by unit, as `weight-rte=2`
+    metric: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class ListView(View):
+    """A page with a list of examples."""
+
+    FILTERS: ClassVar[Names] = (
+        "category",
+        "domain",
+        "confusion",
+        "word",
+        "features",
+        "half",
+        "text",
+    )
+
+    outcome: str = ""
+    category: str = ""
+    domain: str = ""
+    confusion: str = ""
+    word: str = ""
+    features: Names = ()
+    half: str = ""  # `held-out`: the examples on which slices are tested
+    text: str = ""
+    page: int = 1
+
+
+@dataclass(kw_only=True)
+class TasksView(View):
+    PATH = "tasks"
+
+    task: str = ""
+    board: str = ""
+    metric: str = ""
+    own: bool = False
+    model: str = ""
+
+
+@dataclass(kw_only=True)
+class ExamplesView(ListView):
+    PATH = "examples"
+
+    task: str = ""
+    models: Names | None = None
+    beside: Names = ()
+
+
+@dataclass(kw_only=True)
+class DataView(View):
+    PATH = "data"
+
+
+_quoted = lru_cache(maxsize=4096)(quote_plus)  # a heatmap has hundreds of links with the same words
+
+
+@cache
+def _defaults(kind: type[View]) -> dict[str, Any]:
+    return vars(kind())
+
+
+@cache
+def _key(name: str) -> str:
+    return "with" if name == "features" else name.replace("_", "-")
+
+
+def _read(values: list[str], default: object) -> object:
+    if default is None or isinstance(default, tuple):
+        return tuple(dict.fromkeys(filter(None, values)))
+    if isinstance(default, bool):
+        return values[-1].lower() == "true"
+    if isinstance(default, int):
+        return int(values[-1]) if values[-1].isdecimal() and len(values[-1]) < 10 else default
+    return values[-1]

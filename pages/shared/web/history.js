@@ -1,0 +1,212 @@
+// The browser's history: links add an entry, and the server's full address replaces the current one.
+//
+// Streamlit takes `popstate` as Back or Forward, and sends the server the address that it finds
+// then. It goes on sending that address with every later click, so it is given a `_visit` id for
+// that moment: the server reads an address only when the id is new. pages/shared/address.py is the
+// other half.
+
+const HOST_KEYS = ["embed", "embed_options"]; // Streamlit's own, which the server never sees
+const MENU = "a[data-testid$='NavLink'], a[data-testid='stTopNavDropdownLink']";
+
+let server = {}; // its last answer
+let visit = ""; // the id of the last navigation
+let waiting = null; // that navigation, until the server has drawn it
+let leftByLink = false; // whether the last click replaced the view, and not just a part of it
+const places = new Map(); // how far each entry was scrolled
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const main = () => document.querySelector("[data-testid='stMain']");
+const scrollers = () => [main(), ...all(".gb-scroll")].filter(Boolean);
+const identity = (link) => `${link.dataset.changes.split(" ").at(-1)} ${link.textContent}`;
+const newId = () => Math.random().toString(36).slice(2);
+
+let entry = history.state?.entry ?? newId(); // the history entry on show
+
+function ownQuery(search) {
+  const query = new URLSearchParams(search);
+  HOST_KEYS.forEach((key) => query.delete(key));
+  query.sort();
+  return query.toString();
+}
+
+function resolved(href) {
+  const url = new URL(href, location.href);
+  for (const [key, value] of new URLSearchParams(location.search)) {
+    if (HOST_KEYS.includes(key) && !url.searchParams.has(key, value)) url.searchParams.append(key, value);
+  }
+  return url;
+}
+
+function leave() {
+  if (!waiting) places.set(entry, scrollers().map((box) => [box.scrollLeft, box.scrollTop]));
+}
+
+function push(url) {
+  leave();
+  entry = newId();
+  history.pushState({ entry }, "", url);
+}
+
+// `how.changes` lists the keys that are set, if the rest of the view stays. That keeps what a
+// control, or another link, changed a moment earlier.
+function ask(how) {
+  const whole = !how.changes || (waiting && !waiting.changes);
+  waiting = { ...how, changes: whole ? null : [...(waiting?.changes ?? []), ...how.changes] };
+  visit = newId();
+  document.documentElement.dataset.view = "asked";
+  const address = location.href;
+  const marked = new URL(address);
+  marked.searchParams.set("_visit", visit);
+  waiting.changes?.forEach((key) => marked.searchParams.append("_changes", key));
+  history.replaceState({ entry }, "", marked);
+  dispatchEvent(new PopStateEvent("popstate"));
+  history.replaceState({ entry }, "", address);
+}
+
+// Back or Forward. Streamlit has already sent the address, but without an id.
+function onTravel(event) {
+  if (!event.isTrusted) return;
+  leave();
+  entry = history.state?.entry ?? newId();
+  ask({ place: places.get(entry), top: true });
+}
+
+function open(url, how = {}) {
+  if (url.href === location.href) return;
+  push(url);
+  ask({ top: !how.changes, ...how });
+}
+
+function withKeys(keys, from) {
+  const url = new URL(location.href);
+  for (const key of keys) {
+    url.searchParams.delete(key);
+    from.getAll(key).forEach((value) => url.searchParams.append(key, value));
+  }
+  return url;
+}
+
+function menuAddress(link) {
+  const url = resolved(link.pathname);
+  if (server.benchmark) url.searchParams.set("benchmark", server.benchmark);
+  return url;
+}
+
+function onClick(event) {
+  if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const link = event.target.closest?.("a[href]");
+  const inMenu = link?.matches(MENU);
+  const ours = inMenu || (link?.closest(".stHtml, .gb-box") && link.origin === location.origin && !link.target);
+  const button = event.target.closest?.("button[data-testid^='stBaseButton']");
+  // The second half of a double click must not act again, or on what has taken the target's place.
+  const repeated = event.detail > 1 && (button || leftByLink);
+  if (event.detail <= 1) leftByLink = Boolean(button);
+  if (!ours && !repeated) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (repeated) return;
+  const changes = link.pathname === location.pathname && link.dataset.changes?.split(" ");
+  const toExamples = "toExamples" in link.dataset;
+  leftByLink = !changes || toExamples;
+  if (inMenu) {
+    // Streamlit closes its menus on a click of its own, which it now never sees.
+    const drawer = link.closest("[data-testid='stSidebar']");
+    drawer?.querySelector("[data-testid='stSidebarCollapseButton'] button")?.click();
+    const escape = new KeyboardEvent("keydown", { key: "Escape", bubbles: true });
+    if (link.role === "menuitem") link.dispatchEvent(escape);
+    open(menuAddress(link));
+  } else if (changes) {
+    // The link is about to be drawn anew. A heading keeps the focus, and its table stays scrolled.
+    const table = link.closest("thead")?.closest(".gb-scroll");
+    const across = table && [scrollers().indexOf(table), table.scrollLeft];
+    const focus = identity(link);
+    open(withKeys(changes, new URL(link.href).searchParams), { changes, toExamples, focus, across });
+  } else {
+    open(resolved(link.href), { toExamples });
+  }
+}
+
+// A table's check boxes are set from the address, so that a tick does not redraw the table.
+function showTicks() {
+  const query = new URLSearchParams(location.search);
+  for (const box of all(".gb-tick input")) {
+    box.checked = query.getAll(box.name).includes(decodeURIComponent(box.value));
+  }
+}
+
+function onTick({ target: box }) {
+  if (!box.matches?.(".gb-tick input")) return;
+  const url = new URL(location.href);
+  url.searchParams.delete(box.name, decodeURIComponent(box.value));
+  if (box.checked) url.searchParams.append(box.name, decodeURIComponent(box.value));
+  history.replaceState({ entry }, "", url);
+  showTicks();
+  ask({ changes: [box.name] });
+}
+
+function onKey(event) {
+  const step = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
+  if (step && event.target.matches?.(".gb-tabs a")) event.target[step]?.focus();
+}
+
+// A menu link that is copied, or opened in a new tab, keeps the benchmark too.
+function onPoint(event) {
+  const link = event.target.closest?.(MENU);
+  if (link) link.href = menuAddress(link);
+}
+
+function arrive({ place, top, toExamples, focus, across } = {}) {
+  if (top || toExamples) main().scrollTop = 0;
+  if (place) scrollers().forEach((box, n) => place[n] && box.scrollTo(...place[n]));
+  if (across && scrollers()[across[0]]) scrollers()[across[0]].scrollLeft = across[1];
+  const card = toExamples && document.querySelector(".gb-card");
+  const below = card && card.getBoundingClientRect().top;
+  if (below > innerHeight - 200) main().scrollTop += below - innerHeight / 3;
+  if (focus && document.activeElement === document.body) {
+    all("a[data-changes]").find((link) => identity(link) === focus)?.focus({ preventScroll: true });
+  }
+}
+
+// Streamlit runs the components' scripts in no fixed order. When this one runs, a table may be
+// missing, or may still be the last view's.
+function whenTablesAreDrawn(then, frames = 600) {
+  const isCurrent = (table) => server.tables.includes(table.querySelector(".gb-box")?.checksum);
+  const drawn = all("[class*='st-key-_table-']").every(isCurrent);
+  requestAnimationFrame(() => (drawn || !frames ? then() : whenTablesAreDrawn(then, frames - 1)));
+}
+
+addEventListener("popstate", onTravel);
+addEventListener("click", onClick, { capture: true });
+addEventListener("change", onTick);
+addEventListener("keydown", onKey);
+addEventListener("pointerover", onPoint);
+
+// Streamlit calls this after each run that changed the data, and when the theme changes.
+export default function ({ data, parentElement }) {
+  const theme = getComputedStyle(parentElement);
+  for (const [ours, theirs] of Object.entries({ paper: "background", link: "link", accent: "primary" })) {
+    document.body.style.setProperty(`--gb-${ours}`, theme.getPropertyValue(`--st-${theirs}-color`));
+  }
+  const before = server;
+  server = data;
+  if (data.session !== before.session) {
+    // After a lost connection, the server starts anew from an address that is out of date.
+    if (ownQuery(data.opened) !== ownQuery(location.search)) return ask({});
+    visit = data.visit;
+  }
+  if (data.visit !== visit) return; // the answer to an earlier navigation
+  if (waiting && !waiting.again && resolved(data.href).pathname !== location.pathname) {
+    return ask({ ...waiting, again: true }); // a control on the old page crossed with the link
+  }
+  const next = data.next && data.next.id !== before.next?.id && resolved(data.next.href);
+  if (next && next.pathname !== location.pathname) return open(next);
+  if (next) push(next);
+  history.replaceState({ entry }, "", resolved(data.href));
+  const how = waiting ?? {};
+  waiting = null;
+  whenTablesAreDrawn(() => {
+    showTicks();
+    arrive(how);
+    if (!waiting) document.documentElement.dataset.view = "drawn"; // tests wait for this
+  });
+}

@@ -1,0 +1,1 @@
+"""The Submit page and its tabs."""
