@@ -14,16 +14,16 @@ from pages.shared import frame
 from pages.shared.views import DataView, ExamplesView, TasksView, View
 from pages.submit.view import SubmitView
 
-# By title: the page's script, its view and its icon.
+# By name: the page's script, its view and its icon.
 PAGES: dict[str, tuple[str, type[View], str]] = {
-    "Leaderboard": ("pages/leaderboard/page.py", LeaderboardView, "trophy"),
-    "Tasks": ("pages/tasks.py", TasksView, "checklist"),
-    "Compare": ("pages/compare/page.py", CompareView, "compare_arrows"),
-    "Diagnostics": ("pages/diagnostics/page.py", DiagnosticsView, "grid_view"),
-    "Model": ("pages/model/page.py", ModelView, "troubleshoot"),
-    "Examples": ("pages/examples.py", ExamplesView, "manage_search"),
-    "Submit": ("pages/submit/page.py", SubmitView, "upload_file"),
-    "Data": ("pages/data.py", DataView, "database"),
+    "leaderboard": ("pages/leaderboard/page.py", LeaderboardView, "trophy"),
+    "tasks": ("pages/tasks.py", TasksView, "checklist"),
+    "compare": ("pages/compare/page.py", CompareView, "compare_arrows"),
+    "diagnostics": ("pages/diagnostics/page.py", DiagnosticsView, "grid_view"),
+    "model": ("pages/model/page.py", ModelView, "troubleshoot"),
+    "examples": ("pages/examples.py", ExamplesView, "manage_search"),
+    "submit": ("pages/submit/page.py", SubmitView, "upload_file"),
+    "data": ("pages/data.py", DataView, "database"),
 }
 
 
@@ -31,11 +31,11 @@ def main() -> None:
     """Draw the page that the address names."""
     frame.configure()
     pages = [
-        st.Page(script, title=title, icon=f":material/{icon}:", url_path=title.lower())
-        for title, (script, _, icon) in PAGES.items()
+        st.Page(script, title=name.capitalize(), icon=f":material/{icon}:", url_path=name)
+        for name, (script, _, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
-    _, view_type, _ = PAGES[page.title]
+    _, view_type, _ = PAGES[page.title.lower()]
     frame.show(page, view_type)
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from glue_core import datasets
 from glue_core.analysis.diagnostics import examples
-from glue_core.analysis.leaderboard.ranking import answering
+from glue_core.analysis.leaderboard.ranking import with_answers
 from glue_core.store import with_seeds
 from pages.shared import address, boards, controls, example_list, frame, missing_data, show
 from pages.shared.views import ExamplesView
@@ -21,7 +21,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         view, "task", "Task", tasks, next(readable, None), clears=of_one_task, width=170
     )
     task = controls.found(tasks, name, "task")
-    able = answering(boards.runs(), task)
+    able = with_answers(boards.runs(), task)
     named = with_seeds(able)
     view.models = tuple(named)[:1] if view.models is None else view.models
     controls.several(

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from glue_core import store
-from glue_core.analysis.leaderboard.ranking import answering
+from glue_core.analysis.leaderboard.ranking import with_answers
 from glue_core.benchmark import Task
 from glue_core.store import NO_PREDICTIONS, with_seeds
 from pages.shared import address, boards, controls, frame, show, task_views
@@ -32,7 +32,7 @@ if not task.has(split):
     show.info(f"{task.name} has no {split} split.")
     raise frame.StopPage
 
-runs = with_seeds(answering(boards.with_published_seeds(entries), task))
+runs = with_seeds(with_answers(boards.with_published_seeds(entries), task))
 if not (runs or view.model):
     task_views.models(view, average, entries, split)
     raise frame.StopPage

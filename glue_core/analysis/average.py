@@ -225,7 +225,7 @@ class Average:
         A method's tasks come from different trainings, so its seeds have no averages of their own.
         """
         even = len({len(self.by_seed(entry, part)) for part in self.parts}) == 1
-        return even and not entry.tried and not self.is_uneven(entry)
+        return even and not entry.settings_tried and not self.is_uneven(entry)
 
 
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:

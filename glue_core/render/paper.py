@@ -224,7 +224,7 @@ def _caption(board: Board, rows: Sequence[Row], layout: Layout, *, ranked: bool)
     yield layout.caption or f"Results on the {average.benchmark.name} {board.split} set."
     yield _metrics(board, rows)
     yield _average(average, rows) if average.parts[1:] and any(row.rank for row in rows) else ""
-    yield from standings.on_shared_examples(board)
+    yield from standings.shared_example_notes(board)
     yield from _seeds(average, rows, layout.spread)
     yield from _search(average, rows)
     yield from tuning.not_counted(entries, average)
@@ -291,10 +291,10 @@ def _seeds(average: Average, rows: Sequence[Row], spread: Spread) -> Iterator[st
 
 
 def _search(average: Average, rows: Sequence[Row]) -> Iterator[str]:
-    tuned = [row.entry for row in rows if row.entry.tried]
+    tuned = [row.entry for row in rows if row.entry.settings_tried]
     if not any(tuning.has_chosen(entry, average) for entry in tuned):
         return
-    tried = (one for entry in tuned for one in entry.tuned_on or entry.tried)
+    tried = (one for entry in tuned for one in entry.tuned_on or entry.settings_tried)
     varied = {tuple(one.setting) for one in tried if one.setting}
     keys = listed(varied.pop()) if len(varied) == 1 else "setting"
     unequal = list(tuning.unequal_tuning(tuned, average))

@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from glue_core import datasets
 from glue_core.analysis import qualifiers
-from glue_core.analysis.comparison.verdict import standing
+from glue_core.analysis.comparison.verdict import score_in_words
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.category_sets import CategorySet
-from glue_core.analysis.diagnostics.findings import Finding, Profile, peers_of, profile
+from glue_core.analysis.diagnostics.findings import Finding, Findings, peers_of, profile
 from glue_core.analysis.leaderboard.ranking import Point, overall
 from glue_core.analysis.sweeps import tuning
 from glue_core.benchmark import Task
@@ -60,7 +60,7 @@ def report_html(
         render(
             "report.html",
             title=f"{entry.name} on {entry.benchmark.name}",
-            standing=standing(overall(entry)),
+            score_in_words=score_in_words(overall(entry)),
             notes=[*_choices(entry), *entry.notes, *facts, *_unread(entry, tasks)],
             scores=plots.task_scores(entry)
             if entry.unnamed or any(map(entry.scored, entry.benchmark.tasks))
@@ -112,9 +112,9 @@ def _scores(entry: Entry, task: Task) -> Iterator[str]:
         yield f"That is the mean of its seeds, which score: {_each(seeds, task)}."
 
 
-def _similar(entry: Entry, task: Task, entries: Sequence[Entry], found: Profile) -> str:
+def _similar(entry: Entry, task: Task, entries: Sequence[Entry], found: Findings) -> str:
     if not found.peers.get(task.key):
-        return found.yardstick(task)
+        return found.compared_with(task)
     peers = _each(peers_of(entry, task, entries), task)
     return f"Similar models are the runs that score near it in {task.measure}: {peers}."
 
@@ -125,7 +125,7 @@ def _each(entries: Sequence[Entry], task: Task) -> str:
 
 def _categories(entry: Entry, task: Task) -> Iterator[Table]:
     for chosen in (CategorySet(task, key) for key in task.tag_sets):
-        if category_scores.diagnosable([entry], task, chosen.key):
+        if category_scores.with_categories([entry], task, chosen.key):
             points = [
                 Point(
                     category_scores.title(chosen.short(name), own["level"], own["heading"]),

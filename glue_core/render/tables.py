@@ -2,7 +2,7 @@
 
 from glue_core.analysis import qualifiers
 from glue_core.analysis.comparison.gaps import Comparison, Gap
-from glue_core.analysis.comparison.verdict import compared_qualifiers, gap_qualifiers, on_tuning
+from glue_core.analysis.comparison.verdict import compared_qualifiers, gap_qualifiers, tuning_notes
 from glue_core.analysis.inference import significant
 from glue_core.render.cells import Cell, ExportTable
 from glue_core.store import Entry
@@ -15,7 +15,7 @@ def comparison_table(comparison: Comparison) -> ExportTable:
     gaps = comparison.gaps
     tests = listed(dict.fromkeys(g.test for g in gaps if g.test)) or "none"
     footnote = qualifiers.footnote(compared_qualifiers(comparison))
-    notes = [*on_tuning(comparison), *footnote, *comparison.disclosures]
+    notes = [*tuning_notes(comparison), *footnote, *comparison.disclosures]
     caption = (
         f"{b.name} against {a.name} on {comparison.average.benchmark.name} {a.split}; the "
         f"difference is {b.name} minus {a.name}. Tests: {tests}; p is adjusted across tasks by "

@@ -10,7 +10,7 @@ import pandas as pd
 from glue_core import store
 from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Average, fitting_preset
-from glue_core.analysis.comparison.verdict import against_the_best
+from glue_core.analysis.comparison.verdict import gaps_to_the_best
 from glue_core.analysis.leaderboard import shared_rows as sharing
 from glue_core.analysis.leaderboard import standings, trends
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
@@ -119,7 +119,7 @@ class BoardResult(Result):
                     "task_spreads": dict(zip(units, row.spreads, strict=True)),
                     "selected": tuning.selected(entry, row.average),
                     "settings_tried": tuning.settings_tried(entry, row.average)[1]
-                    if entry.tried
+                    if entry.settings_tried
                     else None,
                     "passed_over": tuning.settings_passed_over(entry, row.average),
                     "held_out": row.held_out,
@@ -145,7 +145,7 @@ class BoardResult(Result):
         ]
         frame = pd.DataFrame(records, columns=names)
         frame = frame.astype({"rank": "Int64", "seeds": "Int64", "score": float, "spread": float})
-        if any(row.entry.tried for row in self.rows):
+        if any(row.entry.settings_tried for row in self.rows):
             frame["held_out"] = pd.Series([row.held_out for row in self.rows], dtype=float)
         units = [part.unit for part in self.board.average.parts]
         frame = with_columns(
@@ -225,7 +225,7 @@ class BoardResult(Result):
         yield TextTable(header, lines, (1, 2), len(tasks))
         if sure:
             yield "Among runs: the ranks that a run takes in 95% of bootstrap resamples."
-        yield from against_the_best(rows) if self.asked else ()
+        yield from gaps_to_the_best(rows) if self.asked else ()
         yield from self._settings()
         yield from self.notes(rows)
         yield from self.without_average()
@@ -233,7 +233,7 @@ class BoardResult(Result):
 
     def html_blocks(self) -> Iterator[Block | html.Table]:
         yield leaderboard(self.board, self.shown, self.columns)
-        yield from against_the_best(self.rows)
+        yield from gaps_to_the_best(self.rows)
         yield from self._settings()
         yield from self.notes(self.rows)
         yield from self.partial_runs()
@@ -284,9 +284,9 @@ class BoardResult(Result):
         """What a reader of these rows needs to know."""
         average = self.board.average
         notes = [f"{average.title} on {self.board.split}: {average.contents}."]
-        notes += [*standings.on_shared_examples(self.board), *self.left_out]
+        notes += [*standings.shared_example_notes(self.board), *self.left_out]
         notes += standings.footnotes(self.board, rows)
-        notes += tuning.on_fewer_seeds((row.entry for row in rows), average)
+        notes += tuning.fewer_seeds_notes((row.entry for row in rows), average)
         if self.asked and len(self.rows) < len(self.board.rows):
             notes.append(
                 f"Ranks are among all {len(self.board.ranked):,} ranked models of the board."
@@ -302,7 +302,7 @@ class BoardResult(Result):
 
     def export_warnings(self) -> list[Notice]:
         """What an exported table does not show by itself."""
-        uneven = tuning.on_fewer_seeds((row.entry for row in self.shown), self.board.average)
+        uneven = tuning.fewer_seeds_notes((row.entry for row in self.shown), self.board.average)
         return [*self.without_average(), *map(notice, uneven)]
 
     def remarks(self) -> Sequence[Notice]:
@@ -364,7 +364,7 @@ def board(
 
 def _rows(entries: tuple[Entry, ...], average: Average, select: str) -> tuple[Entry, ...]:
     if select == "none":
-        return tuple(row for entry in entries for row in entry.tried or [entry])
+        return tuple(row for entry in entries for row in entry.settings_tried or [entry])
     if select != "best":
         raise unknown("way to select settings", select, ("best", "none"))
     return tuple(tuning.tuned(entry, average) for entry in entries)
@@ -375,10 +375,12 @@ def _named(
 ) -> list[str]:
     """Where each setting is a row, a method's name stands for them all."""
     members = {row.name: [row.name] for row in rows}
-    members |= {e.name: [one.name for one in e.tried] for e in entries if e.name not in members}
+    members |= {
+        e.name: [one.name for one in e.settings_tried] for e in entries if e.name not in members
+    }
     found = (row for name in matching(only, members, "row") for row in members[name])
     return list(dict.fromkeys(found))
 
 
-def _with_spread(cell: standings.Printed) -> str:
+def _with_spread(cell: standings.TaskCell) -> str:
     return f"{cell} {cell.spread}".strip() + qualifiers.mark(cell.qualifiers)

@@ -17,10 +17,10 @@ from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.comparison.verdict import (
     compared_qualifiers,
     gap_qualifiers,
-    on_tuning,
+    tuning_notes,
     verdict,
 )
-from glue_core.analysis.comparison.within_tasks import contrast
+from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
 from glue_core.analysis.diagnostics import category_scores
 from glue_core.analysis.diagnostics.findings import between_models
 from glue_core.analysis.inference import significant
@@ -50,7 +50,7 @@ class CompareResult(Result):
 
     def to_json(self) -> dict[str, Any]:
         found = self.comparison
-        said, within = verdict(found), contrast(found)
+        said, within = verdict(found), gaps_within_tasks(found)
         slices = [
             {
                 "task": piece.task.key,
@@ -134,7 +134,7 @@ class CompareResult(Result):
         if self.gate:
             yield from self._gate_blocks(self.gate)
             return
-        said, within = verdict(found), contrast(found)
+        said, within = verdict(found), gaps_within_tasks(found)
         yield from said.details
         yield from self._by_task()
         for key, gaps in within.categories.items():
@@ -162,7 +162,7 @@ class CompareResult(Result):
     def _gate_blocks(self, gate: margins.Gate) -> Iterator[Block]:
         found = self.comparison
         yield gate.reason
-        yield from on_tuning(found)
+        yield from tuning_notes(found)
         yield from self._by_task()
         yield from margins.flips_in_words(found)
         if any(margins.flip_counts(found).values()):

@@ -275,7 +275,7 @@ def _scored(
 
     def answers(entry: Entry, one: CategorySet) -> bool:
         return entry.answered(one.task.key) or bool(
-            category_scores.diagnosable([entry], one.task, one.key)
+            category_scores.with_categories([entry], one.task, one.key)
         )
 
     pairs = list(product(candidates(what, query), sets))
@@ -350,4 +350,4 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
                 f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "
                 f"example in common. Diagnose one, such as '{entry.seeds_on(task)[0].name}'."
             )
-    return category_scores.redrawn(entry, task, query.resamples, query.seed, common)
+    return category_scores.rescored(entry, task, query.resamples, query.seed, common)

@@ -31,13 +31,13 @@ def with_seeds(rows: Sequence[Entry]) -> dict[str, Entry]:
     """By name: each entry, and after a group, its seeds; after a method, also all that it tried."""
     named: dict[str, Entry] = {}
     for entry in rows:
-        for choice in (entry, *entry.seeds, *entry.tried, *_runs_tried(entry)):
+        for choice in (entry, *entry.seeds, *entry.settings_tried, *_runs_tried(entry)):
             named.setdefault(choice.name, choice)
     return named
 
 
 def _runs_tried(entry: Entry) -> Sequence[Entry]:
-    return _each_run(entry) if entry.setting or entry.tried else ()
+    return _each_run(entry) if entry.setting or entry.settings_tried else ()
 
 
 @lru_cache(maxsize=1024)

@@ -41,7 +41,7 @@ class Entry:
     categories: Mapping[str, float] = field(default_factory=dict)
     # A method has an entry for each setting that it tried, in sorted order, and by unit the one
     # that was chosen. On test, `tuned_on` has the dev entries by which it was chosen.
-    tried: tuple["Entry", ...] = ()
+    settings_tried: tuple["Entry", ...] = ()
     chosen: Mapping[str, "Entry"] = field(default_factory=dict)
     tuned_on: tuple["Entry", ...] = ()
 
@@ -86,7 +86,7 @@ class Entry:
     @cached_property
     def saved_runs(self) -> tuple[Run, ...]:
         """Those behind it. A method's `runs` are put together from these."""
-        return tuple(run for one in self.tried for run in one.runs) or self.runs
+        return tuple(run for one in self.settings_tried for run in one.runs) or self.runs
 
     @property
     def sources(self) -> set[Run]:
@@ -107,7 +107,7 @@ class Entry:
         runs = self.sources
         private = sum(run.info.private for run in runs)
         words = ["Private run" if runs and private == len(runs) else self.kind.capitalize()]
-        settings = sum(bool(one.setting) for one in self.tried)
+        settings = sum(bool(one.setting) for one in self.settings_tried)
         if settings > 1:
             words.append(f"{settings} settings")
         if settings > 1 or self.is_group:

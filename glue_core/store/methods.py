@@ -163,7 +163,9 @@ def _combined(
                 seeds.setdefault(label, {})[key] = run
     labels = sorted(seeds, key=lambda label: (len(label), label))
     runs = [_seed(f"{name} ({label})", seeds[label], benchmark) for label in labels]
-    return replace(entry_of(name, runs), tried=tried, chosen=dict(chosen), tuned_on=tuned_on)
+    return replace(
+        entry_of(name, runs), settings_tried=tried, chosen=dict(chosen), tuned_on=tuned_on
+    )
 
 
 def _seed_labels(runs: Sequence[Run]) -> list[str]:

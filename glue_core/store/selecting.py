@@ -54,7 +54,9 @@ def own_runs(
             members.setdefault(run.info.group, []).append(run.name)
     for split in ("dev", "test"):
         for row in entries(benchmark, split, everything=True):
-            for setting in (one for one in row.tried or [row] if one.name not in listed.runs):
+            for setting in (
+                one for one in row.settings_tried or [row] if one.name not in listed.runs
+            ):
                 if setting.setting:
                     members.setdefault(setting.name, []).extend(run.name for run in setting.runs)
     sound = {run.name for run in own if run.info.team is None}

@@ -8,7 +8,7 @@ import streamlit as st
 
 from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.comparison.verdict import verdict
-from glue_core.analysis.comparison.within_tasks import Contrast, contrast
+from glue_core.analysis.comparison.within_tasks import GapsWithinTasks, gaps_within_tasks
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.category_sets import answered_by, category_sets
 from glue_core.analysis.diagnostics.findings import HALVES, between_models
@@ -111,13 +111,13 @@ def by_task(view: CompareView, comparison: Comparison) -> None:
 
 
 def by_category(view: CompareView, comparison: Comparison) -> None:
-    a, b, within = comparison.a, comparison.b, _contrast(comparison)
+    a, b, within = comparison.a, comparison.b, _gaps_within_tasks(comparison)
     sets = {
         one.name: one
         for one in category_sets(a.benchmark)
         if one.key
         and (
-            len(category_scores.diagnosable([a, b], one.task, one.key)) == 2
+            len(category_scores.with_categories([a, b], one.task, one.key)) == 2
             or all(one in answered_by(entry) for entry in (a, b))
         )
     }
@@ -186,7 +186,7 @@ def by_category(view: CompareView, comparison: Comparison) -> None:
 
 
 def by_slice(comparison: Comparison) -> None:
-    a, b, found = comparison.a, comparison.b, _contrast(comparison).slices
+    a, b, found = comparison.a, comparison.b, _gaps_within_tasks(comparison).slices
     confirmed = [piece for piece in found if significant(piece.p_adjusted)]
     largest = f" These are the {MOST_SLICES} largest." if len(confirmed) > MOST_SLICES else ""
     st.markdown(
@@ -218,9 +218,9 @@ def disagreements(view: CompareView, comparison: Comparison) -> None:
         example_list.browse(view, task, a.split, [a, b], outcomes)
 
 
-def _contrast(comparison: Comparison) -> Contrast:
+def _gaps_within_tasks(comparison: Comparison) -> GapsWithinTasks:
     with st.spinner("Testing categories and kinds of example"):
-        return contrast(comparison)
+        return gaps_within_tasks(comparison)
 
 
 def _gaps(

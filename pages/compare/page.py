@@ -10,7 +10,7 @@ from glue_core.analysis import qualifiers
 from glue_core.analysis.average import average_of, between, with_diagnostics
 from glue_core.analysis.comparison import gaps as analysis
 from glue_core.analysis.comparison.verdict import compared_qualifiers
-from glue_core.analysis.diagnostics.category_scores import diagnosable
+from glue_core.analysis.diagnostics.category_scores import with_categories
 from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.analysis.leaderboard.strength import rival, strongest_first
@@ -74,7 +74,7 @@ judged = None if margin is None else gate.draw(view, comparison, average, margin
 
 tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: compare_views.by_task(view, comparison)}
 if set(answered_by(a)) & set(answered_by(b)) or any(
-    len(diagnosable([a, b], task)) == 2 for task in benchmark.tagged
+    len(with_categories([a, b], task)) == 2 for task in benchmark.tagged
 ):
     # Categories count toward no average, so they are the same whichever is chosen.
     tabs["Categories"] = lambda: compare_views.by_category(

@@ -68,7 +68,7 @@ if not chosen.key and not task.challenge:
 own_tags.say_how_it_was_read(view)
 
 pool = cited if picked == PAPER else runs
-able = category_scores.diagnosable(pool, task, chosen.key)
+able = category_scores.with_categories(pool, task, chosen.key)
 untagged = [e for e in boards.own(pool) if chosen in answered_by(e) and not chosen.of(e)]
 if untagged and view.view != "Phenomenon":  # that tab has the same offer
     missing_data.has_tags(task, untagged[0].split)  # offers to download the categories

@@ -4,7 +4,7 @@ import streamlit as st
 
 from glue_core.analysis.average import Average, Part
 from glue_core.analysis.diagnostics import examples
-from glue_core.analysis.leaderboard.ranking import answering, on_one_part
+from glue_core.analysis.leaderboard.ranking import on_one_part, with_answers
 from glue_core.benchmark import Benchmark, Task
 from glue_core.render import cards, plots
 from glue_core.render.html import Link
@@ -23,7 +23,7 @@ def sets(benchmark: Benchmark) -> list[Task]:
 
 def draw(view: DiagnosticsView, task: Task) -> None:
     show.notes([task.description, f"For example: {task.example}" if task.example else ""])
-    runs = with_seeds(answering(boards.runs(), task))
+    runs = with_seeds(with_answers(boards.runs(), task))
     if not (runs or view.model):
         boards.nothing_yet(
             f"No run has answered {task.name} yet. With one, this page lists the pairs that break "

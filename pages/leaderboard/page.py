@@ -33,7 +33,7 @@ scope = st.container(horizontal=True, vertical_alignment="center")
 with scope:
     shared = shared_examples.choose(view, entries)
     select = "best"
-    if view.select or any(entry.tried[1:] for entry in entries):
+    if view.select or any(entry.settings_tried[1:] for entry in entries):
         ways = {"best": "Best setting for each task", "none": "Every setting"}
         rows = ("rows", "paper_rows", "rules", "cited", "models")
         select = controls.switch(

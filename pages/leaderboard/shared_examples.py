@@ -48,7 +48,7 @@ def choose_runs(view: LeaderboardView, entries: Sequence[Entry]) -> list[str]:
 def explain(result: BoardResult, beside_the_switch: DeltaGenerator) -> None:
     """What the board is on; or, on all examples, why its partial runs have no rank."""
     if result.board.average.shared:
-        show.notes([*standings.on_shared_examples(result.board), *result.left_out])
+        show.notes([*standings.shared_example_notes(result.board), *result.left_out])
         for warning in result.remarks():
             st.warning(frame.worded(warning), icon=":material/warning:")
     for partial in result.partial_runs():

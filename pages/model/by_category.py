@@ -70,7 +70,7 @@ def draw(view: ModelView, entry: Entry) -> None:
         [
             "" if found else "No category is significantly better or worse than expected.",
             f"The report has {counted(more, 'more finding')}." if more > 0 else "",
-            profile.yardstick(task),
+            profile.compared_with(task),
         ]
     )
 

@@ -13,7 +13,7 @@ from glue_core.analysis.average import average_of, fitting_preset, presets
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.analysis.diagnostics.features import Slice, features
-from glue_core.analysis.diagnostics.findings import HALVES, Finding, Profile, of_slice, profile
+from glue_core.analysis.diagnostics.findings import HALVES, Finding, Findings, of_slice, profile
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import significant
 from glue_core.analysis.leaderboard.ranking import Point, rank
@@ -267,7 +267,7 @@ def about(entry: Entry) -> None:
         show.notes([f"It has {counted(more, 'more run')}. The menu at the top has them all."])
 
 
-def profile_of(entry: Entry) -> Profile:
+def profile_of(entry: Entry) -> Findings:
     with st.spinner("Searching for what sets it apart"):
         return profile(entry, boards.runs())
 

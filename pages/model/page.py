@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from glue_core.analysis.comparison.verdict import standing
+from glue_core.analysis.comparison.verdict import score_in_words
 from glue_core.analysis.leaderboard.ranking import overall
 from glue_core.render.report import report_html
 from glue_core.store import metadata, with_seeds
@@ -61,7 +61,7 @@ if entry.published:
     raise frame.StopPage
 
 with st.container(gap="xxsmall"):
-    st.markdown(standing(overall(entry), show.MARKDOWN))
+    st.markdown(score_in_words(overall(entry), show.MARKDOWN))
     model_views.other_average(entry)
     kind = {} if entry.label == "Run" else {"Kind": entry.label}
     show.facts(kind | {key: metadata.shown(value) for key, value in entry.columns.items()})
@@ -75,7 +75,7 @@ if tasks:
     tabs["By task"] = lambda: model_views.by_task(view, entry, tasks)
     tabs["By category"] = lambda: by_category.draw(view, entry)
     tabs["Slices"] = lambda: model_views.slices(view, entry, tasks)
-if entry.tried:
+if entry.settings_tried:
     tabs["Settings"] = lambda: settings.draw(view, entry)
 if training.tasks_of(entry):
     tabs["Training"] = lambda: training.draw(view, entry)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from glue_core.analysis.average import average_of, usual_metrics
-from glue_core.analysis.comparison.verdict import standing
+from glue_core.analysis.comparison.verdict import score_in_words
 from glue_core.analysis.leaderboard import standings
 from glue_core.analysis.leaderboard.ranking import Point, overall, rank
 from glue_core.analysis.leaderboard.trends import human_score
@@ -25,7 +25,7 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     info, cited = entry.info, entry.info.citation
     assert cited is not None
     with st.container(gap="xxsmall"):
-        st.markdown(standing(overall(entry), show.MARKDOWN))
+        st.markdown(score_in_words(overall(entry), show.MARKDOWN))
         facts = {
             "Team": info.team,
             "Rank on the official site": cited.official_rank and str(cited.official_rank),

@@ -70,7 +70,7 @@ def _grid(entry: Entry, average: Average) -> Table:
     columns = [_column(entry, average, part) for part in average.parts]
     lines = [
         Line([Cell(methods.in_words(one.setting), boards.to_model(one)), *cells])
-        for one, *cells in zip(entry.tried, *columns, strict=True)
+        for one, *cells in zip(entry.settings_tried, *columns, strict=True)
     ]
     held_out = [tuning.held_out(entry, average, part) for part in average.parts]
     if not all(map(math.isnan, held_out)):
@@ -84,11 +84,11 @@ def _grid(entry: Entry, average: Average) -> Table:
 
 
 def _column(entry: Entry, average: Average, part: Part) -> list[Cell]:
-    values = [average.value(one, part)[0] for one in entry.tried]
+    values = [average.value(one, part)[0] for one in entry.settings_tried]
     known = [value for value in values if not math.isnan(value)] or [0.0]
     passed_over = {methods.order(one.runs[0]) for one in tuning.passed_over(entry, part)}
     cells = []
-    for one, value in zip(entry.tried, values, strict=True):
+    for one, value in zip(entry.settings_tried, values, strict=True):
         if math.isnan(value):
             cells.append(Cell(DASH))
             continue

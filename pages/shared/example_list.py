@@ -51,7 +51,7 @@ def browse(
                 _panel(view, task, split, entries, own_category)
     _chips(view, task, own_category)
     named = tuple(name for name in (view.category, view.domain) if name not in ("", OVERALL))
-    if not examples.is_here(task, split, examples.Filter(named)) and not missing_data.has_tags(
+    if not examples.has_data(task, split, examples.Filter(named)) and not missing_data.has_tags(
         task, split
     ):
         return

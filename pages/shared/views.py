@@ -140,12 +140,14 @@ class DataView(View):
     PATH = "data"
 
 
+_DEFAULTS: dict[type[View], dict[str, Any]] = {}
 _quoted = lru_cache(maxsize=4096)(quote_plus)  # a heatmap has hundreds of links with the same words
 
 
-@cache
 def _defaults(kind: type[View]) -> dict[str, Any]:
-    return vars(kind())
+    if kind not in _DEFAULTS:
+        _DEFAULTS[kind] = vars(kind())
+    return _DEFAULTS[kind]
 
 
 @cache

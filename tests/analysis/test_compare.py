@@ -8,7 +8,7 @@ import glue_core
 from glue_core import store
 from glue_core.analysis.comparison.gaps import MCNEMAR
 from glue_core.analysis.comparison.verdict import verdict, winner
-from glue_core.analysis.comparison.within_tasks import contrast
+from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
@@ -28,7 +28,11 @@ def compared(glue):
 def test_a_run_against_itself(glue, compared):
     generated.add_run(glue, "one", [*TASKS, "probe"])
     result = compared("one", "one")
-    gaps = [*result.tasks.values(), result.overall, *contrast(result).categories["probe"].values()]
+    gaps = [
+        *result.tasks.values(),
+        result.overall,
+        *gaps_within_tasks(result).categories["probe"].values(),
+    ]
     assert {(g.difference, g.p, g.p_adjusted, g.interval) for g in gaps} == {(0, 1, 1, (0, 0))}
     assert "level" in verdict(result).headline
 
@@ -36,7 +40,7 @@ def test_a_run_against_itself(glue, compared):
 def test_two_runs_with_the_same_answers_may_still_differ_in_a_category(glue, compared):
     for name in ("one", "twin"):
         generated.add_run(glue, name, ["probe"])
-    for gap in contrast(compared("one", "twin")).categories["probe"].values():
+    for gap in gaps_within_tasks(compared("one", "twin")).categories["probe"].values():
         assert gap.interval[0] < gap.difference == 0 < gap.interval[1]
         assert gap.p == 1
 
@@ -71,7 +75,7 @@ def test_swapping_negates_every_gap_and_interval(glue, compared):
     for seed, name in enumerate("ab"):
         generated.add_run(glue, name, [*TASKS, "probe"], 0.7 + seed / 20, seed)
     there, back = (
-        [*found.gaps, *contrast(found).categories["probe"].values()]
+        [*found.gaps, *gaps_within_tasks(found).categories["probe"].values()]
         for found in (compared("a", "b"), compared("b", "a"))
     )
     for one, other in zip(there, back, strict=True):
@@ -140,7 +144,10 @@ def test_published_entries_get_differences_and_no_test(compared):
     assert result.overall.difference == pytest.approx(90.3 - 88.1, abs=0.1)
     assert {g.p for g in result.tasks.values()} == {None}
     assert "no predictions" in verdict(result).caveats[0]
-    assert len(contrast(compared("BiLSTM, multi-task", "BiLSTM+Attn, multi-task")).slices) == 0
+    assert (
+        len(gaps_within_tasks(compared("BiLSTM, multi-task", "BiLSTM+Attn, multi-task")).slices)
+        == 0
+    )
 
 
 def test_dev_against_test_is_refused(glue, compared):

@@ -140,4 +140,6 @@ def test_rows_that_nearly_every_run_gets_wrong(glue):
     made = (generated.predictions(glue, ["qnli"], 0.95, seed)["qnli"].values for seed in range(6))
     entries = [loose(glue, "x", spoiled(glue, "qnli", "wab", values)) for values in made]
     task = glue.tasks["qnli"]
-    assert (examples.hard_for_all(entries, task) == features(task, "dev").mask(Slice("wab"))).all()
+    assert (
+        examples.wrong_for_nearly_all(entries, task) == features(task, "dev").mask(Slice("wab"))
+    ).all()

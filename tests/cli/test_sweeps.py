@@ -104,7 +104,7 @@ def test_a_checkpoint_that_the_pattern_names_is_a_setting(glue, add, root):
             shutil.copytree(root / "full" / "rte" / f"lr{rate}" / f"seed{seed}", target)
     names, _ = add(folder=root / "steps", pattern="seed{seed}/checkpoint-{step}")
     assert names[:2] == ["steps-step1000-seed1", "steps-step1000-seed2"]
-    assert [one.name for one in generated.entry(glue, "steps").tried] == [
+    assert [one.name for one in generated.entry(glue, "steps").settings_tried] == [
         "steps (step=500)",
         "steps (step=1000)",
     ]

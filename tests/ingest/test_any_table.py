@@ -101,7 +101,7 @@ def table(random, task):
     return frame.to_csv(index=False), np.sort(rows), {"column": second, "id_column": id_heading}
 
 
-def answering(files, truth):
+def with_answers(files, truth):
     """Follow the advice that spells out a setting. Say which column is which, if asked.
 
     Returns the runs, and whether the user had to know anything.
@@ -136,7 +136,7 @@ def test_the_true_answers_or_a_question(key, unaided, aided):
     task, scored = up.task_of(key), []
     for seed in range(CASES):
         content, rows, truth = table(np.random.default_rng(seed), task)
-        (run,), knew = answering({f"{key}.csv": content}, truth)
+        (run,), knew = with_answers({f"{key}.csv": content}, truth)
         if not run.problems:
             scored.append(knew)
             answers, seen = run.predictions[key], f"seed {seed}: {content[:200]}{run.readings}"

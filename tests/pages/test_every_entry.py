@@ -69,7 +69,7 @@ def homes(glue, imported, tmp_path_factory):
 
 
 def is_about_one_entry(page):
-    _, view, _ = app.PAGES[page.capitalize()]
+    _, view, _ = app.PAGES[page]
     return bool(NAMING_ONE & {field.name for field in fields(view)})
 
 

@@ -38,11 +38,11 @@ def verdict(comparison: Comparison) -> Verdict:
         details += _by_task(comparison)
     elif main.resolvable and not significant(main.p):
         details.append(_unnoticed(main))
-    details += on_tuning(comparison)
+    details += tuning_notes(comparison)
     return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)))
 
 
-def on_tuning(comparison: Comparison) -> Iterator[str]:
+def tuning_notes(comparison: Comparison) -> Iterator[str]:
     """Say how the two chose their settings, if either did, and what was left out of the choice."""
     a, b, average = comparison.a, comparison.b, comparison.average
     if any(tuning.has_chosen(entry, average) for entry in (a, b)):
@@ -86,10 +86,10 @@ def winner(comparison: Comparison, key: str) -> Entry | None:
     if gap.difference is None or (rounded(gap.a) == rounded(gap.b) and not significant(gap.p)):
         return None
     ahead = comparison.b if gap.difference > 0 else comparison.a
-    return None if is_filled(ahead, key) else ahead
+    return None if gives_one_answer(ahead, key) else ahead
 
 
-def is_filled(entry: Entry, key: str) -> bool:
+def gives_one_answer(entry: Entry, key: str) -> bool:
     """Whether it gives every example of a task the same answer."""
     if (task := entry.benchmark.tasks.get(key)) is None:
         return False
@@ -132,7 +132,7 @@ def _by_task(comparison: Comparison) -> Iterator[str]:
     if same := [g.name for g in unsure if not g.resolvable]:
         yield f"They do exactly alike on {listed(same)}."
     for entry in dict.fromkeys((comparison.a, comparison.b)):
-        if filled := [g.name for key, g in gaps.items() if is_filled(entry, key)]:
+        if filled := [g.name for key, g in gaps.items() if gives_one_answer(entry, key)]:
             does = "gives every example the same answer"
             does = "has exactly the majority class's score" if entry.published else does
             yield (
@@ -216,7 +216,7 @@ def _has_reported(entry: Entry, comparison: Comparison) -> bool:
     return bool(unnamed) or any(key in comparison.tasks for key in own)
 
 
-def against_the_best(rows: Sequence[Row]) -> Iterator[str]:
+def gaps_to_the_best(rows: Sequence[Row]) -> Iterator[str]:
     """Of the rows that can be tested, whether the best is clearly ahead of each of the next."""
     tested = [row for row in rows if row.sample and row.sample.draws is not None]
     tested.sort(key=lambda row: row.rank or 0)
@@ -234,7 +234,7 @@ def against_the_best(rows: Sequence[Row]) -> Iterator[str]:
             )
 
 
-def standing(row: Row, style: Style = PLAIN) -> str:
+def score_in_words(row: Row, style: Style = PLAIN) -> str:
     """An entry's benchmark score, or why it has none."""
     entry, title = row.entry, style.plain(row.average.phrase)
     name = style.strong(entry.name)

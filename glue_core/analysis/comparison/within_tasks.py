@@ -40,7 +40,7 @@ class SliceGap:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class GapsWithinTasks:
     categories: dict[str, dict[str, Gap]]  # by task
     slices: tuple[SliceGap, ...]  # B, measured against A
 
@@ -69,7 +69,7 @@ def slice_gaps(
 
 
 @lru_cache(maxsize=16)
-def contrast(comparison: Comparison) -> Contrast:
+def gaps_within_tasks(comparison: Comparison) -> GapsWithinTasks:
     a, b = comparison.a, comparison.b
     tasks = [t for t in a.benchmark.tasks.values() if t.key in comparison.tasks]
     categories = {t.key: gaps for t in tasks if t.tag_sets and (gaps := _categories(comparison, t))}
@@ -81,7 +81,7 @@ def contrast(comparison: Comparison) -> Contrast:
     ]
     ps = [g.p for gaps in categories.values() for g in gaps.values()] + [s.p for s in found]
     adjusted = iter(benjamini_hochberg(ps))
-    return Contrast(
+    return GapsWithinTasks(
         {
             key: {name: replace(g, p_adjusted=next(adjusted)) for name, g in gaps.items()}
             for key, gaps in categories.items()
@@ -96,7 +96,7 @@ def contrast(comparison: Comparison) -> Contrast:
 
 def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     a, b = comparison.a, comparison.b
-    if len(category_scores.diagnosable([a, b], task)) < 2:
+    if len(category_scores.with_categories([a, b], task)) < 2:
         return {}
     layout = category_scores.layout(a, task) or category_scores.layout(b, task)
     draws, seed = comparison.draws, comparison.seed
@@ -105,7 +105,7 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     if answers and list(answers[0].categories) != list(layout):
         answers = None
     if answers:
-        a, b = (category_scores.redrawn(entry, task, draws, seed) for entry in (a, b))
+        a, b = (category_scores.rescored(entry, task, draws, seed) for entry in (a, b))
     null = {}
     if answers and task.kind != "regression":
         null = null_by_category(task, *answers, draws, seed)

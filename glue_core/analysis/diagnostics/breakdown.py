@@ -71,7 +71,7 @@ def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
 
 def is_countable(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> bool:
     """Whether its examples can be counted as they are listed. A group's need the corpus."""
-    return len(entry.runs_on(task)) == 1 or examples.is_here(task, entry.split, _within(category))
+    return len(entry.runs_on(task)) == 1 or examples.has_data(task, entry.split, _within(category))
 
 
 def confusion_counts(

@@ -43,7 +43,9 @@ COLUMNS = [
 ]
 
 
-def diagnosable(entries: Sequence[Entry], task: Task, tag_set: str | None = None) -> list[Entry]:
+def with_categories(
+    entries: Sequence[Entry], task: Task, tag_set: str | None = None
+) -> list[Entry]:
     """The entries with scores for the categories of the whole task, best first."""
 
     def has_categories(entry: Entry) -> bool:
@@ -106,7 +108,7 @@ def category_gap(
     return estimate
 
 
-def redrawn(
+def rescored(
     entry: Entry, task: Task, resamples: int, seed: int, rows: Indices | None = None
 ) -> Entry:
     """Score an entry's task again, unless it already has these draws and no `rows` are given."""

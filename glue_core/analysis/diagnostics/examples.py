@@ -54,7 +54,7 @@ def labels_of(task: Task, split: str) -> Gold:
     )
 
 
-def is_here(task: Task, split: str, wanted: Filter) -> bool:
+def has_data(task: Task, split: str, wanted: Filter) -> bool:
     """Whether this machine has the labels, and the categories that the filter names."""
     gold = datasets.gold(task, split)
     return gold is not None and all(name in gold.categories for name in wanted.categories)
@@ -173,7 +173,7 @@ def outcomes(
         ways[UNREADABLE] = lambda: unreadable(entries, task)
     ways["All"] = lambda: np.True_
     if len(crowd) > 2:
-        ways[HARD_FOR_ALL] = lambda: hard_for_all(crowd, task)
+        ways[HARD_FOR_ALL] = lambda: wrong_for_nearly_all(crowd, task)
     return ways
 
 
@@ -197,7 +197,7 @@ def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
     return [np.asarray(pairs.indices[pair]) for pair in broken.index[broken]]
 
 
-def hard_for_all(entries: Sequence[Entry], task: Task) -> Mask:
+def wrong_for_nearly_all(entries: Sequence[Entry], task: Task) -> Mask:
     """Rows that nearly every entry gets wrong: candidates for errors in the labels."""
     return np.asarray(np.mean([errors(entry, task) for entry in entries], axis=0) >= NEARLY_ALL)
 

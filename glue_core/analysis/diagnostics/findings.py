@@ -49,7 +49,7 @@ class Finding:
 
     def readable(self, entry: Entry) -> bool:
         """Whether its examples, and any category that picks them, are on this machine."""
-        return examples.is_here(self.task, entry.split, self.wanted)
+        return examples.has_data(self.task, entry.split, self.wanted)
 
     def rows(self, entry: Entry) -> NDArray[np.intp]:
         """The examples that it fails, or where it is ahead, passes. They must be `readable`."""
@@ -67,7 +67,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Findings:
     findings: tuple[Finding, ...]  # the significant ones: weaknesses first, the largest first
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
@@ -103,7 +103,7 @@ class Profile:
         )
         return " ".join(filter(None, sentences))
 
-    def yardstick(self, task: Task) -> str:
+    def compared_with(self, task: Task) -> str:
         """What the model was measured against on a task."""
         if task.key not in self.peers:
             return "It does no better than guessing here, so its categories were not tested."
@@ -143,7 +143,7 @@ def nearness(task: Task) -> float:
 
 
 @lru_cache(maxsize=16)
-def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
+def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
     """Without the corpus, only categories and tasks that were not learnt can be found."""
     tried: list[Finding] = []
     own: list[SliceGap] = []
@@ -181,7 +181,7 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Profile:
     )
     alone = tuple(entry.benchmark.tasks[key] for key, names in peers.items() if not names)
     own.sort(key=lambda piece: -piece.strength)
-    return Profile(ordered, tuple(own), peers, alone, tests, disclosure)
+    return Findings(ordered, tuple(own), peers, alone, tests, disclosure)
 
 
 def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Finding:
@@ -242,7 +242,7 @@ def _counted_in(entry: Entry, task: Task, category: str, behind: bool) -> str:
     """The sentence for a category or a whole task. Without the corpus, it has only the size."""
     n = category_scores.part_of(entry, task, category).n
     wanted = examples.Filter(() if category == category_scores.OVERALL else (category,))
-    if not examples.is_here(task, entry.split, wanted):
+    if not examples.has_data(task, entry.split, wanted):
         return f"This is based on {counted(n, 'example')}."
     wrong = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
     return _counting(entry, int(wrong.sum()), n, behind)

@@ -75,7 +75,7 @@ class Row:
     @cached_property
     def held_out(self) -> float | None:
         """A method's score without the gain from choosing its settings on dev."""
-        if not self.entry.tried or self.score is None or self.average.method == "rank":
+        if not self.entry.settings_tried or self.score is None or self.average.method == "rank":
             return None
         weights, _ = linear_form(self.average, self.entry.split)
         return defined(self.score - float(np.dot(weights, gains(self.entry, self.average))))
@@ -232,7 +232,7 @@ def runs_best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(sorted(runs, key=merit, reverse=True))
 
 
-def answering(entries: Sequence[Entry], task: Task) -> list[Entry]:
+def with_answers(entries: Sequence[Entry], task: Task) -> list[Entry]:
     """The entries that answered a task, the best first."""
     able = (entry for entry in entries if entry.answered(task.key))
     return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))

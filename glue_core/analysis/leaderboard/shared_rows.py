@@ -161,7 +161,7 @@ def _check_floors(parts: Sequence[Part], split: str) -> None:
 def _rescored(entry: Entry, common: dict[Task, bytes | None]) -> Entry:
     seeds = [_on_rows(run, common) for run in entry.runs]
     scored = entry_of(entry.name, [seed for seed in seeds if seed.card.tasks])
-    return replace(scored, tried=entry.tried, chosen=entry.chosen)
+    return replace(scored, settings_tried=entry.settings_tried, chosen=entry.chosen)
 
 
 def _on_rows(run: Run, common: dict[Task, bytes | None]) -> Run:

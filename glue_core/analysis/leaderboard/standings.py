@@ -39,7 +39,7 @@ class Place(NamedTuple):
         return f"({self.number})" if self.off_site else str(self.number)
 
 
-class Printed(NamedTuple):
+class TaskCell(NamedTuple):
     """One task's cell, as papers print it."""
 
     value: float  # the task's score; NaN if a metric is missing
@@ -101,15 +101,15 @@ def leaders(board: Board) -> list[Row]:
     return [row for row in rows if rounded(row.score) == rounded(rows[0].score)]
 
 
-def printed(entry: Entry, average: Average, part: Part) -> Printed:
+def printed(entry: Entry, average: Average, part: Part) -> TaskCell:
     value, unnamed = average.value(entry, part)
     if len(part.metrics) == 1 or (part.whole and part.unit in entry.means):
-        cell = Printed(value, (value,), unnamed, (average.spread(entry, part),))
+        cell = TaskCell(value, (value,), unnamed, (average.spread(entry, part),))
     else:
         strict = replace(average, lenient=False)
         each = [replace(part, metrics=(one,)) for one in part.metrics]
         values = tuple(strict.value(entry, one)[0] for one in each)
-        cell = Printed(value, values, unnamed, tuple(strict.spread(entry, one) for one in each))
+        cell = TaskCell(value, values, unnamed, tuple(strict.spread(entry, one) for one in each))
     if entry.published or cell.empty:
         return cell
     return cell._replace(qualifiers=qualifiers.qualifiers(entry, part.tasks))
@@ -122,7 +122,7 @@ def diagnostic_parts(average: Average) -> list[Part]:
 
 
 @lru_cache(maxsize=16)
-def task_cells(board: Board) -> dict[Part, dict[Row, Printed]]:
+def task_cells(board: Board) -> dict[Part, dict[Row, TaskCell]]:
     """Every row's cell on the averaged tasks, and then on the diagnostic sets."""
     average = board.average
     return {
@@ -131,7 +131,7 @@ def task_cells(board: Board) -> dict[Part, dict[Row, Printed]]:
     }
 
 
-def task_columns(board: Board, rows: Sequence[Row]) -> dict[Part, dict[Row, Printed]]:
+def task_columns(board: Board, rows: Sequence[Row]) -> dict[Part, dict[Row, TaskCell]]:
     """Without the columns in which these rows have nothing."""
     cells = task_cells(board).items()
     return {part: own for part, own in cells if not all(own[row].empty for row in rows)}
@@ -157,7 +157,7 @@ def sort_keys(board: Board) -> dict[str, Callable[[Row], float | str | None]]:
     """For each column's name, what a row is sorted by. Metadata is named `metadata.KEY`."""
     order = {row: n for n, row in enumerate(places(board))}
 
-    def task(cells: dict[Row, Printed]) -> Callable[[Row], float | None]:
+    def task(cells: dict[Row, TaskCell]) -> Callable[[Row], float | None]:
         return lambda row: defined(cells[row].value)
 
     def metadata(key: str) -> Callable[[Row], float | str | None]:
@@ -188,7 +188,7 @@ def sorted_by(board: Board, rows: Iterable[Row], column: str, *, descending: boo
     return [*known, *(row for row, value in values.items() if value is None)]
 
 
-def on_shared_examples(board: Board) -> list[str]:
+def shared_example_notes(board: Board) -> list[str]:
     """How many examples of each task a board of shared examples is on; for any other, nothing."""
     if not board.average.shared:
         return []
@@ -214,10 +214,10 @@ def footnotes(board: Board, rows: Sequence[Row]) -> list[str]:
     if any(any(row.unnamed) for row in rows):
         notes.append(UNNAMED)
     notes += qualifiers_footnote(board, rows, task_cells(board))
-    return [*notes, *on_seeds(board.average, rows), *on_choices(board.average, rows)]
+    return [*notes, *seed_notes(board.average, rows), *setting_notes(board.average, rows)]
 
 
-def on_seeds(average: Average, rows: Sequence[Row]) -> list[str]:
+def seed_notes(average: Average, rows: Sequence[Row]) -> list[str]:
     notes = []
     if groups := [row.entry for row in rows if row.entry.is_group]:
         notes.append(f"A group of seeds shows its {average.groups} ± standard deviation.")
@@ -232,13 +232,13 @@ def on_seeds(average: Average, rows: Sequence[Row]) -> list[str]:
 
 def with_held_out(rows: Iterable[Row]) -> bool:
     """Whether a table of these rows has a column for the held-out score."""
-    tuned = (row for row in rows if row.entry.tried and has_chosen(row.entry, row.average))
+    tuned = (row for row in rows if row.entry.settings_tried and has_chosen(row.entry, row.average))
     return any(row.held_out is not None for row in tuned)
 
 
-def on_choices(average: Average, rows: Sequence[Row]) -> list[str]:
+def setting_notes(average: Average, rows: Sequence[Row]) -> list[str]:
     """Say how the methods among these rows chose their settings."""
-    notes, methods = [], [row for row in rows if row.entry.tried]
+    notes, methods = [], [row for row in rows if row.entry.settings_tried]
     if tuned := [row for row in methods if has_chosen(row.entry, average)]:
         notes.append(
             f"A method shows, for each task, the setting with the best {average.groups} on dev."

@@ -24,10 +24,13 @@ ABOUT_HELD_OUT = (
 
 def tuned(entry: Entry, average: Average) -> Entry:
     """A method with its settings chosen by this average's metrics, and its mean or median."""
-    if not entry.tried:
+    if not entry.settings_tried:
         return entry
     metrics = {part.unit: part.metrics for part in average.parts}
-    return methods.method(entry.name, entry.tried, entry.tuned_on, metrics, average.groups) or entry
+    return (
+        methods.method(entry.name, entry.settings_tried, entry.tuned_on, metrics, average.groups)
+        or entry
+    )
 
 
 def selected(entry: Entry, average: Average) -> dict[str, Metadata]:
@@ -38,7 +41,7 @@ def selected(entry: Entry, average: Average) -> dict[str, Metadata]:
 
 def rivals(entry: Entry, part: Part) -> dict[Entry, list[float]]:
     """The settings that a method tried on a part, with their seeds' dev scores."""
-    among = entry.tried if entry.split == "dev" else entry.tuned_on
+    among = entry.settings_tried if entry.split == "dev" else entry.tuned_on
     return methods.rivals(among, part.unit, part.metrics) if part.unit in entry.chosen else {}
 
 
@@ -129,7 +132,7 @@ def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
 def not_counted(entries: Iterable[Entry], average: Average) -> Iterator[str]:
     """Say which settings were passed over, and which of a method's runs have no settings."""
     for entry in entries:
-        if entry.tried:
+        if entry.settings_tried:
             yield from _with_few_seeds(entry, average)
             yield from _without_settings(entry, average)
 
@@ -155,7 +158,7 @@ def _without_settings(entry: Entry, average: Average) -> Iterator[str]:
     swept = selected(entry, average)
     names = [
         run.name
-        for one in entry.tried
+        for one in entry.settings_tried
         if not one.setting
         for run, seed in zip(one.runs, one.seeds, strict=True)
         if any(methods.has_unit(seed, unit) for unit in swept)
@@ -167,7 +170,7 @@ def _without_settings(entry: Entry, average: Average) -> Iterator[str]:
         )
 
 
-def on_fewer_seeds(entries: Iterable[Entry], average: Average) -> Iterator[str]:
+def fewer_seeds_notes(entries: Iterable[Entry], average: Average) -> Iterator[str]:
     """Say so where a setting won with fewer seeds than another had, as when one crashed."""
     for entry in entries:
         for part in average.parts:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from glue_core.analysis.comparison.gaps import Comparison, Gap
-from glue_core.analysis.comparison.verdict import is_filled
+from glue_core.analysis.comparison.verdict import gives_one_answer
 from glue_core.analysis.inference import significant
 from glue_core.render.charts import NoChartError
 from glue_core.render.charts.dots import INTERVAL, Dot, dots
@@ -45,7 +45,7 @@ def mark(gap: Gap, comparison: Comparison) -> str:
     """One of `MEANINGS`. To be ahead on a task by giving one answer throughout is no win."""
     ahead = comparison.b if (gap.difference or 0) > 0 else comparison.a
     tasks = (key for key, own in comparison.tasks.items() if own is gap)
-    if gap.difference and any(is_filled(ahead, key) for key in tasks):
+    if gap.difference and any(gives_one_answer(ahead, key) for key in tasks):
         return "none"
     if gap.p_adjusted is None:
         return "published"
