@@ -12,13 +12,14 @@ from glue_core.analysis.average import average_of
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import unknown
 from glue_core.ingest.options import OPTIONS, ReadOptions
-from glue_core.results import adding, frames, runs
-from glue_core.results import board as boards
-from glue_core.results import compare as comparisons
-from glue_core.results import diagnose as diagnoses
+from glue_core.results import frames
+from glue_core.results.comparison import compare as comparisons
+from glue_core.results.diagnostics import diagnose as diagnoses
+from glue_core.results.leaderboard import board as boards
 from glue_core.results.lookup import Query
 from glue_core.results.result import Result
-from glue_core.results.score import ScoreResult, score_plan
+from glue_core.results.submitting import adding, runs
+from glue_core.results.submitting.score import ScoreResult, score_plan
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store.record import Publish
 from glue_core.submissions import Results, describing, saving

@@ -10,7 +10,7 @@ from glue_core.cli import options, output, show
 from glue_core.render import latex
 from glue_core.render.cells import Spread
 from glue_core.render.paper import Layout
-from glue_core.results import board as question
+from glue_core.results.leaderboard import board as question
 
 
 def _for_paper(text: str, *names: str, **more: Any) -> Any:

@@ -10,7 +10,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, reading, show
 from glue_core.ingest import ReadOptions
 from glue_core.render.documents import frame_csv
-from glue_core.results import compare as question
+from glue_core.results.comparison import compare as question
 from glue_core.results.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 

@@ -7,7 +7,7 @@ import typer
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, reading, show
 from glue_core.ingest import ReadOptions
-from glue_core.results import diagnose as question
+from glue_core.results.diagnostics import diagnose as question
 from glue_core.results.lookup import Query
 from glue_core.scoring import DRAWS, SEED
 

@@ -8,7 +8,7 @@ from glue_core import store
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, publishing, show
 from glue_core.errors import InputError
-from glue_core.results import runs
+from glue_core.results.submitting import runs
 from glue_core.store.metadata import written
 from glue_core.text import some_names
 

@@ -17,9 +17,9 @@ from glue_core.render.charts import FORMATS
 from glue_core.render.documents import RENDERERS, as_file
 
 if TYPE_CHECKING:
-    from glue_core.results.board import BoardResult
-    from glue_core.results.compare import CompareResult
-    from glue_core.results.diagnose import DiagnoseResult
+    from glue_core.results.comparison.compare import CompareResult
+    from glue_core.results.diagnostics.diagnose import DiagnoseResult
+    from glue_core.results.leaderboard.board import BoardResult
 
 PAGE = {"a page": (".html", ".htm")}
 _TABLES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}

@@ -6,7 +6,7 @@ import typer
 
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, show
-from glue_core.results import removing, runs
+from glue_core.results.submitting import removing, runs
 
 Forever = Annotated[
     bool,

@@ -25,7 +25,7 @@ def report(
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
     writer = output.result_writer("report", file, force, output.PAGE)
-    from glue_core.results import report as question
+    from glue_core.results.model import report as question
 
     with show.progress() as progress:
         name, html = question.report(

@@ -9,7 +9,7 @@ from glue_core import submissions
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, reading, show
 from glue_core.ingest import ReadOptions
-from glue_core.results import score as question
+from glue_core.results.submitting import score as question
 from glue_core.scoring import DRAWS, SEED
 
 Paths = Annotated[

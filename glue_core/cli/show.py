@@ -18,8 +18,8 @@ from glue_core.submissions import Plan
 from glue_core.text import counted, first_few
 
 if TYPE_CHECKING:
-    from glue_core.results.board import BoardResult
-    from glue_core.results.compare import CompareResult
+    from glue_core.results.comparison.compare import CompareResult
+    from glue_core.results.leaderboard.board import BoardResult
     from glue_core.submissions.saving import Saved
 
 
@@ -145,7 +145,7 @@ def files_read(plan: Plan) -> None:
 
 def saved(done: "Saved", *, as_json: bool = False) -> None:
     """Report what was saved."""
-    from glue_core.results import adding
+    from glue_core.results.submitting import adding
 
     if as_json:
         warn(adding.result(done).remarks())

@@ -12,7 +12,7 @@ from glue_core.benchmark import Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.results.lookup import Query, candidates
 from glue_core.results.result import with_columns
-from glue_core.results.score import COLUMNS, records
+from glue_core.results.submitting.score import COLUMNS, records
 from glue_core.store import NO_PREDICTIONS, Run, RunInfo
 from glue_core.submissions import Results
 

@@ -9,7 +9,7 @@ from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.ingest import ReadOptions
 from glue_core.notices import fix
-from glue_core.results.score import score
+from glue_core.results.submitting.score import score
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store import Entry, Run
 from glue_core.submissions import Results

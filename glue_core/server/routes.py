@@ -22,10 +22,10 @@ from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError, NameInUseError, StorageError
 from glue_core.ingest.options import OPTIONS, ReadOptions, parse_switch
 from glue_core.notices import Options, as_command, notice
-from glue_core.results import adding
-from glue_core.results.board import board
+from glue_core.results.leaderboard.board import board
 from glue_core.results.result import plain
-from glue_core.results.runs import changes_json, run_json
+from glue_core.results.submitting import adding
+from glue_core.results.submitting.runs import changes_json, run_json
 from glue_core.server import quota, sign_ins, teams
 from glue_core.server.access import NoSuchRunError, NotAllowedError, Visitor
 from glue_core.store import metadata

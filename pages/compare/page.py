@@ -14,7 +14,7 @@ from glue_core.analysis.diagnostics.category_scores import with_categories
 from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.analysis.leaderboard.strength import rival, strongest_first
-from glue_core.results.compare import CompareResult
+from glue_core.results.comparison.compare import CompareResult
 from glue_core.store import with_seeds
 from glue_core.text import counted
 from pages.compare import compare_views, gate

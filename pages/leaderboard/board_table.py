@@ -15,7 +15,7 @@ from glue_core.analysis.leaderboard.strength import strongest_first
 from glue_core.render.charts import scores
 from glue_core.render.html import Link
 from glue_core.render.leaderboard import Controls, leaderboard
-from glue_core.results.board import BoardResult
+from glue_core.results.leaderboard.board import BoardResult
 from glue_core.text import counted, markdown, rounded
 from pages.compare.view import CompareView
 from pages.leaderboard.view import LeaderboardView

@@ -11,8 +11,8 @@ from glue_core.analysis.average import Summary, fitting_preset, presets
 from glue_core.analysis.leaderboard.rank_uncertainty import with_draws
 from glue_core.analysis.leaderboard.shared_rows import narrowed
 from glue_core.analysis.leaderboard.trends import size_columns
-from glue_core.results import board as question
-from glue_core.results.board import BoardResult
+from glue_core.results.leaderboard import board as question
+from glue_core.results.leaderboard.board import BoardResult
 from glue_core.store import published
 from pages.leaderboard import board_table, board_views, shared_examples
 from pages.leaderboard.view import LeaderboardView

@@ -16,8 +16,8 @@ from glue_core.render import latex
 from glue_core.render.cells import Spread
 from glue_core.render.documents import RENDERERS, as_file
 from glue_core.render.paper import ON_REQUEST, Layout
-from glue_core.results.board import BoardResult
-from glue_core.results.compare import CompareResult
+from glue_core.results.comparison.compare import CompareResult
+from glue_core.results.leaderboard.board import BoardResult
 from glue_core.text import counted, markdown
 from pages.leaderboard import board_table
 from pages.leaderboard.view import LeaderboardView

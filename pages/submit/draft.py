@@ -17,7 +17,7 @@ from glue_core.formats import limits
 from glue_core.ingest import Question, ReadOptions, Upload, uploads
 from glue_core.ingest.options import OPTIONS
 from glue_core.notices import fix
-from glue_core.results.many_runs import unsaved_runs
+from glue_core.results.submitting.many_runs import unsaved_runs
 from glue_core.store import Run
 from glue_core.submissions import Destination, Plan
 from glue_core.submissions.saving import Saved

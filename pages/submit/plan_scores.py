@@ -10,10 +10,10 @@ from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.benchmark import Benchmark
 from glue_core.notices import Notice, notice
 from glue_core.render import html
-from glue_core.results.many_runs import ScoredRuns
 from glue_core.results.result import TextTable
-from glue_core.results.score import ScoreResult, annotated
-from glue_core.results.self_reported import TableResult
+from glue_core.results.submitting.many_runs import ScoredRuns
+from glue_core.results.submitting.score import ScoreResult, annotated
+from glue_core.results.submitting.self_reported import TableResult
 from glue_core.store import Run, methods
 from glue_core.submissions import Plan
 from glue_core.text import DASH, counted, first_few, listed, markdown, rounded

@@ -12,7 +12,7 @@ from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, SEEDS_AND_EXAMPLES
 from glue_core.errors import InputError
 from glue_core.predictions import Predictions
-from glue_core.results.compare import compare
+from glue_core.results.comparison.compare import compare
 from glue_core.results.lookup import Query
 from tests import generated
 

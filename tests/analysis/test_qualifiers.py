@@ -11,7 +11,7 @@ from glue_core import datasets, store
 from glue_core.analysis.average import average_of
 from glue_core.analysis.qualifiers import MARK
 from glue_core.predictions import INVALID
-from glue_core.results import board as question
+from glue_core.results.leaderboard import board as question
 from tests import generated
 from tests.pages.looking import parsed, rows
 

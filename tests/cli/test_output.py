@@ -12,7 +12,7 @@ import pytest
 import glue_core
 from glue_core.analysis.average import average_of
 from glue_core.cli import output
-from glue_core.results.board import board
+from glue_core.results.leaderboard.board import board
 from tests import generated
 from tests.pages.looking import parsed
 

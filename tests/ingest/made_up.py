@@ -10,7 +10,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.cli.options import as_flags
 from glue_core.datasets import cache
 from glue_core.ingest import ReadOptions, Upload, gather, read_runs
-from glue_core.results.score import score
+from glue_core.results.submitting.score import score
 
 GLUE = load_benchmark("glue")
 

@@ -17,7 +17,7 @@ from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
 from glue_core.custom.adding import add_benchmark
 from glue_core.predictions import digest
-from glue_core.results import removing
+from glue_core.results.submitting import removing
 from glue_core.server import teams
 from glue_core.server.routes import routes
 from glue_core.store import trash

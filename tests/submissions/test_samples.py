@@ -5,7 +5,7 @@ import pytest
 from glue_core import submissions
 from glue_core.benchmark import load_benchmark
 from glue_core.ingest import ReadOptions
-from glue_core.results.score import score
+from glue_core.results.submitting.score import score
 
 FAIRSEQ = ("contradiction", "neutral", "entailment")
 SHEET = ReadOptions(column="pred_roberta-large", labels=FAIRSEQ)

@@ -9,7 +9,7 @@ import glue_core
 from glue_core import store, submissions
 from glue_core.errors import InputError
 from glue_core.ingest import ReadOptions
-from glue_core.results import adding
+from glue_core.results.submitting import adding
 from glue_core.submissions import saving
 from glue_core.submissions.describing import destination
 from tests import generated

@@ -16,8 +16,8 @@ from glue_core.datasets import Progress
 from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.results.frames import scores_of
 from glue_core.results.result import Block, Result, TextTable
-from glue_core.results.runs import changes_json, run_json, saved_card
-from glue_core.results.score import ScoreResult, annotated, files_json, score
+from glue_core.results.submitting.runs import changes_json, run_json, saved_card
+from glue_core.results.submitting.score import ScoreResult, annotated, files_json, score
 from glue_core.scoring import DRAWS, SEED, Scorecard
 from glue_core.scoring.resample import remembering_draws
 from glue_core.store import Run, methods

@@ -9,7 +9,7 @@ from glue_core.errors import InputError, unknown
 from glue_core.ingest import Submission
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.result import plain
-from glue_core.results.score import annotated
+from glue_core.results.submitting.score import annotated
 from glue_core.scoring import Scorecard
 from glue_core.store import Run, Transaction, metadata
 from glue_core.store.effects import answered_tasks

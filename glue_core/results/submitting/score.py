@@ -118,7 +118,7 @@ def score_plan(
     if plan.kind == "run":
         submission = plan.runs[0].submission
         return score(submission, plan.benchmark, resamples=resamples, seed=seed, progress=progress)
-    from glue_core.results import many_runs, self_reported
+    from glue_core.results.submitting import many_runs, self_reported
 
     if plan.kind == "table":
         return self_reported.result(plan, many_runs.unsaved_runs(plan))

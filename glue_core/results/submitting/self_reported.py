@@ -12,8 +12,8 @@ from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.notices import Notice, notice
 from glue_core.results.frames import scores_of
 from glue_core.results.result import Block, Result, TextTable, plain
-from glue_core.results.runs import changes_json, run_json
-from glue_core.results.score import ScoreResult, files_json
+from glue_core.results.submitting.runs import changes_json, run_json
+from glue_core.results.submitting.score import ScoreResult, files_json
 from glue_core.store import Run, RunInfo, entry_of
 from glue_core.submissions import Plan
 from glue_core.text import DASH, PLAIN, Style, counted, first_few, listed, rounded

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from glue_core.notices import Notice
-from glue_core.results import many_runs, self_reported
 from glue_core.results.result import Block, Result
-from glue_core.results.runs import run_json, saved_card
-from glue_core.results.score import ScoreResult
+from glue_core.results.submitting import many_runs, self_reported
+from glue_core.results.submitting.runs import run_json, saved_card
+from glue_core.results.submitting.score import ScoreResult
 from glue_core.submissions.saving import Saved
 
 

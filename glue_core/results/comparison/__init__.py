@@ -1,0 +1,1 @@
+"""Is the gap between two models real?"""

@@ -1,0 +1,1 @@
+"""Which kinds of example do models get wrong?"""

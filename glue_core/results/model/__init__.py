@@ -1,0 +1,1 @@
+"""What should a reader know of one model?"""
