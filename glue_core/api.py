@@ -12,14 +12,14 @@ from glue_core.analysis.average import average_of
 from glue_core.benchmark import load_benchmark
 from glue_core.errors import unknown
 from glue_core.ingest.options import OPTIONS, ReadOptions
+from glue_core.render.notebook import Document, Rows, shown
 from glue_core.results import frames
 from glue_core.results.comparison import compare as comparisons
 from glue_core.results.diagnostics import diagnose as diagnoses
 from glue_core.results.leaderboard import board as boards
 from glue_core.results.lookup import Query
-from glue_core.results.result import Result
 from glue_core.results.submitting import adding, runs
-from glue_core.results.submitting.score import ScoreResult, score_plan
+from glue_core.results.submitting.score import score_plan
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store.record import Publish
 from glue_core.submissions import Results, describing, saving
@@ -29,26 +29,6 @@ from glue_core.text import items
 Names = str | Sequence[str]
 SplitName = Literal["dev", "test"]
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-class _Shown:
-    """A command's JSON that also has `to_frame()` and `chart()`. A copy of it is plain JSON."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(result.to_json())  # type: ignore[call-arg]
-        self.to_frame = result.to_frame
-        self.chart = result.chart
-        self._repr_html_ = result._repr_html_
-
-
-class Rows(_Shown, list[dict[str, Any]]):
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
-
-
-class Document(_Shown, dict[str, Any]):
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
 
 
 def _with_read_options(*, many_runs: bool) -> Callable[[Function], Function]:
@@ -112,7 +92,7 @@ def score(
     plan = submissions.plan(results, load_benchmark(benchmark), ReadOptions.parse(options))
     if plan.kind == "runs" and not any(run.model or run.seed for run in plan.runs):
         raise several_runs(plan)  # one prompt at a time, so that a scorecard is returned
-    return _returned(score_plan(plan, resamples=resamples, seed=seed))
+    return shown(score_plan(plan, resamples=resamples, seed=seed))
 
 
 @_with_read_options(many_runs=True)
@@ -162,7 +142,7 @@ def add(
     )
     chosen, read_options = load_benchmark(benchmark), ReadOptions.parse(options)
     plan = submissions.plan(results, chosen, read_options, destination=destination)
-    return _returned(adding.result(saving.save(plan)))
+    return shown(adding.result(saving.save(plan)))
 
 
 def edit(
@@ -210,7 +190,7 @@ def board(
     shared_rows: bool = False,
     benchmark: str = "glue",
 ) -> Rows:
-    """A leaderboard's rows, as `glueboard board` prints them in JSON.
+    """Rank models. Returns the rows as `glueboard board` prints them in JSON.
 
     `groups` chooses the mean or the median of a group's seeds. `only` names the models to show,
     with `*` for any text. With `select="none"`, each setting of a method is a row of its own.
@@ -270,7 +250,7 @@ def diagnose(
     benchmark: str = "glue",
     **options: Any,
 ) -> Document:
-    """A model's score in each category, as `glueboard diagnose` prints it in JSON.
+    """Score a model by category. Returns what `glueboard diagnose` prints in JSON.
 
     `a` is the name of a run or a group, or anything that `score` takes. To list the examples that
     the model gets wrong, set `failures` to a category or to `"All"`. The categories are AX's,
@@ -281,7 +261,7 @@ def diagnose(
 
 
 def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:
-    """Every saved run's scores: a row for each run, task and metric, with the run's metadata."""
+    """List every saved run's scores: a row for each run, task and metric, with its metadata."""
     stored, wanted = store.catalogue(load_benchmark(benchmark)).runs.values(), _split(split)
     return frames.scores_of([run for run in stored if run.info.split == wanted])
 
@@ -289,15 +269,11 @@ def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame
 def examples(
     *runs: Results, task: str, split: SplitName | None = None, benchmark: str = "glue"
 ) -> pd.DataFrame:
-    """A task's examples in the data's order: the inputs, `gold`, `tags` and each run's prediction.
+    """List a task's examples in order: the inputs, `gold`, `tags` and each run's prediction.
 
     A group gives a column for each of its seeds. A run of free text also has `raw answer: NAME`.
     """
     return frames.examples(runs, Query(load_benchmark(benchmark), ReadOptions(task, split)))
-
-
-def _returned(result: Result) -> ScoreResult | Document:
-    return result if isinstance(result, ScoreResult) else Document(result)
 
 
 def _split(name: str) -> str:

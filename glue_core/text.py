@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 DASH = "–"
 MAX_NAME = 120  # characters, of a run or a group
+LONG = 320  # characters from which a model's answer is shortened
+AROUND = 110  # characters of it that stay in sight on each side
 
 
 class Style(NamedTuple):
@@ -42,6 +44,13 @@ def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
 
 def interval_clause(interval: tuple[float, float] | None) -> str:
     return f" (95% CI {span(interval)})" if interval else ""
+
+
+def in_short(count: float) -> str:
+    """Write a count as papers write parameters: 2.2k, 0.3M, 125M, 1.5B."""
+    steps = ((999.5e6, 1e9, "B"), (99_500, 1e6, "M"), (0, 1e3, "k"))
+    scale, suffix = next((scale, suffix) for start, scale, suffix in steps if count >= start)
+    return f"{round(count / scale, 0 if count / scale >= 10 else 1):g}{suffix}"
 
 
 def p_value(p: float | None) -> str:
@@ -100,6 +109,11 @@ def fold(text: str) -> str:
 def squash(name: str) -> str:
     """A name without case, spaces or punctuation, so that `SST-2` meets `sst2`."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def ends_of(text: str) -> str:
+    """Shorten a long answer to its ends, where a refusal or a cut-off shows."""
+    return text if len(text) < LONG else f"{text[:AROUND]} … {text[-AROUND:]}"
 
 
 def first_few(names: Iterable[str], most: int = 8) -> str:

@@ -5,7 +5,7 @@ import streamlit as st
 from glue_core import datasets
 from glue_core.datasets.status import SPLITS, categories_of, needed, status_of
 from glue_core.datasets.tags import absent
-from glue_core.render.html import text_table
+from glue_core.results.table import text_table
 from glue_core.text import DASH, listed
 from pages.shared import frame, missing_data, show
 

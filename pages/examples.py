@@ -3,8 +3,8 @@
 import streamlit as st
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics import examples
-from glue_core.analysis.leaderboard.ranking import with_answers
+from glue_core.results.diagnostics import example_lists
+from glue_core.results.diagnostics.example_lists import UNREADABLE, with_answers
 from glue_core.store import with_seeds
 from pages.shared import address, boards, controls, example_list, frame, missing_data, show
 from pages.shared.views import ExamplesView
@@ -42,18 +42,13 @@ if not task.diagnostic and any(entry.split != split for entry in (*chosen, *besi
 if not missing_data.has_labels(task, split):
     raise frame.StopPage
 
-crowd = examples.informative([e for e in able if task.diagnostic or e.split == split][:40], task)
-outcomes = examples.outcomes(chosen, task, crowd, view.outcome)
-of_models = ("Wrong", "Right", "Mixed", examples.UNREADABLE)
-if view.outcome in of_models and view.outcome not in outcomes:
+same_split = [entry for entry in able if task.diagnostic or entry.split == split]
+outcomes, note = example_lists.outcomes(chosen, task, view.outcome, same_split)
+if view.outcome in ("Wrong", "Right", "Mixed", UNREADABLE) and view.outcome not in outcomes:
     view.outcome = "All"  # too few models are chosen to tell
-if view.outcome == examples.HARD_FOR_ALL:
-    st.caption(
-        f"At least {examples.NEARLY_ALL:.0%} of {len(crowd)} runs get these wrong. Some are "
-        "hard, and some may be errors in the labels."
-    )
+show.notes([note])
 labels = {"Wrong": "All are wrong", "Right": "All are right", "Mixed": "Some are wrong"}
-labels[examples.UNREADABLE] = "Some are unreadable"
+labels[UNREADABLE] = "Some are unreadable"
 example_list.browse(
-    view, task, split, chosen, outcomes, labels=labels if chosen[1:] else {}, beside=beside
+    view, task, split, chosen, outcomes, labels=labels if len(chosen) > 1 else {}, beside=beside
 )

@@ -7,12 +7,11 @@ from typing import Annotated
 
 import typer
 
-from glue_core.cli.options import as_flags
 from glue_core.errors import InputError
 from glue_core.version import VERSION
 
 PANELS = {
-    "View results": ("serve", "board", "compare", "diagnose", "report"),
+    "View results": ("serve", "board", "compare", "diagnose", "report", "site"),
     "Score and save predictions": ("score", "add", "pack", "submit"),
     "Manage runs": ("edit", "remove", "restore", "export"),
     "Run models": ("predict", "baseline"),
@@ -42,6 +41,8 @@ def main() -> None:
     try:
         application(next(iter(sys.argv[1:]), None))(prog_name="glueboard")
     except InputError as error:
+        from glue_core.cli.show import as_flags
+
         print(f"Error: {error.worded(as_flags)}", file=sys.stderr)
         sys.exit(2)
 

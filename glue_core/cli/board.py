@@ -8,9 +8,10 @@ from glue_core.analysis.average import Method, average_of
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, show
 from glue_core.render import latex
-from glue_core.render.cells import Spread
-from glue_core.render.paper import Layout
+from glue_core.render.files import BY_SUFFIX
 from glue_core.results.leaderboard import board as question
+from glue_core.results.leaderboard.table import Layout
+from glue_core.results.table import SpreadStyle
 
 
 def _for_paper(text: str, *names: str, **more: Any) -> Any:
@@ -37,10 +38,7 @@ def board(
     baselines: Annotated[
         bool, typer.Option("--baselines", help="Show the baselines from the benchmark's paper.")
     ] = False,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(help="Show only these models, such as 'full,lora*'. Can be repeated."),
-    ] = None,
+    only: options.Only = None,
     select: Annotated[
         Literal["best", "none"],
         typer.Option(help="Show a method's best setting for each task, or each setting as a row."),
@@ -73,7 +71,8 @@ def board(
         _for_paper("Rows by rank, or as --only gives them. LaTeX takes the given order."),
     ] = None,
     spread: Annotated[
-        Spread, _for_paper("Write the standard deviation as a subscript, after ±, or not at all.")
+        SpreadStyle,
+        _for_paper("Write the standard deviation as a subscript, after ±, or not at all."),
     ] = "subscript",
     rule_after: Annotated[
         list[str] | None, _for_paper("Draw a rule below these rows.", metavar="NAMES")
@@ -101,7 +100,7 @@ def board(
     average = average_of(
         chosen, preset or "official", tasks, weights=weights, method=rank_by, groups=groups
     )
-    found = question.board(
+    result = question.board(
         average,
         f"paper-{side}" if baselines else side,
         only=only,
@@ -110,16 +109,18 @@ def board(
         shared_rows=shared_rows,
         tasks_chosen=bool(options.items(tasks)),
     )
-    is_latex = path.suffix.lower() == ".tex" if path else form == "latex"
-    if order == "given" or (is_latex and not order):
-        found = found.in_order_asked()
-    found = found.laid_out(layout)
+    file_form = BY_SUFFIX[path.suffix.lower()] if path else form
+    if order == "given" or (file_form == "latex" and not order):
+        result = result.in_order_asked()
+    result = result.laid_out(layout)
     if path:
-        output.write(found, path, writer)
-    if as_json or not path:
-        show.formatted(found, "json" if as_json else form)
+        output.write(result.for_file(file_form), path, writer)
+    if as_json or (form in ("table", "json") and not path):
+        show.result(result, as_json=as_json or form == "json")
+    elif path:
+        show.warn(result.remarks())
     else:
-        show.warn(found.remarks())
-    if is_latex:
-        show.warn(found.export_warnings())
-        show.warn(latex.warnings(row.entry.name for row in found.rows))
+        show.formatted(result.for_file(form), form)
+    if file_form == "latex":
+        show.warn(result.without_average())
+        show.warn(latex.warnings(row.entry.name for row in result.rows))

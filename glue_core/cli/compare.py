@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from glue_core.analysis.comparison.margin import flipped
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, output, reading, show
 from glue_core.ingest import ReadOptions
-from glue_core.render.documents import frame_csv
+from glue_core.render.spreadsheet import frame_as_file
 from glue_core.results.comparison import compare as question
 from glue_core.results.lookup import Query
 from glue_core.scoring import DRAWS, SEED
@@ -44,15 +43,15 @@ def compare(
     writer = output.result_writer("compare", path, force)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), read_options, resamples, seed, progress)
-        found = question.compare(a, b, query, tasks, preset, margin)
-    if path and found.gate and path.suffix.lower() == ".csv":
-        output.save(frame_csv(flipped(found.comparison)), path, writer)
-        found = replace(found, flips_saved=True)
+        result = question.compare(a, b, query, tasks, preset, margin)
+    if path and result.gate and path.suffix.lower() == ".csv":
+        output.save(frame_as_file(result.flipped()), path, writer)
+        result = replace(result, flips_saved=True)
     elif path:
-        output.write(found, path, writer)
-    if found.gate or as_json or not path:
-        show.formatted(found, "json" if as_json else form)
+        output.write(result, path, writer)
+    if result.gate or as_json or not path:
+        show.formatted(result, "json" if as_json else form)
     else:
-        show.warn(found.remarks())
-    if found.gate and found.gate.outcome != "pass":
+        show.warn(result.remarks())
+    if result.gate and result.gate.outcome != "pass":
         raise typer.Exit(1)

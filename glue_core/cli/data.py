@@ -184,7 +184,7 @@ def _export_batch(
     own = ",".join(f"{word}={label}" for word, label in zip(words, labels, strict=False))
     flags = {"benchmark": benchmark.key} if benchmark.key != "glue" else {}
     flags |= {"name": model.strip()} | ({"answers": own} if style and own else {})
-    command = f"glueboard add OUTPUT.jsonl {options.as_flags(flags).removeprefix('pass ')}"
+    command = f"glueboard add OUTPUT.jsonl {show.as_flags(flags).removeprefix('pass ')}"
     show.note(f"When the batch is done, run `{command}`.")
     if as_json:
         show.document({"task": task.key, "rows": rows, "files": [*map(str, names)]})

@@ -39,10 +39,10 @@ def diagnose(
     writer = output.result_writer("diagnose", file, force)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), read_options, resamples, seed, progress)
-        found = question.diagnose(a, query, failures, tags)
+        result = question.diagnose(a, query, failures, tags)
     if file:
-        output.write(found, file, writer)
+        output.write(result, file, writer)
     if as_json or not file:
-        show.result(found, as_json=as_json)
+        show.result(result, as_json=as_json)
     else:
-        show.warn(found.remarks())
+        show.warn(result.remarks())

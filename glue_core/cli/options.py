@@ -1,12 +1,11 @@
 """The flags that several commands share."""
 
 import re
-import shlex
 from typing import Annotated, Any, Literal
 
 import typer
 
-from glue_core.notices import Options, as_command
+from glue_core.cli import show
 from glue_core.text import items as items
 
 Benchmark = Annotated[
@@ -70,23 +69,18 @@ Preset = Annotated[
         help="Which tasks to average: official, paper, small, or a task type such as inference.",
     ),
 ]
+Only = Annotated[
+    list[str] | None,
+    typer.Option("--only", help="Show only these models, such as 'full,lora*'. Can be repeated."),
+]
 Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     typer.Option("--format", help="The output format."),
 ]
 
 
-def as_flags(options: Options) -> str:
-    if command := as_command(options):
-        return command
-    words = []
-    for key, value in options.items():
-        words += [f"--{key.replace('_', '-')}", *([value] if isinstance(value, str) else [])]
-    return f"{'leave out' if False in options.values() else 'pass'} {shlex.join(words)}"
-
-
 def metadata(flags: list[str] | None) -> dict[str, Any]:
-    from glue_core.cli import show
+    """Read the values of `--set`, and point out text that looks like a number."""
     from glue_core.store.metadata import parse
     from glue_core.store.record import FIELDS_AS_METADATA
 
@@ -104,7 +98,7 @@ def metadata(flags: list[str] | None) -> dict[str, Any]:
 
 
 def settings(flags: list[str] | None) -> dict[str, str]:
-    """Their values stay as they were written: 3e-4 is not turned into 0.0003."""
+    """Read the values of `--setting` as they were written: 3e-4 is not turned into 0.0003."""
     from glue_core.store.metadata import parse
 
     return dict(

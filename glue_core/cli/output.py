@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,17 +13,11 @@ from glue_core import files
 from glue_core.cli import own_files, show
 from glue_core.errors import InputError, refuse
 from glue_core.notices import fix, notice
-from glue_core.render.charts import FORMATS
-from glue_core.render.documents import RENDERERS, as_file
-
-if TYPE_CHECKING:
-    from glue_core.results.comparison.compare import CompareResult
-    from glue_core.results.diagnostics.diagnose import DiagnoseResult
-    from glue_core.results.leaderboard.board import BoardResult
+from glue_core.render.files import BY_SUFFIX, FIGURES, content
+from glue_core.results.result import Result
 
 PAGE = {"a page": (".html", ".htm")}
-_TABLES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
-_KINDS = {"a figure": tuple(f".{form}" for form in FORMATS), **PAGE, "a table": tuple(_TABLES)}
+_KINDS = {"a figure": (".svg", ".pdf", ".png"), **PAGE, "a table": (".tex", ".md", ".csv")}
 
 
 def _choices(kinds: Mapping[str, Sequence[str]]) -> str:
@@ -75,8 +69,8 @@ class Writer:
     def write(self, contents: Mapping[Path, bytes]) -> None:
         """Write the files, or none if one must be kept."""
         self.check(*contents)
-        for path, content in contents.items():
-            files.write_atomically(path, content)
+        for path, written in contents.items():
+            files.write_atomically(path, written)
 
     def _reason_to_keep(self, path: Path) -> str:
         if not files.exists(path):
@@ -102,24 +96,16 @@ def result_writer(
     return writer
 
 
-def write(
-    result: "BoardResult | CompareResult | DiagnoseResult", path: Path, writer: Writer
-) -> None:
-    """Write a result in the form that the suffix names."""
+def write(result: Result, path: Path, writer: Writer) -> None:
+    """Write a result in the format that the suffix names."""
     suffix = path.suffix.lower()
-    if form := _TABLES.get(suffix):
-        content = as_file(RENDERERS[form](result.export()), form)
-    elif suffix[1:] in FORMATS:
-        from glue_core.render.charts import saving
-
-        chart = saving.render(result.chart(), suffix[1:])
-        content = own_files.marked(chart, suffix, writer.command)
-    else:
-        content = result.to_page().encode()
-    save(content, path, writer)
+    written = content(result, BY_SUFFIX[suffix])
+    if BY_SUFFIX[suffix] in FIGURES:
+        written = own_files.marked(written, suffix, writer.command)
+    save(written, path, writer)
 
 
-def save(content: bytes, path: Path, writer: Writer) -> None:
+def save(written: bytes, path: Path, writer: Writer) -> None:
     """Write one file, and say so."""
-    writer.write({path: content})
+    writer.write({path: written})
     show.note(f"Wrote {path}.")

@@ -43,7 +43,7 @@ _HEADINGS = {
 }
 _CSV_HEADINGS = {
     "board": r"Rank\nModel\nKind\nParams\n(.*\n)+Caption"
-    r"(\n(Official rank|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
+    r"(\n(Official rank|Cited|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
     "compare": r"Task\nMetric\n(.*\n)+Caption(\nQualifiers)?"
     r"|task\nindex\nchange(\n(text \d+|gold|tags|prediction: .+|raw answer: .+))+",
     "diagnose": r"Category\nExamples\n(.*\n)+Caption"
@@ -66,8 +66,8 @@ _PAGE = re.compile(
     r'\s*<!doctype html>\n<html lang="en">\n<head>\n(<meta .*>\n)+<title>(?P<title>.*)</title>\n'
     r"<style>/\* What a saved page needs"
 )
-# A chart's mark goes just before the last of these, where it moves nothing that has an offset.
-_CHART_ENDS = {".svg": b"</svg>", ".pdf": b"startxref", ".png": b"\0\0\0\0IEND"}
+# A file's mark goes just before the last of these, where it moves nothing that has an offset.
+_ENDS = {".svg": b"</svg>", ".pdf": b"startxref", ".png": b"\0\0\0\0IEND", ".html": b"</html>"}
 
 
 def is_result(path: Path, command: str) -> bool:
@@ -75,8 +75,8 @@ def is_result(path: Path, command: str) -> bool:
     if path.stat().st_size > MOST_BYTES:
         return False
     suffix, content = path.suffix.lower(), path.read_bytes()
-    if suffix in _CHART_ENDS:
-        return _is_marked(content, suffix, command)
+    if suffix in (".svg", ".pdf", ".png"):
+        return is_marked(path, command)
     text = content.decode()
     if suffix == ".csv":
         return _is_csv(text, command)
@@ -94,10 +94,29 @@ def is_result(path: Path, command: str) -> bool:
     return bool(page and is_whole and re.fullmatch(_TITLES[command], page["title"]))
 
 
-def marked(chart: bytes, suffix: str, command: str) -> bytes:
-    """Add the command and a checksum to a chart's file, as a comment that no viewer shows."""
-    end = chart.rindex(_CHART_ENDS[suffix])
-    return chart[:end] + _mark(chart, suffix, command) + chart[end:]
+def marked(content: bytes, suffix: str, command: str) -> bytes:
+    """Add the command and a checksum to a chart or a page, as a comment that no viewer shows."""
+    end = content.rindex(_ENDS[suffix])
+    return content[:end] + _mark(content, suffix, command) + content[end:]
+
+
+def is_marked(path: Path, command: str) -> bool:
+    """Say whether a file has the command's mark, and is unchanged since it got that."""
+    if path.stat().st_size > MOST_BYTES:
+        return False
+    suffix, content = path.suffix.lower(), path.read_bytes()
+    if suffix == ".html":
+        content = content.replace(b"\r\n", b"\n")  # as Git checks a file out on Windows
+    end = content.rindex(_ENDS[suffix])
+    start = end - len(_mark(b"", suffix, command))
+    return marked(content[:start] + content[end:], suffix, command) == content
+
+
+def was_marked(page: Path, command: str) -> bool:
+    """Say whether the command wrote a page, which may have been changed since."""
+    if not page.is_file() or page.stat().st_size > MOST_BYTES:
+        return False
+    return f"<!-- Glueboard {command} ".encode() in page.read_bytes()
 
 
 def is_inputs(path: Path, benchmark: Benchmark) -> bool:
@@ -169,19 +188,13 @@ def _is_csv(text: str, command: str) -> bool:
 
 def _mark(chart: bytes, suffix: str, command: str) -> bytes:
     words = f"Glueboard {command} {zlib.crc32(chart):08x}".encode()
-    if suffix == ".svg":
+    if suffix in (".svg", ".html"):
         return b"<!-- " + words + b" -->"
     if suffix == ".pdf":
         return b"% " + words + b"\n"
     text = b"Software\0" + words  # a PNG chunk is its length, its type, its data and a CRC
     chunk = b"tEXt" + text
     return struct.pack(">I", len(text)) + chunk + struct.pack(">I", zlib.crc32(chunk))
-
-
-def _is_marked(content: bytes, suffix: str, command: str) -> bool:
-    end = content.rindex(_CHART_ENDS[suffix])
-    start = end - len(_mark(b"", suffix, command))
-    return marked(content[:start] + content[end:], suffix, command) == content
 
 
 def _columns(path: Path) -> list[str]:

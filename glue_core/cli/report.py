@@ -25,12 +25,13 @@ def report(
 ) -> None:
     """Write a model's findings and charts as one file that opens offline."""
     writer = output.result_writer("report", file, force, output.PAGE)
+    from glue_core.render import report as renderer
     from glue_core.results.model import report as question
 
     with show.progress() as progress:
-        name, html = question.report(
-            a, Query(load_benchmark(benchmark), read_options, resamples, seed, progress)
-        )
-    output.save(html.encode(), file, writer)
+        query = Query(load_benchmark(benchmark), read_options, resamples, seed, progress)
+        result = question.report(a, query)
+        page = renderer.write(result, progress)
+    output.save(page.encode(), file, writer)
     if as_json:
-        show.document({"name": name, "report": str(file)})
+        show.document({"name": result.entry.name, "report": str(file)})

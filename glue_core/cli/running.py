@@ -52,7 +52,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         raise
     for reason in dict.fromkeys(outcome.skipped.values()):
         names = [benchmark.tasks[key].name for key, why in outcome.skipped.items() if why == reason]
-        show.note(f"Skipped {some_names(names)}. {reason.worded(options.as_flags)}")
+        show.note(f"Skipped {some_names(names)}. {reason.worded(show.as_flags)}")
     show.warn(outcome.warnings)
     made = origin.with_known_facts(outcome.with_info(command=_command(context)).info)
     if into:

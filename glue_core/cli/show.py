@@ -1,67 +1,72 @@
 """Print results on standard output, and messages and progress on standard error."""
 
 import json
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
-from glue_core.cli.options import as_flags
 from glue_core.datasets import Progress
-from glue_core.notices import Notice
-from glue_core.results.result import Result, TextTable
+from glue_core.notices import Notice, Options, as_command
+from glue_core.render import terminal
+from glue_core.results.result import Result
+from glue_core.results.table import text_table
 from glue_core.submissions import Plan
 from glue_core.text import counted, first_few
 
 if TYPE_CHECKING:
-    from glue_core.results.comparison.compare import CompareResult
-    from glue_core.results.leaderboard.board import BoardResult
     from glue_core.submissions.saving import Saved
 
 
+def as_flags(options: Options) -> str:
+    """Word a fix for the command line, as in `pass --split test`."""
+    if command := as_command(options):
+        return command
+    words = []
+    for key, value in options.items():
+        words += [f"--{key.replace('_', '-')}", *([value] if isinstance(value, str) else [])]
+    return f"{'leave out' if False in options.values() else 'pass'} {shlex.join(words)}"
+
+
 def console(*, stderr: bool = False) -> Console:
-    """Text is printed as it is: never read as markup, and not wrapped when piped."""
+    """Make a console that does not wrap its lines when they are piped."""
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 400
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+    return terminal.console(stderr=stderr, width=None if stream.isatty() else terminal.PIPE_WIDTH)
 
 
 def say(message: str) -> None:
+    """Print a line on standard output."""
     console().print(message, soft_wrap=not sys.stdout.isatty())
 
 
 def note(message: str) -> None:
+    """Print a line on standard error."""
     console(stderr=True).print(message, soft_wrap=True)
 
 
 def document(value: Any) -> None:
+    """Print JSON."""
     json.dump(value, sys.stdout, indent=2, allow_nan=False)  # in pieces: it can be large
     print()
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> None:
-    """Columns are right-aligned, but for those whose positions are in `left`."""
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=len(header) > 8)
-    for position, name in enumerate(header):
-        grid.add_column(name, justify="left" if position in left else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*row)
-    console().print(grid)
+    """Print rows of text. Columns are right-aligned, but for those in `left`."""
+    terminal.print_table(text_table("", header, rows, left), console())
 
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere, a line whenever the work's name changes."""
+    """Show progress: a bar on a terminal; elsewhere, a line whenever the work's name changes."""
     if not sys.stderr.isatty():
-        said: list[str] = []
+        labels: list[str] = []
 
         def log(_done: int, _total: int, label: str) -> None:
-            if said != [label]:
-                said[:] = [label]
+            if labels != [label]:
+                labels[:] = [label]
                 note(label)
 
         yield log
@@ -85,10 +90,12 @@ def progress() -> Iterator[Progress]:
 
 
 def can_ask() -> bool:
+    """Say whether a person is there to answer."""
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def choose(problem: str, choices: Sequence[str]) -> str:
+    """Ask the user to choose."""
     from rich.prompt import Prompt
 
     numbered = {str(number): choice for number, choice in enumerate(choices, start=1)}
@@ -96,34 +103,24 @@ def choose(problem: str, choices: Sequence[str]) -> str:
     return numbered[Prompt.ask("Which counts?", console=console(stderr=True), choices=[*numbered])]
 
 
-def result(found: Result, *, as_json: bool = False, **more: Any) -> None:
-    """Warnings go to standard error. `more` is added to the JSON."""
-    warn(found.remarks())
+def result(answer: Result, *, as_json: bool = False, **more: Any) -> None:
+    """Print a result, with its warnings on standard error. `more` is added to the JSON."""
+    warn(answer.remarks())
     if as_json:
-        document({**more, **found.to_json()} if more else found.to_json())
-        return
-    say(found.sentence())
-    for block in found.blocks():
-        if isinstance(block, TextTable):
-            last = zip(
-                *(row[-block.optional :] for row in (block.header, *block.rows)), strict=True
-            )
-            needed = 80 + sum(max(map(len, column)) + 2 for column in last)
-            narrow = block.optional and console().width < needed
-            end = -block.optional if narrow else None
-            table(block.header[:end], (row[:end] for row in block.rows), block.left)
-        else:
-            say(block if isinstance(block, str) else block.worded(as_flags))
-
-
-def formatted(found: "BoardResult | CompareResult", form: str) -> None:
-    from glue_core.render.documents import RENDERERS
-
-    if form in RENDERERS:
-        warn(found.remarks())
-        print(RENDERERS[form](found.export()), end="")
+        document({**more, **answer.to_json()} if more else answer.to_json())
     else:
-        result(found, as_json=form == "json")
+        terminal.print_result(answer, console(), as_flags)
+
+
+def formatted(answer: Result, form: str) -> None:
+    """Print a result in the format that `--format` names."""
+    from glue_core.render.files import TEXTS
+
+    if form in TEXTS:
+        warn(answer.remarks())
+        print(TEXTS[form](answer.table()), end="")
+    else:
+        result(answer, as_json=form == "json")
 
 
 def files_read(plan: Plan) -> None:
@@ -163,5 +160,6 @@ def changes(notices: Iterable[Notice]) -> None:
 
 
 def warn(warnings: Iterable[Notice]) -> None:
+    """Print warnings on standard error."""
     for warning in warnings:
         note(f"Warning: {warning.worded(as_flags)}")

@@ -72,7 +72,7 @@ def _show_warnings(reply: dict[str, Any]) -> None:
     lines: dict[object, str] = {}
     for run in (reply, *reply.get("runs", ())):
         for warning in map(Notice.model_validate, run.get("warnings", ())):
-            line = f"{warning.task or 'all tasks'}: {warning.worded(options.as_flags)}"
+            line = f"{warning.task or 'all tasks'}: {warning.worded(show.as_flags)}"
             if run is reply:
                 lines[line] = line
             else:

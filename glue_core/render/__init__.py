@@ -1,1 +1,1 @@
-"""Ways out: tables for papers, JSON documents, reports, and the server's zip."""
+"""Draw results. Each format has one renderer, which takes any `Table`, `DotPlot` or `Heatmap`."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -12,23 +12,26 @@ from markupsafe import Markup
 from numpy.typing import NDArray
 
 from glue_core.analysis.diagnostics import breakdown, examples
-from glue_core.analysis.diagnostics.findings import Finding
 from glue_core.benchmark import Task
 from glue_core.predictions import Predictions
-from glue_core.render.html import Link, render
+from glue_core.render.html import Linker, no_links, render
 from glue_core.render.raw_answers import Pieces, RawAnswer, raw_answer
+from glue_core.results.diagnostics.example_lists import ExampleList
+from glue_core.results.diagnostics.findings import FindingList
 from glue_core.store import Entry
 from glue_core.text import rounded
 
-MARKED = "Yellow marks the words that differ between two similar texts."
+_MARKED = "Yellow marks the words that differ between two similar texts."
 _LABEL_MARKED = "Blue marks the words of an answer that were read as its label."
 
 Rows = NDArray[np.intp]
 
 
-def cards(task: Task, split: str, rows: Rows, entries: Sequence[Entry]) -> Markup:
-    """A card an example. In a paired set, the card also has the labels of the other direction."""
-    table, part = _reader(task, split, np.union1d(rows, rows ^ 1) if task.paired else rows, entries)
+def cards(listed: ExampleList) -> Markup:
+    """Write a card for each example. In a paired set, it also has the other direction's labels."""
+    task, rows = listed.task, one_a_pair(listed.task, listed.rows)
+    needed = np.union1d(rows, rows ^ 1) if task.paired else rows
+    table, part = _reader(task, listed.split, needed, listed.entries)
     shown = []
     for row in map(int, rows):
         parts = [
@@ -40,57 +43,72 @@ def cards(task: Task, split: str, rows: Rows, entries: Sequence[Entry]) -> Marku
 
 
 def pair_cards(task: Task, split: str, pairs: Sequence[Rows], entries: Sequence[Entry]) -> Markup:
-    """A card for each minimal pair, with the words that differ between its examples marked."""
+    """Write a card for each minimal pair, with the words that differ marked."""
     table, part = _reader(task, split, np.concatenate(pairs), entries)
     shown = []
     for pair in pairs:
         by_input = [highlighted(*map(str, table.loc[pair, column])) for column in task.inputs]
         texts = zip(map(int, pair), zip(*by_input, strict=True), strict=True)
         shown.append(
-            {"parts": [part(row, f"Example {row}", own) for row, own in texts], "tags": ""}
+            {"parts": [part(row, f"Example {row}", pieces) for row, pieces in texts], "tags": ""}
         )
     return render("cards.html", cards=shown)
 
 
-def findings(
-    found: Iterable[tuple[Finding, Markup, Link | None, str]], *, of_pair: bool = False
-) -> Markup:
-    """Each finding with its examples, and a link with its words. `of_pair`: it is on A and B."""
+def findings(listed: FindingList, link: Linker = no_links) -> Markup:
+    """Write each finding with its examples, and the notes on them all."""
+    shown = [
+        (
+            each.finding,
+            cards(each.examples) if each.examples else "",
+            link(each.link),
+            each.link_text,
+        )
+        for each in listed.shown
+    ]
+    paired = any(each.examples and len(each.finding.task.inputs) == 2 for each in listed.shown)
+    return render(
+        "findings.html",
+        shown=shown,
+        of_pair=listed.of_pair,
+        notes=[_MARKED if paired else "", *listed.notes],
+        details=listed.details,
+        rounded=rounded,
+    )
 
-    def bars(finding: Finding) -> list[tuple[str, float, str]]:
-        return [(name, round(max(value, 0), 1), rounded(value)) for name, value in finding.bars]
 
-    def tone(finding: Finding) -> str:
-        return "gb-pair" if of_pair else "gb-weak" if finding.behind else ""
-
-    return render("findings.html", findings=[(f, bars(f), *rest) for f, *rest in found], tone=tone)
-
-
-def label_legend(task: Task, entries: Sequence[Entry]) -> str:
-    """What the mark in a raw answer means, if these entries' answers have any."""
-    marked = any(one.marks is not None for entry in entries for one in entry.predictions(task))
-    return _LABEL_MARKED if marked else ""
+def legend(listed: ExampleList) -> list[str]:
+    """Say how to read these examples' cards."""
+    task = listed.task
+    answers = (seed for entry in listed.entries for seed in entry.predictions(task))
+    return [
+        "A card has both orders of its two sentences." if task.paired else "",
+        _MARKED if len(task.inputs) == 2 else "",
+        _LABEL_MARKED if any(seed.marks is not None for seed in answers) else "",
+    ]
 
 
 def one_a_pair(task: Task, rows: Rows) -> Rows:
-    """A card shows both directions, so a pair needs only the first of its rows."""
+    """Keep the first row of each pair, since a card shows both directions."""
     if not task.paired:
         return rows
     return rows[np.sort(np.unique(rows // 2, return_index=True)[1])]
 
 
 def highlighted(*texts: str) -> list[Pieces]:
-    """Of two texts that are mostly alike, the words that differ are marked."""
+    """Mark the words that differ between two texts that are mostly alike."""
     plain = [[(text, False)] for text in texts]
     if len(texts) != 2:
         return plain
     tokens = [re.findall(r"\w+(?:['’]\w+)*|\W", text) for text in texts]
-    words = [[(i, t.casefold()) for i, t in enumerate(own) if t[0].isalnum()] for own in tokens]
+    words = [
+        [(i, t.casefold()) for i, t in enumerate(pieces) if t[0].isalnum()] for pieces in tokens
+    ]
     left, right = ([word for _, word in side] for side in words)
     matcher = difflib.SequenceMatcher(None, left, right, autojunk=False)
     if matcher.ratio() < 0.3:
         return plain
-    marks = [np.zeros(len(own), bool) for own in tokens]
+    marks = [np.zeros(len(pieces), bool) for pieces in tokens]
     for kind, *ends in matcher.get_opcodes():
         for marked, places, (start, stop) in zip(marks, words, (ends[:2], ends[2:]), strict=True):
             if kind != "equal" and start < stop:
@@ -98,16 +116,18 @@ def highlighted(*texts: str) -> list[Pieces]:
     return [
         [
             ("".join(token for token, _ in run), mark)
-            for mark, run in groupby(zip(own, marked.tolist(), strict=True), lambda pair: pair[1])
+            for mark, run in groupby(
+                zip(pieces, marked.tolist(), strict=True), lambda pair: pair[1]
+            )
         ]
-        for own, marked in zip(tokens, marks, strict=True)
+        for pieces, marked in zip(tokens, marks, strict=True)
     ]
 
 
 def _reader(
     task: Task, split: str, rows: Rows, entries: Sequence[Entry]
 ) -> tuple[pd.DataFrame, Callable[[int, str, Sequence[Pieces]], dict[str, Any]]]:
-    """These rows as a table, and a function that makes one of them a part of a card."""
+    """Give these rows as a table, and a function that makes one of them a part of a card."""
     table = examples.table(task, split, rows, entries)
     seeds = [seed for entry in entries for seed in entry.seeds_on(task)]
     outcomes = [

@@ -9,22 +9,23 @@ from markupsafe import Markup
 from glue_core.benchmark import Task
 from glue_core.predictions import Predictions, is_invalid
 from glue_core.render.html import render
+from glue_core.text import AROUND, LONG, ends_of
 
-LONG = 320  # characters from which an answer is collapsed
 MOST_LINES = 4
-AROUND = 110  # characters that stay in sight on each side
 
 Pieces = list[tuple[str, bool]]  # a text in pieces, and whether each is marked
 
 
 class RawAnswer(NamedTuple):
+    """An answer in pieces, of which the label is marked."""
+
     pieces: Pieces  # none if the answer is empty
     excerpt: Pieces  # none if the whole answer is short
     length: int
 
 
 def raw_answer(text: str, start: int = 0, end: int = 0) -> RawAnswer:
-    """`start` and `end` place the label. Without one, the excerpt has the text's two ends."""
+    """Mark the label from `start` to `end`. Without one, the excerpt has the text's ends."""
     if not text.strip():
         return RawAnswer([], [], 0)
     before, label, after = text[:start].lstrip(), text[start:end], text[max(start, end) :].rstrip()
@@ -38,7 +39,7 @@ def raw_answer(text: str, start: int = 0, end: int = 0) -> RawAnswer:
 
 
 def preview(task: Task, answers: Predictions) -> Markup:
-    """A few different answers for each label, and then a few that are unreadable."""
+    """Show a few different answers for each label, and a few that are unreadable."""
     assert answers.raw is not None
     values = answers.values
     unreadable = values == "" if task.kind == "text" else is_invalid(values)
@@ -54,11 +55,6 @@ def preview(task: Task, answers: Predictions) -> Markup:
         row = n if answers.rows is None else answers.rows[n]
         shown.append((row, "Unreadable" if unreadable[n] else label, raw))
     return render("preview.html", answers=shown)
-
-
-def ends_of(text: str) -> str:
-    """A refusal shows at the start of an answer, and one that was cut off at its end."""
-    return text if len(text) < LONG else f"{text[:AROUND]} … {text[-AROUND:]}"
 
 
 def _start_of(text: str) -> str:

@@ -1,5 +1,5 @@
 """One function for each question that users ask. Pages, commands, routes and Python all call these.
 
-Each returns a `Result`, which gives its JSON, a frame, a chart and a sentence. A command imports
-only its own question's module, which keeps it quick.
+An answer declares its tables once (`table.py`), and `glue_core.render` draws them in any format.
+A command imports only its own question's module, which keeps it quick.
 """

@@ -11,14 +11,13 @@ from glue_core.analysis.diagnostics import examples as outcomes
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.errors import InputError
 from glue_core.results.lookup import Query, candidates
-from glue_core.results.result import with_columns
 from glue_core.results.submitting.score import COLUMNS, records
 from glue_core.store import NO_PREDICTIONS, Run, RunInfo
 from glue_core.submissions import Results
 
 
 def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
-    """A row for each run, task and metric. A task's own metadata overrides the run's."""
+    """Give a row for each run, task and metric. A task's own metadata overrides the run's."""
     rows, metadata = [], []
     for info, card in ((run.info, run.card) for run in runs):
         for record in (*records(card), *_unnamed(info)):
@@ -33,7 +32,8 @@ def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
         frame["seed"] = frame["seed"].astype("Int64")
     names = dict.fromkeys(("run", "group", "task", "metric"), "str")
     frame = frame.astype({**kinds, **names, "parameters": "Int64"})
-    return with_columns(frame, metadata)
+    more = pd.DataFrame(metadata, index=frame.index)
+    return frame.join(more.rename(columns=lambda key: f"metadata.{key}" if key in frame else key))
 
 
 def _unnamed(info: RunInfo) -> list[dict[str, Any]]:
@@ -47,9 +47,9 @@ def _unnamed(info: RunInfo) -> list[dict[str, Any]]:
 
 
 def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
-    """A row for each example. A private label or an unanswered example is a missing value."""
+    """Give a row for each example. A private label or a missing answer is a missing value."""
     task = query.benchmark.one_task(query.options.task or "")
-    entries = [candidates(one, query, f"predictions {n}")[0] for n, one in enumerate(models, 1)]
+    entries = [candidates(given, query, f"predictions {n}")[0] for n, given in enumerate(models, 1)]
     if cited := [entry.name for entry in entries if entry.published]:
         raise InputError(f"'{cited[0]}' is published, with {NO_PREDICTIONS}.")
     split = query.options.split or (entries[0].split if entries else "dev")

@@ -1,16 +1,12 @@
 """Compare's gate: is B no worse than A by more than a margin?"""
 
 import math
+from contextlib import suppress
 
 import streamlit as st
 
-from glue_core.analysis import qualifiers
-from glue_core.analysis.average import Average
-from glue_core.analysis.comparison import margin
-from glue_core.analysis.comparison.gaps import Comparison
-from glue_core.analysis.comparison.verdict import compared_qualifiers
-from glue_core.errors import InputError
-from glue_core.render.documents import frame_csv
+from glue_core.render.spreadsheet import frame_as_file
+from glue_core.results.comparison.compare import CompareResult
 from glue_core.text import markdown
 from pages.compare.view import CompareView
 from pages.shared import address, controls, show, signing_in
@@ -23,12 +19,13 @@ _BOXES = {
 
 
 def choose(view: CompareView) -> float | None:
+    """Offer a box for the margin, and give its points if it has any."""
     points = None
-    try:
-        points = margin.check_margin(float(view.margin)) if view.margin else None
-    except (ValueError, InputError):
+    with suppress(ValueError):
+        points = float(view.margin)
+    if view.margin and not (points is not None and 0 <= points <= 100):
         show.info(f"The margin “{view.margin}” is not a number from 0 to 100, so it is left out.")
-        view.margin = ""
+        view.margin, points = "", None
 
     def changed(new: float | None) -> None:
         address.change(margin="" if new is None or math.isnan(new) else f"{new:g}")
@@ -48,14 +45,14 @@ def choose(view: CompareView) -> float | None:
     return points
 
 
-def draw(view: CompareView, comparison: Comparison, average: Average, points: float) -> margin.Gate:
-    asked = margin.required(comparison.a, average, chosen=bool(view.tasks))
-    gate = margin.gate(comparison, points, asked)
+def draw(view: CompareView, result: CompareResult) -> None:
+    """Draw the outcome, if there is a margin, and lead to the examples that flipped."""
+    if not (gate := result.gate):
+        return
     box, icon = _BOXES[gate.outcome]
-    qualified = qualifiers.in_words(compared_qualifiers(comparison))
-    details = " ".join([gate.reason, *margin.flips_in_words(comparison)])
-    box(f"**{markdown(gate.headline)}** {markdown(details)}\n\n{markdown(qualified)}", icon=icon)
-    if any(margin.flip_counts(comparison).values()):
+    details = markdown(" ".join([gate.reason, *result.flip_counts()]))
+    box(f"**{markdown(gate.headline)}** {details}\n\n{markdown(result.qualified)}", icon=icon)
+    if result.has_flips:
         with st.container(horizontal=True, vertical_alignment="center"):
             link = view.link_to(
                 view.FILTERS, to_examples=True, view="Examples", outcome="Only A right"
@@ -63,9 +60,8 @@ def draw(view: CompareView, comparison: Comparison, average: Average, points: fl
             show.links({"Read the examples that flipped": link}, width="content")
             signing_in.download_button(
                 "Download them",
-                lambda: frame_csv(margin.flipped(comparison)),
+                lambda: frame_as_file(result.flipped()),
                 "flipped.csv",
                 icon=":material/download:",
                 type="tertiary",
             )
-    return gate

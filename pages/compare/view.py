@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from pages.shared.views import AverageView, ListView, Names
+from pages.shared.views import AverageView, FoldView, ListView
 
 
 @dataclass(kw_only=True)
-class CompareView(ListView, AverageView):
+class CompareView(ListView, FoldView, AverageView):
+    """The Compare page."""
+
     PATH = "compare"
 
     a: str = ""
     b: str = ""
     view: str = ""
     set: str = ""
-    detail: str = ""
-    open: Names = ()  # groups of categories whose parts are shown
     task: str = ""
     format: str = ""
     margin: str = ""

@@ -1,51 +1,48 @@
 """Which kinds of example does each model get wrong?"""
 
 from collections.abc import Callable
-from statistics import fmean
 
 import streamlit as st
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics import category_scores
 from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
-from glue_core.analysis.leaderboard.trends import human_score
+from glue_core.results.diagnostics import many_models
+from glue_core.results.diagnostics.many_models import MOST_MODELS
 from glue_core.store import with_seeds
-from glue_core.text import markdown, rounded, some_names
-from pages.diagnostics import diagnostic_views, own_tags, parity
+from glue_core.text import counted
+from pages.diagnostics import heatmap, one_category, own_tags, parity, sentence_order
 from pages.diagnostics.view import DiagnosticsView
 from pages.shared import address, boards, controls, frame, missing_data, show
 
-SHOWN = 30
 PAPER = "The paper's table"
 
 benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
-sets = {one.name: one for one in category_sets(benchmark)}
-sets |= {task.name: CategorySet(task) for task in parity.sets(benchmark)}
-summaries = {name: one.summary for name, one in sets.items()}
-summaries |= {task.name: parity.SUMMARY for task in parity.sets(benchmark)}
-if cited := frame.entries("paper-test"):
+sets = {each.name: each for each in category_sets(benchmark)}
+summaries = {name: each.summary for name, each in sets.items()}
+for task in parity.sets(benchmark):
+    sets[task.name], summaries[task.name] = CategorySet(task), parity.SUMMARY
+if baselines := frame.entries("paper-test"):
     sets[PAPER] = next(iter(sets.values()))
     summaries[PAPER] = "AX, as published for the baselines"
 summaries[own_tags.NAME] = own_tags.SUMMARY
-asked_for = [
-    e for name, e in with_seeds(runs).items() if name in (view.model, *(view.models or ()))
-]
+asked_names = (view.model, *(view.models or ()))
+asked_for = [entry for name, entry in with_seeds(runs).items() if name in asked_names]
 
 
-def usual_set() -> str | None:
-    """One that the chosen run, or else the user's newest, has answered; best, one with examples."""
-    wanted = [*sorted(asked_for, key=lambda e: e.name != view.model), *boards.own(runs)[:1]]
+def default_set() -> str | None:
+    """Name a set that the chosen run, or the user's newest, answers: best, one with examples."""
+    wanted = [*sorted(asked_for, key=lambda entry: entry.name != view.model), *boards.own(runs)[:1]]
     answered = next(filter(None, map(answered_by, wanted)), [])
     readable = (
-        one
-        for one in answered or sets.values()
-        if one.task.has("dev") and datasets.holding(one.task, "dev")
+        each
+        for each in answered or sets.values()
+        if each.task.has("dev") and datasets.holding(each.task, "dev")
     )
-    return next((one.name for one in (*readable, *answered)), None)
+    return next((each.name for each in (*readable, *answered)), None)
 
 
 def cleared_by(other: str) -> tuple[str, ...]:
-    """The fields that choosing another set resets. The model stays if it has answered that set."""
+    """List the fields that choosing another set resets. The model stays if it answers that set."""
     stays = other != PAPER and any(
         entry.name == view.model and sets.get(other) in answered_by(entry) for entry in asked_for
     )
@@ -54,75 +51,66 @@ def cleared_by(other: str) -> tuple[str, ...]:
 
 
 options = {name: name for name in summaries}
-picked = controls.switch(
-    view, "set", "Set", options, usual_set(), notes=summaries, clears=cleared_by
-)
-if picked == own_tags.NAME:
+default = None if view.set else default_set()
+set_name = controls.switch(view, "set", "Set", options, default, notes=summaries, clears=cleared_by)
+if set_name == own_tags.NAME:
     own_tags.draw(view)
     raise frame.StopPage
-chosen = sets[picked]
-task = chosen.task
-if not chosen.key and not task.challenge:
+category_set = sets[set_name]
+task = category_set.task
+if not category_set.key and not task.challenge:
     parity.draw(view, task)
     raise frame.StopPage
 own_tags.say_how_it_was_read(view)
 
-pool = cited if picked == PAPER else runs
-able = category_scores.with_categories(pool, task, chosen.key)
-untagged = [e for e in boards.own(pool) if chosen in answered_by(e) and not chosen.of(e)]
+pool = baselines if set_name == PAPER else runs
+able = many_models.models_with(pool, category_set)
+untagged = [
+    e for e in boards.own(pool) if not category_set.of(e) and category_set in answered_by(e)
+]
 if untagged and view.view != "Phenomenon":  # that tab has the same offer
     missing_data.has_tags(task, untagged[0].split)  # offers to download the categories
 if able and not task.diagnostic:  # dev and test have different examples
-    asked = (
-        e for name, e in with_seeds(able).items() if name in (view.model, *(view.models or ()))
-    )
-    split = next(asked, able[0]).split
+    split = next((e for name, e in with_seeds(able).items() if name in asked_names), able[0]).split
     able = [entry for entry in able if entry.split == split]
 named = with_seeds(able)
 if not view.models:
-    mine = boards.own(able)[:5]
-    best = [entry for entry in able if entry not in mine][: SHOWN - len(mine)]
+    newest = boards.own(able)[:5]
+    best = [entry for entry in able if entry not in newest][: MOST_MODELS - len(newest)]
     view.models = (
-        tuple(e.name for e in able if e in best or e in mine or e.name == view.model) or None
+        tuple(e.name for e in able if e in (*best, *newest) or e.name == view.model) or None
     )
-if not able and not view.models:
+if not view.models:
     boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
     raise frame.StopPage
-top = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-answer = top.container(gap=None, key="answer")
-with top:
-    diagnostic_views.choose_models(view, able, SHOWN)
-wanted = dict.fromkeys(filter(None, (*(view.models or ()), view.model)))
-open_to_all = boards.without_withheld(list(wanted), task, named)
-shown = [name for name in view.models or () if name in open_to_all]
+
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    answer = st.container(gap=None, key="answer")
+    count, others = len(view.models), sum(entry.name not in view.models for entry in able)
+    label = f"{count} of {count + others:,} models" if others else counted(count, "model")
+    if panel := controls.panel(label, "checklist", key="models"):
+        with panel:
+            controls.several(view, "models", "Models to show", named, clears=["gap_to"], width=340)
+    if others and count < MOST_MODELS:
+        words = "Show all" if len(able) <= MOST_MODELS else f"Show the best {MOST_MODELS}"
+        show.links({words: view.link_to(["models"])}, width="content")
+public = boards.without_withheld(
+    list(dict.fromkeys(filter(None, (*view.models, view.model)))), task, named
+)
+shown = [name for name in view.models if name in public]
 entries = tuple(controls.present(named, shown, f"model with answers to {task.name} named"))
-if view.model in open_to_all and view.model not in named:
+if view.model in public and view.model not in named:
     show.info(f"There is no model “{view.model}” with answers to {task.name} here.")
 if not entries:
     raise frame.StopPage
-
-scores = {entry.name: fmean(entry.scores[task.key].values()) for entry in entries}
-highest = rounded(max(scores.values()))
-first = [name for name, score in scores.items() if rounded(score) == highest]
-human = human_score(benchmark, task.task_metrics)
-who, score = some_names(first, show.MARKDOWN), f"{markdown(task.measure)} **{highest}**"
-where = markdown(task.name) + ("" if task.diagnostic else f" {entries[0].split}")
 with answer:
-    st.markdown(
-        (
-            f"Of these {len(entries)} models, {who} {'do' if first[1:] else 'does'} best on "
-            f"{where}, with {score}."
-            if entries[1:]
-            else f"On {where}, {who} has {score}."
-        )
-        + (f" Humans score {human:.0f}{'' if task.diagnostic else ' on test'}." if human else "")
-    )
-    show.notes([chosen.description or task.description, category_scores.explanation(task)])
+    st.markdown(many_models.sentence(entries, task, show.MARKDOWN))
+    show.notes(many_models.set_notes(category_set))
 
 tabs: dict[str, Callable[[], object]] = {
-    "Heatmap": lambda: diagnostic_views.heatmap(view, chosen, entries),
-    "Phenomenon": lambda: diagnostic_views.failures(view, chosen, entries, named),
+    "Heatmap": lambda: heatmap.draw(view, category_set, entries),
+    "Phenomenon": lambda: one_category.draw(view, category_set, entries, named),
 }
 if task.paired and not entries[0].published:
-    tabs["Pairs"] = lambda: diagnostic_views.pairs(task, entries)
+    tabs["Pairs"] = lambda: sentence_order.draw(task, entries)
 controls.tabs(view, tabs, {"Phenomenon": "One category", "Pairs": "Sentence order"})

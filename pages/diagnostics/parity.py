@@ -2,26 +2,28 @@
 
 import streamlit as st
 
-from glue_core.analysis.average import Average, Part
-from glue_core.analysis.diagnostics import examples
-from glue_core.analysis.leaderboard.ranking import on_one_part, with_answers
 from glue_core.benchmark import Benchmark, Task
-from glue_core.render import cards, plots
+from glue_core.render import cards
 from glue_core.render.html import Link
+from glue_core.results.diagnostics.example_lists import broken_pairs, with_answers
+from glue_core.results.diagnostics.many_models import PARITY, parity_plot
+from glue_core.results.links import ToModel
+from glue_core.results.table import Target
 from glue_core.store import with_seeds
 from glue_core.text import markdown, rounded
 from pages.diagnostics.view import DiagnosticsView
-from pages.shared import boards, controls, example_list, frame, missing_data, show
+from pages.shared import boards, controls, example_list, frame, links, missing_data, show
 
-PARITY = "gender_parity"
 SUMMARY = "Whether a pronoun's gender changes the answer"
 
 
 def sets(benchmark: Benchmark) -> list[Task]:
+    """List a benchmark's sets of minimal pairs."""
     return [t for t in benchmark.tasks.values() if PARITY in t.metrics and not t.tag_sets]
 
 
 def draw(view: DiagnosticsView, task: Task) -> None:
+    """Draw one run's broken pairs, beside every model's parity."""
     show.notes([task.description, f"For example: {task.example}" if task.example else ""])
     runs = with_seeds(with_answers(boards.runs(), task))
     if not (runs or view.model):
@@ -41,7 +43,7 @@ def draw(view: DiagnosticsView, task: Task) -> None:
         if not missing_data.has_labels(task, entry.split):
             return
         pairs = task.split(entry.split).rows // 2
-        broken = examples.broken_pairs(entry, task)
+        broken = broken_pairs(entry, task)
         with st.container(horizontal=True, vertical_alignment="center"):
             who = (
                 f"At least half of the seeds of **{markdown(name)}** give"
@@ -60,23 +62,12 @@ def draw(view: DiagnosticsView, task: Task) -> None:
 
 
 def _every_model(view: DiagnosticsView, task: Task) -> None:
-    benchmark = frame.benchmark()
+    def link(target: Target) -> Link:
+        if isinstance(target, ToModel) and target.entry.answered(task.key):
+            return view.link_to(to_examples=True, model=target.entry.name)
+        return links.from_board(view.benchmark, links.board_name(frame.benchmark(), "test"), target)
+
     cited = (entry for entry in frame.entries("test") if entry.published)
-    entries = {entry.name: entry for entry in (*cited, *boards.runs())}
-    part = Part(benchmark, task.unit, ((task.key, PARITY),))
-    others = [metric for metric in task.metrics if metric != PARITY]
-
-    def beside(name: str) -> str:
-        own = entries[name].scores[task.key]
-        return ", ".join(f"{task.metric_name(m)} {rounded(own.get(m))}" for m in others)
-
-    def link(name: str) -> Link:
-        if entries[name].answered(task.key):
-            return view.link_to(to_examples=True, model=name)
-        return boards.to_model(entries[name], boards.board_name(benchmark, "test"))
-
-    points = on_one_part(list(entries.values()), Average(benchmark, (part,)), "test")
-    if points := [point._replace(note=beside(point.name)) for point in points]:
-        show.table(
-            plots.plot(points, "Model", part.measure, link=link, chosen=view.model, title=task.name)
-        )
+    entries = list({entry.name: entry for entry in (*cited, *boards.runs())}.values())
+    if entries and (plot := parity_plot(entries, task, view.model)).rows:
+        show.table(plot, link=link)

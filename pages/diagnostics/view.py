@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from pages.shared.views import ListView, Names
+from pages.shared.views import FoldView, ListView, Names
 
 
 @dataclass(kw_only=True)
-class DiagnosticsView(ListView):
+class DiagnosticsView(ListView, FoldView):
+    """The Diagnostics page."""
+
     PATH = "diagnostics"
 
     set: str = ""
@@ -15,7 +17,5 @@ class DiagnosticsView(ListView):
     beside: Names = ()  # models whose answers are shown, and not filtered by
     show: str = ""
     gap_to: str = ""
-    detail: str = ""
-    open: Names = ()
     task: str = ""  # for which categories are being added
     models: Names | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from glue_core.analysis.leaderboard import standings
+from glue_core.results.leaderboard import notes
 from glue_core.results.leaderboard.board import BoardResult
 from glue_core.store import Entry
 from glue_core.text import markdown
@@ -17,7 +17,7 @@ _LABELS = {"All": "All examples", SHARED_EXAMPLES: "Shared examples"}
 
 
 def choose(view: LeaderboardView, entries: Sequence[Entry]) -> bool:
-    """Whether the board is on shared examples. It is offered where a run is partial."""
+    """Say whether the board is on shared examples, and offer that where a run is partial."""
     scores = (scored for e in entries for run in e.runs for scored in run.card.tasks.values())
     if not (view.examples or any(scored.partial for scored in scores)):
         return False
@@ -28,7 +28,7 @@ def choose(view: LeaderboardView, entries: Sequence[Entry]) -> bool:
 
 
 def choose_runs(view: LeaderboardView, entries: Sequence[Entry]) -> list[str]:
-    """The names of the runs to rank; none for all of them."""
+    """Offer the runs to rank, and name the chosen ones: none for all of them."""
     runs = {e.name: e.name for e in entries if any(map(e.answered, e.benchmark.tasks))}
     controls.several(
         view,
@@ -46,9 +46,9 @@ def choose_runs(view: LeaderboardView, entries: Sequence[Entry]) -> list[str]:
 
 
 def explain(result: BoardResult, beside_the_switch: DeltaGenerator) -> None:
-    """What the board is on; or, on all examples, why its partial runs have no rank."""
+    """Say what the board is on; or, on all examples, why its partial runs have no rank."""
     if result.board.average.shared:
-        show.notes([*standings.shared_example_notes(result.board), *result.left_out])
+        show.notes([*notes.shared_examples(result.board), *result.left_out])
         for warning in result.remarks():
             st.warning(frame.worded(warning), icon=":material/warning:")
     for partial in result.partial_runs():

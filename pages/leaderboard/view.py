@@ -9,6 +9,8 @@ SHARED_EXAMPLES = "Shared"
 
 @dataclass(kw_only=True)
 class LeaderboardView(AverageView):
+    """The Leaderboard page."""
+
     PATH = ""
 
     examples: str = ""  # `Shared`: only those that the runs all answer

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from pages.shared.views import View
+from pages.shared.views import FoldView
 
 
 @dataclass(kw_only=True)
-class ModelView(View):
+class ModelView(FoldView):
+    """The Model page."""
+
     PATH = "model"
 
     board: str = ""

@@ -12,13 +12,15 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from glue_core.render import html
 from pages.shared.views import Query, View
 
 V = TypeVar("V", bound=View)
 
 WEB = Path(__file__).with_name("web")
-# Every page runs this once, so it carries the uploaders' script too.
-_SCRIPT = "".join((WEB / name).read_text(encoding="utf-8") for name in ("history.js", "folders.js"))
+# Every page runs this once, so it carries the scripts of tables and uploaders too.
+_SCRIPTS = (html.WEB / "table.js", WEB / "history.js", WEB / "folders.js")
+_SCRIPT = "".join(path.read_text(encoding="utf-8") for path in _SCRIPTS)
 
 
 @dataclass
@@ -32,7 +34,7 @@ class _State:
 
 
 def read(kind: type[View]) -> View:
-    """The address counts when the browser has navigated. Otherwise, the controls have the say."""
+    """Give the view: from the address if the browser has navigated, or else from the controls."""
     query: Query = {key: st.query_params.get_all(key) for key in st.query_params}
     opened = urlencode(query, doseq=True)
     visit, changes = query.pop("_visit", [""])[-1], query.pop("_changes", [])
@@ -50,14 +52,14 @@ def read(kind: type[View]) -> View:
 
 
 def current(kind: type[V]) -> V:
-    """The page fills in its defaults as it draws."""
+    """Give the view on show. The page fills in its defaults as it draws."""
     view = _state().view
     assert isinstance(view, kind)
     return view
 
 
 def change(clears: Iterable[str] = (), /, **changes: Any) -> None:
-    """From a control's callback. A run that is being cut short keeps the old view to itself."""
+    """Change the view from a control's callback. A run that is cut short keeps the old one."""
     state = _state()
     state.view = state.view.changed(clears, **changes)
 
@@ -71,11 +73,12 @@ def go(view: View) -> None:
 
 
 def wait_for_table(checksum: int) -> None:
-    """The browser sets the view's ticks, and scrolls to its place, once this table is drawn."""
+    """Have the browser scroll to the view's place only once this table is drawn."""
     _state().tables.append(checksum)
 
 
 def write() -> None:
+    """Send the view's whole address to the browser."""
     state = _state()
     data = {
         "href": state.view.href,

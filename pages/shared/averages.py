@@ -12,16 +12,13 @@ from glue_core.analysis.average import (
     Method,
     Part,
     average_of,
-    fitting_preset,
     metric_choices,
-    metrics_held,
     presets,
 )
 from glue_core.benchmark import Benchmark
-from glue_core.store import Entry
 from glue_core.text import counted, markdown
-from pages.leaderboard.view import SHARED_EXAMPLES, LeaderboardView
-from pages.shared import address, boards, controls, show
+from pages.leaderboard.view import LeaderboardView
+from pages.shared import address, controls, show
 from pages.shared.views import AverageView
 
 # Makes an average from `tasks`, `metrics` and `weights`.
@@ -36,7 +33,7 @@ _IN_THE_PANEL = "Choose another under Weights and metrics."
 _CHOICES = ("tasks", "metric", "weight")
 
 
-def makers(benchmark: Benchmark) -> dict[str, Maker]:
+def _makers(benchmark: Benchmark) -> dict[str, Maker]:
     return {p.name: partial(average_of, benchmark, key) for key, p in presets(benchmark).items()}
 
 
@@ -51,7 +48,7 @@ def choose(
 
     `narrow` leaves a preset the tasks that some runs share, until the user chooses tasks.
     """
-    known = makers(benchmark)
+    known = _makers(benchmark)
     labels = {name: _label(name, make()) for name, make in known.items()}
     if first:
         known, labels = (
@@ -74,16 +71,17 @@ def choose(
     view.weight = {unit: text for unit, text in view.weight.items() if unit in in_average}
     with_choice = {unit for unit in in_average if metric_choices(benchmark, unit)}
     view.metric = {unit: text for unit, text in view.metric.items() if unit in with_choice}
-    with st.popover(
-        "Weights and metrics", icon=":material/tune:", key="weights", on_change="rerun"
-    ) as panel:
-        if panel.open:
+    if isinstance(view, LeaderboardView):
+        view.rank_by = view.rank_by or next(iter(RANK_BY))
+    if panel := controls.panel("Weights and metrics", "tune", key="weights"):
+        with panel:
             _panel(view, plain)
     return average_in(view, benchmark, make)
 
 
 def average_in(view: AverageView, benchmark: Benchmark, make: Maker | None = None) -> Average:
-    make = make or makers(benchmark)[view.preset]
+    """Give the average that a view names."""
+    make = make or _makers(benchmark)[view.preset]
     metrics = {
         unit: controls.found(metric_choices(benchmark, unit), name, "metric", _IN_THE_PANEL)
         for unit, name in view.metric.items()
@@ -91,14 +89,14 @@ def average_in(view: AverageView, benchmark: Benchmark, make: Maker | None = Non
     average = make(_tasks(view, benchmark), metrics=metrics, weights=view.weight)
     if not isinstance(view, LeaderboardView):
         return average
-    view.rank_by = view.rank_by or next(iter(RANK_BY))
-    return replace(
-        average, method=controls.found(RANK_BY, view.rank_by, "way to rank", _IN_THE_PANEL)
+    method = controls.found(
+        RANK_BY, view.rank_by or next(iter(RANK_BY)), "way to rank", _IN_THE_PANEL
     )
+    return replace(average, method=method)
 
 
 def changes(view: AverageView, average: Average) -> None:
-    """The weights and metrics that are in force, each as a link that takes it back."""
+    """Draw the weights and metrics that are in force, each as a link that takes it back."""
     name, chips = average.benchmark.unit_name, {}
     for field, words in (("weight", "{} weight: {} ✕"), ("metric", "{} metric: {} ✕")):
         chosen = getattr(view, field)
@@ -107,42 +105,6 @@ def changes(view: AverageView, average: Average) -> None:
             chips[words.format(name(unit), text)] = view.changed(**{field: rest}).link()
     if chips:
         show.links(chips, style="gb-chips")
-
-
-def board_for(entry: Entry, board: str) -> LeaderboardView:
-    """The board on which an entry is ranked on all that it has. `board` is the board's name."""
-    benchmark = entry.benchmark
-    held, preset = metrics_held(benchmark, entry), fitting_preset(benchmark, entry)
-    view = LeaderboardView(
-        benchmark=boards.benchmark_name(),
-        board=board,
-        preset=presets(benchmark)[preset].name,
-        rows=(entry.name,),
-    )
-    units = list(held) or [key for key in entry.scores if not benchmark.tasks[key].in_score][:1]
-    if units != [part.unit for part in average_of(benchmark, preset).parts]:
-        view.tasks = tuple(map(benchmark.unit_name, units))
-    for part in average_of(benchmark, preset, list(held)).parts if held else ():
-        names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}
-        if held[part.unit] != part.metrics and held[part.unit] in names:
-            view.metric[part.unit] = names[held[part.unit]]
-    return view
-
-
-def board_with(entry: Entry, board: str) -> LeaderboardView:
-    """As `board_for`, but a partial run is ranked on the examples that it shares with others."""
-    benchmark = entry.benchmark
-    if not average_of(benchmark).is_partial(entry):
-        return board_for(entry, board)
-    units = (u for u, own in benchmark.scored.items() if all(entry.answered(t.key) for t in own))
-    return LeaderboardView(
-        benchmark=boards.benchmark_name(),
-        board=board,
-        preset=presets(benchmark)["official"].name,
-        tasks=tuple(map(benchmark.unit_name, units)),
-        examples=SHARED_EXAMPLES,
-        rows=(entry.name,),
-    )
 
 
 def _on_tasks(make: Maker, tasks: list[str], _unsaid: object = (), **more: object) -> Average:
@@ -192,15 +154,16 @@ def _weight(view: AverageView, part: Part) -> None:
 
 def _metric(view: AverageView, part: Part) -> None:
     if choices := metric_choices(part.benchmark, part.unit):
-        usual = next(
-            (name for name, own in choices.items() if own == part.metrics), "As in the preset"
+        default = next(
+            (name for name, metrics in choices.items() if metrics == part.metrics),
+            "As in the preset",
         )
         controls.select_box(
             f"metric-{part.unit}",
             markdown(f"{part.benchmark.unit_name(part.unit)} metric"),
-            list(dict.fromkeys([*choices, usual])),
-            view.metric.get(part.unit, usual),
-            lambda name: _set("metric", part.unit, None if name == usual else name),
+            list(dict.fromkeys([*choices, default])),
+            view.metric.get(part.unit, default),
+            lambda name: _set("metric", part.unit, None if name == default else name),
             width=190,
         )
 

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from glue_core.errors import InputError
 from glue_core.render import html
@@ -28,13 +29,14 @@ class NotThereError(InputError):
 def found(
     options: Mapping[str, T], name: str, kind: str, advice: str = "Choose another above."
 ) -> T:
+    """Give the option with a name, or end the page by saying that it is not there."""
     if name not in options:
         raise NotThereError(f"There is no {kind} “{name}” here. {advice}")
     return options[name]
 
 
 def present(options: Mapping[str, T], names: Iterable[str], kind: str) -> list[T]:
-    """Those of several that are there. The others are named in a warning."""
+    """Give the options with these names. Those that are not there are named in a warning."""
     if missing := [f"“{name}”" for name in names if name not in options]:
         message = f"There is no {kind} {listed(missing)} here, so that is left out."
         st.warning(markdown(message), icon=":material/search_off:")
@@ -52,7 +54,7 @@ def switch(
     notes: Labels = AS_NAMED,
     clears: Iterable[str] | Callable[[T], Iterable[str]] = (),
 ) -> T:
-    """One of a few, all in sight. Choosing one sets the fields in `clears` back to not said."""
+    """Offer a few options, all in sight. Choosing one resets the fields in `clears`."""
     chosen = _settled(view, field, options, default)
     items = [
         (
@@ -76,7 +78,7 @@ def tabs(
     labels: Labels = AS_NAMED,
     clears: Iterable[str] = (),
 ) -> None:
-    """Only the open tab is computed. A tab that these models lack gives way to the first."""
+    """Draw tabs, and compute only the open one. One that is lacking gives way to the first."""
     asked = _settled(view, "view", draw, None)
     chosen = asked if asked in draw else next(iter(draw))
     items = [
@@ -89,8 +91,14 @@ def tabs(
     draw[chosen]()
 
 
+def panel(label: str, icon: str, key: str = "") -> DeltaGenerator | None:
+    """Draw a button that opens more controls, and give their place only while it is open."""
+    popover = st.popover(label, icon=f":material/{icon}:", key=key or label, on_change="rerun")
+    return popover if popover.open else None
+
+
 def pager(view: Any, items: Sequence[T], size: int) -> Sequence[T]:
-    """The items of the view's page, after links to the other pages."""
+    """Draw links to the other pages, and give the items of the view's own."""
     last = math.ceil(len(items) / size)
     page = view.page = max(1, min(view.page, last))
     if last > 1:
@@ -117,7 +125,7 @@ def select(
     clears: Iterable[str] = (),
     **more: Any,
 ) -> str:
-    """One name of many; `found` then gives its option. The name "" stands for none."""
+    """Offer a menu of names; `found` then gives the option. The name "" stands for none."""
     names = list(options)
     chosen = _settled(view, field, names, default)
     changed = _changing(field, clears)
@@ -133,6 +141,7 @@ def select_box(
     labels: Labels = AS_NAMED,
     **more: Any,
 ) -> str:
+    """Draw a menu. A chosen name that is not among the others stays, marked as not found."""
     if chosen not in names:
         names, labels = [chosen, *names], {**labels, chosen: f"{chosen} (not found)"}
     st.selectbox(
@@ -155,7 +164,7 @@ def several(
     clears: Iterable[str] = (),
     **more: Any,
 ) -> tuple[str, ...]:
-    """Some names of many; `present` then gives their options."""
+    """Offer a menu for several names; `present` then gives their options."""
     chosen: tuple[str, ...] = getattr(view, field) or ()
     names = list(dict.fromkeys([*options, *chosen]))
     shown = showing(field, list(chosen), _changing(field, clears, tuple))
@@ -164,6 +173,7 @@ def several(
 
 
 def search(view: View, field: str, label: str, **more: Any) -> str:
+    """Offer a box whose text counts as it is typed."""
     typed: str = getattr(view, field)
     shown = showing(field, typed, _changing(field))
     st.text_input(label, typed, type="search", live=True, **shown, **more)
@@ -171,27 +181,28 @@ def search(view: View, field: str, label: str, **more: Any) -> str:
 
 
 def text(view: View, field: str, label: str, **more: Any) -> str:
-    """It counts once the user presses Enter or leaves the box."""
+    """Offer a box whose text counts once the user presses Enter or leaves the box."""
     typed: str = getattr(view, field)
     st.text_input(label, typed, **showing(field, typed, _changing(field)), **more)
     return typed.strip()
 
 
 def toggle(view: View, field: str, label: str) -> bool:
+    """Offer a switch that is on or off."""
     on: bool = getattr(view, field)
     st.toggle(label, on, **showing(field, on, _changing(field)))
     return on
 
 
 def count(view: View, field: str, label: str, **more: Any) -> int:
-    """A whole number, where 0 is no limit."""
+    """Offer a box for a whole number, where 0 is no limit."""
     number: int = getattr(view, field)
     st.number_input(label, 0, value=number, **showing(field, number, _changing(field)), **more)
     return number
 
 
 def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -> dict[str, Any]:
-    """The key and callback for a widget that is made with this value.
+    """Give the key and callback for a widget that is made with this value.
 
     Where a link has changed the value, the key is new. A value sent to the old widget could cross
     with a click on its way, and would undo that or be undone by it. The key is also new if the
@@ -202,17 +213,17 @@ def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -
     name = f"{page.PATH}-{key}-{label}"
     if st.session_state.get(f"{name}-{versions.get(name)}", _ABSENT) != value:
         versions[name] = versions.get(name, 0) + 1
-    own = f"{name}-{versions[name]}"
+    versioned = f"{name}-{versions[name]}"
 
     def on_change() -> None:
         # Streamlit also calls this for an untouched widget that it had forgotten, when a click
         # comes from a page that has since been redrawn or left.
         nonlocal value
-        if st.session_state[own] != value and type(address.current(View)) is page:
-            value = st.session_state[own]
+        if st.session_state[versioned] != value and type(address.current(View)) is page:
+            value = st.session_state[versioned]
             changed(value)
 
-    return {"key": own, "on_change": on_change}
+    return {"key": versioned, "on_change": on_change}
 
 
 _ABSENT = object()
@@ -225,7 +236,7 @@ def _changing(
 
 
 def _settled(view: View, field: str, names: Iterable[str], default: str | None) -> str:
-    """The field's value. If it is not said, the default becomes a part of the view."""
+    """Give the field's value. If it is not said, the default becomes a part of the view."""
     if not getattr(view, field):
         setattr(view, field, next(iter(names), "") if default is None else default)
     return str(getattr(view, field))

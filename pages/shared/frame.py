@@ -10,12 +10,12 @@ from threading import Thread
 import streamlit as st
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics.features import features
 from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
 from glue_core.errors import InputError
 from glue_core.ingest.options import OPTIONS
 from glue_core.notices import Notice, Options, as_command
 from glue_core.render import html
+from glue_core.results.diagnostics.example_lists import feature_names
 from glue_core.store import Entry
 from glue_core.text import listed, markdown
 from pages.shared import address, controls, signing_in, views
@@ -53,7 +53,7 @@ class StopPage(Exception):
 
 
 def configure() -> None:
-    """This comes before the navigation, or the browser fetches a tab icon from the network."""
+    """Set the page up. After the navigation, the browser would fetch an icon from the network."""
     st.set_page_config(page_icon=_MARK, layout="wide")
     # Each run has some 300 category scores. At Python's usual threshold, half the time of listing
     # many runs goes on scanning these for garbage.
@@ -61,6 +61,7 @@ def configure() -> None:
 
 
 def show(page: st.Page, view_type: type[views.View]) -> None:
+    """Draw a page within its frame, and write its address."""
     st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
     st.html(_style())
@@ -95,11 +96,12 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
 
 
 def benchmark() -> Benchmark:
+    """Give the benchmark on show."""
     return controls.found(_benchmarks(), address.current(views.View).benchmark, "benchmark")
 
 
 def entries(board: str) -> tuple[Entry, ...]:
-    """A board's rows, as this visitor may see them. The store is listed once for each click."""
+    """List a board's rows as this visitor may see them, reading the store once for each click."""
     known: dict[str, tuple[Entry, ...]] = st.session_state["_entries"]
     if board not in known:
         known[board] = visitor().entries(benchmark(), board)
@@ -107,7 +109,7 @@ def entries(board: str) -> tuple[Entry, ...]:
 
 
 def as_controls(options: Options, names: Mapping[str, str] = _CONTROLS) -> str | None:
-    """A fix in the words of the pages, if they have a control for it among `names`."""
+    """Word a fix for the pages, if they have a control for it among `names`."""
     if command := options.get("command"):
         places = (place for start, place in _COMMANDS.items() if str(command).startswith(start))
         return next((f"use {place}" for place in places), as_command(options))
@@ -118,6 +120,7 @@ def as_controls(options: Options, names: Mapping[str, str] = _CONTROLS) -> str |
 
 
 def problem(error: InputError, names: Mapping[str, str] = _CONTROLS) -> None:
+    """Show an error, with its fixes."""
     lines = error.worded(partial(as_controls, names=names)).splitlines()
     st.error("  \n".join(map(markdown, lines)), icon=":material/error:")
 
@@ -146,7 +149,7 @@ def _index_ahead(chosen: Benchmark) -> None:
         for task in chosen.tasks.values():
             with suppress(InputError):  # the click that needs it will say what is wrong
                 if task.has("dev") and datasets.gold(task, "dev"):
-                    features(task, "dev")
+                    feature_names(task, "dev")
 
     Thread(target=index, daemon=True).start()
 
@@ -184,4 +187,5 @@ def _choose_benchmark(view: views.View) -> None:
 
 
 def worded(notice: Notice, names: Mapping[str, str] = _CONTROLS) -> str:
+    """Write a warning and its fixes in Markdown."""
     return markdown(notice.worded(partial(as_controls, names=names)))

@@ -2,65 +2,69 @@
 
 import json
 import zlib
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache, partial
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 from markupsafe import Markup
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics.findings import Finding
-from glue_core.render import cards, figures, html
-from glue_core.render.charts import FORMATS, saving
+from glue_core.render import cards, figure, html, html_table
+from glue_core.render.charts import saving
 from glue_core.render.charts.findings import bars
 from glue_core.render.charts.style import Chart
-from glue_core.render.html import Link, Table
+from glue_core.render.files import FIGURES
+from glue_core.render.html import Link, Linker
+from glue_core.render.html_table import ALL_PARTS, Controls
+from glue_core.results.diagnostics.findings import FindingList
+from glue_core.results.table import Table
 from glue_core.text import Style, file_stem, markdown
 from pages.shared import address, signing_in
+from pages.shared import links as targets
+from pages.shared.views import FoldView
 
 _BOX = '<div class="gb-box"></div>'
-_TABLE_SCRIPT = (address.WEB / "table.js").read_text(encoding="utf-8")
+_MOUNT = (address.WEB / "mount.js").read_text(encoding="utf-8")
 _FORMATS = {"svg": "SVG, to edit", "pdf": "PDF, for LaTeX", "png": "PNG, for slides and Word"}
 
 LONGEST_NAME = 60  # characters of a file's name, which may take 4 of its 255 bytes each
 MARKDOWN = Style(markdown, lambda text: f"**{markdown(text)}**")
 
 
-def table(shown: Table, key: str = "main") -> None:
-    """One with a plot or coloured cells can be downloaded as a figure.
-
-    Tables on one page need different keys. The browser keeps a key's element between views.
-    """
-    mount = st.components.v2.component("table", html=_BOX, js=_TABLE_SCRIPT, isolate_styles=False)
-    with (
-        _figure(partial(figures.chart, shown), shown.label, key)
-        if figures.is_chart(shown)
-        else nullcontext()
-    ):
-        markup = str(shown.__html__())
-        checksum = zlib.crc32(markup.encode())
-        mount(key=f"_table-{key}", data={"markup": markup, "checksum": checksum})
-        address.wait_for_table(checksum)
+def table(shown: Table[Any], key: str = "main", link: Linker = targets.to) -> None:
+    """Draw a table, and offer its figure. Tables on one page need different keys."""
+    written = html_table.write(shown, link, Controls())
+    if not shown.has_figure:
+        markup(written, key)
+        return
+    with downloads(partial(figure.draw, as_folded(shown)), shown.title, key):
+        markup(written, key)
 
 
-def findings(
-    shown: Sequence[tuple[Finding, Markup, Link | None, str]],
-    split: str,
-    subject: str,
-    *,
-    of_pair: bool = False,
-) -> None:
-    """Each finding with its examples, and a link with its words. `subject` names the models."""
+def as_folded(shown: Table[Any]) -> Table[Any]:
+    """Give the rows of a table that the reader has unfolded, and name the default in the view."""
+    if not shown.groups():
+        return shown
+    view = address.current(FoldView)
+    view.detail = view.detail or html_table.usual_detail(shown)
+    return shown if view.detail == ALL_PARTS else shown.folded(view.open)
 
-    def build() -> Chart:
-        return bars([finding for finding, *_ in shown], split, of_pair=of_pair).properties(
-            title=subject
-        )
 
-    with _figure(build, f"Findings on {subject}", "findings"):
-        st.html(cards.findings(shown, of_pair=of_pair))
+def markup(written: str, key: str = "main") -> None:
+    """Put HTML from a renderer on the page. The browser keeps a key's element between views."""
+    mount = st.components.v2.component("table", html=_BOX, js=_MOUNT, isolate_styles=False)
+    checksum = zlib.crc32(written.encode())
+    mount(key=f"_table-{key}", data={"markup": str(written), "checksum": checksum})
+    address.wait_for_table(checksum)
+
+
+def findings(listed: FindingList) -> None:
+    """Draw findings with their examples and notes."""
+    offer = downloads(partial(bars, listed), f"Findings on {listed.subject}", "findings")
+    with offer if listed.shown else nullcontext():
+        markup(cards.findings(listed, targets.to), "findings")
 
 
 def links(
@@ -69,78 +73,79 @@ def links(
     style: str = "",
     width: Literal["content", "stretch"] = "stretch",
 ) -> None:
-    markup = html.render("links.html", address.WEB, links=words.items(), lead=lead, style=style)
-    st.html(markup, width=width)
+    """Draw a row of links, perhaps after some words."""
+    written = html.render("links.html", address.WEB, links=words.items(), lead=lead, style=style)
+    st.html(written, width=width)
 
 
-def notes(sentences: Iterable[str], help: str | None = None) -> None:
-    """Plain text, in small type."""
+def notes(sentences: Iterable[str]) -> None:
+    """Write plain text in small type."""
     if text := " ".join(filter(None, sentences)):
-        st.caption(markdown(text), help=help and markdown(help))
+        st.caption(markdown(text))
 
 
 def info(sentence: str) -> None:
+    """Say why something is not on show."""
     st.info(markdown(sentence), icon=":material/info:")
 
 
 def facts(known: Mapping[str, str | None]) -> None:
-    """Labels and their values, in a line."""
+    """Write labels and their values in a line."""
     if shown := [(label, value) for label, value in known.items() if value]:
         st.html(html.render("facts.html", address.WEB, facts=shown))
 
 
 def chart(
-    build: Callable[..., Chart | None], *arguments: Hashable, alt: str, wide: bool = False
+    build: Callable[..., Chart | None], *arguments: Hashable, title: str, wide: bool = False
 ) -> None:
-    """Draw `build(*arguments)`. On a phone, a `wide` chart scrolls rather than shrinks.
-
-    `alt` is for a screen reader, and is the title of the chart's files.
-    """
+    """Draw `build(*arguments)`. On a phone, a `wide` chart scrolls rather than shrinks."""
 
     def titled() -> Chart:
         built: Chart = build(*arguments)
-        return built.properties(title=alt)
+        return built.properties(title=title)
 
     if (spec := _spec(build, *arguments)) is not None:
-        key = f"{build.__name__}-{hash(arguments)}"
-        with (
-            _figure(titled, alt, key),
-            st.container(key=f"wide-{build.__name__}" if wide else None),
-        ):
-            st.vega_lite_chart(spec=json.loads(spec), width="stretch", alt=alt)
-
-
-def downloads(build: Callable[[], Chart], name: str, key: str, note: str = "") -> None:
-    """Offer a chart in each format. It is built only when a file is asked for."""
-
-    def file(form: str) -> bytes:
-        return saving.render(build(), form)
-
-    stem = file_stem(name)[:LONGEST_NAME].lower()
-    with st.popover("Save chart", icon=":material/download:", type="tertiary", key=f"_save-{key}"):
-        for form, mime in FORMATS.items():
-            signing_in.download_button(
-                _FORMATS[form],
-                partial(file, form),
-                f"{stem}.{form}",
-                mime,
-                key=f"_file-{key}-{form}",
-                type="tertiary",
-            )
-        notes([note])
+        key = f"{'wide' if wide else 'chart'}-{zlib.crc32(title.encode())}"
+        with downloads(titled, title, key):
+            st.vega_lite_chart(spec=json.loads(spec), width="stretch", alt=title)
 
 
 @contextmanager
-def _figure(build: Callable[[], Chart], name: str, key: str) -> Iterator[None]:
-    """What is drawn inside has its downloads at its top right corner."""
+def downloads(build: Callable[[], Chart], name: str, key: str, note: str = "") -> Iterator[None]:
+    """Offer a chart in each format, at the top right of what is drawn inside.
+
+    The menu is filled only while it is open, and the chart is built when a file is asked for.
+    """
     with st.container(key=f"_figure-{key}", gap=None):
-        downloads(build, name, key)
+        menu = st.popover(
+            "Save chart",
+            icon=":material/download:",
+            type="tertiary",
+            key=f"_save-{key}",
+            on_change="rerun",
+        )
+        if menu.open:
+            with menu:
+                for form, mime in FIGURES.items():
+                    signing_in.download_button(
+                        _FORMATS[form],
+                        partial(_chart_file, build, form),
+                        f"{file_stem(name)[:LONGEST_NAME].lower()}.{form}",
+                        mime,
+                        key=f"_file-{key}-{form}",
+                        type="tertiary",
+                    )
+                notes([note])
         yield
+
+
+def _chart_file(build: Callable[[], Chart], form: str) -> bytes:
+    return saving.render(build(), form)
 
 
 @lru_cache(maxsize=96)
 def _spec(build: Callable[..., Chart | None], *arguments: Hashable) -> str | None:
-    """Building a chart takes longer than anything else that a click does."""
+    """Build a chart once, since that takes longer than anything else that a click does."""
     built = build(*arguments)
     if built is None:
         return None
@@ -151,6 +156,7 @@ def _spec(build: Callable[..., Chart | None], *arguments: Hashable) -> str | Non
 
 @contextmanager
 def progress() -> Iterator[datasets.Progress]:
+    """Show a bar while some work goes on."""
     bar = st.empty()
 
     def report(done: int, total: int, label: str) -> None:

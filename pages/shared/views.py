@@ -1,11 +1,11 @@
 """Each page's view: all that it shows, as its address names it.
 
-A field is a key of the address, with `-` for `_`, and means the same on every page. Values are
-released names, which stay when a label is reworded. An empty field, or None, is not said yet: the
+A field is a key of the address, with `-` for `_`, and means the same on every page. Values stay
+when a label is reworded. An empty field, or None, is not said yet: the
 page fills in its default, and the address then names that too.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, ClassVar, Self
@@ -19,6 +19,8 @@ Names = tuple[str, ...]
 
 @dataclass(kw_only=True)
 class View:
+    """What every page's view has."""
+
     PATH: ClassVar[str]
 
     benchmark: str = ""
@@ -26,17 +28,18 @@ class View:
     @classmethod
     def parse(cls, query: Query) -> Self:
         """Read a view from an address's query. Unknown keys are ignored."""
-        said: dict[str, Any] = {}
+        values: dict[str, Any] = {}
         for name, default in _defaults(cls).items():
             key = _key(name)
             if isinstance(default, dict):
-                own = (k for k in query if k.startswith(f"{key}-"))
-                said[name] = {k.removeprefix(f"{key}-"): query[k][-1] for k in own}
+                keys = (k for k in query if k.startswith(f"{key}-"))
+                values[name] = {k.removeprefix(f"{key}-"): query[k][-1] for k in keys}
             elif key in query:
-                said[name] = _read(query[key], default)
-        return cls(**said)
+                values[name] = _read(query[key], default)
+        return cls(**values)
 
     def query(self) -> Query:
+        """Write the fields that are said as an address's query."""
         query: Query = {}
         for (name, value), default in zip(
             vars(self).items(), _defaults(type(self)).values(), strict=True
@@ -54,22 +57,37 @@ class View:
 
     @property
     def href(self) -> str:
+        """Write the view as a relative address."""
         pairs = (f"{_quoted(k)}={_quoted(v)}" for k, values in self.query().items() for v in values)
         return f"./{self.PATH}?{'&'.join(pairs)}"
 
     def link(self, *, to_examples: bool = False) -> Link:
-        """A link that opens just this view."""
+        """Link to just this view."""
         return Link(self.href, to_examples=to_examples)
 
     def changed(self, clears: Iterable[str] = (), /, **changes: Any) -> Self:
+        """Copy the view with some fields changed, and others set back to not said."""
         return replace(self, **self._changes(clears, changes))
 
     def link_to(
         self, clears: Iterable[str] = (), /, *, to_examples: bool = False, **changes: Any
     ) -> Link:
-        """A link that changes some fields, sets others back to not said, and keeps the rest."""
+        """Link to this page with some fields changed, and others set back to not said."""
         changes = self._changes(clears, changes)
         return Link(replace(self, **changes).href, tuple(map(_key, changes)), to_examples)
+
+    def links_to(
+        self, clears: Iterable[str], varying: Sequence[str], /, **changes: Any
+    ) -> Callable[..., Link]:
+        """Make links to examples, as `link_to` would, from the values of the `varying` fields."""
+        shared = self.link_to([*clears, *varying], to_examples=True, **changes)
+        keys = [f"&{_key(name)}=" for name in varying]
+
+        def link(*values: str) -> Link:
+            rest = "".join(key + _quoted(value) for key, value in zip(keys, values, strict=True))
+            return Link(shared.href + rest, shared.changes, to_examples=True)
+
+        return link
 
     def _changes(self, clears: Iterable[str], changes: Mapping[str, Any]) -> dict[str, Any]:
         """Any change leads to the first page of a list."""
@@ -88,6 +106,14 @@ class AverageView(View):
     tasks: Names = ()  # instead of the preset's
     weight: dict[str, str] = field(default_factory=dict)  # by unit, as `weight-rte=2`
     metric: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class FoldView(View):
+    """A page with a table of categories, whose groups open into their parts."""
+
+    detail: str = ""  # all the parts, or only those of the `open` groups
+    open: Names = ()
 
 
 @dataclass(kw_only=True)
@@ -117,6 +143,8 @@ class ListView(View):
 
 @dataclass(kw_only=True)
 class TasksView(View):
+    """The Tasks page."""
+
     PATH = "tasks"
 
     task: str = ""
@@ -128,6 +156,8 @@ class TasksView(View):
 
 @dataclass(kw_only=True)
 class ExamplesView(ListView):
+    """The Examples page."""
+
     PATH = "examples"
 
     task: str = ""
@@ -137,6 +167,8 @@ class ExamplesView(ListView):
 
 @dataclass(kw_only=True)
 class DataView(View):
+    """The Data page."""
+
     PATH = "data"
 
 

@@ -10,7 +10,8 @@ import streamlit as st
 from glue_core.benchmark import Benchmark
 from glue_core.ingest import Question, Reading
 from glue_core.ingest.options import EXAMPLE_PATTERN, OPTIONS
-from glue_core.render import html, raw_answers
+from glue_core.render import raw_answers
+from glue_core.results.table import Table, text_table
 from glue_core.submissions import Plan
 from glue_core.text import DASH, counted, listed, markdown
 from pages.shared import controls, frame, show, signing_in
@@ -224,7 +225,7 @@ def _example(option: str) -> str | None:
     return f"Such as {_EXAMPLES[option]}" if option in _EXAMPLES else None
 
 
-def _readings_table(benchmark: Benchmark, readings: Sequence[Reading]) -> html.Table:
+def _readings_table(benchmark: Benchmark, readings: Sequence[Reading]) -> Table[Sequence[str]]:
     rows = [
         (
             reading.file,
@@ -236,4 +237,4 @@ def _readings_table(benchmark: Benchmark, readings: Sequence[Reading]) -> html.T
         for reading in readings
     ]
     header = ("File", "Task", "Split", "Rows", "Read as")
-    return html.text_table("How each file was read", header, rows, (0, 1, 2, 4))
+    return text_table("How each file was read", header, rows, (0, 1, 2, 4))

@@ -6,16 +6,17 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from glue_core.analysis.leaderboard.ranking import overall
+from glue_core.analysis.average import average_of
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
 from glue_core.notices import Notice
 from glue_core.predictions import Predictions
+from glue_core.results.model.scores import score_on
 from glue_core.store import Run, RunInfo, Transaction, metadata
 from glue_core.submissions import pack
 from glue_core.text import markdown
 from pages.model.view import ModelView
-from pages.shared import averages, boards, frame, signing_in
+from pages.shared import boards, frame, links, signing_in
 from pages.shared.views import View
 
 TEAM = "Only my team"
@@ -109,13 +110,15 @@ def changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
 
 def where_scored(benchmark: Benchmark, run: Run) -> View:
     """The view that shows this run's own score: the board if it has a row there, else its page."""
-    board = boards.board_name(benchmark, run.info.split)
+    board = links.board_name(benchmark, run.info.split)
     entries = signing_in.visitor().entries(benchmark, run.info.split)
     entry = next((one for one in entries if one.name == run.name and one.run), None)
     whole = not run.card.unscored and not any(task.partial for task in run.card.tasks.values())
-    if entry is None or not ((entry.scores and whole) or overall(entry).rank):
+    if entry is None or not (
+        (entry.scores and whole) or score_on(entry, average_of(benchmark)) is not None
+    ):
         return ModelView(benchmark=boards.benchmark_name(), board=board, model=run.name)
-    return averages.board_for(entry, board)
+    return links.ranking_view(entry, boards.benchmark_name(), board, shared=False)
 
 
 def where_ranked(benchmark: Benchmark, first: Run) -> View:
@@ -124,7 +127,9 @@ def where_ranked(benchmark: Benchmark, first: Run) -> View:
     entry = next((e for e in entries if e.runs and e.name in (first.name, first.info.group)), None)
     if entry is None:
         return where_scored(benchmark, first)
-    board = averages.board_with(entry, boards.board_name(benchmark, first.info.split))
+    board = links.ranking_view(
+        entry, boards.benchmark_name(), links.board_name(benchmark, first.info.split)
+    )
     return replace(board, rows=(), own=True)
 
 

@@ -7,6 +7,8 @@ from pages.shared.views import View
 
 @dataclass(kw_only=True)
 class SubmitView(View):
+    """The Submit page."""
+
     PATH = "submit"
 
     view: str = ""

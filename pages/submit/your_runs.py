@@ -6,15 +6,18 @@ can reach another run than the one that it was meant for.
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from glue_core.analysis.leaderboard.ranking import overall
+from glue_core.analysis.average import average_of
 from glue_core.benchmark import Benchmark
 from glue_core.changes.trash import DAYS, nanoseconds
 from glue_core.errors import InputError
-from glue_core.render.html import Cell, Heading, Line, Section, Table
+from glue_core.render.html import Link
+from glue_core.results.model.scores import score_on
+from glue_core.results.table import Cell, Column, Table, Target, count_cell, text_cell
 from glue_core.store import Run
 from glue_core.store.trash import Deleted
 from glue_core.submissions import pack
@@ -97,31 +100,43 @@ def _trash(benchmark: Benchmark, rows: list[list[Deleted]]) -> None:
         show.notes([f"These are the newest {LISTED}." if len(rows) > LISTED else ""])
 
 
+@dataclass(frozen=True)
+class _ToRuns(Target):
+    row: RunSet
+
+
 def _list(view: SubmitView, benchmark: Benchmark, rows: list[RunSet]) -> None:
-    headings = [
-        Heading("Name", "click to edit or delete"),
-        *map(Heading, ("Holds", "Split", "Tasks", f"{benchmark.name} score", "Saved")),
+    def link(target: Target) -> Link:
+        assert isinstance(target, _ToRuns)
+        return view.link_to(
+            ["run", "group", "table"], to_examples=False, **{target.row.kind: target.row.name}
+        )
+
+    def holds(row: RunSet) -> Cell:
+        return Cell(
+            "one run" if row.kind == "run" else f"a {row.kind} of {counted(len(row.runs), 'run')}"
+        )
+
+    def tasks(row: RunSet) -> Cell:
+        return count_cell(
+            len({k for run in row.runs for k in (*run.card.tasks, *run.card.unscored)})
+        )
+
+    def saved(row: RunSet) -> Cell:
+        return Cell(max(run.file.created[:10] if run.file else DASH for run in row.runs))
+
+    def name(row: RunSet) -> Cell:
+        return text_cell(row.name, _ToRuns(row), badge=_audience(row.runs))
+
+    columns: list[Column[RunSet]] = [
+        Column("Name", name, "click to edit or delete", role="name"),
+        Column("Holds", holds),
+        Column("Split", lambda row: Cell(", ".join(sorted({run.info.split for run in row.runs})))),
+        Column("Tasks", tasks),
+        Column(f"{benchmark.name} score", lambda row: Cell(rounded(_score(benchmark, row)))),
+        Column("Saved", saved),
     ]
-    lines = [_line(view, benchmark, row) for row in controls.pager(view, rows, LISTED)]
-    show.table(Table("Your runs", headings, [Section(lines)]))
-
-
-def _line(view: SubmitView, benchmark: Benchmark, row: RunSet) -> Line:
-    runs = row.runs
-    link = view.link_to(["run", "group", "table"], to_examples=False, **{row.kind: row.name})
-    tasks = {key for run in runs for key in (*run.card.tasks, *run.card.unscored)}
-    held = "one run" if row.kind == "run" else f"a {row.kind} of {counted(len(runs), 'run')}"
-    saved = max(run.file.created[:10] if run.file else DASH for run in runs)
-    return Line(
-        [
-            Cell(row.name, link, badge=_audience(runs)),
-            Cell(held),
-            Cell(", ".join(sorted({run.info.split for run in runs}))),
-            Cell(str(len(tasks))),
-            Cell(rounded(_score(benchmark, row))),
-            Cell(saved),
-        ]
-    )
+    show.table(Table("Your runs", controls.pager(view, rows, LISTED), columns), link=link)
 
 
 def _score(benchmark: Benchmark, row: RunSet) -> float | None:
@@ -132,7 +147,9 @@ def _score(benchmark: Benchmark, row: RunSet) -> float | None:
     if row.kind == "table" or len(splits) > 1:
         return None
     entries = frame.entries(splits.pop())
-    return next((overall(e).score for e in entries if e.runs and e.name == row.name), None)
+    return next(
+        (score_on(e, average_of(benchmark)) for e in entries if e.runs and e.name == row.name), None
+    )
 
 
 def _audience(runs: Sequence[Run]) -> str:

@@ -1,9 +1,8 @@
 """Rank entries by an average. Pages, commands and routes all rank here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +17,13 @@ from glue_core.predictions import Floats
 from glue_core.scoring import Interval
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry
-from glue_core.text import counted, listed
+from glue_core.text import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    """One entry's scores under an average."""
+
     entry: Entry
     average: Average
     rank: int | None  # None for an entry that lacks a part
@@ -32,7 +33,7 @@ class Row:
 
     @cached_property
     def sample(self) -> Sample | None:
-        """The score over seeds and draws. A mean rank has none: it depends on the other rows."""
+        """Give the score over seeds and draws. A mean rank has none: it depends on other rows."""
         if self.score is None or self.average.method == "rank":
             return None
         weights, offset = linear_form(self.average, self.entry.split)
@@ -42,7 +43,7 @@ class Row:
 
     @cached_property
     def interval(self) -> Interval | None:
-        """The score's 95% interval, on every page and in every command. A median has none.
+        """Give the score's 95% interval, for every page and command. A median has none.
 
         A score that is in a run's scorecard has the interval beside it, which `score` prints too.
         Any other, such as a group's or an average of some tasks, gets one from the shared draws.
@@ -61,20 +62,20 @@ class Row:
 
     @property
     def spread(self) -> float | None:
-        """The standard deviation over a group's seeds."""
+        """Give the standard deviation over a group's seeds."""
         if self.entry.is_group:
             return self.sample.spread if self.sample else None
-        alone = self.score is not None and self.average.method == "mean" and not self.values[1:]
+        alone = self.score is not None and self.average.method == "mean" and len(self.values) == 1
         return self.spreads[0] if alone else None
 
     @cached_property
     def spreads(self) -> tuple[float | None, ...]:
-        """The same for each part."""
+        """Give that standard deviation for each part."""
         return tuple(self.average.spread(self.entry, part) for part in self.average.parts)
 
     @cached_property
     def held_out(self) -> float | None:
-        """A method's score without the gain from choosing its settings on dev."""
+        """Give a method's score without the gain from choosing its settings on dev."""
         if not self.entry.settings_tried or self.score is None or self.average.method == "rank":
             return None
         weights, _ = linear_form(self.average, self.entry.split)
@@ -83,22 +84,26 @@ class Row:
 
 @dataclass(frozen=True, eq=False)
 class Board:
+    """Entries ranked by one average, the best first."""
+
     average: Average
     split: str
     rows: tuple[Row, ...]
+    whole: bool = True  # or else some of a board's rows, which are ranked among themselves
 
     @cached_property
     def ranked(self) -> tuple[Row, ...]:
+        """List the rows that have a rank."""
         return tuple(row for row in self.rows if row.rank is not None)
 
     @cached_property
     def partial(self) -> tuple[Row, ...]:
-        """The rows that have no rank because they answer only some of the examples."""
+        """List the rows that have no rank because they answer only some of the examples."""
         return tuple(r for r in self.rows if r.rank is None and self.average.is_partial(r.entry))
 
     @property
     def where(self) -> str:
-        """What its scores are on: `dev`, or `200 shared dev examples`."""
+        """Say what its scores are on: `dev`, or `200 shared dev examples`."""
         if not self.average.shared:
             return self.split
         examples = sum(part.shared_examples for part in self.average.parts)
@@ -106,16 +111,15 @@ class Board:
 
     @cached_property
     def columns(self) -> list[str]:
-        """The metadata that any row has."""
+        """List the metadata that any row has."""
         return list(dict.fromkeys(key for row in self.rows for key in row.entry.columns))
 
-    def matching(self, search: str) -> list[Row]:
-        """The rows whose name or team holds these words."""
-        wanted = " ".join(search.casefold().split())
-        texts = (f"{row.entry.name} {row.entry.info.team or ''}".casefold() for row in self.rows)
-        return [
-            r for r, text in zip(self.rows, texts, strict=True) if wanted in " ".join(text.split())
-        ]
+    def among(self, rows: Iterable[Row]) -> "Board":
+        """Make a board of some of its rows."""
+        wanted = set(rows)
+        if len(wanted) == len(self.rows):
+            return self
+        return replace(self, rows=tuple(row for row in self.rows if row in wanted), whole=False)
 
 
 def _stored_interval(entry: Entry, part: Part) -> Interval | None:
@@ -130,20 +134,9 @@ def _stored_interval(entry: Entry, part: Part) -> Interval | None:
     return scored.interval if set(metrics) == set(task.metrics) else None
 
 
-class Point(NamedTuple):
-    """One mark of a chart of scores."""
-
-    name: str
-    kind: str
-    value: float | None
-    interval: Interval | None
-    unnamed: bool = False
-    note: str = ""
-
-
 @lru_cache(maxsize=16)
 def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
-    """Best first. Entries that lack a part follow, unranked, the most complete first."""
+    """Rank entries, the best first. Those that lack a part follow, the most complete first."""
     if len(average.parts) > 1 and (own := [p for p in average.parts if not p.tasks[0].in_score]):
         raise InputError(
             f"{own[0].name} is a diagnostic set, which never counts toward an average.",
@@ -174,7 +167,7 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
 
 
 def linear_form(average: Average, split: str) -> tuple[list[float], float]:
-    """A score as weights on the parts, and an offset. Rescaling takes a task's floor to 0."""
+    """Write a score as weights on the parts, and an offset, by which rescaling shifts it."""
     total = sum(part.weight for part in average.parts)
     floors = [part.floor(split) if average.method == "rescaled" else 0.0 for part in average.parts]
     weights = [
@@ -185,7 +178,7 @@ def linear_form(average: Average, split: str) -> tuple[list[float], float]:
 
 
 def scores_of(values: Floats, average: Average, split: str) -> Floats:
-    """Entries by parts to a score an entry; NaN for one that lacks a part."""
+    """Average each entry's row of values. One that lacks a part gets NaN."""
     weights, offset = linear_form(average, split)
     if average.method == "rank":
         complete = np.where(np.isnan(values).any(axis=1, keepdims=True), np.nan, values)
@@ -194,36 +187,19 @@ def scores_of(values: Floats, average: Average, split: str) -> Floats:
 
 
 def ranks_of(scores: Floats, average: Average) -> Floats:
-    """Equal scores share the better rank."""
+    """Rank scores. Equal ones share the better rank."""
     ascending = average.method == "rank"
     return pd.Series(scores.round(9)).rank(method="min", ascending=ascending).to_numpy()
 
 
 def overall(entry: Entry) -> Row:
-    """An entry under its benchmark's own score."""
+    """Score an entry under its benchmark's own average."""
     return rank((entry,), average_of(entry.benchmark), entry.split).rows[0]
-
-
-def on_one_part(entries: Sequence[Entry], average: Average, split: str) -> list[Point]:
-    """Entries on an average of one task, best first."""
-    return [
-        Point(row.entry.name, row.entry.kind, row.score, row.interval, row.unnamed[0])
-        for row in rank(tuple(entries), average, split).ranked
-    ]
-
-
-def on_task(entry: Entry, task: Task) -> Point:
-    """A run's or a group's score on a task that it has, even if only in part."""
-    scored = entry.on(task)
-    whole = on_one_part([entry], average_of(entry.benchmark, tasks=[task.key]), entry.split)
-    interval = whole[0].interval if whole else scored.interval
-    metrics = listed(map(task.metric_name, scored.metrics))
-    return Point(task.name, entry.kind, scored.score, interval, note=metrics)
 
 
 @lru_cache(maxsize=8)
 def runs_best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """The runs and groups of some boards: the most complete first, and then the best."""
+    """Sort the runs and groups of some boards: the most complete first, and then the best."""
 
     def merit(entry: Entry) -> tuple[int, float]:
         return len(entry.scores), sum(sum(m.values()) / len(m) for m in entry.scores.values())
@@ -233,6 +209,6 @@ def runs_best_first(*boards: tuple[Entry, ...]) -> tuple[Entry, ...]:
 
 
 def with_answers(entries: Sequence[Entry], task: Task) -> list[Entry]:
-    """The entries that answered a task, the best first."""
+    """List the entries that answered a task, the best first."""
     able = (entry for entry in entries if entry.answered(task.key))
     return sorted(able, key=lambda entry: -sum(entry.scores.get(task.key, {}).values()))

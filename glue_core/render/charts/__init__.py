@@ -1,9 +1,1 @@
-"""Altair charts. They read no files and compute no scores."""
-
-from glue_core.errors import InputError
-
-FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
-
-
-class NoChartError(InputError):
-    """There is nothing to draw."""
+"""Altair charts: the two that draw tables (`dots`, `grids`), and those with shapes of their own."""

@@ -7,10 +7,11 @@ from glue_core.analysis.leaderboard import trends
 from glue_core.analysis.leaderboard.gains import TRAITS, gains
 from glue_core.analysis.leaderboard.ranking import Board
 from glue_core.benchmark import Benchmark
-from glue_core.render.charts import scores, style
+from glue_core.render.charts import style
 from glue_core.render.charts.lettering import LINE, wrapped
 from glue_core.render.charts.saving import MOST_HEIGHT
 from glue_core.render.charts.style import Chart, number, words
+from glue_core.results.leaderboard.table import measure
 from glue_core.store import Entry
 from glue_core.text import rounded
 
@@ -19,6 +20,7 @@ PADDING = 20  # pixels above and below the points of a scatter
 
 
 def record(benchmark: Benchmark) -> Chart:
+    """Plot the best published score over time."""
     frame = trends.record(benchmark).dropna(subset="when")
     human = trends.human_score(benchmark)
     title = f"Best {benchmark.name} score on test"
@@ -69,11 +71,11 @@ def record(benchmark: Benchmark) -> Chart:
 
 
 def moves(board: Board, names: tuple[str, ...]) -> Chart:
-    """The ranks of at most eight models, with each task left out."""
+    """Plot the ranks of at most eight models, with each task left out."""
     frame = trends.leave_one_out(board)
     frame = frame[frame["model"].isin(names)]
     models = frame["model"].unique().tolist()
-    told = style.told_apart("model", dict(zip(models, style.SERIES, strict=False)))
+    encodings = style.told_apart("model", dict(zip(models, style.SERIES, strict=False)))
     worst = int(frame["rank"].max())
     base = alt.Chart(frame).encode(
         x=alt.X(
@@ -95,15 +97,15 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
         number("rank", "Rank", "d"),
         number("score", "Score", ".2f"),
     ]
-    lines = base.mark_line(strokeWidth=2, opacity=0.7).encode(color=told["color"])
+    lines = base.mark_line(strokeWidth=2, opacity=0.7).encode(color=encodings["color"])
     return (
-        lines + base.mark_point(filled=True, size=100, opacity=1).encode(tooltip=tips, **told)
+        lines + base.mark_point(filled=True, size=100, opacity=1).encode(tooltip=tips, **encodings)
     ).properties(height=420)
 
 
 def sizes(board: Board, key: str) -> Chart:
-    """Score against parameters, or any numeric metadata."""
-    frame, title = trends.sizes(board, key), scores.measure(board)
+    """Plot the score against parameters, or any numeric metadata."""
+    frame, title = trends.sizes(board, key), measure(board)
     name = key.capitalize() if key == "parameters" else key
     low, high = frame["size"].agg(["min", "max"])
     log = low > 0 and (key == "parameters" or high > 20 * low)
@@ -178,27 +180,27 @@ def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
     named = frame if len(frame) <= MOST_NAMED else frame[frame["front"]]
     low, high = frame["score"].agg(["min", "max"])
     pixels = (MOST_HEIGHT - 2 * PADDING) / ((high - low) or 1)
-    found, free = {}, 0.0
+    labels, free = {}, 0.0
     for index, row in named.sort_values("score").iterrows():
-        lines, own = wrapped(row["model"], 180), (row["score"] - low) * pixels
-        place = max(own + 8, free)
-        found[index] = ("\n".join(lines), len(lines), place - own)
+        lines, height = wrapped(row["model"], 180), (row["score"] - low) * pixels
+        place = max(height + 8, free)
+        labels[index] = ("\n".join(lines), len(lines), place - height)
         free = place + LINE * len(lines)
-    return frame.join(pd.DataFrame(found.values(), list(found), ["label", "lines", "lift"]))
+    return frame.join(pd.DataFrame(labels.values(), list(labels), ["label", "lines", "lift"]))
 
 
 def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
-    """Tasks stand in the order of their training sets."""
+    """Plot what each design choice gains. Tasks stand in the order of their training sets."""
     frame = (
         gains(benchmark, entries)
         .sort_values("rows")
         .assign(label=lambda f: f["task"] + f["rows"].map(" ({:,.0f})".format))
     )
     colours = dict(zip(TRAITS.values(), style.SERIES, strict=False))
-    told = style.told_apart("trait", colours, set(frame["trait"]))
-    told = {
+    encodings = style.told_apart("trait", colours, set(frame["trait"]))
+    encodings = {
         name: channel.legend(title=None, orient="top", columns=2, labelLimit=220)
-        for name, channel in told.items()
+        for name, channel in encodings.items()
     }
     tips = [
         words("trait", "Change"),
@@ -220,7 +222,7 @@ def what_helps(benchmark: Benchmark, entries: tuple[Entry, ...]) -> Chart:
                 "Task (training examples)"
             ),
             tooltip=tips,
-            **told,
+            **encodings,
         )
     )
     zero = (

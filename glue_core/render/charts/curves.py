@@ -14,11 +14,12 @@ MOST_DOTTED = 30  # evaluations; more dots would hide the line
 
 
 def learning_curves(entry: Entry, task: Task) -> Chart:
-    found = curves(entry, task)
-    several = found.seeds > 1
-    title, unit = f"{task.name} dev: {found.measure}", found.unit.capitalize()
-    mean = found.mean.assign(run=MEAN if several else found.each["run"].iloc[0], line=MEAN)
-    each = found.each.assign(line=SEED)
+    """Plot a model's score on dev at each evaluation."""
+    logs = curves(entry, task)
+    several = logs.seeds > 1
+    title, unit = f"{task.name} dev: {logs.measure}", logs.unit.capitalize()
+    mean = logs.mean.assign(run=MEAN if several else logs.each["run"].iloc[0], line=MEAN)
+    each = logs.each.assign(line=SEED)
     whole = bool((each["at"] % 1 == 0).all())
     span = each["at"].max() - each["at"].min()
     x = alt.X(
@@ -52,10 +53,10 @@ def learning_curves(entry: Entry, task: Task) -> Chart:
         ]
 
     drawn = [*(layers(each, 1.2, 0.7) if several else ()), *layers(mean, 2.5, 1)]
-    if best := found.best:
+    if best := logs.best:
         late = best.at > each["at"].min() + span / 2
         top = pd.DataFrame({"at": [best.at], "score": [best.score]})
-        base = alt.Chart(top.assign(text=f"Best: {found.when(best.at)}")).encode(x=x)
+        base = alt.Chart(top.assign(text=f"Best: {logs.when(best.at)}")).encode(x=x)
         label = base.mark_text(
             color=style.NEUTRAL,
             baseline="top",

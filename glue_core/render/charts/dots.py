@@ -1,15 +1,14 @@
 """A dot with its interval on each row, between the row's name and its number."""
 
-import math
-from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import altair as alt
 
+from glue_core.render import look
 from glue_core.render.charts import lettering, style
 from glue_core.render.charts.lettering import FAINT, INK, LINE, SIZE, SMALL
 from glue_core.render.charts.style import Chart
-from glue_core.scoring import Interval
+from glue_core.results.table import Cell, Column, RowInfo, Table
 from glue_core.text import span
 
 NAMES, PLOT = 150, 200  # pixels across; with the numbers, they suit one column of a paper
@@ -17,6 +16,8 @@ _GAP = 6  # pixels between rows
 
 
 class Mark(NamedTuple):
+    """How a dot or a line looks."""
+
     colour: str
     shape: str = "circle"  # Vega's name for it, or an SVG path
 
@@ -24,7 +25,7 @@ class Mark(NamedTuple):
 _RING = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0ZM-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z"
 _UPRIGHT = "M-.15,-1h.3v2h-.3Z"
 _DOTTED = "".join(f"M-.15,{y}L.15,{y}L.15,{y + 0.5}L-.15,{y + 0.5}Z" for y in (-1.25, -0.25, 0.75))
-# They have the names of the pages' CSS classes. Their shapes differ, for print without colour.
+# By symbol, or kind of line. Their shapes differ, for print without colour.
 MARKS = {
     "run": Mark(style.ACCENT),
     "published": Mark(style.NEUTRAL, "square"),
@@ -37,33 +38,30 @@ MARKS = {
     "line": Mark(FAINT, _UPRIGHT),
     "floor": Mark("#d55e00", _DOTTED),
     "people": Mark(style.GOLD, _UPRIGHT),
-    "": Mark("transparent"),  # a footnote
+    "footnote": Mark("transparent"),
 }
-INTERVAL = "95% confidence interval"
 
 
-class Dot(NamedTuple):
-    name: str
-    value: float | None
-    interval: Interval | None = None
-    text: str = ""  # the number at the right
-    mark: str = "run"
-    note: str = ""  # in small type, under the name
-    strong: bool = False
-    lines: Sequence[tuple[str, float]] = ()  # marks that cross the row, and where
-    hint: str = ""  # for the tooltip
-
-
-def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str = "~f") -> Chart:
-    """`legend` says what marks mean. `pattern` is the axis's number format, as D3 writes it."""
+def dots(table: Table[Any], column: Column[Any]) -> Chart:
+    """Plot one column of a table."""
+    assert column.axis is not None
+    names = next(each for each in table.columns if each.role == "name")
+    cells = [column.cell(row) for row in table.rows]
     records, lines, top = [], [], 0.0
-    for row in rows:
-        records.append(record := _record(row, top))
-        ends = {"top": top, "bottom": (top := record["bottom"])}
-        lines += [{"mark": mark, "value": value, **ends} for mark, value in row.lines]
+    for row, cell in zip(table.rows, cells, strict=True):
+        records.append(_record(names.cell(row), cell, table.info(row), top))
+        ends = {"top": top, "bottom": records[-1]["bottom"]}
+        lines += [{"mark": line.kind, "value": line.value, **ends} for line in cell.references]
+        top = ends["bottom"]
+    legend = look.legend(table, column, cells)
+    marks = {mark for cell in (*cells, *map(names.cell, table.rows)) for mark in cell.marks}
+    if footnotes := " ".join(note for note in table.footnotes if note[:1] in marks):
+        legend["footnote"] = footnotes
+    whole = all(isinstance(cell.value, int) for cell in cells)
+    axis, pattern = column.axis.title, ("+" if column.axis.sides else "") + ("d" if whole else "~f")
     base = alt.Chart({"values": records})
     # The legend's entries are the start of the scales' domain, so that one legend has them all.
-    keys = list(dict.fromkeys([*legend, *(one["mark"] for one in (*records, *lines))]))
+    keys = list(dict.fromkeys([*legend, *(each["mark"] for each in (*records, *lines))]))
     meanings = {key: lettering.wrapped(words, PLOT + 20) for key, words in legend.items()}
     shown = alt.Legend(
         title=None,
@@ -79,8 +77,8 @@ def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str
         scale = alt.Scale(domain=keys, range=[getattr(MARKS[key], part) for key in keys])
         return channel("mark:N", scale=scale, legend=shown if legend else None)
 
-    def text(field: str, x: Any, y: str, **look: Any) -> Chart:
-        mark = base.mark_text(lineBreak="\n", lineHeight=LINE, baseline="middle", **look)
+    def text(field: str, x: Any, y: str, **looks: Any) -> Chart:
+        mark = base.mark_text(lineBreak="\n", lineHeight=LINE, baseline="middle", **looks)
         return mark.encode(x=alt.XValue(x), y=_pixels(y), text=alt.Text(f"{field}:N"))  # type: ignore[no-untyped-call]
 
     colour, weight = by_mark(alt.Color, "colour"), alt.ExprRef("datum.strong ? 700 : 400")
@@ -128,25 +126,23 @@ def dots(rows: Sequence[Dot], axis: str, legend: Mapping[str, str], pattern: str
     return alt.layer(*layers, width=PLOT, height=top)
 
 
-def _record(row: Dot, top: float) -> dict[str, Any]:
-    """A row is as high as its name needs."""
-    name = lettering.wrapped(row.name, NAMES / (1.08 if row.strong else 1)) or [""]
-    note = lettering.wrapped(row.note, NAMES, SMALL)
+def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any]:
+    """Lay out a row, which is as high as its name needs."""
+    strong = info.emphasis in ("strong", "chosen")
+    name = lettering.wrapped(named.text + named.marks, NAMES / (1.08 if strong else 1)) or [""]
+    note = lettering.wrapped(named.note, NAMES, SMALL)
     height = LINE * len(name + note) + _GAP
-    value, low, high = (
-        None if one is None or math.isnan(one) else float(one)
-        for one in (row.value, *(row.interval or (None, None)))
-    )
-    within = f"({span(row.interval)})" if row.interval else ""
+    low, high = cell.interval or (None, None)
+    text = f"{cell.text} {cell.spread_text}".rstrip() + cell.marks
     return {
-        "title": lettering.printable(row.name),
-        "hint": lettering.printable(f"{row.text} {within} {row.hint}"),
+        "title": lettering.printable(named.text),
+        "hint": f"{text} ({span(cell.interval)})" if cell.interval else text,
         "name": "\n".join(name),
         "note": "\n".join(note),
-        "text": row.text,
-        "mark": row.mark,
-        "strong": row.strong,
-        "value": value,
+        "text": text,
+        "mark": cell.symbol,
+        "strong": strong,
+        "value": cell.value,
         "low": low,
         "high": high,
         "name_y": top + (_GAP + LINE) / 2,

@@ -8,13 +8,15 @@ from glue_core.analysis.diagnostics.findings import Finding
 from glue_core.render.charts import lettering, style
 from glue_core.render.charts.dots import NAMES, PLOT
 from glue_core.render.charts.style import Chart
+from glue_core.results.diagnostics.findings import FindingList
 from glue_core.text import rounded
 
 
-def bars(findings: Sequence[Finding], split: str, *, of_pair: bool = False) -> Chart:
-    """`of_pair`: the bars are those of A and B."""
-    colours = (style.A, style.B) if of_pair else (style.ACCENT, style.NEUTRAL)
-    return alt.vconcat(*(_bars(finding, split, colours) for finding in findings), spacing=16)
+def bars(findings: FindingList) -> Chart:
+    """Draw each finding's two bars."""
+    colours = (style.A, style.B) if findings.of_pair else (style.ACCENT, style.NEUTRAL)
+    charts = (_bars(shown.finding, findings.split, colours) for shown in findings.shown)
+    return alt.vconcat(*charts, spacing=16, title=findings.subject)
 
 
 def _bars(finding: Finding, split: str, colours: Sequence[str]) -> Chart:

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 
 import altair as alt
 
-from glue_core.analysis.diagnostics import breakdown
-from glue_core.benchmark import Task
-from glue_core.render.charts import style
+from glue_core.render import look
 from glue_core.render.charts.lettering import (
     FAINT,
     INK,
@@ -20,14 +18,13 @@ from glue_core.render.charts.lettering import (
     wrapped,
 )
 from glue_core.render.charts.style import Chart
-from glue_core.store import Entry
+from glue_core.results.table import Cell, Heatmap, RowInfo
 
 NAMES, CELLS = 170, 270  # pixels across; many columns take more
 _WIDEST, _UPRIGHT, _SWATCH = 80, 130, 60  # pixels: of a column, a turned heading, a colour bar
-ROW_SHARE = "Share of the row's examples, from 0 to 100%"
 
 
-class Square(NamedTuple):
+class _Square(NamedTuple):
     """A cell, or the name of a row or column."""
 
     text: str = ""
@@ -38,30 +35,26 @@ class Square(NamedTuple):
     chosen: bool = False
 
 
-def confusion(entry: Entry, task: Task) -> Chart | None:
-    """True label by answer, shaded by the share of the true label's examples."""
-    if (frame := breakdown.confusion(entry, task)).empty:
-        return None
-    rows: dict[str, list[Square]] = {}
-    for gold, _, count, share in frame.itertuples(index=False):
-        cell = Square(f"{count:,g}", "", *style.shade(tuple(style.SEQUENTIAL), round(share, 2)))
-        rows.setdefault(gold, [Square(gold)]).append(cell)
-    answers = [Square(breakdown.in_words(task, said)) for said in frame["prediction"].unique()]
-    down = "True label" + (" (the most confused)" if len(rows) < len(task.labels) else "")
-    return grid(answers, list(rows.values()), (down, "Prediction"), [(style.SEQUENTIAL, ROW_SHARE)])
+def grid(heatmap: Heatmap[Any]) -> Chart:
+    """Draw a heatmap. All is placed in pixels, because Vega's rows are equally high."""
 
+    def square(cell: Cell, info: RowInfo) -> _Square:
+        fill, dark = ("", False) if cell.shade is None else look.fill(heatmap.scale, cell.shade)
+        note = ", ".join(filter(None, [cell.spread_text, cell.note]))
+        return _Square(
+            cell.text + cell.marks, note, fill, dark, info.emphasis == "strong", cell.chosen
+        )
 
-def grid(
-    columns: Sequence[Square],
-    rows: Sequence[Sequence[Square]],
-    titles: tuple[str, str],
-    legend: Sequence[tuple[Sequence[str], str]],
-) -> Chart:
-    """A row starts with its name. `titles` are for the rows and for the columns.
-
-    Each line of the `legend` has words, after a bar if it has colours. Everything is placed in
-    pixels, because Vega's rows are all of one height, whatever their names need.
-    """
+    (corner, *others), cell_rows, infos, _ = heatmap.grid("html")
+    titles = (corner.title, corner.subtitle)
+    columns = [_Square(column.title, column.subtitle) for column in others]
+    rows = [
+        [square(cell, info) for cell in row] for row, info in zip(cell_rows, infos, strict=True)
+    ]
+    legend = [
+        (look.SCALES[heatmap.scale], heatmap.legend),
+        *(((), n) for n in heatmap.footnotes if n),
+    ]
     widths, headings, high = _headings(columns, rows)
     edges = [0, *accumulate(widths)]
     texts = [
@@ -99,7 +92,7 @@ def grid(
         lineBreak="\n",
         lineHeight=LINE,
         baseline="middle",
-        **{look: alt.ExprRef(f"datum.{look}") for look in looks},  # type: ignore[arg-type]
+        **{name: alt.ExprRef(f"datum.{name}") for name in looks},  # type: ignore[arg-type]
     )
     return alt.layer(
         squares.encode(
@@ -113,43 +106,47 @@ def grid(
 
 
 def _headings(
-    columns: Sequence[Square], rows: Sequence[Sequence[Square]]
+    columns: Sequence[_Square], rows: Sequence[Sequence[_Square]]
 ) -> tuple[list[float], list[dict[str, Any]], float]:
-    """The columns' widths, their headings and how high those are: level if they fit, or turned."""
+    """Give the columns' widths, their headings and their height: level if they fit, or turned."""
     cells = (cell for row in rows for cell in row[1:])
     least = 8 + max(
         (max(width(c.text), width("\n".join(_note(c)), SMALL)) for c in cells), default=20
     )
     room = max(least, min(_WIDEST, CELLS / len(columns)))
-    words = (word for one in columns for word in one.text.replace("-", "- ").split())
+    words = (word for column in columns for word in column.text.replace("-", "- ").split())
     room = max(room, min(max(map(width, words), default=0) + 6, 1.3 * CELLS / len(columns)))
-    level = [(wrapped(one.text, room - 5), wrapped(one.note, room - 5, SMALL)) for one in columns]
+    level = [
+        (wrapped(column.text, room - 5), wrapped(column.note, room - 5, SMALL))
+        for column in columns
+    ]
     whole = all(width(w) <= room - 5 for c in columns for w in c.text.replace("-", "- ").split())
     if whole and (high := LINE * max(len(text + note) for text, note in level)) <= 5 * LINE:
         texts = [
             text
-            for n, (one, (lines, note)) in enumerate(zip(columns, level, strict=True))
+            for n, (column, (lines, note)) in enumerate(zip(columns, level, strict=True))
             for text in _noted(
-                one, lines, note, (n + 0.5) * room, -4 - LINE * len(lines + note) / 2, "center"
+                column, lines, note, (n + 0.5) * room, -4 - LINE * len(lines + note) / 2, "center"
             )
         ]
         return [room] * len(columns), texts, high
-    turned = [wrapped(f"{one.text} {one.note}", _UPRIGHT) for one in columns]
+    turned = [wrapped(f"{column.text} {column.note}", _UPRIGHT) for column in columns]
     widths = [max(least, LINE * len(lines) + 4) for lines in turned]
     texts = [
-        _text(lines, right - (own + LINE * (len(lines) - 1)) / 2, -5, align="left") | {"angle": 270}
-        for lines, own, right in zip(turned, widths, accumulate(widths), strict=True)
+        _text(lines, right - (across + LINE * (len(lines) - 1)) / 2, -5, align="left")
+        | {"angle": 270}
+        for lines, across, right in zip(turned, widths, accumulate(widths), strict=True)
     ]
     return widths, texts, max(width("\n".join(lines)) for lines in turned) + 4
 
 
-def _note(cell: Square) -> list[str]:
+def _note(cell: _Square) -> list[str]:
     """A line for each of its clauses keeps the column narrow."""
     return printable(cell.note).split(", ") if cell.note else []
 
 
 def _noted(
-    square: Square, lines: list[str], note: list[str], x: float, middle: float, align: str
+    square: _Square, lines: list[str], note: list[str], x: float, middle: float, align: str
 ) -> list[dict[str, Any]]:
     y = middle - LINE * (len(lines + note) - 1) / 2
     ink = {"color": "white" if square.dark else "black"} if square.fill else {}

@@ -9,12 +9,12 @@ INK, FAINT = "#1c1f26", "#555b68"
 
 
 def width(text: str, size: float = SIZE) -> float:
-    """Of its longest line in Arial, roughly: only the renderer has the fonts."""
+    """Estimate the longest line in Arial: only the renderer has the fonts."""
     return size * max(sum(map(_ems, line)) for line in text.split("\n"))
 
 
 def wrapped(text: str, room: float, size: float = SIZE) -> list[str]:
-    """Lines of at most `room` pixels. They break after a space or a hyphen, or else anywhere."""
+    """Break text into lines of `room` pixels: after a space or a hyphen, or else anywhere."""
     lines = [""]
     for word in re.findall(r"[^ /_-]*[ /_-]+|.+", printable(text)):
         for piece in [word] if width(word.rstrip(), size) <= room else word:
@@ -25,7 +25,7 @@ def wrapped(text: str, room: float, size: float = SIZE) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """On one line, and without the control characters that an SVG file may not hold."""
+    """Put text on one line, without the control characters that an SVG file may not hold."""
     return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
 
 

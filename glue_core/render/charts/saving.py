@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from glue_core.errors import unknown
-from glue_core.render.charts import FORMATS, lettering
+from glue_core.render.charts import lettering
 from glue_core.render.charts.lettering import FAINT, INK, SIZE
 from glue_core.render.charts.style import NEUTRAL, Chart, looked_up
+from glue_core.render.files import FIGURES
 
 WIDTH, MOST_HEIGHT = 300, 260  # pixels of a plot; in a paper's column, its type is then about 7 pt
 DPI = 300
@@ -32,11 +33,11 @@ _PANELS = {"facet", "repeat", "concat", "hconcat", "vconcat"}
 
 
 def render(chart: Chart, form: str, width: int | None = None) -> bytes:
-    """`width` is that of the plot, without the names and numbers around it."""
+    """Write a chart as SVG, PDF or PNG. `width` is that of the plot alone."""
     import vl_convert
 
-    if form not in FORMATS:
-        raise unknown("format of chart", form, FORMATS)
+    if form not in FIGURES:
+        raise unknown("format of chart", form, FIGURES)
     svg = vl_convert.vegalite_to_svg(_for_print(chart.to_dict(validate=False), width))
     if form == "svg":
         return svg.encode()
@@ -47,8 +48,8 @@ def render(chart: Chart, form: str, width: int | None = None) -> bytes:
 
 
 def as_address(chart: Chart, width: int | None = None) -> str:
-    """For an `img` in a saved page. As an image, an SVG can run no script and load nothing."""
-    return f"data:{FORMATS['svg']};base64,{base64.b64encode(render(chart, 'svg', width)).decode()}"
+    """Write a chart as the source of an `img`, in which an SVG can run and load nothing."""
+    return f"data:{FIGURES['svg']};base64,{base64.b64encode(render(chart, 'svg', width)).decode()}"
 
 
 def _for_print(spec: dict[str, Any], width: int | None) -> dict[str, Any]:
@@ -96,7 +97,7 @@ def _unfold(channel: dict[str, Any], room: float) -> None:
     if "labelExpr" in legend or channel.get("type") != "nominal" or not isinstance(names, list):
         return
     lines = {str(name): lettering.wrapped(str(name), room - 20) for name in names}
-    widest = max((lettering.width("\n".join(own)) for own in lines.values()), default=0)
+    widest = max((lettering.width("\n".join(name)) for name in lines.values()), default=0)
     legend |= {
         "orient": "bottom",
         "columns": max(1, int(room // (widest + 28))),

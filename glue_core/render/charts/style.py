@@ -5,12 +5,10 @@ Charts give every channel as its class, `x=alt.X("a:Q")`: Altair takes 10 ms to 
 
 import json
 from collections.abc import Container, Mapping, Sequence
-from functools import cache
 from itertools import cycle
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -26,8 +24,6 @@ SHAPES = [
     "triangle-right",
     "triangle-left",
 ]
-DIVERGING = ["#b35806", "#f1a340", "#f4f4f2", "#7fb2dc", "#2166ac"]
-SEQUENTIAL = ["#f4f6fb", "#9db8e3", "#24479b"]
 KINDS = {"run": ACCENT, "published": NEUTRAL, "self-reported": GOLD}
 
 ROW = 24  # pixels for one row of a chart
@@ -36,7 +32,7 @@ Chart = Any  # Altair's charts, layers and facets have no common typed base
 
 
 def names(field: str, order: Sequence[str], **axis: Any) -> alt.Y:
-    """A y axis of names, in a given order, none skipped or cut."""
+    """Make a y axis of names, in a given order, none skipped or cut."""
     axis = {
         "labelLimit": 330,
         "labelOverlap": False,
@@ -52,17 +48,19 @@ def names(field: str, order: Sequence[str], **axis: Any) -> alt.Y:
 
 
 def number(field: str, title: str, pattern: str = ".1f") -> alt.Tooltip:
+    """Show a number in a tooltip."""
     return alt.Tooltip(f"{field}:Q", title=title, format=pattern)
 
 
 def words(field: str, title: str) -> alt.Tooltip:
+    """Show text in a tooltip."""
     return alt.Tooltip(f"{field}:N", title=title)
 
 
 def told_apart(
     field: str, colours: dict[str, str], present: Container[str] | None = None, legend: bool = True
 ) -> dict[str, Any]:
-    """Colour and shape together, so that nothing depends on colour alone.
+    """Encode a field by colour and shape, so that nothing depends on colour alone.
 
     A value keeps both from chart to chart, whichever others are `present`.
     """
@@ -80,24 +78,17 @@ def told_apart(
 
 
 def by_kind(frame: pd.DataFrame) -> dict[str, Any]:
+    """Tell runs, published and self-reported scores apart."""
     present = set(frame["kind"])
     return told_apart("kind", KINDS, present, legend=len(present) > 1)
 
 
-@cache
-def shade(scale: tuple[str, ...], place: float) -> tuple[str, bool]:
-    """A colour between the scale's stops, and whether white reads better on it than black."""
-    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
-    mixed = np.array([np.interp(place, np.linspace(0, 1, len(scale)), own) for own in stops.T])
-    luminance = (mixed / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
-    return f"#{bytes(round(channel) for channel in mixed).hex()}", bool(luminance < 0.18)
-
-
 def looked_up(texts: Mapping[str, object], key: str) -> str:
-    """A Vega expression for the text that goes with `key`. As JSON, no text can become code."""
+    """Write a Vega expression for the text that goes with `key`. No text can become code."""
     return f"{json.dumps(list(texts.values()))}[indexof({json.dumps(list(texts))}, '' + {key})]"
 
 
 def rows_high(chart: Chart, step: int = ROW) -> Chart:
+    """Give each row of a chart a height."""
     chart.height = alt.Step(step)  # `properties` would copy the chart, and check it
     return chart

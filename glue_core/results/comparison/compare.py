@@ -1,221 +1,309 @@
-"""Is the gap between two models real?"""
+"""Ask for a comparison of two models."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import product
 from textwrap import shorten
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from glue_core import datasets
+from glue_core import datasets, store
 from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Average, average_of, between, with_diagnostics
-from glue_core.analysis.comparison import gaps as analysis
+from glue_core.analysis.comparison import gaps
 from glue_core.analysis.comparison import margin as margins
 from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.comparison.verdict import (
+    Verdict,
     compared_qualifiers,
-    gap_qualifiers,
     tuning_notes,
     verdict,
 )
 from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
-from glue_core.analysis.diagnostics import category_scores
+from glue_core.analysis.diagnostics.category_scores import with_categories
+from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.diagnostics.findings import between_models
 from glue_core.analysis.inference import significant
+from glue_core.analysis.leaderboard.ranking import rank
+from glue_core.analysis.leaderboard.strength import rival, strongest_first
 from glue_core.analysis.sweeps import tuning
 from glue_core.notices import Notice, fix, notice
-from glue_core.render.documents import ExportTable
-from glue_core.render.tables import comparison_table
+from glue_core.results.comparison import tables
 from glue_core.results.lookup import Query, candidates
-from glue_core.results.result import Block, Result, TextTable, ends, plain
+from glue_core.results.result import Block, NoChartError, Result, plain
+from glue_core.results.table import DotPlot, text_table
+from glue_core.scoring import DRAWS, SEED
 from glue_core.store import Entry
 from glue_core.submissions import Results
-from glue_core.text import DASH, PLAIN, Style, items, p_value, rounded, span
+from glue_core.text import PLAIN, Style, items, span
 
 FLIPS_SHOWN = 5
 
 
+class Side(NamedTuple):
+    """One of the two models, with the score that the verdict is about."""
+
+    letter: str
+    entry: Entry
+    score: float | None
+    notes: list[str]
+
+
 @dataclass(frozen=True)
 class CompareResult(Result):
+    """B against A, and perhaps whether B is within a margin of A."""
+
     comparison: Comparison
     gate: margins.Gate | None = None
     flips_saved: bool = False
 
     @property
     def title(self) -> str:
+        """Name the two models."""
         a, b = self.comparison.a, self.comparison.b
         return f"{a.name} and {b.name} on {a.benchmark.name}"
 
-    def to_json(self) -> dict[str, Any]:
-        found = self.comparison
-        said, within = verdict(found), gaps_within_tasks(found)
-        slices = [
-            {
-                "task": piece.task.key,
-                "slice": piece.slice.name,
-                "n": piece.n,
-                "error_a": piece.other_inside,
-                "error_b": piece.inside,
-                "error_a_elsewhere": piece.other_outside,
-                "error_b_elsewhere": piece.outside,
-                "p": piece.p,
-                "p_adjusted": piece.p_adjusted,
-            }
-            for piece in within.slices
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Say in words who is ahead, where, and how sure that is."""
+        return verdict(self.comparison)
+
+    @property
+    def qualified(self) -> str:
+        """Say what qualifies the compared scores, if anything does."""
+        return qualifiers.in_words(compared_qualifiers(self.comparison))
+
+    def sentence(self, style: Style = PLAIN) -> str:
+        """Give the gate's outcome, or else the verdict."""
+        return style.plain((self.gate or self.verdict).headline)
+
+    def sides(self) -> Iterator[Side]:
+        """Yield A and B, each with its score and what that is."""
+        comparison, main = self.comparison, self.comparison.main
+        measure = main.name if main is comparison.overall else f"{main.name} ({main.measure})"
+        for letter, entry, score in (("A", comparison.a, main.a), ("B", comparison.b, main.b)):
+            notes = [f"{measure} on {entry.split}"]
+            if comparison.average.parts and score is not None:
+                (row,) = rank((entry,), comparison.average, entry.split).rows
+                if row.interval and math.isclose(row.score or 0, score, abs_tol=1e-6):
+                    notes.append(f"95% confidence interval: {span(row.interval)}")
+            if entry.label != "Run":
+                notes.append(entry.label)
+            yield Side(letter, entry, score, notes)
+
+    def table(self) -> DotPlot[Gap]:
+        """Declare the gaps by task. Its notes let it stand without the verdict."""
+        table = self.by_task()
+        outcome = [self.gate.headline, self.gate.reason] if self.gate else []
+        notes = [*outcome, *table.notes, *tuning_notes(self.comparison)]
+        return replace(table, notes=[*notes, *self.comparison.disclosures])
+
+    def by_task(self) -> DotPlot[Gap]:
+        """Declare the gaps by task, to follow the verdict."""
+        return tables.by_task(self.comparison, self.gate.points if self.gate else None)
+
+    def figure(self) -> DotPlot[Gap]:
+        """Give the table, if any gap is defined."""
+        if all(gap.difference is None for gap in self.comparison.gaps):
+            raise NoChartError("There is no chart, because every gap between the two is undefined.")
+        return self.table()
+
+    def category_sets(self) -> list[CategorySet]:
+        """List the sets of categories whose examples both models answer."""
+        a, b = self.comparison.a, self.comparison.b
+        answered = set(answered_by(a)) & set(answered_by(b))
+        return [
+            each
+            for each in category_sets(a.benchmark)
+            if each.key
+            and (each in answered or len(with_categories([a, b], each.task, each.key)) == 2)
         ]
-        qualified = compared_qualifiers(found)
-        caveats = [*said.caveats, *filter(None, [qualifiers.in_words(qualified)])]
+
+    def blocks(self) -> Iterator[Block]:
+        """Yield the verdict's details and the gaps; for a gate, the examples that flipped."""
+        if self.gate:
+            yield self.gate.reason
+            yield from tuning_notes(self.comparison)
+            yield self.by_task()
+            yield from self._first_flips()
+        else:
+            yield from self.verdict.details
+            yield self.by_task()
+            yield from self._within_tasks()
+        yield from self.verdict.caveats
+
+    def _within_tasks(self) -> Iterator[Block]:
+        comparison, within = self.comparison, gaps_within_tasks(self.comparison)
+        plots = [tables.by_category(comparison, each) for each in self.category_sets()]
+        plots = [plot for plot in plots if plot.rows]
+        for plot in plots:
+            rows = [g for g in plot.rows if not plot.info(g).parent or significant(g.p_adjusted)]
+            yield replace(plot, rows=rows, notes=())
+        if plots:
+            yield "A subcategory is listed only if its gap is significant. The JSON has them all."
+        for piece in within.slices:
+            if significant(piece.p_adjusted):
+                yield between_models(piece, comparison.a.split, "A", "B").sentence
+
+    @property
+    def has_flips(self) -> bool:
+        """Say whether any example is right for just one of the two."""
+        return any(margins.flip_counts(self.comparison).values())
+
+    def flip_counts(self) -> list[str]:
+        """Say how many examples flipped each way, if that is known."""
+        return list(margins.flips_in_words(self.comparison))
+
+    def flipped(self) -> pd.DataFrame:
+        """List the examples that only one of the two gets right."""
+        return margins.flipped(self.comparison)
+
+    def _first_flips(self) -> Iterator[Block]:
+        yield from self.flip_counts()
+        if not self.has_flips:
+            return
+        first = margins.flipped(self.comparison, FLIPS_SHOWN).head(FLIPS_SHOWN)
+        texts = first.filter(regex=r"^text \d").agg(" ".join, axis=1)
+        columns = first[["task", "index", "change", "gold"]].astype(str)
+        rows = columns.assign(text=[shorten(text, 70) for text in texts]).to_numpy().tolist()
+        header = ("Task", "Index", "Change", "True label", "Text")
+        yield text_table("Examples that flipped", header, rows, (0, 2, 3, 4))
+        fixes = [] if self.flips_saved else [fix("To list them all,", output="flipped.csv")]
+        yield notice("These are the first.", *fixes, code="more_examples")
+
+    def to_json(self) -> dict[str, Any]:
+        """Give every gap, with the verdict."""
+        comparison, within = self.comparison, gaps_within_tasks(self.comparison)
+        average, overall = comparison.average, comparison.overall
+        sides = {"a": comparison.a, "b": comparison.b}
+        sentences = [self.verdict.headline, *self.verdict.details, *self.verdict.caveats]
         document: dict[str, Any] = {
-            "a": found.a.name,
-            "b": found.b.name,
-            "split": found.a.split,
-            "verdict": [said.headline, *said.details, *caveats],
-            "tasks": {key: asdict(gap) for key, gap in found.tasks.items()},
-            "overall": found.overall and asdict(found.overall) | {"name": found.average.key},
+            "a": comparison.a.name,
+            "b": comparison.b.name,
+            "split": comparison.a.split,
+            "verdict": [*sentences, *filter(None, [self.qualified])],
+            "tasks": {key: asdict(gap) for key, gap in comparison.tasks.items()},
+            "overall": overall and asdict(overall) | {"name": average.key},
             "categories": {
-                key: {name: asdict(gap) for name, gap in gaps.items()}
-                for key, gaps in within.categories.items()
+                key: {name: asdict(gap) for name, gap in in_task.items()}
+                for key, in_task in within.categories.items()
             },
-            "slices": slices,
+            "slices": [
+                {
+                    "task": piece.task.key,
+                    "slice": piece.slice.name,
+                    "n": piece.n,
+                    "error_a": piece.other_inside,
+                    "error_b": piece.inside,
+                    "error_a_elsewhere": piece.other_outside,
+                    "error_b_elsewhere": piece.outside,
+                    "p": piece.p,
+                    "p_adjusted": piece.p_adjusted,
+                }
+                for piece in within.slices
+            ],
             "warnings": self._warnings(),
-            "resamples": found.draws,
-            "seed": found.seed,
-        }
-        sides = {"a": found.a, "b": found.b}
-        document |= {
-            "selected": {side: tuning.selected(e, found.average) for side, e in sides.items()},
+            "resamples": comparison.draws,
+            "seed": comparison.seed,
+            "selected": {side: tuning.selected(entry, average) for side, entry in sides.items()},
             "settings_tried": {
-                side: None if e.published else tuning.settings_tried(e, found.average)[1]
-                for side, e in sides.items()
+                side: None if entry.published else tuning.settings_tried(entry, average)[1]
+                for side, entry in sides.items()
             },
             "passed_over": {
-                side: tuning.settings_passed_over(e, found.average) for side, e in sides.items()
+                side: tuning.settings_passed_over(entry, average) for side, entry in sides.items()
             },
-            "held_out": found.held_out,
+            "held_out": comparison.held_out,
             "qualifiers": {
-                side: [qualifier.to_json() for qualifier in own]
-                for side, (_, own) in zip(sides, qualified, strict=True)
+                side: [qualifier.to_json() for qualifier in marks]
+                for side, (_, marks) in zip(sides, compared_qualifiers(comparison), strict=True)
             },
         }
         if self.gate:
             document["margin"] = {"points": self.gate.points, "outcome": self.gate.outcome}
-            document["flipped"] = margins.flip_counts(found) or None
+            document["flipped"] = margins.flip_counts(comparison) or None
         return dict(plain(document))
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each task, and one named `overall` for their average."""
-        gaps = zip([*self.comparison.tasks, "overall"], self.comparison.gaps, strict=False)
-        records = [
-            {"task": key, "metric": g.measure, "a": g.a, "b": g.b, "difference": g.difference}
-            | {**ends(g.interval), "p": g.p, "p_adjusted": g.p_adjusted, "n": g.n}
-            for key, g in gaps
-        ]
-        numbers = dict.fromkeys(("a", "b", "difference", "p", "p_adjusted"), "float64")
-        return pd.DataFrame(records).astype({**numbers, "n": "Int64"})
-
-    def chart(self) -> Any:
-        """The gap on each task, with its interval."""
-        from glue_core.render.charts import gaps
-
-        return gaps.by_task(self.comparison, self.gate.points if self.gate else None)
-
-    def export(self) -> ExportTable:
-        table = comparison_table(self.comparison)
-        said = [self.gate.headline, self.gate.reason] if self.gate else []
-        return replace(table, caption=" ".join([*said, table.caption]))
-
-    def sentence(self, style: Style = PLAIN) -> str:
-        return style.plain((self.gate or verdict(self.comparison)).headline)
-
-    def blocks(self) -> Iterator[Block]:
-        found, benchmark = self.comparison, self.comparison.a.benchmark
-        if self.gate:
-            yield from self._gate_blocks(self.gate)
-            return
-        said, within = verdict(found), gaps_within_tasks(found)
-        yield from said.details
-        yield from self._by_task()
-        for key, gaps in within.categories.items():
-            places = category_scores.places([found.a, found.b], benchmark.tasks[key])
-            shown = [
-                g for g in gaps.values() if places[g.name][0] != "fine" or significant(g.p_adjusted)
-            ]
-            yield _table(found, f"{benchmark.tasks[key].name} category", shown)
-        if within.categories:
-            yield "A subcategory is listed only if its gap is significant. The JSON has them all."
-        yield from (
-            between_models(s, found.a.split, "A", "B").sentence
-            for s in within.slices
-            if significant(s.p_adjusted)
-        )
-        yield from said.caveats
-
-    def _by_task(self) -> Iterator[Block]:
-        """Give the table of the tasks and their average, with its footnote."""
-        found = self.comparison
-        yield f"\nA is {found.a.name}; B is {found.b.name}."
-        yield _table(found, "Task", found.gaps)
-        yield from qualifiers.footnote(compared_qualifiers(found))
-
-    def _gate_blocks(self, gate: margins.Gate) -> Iterator[Block]:
-        found = self.comparison
-        yield gate.reason
-        yield from tuning_notes(found)
-        yield from self._by_task()
-        yield from margins.flips_in_words(found)
-        if any(margins.flip_counts(found).values()):
-            first = margins.flipped(found, FLIPS_SHOWN).head(FLIPS_SHOWN)
-            texts = first.filter(regex=r"^text \d").agg(" ".join, axis=1)
-            columns = first[["task", "index", "change", "gold"]].astype(str)
-            rows = columns.assign(text=[shorten(text, 70) for text in texts]).to_numpy().tolist()
-            yield TextTable(("Task", "Index", "Change", "True label", "Text"), rows, (0, 2, 3, 4))
-            every = [] if self.flips_saved else [fix("To list them all,", output="flipped.csv")]
-            yield notice("These are the first.", *every, code="more_examples")
-        yield from verdict(found).caveats
-
     def remarks(self) -> list[Notice]:
+        """List the warnings on files that were given in place of runs."""
         return self.comparison.a.benchmark.naming_tasks(self._warnings())
 
     def _warnings(self) -> list[Notice]:
-        """On results that were read just now. A stored run's were given when it was saved."""
         return [
-            notice(
-                f"({entry.name}) {warning.message}",
-                *warning.fixes,
-                task=warning.task,
-                code=warning.code,
-            )
+            notice(f"({entry.name}) {w.message}", *w.fixes, task=w.task, code=w.code)
             for entry in (self.comparison.a, self.comparison.b)
-            if entry.run and entry.run.folder is None
-            for warning in entry.warnings
+            if entry.run and entry.run.folder is None  # a stored run's were given when it was saved
+            for w in entry.warnings
         ]
 
 
 def compare(
-    a: Entry | Results,
-    b: Entry | Results,
+    a: Results,
+    b: Results,
     query: Query,
     tasks: str | Sequence[str] | None = None,
     preset: str | None = None,
     margin: float | None = None,
 ) -> CompareResult:
-    """B against A. For anything but entries, the labels that are lacking are downloaded."""
+    """Compare B with A, given as names or results. Labels that are lacking are downloaded."""
     if margin is not None:
         margins.check_margin(margin)
     names = [*items(tasks), *items(query.options.task)]
-    if not (isinstance(a, Entry) and isinstance(b, Entry)):
-        a, b = _on_one_split(a, b, query)
-        wanted = (task for part in _average(a, b, names, preset).parts for task in part.tasks)
-        both = [task for task in wanted if a.answered(task.key) and b.answered(task.key)]
-        datasets.ensure_labels(both, a.split, query.progress)
-    average = _average(a, b, names, preset)
-    found = analysis.compare(a, b, average, query.resamples, query.seed)
+    a, b = _on_one_split(a, b, query)
+    average = average_of(a.benchmark, preset, names) if preset else between(a, b, names)
+    if not (names or preset):
+        average = with_diagnostics(average)
+    answered = [task for task in average.tasks if a.answered(task.key) and b.answered(task.key)]
+    datasets.ensure_labels(answered, a.split, query.progress)
+    return compare_entries(
+        a, b, average, margin, tasks_chosen=bool(names), draws=query.resamples, seed=query.seed
+    )
+
+
+def compare_entries(
+    a: Entry,
+    b: Entry,
+    average: Average,
+    margin: float | None = None,
+    *,
+    tasks_chosen: bool = False,
+    draws: int = DRAWS,
+    seed: int = SEED,
+) -> CompareResult:
+    """Compare two rows of a board on an average, with the data that is on this machine."""
+    comparison = gaps.compare(a, b, average, draws, seed)
     if margin is None:
-        return CompareResult(found)
-    asked = margins.required(a, average, chosen=bool(names))
-    return CompareResult(found, margins.gate(found, margin, asked))
+        return CompareResult(comparison)
+    required = margins.required(a, average, chosen=tasks_chosen)
+    return CompareResult(comparison, margins.gate(comparison, margin, required))
+
+
+def shared_task_count(a: Entry, b: Entry) -> int:
+    """Count the scored tasks on which two models can be compared."""
+    return len(gaps.shared_parts(a, b, between(a, b)))
+
+
+def models_to_choose(entries: tuple[Entry, ...]) -> dict[str, Entry]:
+    """Name all that can be compared: the runs and their seeds, the best first, then the rest."""
+    if not entries:
+        return {}
+    rows = rank(entries, average_of(entries[0].benchmark), entries[0].split).rows
+    return store.with_seeds(
+        [row.entry for row in sorted(rows, key=lambda row: row.entry.published)]
+    )
+
+
+def opponent(name: str, entries: tuple[Entry, ...]) -> str:
+    """Name a strong model with a task in common with the named one, or failing that, any other."""
+    named, rows = models_to_choose(entries), set(entries)
+    preferred = list(
+        dict.fromkeys([*strongest_first(entries), *filter(rows.__contains__, named.values())])
+    )
+    strong = rival(named[name], preferred) if name in named else next(iter(preferred), None)
+    return strong.name if strong else next((other for other in named if other != name), name)
 
 
 def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
@@ -224,37 +312,3 @@ def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:
     if first.name == second.name and str(a) != str(b):  # files of one name, in different folders
         return replace(first, name=str(a)), replace(second, name=str(b))
     return first, second
-
-
-def _average(a: Entry, b: Entry, tasks: Sequence[str], preset: str | None) -> Average:
-    average = average_of(a.benchmark, preset, tasks) if preset else between(a, b, tasks)
-    return average if tasks or preset else with_diagnostics(average)
-
-
-def _table(comparison: Comparison, subject: str, gaps: Iterable[Gap]) -> TextTable:
-    def score(entry: Entry, gap: Gap, value: float | None) -> str:
-        return rounded(value) + qualifiers.mark(gap_qualifiers(comparison, entry, gap))
-
-    header = [
-        subject,
-        "A",
-        "B",
-        "B - A",
-        "95% CI",
-        "Adjusted p",
-        "Only A right",
-        "Only B right",
-        "Metric",
-    ]
-    rows = [
-        [
-            *(g.name, score(comparison.a, g, g.a), score(comparison.b, g, g.b)),
-            rounded(g.difference, signed=True),
-            *(span(g.interval, signed=True), p_value(g.p_adjusted)),
-            *(f"{g.agreement[side]:,}" if g.agreement else DASH for side in ("only_a", "only_b")),
-            g.measure if g.n else "",
-        ]
-        for g in gaps
-    ]
-    kept = [i for i in range(len(header)) if any(row[i] not in ("", DASH) for row in rows)]
-    return TextTable([header[i] for i in kept], [[row[i] for i in kept] for row in rows])

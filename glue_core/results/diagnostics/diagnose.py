@@ -1,4 +1,4 @@
-"""Which kinds of example does a model get wrong?"""
+"""Ask for one model's scores by category, or for its errors in one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,81 +12,74 @@ import numpy as np
 import pandas as pd
 
 from glue_core import datasets
-from glue_core.analysis import qualifiers
 from glue_core.analysis.diagnostics import category_scores, examples
-from glue_core.analysis.diagnostics.category_scores import COMPARE_WITHIN, OVERALL
+from glue_core.analysis.diagnostics.category_scores import OVERALL
 from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
 from glue_core.benchmark import Task
 from glue_core.datasets.tags import absent
 from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
-from glue_core.render.documents import Cell, ExportTable
-from glue_core.render.raw_answers import ends_of
-from glue_core.render.tables import signature
+from glue_core.results.diagnostics import categories
 from glue_core.results.lookup import Query, candidates
-from glue_core.results.result import Block, Result, TextTable, ends, plain
+from glue_core.results.result import Block, Result, plain
+from glue_core.results.table import DotPlot, Table, text_table
 from glue_core.store import NO_PREDICTIONS, Entry
 from glue_core.submissions import Results
 from glue_core.text import (
-    DASH,
     PLAIN,
     Style,
-    capitalised,
     counted,
-    interval_clause,
+    ends_of,
     listed,
     rounded,
-    span,
 )
 
 
 @dataclass(frozen=True)
 class DiagnoseResult(Result):
+    """A model on a set of categories."""
+
     entry: Entry
-    chosen: CategorySet
+    category_set: CategorySet
     category: str | None  # the one whose failures were asked for
     warnings: Sequence[Notice]
 
     @property
     def task(self) -> Task:
-        return self.chosen.task
-
-    @cached_property
-    def categories(self) -> dict[str, dict[str, Any]]:
-        found = category_scores.by_category(self.entry, self.task, self.chosen.key)
-        return {self.chosen.short(name): own for name, own in found.items()}
-
-    @property
-    def partial(self) -> bool:
-        return not self.entry.published and self.entry.on(self.task).partial
+        """Give the task whose examples the set has."""
+        return self.category_set.task
 
     @cached_property
     def failures(self) -> pd.DataFrame:
+        """List the examples of the category that the model gets wrong."""
         entry, task = self.entry, self.task
         wanted = examples.Filter(() if self.category in (None, OVERALL) else (self.category or "",))
         mask = examples.matching(task, entry.split, wanted) & examples.failing(entry, task)
         table = examples.table(task, entry.split, np.flatnonzero(mask), [entry])
-        answers = [table.pop(f"prediction: {seed.name}") for seed in entry.seeds_on(task)]
+        by_seed = [table.pop(f"prediction: {seed.name}") for seed in entry.seeds_on(task)]
         raw = {name: table.pop(name) for name in self._raw_columns if name in table}
-        said = [*map(", ".join, zip(*answers, strict=True))]
-        return table.assign(prediction=said, **raw).reset_index()
+        answers = [", ".join(seeds) for seeds in zip(*by_seed, strict=True)]
+        return table.assign(prediction=answers, **raw).reset_index()
 
     @property
     def _raw_columns(self) -> list[str]:
         return [examples.raw_column(seed.name) for seed in self.entry.seeds_on(self.task)]
 
     def to_json(self) -> dict[str, Any]:
-        parts = {name: own for name, own in self.categories.items() if name != OVERALL}
+        """Give the scores by category, and any failures that were asked for."""
+        scores = category_scores.by_category(self.entry, self.task, self.category_set.key)
+        parts = {self.category_set.short(name): s for name, s in scores.items() if name != OVERALL}
+        tagged = {name: score for name, score in parts.items() if score["level"] != "domain"}
         # Where every row has a tag in every column, those tags are the categories.
-        categories = {name: own for name, own in parts.items() if own["level"] != "domain"}
-        categories = parts if self.chosen.declared.added else categories or parts
+        if self.category_set.declared.added or not tagged:
+            tagged = parts
         document: dict[str, Any] = {
             "task": self.task.key,
-            "tags": self.chosen.key or None,
-            "partial": self.partial,
-            "overall": self.categories[OVERALL],
-            "categories": categories,
-            "domains": {name: own for name, own in parts.items() if name not in categories},
+            "tags": self.category_set.key or None,
+            "partial": not self.entry.published and self.entry.on(self.task).partial,
+            "overall": scores[OVERALL],
+            "categories": tagged,
+            "domains": {name: score for name, score in parts.items() if name not in tagged},
             "pairs": self._pairs(),
             "warnings": self.warnings,
         }
@@ -94,131 +87,42 @@ class DiagnoseResult(Result):
             document["failures"] = self.failures.to_dict("records")
         return dict(plain(document))
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each category; or for each failure, if those were asked for."""
-        if self.category is not None:
-            return self.failures.copy()
-        records = [{"category": k, **v, **ends(v["interval"])} for k, v in self.categories.items()]
-        names = [
-            "category",
-            "heading",
-            "level",
-            "n",
-            "families",
-            "score",
-            "low",
-            "high",
-            "accuracy",
-            "rough",
-        ]
-        frame = pd.DataFrame(records, columns=names)
-        return frame.astype({"n": "Int64", "families": "Int64", "score": float, "accuracy": float})
-
-    def chart(self) -> Any:
-        """The score in each category, with its interval."""
-        from glue_core.render.charts import scores
-
-        return scores.categories(self.entry, self.chosen)
-
-    def export(self) -> ExportTable:
-        """The categories; or the failures, if those were asked for."""
-        if self.category is not None:
-            header = list(self.failures.columns)
-            rows = [[Cell(str(v), is_text=True) for v in row] for row in self.failures.to_numpy()]
-            return ExportTable(header, rows, f"{self.title}.", header)
-        header = ["Category", "Examples", self._measure, "95% CI", "Accuracy"]
-        keys = ["Category", "Examples", self._measure, "95% interval", "Accuracy"]
-        rows = [
-            [
-                Cell(self._full_name(name), is_text=True),
-                Cell(f"{own['n']:,}" if own["n"] else DASH, own["n"]),
-                Cell(rounded(own["score"]), own["score"]),
-                Cell(span(own["interval"]), ends=own["interval"]),
-                Cell(rounded(own["accuracy"]), own["accuracy"]),
-            ][: self._columns]
-            for name, own in self.categories.items()
-        ]
-        caption = [
-            f"{self.title}.",
-            self.sentence() if self.partial else "",
-            self._qualified,
-            COMPARE_WITHIN,
-            self.task.disclosure,
-        ]
-        caption += [signature(r.card.resamples, r.card.seed) for r in self.entry.runs[:1]]
-        return ExportTable(
-            header[: self._columns], rows, " ".join(filter(None, caption)), keys[: self._columns]
+    def table(self) -> Table[Any]:
+        """Declare the categories; or the failures, if those were asked for."""
+        if self.category is None:
+            return self.figure()
+        rows = self.failures.astype(str).to_numpy().tolist()
+        return text_table(
+            self.title, list(self.failures.columns), rows, range(len(self.failures.columns))
         )
+
+    def figure(self) -> DotPlot[str]:
+        """Give the plot of the categories."""
+        return categories.category_plot(self.entry, self.category_set)
+
+    def data(self) -> Table[Any] | pd.DataFrame:
+        """Give the categories; or the failures, if those were asked for."""
+        return self.figure() if self.category is None else self.failures.copy()
 
     @property
     def title(self) -> str:
-        where = self.chosen.name + ("" if self.task.diagnostic else f" {self.entry.split}")
+        """Name the model, the set and any category."""
+        subject = categories.title(self.entry, self.category_set)
         if self.category is None:
-            return f"{self.entry.name} on {where}, by category"
-        return f"The errors of {self.entry.name} on {where}: {self.chosen.short(self.category)}"
-
-    @property
-    def _qualified(self) -> str:
-        found = qualifiers.qualifiers(self.entry, [self.task])
-        return qualifiers.in_words([(self.entry.name, found)])
-
-    @property
-    def _measure(self) -> str:
-        return capitalised(self.task.measure)
-
-    @property
-    def _columns(self) -> int:
-        """Of the table of categories. The fifth, accuracy, is left out where it adds nothing."""
-        return 5 if self.task.labels and self._measure != "Accuracy" else 4
-
-    def _full_name(self, name: str) -> str:
-        """With its group's, for a table that cannot indent it."""
-        heading, level = (self.categories[name][key] for key in ("heading", "level"))
-        return (
-            f"{heading}: {name}" if level == "fine" else category_scores.title(name, level, heading)
-        )
+            return f"{subject}, by category"
+        return f"The errors of {subject}: {self.category_set.short(self.category)}"
 
     def sentence(self, style: Style = PLAIN) -> str:
-        task, own = self.task, self.categories[OVERALL]
-        where = task.name
-        if self.partial:
-            where = f"{category_scores.examples_scored(self.entry, task)}, a partial result"
-        return (
-            f"{style.strong(self.entry.name)} has {style.plain(task.measure)} "
-            f"{style.strong(rounded(own['score']))}{interval_clause(own['interval'])} on "
-            f"{style.plain(where)}."
-        )
+        """Give the model's score on the whole set."""
+        return categories.sentence(self.entry, self.category_set, style)
 
     def blocks(self) -> Iterator[Block]:
-        yield from filter(None, [self.task.note, self.chosen.description])
+        """Yield what the set is, and then its table or each failure."""
+        yield from filter(None, [self.task.note, self.category_set.description])
         if self.category is not None:
-            about = self.entry.benchmark.category(self.task, self.category)
-            if about.description:
-                yield f"{about.name}: {about.description} For example: {about.example}"
-            yield f"{counted(len(self.failures), 'failure')} in {self.chosen.short(self.category)}."
-            for failure in self.failures.to_dict("records"):
-                tags = f" ({failure['tags']})" if failure.get("tags") else ""
-                fields = (*self.task.inputs, "gold", "prediction")
-                lines = (f"\n  {field + ':':<12}{failure[field]}" for field in fields)
-                # Quoted, so that a model's line breaks and control characters stay text.
-                raw = (
-                    f"\n  {k}: {ends_of(failure[k])!r}" for k in self._raw_columns if k in failure
-                )
-                yield f"\nExample {failure['index']}{tags}{''.join([*lines, *raw])}"
+            yield from self._each_failure(self.category)
             return
-        header = ["Category", "Examples", self._measure, "95% CI", "Accuracy"][: self._columns]
-        rows = [
-            [
-                ("  " if own["level"] == "fine" else "")
-                + category_scores.title(name, own["level"], own["heading"]),
-                f"{own['n']:,}" if own["n"] else DASH,
-                rounded(own["score"]),
-                span(own["interval"]),
-                rounded(own["accuracy"]),
-            ]
-            for name, own in self.categories.items()
-        ]
-        yield TextTable(header, [row[: len(header)] for row in rows])
+        yield self.table()
         if pairs := self._pairs():
             yield (
                 f"Each pair of sentences is asked in both orders. The model gets both right in "
@@ -226,9 +130,23 @@ class DiagnoseResult(Result):
                 f"{pairs['asymmetric']} pairs the order changes the label, and it misses that by "
                 f"giving one answer twice in {rounded(pairs['same_answer'])}% of them."
             )
-        yield from filter(None, [self._qualified, COMPARE_WITHIN])
+
+    def _each_failure(self, category: str) -> Iterator[str]:
+        about = self.entry.benchmark.category(self.task, category)
+        if about.description:
+            yield f"{about.name}: {about.description} For example: {about.example}"
+        yield f"{counted(len(self.failures), 'failure')} in {self.category_set.short(category)}."
+        for failure in self.failures.to_dict("records"):
+            tags = f" ({failure['tags']})" if failure.get("tags") else ""
+            lines = [f"\nExample {failure['index']}{tags}"]
+            for name in (*self.task.inputs, "gold", "prediction"):
+                lines.append(f"  {name + ':':<12}{failure[name]}")
+            # Quoted, so that a model's line breaks and control characters stay text.
+            lines += [f"  {k}: {ends_of(failure[k])!r}" for k in self._raw_columns if k in failure]
+            yield "\n".join(lines)
 
     def remarks(self) -> list[Notice]:
+        """List the warnings on the model's answers to the task."""
         return self.entry.benchmark.naming_tasks(self.warnings)
 
     def _pairs(self) -> dict[str, float] | None:
@@ -238,7 +156,7 @@ class DiagnoseResult(Result):
 def diagnose(
     what: Results, query: Query, failures: str | None = None, tags: str | None = None
 ) -> DiagnoseResult:
-    """On the set that the query or `tags` names, or else on the diagnostic set."""
+    """Diagnose a model on the set that the query or `tags` names, or else on the diagnostic set."""
     sets = _sets(query, tags)
     if not (isinstance(what, str | PathLike | Mapping) or _are_paths(what)):  # one task's answers
         query = replace(
@@ -271,11 +189,11 @@ def diagnose(
 def _scored(
     what: Results, query: Query, sets: Sequence[CategorySet]
 ) -> tuple[Entry, CategorySet, list[Notice]]:
-    """The model, the first of the sets that it has answered, and the warnings on that."""
+    """Find the model, the first of the sets that it has answered, and the warnings on that."""
 
-    def answers(entry: Entry, one: CategorySet) -> bool:
-        return entry.answered(one.task.key) or bool(
-            category_scores.with_categories([entry], one.task, one.key)
+    def answers(entry: Entry, each: CategorySet) -> bool:
+        return entry.answered(each.task.key) or bool(
+            category_scores.with_categories([entry], each.task, each.key)
         )
 
     pairs = list(product(candidates(what, query), sets))
@@ -292,8 +210,8 @@ def _scored(
 
 
 def _are_paths(what: Results) -> bool:
-    listed = what if isinstance(what, list | tuple) else [None]
-    return all(isinstance(one, str | PathLike) and exists(one) for one in listed)  # noqa: PTH110
+    paths = what if isinstance(what, list | tuple) else [None]
+    return all(isinstance(path, str | PathLike) and exists(path) for path in paths)  # noqa: PTH110
 
 
 def _unanswered(entry: Entry, task: Task) -> InputError:
@@ -304,13 +222,13 @@ def _unanswered(entry: Entry, task: Task) -> InputError:
     if task.key in lacking.unscored:
         return InputError(f"{problem} {lacking.unscored[task.key]}")
     inputs = fix("To get its inputs,", command=f"data export --task {task.key}")
-    others = dict.fromkeys(one.task for one in answered_by(entry))
+    others = dict.fromkeys(each.task for each in answered_by(entry))
     instead = [fix(f"For its categories on {t.name},", task=t.key) for t in others][:1]
     return InputError(problem, *instead, inputs, fix("To add the answers to a run,", into=None))
 
 
 def _sets(query: Query, tags: str | None) -> Sequence[CategorySet]:
-    """Unless it is named, a set is one whose tags come with the task: for GLUE, first of all AX."""
+    """List the sets that may be meant. Unless named, their tags come with the task, as AX's do."""
     benchmark = query.benchmark
     if not (every := category_sets(benchmark)):
         raise InputError(
@@ -318,24 +236,24 @@ def _sets(query: Query, tags: str | None) -> Sequence[CategorySet]:
             fix("To add your own,", command="tags add FILE --task TASK"),
         )
     asked = benchmark.select(query.options.task)
-    sets = [one for one in every if one.task in asked] if asked else every
+    sets = [each for each in every if each.task in asked] if asked else every
     if tags is not None:
-        if not (named := [one for one in sets if one.key == tags.strip()]):
+        if not (named := [each for each in sets if each.key == tags.strip()]):
             where = f" on {asked[0].name}" if asked else ""
             raise unknown(f"set of categories{where} named", tags, (s.key for s in sets if s.key))
         return named
     if not sets:
-        keys = ", ".join(dict.fromkeys(one.task.key for one in every))
+        keys = ", ".join(dict.fromkeys(each.task.key for each in every))
         raise InputError(
             f"{asked[0].name} has no categories.",
             fix(f"To choose from {keys},", task=None),
             fix("To add your own,", command=f"tags add FILE --task {asked[0].key}"),
         )
-    return sets if asked else [one for one in sets if not one.declared.files] or sets
+    return sets if asked else [each for each in sets if not each.declared.files] or sets
 
 
 def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
-    """On the query's draws, and for a group with subsets, on the examples that all seeds answer."""
+    """Score on the query's draws, and a group on the examples that all its seeds answer."""
     subsets = entry.is_group and entry.on(task).partial
     drawn = {(run.card.resamples, run.card.seed) for run in entry.runs_on(task)}
     if drawn == {(query.resamples, query.seed)} and not subsets:
@@ -344,7 +262,7 @@ def _rescored(entry: Entry, task: Task, query: Query) -> Entry:
     common = None
     if subsets:
         seeds = entry.predictions(task)
-        common = reduce(np.intersect1d, [one.rows for one in seeds if one.rows is not None])
+        common = reduce(np.intersect1d, [s.rows for s in seeds if s.rows is not None])
         if not len(common):
             raise InputError(
                 f"The seeds of '{entry.name}' answer partial sets of {task.name}, with no "

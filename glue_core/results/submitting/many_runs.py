@@ -10,17 +10,18 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core.analysis.average import average_of, presets
+from glue_core.analysis.average import average_of, fitting_preset, metrics_held, presets
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.datasets import Progress
 from glue_core.notices import Fix, Notice, fix, notice
 from glue_core.results.frames import scores_of
-from glue_core.results.result import Block, Result, TextTable
+from glue_core.results.result import Block, Result
 from glue_core.results.submitting.runs import changes_json, run_json, saved_card
 from glue_core.results.submitting.score import ScoreResult, annotated, files_json, score
+from glue_core.results.table import Table, text_table
 from glue_core.scoring import DRAWS, SEED, Scorecard
 from glue_core.scoring.resample import remembering_draws
-from glue_core.store import Run, methods
+from glue_core.store import Run, entry_of, methods
 from glue_core.submissions import Destination, Plan
 from glue_core.submissions.describing import describe, with_results
 from glue_core.text import PLAIN, Style, counted, first_few, listed, rounded, some_names
@@ -62,6 +63,18 @@ def unsaved_runs(
     return runs
 
 
+def ranked_figure(runs: Sequence[Run]) -> Table[Any]:
+    """Rank some runs, on the tasks and metrics that they all have, for a chart."""
+    from glue_core.results.leaderboard.board import board  # `add` is quicker without
+
+    entries = tuple(entry_of(run.name, [run]) for run in runs)
+    benchmark, preset = entries[0].benchmark, fitting_preset(entries[0].benchmark, *entries)
+    first, *others = (metrics_held(benchmark, entry) for entry in entries)
+    shared = [unit for unit in first if all(unit in held for held in others)]
+    average = average_of(benchmark, preset, shared, metrics=first if preset == "official" else None)
+    return board(average, entries[0].split, entries).figure()
+
+
 @dataclass(frozen=True)
 class _ManyRuns(Result):
     plan: Plan
@@ -81,13 +94,11 @@ class _ManyRuns(Result):
         pairs = zip(self.runs, self.plan.runs, strict=True)
         return [annotated(run.card, planned.submission) for run, planned in pairs]
 
-    def to_frame(self) -> pd.DataFrame:
+    def data(self) -> pd.DataFrame:
         return scores_of(self.every_run)
 
-    def chart(self) -> Any:
-        from glue_core.render.charts import scores
-
-        return scores.of_runs(self.every_run)
+    def figure(self) -> Table[Any]:
+        return ranked_figure(self.every_run)
 
     def remarks(self) -> list[Notice]:
         """Each warning once, with the runs that it is about."""
@@ -134,12 +145,12 @@ class _ManyRuns(Result):
                 code="paths_unmatched",
             )
 
-    def _by_run(self) -> TextTable:
+    def table(self) -> Table[Any]:
         rows, tasks = [], self.benchmark.tasks
         for run, planned in zip(self.runs, self.plan.runs, strict=True):
-            scored = {key: f" {rounded(task.score)}" for key, task in run.card.tasks.items()}
-            few = len(run.predictions) <= _FEW_TASKS
-            names = [tasks[key].name + scored.get(key, "") * few for key in run.predictions]
+            scores = run.card.tasks if len(run.predictions) <= _FEW_TASKS else {}
+            scored = {key: f" {rounded(task.score)}" for key, task in scores.items()}
+            names = [tasks[key].name + scored.get(key, "") for key in run.predictions]
             names += [f"{tasks[key].name} (self-reported)" for key in run.info.reported]
             names += [f"{self.benchmark.unit_name(u)} (self-reported)" for u in run.info.unnamed]
             places = dict.fromkeys(
@@ -147,7 +158,9 @@ class _ManyRuns(Result):
             )
             about = (run.name, run.info.group or "", run.info.split, rounded(run.card.score))
             rows.append((*about, ", ".join(names), first_few(places, 2)))
-        return TextTable(("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5))
+        return text_table(
+            "Runs", ("Run", "Group", "Split", "Score", "Tasks", "From"), rows, (0, 1, 2, 4, 5)
+        )
 
 
 @dataclass(frozen=True)
@@ -169,7 +182,7 @@ class ScoredRuns(_ManyRuns):
 
     def blocks(self) -> Iterator[Block]:
         if len(self.runs) > FEW_RUNS:
-            yield self._by_run()
+            yield self.table()
             return
         for planned, run, card in zip(self.plan.runs, self.runs, self.cards, strict=True):
             title = f"Prompt {planned.prompt}" if planned.prompt and not planned.name else run.name
@@ -209,7 +222,7 @@ class SavedRuns(_ManyRuns):
         if len(self.runs) > FEW_RUNS:
             yield from self._by_group()
         elif self.runs:
-            yield self._by_run()
+            yield self.table()
         yield from self.changes
         scores = (task for run in self.every_run for task in run.card.tasks.values())
         if any(task.partial and not task.reported for task in scores):
@@ -238,7 +251,9 @@ class SavedRuns(_ManyRuns):
             every = self.benchmark.tasks.values()
             tasks = ", ".join(task.name for task in every if {task.key, task.unit} & has)
             rows.append((name, split, str(len(runs)), settings, str(seeds or ""), tasks))
-        yield TextTable(("Name", "Split", "Runs", "Settings", "Seeds", "Tasks"), rows, (0, 1, 3, 5))
+        yield text_table(
+            "Groups", ("Name", "Split", "Runs", "Settings", "Seeds", "Tasks"), rows, (0, 1, 3, 5)
+        )
         if len(groups) > MOST_LINES:
             yield f"There are {len(groups) - MOST_LINES:,} more."
 

@@ -1,6 +1,7 @@
 """What do these predictions score?"""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,33 +12,39 @@ from glue_core.analysis.missing_score import why_no_score
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.datasets import Progress
 from glue_core.ingest import Submission
-from glue_core.notices import Notice, as_keywords
-from glue_core.results.result import Block, Result, TextTable, ends, plain
+from glue_core.notices import Notice
+from glue_core.results.result import Result, plain
+from glue_core.results.table import (
+    EVERYWHERE,
+    Axis,
+    Cell,
+    Column,
+    Table,
+    count_cell,
+    interval_column,
+    text_cell,
+)
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
 from glue_core.submissions import Plan
-from glue_core.text import PLAIN, Style, counted, interval_clause, rounded, span
+from glue_core.text import PLAIN, Style, counted, interval_clause, rounded
 
 COLUMNS = ["task", "metric", "value", "low", "high", "n", "partial"]
 
 
 class ScoreResult(Scorecard, Result):
-    """A scorecard that can show itself."""
+    """One run's scorecard, as a result."""
 
     @classmethod
     def of(cls, card: Scorecard) -> "ScoreResult":
+        """Wrap a scorecard."""
         return cls.model_construct(**dict(card))
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each task and metric."""
+    def data(self) -> pd.DataFrame:
+        """Give a row for each task and metric."""
         return pd.DataFrame(records(self), columns=COLUMNS).astype({"value": float})
 
-    def chart(self) -> Any:
-        """Each task's score, with its interval."""
-        from glue_core.render.charts import scores
-
-        return scores.scorecard(self)
-
     def sentence(self, style: Style = PLAIN) -> str:
+        """Give the benchmark score, or say why there is none."""
         benchmark = load_benchmark(self.benchmark)
         name = style.plain(benchmark.name)
         if not self.tasks and self.unscored:
@@ -47,40 +54,55 @@ class ScoreResult(Scorecard, Result):
         if self.score is None:
             scored = style.strong(f"{counted(len(self.tasks), 'task')} scored")
             whole = {
-                key for key, own in self.tasks.items() if not own.partial and own.score is not None
+                key
+                for key, task in self.tasks.items()
+                if not task.partial and task.score is not None
             }
             why = why_no_score(benchmark, self.split, {*whole, *self.unscored}, self.unscored)
             return f"{scored} on {self.split}. The run has no {name} score. {style.plain(why)}"
         score = style.strong(rounded(self.score))
         return f"{name} score on {self.split}: {score}{interval_clause(self.interval)}."
 
-    def blocks(self) -> Iterator[Block]:
-        tasks, rows = load_benchmark(self.benchmark).tasks, []
-        for key, own in self.tasks.items():
-            metrics = (f"{tasks[key].metric_name(m)} {rounded(v)}" for m, v in own.metrics.items())
-            marks = {"partial": own.partial, "self-reported": own.reported, "hidden": own.hidden}
-            said = ", ".join(mark for mark in marks if marks[mark])
-            name = f"{tasks[key].name} ({said})" if said else tasks[key].name
-            rows.append(
-                (name, f"{own.n:,}", rounded(own.score), span(own.interval), ", ".join(metrics))
+    def table(self) -> Table[str]:
+        """Declare each task's score, with its interval and its metrics."""
+        tasks, scores = load_benchmark(self.benchmark).tasks, self.tasks
+
+        def name(key: str) -> Cell:
+            task = scores[key]
+            marks = {"partial": task.partial, "self-reported": task.reported, "hidden": task.hidden}
+            remark = ", ".join(mark for mark in marks if marks[mark])
+            return text_cell(f"{tasks[key].name} ({remark})" if remark else tasks[key].name)
+
+        def score(key: str) -> Cell:
+            task = scores[key]
+            symbol: Any = "self-reported" if task.reported else "run"
+            return Cell(rounded(task.score), task.score, task.interval, symbol=symbol)
+
+        def metrics(key: str) -> Cell:
+            values = scores[key].metrics.items()
+            return text_cell(
+                ", ".join(f"{tasks[key].metric_name(m)} {rounded(v)}" for m, v in values)
             )
-        if rows:
-            yield TextTable(("Task", "Examples", "Score", "95% CI", "Metrics"), rows, (0, 4))
-        yield from filter(None, (tasks[key].disclosure for key in self.tasks))
-        yield from (f"{tasks[key].name}: not scored. {why}" for key, why in self.unscored.items())
+
+        return Table(
+            f"Scores on {self.split}",
+            list(scores),
+            [
+                Column("Task", name, role="name"),
+                Column("Examples", lambda key: count_cell(scores[key].n)),
+                Column("Score", score, axis=Axis(f"Each task's own score on {self.split}")),
+                interval_column(lambda key: scores[key].interval, formats=EVERYWHERE),
+                Column("Metrics", metrics, role="text"),
+            ],
+            [
+                *(tasks[key].disclosure for key in scores),
+                *(f"{tasks[key].name}: not scored. {why}" for key, why in self.unscored.items()),
+            ],
+        )
 
     def remarks(self) -> list[Notice]:
+        """List the warnings on the files and the predictions."""
         return load_benchmark(self.benchmark).naming_tasks(self.warnings)
-
-    def __repr__(self) -> str:
-        lines = [self.sentence(), *(f"Warning: {w.worded(as_keywords)}" for w in self.remarks())]
-        for block in self.blocks():
-            if isinstance(block, TextTable):
-                block = pd.DataFrame(block.rows, columns=list(block.header)).to_string(index=False)
-            lines.append(block if isinstance(block, str) else block.worded(as_keywords))
-        return "\n".join(lines)
-
-    __str__ = __repr__
 
 
 def score(
@@ -93,7 +115,7 @@ def score(
     all_tag_sets: bool = False,
     progress: Progress | None = None,
 ) -> ScoreResult:
-    """Nothing is stored. Without `hidden`, hidden labels are not used."""
+    """Score a submission, and store nothing. Without `hidden`, hidden labels are unused."""
     submission.check()
     card, _ = score_run(
         benchmark,
@@ -142,16 +164,17 @@ def annotated(card: Scorecard, submission: Submission, more: Sequence[Notice] = 
 
 
 def records(card: Scorecard) -> list[dict[str, Any]]:
+    """List a record for each task and metric."""
     return [
-        {"task": key, "metric": metric, "value": value, **ends(own.intervals.get(metric))}
-        | {"n": own.n, "partial": own.partial}
-        for key, own in card.tasks.items()
-        for metric, value in own.metrics.items()
+        dict(zip(COLUMNS, (key, metric, value, low, high, task.n, task.partial), strict=True))
+        for key, task in card.tasks.items()
+        for metric, value in task.metrics.items()
+        for low, high in [task.intervals.get(metric) or (math.nan, math.nan)]
     ]
 
 
 def files_json(submission: Submission) -> dict[str, Any]:
-    """How each file was read, and why the others were left out."""
+    """Say how each file was read, and why the others were left out."""
     readings = sorted(submission.readings, key=lambda reading: reading.file)
     files = [asdict(r) | {"notices": [n.message for n in r.notices]} for r in readings]
     return {"files": plain(files), "skipped": {k: v.message for k, v in submission.skipped.items()}}

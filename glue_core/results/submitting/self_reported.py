@@ -7,18 +7,18 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from glue_core.analysis.average import Part, average_of, fitting_preset, metrics_held, unit_metrics
-from glue_core.analysis.leaderboard.ranking import rank
+from glue_core.analysis.average import Part, unit_metrics
 from glue_core.notices import Notice, notice
 from glue_core.results.frames import scores_of
-from glue_core.results.result import Block, Result, TextTable, plain
+from glue_core.results.result import Block, Result, plain
+from glue_core.results.submitting.many_runs import ranked_figure
 from glue_core.results.submitting.runs import changes_json, run_json
 from glue_core.results.submitting.score import ScoreResult, files_json
-from glue_core.store import Run, RunInfo, entry_of
+from glue_core.results.table import UNNAMED_MARK, Table, text_table
+from glue_core.store import Run, RunInfo
 from glue_core.submissions import Plan
 from glue_core.text import DASH, PLAIN, Style, counted, first_few, listed, rounded
 
-MARK = "†"
 _USUAL = "split_assumed"  # most tables do not name their split, so that is no warning
 
 
@@ -36,6 +36,8 @@ def result(plan: Plan, runs: Sequence[Run], changes: Sequence[Notice] | None = N
 
 @dataclass(frozen=True)
 class TableResult(Result):
+    """The runs that a table of scores makes."""
+
     plan: Plan
     runs: Sequence[Run]
     changes: Sequence[Notice] | None = None  # what saving did to what was there, if it was saved
@@ -48,23 +50,13 @@ class TableResult(Result):
         document = {"runs": runs, "warnings": plain(self.remarks())}
         return document if self.changes is None else document | changes_json(self.changes)
 
-    def to_frame(self) -> pd.DataFrame:
+    def data(self) -> pd.DataFrame:
+        """Give a row for each run, task and metric."""
         return scores_of(self.runs)
 
-    def chart(self) -> Any:
-        """The models' averages, on the tasks that they all have."""
-        from glue_core.render.charts import scores
-
-        benchmark = self.plan.benchmark
-        entries = tuple(entry_of(run.name, [run]) for run in self.runs)
-        first, *others = (metrics_held(benchmark, entry) for entry in entries)
-        shared = [unit for unit in first if all(unit in held for held in others)]
-        preset = fitting_preset(benchmark, *entries)
-        average = average_of(
-            benchmark, preset, shared, metrics=first if preset == "official" else None
-        )
-        ranked = rank(entries, average, entries[0].split)
-        return scores.leaderboard(ranked, ranked.rows)
+    def figure(self) -> Table[Any]:
+        """Give the models' averages, on the tasks that they all have."""
+        return ranked_figure(self.runs)
 
     def sentence(self, style: Style = PLAIN) -> str:
         splits = listed(dict.fromkeys(run.info.split for run in self.runs))
@@ -74,7 +66,7 @@ class TableResult(Result):
         verb = "Read" if self.changes is None else "Saved"
         return f"{verb} {style.strong(what)} with self-reported {splits} scores."
 
-    def table(self) -> TextTable:
+    def table(self) -> Table[Any]:
         """Return a row for each run, and a column for each task that any has."""
         benchmark, infos = self.plan.benchmark, [run.info for run in self.runs]
         columns = {"Model": [info.name for info in infos]}
@@ -98,7 +90,7 @@ class TableResult(Result):
                     part = Part(benchmark, unit, keys)
                     title = f"{part.name} ({'?/?' if self._is_unordered(unit) else part.short})"
                 columns[title] = [_cell(info, unit, keys) for info in infos]
-        return TextTable(list(columns), list(zip(*columns.values(), strict=True)))
+        return text_table("Scores", list(columns), zip(*columns.values(), strict=True))
 
     def blocks(self) -> Iterator[Block]:
         yield self.table()
@@ -112,7 +104,7 @@ class TableResult(Result):
             lenient = [p.name for p in self.plan.benchmark.presets.values() if p.lenient]
             counts = f"only in the {listed(lenient)} average" if lenient else "in no average"
             yield notice(
-                f"{MARK} The table does not name the metric, so the score counts {counts}.",
+                f"{UNNAMED_MARK} The table does not name the metric, so the score counts {counts}.",
                 *optional[0].problem.fixes,
                 code="metric_unnamed",
             )
@@ -149,9 +141,9 @@ class ModelResult(ScoreResult):
             about = run_json(self.source.runs[0]) | changes_json(self.source.changes)
         return about | super().to_json() | {"unnamed": self.unnamed, "spreads": self.spreads}
 
-    def to_frame(self) -> pd.DataFrame:
+    def data(self) -> pd.DataFrame:
         rows = [{"task": u, "metric": "unnamed", "value": v} for u, v in self.unnamed.items()]
-        return pd.concat([super().to_frame(), pd.DataFrame(rows)], ignore_index=True)
+        return pd.concat([super().data(), pd.DataFrame(rows)], ignore_index=True)
 
     def sentence(self, style: Style = PLAIN) -> str:
         read: str = self.source.sentence(style)
@@ -170,5 +162,5 @@ def _cell(info: RunInfo, unit: str, keys: Sequence[tuple[str, str]]) -> str:
     if any(score is not None for score in scores.values()):
         parts.append("/".join(shown(score, key) for key, score in scores.items()))
     if unit in info.unnamed:
-        parts.append(shown(info.unnamed[unit], f"{unit}/unnamed") + MARK)
+        parts.append(shown(info.unnamed[unit], f"{unit}/unnamed") + UNNAMED_MARK)
     return ", ".join(parts) or DASH

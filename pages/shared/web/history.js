@@ -3,7 +3,7 @@
 // Streamlit takes `popstate` as Back or Forward, and sends the server the address that it finds
 // then. It goes on sending that address with every later click, so it is given a `_visit` id for
 // that moment: the server reads an address only when the id is new. pages/shared/address.py is the
-// other half.
+// other half. table.js comes before this script, and changes the address without asking the server.
 
 const HOST_KEYS = ["embed", "embed_options"]; // Streamlit's own, which the server never sees
 const MENU = "a[data-testid$='NavLink'], a[data-testid='stTopNavDropdownLink']";
@@ -11,6 +11,7 @@ const MENU = "a[data-testid$='NavLink'], a[data-testid='stTopNavDropdownLink']";
 let server = {}; // its last answer
 let visit = ""; // the id of the last navigation
 let waiting = null; // that navigation, until the server has drawn it
+let unsent = new Set(); // the keys that a table has changed since the server last read the address
 let leftByLink = false; // whether the last click replaced the view, and not just a part of it
 const places = new Map(); // how far each entry was scrolled
 
@@ -21,6 +22,12 @@ const identity = (link) => `${link.dataset.changes.split(" ").at(-1)} ${link.tex
 const newId = () => Math.random().toString(36).slice(2);
 
 let entry = history.state?.entry ?? newId(); // the history entry on show
+
+// Only this script writes the history. Streamlit would write the address of each page that it gets,
+// also of one that comes late, when the user has gone Back and another entry is on show.
+const { pushState, replaceState } = History.prototype;
+const replace = (url) => replaceState.call(history, { entry }, "", url);
+history.pushState = history.replaceState = () => {};
 
 function ownQuery(search) {
   const query = new URLSearchParams(search);
@@ -44,23 +51,24 @@ function leave() {
 function push(url) {
   leave();
   entry = newId();
-  history.pushState({ entry }, "", url);
+  pushState.call(history, { entry }, "", url);
 }
 
 // `how.changes` lists the keys that are set, if the rest of the view stays. That keeps what a
 // control, or another link, changed a moment earlier.
 function ask(how) {
   const whole = !how.changes || (waiting && !waiting.changes);
-  waiting = { ...how, changes: whole ? null : [...(waiting?.changes ?? []), ...how.changes] };
+  waiting = { ...how, changes: whole ? null : [...(waiting?.changes ?? []), ...how.changes, ...unsent] };
+  unsent = new Set();
   visit = newId();
   document.documentElement.dataset.view = "asked";
   const address = location.href;
   const marked = new URL(address);
   marked.searchParams.set("_visit", visit);
   waiting.changes?.forEach((key) => marked.searchParams.append("_changes", key));
-  history.replaceState({ entry }, "", marked);
+  replace(marked);
   dispatchEvent(new PopStateEvent("popstate"));
-  history.replaceState({ entry }, "", address);
+  replace(address);
 }
 
 // Back or Forward. Streamlit has already sent the address, but without an id.
@@ -77,8 +85,7 @@ function open(url, how = {}) {
   ask({ top: !how.changes, ...how });
 }
 
-function withKeys(keys, from) {
-  const url = new URL(location.href);
+function withKeys(keys, from, url = new URL(location.href)) {
   for (const key of keys) {
     url.searchParams.delete(key);
     from.getAll(key).forEach((value) => url.searchParams.append(key, value));
@@ -96,7 +103,7 @@ function onClick(event) {
   if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   const link = event.target.closest?.("a[href]");
   const inMenu = link?.matches(MENU);
-  const ours = inMenu || (link?.closest(".stHtml, .gb-box") && link.origin === location.origin && !link.target);
+  const ours = inMenu || (link?.closest(".stHtml, .gb-box") && link.origin === location.origin && !link.target && !("own" in link.dataset));
   const button = event.target.closest?.("button[data-testid^='stBaseButton']");
   // The second half of a double click must not act again, or on what has taken the target's place.
   const repeated = event.detail > 1 && (button || leftByLink);
@@ -116,32 +123,29 @@ function onClick(event) {
     if (link.role === "menuitem") link.dispatchEvent(escape);
     open(menuAddress(link));
   } else if (changes) {
-    // The link is about to be drawn anew. A heading keeps the focus, and its table stays scrolled.
-    const table = link.closest("thead")?.closest(".gb-scroll");
-    const across = table && [scrollers().indexOf(table), table.scrollLeft];
-    const focus = identity(link);
-    open(withKeys(changes, new URL(link.href).searchParams), { changes, toExamples, focus, across });
+    const focus = identity(link); // the link is about to be drawn anew
+    open(withKeys(changes, new URL(link.href).searchParams), { changes, toExamples, focus });
   } else {
     open(resolved(link.href), { toExamples });
   }
 }
 
-// A table's check boxes are set from the address, so that a tick does not redraw the table.
-function showTicks() {
-  const query = new URLSearchParams(location.search);
-  for (const box of all(".gb-tick input")) {
-    box.checked = query.getAll(box.name).includes(decodeURIComponent(box.value));
-  }
+writeAddress = (url, { keys, step }) => {
+  if (step) push(url);
+  else replace(url);
+  keys.forEach((key) => unsent.add(key));
+};
+
+// A control of Streamlit's does not send the address, so the server is told before one is used.
+function onReach({ target }) {
+  if (unsent.size && target.closest?.("button, input") && !target.closest(".gb-box")) ask({ changes: [] });
 }
 
-function onTick({ target: box }) {
-  if (!box.matches?.(".gb-tick input")) return;
-  const url = new URL(location.href);
-  url.searchParams.delete(box.name, decodeURIComponent(box.value));
-  if (box.checked) url.searchParams.append(box.name, decodeURIComponent(box.value));
-  history.replaceState({ entry }, "", url);
-  showTicks();
-  ask({ changes: [box.name] });
+// A table's own menu, for what only the server can compute.
+function onChoice({ target: menu }) {
+  if (!menu.matches?.("select[data-changes]")) return;
+  replace(addressWith({ [menu.dataset.changes]: menu.value || [] }));
+  ask({ changes: [menu.dataset.changes] });
 }
 
 function onKey(event) {
@@ -149,16 +153,18 @@ function onKey(event) {
   if (step && event.target.matches?.(".gb-tabs a")) event.target[step]?.focus();
 }
 
-// A menu link that is copied, or opened in a new tab, keeps the benchmark too.
-function onPoint(event) {
-  const link = event.target.closest?.(MENU);
-  if (link) link.href = menuAddress(link);
+// A link that is copied, or opened in a new tab, has all that a click on it would keep.
+function onPoint({ target }) {
+  const link = target.closest?.(`${MENU}, a[data-changes]`);
+  if (link?.matches(MENU)) link.href = menuAddress(link);
+  else if (link?.pathname === location.pathname) {
+    link.href = withKeys(link.dataset.changes.split(" "), new URL(link.href).searchParams);
+  }
 }
 
-function arrive({ place, top, toExamples, focus, across } = {}) {
+function arrive({ place, top, toExamples, focus } = {}) {
   if (top || toExamples) main().scrollTop = 0;
   if (place) scrollers().forEach((box, n) => place[n] && box.scrollTo(...place[n]));
-  if (across && scrollers()[across[0]]) scrollers()[across[0]].scrollLeft = across[1];
   const card = toExamples && document.querySelector(".gb-card");
   const below = card && card.getBoundingClientRect().top;
   if (below > innerHeight - 200) main().scrollTop += below - innerHeight / 3;
@@ -177,9 +183,12 @@ function whenTablesAreDrawn(then, frames = 600) {
 
 addEventListener("popstate", onTravel);
 addEventListener("click", onClick, { capture: true });
-addEventListener("change", onTick);
+addEventListener("change", onChoice);
+addEventListener("pointerdown", onReach);
+addEventListener("focusin", onReach);
 addEventListener("keydown", onKey);
 addEventListener("pointerover", onPoint);
+addEventListener("focusin", onPoint);
 
 // Streamlit calls this after each run that changed the data, and when the theme changes.
 export default function ({ data, parentElement }) {
@@ -200,12 +209,15 @@ export default function ({ data, parentElement }) {
   }
   const next = data.next && data.next.id !== before.next?.id && resolved(data.next.href);
   if (next && next.pathname !== location.pathname) return open(next);
-  if (next) push(next);
-  history.replaceState({ entry }, "", resolved(data.href));
+  if (next) {
+    push(next);
+    unsent = new Set();
+  }
+  replace(withKeys(unsent, new URLSearchParams(location.search), resolved(data.href)));
   const how = waiting ?? {};
   waiting = null;
   whenTablesAreDrawn(() => {
-    showTicks();
+    arrangeTables();
     arrive(how);
     if (!waiting) document.documentElement.dataset.view = "drawn"; // tests wait for this
   });

@@ -1,0 +1,240 @@
+// <gb-table> sorts, searches, pages, ticks and folds its rows, and switches a heatmap's measure.
+//
+// The address is its only state: a control changes the address, and `arrange` then follows that.
+// The dashboard and the static site share this script. html_table.py writes the markup.
+
+const PAGE = 120; // rows
+const ALL_PARTS = "All categories";
+const MAIN_ROWS = "Main categories";
+
+// The dashboard replaces this, because it keeps the history and must tell its server.
+let writeAddress = (url, { keys, step }) => history[step ? "pushState" : "replaceState"](null, "", url);
+
+// The present address with some keys changed. A list repeats its key, and an empty one removes it.
+function addressWith(changes) {
+  const url = new URL(location.href);
+  for (const [key, values] of Object.entries(changes)) {
+    url.searchParams.delete(key);
+    [values].flat().forEach((value) => url.searchParams.append(key, value));
+  }
+  return url;
+}
+
+function arrangeTables() {
+  document.querySelectorAll("gb-table:defined").forEach((table) => table.arrange());
+}
+
+class GlueboardTable extends HTMLElement {
+  all(selector) {
+    return [...this.querySelectorAll(selector)];
+  }
+
+  connectedCallback() {
+    if (this.rows) return;
+    this.body = this.querySelector(".gb-rows");
+    this.rows = [...this.body.rows];
+    this.pinned = this.all(".gb-pinned [data-key]");
+    this.headings = this.all("th[data-places]");
+    this.measures = JSON.parse(this.dataset.measures);
+    this.measure = Object.keys(this.measures)[0];
+    this.changes = new WeakMap(); // for each of its own links, what that changes in the address
+    this.addEventListener("click", this.onClick);
+    this.addEventListener("input", this.onInput);
+    this.arrange();
+  }
+
+  onClick(event) {
+    const link = event.target.closest("a");
+    const changes = this.changes.get(link);
+    if (!changes || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    if (event.detail > 1 && link.matches(".gb-fold")) return; // a double click opens it once
+    this.change(changes, { step: !("rows" in changes) });
+  }
+
+  onInput({ target: input }) {
+    if (input.type === "search") {
+      this.change({ search: input.value || [], page: [] });
+    } else if (input.name === "own") {
+      this.change({ own: input.checked ? "true" : [], page: [] });
+    } else if (input.type === "checkbox") {
+      const key = input.closest("tr").dataset.key;
+      const others = this.query.getAll("rows").filter((name) => name !== key);
+      this.change({ rows: input.checked ? [...others, key] : others });
+    }
+  }
+
+  // A `step` is one that Back undoes.
+  change(changes, { step = false } = {}) {
+    const url = addressWith(changes);
+    if (url.href === this.address && step) return;
+    writeAddress(url, { keys: Object.keys(changes), step });
+    this.arrange();
+    if ("page" in changes) this.querySelector(".gb-scroll").scrollTop = 0;
+  }
+
+  offer(link, changes) {
+    this.changes.set(link, changes);
+    link.href = addressWith(changes);
+    link.dataset.own = ""; // the dashboard's script leaves it alone
+  }
+
+  arrange() {
+    this.address = location.href;
+    this.query = new URLSearchParams(location.search);
+    const matching = this.sorted().filter(this.filter());
+    const shown = this.paged(matching);
+    const moved = shown.length !== this.body.rows.length || shown.some((row, n) => row !== this.body.rows[n]);
+    if (moved) this.replaceRows(shown);
+    if (this.headings.length) this.hideEmptyColumns(matching, [...shown, ...this.pinned]);
+    this.showMeasure();
+    this.showTicks([...shown, ...this.pinned]);
+  }
+
+  // Rows that stay in their order stay in the page, and keep the focus.
+  replaceRows(shown) {
+    const wanted = new Set(shown);
+    [...this.body.rows].forEach((row) => wanted.has(row) || row.remove());
+    let next = this.body.rows[0] ?? null;
+    for (const row of shown) {
+      if (row === next) next = next.nextElementSibling;
+      else this.body.insertBefore(row, next);
+    }
+  }
+
+  // The server gives each row its place in each column, or 0 if it has no value there.
+  sorted() {
+    const by = this.headings.find((th) => th.dataset.key === this.query.get("sort")) ?? this.headings[0];
+    if (!by) return this.rows;
+    const asked = this.query.get("order");
+    const order = ["ascending", "descending"].includes(asked) ? asked : by.dataset.best;
+    for (const heading of this.headings) {
+      const reversed = order === "ascending" ? "descending" : "ascending";
+      const next = heading === by ? reversed : heading.dataset.best;
+      heading.ariaSort = heading === by ? order : null;
+      this.offer(heading.firstElementChild, { sort: heading.dataset.key, order: next, page: [] });
+    }
+    const sign = order === "ascending" ? 1 : -1;
+    const places = by.dataset.places.split(" ").map((place) => sign * place || Number.MAX_SAFE_INTEGER);
+    return [...this.rows.keys()].sort((a, b) => places[a] - places[b]).map((n) => this.rows[n]);
+  }
+
+  // Set the controls that choose rows, and give the test that a row must pass.
+  filter() {
+    const typed = this.query.get("search") ?? "";
+    const words = typed.toLowerCase().trim().split(/\s+/).join(" ");
+    const box = this.querySelector("[type=search]");
+    if (box && box.value !== typed) box.value = typed;
+    const toggle = this.querySelector("[name=own]");
+    if (toggle) toggle.checked = this.query.get("own")?.toLowerCase() === "true";
+    const opened = this.openGroups();
+    const passes = ({ dataset: row }) =>
+      (!box || row.search.includes(words)) &&
+      !(toggle?.checked && row.tags?.includes("published")) &&
+      (!row.parent || opened.includes(row.parent));
+    this.pinned.forEach((row) => (row.hidden = !passes(row)));
+    if (this.pinned.length) this.pinned[0].parentElement.hidden = Boolean(words || toggle?.checked);
+    const status = this.querySelector("[role=status]");
+    if (status) status.textContent = this.rows.some(passes) ? "" : `No model here matches “${typed.trim()}”.`;
+    return passes;
+  }
+
+  openGroups() {
+    const groups = [...new Set(this.rows.map((row) => row.dataset.parent).filter(Boolean))];
+    const all = (this.query.get("detail") ?? this.dataset.detail) === ALL_PARTS;
+    const opened = all ? groups : groups.filter((group) => this.query.getAll("open").includes(group));
+    this.showSwitch("detail", all ? ALL_PARTS : MAIN_ROWS, { open: [] });
+    for (const row of groups.length ? this.rows : []) {
+      const link = row.querySelector(".gb-fold");
+      if (!link) continue;
+      const isOpen = opened.includes(row.dataset.key);
+      const open = groups.filter((group) => (group === row.dataset.key ? !isOpen : opened.includes(group)));
+      link.ariaExpanded = isOpen;
+      this.offer(link, { detail: MAIN_ROWS, open });
+    }
+    return opened;
+  }
+
+  showSwitch(key, current, more = {}) {
+    for (const link of this.all(`.gb-switch [data-key=${key}]`)) {
+      link.ariaCurrent = link.dataset.value === current ? "true" : null;
+      this.offer(link, { [key]: link.dataset.value, ...more });
+    }
+  }
+
+  paged(rows) {
+    const pager = this.querySelector(".gb-pager");
+    const last = Math.ceil(rows.length / PAGE);
+    pager.hidden = last < 2 || !this.headings.length;
+    if (pager.hidden) return rows;
+    const page = Math.min(Math.max(parseInt(this.query.get("page")) || 1, 1), last);
+    pager.querySelector("span").textContent = `Page ${page} of ${last}`;
+    pager.querySelectorAll("a").forEach((link, n) => {
+      const to = [1, Math.max(page - 1, 1), Math.min(page + 1, last), last][n];
+      link.ariaDisabled = to === page;
+      this.offer(link, { page: to > 1 ? to : [] });
+    });
+    return rows.slice((page - 1) * PAGE, page * PAGE);
+  }
+
+  hideEmptyColumns(matching, inPage) {
+    for (const heading of this.headings) {
+      const n = heading.cellIndex;
+      const empty = matching.length > 0 && matching.every((row) => row.cells[n].textContent === "–");
+      for (const cell of [heading, ...inPage.map((row) => row.cells[n])]) cell.toggleAttribute("hidden", empty);
+    }
+  }
+
+  showMeasure() {
+    const names = Object.keys(this.measures);
+    const name = names.includes(this.query.get("show")) ? this.query.get("show") : names[0];
+    this.showSwitch("show", name);
+    this.all("[data-measure]").forEach((tool) => (tool.hidden = tool.dataset.measure !== name));
+    if (name === this.measure) return;
+    this.measure = name;
+    const { title, scale, legend, cells } = this.measures[name];
+    this.querySelector(".gb-scroll").ariaLabel = title;
+    this.querySelector(".gb-legend i").className = `gb-${scale}`;
+    this.querySelector(".gb-legend span").textContent = legend;
+    this.rows.forEach((row, n) =>
+      cells[n].forEach(([text, hint, fill, dark], place) => {
+        const cell = row.cells[place + 1];
+        (cell.querySelector("a") ?? cell).firstChild.data = text;
+        cell.title = hint;
+        if (fill) cell.style.background = fill;
+        cell.classList.toggle("gb-dark", dark);
+      }),
+    );
+  }
+
+  // The tray has a part for one ticked row, for two and for more. Their blanks are filled here.
+  showTicks(inPage) {
+    const tray = this.querySelector(".gb-tray");
+    if (!tray) return;
+    const keys = this.query.getAll("rows");
+    inPage.forEach((row) => (row.querySelector("input").checked = keys.includes(row.dataset.key)));
+    const rows = keys.map((key) => this.rows.find((row) => row.dataset.key === key)).filter(Boolean);
+    tray.hidden = !rows.length;
+    this.offer(tray.querySelector("[data-clear]"), { rows: [] });
+    for (const part of tray.querySelectorAll("[data-ticked]")) {
+      part.hidden = Number(part.dataset.ticked) !== Math.min(rows.length, 3);
+      if (part.hidden) continue;
+      const blanks = { a: rows[0].dataset.key, b: rows[1]?.dataset.key, count: rows.length, summary: rows[0].dataset.summary };
+      part.querySelectorAll("[data-blank]").forEach((blank) => (blank.textContent = blanks[blank.dataset.blank]));
+      for (const link of part.querySelectorAll("a[data-names]")) {
+        const url = new URL(link.href);
+        link.dataset.names.split(" ").forEach((key, n) => url.searchParams.set(key, rows[n].dataset.key));
+        link.href = url;
+        link.hidden = Boolean(link.dataset.needs) && !rows[0].dataset.tags?.includes(link.dataset.needs);
+      }
+      for (const link of part.querySelectorAll("[data-rank]")) {
+        const inRow = rows[0].querySelector("td a");
+        link.hidden = !inRow;
+        if (inRow) link.href = inRow.href;
+      }
+    }
+  }
+}
+
+if (!customElements.get("gb-table")) customElements.define("gb-table", GlueboardTable);
+addEventListener("popstate", (event) => event.isTrusted && arrangeTables());

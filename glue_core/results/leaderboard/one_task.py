@@ -1,0 +1,125 @@
+"""How does every model score on one task?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from glue_core.analysis import qualifiers
+from glue_core.analysis.average import Average, Part
+from glue_core.analysis.leaderboard import standings
+from glue_core.analysis.leaderboard.ranking import Row, rank
+from glue_core.analysis.leaderboard.trends import human_score
+from glue_core.results.leaderboard.table import kind_symbols
+from glue_core.results.links import ToModel
+from glue_core.results.table import (
+    UNNAMED,
+    Axis,
+    Cell,
+    Column,
+    DotPlot,
+    Reference,
+    RowInfo,
+    interval_column,
+    score_cell,
+    text_cell,
+)
+from glue_core.store import Entry
+from glue_core.text import Style, capitalised, rounded, some_names
+
+MOST = 120  # models in the plot
+
+
+def ranked(entries: Sequence[Entry], average: Average, split: str) -> Sequence[Row]:
+    """Rank the entries that have a score on an average of one task."""
+    return rank(tuple(entries), average, split).ranked
+
+
+def sentence(rows: Sequence[Row], style: Style) -> str:
+    """Say which of the ranked rows is best."""
+    (part,), score = rows[0].average.parts, rounded(rows[0].score)
+    best = [row.entry for row in rows if rounded(row.score) == score]
+    mark = qualifiers.mark([q for entry in best for q in qualifiers.qualifiers(entry, part.tasks)])
+    verb = "tie for best" if len(best) > 1 else "is best"
+    return (
+        f"{some_names([entry.name for entry in best], style)} {verb} on {style.plain(part.name)}, "
+        f"with {style.strong(score)}{mark} ({style.plain(part.measure)})."
+    )
+
+
+def task_plot(rows: Sequence[Row], split: str, chosen: str) -> DotPlot[Row]:
+    """Plot the best models on one task, beside the majority class's score and people's."""
+    (part,) = rows[0].average.parts
+    measure = part.measure + ("" if part.tasks[0].diagnostic else f" on {split}")
+    shown = [row for n, row in enumerate(rows) if n < MOST or row.entry.name == chosen]
+    plot = models_plot(part.name, shown, measure, chosen, lines=references(part, split))
+    if len(rows) > MOST:
+        return replace(plot, notes=[f"These are the best {MOST} of {len(rows):,} models."])
+    return plot
+
+
+def neighbours(
+    entry: Entry, entries: tuple[Entry, ...], average: Average, each_side: int
+) -> DotPlot[Row]:
+    """Plot a model among those that rank just above and below it. It may have no rows."""
+    places = standings.places(rank(entries, average, entry.split))
+    rows = list(places)
+    place = next((n for n, row in enumerate(rows) if row.entry is entry), None)
+    near = [] if place is None else rows[max(0, place - each_side) : place + each_side + 1]
+    measure = f"{average.title} on {entry.split}"
+    plot = models_plot(measure, near, measure, entry.name, note=lambda row: f"Rank {places[row]}")
+    return replace(
+        plot, notes=[standings.OFF_SITE] if any(places[r].off_site for r in near) else []
+    )
+
+
+def models_plot(
+    title: str,
+    rows: Sequence[Row],
+    measure: str,
+    chosen: str,
+    *,
+    lines: tuple[Reference, ...] = (),
+    note: Callable[[Row], str] = lambda _row: "",
+) -> DotPlot[Row]:
+    """Plot ranked rows by their scores."""
+    marks = {row: qualifiers.qualifiers(row.entry, row.average.tasks) for row in rows}
+
+    def score(row: Row) -> Cell:
+        return score_cell(
+            row.score,
+            row.interval,
+            unnamed=any(row.unnamed),
+            qualifiers=qualifiers.messages(marks[row]),
+            symbol=row.entry.kind,
+            references=lines,
+        )
+
+    def name(row: Row) -> Cell:
+        return text_cell(row.entry.name, ToModel(row.entry), note=note(row))
+
+    return DotPlot(
+        title,
+        rows,
+        [
+            Column("Model", name, role="name"),
+            Column("Score", score, axis=Axis(capitalised(measure))),
+            interval_column(lambda row: row.interval),
+        ],
+        footnotes=[
+            UNNAMED if any(any(row.unnamed) for row in rows) else "",
+            *qualifiers.footnote((row.entry.name, marks[row]) for row in rows),
+        ],
+        info=lambda row: RowInfo(emphasis="chosen" if row.entry.name == chosen else ""),
+        symbols=kind_symbols(rows),
+    )
+
+
+def references(part: Part, split: str) -> tuple[Reference, ...]:
+    """Give the majority class's score and people's, where they are known."""
+    tasks, lines = part.benchmark.tasks, []
+    if all(tasks[key].has(split) and m in tasks[key].split(split).floor for key, m in part.metrics):
+        name = "Always the commonest answer" if part.tasks[0].labels else "Always the same answer"
+        lines.append(Reference("floor", name, part.floor(split)))
+    if (human := human_score(part.benchmark, part.metrics)) is not None:
+        name = "Humans" if split == "test" or part.tasks[0].diagnostic else "Humans, on test"
+        lines.append(Reference("people", name, human))
+    return tuple(lines)

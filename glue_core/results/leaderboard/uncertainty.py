@@ -1,0 +1,114 @@
+"""How sure are the ranks of a board's runs, and who beats whom?"""
+
+from collections.abc import Sequence
+
+from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges, wins, with_draws
+from glue_core.analysis.leaderboard.ranking import Board, Row
+from glue_core.results.leaderboard.table import measure
+from glue_core.results.links import ToComparison, ToModel
+from glue_core.results.table import (
+    Axis,
+    Cell,
+    Column,
+    DotPlot,
+    Heatmap,
+    interval_column,
+    score_cell,
+    text_cell,
+)
+from glue_core.text import Style
+
+TOP = 8  # runs in the table of wins
+MOST_RANGES = 40
+METHOD = (
+    "The examples are resampled 2,000 times, and the runs are ranked on each resample. A group "
+    "also varies over its seeds. Published models have no predictions, so they are left out."
+)
+
+
+def is_known(board: Board) -> bool:
+    """Say whether at least two of the ranked models can be resampled."""
+    runs = (row for row in board.ranked if row.entry.kind == "run" and with_draws([row]))
+    return next(runs, None) is not None and next(runs, None) is not None
+
+
+def sentence(board: Board, style: Style) -> str:
+    """Say how often the best run comes first."""
+    ranges = rank_ranges(board)
+    name, ranks = next(iter(ranges.items()))
+    return (
+        f"Of the {len(ranges):,} ranked runs, {style.strong(name)} comes first in "
+        f"{style.strong(f'{ranks.first:.1%}')} of bootstrap resamples. Each resample draws the "
+        f"{board.split} examples again at random."
+    )
+
+
+def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
+    """Plot the range of ranks of the top runs, and of the chosen ones."""
+    ranges = rank_ranges(board)
+    places = {name: place for place, name in enumerate(ranges, start=1)}
+    runs = [row for row in board.ranked if row.entry.name in ranges]
+
+    def first(row: Row) -> Cell:
+        share = ranges[row.entry.name].first
+        return Cell(f"{share:.1%}", share)
+
+    def ranks(row: Row) -> Cell:
+        best, worst = ranges[row.entry.name].best, ranges[row.entry.name].worst
+        text = f"{best} to {worst}" if best < worst else str(best)
+        return Cell(text, places[row.entry.name], (best, worst))
+
+    notes = []
+    if any(row.entry.is_group for row in runs):
+        notes.append(
+            "A group with few seeds is less sure, so even a low one is now and then first."
+        )
+    if len(runs) > MOST_RANGES:
+        notes.append(f"These are the top {MOST_RANGES}, and any that are ticked.")
+    axis = Axis("Rank among the runs", (1, 6), interval="Its ranks in 95% of resamples")
+    return DotPlot(
+        f"How sure the ranks are: {measure(board)}",
+        [row for n, row in enumerate(runs) if n < MOST_RANGES or row in chosen],
+        [
+            Column("Run", _name, role="name"),
+            Column(board.average.title, lambda row: score_cell(row.score, row.interval)),
+            interval_column(lambda row: row.interval),
+            Column("Comes first", first, "share of resamples"),
+            Column("Rank", ranks, "in 95% of resamples", axis=axis),
+        ],
+        notes,
+    )
+
+
+def wins_heatmap(board: Board, chosen: Sequence[Row]) -> Heatmap[Row]:
+    """Show how often each of the chosen runs, or else of the top ones, beats each other."""
+    ranges, rows = rank_ranges(board), with_draws(chosen)
+    notes = ["How often the run on the left beats the run at the top."]
+    if len(rows) < 2:
+        rows = [row for row in board.ranked if row.entry.name in ranges][:TOP]
+        notes += [f"These are the top {TOP}. For others, tick them."] if len(ranges) > TOP else []
+    shares = {(model, other): share for model, other, share in wins(rows).itertuples(index=False)}
+
+    def column(other: Row) -> Column[Row]:
+        def cell(row: Row) -> Cell:
+            if row is other:
+                return Cell("")
+            share = shares[row.entry.name, other.entry.name]
+            hint = f"{row.entry.name} beats {other.entry.name} in {share:.1%} of resamples"
+            link = ToComparison(other.entry, row.entry)
+            return Cell(f"{share:.0%}", share, shade=share, hint=hint, link=link)
+
+        return Column(other.entry.name, cell, link=ToModel(other.entry))
+
+    return Heatmap(
+        f"Who beats whom: {measure(board)}",
+        rows,
+        [Column("This run", _name, "beats", role="name"), *map(column, rows)],
+        notes,
+        scale="diverging",
+        legend="Share of resamples, from 0 to 100%",
+    )
+
+
+def _name(row: Row) -> Cell:
+    return text_cell(row.entry.name, ToModel(row.entry))

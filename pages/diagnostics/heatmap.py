@@ -1,0 +1,53 @@
+"""The Heatmap tab. It has every measure and category, and the browser shows the chosen ones."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from glue_core.analysis.diagnostics.category_sets import CategorySet
+from glue_core.render import figure, html, html_table
+from glue_core.render.html import Link
+from glue_core.results.diagnostics import many_models
+from glue_core.results.links import ToCategory
+from glue_core.results.table import Target
+from glue_core.store import Entry
+from pages.diagnostics.view import DiagnosticsView
+from pages.shared import controls, links, show
+
+
+def draw(view: DiagnosticsView, category_set: CategorySet, entries: tuple[Entry, ...]) -> None:
+    """Draw the heatmap, whose cells lead to a model's errors in a category."""
+    named = {entry.name: entry for entry in entries}
+    reference = controls.present(named, [view.gap_to] if view.gap_to else [], "model")
+    measures = many_models.heatmaps(entries, category_set, *reference)
+    first = next(iter(measures.values()))
+    if view.show and view.show not in measures:
+        show.info(f"These models have no measure “{view.show}”.")
+    if view.show not in measures:
+        view.show = next(iter(measures))
+    # A click keeps the models and the reader's choices, so hundreds of links need not name them.
+    brief = view.changed(["models", "show", "detail", "open"])
+    to_cell = brief.links_to(
+        view.FILTERS, ("model", "category"), view="Phenomenon", outcome="Wrong"
+    )
+
+    def link(target: Target) -> Link:
+        if isinstance(target, ToCategory):
+            return to_cell(target.entry.name, target.category)
+        return links.from_board(
+            view.benchmark, links.board_name(entries[0].benchmark, "paper-test"), target
+        )
+
+    tools = html.render(
+        "gap_to.html",
+        Path(__file__).parent,
+        measure=many_models.GAP,
+        names=named,
+        chosen=view.gap_to,
+    )
+    on_show = show.as_folded(measures[view.show])
+    first = measures[next(iter(measures))] = replace(
+        first, notes=["Click a cell to read that model's errors.", *first.notes]
+    )
+    with show.downloads(partial(figure.draw, on_show), on_show.title, "heatmap"):
+        show.markup(html_table.write(first, link, html_table.Controls(measures, tools)))

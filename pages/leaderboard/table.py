@@ -1,0 +1,133 @@
+"""The Table tab. The browser sorts, searches and ticks it, so its markup ignores all that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from glue_core.render import figure, html, html_table
+from glue_core.render.charts.style import Chart
+from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.table import measure
+from glue_core.store import Entry
+from pages.compare.view import CompareView
+from pages.leaderboard.view import LeaderboardView
+from pages.model.view import ModelView
+from pages.shared import boards, controls, links, show
+
+PAGE = 120  # rows, as in table.js
+PINNED = 4  # runs above the table: the user's own, or else the strongest
+ORDERS = ("ascending", "descending")
+
+
+def draw(view: LeaderboardView, result: BoardResult) -> None:
+    """Draw the board, and offer the chart of its ticked rows, or else of the page on show."""
+    result = result.choosing((), metadata_columns(view, result))
+    ticks = ticked(view, result)
+    if view.sort in ("", "Rank") and view.order in ("", "ascending"):
+        view.sort, view.order = "Rank", "ascending"
+    else:
+        rows_on_show(view, result)  # completes the sort, or says that there is no such column
+
+    def chart() -> Chart:
+        start = (view.page - 1) * PAGE
+        rows = ticks if len(ticks) > 1 else rows_on_show(view, result)[start : start + PAGE]
+        return figure.draw(replace(result, rows=result.board.among(rows).rows).figure())
+
+    note = (
+        "The ticked models." if len(ticks) > 1 else "The models on this page. For fewer, tick them."
+    )
+    with show.downloads(chart, measure(result.board), "board", note):
+        own = tuple(boards.own(row.entry for row in result.rows))
+        show.markup(
+            _markup(
+                result.board,
+                tuple(result.columns),
+                tuple(result.more_notes()),
+                own,
+                view.benchmark,
+                view.board,
+                _tray(view),
+            )
+        )
+
+
+def rows_on_show(view: LeaderboardView, result: BoardResult) -> Sequence[Any]:
+    """List the rows of all pages, as the reader has searched and sorted them."""
+    table = result.table().matching(view.search)
+    table = replace(table, rows=[r for r in table.rows if not (view.own and r.entry.published)])
+    columns = {
+        column.key or column.title: column for column in table.columns if "html" in column.formats
+    }
+    if view.sort and view.sort not in columns:
+        show.info(f"This table has no column “{view.sort}” to sort by, so it is sorted by rank.")
+        view.sort = view.order = ""
+    view.sort = view.sort or "Rank"
+    if view.order not in ORDERS:
+        view.order = "ascending" if columns[view.sort].ascending else "descending"
+    return table.sorted_by(columns[view.sort], descending=view.order == "descending").rows
+
+
+def metadata_columns(view: LeaderboardView, result: BoardResult) -> list[str]:
+    """List the metadata that the view shows."""
+    known = {key: key for key in result.board.columns} if view.columns else {}
+    return controls.present(known, view.columns, "metadata named")
+
+
+def ticked(view: LeaderboardView, result: BoardResult) -> list[Any]:
+    """List the ticked rows."""
+    return controls.present({row.entry.name: row for row in result.rows}, view.rows, "model")
+
+
+def compare_view(view: LeaderboardView) -> CompareView:
+    """Give a comparison with the board's tasks, weights and metrics."""
+    average = {name: getattr(view, name) for name in ("preset", "tasks", "weight", "metric")}
+    return CompareView(benchmark=view.benchmark, board=view.board, **average)
+
+
+def link_to_own_runs(result: BoardResult) -> None:
+    """Lead to the user's runs, if they are all on another board."""
+    if boards.own(row.entry for row in result.rows):
+        return
+    if newest := boards.own(boards.runs())[:PINNED]:
+        split = newest[0].split
+        board, benchmark = links.board_name(newest[0].benchmark, split), boards.benchmark_name()
+        there = {
+            e.name: links.ranking_view(e, benchmark, board).link()
+            for e in newest
+            if e.split == split
+        }
+        show.links(there, f"Your runs are on {board}:")
+
+
+def _tray(view: LeaderboardView) -> str:
+    model = ModelView(benchmark=view.benchmark, board=view.board)
+    unarranged = view.changed(["rows", "search", "own", "sort", "order"])
+    return html.render(
+        "tray.html",
+        Path(__file__).parent,
+        model=model,
+        errors=model.changed(view="By category"),
+        compare_one=CompareView(benchmark=view.benchmark, board=view.board),
+        compare_two=compare_view(view),
+        export=unarranged.link_to(view="Export", only="Ticked"),
+    )
+
+
+@lru_cache(maxsize=8)
+def _markup(
+    ranked: Any,
+    columns: tuple[str, ...],
+    notes: tuple[str, ...],
+    own: tuple[Entry, ...],
+    benchmark: str,
+    board: str,
+    tray: str,
+) -> str:
+    """Write the table once for each board, however often it is shown."""
+    result = BoardResult.of(ranked, columns=columns)
+    table = result.table()
+    table = replace(table, notes=[*table.notes, *notes], pinned=result.pinned(own, PINNED))
+    link = partial(links.from_board, benchmark, board)
+    return html_table.write(table, link, html_table.Controls(tray=tray))

@@ -1,0 +1,57 @@
+"""The Overview tab: a run's scores, and what stands out."""
+
+import streamlit as st
+
+from glue_core import datasets
+from glue_core.analysis.diagnostics.category_sets import answered_by
+from glue_core.benchmark import Task
+from glue_core.render.html import Link
+from glue_core.results.diagnostics import findings
+from glue_core.results.links import ToTask
+from glue_core.results.model.scores import scores_plot
+from glue_core.results.table import Target
+from glue_core.store import Entry
+from glue_core.text import listed
+from pages.model.view import ModelView
+from pages.shared import boards, missing_data, show
+
+
+def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
+    """Draw the tab. `tasks` are those for which the run has predictions on public labels."""
+
+    def link(target: Target) -> Link:
+        assert isinstance(target, ToTask)
+        return view.link_to(view="By task", task=target.task.name)
+
+    if (plot := scores_plot(entry)).rows:
+        show.table(plot, link=link)
+    _explain_unscored(entry)
+    if not tasks:
+        if not entry.withheld:
+            show.notes(["It has no findings or examples, which need predictions on public labels."])
+        return
+    if sets := [each.name for each in answered_by(entry) if each.key]:
+        show.links(
+            {name: view.link_to(view="By category", set=name) for name in sets},
+            "Its errors by category:",
+        )
+    st.subheader("What stands out", anchor=False)
+    with st.spinner("Searching for what sets it apart"):
+        highlights = findings.highlights(entry, boards.runs())
+    show.findings(highlights)
+    if lacking := next((t for t in tasks.values() if not datasets.gold(t, entry.split)), None):
+        missing_data.has_labels(lacking, entry.split, "find more")
+
+
+def _explain_unscored(entry: Entry) -> None:
+    """Say why some tasks have no score, and offer their labels if those can be downloaded."""
+    downloadable = None
+    reasons: dict[str, list[str]] = {}
+    for key, why in entry.unscored.items():
+        task = entry.benchmark.tasks[key]
+        if missing_data.can_be_had(task, entry.split):
+            why, downloadable = "The data is not on this machine yet.", task
+        reasons.setdefault(why, []).append(task.name)
+    show.notes(f"Not scored: {listed(names)}. {why}" for why, names in reasons.items())
+    if downloadable:
+        missing_data.has_labels(downloadable, entry.split, "score this run")

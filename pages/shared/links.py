@@ -1,0 +1,124 @@
+"""The dashboard's address for each thing that a cell can lead to."""
+
+from functools import lru_cache
+
+from glue_core.analysis.average import (
+    average_of,
+    fitting_preset,
+    metric_choices,
+    metrics_held,
+    presets,
+)
+from glue_core.benchmark import Benchmark
+from glue_core.render.html import Link
+from glue_core.results.diagnostics.example_lists import Filter
+from glue_core.results.links import ToCategory, ToComparison, ToExamples, ToModel, ToRanking, ToTask
+from glue_core.results.table import Target
+from glue_core.store import Entry, published
+from pages.compare.view import CompareView
+from pages.diagnostics.view import DiagnosticsView
+from pages.leaderboard.view import SHARED_EXAMPLES, LeaderboardView
+from pages.model.view import ModelView
+from pages.shared import address
+from pages.shared.views import ExamplesView, TasksView, View
+
+_BOARDS = {
+    "dev": "Dev",
+    "paper-test": "Paper's baselines, test",
+    "paper-dev": "Paper's baselines, dev",
+}
+
+
+def board_name(benchmark: Benchmark, key: str) -> str:
+    """Name a board as the pages and their addresses do."""
+    if key == "test":
+        return "Official test" if published.table(benchmark.key, key) else "Test"
+    return _BOARDS[key]
+
+
+def to(target: Target) -> Link:
+    """Link to a target from the view on show."""
+    view = address.current(View)
+    return from_board(view.benchmark, getattr(view, "board", ""), target)
+
+
+def from_board(benchmark: str, board: str, target: Target) -> Link:
+    """Link to a target. A published model needs its `board`, since its name may be on several."""
+    match target:
+        case ToModel(entry):
+            board = board if entry.published else board_name(entry.benchmark, entry.split)
+            return ModelView(benchmark=benchmark, board=board, model=entry.name).link()
+        case ToComparison(a, b):
+            return CompareView(
+                benchmark=benchmark, board=board, a=a.name, b=b.name if b else ""
+            ).link()
+        case ToRanking(entry):
+            return _to_ranking(entry, benchmark, board)
+        case ToTask(entry, task, metric):
+            return TasksView(
+                benchmark=benchmark, task=task.name, board=board, metric=metric, model=entry.name
+            ).link()
+        case ToCategory(entry, category_set, category) if category_set.task.key in entry.scores:
+            view = DiagnosticsView(benchmark=benchmark, set=category_set.name, view="Phenomenon")
+            return view.changed(model=entry.name, category=category, outcome="Wrong").link(
+                to_examples=True
+            )
+        case ToCategory(entry, category_set, category):  # Diagnostics is for whole runs only
+            wanted = Filter((category,) if category in category_set.of(entry) else ())
+            return _examples(benchmark, ToExamples((entry,), category_set.task, "Wrong", wanted))
+        case ToExamples():
+            return _examples(benchmark, target)
+    raise TypeError(f"No page shows {target}.")
+
+
+@lru_cache(maxsize=2048)
+def _to_ranking(entry: Entry, benchmark: str, board: str) -> Link:
+    return ranking_view(entry, benchmark, board).link()
+
+
+def ranking_view(
+    entry: Entry, benchmark_name: str, board: str, *, shared: bool = True
+) -> LeaderboardView:
+    """Give the board on which a model is ranked on all that it has.
+
+    A partial run is ranked on the examples that it has `shared` with others, or else on its whole
+    tasks.
+    """
+    benchmark = entry.benchmark
+    view = LeaderboardView(benchmark=benchmark_name, board=board, rows=(entry.name,))
+    if shared and average_of(benchmark).is_partial(entry):
+        units = [
+            u for u, tasks in benchmark.scored.items() if all(entry.answered(t.key) for t in tasks)
+        ]
+        view.preset, view.examples = presets(benchmark)["official"].name, SHARED_EXAMPLES
+        view.tasks = tuple(map(benchmark.unit_name, units))
+        return view
+    held, preset = metrics_held(benchmark, entry), fitting_preset(benchmark, entry)
+    view.preset = presets(benchmark)[preset].name
+    units = list(held) or [key for key in entry.scores if not benchmark.tasks[key].in_score][:1]
+    if units != [part.unit for part in average_of(benchmark, preset).parts]:
+        view.tasks = tuple(map(benchmark.unit_name, units))
+    for part in average_of(benchmark, preset, list(held)).parts if held else ():
+        names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}
+        if held[part.unit] != part.metrics and held[part.unit] in names:
+            view.metric[part.unit] = names[held[part.unit]]
+    return view
+
+
+def _examples(benchmark: str, target: ToExamples) -> Link:
+    wanted = target.wanted
+    view = ExamplesView(
+        benchmark=benchmark,
+        task=target.task.name,
+        models=tuple(entry.name for entry in target.entries),
+        beside=tuple(entry.name for entry in target.beside),
+        outcome=target.outcome,
+        confusion=target.confusion,
+        word=wanted.slice.word,
+        features=wanted.slice.features,
+        half="held-out" if wanted.held_out else "",
+    )
+    for name in wanted.categories:
+        is_domain = target.entries[0].on(target.task).categories[name].level == "domain"
+        setattr(view, "domain" if is_domain else "category", name)
+    return view.link(to_examples=True)
