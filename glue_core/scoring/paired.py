@@ -1,6 +1,6 @@
 """Two models on the same rows: the paired bootstrap, randomisation, and McNemar's test."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.datasets import Gold
-from glue_core.metrics.correlation import filled, standardised
-from glue_core.predictions import Floats
+from glue_core.metrics import METRICS
+from glue_core.metrics.correlation import Points, filled, spearman, standardised
+from glue_core.predictions import Floats, Indices
 from glue_core.scoring.resample import (
     CHUNK,
     batch_for,
@@ -21,7 +22,7 @@ from glue_core.scoring.resample import (
     multinomial,
     weights,
 )
-from glue_core.scoring.tally import ByMetric, Tally, families, merged, summed
+from glue_core.scoring.tally import ByMetric, Tally, correlations, families, merged, summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +95,14 @@ def _swapped_counts(a: Tally, b: Tally, draws: int, seed: int) -> Iterator[ByMet
     total_a = summed(sizes[None], a.table)
     total_b = summed(sizes[None], b.table)
     moves = moves[moving]
-    for count in batches(draws, batch_for(a)):
-        moved = summed(random.binomial(sizes[moving], 0.5, (count, len(moving))), moves)
+    for count in batches(draws, batch_for(a) // 4):  # each draw is scored for both models
+        shape = (count, len(moving))
+        swaps: NDArray[Any]
+        if sizes.max() == 1:  # the same coin flips as the binomial's, several times faster
+            swaps = (random.random(shape) > 0.5).view(np.uint8)
+        else:
+            swaps = random.binomial(sizes[moving], 0.5, shape)
+        moved = summed(swaps, moves)
         yield _minus(b.scores(total_b - moved), a.scores(total_a + moved))
 
 
@@ -104,9 +111,50 @@ def _swapped_numbers(
 ) -> Iterator[ByMetric]:
     """Weights of 0 and 1 over both models' answers say whose each model gets."""
     random = np.random.Generator(generator(task, seed, stream=1))
-    twice = Gold(np.tile(gold.labels, 2))
     # A correlation ignores scale and swapping does not, so both models get the same scale.
-    both = Tally(task, twice, np.concatenate([standardised(a), standardised(b)]), families(twice))
+    answers = np.concatenate([standardised(a), standardised(b)])
+    points = Points(np.tile(gold.labels, 2), answers, np.arange(len(answers)))
+    spearman_gap = _swapped_spearman(gold.labels, answers)
+    ranked = [key for key in task.metrics if METRICS[key].functions["regression"] is spearman]
+    others = [key for key in task.metrics if key not in ranked]
     for count in batches(draws, CHUNK // (4 * len(a))):
-        swap = random.integers(0, 2, (count, len(a)), dtype=np.bool_).astype(np.intp)
-        yield _minus(*(both.under(np.hstack([own, 1 - own])) for own in (swap, 1 - swap)))
+        swap = random.integers(0, 2, (count, len(a)), dtype=np.bool_)
+        of_b = np.hstack([swap, ~swap]).view(np.uint8)
+        gaps = _minus(*(correlations([points], held, others) for held in (of_b, 1 - of_b)))
+        yield gaps | {key: spearman_gap(of_b) for key in ranked}
+
+
+def _swapped_spearman(labels: Floats, answers: Floats) -> Callable[[NDArray[np.uint8]], Floats]:
+    """Make a function from the answers that B gets in each draw to the gap in Spearman's rho.
+
+    It ranks once where the metric would rank four times: a swap leaves the labels' ranks as they
+    are, and the answers below a given one that are not B's are A's.
+    """
+    n, order = len(labels), np.argsort(answers)
+    below, up_to = _tie_bounds(answers[order])
+    # Ranks are doubled and centred, which makes average ranks whole numbers with a mean of 0.
+    label_ranks = np.add(*_tie_bounds(labels), dtype=float) - n
+    label_spread, label_ranks = label_ranks @ label_ranks, label_ranks[order % n]
+    rank_sums = below + up_to - 2.0 * n  # of an answer's rank among A's and its rank among B's
+
+    def correlation(held: NDArray[np.uint8], ranks: Floats) -> Floats:
+        ranks = ranks * held
+        with np.errstate(invalid="ignore"):  # constant labels or answers give 0 / 0
+            return np.asarray(ranks @ label_ranks / np.sqrt(np.vecdot(ranks, ranks) * label_spread))
+
+    def gap(of_b: NDArray[np.uint8]) -> Floats:
+        held = of_b.take(order, axis=1, mode="clip")
+        running = np.zeros((len(held), 2 * n + 1), np.intp)
+        held.cumsum(axis=1, out=running[:, 1:])
+        ranks = running.take(below, axis=1, mode="clip") + running.take(up_to, axis=1, mode="clip")
+        of_b_ranks = ranks - float(n)
+        rho_b, rho_a = correlation(held, of_b_ranks), correlation(1 - held, rank_sums - of_b_ranks)
+        return (100 * rho_b - 100 * rho_a)[:, None]
+
+    return gap
+
+
+def _tie_bounds(values: Floats) -> tuple[Indices, Indices]:
+    """Count for each value the values below it, and those up to and including it."""
+    ascending = np.sort(values)
+    return ascending.searchsorted(values, "left"), ascending.searchsorted(values, "right")

@@ -178,16 +178,16 @@ def mean_of(scores: ByMetric, metrics: Sequence[str]) -> Floats:
 
 def percentiles(draws: Floats) -> Interval | None:
     """The central 95% of the draws that are defined, if most are."""
-    defined = np.sort(draws[~np.isnan(draws)])
-    if len(defined) < max(1, len(draws) / 2):
+    ascending = np.sort(draws)  # NaN comes last
+    count = len(draws) - int(np.count_nonzero(np.isnan(draws)))
+    if count < max(1, len(draws) / 2):
         return None
     # Each end is found from its own side, so that negated draws give exactly the negated ends.
-    place, share = divmod(0.025 * (len(defined) - 1), 1)
-    low, high = (
-        np.interp(share, [0, 1], side.take([int(place), int(place) + 1], mode="clip"))
-        for side in (defined, defined[::-1])
-    )
-    return float(low), float(high)
+    place, share = divmod(0.025 * (count - 1), 1)
+    outer, inner = int(place), min(int(place) + 1, count - 1)
+    low, above_low = ascending.item(outer), ascending.item(inner)
+    high, below_high = ascending.item(count - 1 - outer), ascending.item(count - 1 - inner)
+    return low + share * (above_low - low), high + share * (below_high - high)
 
 
 def interval_around(score: float, draws: Floats) -> Interval | None:

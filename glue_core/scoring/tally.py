@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
@@ -156,6 +155,8 @@ def correlations(
 
 def summed(weights: NDArray[Any], table: Any) -> Floats:
     """Draws by counts. A sparse table holds 32-bit numbers, which are exact up to 16 million."""
+    if isinstance(table, np.ndarray):
+        return np.asarray(weights.astype(np.float64) @ table)
     return np.asarray((table.T @ np.ascontiguousarray(weights.T, table.dtype)).T, np.float64)
 
 
@@ -174,8 +175,9 @@ def _counts(
         yield cell, gold + classes * wrong, np.ones(len(cell), np.int8)
         yield cell[wrong], 2 * classes + taken_for[wrong], np.ones(wrong.sum(), np.int8)
         if task.group:
-            groups = pd.DataFrame({"wrong": wrong, "said": said}).groupby(cell)
-            exact, alike = ~groups["wrong"].any(), groups["said"].nunique() == 1
-            cell, sums = exact.index.to_numpy(), np.array([np.ones(len(exact)), exact, alike])
+            cell, first, group = np.unique(cell, return_index=True, return_inverse=True)
+            exact = np.bincount(group, wrong) == 0
+            alike = np.bincount(group, said != said[first][group]) == 0
+            sums = np.array([np.ones(len(cell)), exact, alike])
     for place, amounts in enumerate(() if sums is None else sums):
         yield cell, np.full(len(cell), 3 * classes + 1 + place), amounts

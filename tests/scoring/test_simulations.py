@@ -9,7 +9,7 @@ from glue_core.analysis.inference import Sample, gap
 from glue_core.predictions import Predictions
 from glue_core.scoring.build import score_task
 from glue_core.scoring.paired import differences, mcnemar_p, randomisation_p
-from glue_core.scoring.resample import bootstrap, mean_of, measure, percentiles, weights
+from glue_core.scoring.resample import bootstrap, generator, mean_of, measure, percentiles, weights
 from glue_core.scoring.tally import Tally, families
 from tests.generated import answers, gold_of, labels_for
 
@@ -125,3 +125,20 @@ def test_without_the_prior_intervals_agree_with_scipy(glue, key, metric, statist
     assert ours == pytest.approx(
         100 * np.array(theirs.confidence_interval), abs=35 * theirs.standard_error
     )
+
+
+@pytest.mark.parametrize("decimals", [0, 8])
+def test_swapped_correlations_equal_scipys(glue, decimals):
+    task, random = glue.tasks["stsb"], np.random.default_rng(0)
+    labels = random.integers(0, 6, 40).astype(float)
+    a, b = ((labels + random.normal(0, 1, 40)).round(decimals) for _ in "ab")
+    a[0], b[0] = 0, 1  # keeps A first in the order that `differences` draws in
+    null = differences(task, gold_of(labels), a, b, 100, 0).null
+    swaps = np.random.Generator(generator(task, 0, stream=1)).integers(0, 2, (100, 40), dtype=bool)
+    a, b = stats.zscore(a), stats.zscore(b)
+    for metric, correlation in zip(task.metrics, (stats.pearsonr, stats.spearmanr), strict=True):
+        of_b, of_a = (
+            [correlation(labels, np.where(swap, x, y)).statistic for swap in swaps]
+            for x, y in ((a, b), (b, a))
+        )
+        assert null[metric][:, 0] == pytest.approx(100 * np.subtract(of_b, of_a))
