@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean, median, stdev
 from typing import Any, Literal, NamedTuple, cast, get_args
 
@@ -90,7 +91,7 @@ class Part:
     @property
     def lowest(self) -> float:
         """The lowest score that its metrics allow."""
-        return fmean(METRICS[metric].lowest for _, metric in self.metrics)
+        return fmean([METRICS[metric].lowest for _, metric in self.metrics])
 
     def floor(self, split: str) -> float:
         """The majority class's score. Where the split's labels are private, that on dev."""
@@ -120,7 +121,7 @@ class Average:
         """Whether it is taken on the examples that some runs share."""
         return any(part.subsets for part in self.parts)
 
-    @property
+    @cached_property
     def official(self) -> bool:
         """Whether this is the benchmark's own score."""
         return (
@@ -184,7 +185,7 @@ class Average:
             unnamed = replace(self, groups="mean").value(entry, part)[1]
             return median(self.by_seed(entry, part)), unnamed
         try:
-            total = sum(entry.scores[task][metric] for task, metric in part.metrics)
+            total = sum([entry.scores[task][metric] for task, metric in part.metrics])
         except KeyError:
             if part.unit in entry.means and part.whole:
                 return entry.means[part.unit], False

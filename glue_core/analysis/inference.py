@@ -37,27 +37,35 @@ class Sample:
     def mean(self) -> float:
         return fmean(self.seeds)
 
+    @property
+    def has_seeds(self) -> bool:
+        """Whether any part of the score rests on several seeds."""
+        return max(map(len, self.terms or (self.seeds,))) > 1
+
     @cached_property
-    def _varying(self) -> list[tuple[float, int]]:
+    def _variances(self) -> list[tuple[float, int]]:
         """Each variance over seeds, with their number."""
-        sets = (own for own in self.terms or (self.seeds,) if len(own) > 1)
-        return [(float(np.var(own, ddof=1)), len(own)) for own in sets]
+        terms = (scores for scores in self.terms or (self.seeds,) if len(scores) > 1)
+        return [(float(np.var(scores, ddof=1)), len(scores)) for scores in terms]
 
     @property
     def spread(self) -> float | None:
-        return math.sqrt(sum(variance for variance, _ in self._varying)) if self._varying else None
+        """The standard deviation over seeds, if there are several."""
+        if not self.has_seeds:
+            return None
+        return math.sqrt(sum(variance for variance, _ in self._variances))
 
     @property
     def seed_variance(self) -> float:
-        """That of the mean over seeds."""
-        return sum(variance / n for variance, n in self._varying)
+        """The variance of the mean over seeds."""
+        return sum(variance / n for variance, n in self._variances)
 
     @property
     def seed_freedom(self) -> float:
         """The degrees of freedom of that variance, by Welch and Satterthwaite."""
         if not self.terms or not self.seed_variance:
-            return max((n - 1 for _, n in self._varying), default=1)
-        return self.seed_variance**2 / sum((v / n) ** 2 / (n - 1) for v, n in self._varying)
+            return max((n - 1 for _, n in self._variances), default=1)
+        return self.seed_variance**2 / sum((v / n) ** 2 / (n - 1) for v, n in self._variances)
 
     def scaled(self, factor: float, offset: float) -> "Sample":
         return Sample(
@@ -80,26 +88,26 @@ class Estimate:
 def sample(entry: Entry, average: Average) -> Sample:
     """An entry's weighted mean over an average's parts."""
     total = sum(part.weight for part in average.parts)
-    terms = tuple(
-        tuple(value * part.weight / total for value in average.by_seed(entry, part))
-        for part in average.parts
-    )
-    weights = {
-        f"{task}/{metric}": part.weight / total / len(part.metrics)
-        for part in average.parts
-        for task, metric in part.metrics
-    }
-    lowest = sum(part.lowest * part.weight for part in average.parts) / total
+    weights, terms, lowest = {}, [], 0.0
+    for part in average.parts:
+        terms.append(tuple([value * part.weight / total for value in average.by_seed(entry, part)]))
+        lowest += part.lowest * part.weight
+        for task, metric in part.metrics:
+            weights[f"{task}/{metric}"] = part.weight / total / len(part.metrics)
+    draws = entry.draws(weights)
     if average.is_uneven(entry) or len(set(map(len, terms))) > 1:
-        return Sample((sum(map(fmean, terms)),), entry.draws(weights), lowest, terms)
-    return Sample(tuple(map(sum, zip(*terms, strict=True))), entry.draws(weights), lowest)
+        return Sample((sum(map(fmean, terms)),), draws, lowest / total, tuple(terms))
+    return Sample(tuple(map(sum, zip(*terms, strict=True))), draws, lowest / total)
 
 
-def interval_of(one: Sample) -> Interval | None:
-    if one.draws is None:
+def interval_of(score: Sample) -> Interval | None:
+    """Give a score's 95% interval over examples and seeds, within the range of its metric."""
+    if score.draws is None:
         return None
-    interval = gap(Sample((0.0,), np.zeros(len(one.draws))), one, tested=False).interval
-    return interval and (max(interval[0], one.lowest), min(interval[1], 100.0))
+    interval = gap(Sample((0.0,), np.zeros(len(score.draws))), score, tested=False).interval
+    if interval is None:
+        return None
+    return max(interval[0], score.lowest), min(interval[1], 100.0)
 
 
 def gap(
@@ -116,7 +124,7 @@ def gap(
     `least_variance` a floor under their variance.
     """
     difference = b.mean - a.mean
-    seeded = [side for side in (a, b) if side.spread is not None]
+    seeded = [side for side in (a, b) if side.has_seeds]
     if a.draws is not None and b.draws is not None:
         drawn = b.draws - a.draws
         interval = interval_around(difference, drawn)

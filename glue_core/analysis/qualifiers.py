@@ -80,8 +80,10 @@ def _perfect_score(run: Run, task: Task, benchmark: Benchmark) -> Evidence | Non
     else:
         name, values = benchmark.unit_name(task.unit), [run.info.unnamed[task.unit]]
         rows = task.split(run.info.split).rows if task.has(run.info.split) else 0
-    perfect = all(value is not None and as_shown(value) == 100 for value in values)
-    return Evidence(name) if values and perfect and rows >= FEW_ROWS else None
+    for value in values:
+        if value is None or value < 99 or as_shown(value) != 100:  # rounding is the slow test
+            return None
+    return Evidence(name) if values and rows >= FEW_ROWS else None
 
 
 def _invalid_answers(run: Run, task: Task, _benchmark: Benchmark) -> Evidence | None:

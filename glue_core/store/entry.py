@@ -191,15 +191,21 @@ class Entry:
         """A weighted sum of `task/metric`s on each shared draw, averaged over the seeds."""
         factors, rows = [], []
         for key, weight in weights.items():
-            runs = [run for run in self.runs if key.partition("/")[0] in run.card.tasks]
-            if not runs or not all(key in run.draws for run in runs):
+            task = key.partition("/")[0]
+            runs = [run for run in self.runs if task in run.card.tasks]
+            if not runs:
                 return None
-            factors += [weight / len(runs)] * len(runs)
-            rows += [run.draws[key] for run in runs]
+            for run in runs:
+                if key not in run.draws:
+                    return None
+                factors.append(weight / len(runs))
+                rows.append(run.draws[key])
         return np.asarray(np.array(factors) @ np.array(rows))
 
     def category_draws(self, task: Task) -> dict[str, Floats]:
         each = [run.category_draws(task.key) for run in self.runs_on(task)]
+        if len(each) == 1:
+            return each[0]
         common = (name for name in each[0] if all(name in seed for seed in each))
         return {name: np.mean([seed[name] for seed in each], axis=0) for name in common}
 

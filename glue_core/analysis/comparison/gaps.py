@@ -92,7 +92,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False)
-class _Exact:
+class _PairedScores:
     """A task's score for two single runs, computed from their answers."""
 
     a: float
@@ -116,7 +116,7 @@ def compare(
             "different examples, so their scores cannot be compared. Score both on one split."
         )
     gaps: dict[str, Gap] = {}
-    exact: dict[str, _Exact] = {}
+    exact: dict[str, _PairedScores] = {}
     counted: list[Part] = []
     for part in shared_parts(a, b, average):
         pieces = _pieces(a, b, part)
@@ -230,28 +230,28 @@ def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
 
 
 @lru_cache(maxsize=128)
-def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | None:
+def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _PairedScores | None:
     task, metrics = piece.tasks[0], [metric for _, metric in piece.metrics]
-    if (found := aligned(a, b, task)) is None:
+    if (answers := aligned(a, b, task)) is None:
         return None
-    gold, first, second = found
+    gold, first, second = answers
+    score_a, score_b = (
+        fmean(scores[metric] for metric in metrics)
+        for scores in (measure(task, gold, first), measure(task, gold, second))
+    )
+    if math.isnan(score_b - score_a):  # an undefined gap has no interval and no test
+        undefined = np.full(draws, np.nan)
+        return _PairedScores(score_a, score_b, undefined, undefined, len(first), None)
     paired = differences(task, gold, first, second, draws, seed)
-    points = [measure(task, gold, values) for values in (first, second)]
+    drawn, null = mean_of(paired.drawn, metrics)[:, 0], mean_of(paired.null, metrics)[:, 0]
     discordant = None
     if metrics == ["accuracy"] and gold.clusters is None:
         right_a, right_b = (is_right(task, gold.labels, values) for values in (first, second))
         discordant = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
-    return _Exact(
-        fmean(points[0][metric] for metric in metrics),
-        fmean(points[1][metric] for metric in metrics),
-        mean_of(paired.drawn, metrics)[:, 0],
-        mean_of(paired.null, metrics)[:, 0],
-        len(first),
-        discordant,
-    )
+    return _PairedScores(score_a, score_b, drawn, null, len(first), discordant)
 
 
-def _task_gap(a: Entry, b: Entry, average: Average, exact: _Exact | None) -> Gap:
+def _task_gap(a: Entry, b: Entry, average: Average, exact: _PairedScores | None) -> Gap:
     (piece,) = average.parts
     task = piece.tasks[0]
     rows = sum(t.split(a.split).rows for t in piece.tasks)
@@ -281,7 +281,7 @@ def _from_samples(
     return gap_from(name, measure, first.mean, second.mean, estimate, **more)
 
 
-def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _Exact]) -> Gap:
+def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _PairedScores]) -> Gap:
     """Resampled within each task, and averaged draw by draw."""
     name, total = average.title, sum(part.weight for part in average.parts)
     measure = "mean of " + ", ".join(part.name for part in average.parts)

@@ -21,6 +21,7 @@ class CategoryGap:
     error: float  # the standard error of their difference
     p: float
     by_accuracy: bool = False  # the two numbers are accuracies, whatever the task's metric is
+    p_adjusted: float | None = None
 
 
 def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[CategoryGap]:

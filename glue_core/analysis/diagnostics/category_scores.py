@@ -103,7 +103,11 @@ def category_gap(
     exactly 0 on any other examples too. Their draws are taken unpaired instead.
     """
     estimate = gap(a, b, tested=tested, families=families)
-    if a.draws is not None and estimate.interval and np.ptp(estimate.interval) < 1e-3:
+    if (
+        a.draws is not None
+        and estimate.interval
+        and estimate.interval[1] - estimate.interval[0] < 1e-3
+    ):
         return gap(replace(a, draws=a.draws[::-1]), b, tested=tested, families=families)
     return estimate
 
@@ -172,6 +176,9 @@ def grid(
     scored = {entry: set(_names(entry, task)) for entry in entries}
     records = []
     for name, about in facts.items():
+        heading, level, n, families, mix = (
+            about[key] for key in ("heading", "level", "n", "families", "mix")
+        )
         having = [entry for entry in entries if name in scored[entry]]
         cells = (
             _gaps(having, task, name, reference)
@@ -180,16 +187,7 @@ def grid(
         )
         for entry, (value, interval) in zip(having, cells, strict=True):
             low, high = interval or (None, None)
-            records.append(
-                {
-                    "model": entry.name,
-                    "category": name,
-                    "value": value,
-                    "low": low,
-                    "high": high,
-                    **about,
-                }
-            )
+            records.append((entry.name, name, heading, level, value, low, high, n, families, mix))
     frame = pd.DataFrame(records, columns=COLUMNS)
     return frame.astype({"value": float, "low": float, "high": float})
 

@@ -10,8 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics.features import Mask, Slice, features
-from glue_core.analysis.diagnostics.slices import second_half
+from glue_core.analysis.diagnostics.features import Mask, Slice, features, second_half
 from glue_core.analysis.guessing import is_collapsed
 from glue_core.benchmark import Task
 from glue_core.datasets import Gold
@@ -72,9 +71,8 @@ def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) 
 def errors(entry: Entry, task: Task) -> Floats:
     """For each row, the share of the entry's seeds that get it wrong; NaN if unanswered."""
     gold = labels_of(task, entry.split)
-    return np.asarray(
-        np.mean([_wrong(run, task, gold) for run in entry.runs_on(task)], axis=0, dtype=float)
-    )
+    seeds = [_wrong(run, task, gold) for run in entry.runs_on(task)]
+    return np.asarray(np.mean(seeds, axis=0, dtype=float))
 
 
 def _right_and_wrong(entry: Entry, task: Task) -> tuple[Mask, Mask]:

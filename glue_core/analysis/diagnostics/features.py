@@ -1,6 +1,7 @@
 """What can be said of each row without a model: its words, length, overlap, negation and so on."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -58,11 +59,13 @@ class Features:
     text: "pd.Series[str]"  # a row's inputs, joined
     words: NDArray[np.intp]  # how many a row has
     vocabulary: dict[str, int]
-    occurrences: "csr_array[np.float64]"  # words by rows
+    occurrences: "csr_array[np.bool_]"  # words by rows
     facets: dict[str, dict[str, Mask]]  # such as length, each with its features
     phrases: dict[str, str]  # each feature in plain words
     slices: tuple[Slice, ...]  # the candidates of a search
-    members: "csr_array[np.float64]"  # candidates by rows
+    combined: Mask  # which candidates join two features
+    held_out: Mask  # the rows that a search does not see
+    members: "csr_array[np.float64]"  # candidates by the other rows
 
     @property
     def named(self) -> dict[str, Mask]:
@@ -79,7 +82,7 @@ class Features:
     def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
         """The rows with this very text, whatever its letter case and the width of its spaces."""
         if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
-            return np.asarray(self.occurrences[[place]].toarray()[0] > 0)
+            return np.asarray(self.occurrences[[place]].toarray()[0])
         words = typed.split()
         pattern = r"[^\S\n]+".join(map(re.escape, words))
         if whole_words and words:
@@ -96,12 +99,19 @@ class Features:
 
     def _quoted(self, word: str) -> str:
         """Words end at an apostrophe, so one such as `t` or `didn` needs an example."""
-        texts = self.text[self.containing(word, whole_words=True)].head(100).str.lower()
+        rows = np.flatnonzero(self.containing(word, whole_words=True))[:100]
+        texts = self.text.iloc[rows].str.lower()
         part = re.escape(word)
         found = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
         if found.notna().mean() > 0.5:
             return f"“{word}” (as in “{found.mode()[0]}”)"
         return f"“{word}”"
+
+
+def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
+    """Mark the rows that a search for slices does not see. They are the same for every model."""
+    units = np.arange(rows) if clusters is None else clusters
+    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 1)
 
 
 def features(task: Task, split: str) -> Features:
@@ -116,24 +126,15 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
 
     frame = datasets.load(task, split)
     n = len(frame)
-    split_inputs = [_split(pa.array(frame[column])) for column in task.inputs]
-    encoded = pa.concat_arrays([pc.list_flatten(s) for s in split_inputs]).dictionary_encode()
-    vocabulary: list[str] = encoded.dictionary.to_pylist()
-    tokens, start, held, lengths = encoded.indices.to_numpy(), 0, [], np.zeros(n, np.intp)
-    real = np.array([bool(word) for word in vocabulary])
-    for words in split_inputs:
-        rows = pc.list_parent_indices(words).to_numpy()
-        own = tokens[start : start + len(rows)]
-        start += len(rows)
-        rows, own = rows[real[own]], own[real[own]]
-        lengths += np.bincount(rows, minlength=n)
-        held.append(
-            sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(vocabulary), n)).sign()
-        )
-    occurrences = sum(held[1:], held[0]).sign()
+    vocabulary, lengths, by_input = _index_words(frame, task.inputs)
+    occurrences = sum(by_input[1:], by_input[0])
+    gold = datasets.gold(task, split)
+    held_out = second_half(n, gold.clusters if gold else None)
 
     def having(flags: list[bool]) -> Mask:
-        return np.asarray(np.array(flags, float) @ occurrences > 0)
+        rows = np.zeros(n, bool)
+        rows[occurrences[np.flatnonzero(flags)].indices] = True
+        return rows
 
     facets: dict[str, dict[str, Mask]] = {}
     phrases: dict[str, str] = {}
@@ -145,8 +146,9 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
             phrases[name.format(value)] = phrase.format(value)
 
     add("Length", "{} words", "that have {} words", _bands(lengths))
-    if len(held) > 1:
-        shared = (held[0] * held[-1]).sum(axis=0) / np.maximum(held[-1].sum(axis=0), 1)
+    if len(by_input) > 1:
+        first, last = by_input[0], by_input[-1]
+        shared = (first * last).sum(axis=0) / np.maximum(last.sum(axis=0), 1)
         overlap = _bands(np.rint(100 * shared))
         add("Word overlap", "{}% overlap", "that share {}% of their words", overlap)
     negated = having([word in _NEGATIONS for word in vocabulary])
@@ -169,13 +171,17 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         for name, facet in facets.items()
         if len(kept := {key: mask for key, mask in facet.items() if mask.any()}) > 1
     }
-    combined: dict[tuple[str, ...], Mask] = {
-        (name,): mask for facet in facets.values() for name, mask in facet.items()
-    }
-    for first, second in combinations(facets.values(), 2):
-        combined |= {(a, b): x & y for a, x in first.items() for b, y in second.items()}
-    common = np.flatnonzero(occurrences.sum(axis=1) >= MIN_ROWS)
-    masks = sparse.csr_array(np.array(list(combined.values())).reshape(-1, n))
+    searched = np.flatnonzero(~held_out)
+    halves = [{(name,): mask[searched] for name, mask in f.items()} for f in facets.values()]
+    masks: dict[tuple[str, ...], Mask] = {key: mask for f in halves for key, mask in f.items()}
+    for facet, other in combinations(halves, 2):
+        masks |= {a + b: x & y for a, x in facet.items() for b, y in other.items()}
+    common = np.flatnonzero(np.diff(occurrences.indptr) >= MIN_ROWS)
+    by_features = sparse.csr_array(
+        np.array(list(masks.values())).reshape(len(masks), len(searched))
+    )
+    by_word = occurrences[common][:, searched]
+    slices = (*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in masks))
     text = frame[task.inputs[0]]
     for column in task.inputs[1:]:
         text = text + "\n" + frame[column]
@@ -186,9 +192,34 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         occurrences=occurrences,
         facets=facets,
         phrases=phrases,
-        slices=(*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in combined)),
-        members=sparse.vstack([occurrences[common], masks], format="csr", dtype=np.float64),
+        slices=slices,
+        combined=np.array([len(candidate.features) > 1 for candidate in slices], bool),
+        held_out=held_out,
+        members=sparse.vstack([by_word, by_features], format="csr", dtype=np.float64),
     )
+
+
+def _index_words(
+    frame: pd.DataFrame, inputs: Sequence[str]
+) -> tuple[list[str], NDArray[np.intp], list[Any]]:
+    """Give the vocabulary, each row's length, and for each input a sparse mask of words by rows."""
+    from scipy import sparse
+
+    split_inputs = [_split(pa.array(frame[column])) for column in inputs]
+    encoded = pa.concat_arrays([pc.list_flatten(s) for s in split_inputs]).dictionary_encode()
+    vocabulary: list[str] = encoded.dictionary.to_pylist()
+    is_word = np.array([bool(word) for word in vocabulary])
+    tokens, start = encoded.indices.to_numpy(), 0
+    lengths, by_input = np.zeros(len(frame), np.intp), []
+    for split_texts in split_inputs:
+        rows = pc.list_parent_indices(split_texts).to_numpy()
+        words = tokens[start : start + len(rows)]
+        start += len(rows)
+        rows, words = rows[is_word[words]], words[is_word[words]]
+        lengths += np.bincount(rows, minlength=len(frame))
+        shape = (len(vocabulary), len(frame))
+        by_input.append(sparse.csr_array((np.ones(len(rows), bool), (words, rows)), shape))
+    return vocabulary, lengths, by_input
 
 
 def _split(texts: Any) -> Any:

@@ -145,43 +145,52 @@ def nearness(task: Task) -> float:
 @lru_cache(maxsize=16)
 def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
     """Without the corpus, only categories and tasks that were not learnt can be found."""
-    tried: list[Finding] = []
-    own: list[SliceGap] = []
-    unlearnt, peers = [], {}
-    for task in (task for key, task in entry.benchmark.tasks.items() if entry.answered(key)):
+    benchmark = entry.benchmark
+    answered = [task for key, task in benchmark.tasks.items() if entry.answered(key)]
+    unlearnt: list[Finding] = []
+    peers: dict[Task, tuple[Entry, ...]] = {}
+    gaps: list[tuple[Task, CategoryGap | SliceGap]] = []
+    unusual: list[SliceGap] = []  # against its own error rate
+    for task in answered:
         if is_placeholder(entry, task):
             continue
         # Guesses beat other models wherever those are biased, which is no strength.
         if is_collapsed(entry, task) or (is_at_chance(entry, task) and not task.challenge):
-            unlearnt += [] if task.adversarial else [_unlearnt(entry, task)]
+            if not task.adversarial:
+                unlearnt.append(_unlearnt(entry, task))
             continue
-        near = tuple(peers_of(entry, task, entries))
-        peers[task.key] = tuple(peer.name for peer in near)
-        gaps = against_peers(entry, task, near) if near else against_itself(entry, task)
-        tried += (_of_category(found, entry, task, near) for found in gaps)
+        near = peers[task] = tuple(peers_of(entry, task, entries))
+        categories = against_peers(entry, task, near) if near else against_itself(entry, task)
+        gaps += ((task, gap) for gap in categories)
         if datasets.gold(task, entry.split):
             errors = examples.errors(entry, task)
-            own += slice_gaps(task, entry.split, errors)
+            unusual += slice_gaps(task, entry.split, errors)
             if near:
-                theirs = np.mean([examples.errors(peer, task) for peer in near], axis=0)
-                pieces = slice_gaps(task, entry.split, errors, theirs, signed=True)
-                tried += (of_slice(piece, entry, near) for piece in pieces)
-    adjusted = iter(benjamini_hochberg([*(f.p for f in tried), *(s.p for s in own)]))
-    tests = len(tried) + len(own)
-    tried = [replace(finding, p_adjusted=next(adjusted)) for finding in tried]
-    own = [replace(piece, p_adjusted=next(adjusted)) for piece in own]
-    tried += [of_slice(piece, entry) for piece in own if not peers[piece.task.key]]
-    held = sorted(
-        (f for f in tried if significant(f.p_adjusted)),
-        key=lambda f: (f.task.diagnostic, -f.strength),
+                peer_errors = np.mean([examples.errors(peer, task) for peer in near], axis=0)
+                slices = slice_gaps(task, entry.split, errors, peer_errors, signed=True)
+                gaps += ((task, gap) for gap in slices)
+    ps = [*(gap.p for _, gap in gaps), *(gap.p for gap in unusual)]
+    adjusted = iter(benjamini_hochberg(ps))
+    gaps = [(task, replace(gap, p_adjusted=next(adjusted))) for task, gap in gaps]
+    unusual = [replace(gap, p_adjusted=next(adjusted)) for gap in unusual]
+    gaps += ((gap.task, gap) for gap in unusual if not peers[gap.task])
+    confirmed = [
+        of_slice(gap, entry, peers[task])
+        if isinstance(gap, SliceGap)
+        else _of_category(gap, entry, task, peers[task])
+        for task, gap in gaps
+        if significant(gap.p_adjusted)
+    ]
+    confirmed.sort(key=lambda finding: (finding.task.diagnostic, -finding.strength))
+    weak, strong = [f for f in confirmed if f.behind], [f for f in confirmed if not f.behind]
+    return Findings(
+        findings=(*weak, *unlearnt, *strong),
+        slices=tuple(sorted(unusual, key=lambda gap: -gap.strength)),
+        peers={task.key: tuple(peer.name for peer in near) for task, near in peers.items()},
+        alone=tuple(task for task, near in peers.items() if not near),
+        tests=len(ps),
+        disclosure="".join(task.disclosure for task in answered),
     )
-    ordered = (*(f for f in held if f.behind), *unlearnt, *(f for f in held if not f.behind))
-    disclosure = "".join(
-        t.disclosure for k, t in entry.benchmark.tasks.items() if entry.answered(k)
-    )
-    alone = tuple(entry.benchmark.tasks[key] for key, names in peers.items() if not names)
-    own.sort(key=lambda piece: -piece.strength)
-    return Findings(ordered, tuple(own), peers, alone, tests, disclosure)
 
 
 def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Finding:
@@ -274,4 +283,5 @@ def _of_category(found: CategoryGap, entry: Entry, task: Task, peers: tuple[Entr
         peers,
         strength=abs(found.own - found.expected) - 2 * found.error,
         p=found.p,
+        p_adjusted=found.p_adjusted,
     )

@@ -17,7 +17,7 @@ _STEPS = 20  # of the grid on which losses are summed exactly
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class TestedSlice:
     """A slice, and what the held-out half says of it."""
 
     slice: Slice
@@ -27,69 +27,72 @@ class Found:
     p: float
 
 
-def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
-    """The rows that a search does not see. They are the same for every model."""
-    units = np.arange(rows) if clusters is None else clusters
-    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 1)
-
-
 def search(
     described: Features,
     loss: Floats,
     clusters: NDArray[np.intp] | None = None,
     *,
     signed: bool = False,
-) -> list[Found]:
+) -> list[TestedSlice]:
     """`loss` is an error rate for each row, or a difference of two; NaN where there is none.
 
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
     by less than usual on some rows is not behind on them.
     """
-    half = second_half(len(loss), clusters)
-    searched, held_out = ~np.isnan(loss) & ~half, ~np.isnan(loss) & half
-    if searched.sum() < 2 * MIN_ROWS:
+    searched, held_out = loss[~described.held_out], described.held_out & ~np.isnan(loss)
+    if np.count_nonzero(~np.isnan(searched)) < 2 * MIN_ROWS:
         return []
     families = None if clusters is None else clusters[held_out]
-    found, unexplained = [], loss[held_out].copy()
-    for index, member, direction in _candidates(described, loss, searched, signed):
+    held_out_loss = loss[held_out]
+    unexplained = held_out_loss.copy()
+    tested: list[TestedSlice] = []
+    for candidate, direction in _candidates(described, searched, signed):
+        member = described.mask(candidate)
         inside = member[held_out]
         if inside.all() or not inside.any():
             continue
-        # It must stand out by itself, and also beside the slices that were found before it.
-        tests = [_test(values, inside, families) for values in (loss[held_out], unexplained)]
+        tests = [_test(held_out_loss, inside, families)]
+        if tested:  # it must also stand out beside the slices that were found before it
+            tests.append(_test(unexplained, inside, families))
         if signed:
-            tests.append(_against_zero(loss[held_out], inside, families))
+            tests.append(_against_zero(held_out_loss, inside, families))
         p = max(p if z * direction > 0 else 1.0 for z, p in tests)
         z = direction * min(abs(z) for z, _ in tests)
-        found.append(Found(described.slices[index], member & held_out, ~member & held_out, z, p))
-        for side in (inside, ~inside):
-            unexplained[side] -= unexplained[side].mean()
-    return found
+        tested.append(TestedSlice(candidate, member & held_out, ~member & held_out, z, p))
+        _centre(unexplained, inside, ~inside)
+    return tested
 
 
-def _candidates(
-    described: Features, loss: Floats, rows: Mask, signed: bool
-) -> Iterator[tuple[int, Mask, float]]:
-    """The strongest slice, then the strongest in what it leaves unexplained, and so on."""
-    n = int(rows.sum())
-    sizes = described.members @ rows.astype(float)
+def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tuple[Slice, float]]:
+    """Yield the strongest slice and its sign, then the strongest in what is left, and so on."""
+    members, answered = described.members, ~np.isnan(loss)
+    n = int(answered.sum())
+    sizes = np.diff(members.indptr) if answered.all() else members @ answered.astype(float)
     usable = (sizes >= MIN_ROWS / 2) & (sizes <= n / 2)
-    plain = np.array([COMBINED if len(s.features) > 1 else 1.0 for s in described.slices])
-    scale = usable * plain / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
-    residual = np.where(rows, loss - loss[rows].mean(), 0.0)
-    side_of = np.sign(described.members @ residual)
+    discount = np.where(described.combined, COMBINED, 1.0)
+    scale = usable * discount / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
+    residual = np.where(answered, loss - loss[answered].mean(), 0.0)
+    excess = members @ residual
+    direction = np.sign(excess)
     if signed:
-        side_of *= side_of == np.sign(described.members @ np.where(rows, loss, 0.0))
-    for _ in range(MOST if len(sizes) else 0):
+        direction[direction != np.sign(members @ np.where(answered, loss, 0.0))] = 0
+    for _ in range(MOST if described.slices else 0):
         spread = math.sqrt(float(residual @ residual) / n)
-        strength = (described.members @ residual) * side_of * scale / max(spread, 1e-6)
+        strength = excess * direction * scale / max(spread, 1e-6)
         best = int(strength.argmax())
         if strength[best] < WORTH_TESTING:
             return
-        member = described.members[[best]].toarray()[0] > 0
-        yield best, member, float(side_of[best])
-        for side in (rows & member, rows & ~member):
-            residual[side] -= residual[side].mean()
+        yield described.slices[best], float(direction[best])
+        member = described.mask(described.slices[best])[~described.held_out]
+        _centre(residual, answered & member, answered & ~member)
+        excess = members @ residual
+
+
+def _centre(values: Floats, *groups: Mask) -> None:
+    """Subtract from each group of values its own mean, in place."""
+    for group in groups:
+        rows = np.flatnonzero(group)
+        values[rows] -= values[rows].mean()
 
 
 def _against_zero(
@@ -122,7 +125,8 @@ def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tupl
 def _tail(loss: Floats, member: Mask) -> float:
     """The chance of a total this high, from the exact distribution of a sum of random rows."""
     grid = np.rint((loss - loss.min()) * _STEPS).astype(int)
+    grid //= max(int(np.gcd.reduce(np.flatnonzero(np.bincount(grid)))), 1)  # errors need 2 steps
     m = int(member.sum())
-    size = m * int(grid.max()) + 2
+    size = 2 ** (m * int(grid.max()) + 1).bit_length()  # the FFT is fastest on a power of two
     sums = np.fft.irfft(np.fft.rfft(np.bincount(grid) / len(grid), size) ** m, size)
     return max(0.0, float(sums[grid[member].sum() :].sum()))

@@ -28,7 +28,7 @@ def leave_one_out(board: Board) -> pd.DataFrame:
         scores = scores_of(values[:, kept], rest, board.split)
         left_out = dropped.name if dropped else ALL_TASKS
         columns = {"model": names, "without": left_out, "score": scores}
-        ranks = ranks_of(np.array([as_shown(score) for score in scores]), rest)
+        ranks = ranks_of(np.array([as_shown(score) for score in scores.tolist()]), rest)
         frames.append(pd.DataFrame({**columns, "rank": ranks.astype(int)}))
     return pd.concat(frames, ignore_index=True)
 
