@@ -147,7 +147,7 @@ def test_similar_models_are_near_in_score(real, glue):
     t5 = generated.entry(glue, "t5-base")
     assert [peer.name for peer in peers_of(t5, cola, entries)] == ["bert-base-uncased"]
     far = profile(loose(glue, "far", generated.predictions(glue, ["cola"], 0.97)), entries)
-    assert "No other run scores near it on CoLA" in far.method
+    assert far.alone == (glue.tasks["cola"],)
 
 
 @pytest.mark.parametrize("peers", [0, 3])
@@ -159,12 +159,14 @@ def test_a_weakness_planted_in_a_category_is_named_first(real, glue, peers):
     others = tuple(loose(glue, "peer", one) for one in pool)
     found = profile(loose(glue, "mine", {"cola": Predictions(spoiled)}), others)
     assert len(found.peers["cola"]) == peers
-    assert found.findings[0].title == "Weak on the category “Reflexive” in CoLA"
+    first = found.findings[0]
+    assert (first.task.key, first.wanted.categories, first.behind) == ("cola", ("Reflexive",), True)
 
 
 def test_a_flaw_that_strong_models_share_on_med_is_a_weakness(glue):
     found = profile(generated.entry(glue, "roberta-large-mnli"), store.entries(glue, "dev"))
-    assert "Weak on the category “Downward monotone” in MED" in [f.title for f in found.highlights]
+    weaknesses = [(f.task.key, f.wanted.categories) for f in found.highlights if f.behind]
+    assert ("med", ("Downward monotone",)) in weaknesses
 
 
 def test_a_hard_label_is_no_weakness_of_the_categories_that_have_it(real, glue):

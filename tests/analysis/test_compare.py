@@ -60,6 +60,13 @@ def test_shared_tasks_get_a_partial_mean(glue, compared):
     assert (rte.test, rte.p) == (MCNEMAR, pytest.approx(stats.binomtest(only[0], sum(only)).pvalue))
     assert rte.resolvable == pytest.approx(280 * (sum(only) / 277 / 277) ** 0.5)
     for a, b in (("weak", "strong"), ("strong", "weak")):
+        assert winner(compared(a, b), "rte").name == "strong"
+
+
+def test_the_headline_names_the_leader_first(glue, compared):
+    generated.add_run(glue, "weak", ["rte"], 0.6)
+    generated.add_run(glue, "strong", ["rte"], 0.9)
+    for a, b in (("weak", "strong"), ("strong", "weak")):
         assert verdict(compared(a, b)).headline.startswith("strong is ahead of weak by")
 
 

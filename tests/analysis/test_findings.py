@@ -68,9 +68,10 @@ def test_part_of_a_contraction_is_shown_with_an_example(real, glue, word, quoted
 
 
 def test_a_collapsed_task_is_a_finding_and_a_placeholder_is_not(glue):
-    titles = [finding.title for finding in profile(generated.entry(glue, "majority"), ()).findings]
-    assert "Gives nearly every RTE example the same answer" in titles
-    assert not [title for title in titles if "WNLI" in title]
+    findings = profile(generated.entry(glue, "majority"), ()).findings
+    whole_tasks = {finding.task.key for finding in findings if finding.behind and finding.p is None}
+    assert "rte" in whole_tasks
+    assert "wnli" not in {finding.task.key for finding in findings}
 
 
 def test_a_run_at_chance_is_not_ahead(real, glue):
@@ -78,9 +79,7 @@ def test_a_run_at_chance_is_not_ahead(real, glue):
     made = generated.predictions(glue, keys, 0.5)
     made["stsb"] = Predictions(np.random.default_rng(1).permutation(made["stsb"].values))
     found = profile(loose(glue, "coin", made), store.entries(glue, "dev")).findings
-    assert {f.title for f in found} == {
-        f"No better than guessing on {glue.tasks[k].name}" for k in keys
-    }
+    assert {(f.task.key, f.behind, f.p) for f in found} == {(key, True, None) for key in keys}
 
 
 def test_failures_are_those_of_a_direct_computation(glue):

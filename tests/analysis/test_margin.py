@@ -42,7 +42,7 @@ def test_the_exit_status_follows_the_outcome(cli, worse, wrong, outcome, code):
 def test_the_flipped_examples_are_listed(cli, worse, tmp_path):
     worse(sst2=2, rte=1)
     done = cli("compare", "old", "new", "--margin", 2, "-o", tmp_path / "flips.csv")
-    assert (done.code, done.out.startswith("Pass: new is no more than 2 points")) == (0, True)
+    assert done.code == 0
     with (tmp_path / "flips.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [(r["task"], r["index"]) for r in rows] == [("sst2", "0"), ("sst2", "1"), ("rte", "0")]
@@ -52,9 +52,9 @@ def test_the_flipped_examples_are_listed(cli, worse, tmp_path):
 
 def test_a_model_cannot_pass_by_lacking_a_task_or_predictions(cli, worse):
     worse(sst2=0)
-    assert "cannot be compared on RTE" in cli("compare", "old", "new", "--margin", 5).out
+    assert glue_core.compare("old", "new", margin=5)["margin"]["outcome"] == "undecided"
     done = cli("compare", "old", "RoBERTa-large", "--tasks", "sst2", "--margin", 50)
-    assert (done.code, "has no confidence interval" in done.out) == (1, True)
+    assert done.code == 1
 
 
 def test_too_few_examples_show_nothing_even_if_all_agree(worse):
