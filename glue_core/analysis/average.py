@@ -45,18 +45,22 @@ class Part:
 
     @property
     def shared_examples(self) -> int:
+        """The number of shared examples that it is scored on; 0 on an ordinary board."""
         return sum(subset.n for subset in self.subsets)
 
     @property
     def tasks(self) -> list[Task]:
+        """The tasks that its metrics belong to."""
         return [self.benchmark.tasks[key] for key in dict.fromkeys(key for key, _ in self.metrics)]
 
     @property
     def whole(self) -> bool:
+        """Whether it has every metric of its unit."""
         return set(self.metrics) == set(unit_metrics(self.benchmark, self.unit))
 
     @property
     def name(self) -> str:
+        """Its task's name, or its unit's if it has several tasks."""
         tasks = self.tasks
         return tasks[0].name if len(tasks) == 1 else self.benchmark.unit_name(self.unit)
 
@@ -94,7 +98,7 @@ class Part:
         return fmean([METRICS[metric].lowest for _, metric in self.metrics])
 
     def floor(self, split: str) -> float:
-        """The majority class's score. Where the split's labels are private, that on dev."""
+        """Give the majority class's score; where the split's labels are private, that on dev."""
         floors = []
         for key, metric in self.metrics:
             task = self.benchmark.tasks[key]
@@ -106,6 +110,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Average:
+    """The parts that a score is made of, and how they are combined."""
+
     benchmark: Benchmark
     parts: tuple[Part, ...]
     lenient: bool = False  # a published score whose metric is not named counts, with a mark
@@ -114,6 +120,7 @@ class Average:
 
     @property
     def tasks(self) -> list[Task]:
+        """The tasks of all its parts."""
         return [task for part in self.parts for task in part.tasks]
 
     @property
@@ -147,6 +154,7 @@ class Average:
 
     @property
     def title(self) -> str:
+        """Its heading in one piece, such as `GLUE score`."""
         return " ".join(self.heading)
 
     @property
@@ -177,10 +185,12 @@ class Average:
             for part in self.parts
             for key, _ in part.metrics
         )
-        return any(one and one.partial and not (one.reported or one.withheld) for one in scores)
+        return any(
+            score and score.partial and not (score.reported or score.withheld) for score in scores
+        )
 
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
-        """An entry's score for a part (NaN if it lacks one), and whether its metric is unnamed."""
+        """Give an entry's score for a part, or NaN, and whether its metric is unnamed."""
         if self.groups == "median" and entry.is_group:
             unnamed = replace(self, groups="mean").value(entry, part)[1]
             return median(self.by_seed(entry, part)), unnamed
@@ -195,7 +205,7 @@ class Average:
         return total / len(part.metrics), False
 
     def by_seed(self, entry: Entry, part: Part) -> list[float]:
-        """A part's score for each seed that has it. If no seed has all of it, the entry's own."""
+        """List a part's score for each seed that has it all, or else the entry's own."""
         if not entry.is_group:
             return [self.value(entry, part)[0]]
         whole = replace(self, groups="mean").value(entry, part)[0]
@@ -203,11 +213,11 @@ class Average:
         return [value for value in each if not math.isnan(value)] or [whole]
 
     def spread(self, entry: Entry, part: Part) -> float | None:
-        """The standard deviation over a group's seeds, or the one that a table of scores gave."""
+        """Give the standard deviation over a group's seeds, or one that was self-reported."""
         if entry.is_group:
             seeds = self.by_seed(entry, part)
-            return stdev(seeds) if seeds[1:] else None
-        if not (entry.run and entry.run.info.spreads) or part.metrics[1:]:
+            return stdev(seeds) if len(seeds) > 1 else None
+        if not (entry.run and entry.run.info.spreads) or len(part.metrics) > 1:
             return None
         value, unnamed = self.value(entry, part)
         key = f"{part.unit}/unnamed" if unnamed else "/".join(part.metrics[0])
@@ -230,12 +240,13 @@ class Average:
 
 
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:
+    """List every metric of every task in a unit."""
     tasks = benchmark.scored.get(unit) or (benchmark.tasks[unit],)
-    return tuple(one for task in tasks for one in task.task_metrics)
+    return tuple(metric for task in tasks for metric in task.task_metrics)
 
 
 def presets(benchmark: Benchmark) -> dict[str, Preset]:
-    """The official average, the declared presets, and one for each type of task."""
+    """List the official average, the declared presets, and one for each type of task."""
     tasks = [task for unit in benchmark.scored.values() for task in unit]
     official = Preset(
         name="Official",
@@ -263,31 +274,33 @@ def average_of(
     method: str = "mean",
     groups: str = "mean",
 ) -> Average:
-    """`tasks` narrows or widens the preset; `metrics` is keyed by unit, and `weights` by task."""
-    known = presets(benchmark)
-    if preset not in known:
-        raise unknown("preset", preset, known)
+    """Build an average from a preset.
+
+    `tasks` narrows or widens the preset; `metrics` is keyed by unit, and `weights` by task.
+    """
+    available = presets(benchmark)
+    if preset not in available:
+        raise unknown("preset", preset, available)
     if method not in METHODS:
         raise unknown("way to rank", method, METHODS)
     if groups not in get_args(Summary):
         raise unknown("summary of seeds", groups, get_args(Summary))
-    chosen, weighed = known[preset], _by_unit(benchmark, weights)
+    chosen, weighed = available[preset], _by_unit(benchmark, weights)
     keys = set() if items(tasks) else set(chosen.tasks)
     for name in items(tasks):  # `mnli` is the sections that the preset holds, or else both
         named = {task.key for task in benchmark.select([name])}
-        keys |= named & chosen.tasks.keys() or named
+        keys |= (named & chosen.tasks.keys()) or named
     by_unit: dict[str, tuple[TaskMetric, ...]] = {}
     for key, task in benchmark.tasks.items():
         if key in keys:
-            own = tuple((key, metric) for metric in chosen.tasks.get(key) or task.metrics)
-            by_unit[task.unit] = by_unit.get(task.unit, ()) + own
+            task_metrics = tuple((key, metric) for metric in chosen.tasks.get(key) or task.metrics)
+            by_unit[task.unit] = by_unit.get(task.unit, ()) + task_metrics
     parts = tuple(
-        Part(benchmark, unit, (metrics or {}).get(unit, own), weighed.get(unit, 1.0))
-        for unit, own in by_unit.items()
+        Part(benchmark, unit, (metrics or {}).get(unit, task_metrics), weighed.get(unit, 1.0))
+        for unit, task_metrics in by_unit.items()
     )
-    if not all(0 <= part.weight <= MOST_WEIGHT for part in parts) or not any(
-        p.weight for p in parts
-    ):
+    in_range = all(0 <= part.weight <= MOST_WEIGHT for part in parts)
+    if not in_range or not any(part.weight for part in parts):
         raise InputError(
             "Weights must be 0 or more, not infinite, and at least one must be above 0."
         )
@@ -302,7 +315,7 @@ def average_of(
 
 
 def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) -> dict[str, float]:
-    """Weights as a mapping, or written as `rte=2,wnli=0.5`."""
+    """Read weights by unit from a mapping, or from text such as `rte=2,wnli=0.5`."""
     given: Any = weights
     if not hasattr(weights, "items"):  # a mapping, or a Series
         given = dict(item.partition("=")[::2] for item in items(given))
@@ -319,7 +332,7 @@ def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) ->
 
 
 def usual_metrics(benchmark: Benchmark) -> dict[str, tuple[TaskMetric, ...]]:
-    """For each unit, what a published score counts as if its source names no metric."""
+    """Give for each unit the metric that a published score counts as if none is named."""
     lenient = (key for key, preset in benchmark.presets.items() if preset.lenient)
     return {part.unit: part.metrics for key in lenient for part in average_of(benchmark, key).parts}
 
@@ -332,9 +345,12 @@ def between(
     metrics: Mapping[str, tuple[TaskMetric, ...]] | None = None,
     weights: Mapping[str, float] | None = None,
 ) -> Average:
-    """Every task, each on a metric on which a published score without a named one counts too."""
-    usual, unnamed = usual_metrics(a.benchmark), {*a.unnamed, *b.unnamed}
-    narrowed = {unit: usual[unit] for unit in unnamed & usual.keys()}
+    """Build the average for comparing two entries.
+
+    Where either has a score whose metric is not named, the task is taken on its usual metric.
+    """
+    default_metrics, unnamed = usual_metrics(a.benchmark), {*a.unnamed, *b.unnamed}
+    narrowed = {unit: default_metrics[unit] for unit in unnamed & default_metrics.keys()}
     average = average_of(
         a.benchmark, tasks=tasks, metrics={**narrowed, **(metrics or {})}, weights=weights
     )
@@ -342,26 +358,26 @@ def between(
 
 
 def metrics_held(benchmark: Benchmark, entry: Entry) -> dict[str, tuple[TaskMetric, ...]]:
-    """For each unit that an entry has anything of, the metrics that let it be ranked."""
-    held, plain = {}, usual_metrics(benchmark)
+    """Give the metrics by which an entry can be ranked, for each unit that it has."""
+    held, default_metrics = {}, usual_metrics(benchmark)
     for unit in benchmark.scored:
-        every = unit_metrics(benchmark, unit)
-        own = tuple(f for f in every if f[1] in entry.scores.get(f[0], {}))
-        if own or unit in entry.means:
-            held[unit] = own or every
-        elif unit in entry.unnamed and unit in plain:
-            held[unit] = plain[unit]
+        all_metrics = unit_metrics(benchmark, unit)
+        scored = tuple(pair for pair in all_metrics if pair[1] in entry.scores.get(pair[0], {}))
+        if scored or unit in entry.means:
+            held[unit] = scored or all_metrics
+        elif unit in entry.unnamed and unit in default_metrics:
+            held[unit] = default_metrics[unit]
     return held
 
 
 def fitting_preset(benchmark: Benchmark, *entries: Entry) -> str:
-    """Official, unless a published score would count only in a lenient preset."""
+    """Name the official preset, unless a published score counts only in a lenient one."""
     lenient = (key for key, preset in benchmark.presets.items() if preset.lenient)
     return next(lenient, "official") if any(entry.unnamed for entry in entries) else "official"
 
 
 def with_diagnostics(average: Average) -> Average:
-    """The average's parts and the diagnostic sets, which are compared but never averaged."""
+    """Add the diagnostic sets to an average. They are compared but never averaged."""
     benchmark, held = average.benchmark, {part.unit for part in average.parts}
     sets = (task for task in benchmark.tasks.values() if not task.in_score and task.key not in held)
     extra = (Part(benchmark, t.key, tuple((t.key, m) for m in t.metrics)) for t in sets)
@@ -369,6 +385,7 @@ def with_diagnostics(average: Average) -> Average:
 
 
 def metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetric, ...]]:
+    """Name the ways to score a unit that has several metrics: their mean, or one alone."""
     every = unit_metrics(benchmark, unit)
     if len(every) == 1:
         return {}
@@ -378,11 +395,15 @@ def metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetri
 
 
 def averages_on(benchmark: Benchmark, task: Task) -> dict[str, Average]:
-    """One task's score, and each of its metrics, by name. A lenient preset's metric is lenient."""
+    """Build averages of one task, by name: its score, and each of its metrics."""
     whole = Part(benchmark, task.unit, task.task_metrics)
-    parts = (whole, *(replace(whole, metrics=(one,)) for one in whole.metrics))
-    usual = [preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient]
+    parts = (whole, *(replace(whole, metrics=(metric,)) for metric in whole.metrics))
+    lenient_metrics = [
+        preset.tasks.get(task.key) for preset in benchmark.presets.values() if preset.lenient
+    ]
     return {
-        part.measure: Average(benchmark, (part,), tuple(m for _, m in part.metrics) in usual)
+        part.measure: Average(
+            benchmark, (part,), tuple(m for _, m in part.metrics) in lenient_metrics
+        )
         for part in parts
     }

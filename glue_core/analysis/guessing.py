@@ -15,8 +15,8 @@ def is_collapsed(entry: Entry, task: Task, share: float = NEARLY_CONSTANT) -> bo
     """Whether, in every seed, this share of the answers is one class, or all are one number."""
     seeds = [seed.on(task) for seed in entry.seeds_on(task)]
     if task.kind != "classification":
-        return all(one.score is None for one in seeds)
-    return all(np.sum(one.confusion, axis=0).max() >= share * one.n for one in seeds)
+        return all(seed.score is None for seed in seeds)
+    return all(np.sum(seed.confusion, axis=0).max() >= share * seed.n for seed in seeds)
 
 
 def is_placeholder(entry: Entry, task: Task) -> bool:
@@ -29,8 +29,8 @@ def is_placeholder(entry: Entry, task: Task) -> bool:
     if entry.answered(task.key):
         return is_collapsed(entry, task, share=1)
     floor = task.split(entry.split).floor if task.has(entry.split) else {}
-    own = entry.scores.get(task.key, {})
-    return bool(own) and all(rounded(own[key]) == rounded(floor.get(key)) for key in own)
+    scores = entry.scores.get(task.key, {})
+    return bool(scores) and all(rounded(scores[key]) == rounded(floor.get(key)) for key in scores)
 
 
 def is_at_chance(entry: Entry, task: Task) -> bool:
@@ -40,11 +40,12 @@ def is_at_chance(entry: Entry, task: Task) -> bool:
 
 
 def _evidence(task: Task, scored: TaskScore) -> float:
+    """Give the standard errors by which a score beats that of its answers, shuffled."""
     if task.kind == "regression":
         return (scored.score or 0) / 100 * math.sqrt(scored.n)
     counts = np.array(scored.confusion) / scored.n
-    gold, said = counts.sum(axis=1), counts.sum(axis=0)[:-1]
-    chance = float(gold @ said)
+    gold, predicted = counts.sum(axis=1), counts.sum(axis=0)[:-1]
+    chance = float(gold @ predicted)
     # The variance of Cohen's kappa where the answers are independent of the labels.
-    variance = chance + chance**2 - float((gold * said) @ (gold + said))
+    variance = chance + chance**2 - float((gold * predicted) @ (gold + predicted))
     return (float(counts.trace()) - chance) / math.sqrt(max(variance, 1e-12) / scored.n)

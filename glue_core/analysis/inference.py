@@ -35,6 +35,7 @@ class Sample:
 
     @property
     def mean(self) -> float:
+        """The score: the mean over seeds."""
         return fmean(self.seeds)
 
     @property
@@ -68,16 +69,19 @@ class Sample:
         return self.seed_variance**2 / sum((v / n) ** 2 / (n - 1) for v, n in self._variances)
 
     def scaled(self, factor: float, offset: float) -> "Sample":
+        """Multiply the score by a factor, and add an offset."""
         return Sample(
             tuple(seed * factor + offset for seed in self.seeds),
             None if self.draws is None else (self.draws * factor + offset).astype(np.float32),
             self.lowest * factor + offset,
-            tuple(tuple(value * factor for value in own) for own in self.terms),
+            tuple(tuple(value * factor for value in term) for term in self.terms),
         )
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A difference, with its interval and its test where those can be had."""
+
     difference: float
     interval: Interval | None = None
     p: float | None = None
@@ -86,7 +90,7 @@ class Estimate:
 
 
 def sample(entry: Entry, average: Average) -> Sample:
-    """An entry's weighted mean over an average's parts."""
+    """Give an entry's weighted mean over an average's parts, by seed and by draw."""
     total = sum(part.weight for part in average.parts)
     weights, terms, lowest = {}, [], 0.0
     for part in average.parts:
@@ -104,7 +108,10 @@ def interval_of(score: Sample) -> Interval | None:
     """Give a score's 95% interval over examples and seeds, within the range of its metric."""
     if score.draws is None:
         return None
-    interval = gap(Sample((0.0,), np.zeros(len(score.draws))), score, tested=False).interval
+    if score.has_seeds:
+        interval = gap(Sample((0.0,), np.zeros(len(score.draws))), score).interval
+    else:
+        interval = interval_around(score.mean, score.draws)
     if interval is None:
         return None
     return max(interval[0], score.lowest), min(interval[1], 100.0)
@@ -118,7 +125,7 @@ def gap(
     families: float = math.inf,
     least_variance: float = 0.0,
 ) -> Estimate:
-    """B minus A. With seeds, their variance is added to the paired variance over examples.
+    """Estimate B minus A. The variance over seeds is added to the paired one over examples.
 
     `families` is the number of families behind the draws, if it is small, and
     `least_variance` a floor under their variance.
@@ -145,7 +152,9 @@ def gap(
     unsure += examples**2 / max(families - 1, 1)
     freedom = variance**2 / unsure if unsure else math.inf
     error = math.sqrt(variance)
-    test = BOOTSTRAP if not seeded else SEEDS_AND_EXAMPLES if interval else SEEDS_ALONE
+    test = BOOTSTRAP
+    if seeded:
+        test = SEEDS_AND_EXAMPLES if interval else SEEDS_ALONE
     if error < 1e-9:  # no variation: equal scores are equal, and others cannot be tested
         same = abs(difference) < 1e-9
         return Estimate(difference, interval, 1.0 if same else None, None, test if same else "")
@@ -161,7 +170,7 @@ def gap(
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjustment, over the tests that were made."""
+    """Adjust p-values by Holm's step-down method, over the tests that were made."""
     order = sorted((p, i) for i, p in enumerate(ps) if p is not None)
     adjusted: list[float | None] = [None] * len(ps)
     highest = 0.0
@@ -171,7 +180,10 @@ def holm(ps: Sequence[float | None]) -> list[float | None]:
 
 
 def benjamini_hochberg(ps: Sequence[float | None]) -> list[float | None]:
-    """As `scipy.stats.false_discovery_control`, whose import would hold up a page for a second."""
+    """Adjust p-values for the false discovery rate, over the tests that were made.
+
+    This is `scipy.stats.false_discovery_control`, whose import would hold up a page for a second.
+    """
     order = sorted((p, i) for i, p in enumerate(ps) if p is not None)
     adjusted: list[float | None] = [None] * len(ps)
     lowest = 1.0
@@ -181,4 +193,5 @@ def benjamini_hochberg(ps: Sequence[float | None]) -> list[float | None]:
 
 
 def significant(p: float | None) -> bool:
+    """Whether there is a p-value, and it is below the significance level."""
     return p is not None and p < ALPHA

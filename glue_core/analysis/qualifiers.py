@@ -39,7 +39,7 @@ class Qualifier:
 
     kind: Kind
     task: Task
-    found: Evidence
+    evidence: Evidence
     seeds: tuple[int, int]  # how many seeds it holds for, of those that have the task
     varies: bool  # whether those seeds have different counts
 
@@ -51,13 +51,15 @@ class Qualifier:
     def where(self, *, exact: bool = False) -> str:
         """Name the task with its figures, as in `MNLI (3%)`."""
         figures = []
-        if self.found.count_of:
-            count, total = self.found.count_of
+        if self.evidence.count_of:
+            count, total = self.evidence.count_of
             figure = f"{count:,} of {total:,} examples" if exact else _percent(count / total)
             figures.append(f"at worst {figure}" if self.varies else figure)
         if self.seeds[0] < self.seeds[1]:
             figures.append(f"in {self.seeds[0]} of {self.seeds[1]} seeds")
-        return f"{self.found.subject} ({', '.join(figures)})" if figures else self.found.subject
+        return (
+            f"{self.evidence.subject} ({', '.join(figures)})" if figures else self.evidence.subject
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Give its task, its code and its sentence."""
@@ -139,32 +141,32 @@ def _on_task(entry: Entry, task: Task) -> Iterator[Qualifier]:
     """Find the qualifiers that any seed has. A method's seeds are those of its chosen setting."""
     runs = entry.runs_on(task) or [run for run in entry.runs if task.unit in run.info.unnamed]
     for kind in KINDS if runs else ():
-        each = [found for run in runs if (found := kind.find(run, task, entry.benchmark))]
-        if each:
+        by_seed = [evidence for run in runs if (evidence := kind.find(run, task, entry.benchmark))]
+        if by_seed:
             yield Qualifier(
-                kind, task, kind.worst(each), (len(each), len(runs)), len(set(each)) > 1
+                kind, task, kind.worst(by_seed), (len(by_seed), len(runs)), len(set(by_seed)) > 1
             )
 
 
-def mark(found: Sequence[Qualifier]) -> str:
+def mark(applying: Sequence[Qualifier]) -> str:
     """Give the mark for a score that has these qualifiers, if it has any."""
-    return MARK if found else ""
+    return MARK if applying else ""
 
 
-def messages(found: Iterable[Qualifier]) -> tuple[str, ...]:
+def messages(applying: Iterable[Qualifier]) -> tuple[str, ...]:
     """Give each one's sentence, without repeats: MNLI's two sections share a training set."""
-    return tuple(dict.fromkeys(qualifier.message for qualifier in found))
+    return tuple(dict.fromkeys(qualifier.message for qualifier in applying))
 
 
 def in_words(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> str:
     """Say what qualifies these models' scores. Those that are alike share a sentence."""
     names_by_clause: dict[str, list[str]] = {}
-    for name, own in by_name:
+    for name, applying in by_name:
         places: dict[Kind, list[str]] = {}
-        for qualifier in own:
+        for qualifier in applying:
             places.setdefault(qualifier.kind, []).append(qualifier.where())
-        for kind, each in places.items():
-            clause = kind.clause.format(listed(dict.fromkeys(each)))
+        for kind, tasks in places.items():
+            clause = kind.clause.format(listed(dict.fromkeys(tasks)))
             names_by_clause.setdefault(clause, []).append(name)
     return " ".join(
         f"{some_names(list(dict.fromkeys(names)), most=MOST_NAMED)} {clause}."
@@ -184,9 +186,9 @@ def footnote(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> list[str]:
     return [f"{MARK} {words}"] if words else []
 
 
-def key_to_marks(found: Iterable[Qualifier]) -> str:
+def key_to_marks(applying: Iterable[Qualifier]) -> str:
     """Say in a few words what the marks stand for, in a table whose cells give the details."""
-    kinds = {qualifier.kind for qualifier in found}
+    kinds = {qualifier.kind for qualifier in applying}
     titles = ", ".join(kind.title for kind in KINDS if kind in kinds)
     return f"{MARK} {capitalised(titles)}: point at it for details." if titles else ""
 

@@ -185,7 +185,7 @@ class Entry:
     def spread(self, task: Task) -> float | None:
         """The standard deviation of a group's score on a task."""
         seeds = [] if math.isnan(self.score(task)) else self.seeds_on(task)
-        return stdev(seed.score(task) for seed in seeds) if seeds[1:] else None
+        return stdev(seed.score(task) for seed in seeds) if len(seeds) > 1 else None
 
     def draws(self, weights: Mapping[str, float]) -> Floats | None:
         """A weighted sum of `task/metric`s on each shared draw, averaged over the seeds."""

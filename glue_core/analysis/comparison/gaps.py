@@ -50,6 +50,8 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The gaps between two entries, on each task and on their average."""
+
     a: Entry
     b: Entry
     average: Average  # the parts that both have, which `overall` averages
@@ -60,8 +62,8 @@ class Comparison:
 
     @property
     def gaps(self) -> list[Gap]:
-        """On each task, and then on their average."""
-        return [*self.tasks.values(), *filter(None, [self.overall])]
+        """The gap on each task, and then on their average."""
+        return [*self.tasks.values(), self.overall] if self.overall else [*self.tasks.values()]
 
     @property
     def main(self) -> Gap:
@@ -87,6 +89,7 @@ class Comparison:
 
     @property
     def disclosures(self) -> list[str]:
+        """What the compared tasks ask to have said about their data."""
         tasks = self.a.benchmark.tasks.values()
         return [task.disclosure for task in tasks if task.key in self.tasks and task.disclosure]
 
@@ -156,11 +159,12 @@ def compare(
 
 
 def shared_parts(a: Entry, b: Entry, average: Average) -> list[Part]:
+    """List the average's parts, each narrowed to the metrics that both entries have."""
     return list(filter(None, (_shared(a, b, average, part) for part in average.parts)))
 
 
 def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
-    """The labels and two single runs' answers, on the rows that both answer."""
+    """Give the labels and two single runs' answers, on the rows that both answer."""
     if a.is_group or b.is_group or not (a.answered(task.key) and b.answered(task.key)):
         return None
     if (gold := datasets.gold(task, a.split)) is None:
@@ -176,6 +180,7 @@ def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
 
 
 def gap_from(name: str, measure: str, a: float, b: float, estimate: Estimate, **more: Any) -> Gap:
+    """Build a gap from two scores and an estimate, which is dropped if a score is undefined."""
     known = not math.isnan(b - a)
     return Gap(
         name,
@@ -198,7 +203,7 @@ def _randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
 
 
 def _depends_on_split(entry: Entry, average: Average) -> bool:
-    """A diagnostic set is the same on every split; all other tasks are not."""
+    """Whether it has any of the average's tasks but a diagnostic set, which has no splits."""
     held = {
         *entry.scores,
         *(key for run in entry.runs for key in (*run.card.tasks, *run.card.unscored)),
@@ -231,6 +236,7 @@ def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
 
 @lru_cache(maxsize=128)
 def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _PairedScores | None:
+    """Score, resample and randomise one task of two single runs; None without their answers."""
     task, metrics = piece.tasks[0], [metric for _, metric in piece.metrics]
     if (answers := aligned(a, b, task)) is None:
         return None
@@ -282,7 +288,7 @@ def _from_samples(
 
 
 def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _PairedScores]) -> Gap:
-    """Resampled within each task, and averaged draw by draw."""
+    """Estimate the gap on the average: resampled within each task, and averaged by draw."""
     name, total = average.title, sum(part.weight for part in average.parts)
     measure = "mean of " + ", ".join(part.name for part in average.parts)
     weights = {t.key: p.weight / total / len(p.tasks) for p in average.parts for t in p.tasks}

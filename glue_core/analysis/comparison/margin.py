@@ -26,6 +26,8 @@ FLIPS = {"only_a": "right to wrong", "only_b": "wrong to right"}
 
 @dataclass(frozen=True)
 class Gate:
+    """The outcome of testing B against A with a margin, and its words."""
+
     points: float
     outcome: Outcome
     headline: str
@@ -33,13 +35,14 @@ class Gate:
 
 
 def check_margin(points: object) -> float:
+    """Give a margin as a number, or raise if it is not one from 0 to 100."""
     if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points <= 100:
         raise InputError("The margin must be a number of points from 0 to 100, such as 1 or 0.5.")
     return float(points)
 
 
 def outcome_of(difference: float, interval: Interval, points: float, step: float) -> Outcome:
-    """`step` is what one flipped example moves the score by.
+    """Judge a gap against a margin. `step` is what one flipped example moves the score by.
 
     Where two models nearly always agree, the bootstrap sees too few flips, and its interval is too
     narrow. A loss of `points` takes at least `points / step` flips, whose variance is
@@ -52,7 +55,7 @@ def outcome_of(difference: float, interval: Interval, points: float, step: float
 
 
 def required(old: Entry, average: Average, *, chosen: bool) -> tuple[Task, ...]:
-    """The tasks that a gate is about: those that were `chosen`, or else all that A has.
+    """List the tasks that a gate is about: those that were `chosen`, or else all that A has.
 
     So a new model cannot pass by lacking a task.
     """
@@ -64,7 +67,7 @@ def required(old: Entry, average: Average, *, chosen: bool) -> tuple[Task, ...]:
 
 
 def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) -> Gate:
-    """On the average of the compared tasks, which must hold those that were `asked` for."""
+    """Judge the average of the compared tasks, which must hold those that were `asked` for."""
     a, b, points = comparison.a.name, comparison.b.name, check_margin(points)
     margin = f"{points:g} point{'' if points == 1 else 's'}"
 
@@ -106,11 +109,13 @@ def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) ->
 
 
 def flip_counts(comparison: Comparison) -> dict[str, int]:
+    """Count the examples that only A, and only B, gets right. Empty without predictions."""
     counts = [g.agreement for g in _judged(comparison).values() if g.agreement]
-    return {side: sum(own[side] for own in counts) for side in FLIPS} if counts else {}
+    return {side: sum(agreement[side] for agreement in counts) for side in FLIPS} if counts else {}
 
 
 def flips_in_words(comparison: Comparison) -> Iterator[str]:
+    """Say how many examples flipped each way, if that is known."""
     if counts := flip_counts(comparison):
         yield (
             f"{counted(counts['only_a'], 'example')} flipped from right to wrong, and "
@@ -119,7 +124,7 @@ def flips_in_words(comparison: Comparison) -> Iterator[str]:
 
 
 def flipped(comparison: Comparison, most: int | None = None) -> pd.DataFrame:
-    """The examples that only one of the two gets right: first those that B gets wrong."""
+    """List the examples that only one of the two gets right: first those that B gets wrong."""
     a, b, frames = comparison.a, comparison.b, []
     keys = _judged(comparison)
     tasks = [t for t in comparison.answered if t.key in keys and datasets.gold(t, a.split)]
@@ -144,7 +149,7 @@ def _judged(comparison: Comparison) -> dict[str, Gap]:
 
 
 def _step(comparison: Comparison, gaps: dict[str, Gap]) -> float:
-    """For an average, as if the loss were spread evenly over its tasks."""
+    """Give what one flipped example moves the score by, if a loss is spread evenly over tasks."""
     tasks, parts = comparison.a.benchmark.tasks, comparison.average.parts
     total = sum(part.weight for part in parts)
     weights = {t.key: part.weight / total / len(part.tasks) for part in parts for t in part.tasks}

@@ -21,12 +21,15 @@ MOST_VERDICTS = 5  # under a board
 
 @dataclass(frozen=True)
 class Verdict:
+    """A comparison in words: its answer, the details, and what limits it."""
+
     headline: str
     details: tuple[str, ...]
     caveats: tuple[str, ...]
 
 
 def verdict(comparison: Comparison) -> Verdict:
+    """Put a comparison into words."""
     main, details = comparison.main, []
     if main.interval and main.p is not None and abs(main.difference or 0) > 1e-9:
         low, high = main.interval
@@ -55,7 +58,7 @@ def _on_choosing(comparison: Comparison) -> Iterator[str]:
     a, b, average = comparison.a, comparison.b, comparison.average
     known = [entry for entry in (a, b) if not entry.published]
     count = tuning.count_in_words(tuning.settings_tried(known[0], average))
-    who = "Both" if known[1:] else known[0].name
+    who = "Both" if len(known) > 1 else known[0].name
     same = f"{who} tried {count}, and took the best on dev for each task."
     yield next(tuning.unequal_tuning(known, average), same)
     if (gap := comparison.held_out) is not None:
@@ -68,7 +71,7 @@ def gap_qualifiers(comparison: Comparison, entry: Entry, gap: Gap) -> tuple[Qual
     """List what qualifies one model's score in a gap: on a task, or on the average."""
     if gap is comparison.overall:
         return qualifiers.qualifiers(entry, comparison.average.tasks)
-    keys = [key for key, own in comparison.tasks.items() if own is gap]
+    keys = [key for key, task_gap in comparison.tasks.items() if task_gap is gap]
     return qualifiers.qualifiers(entry, entry.benchmark.select(keys))
 
 
@@ -81,7 +84,7 @@ def compared_qualifiers(comparison: Comparison) -> list[tuple[str, tuple[Qualifi
 
 
 def winner(comparison: Comparison, key: str) -> Entry | None:
-    """Who has the higher score on a task. One answer given to every example wins nothing."""
+    """Find who has the higher score on a task. One answer to every example wins nothing."""
     gap = comparison.tasks[key]
     if gap.difference is None or (rounded(gap.a) == rounded(gap.b) and not significant(gap.p)):
         return None
@@ -142,16 +145,16 @@ def _by_task(comparison: Comparison) -> Iterator[str]:
 
 
 def _tasks(comparison: Comparison, keys: list[str]) -> str:
-    """Their names; or of many, their number. MNLI is one task, won by winning both sections."""
+    """Name the tasks, or count them if many. MNLI is one task, won by winning both sections."""
     gaps, tasks = comparison.tasks, comparison.a.benchmark.tasks
     units: dict[str, list[str]] = {}
     for key in gaps:
         if key not in tasks or tasks[key].in_score:
             units.setdefault(tasks[key].unit if key in tasks else key, []).append(key)
-    won = [own for own in units.values() if set(own) <= set(keys)]
+    won = [sections for sections in units.values() if set(sections) <= set(keys)]
     if len(won) <= MOST_NAMED:
         return listed(gaps[key].name for key in keys)
-    inside = [key for own in won for key in own]
+    inside = [key for sections in won for key in sections]
     most = max((gaps[key] for key in inside), key=lambda g: abs(g.difference or 0))
     share = f"all {len(units)}" if len(won) == len(units) else f"{len(won)} of the {len(units)}"
     others = listed(gaps[key].name for key in keys if key not in inside)
@@ -211,31 +214,31 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
 
 
 def _has_reported(entry: Entry, comparison: Comparison) -> bool:
-    own = (key for run in entry.runs for key in run.info.reported)
+    reported = (key for run in entry.runs for key in run.info.reported)
     unnamed = entry.runs and any(gap.unnamed for gap in comparison.tasks.values()) and entry.unnamed
-    return bool(unnamed) or any(key in comparison.tasks for key in own)
+    return bool(unnamed) or any(key in comparison.tasks for key in reported)
 
 
 def gaps_to_the_best(rows: Sequence[Row]) -> Iterator[str]:
-    """Of the rows that can be tested, whether the best is clearly ahead of each of the next."""
+    """Say whether the best row that can be tested is clearly ahead of each of the next."""
     tested = [row for row in rows if row.sample and row.sample.draws is not None]
     tested.sort(key=lambda row: row.rank or 0)
     for row in tested[1 : MOST_VERDICTS + 1]:
         best = tested[0]
         assert best.sample and row.sample
-        found = inference.gap(row.sample, best.sample, tested=False)
-        if found.interval:
-            low, high = found.interval
+        estimate = inference.gap(row.sample, best.sample, tested=False)
+        if estimate.interval:
+            low, high = estimate.interval
             sure = "That could be chance." if low <= 0 <= high else "That is significant."
             kind = "gap in means" if row.average.groups == "median" else "gap"
             yield (
                 f"The {kind} between {best.entry.name} and {row.entry.name} is "
-                f"{rounded(found.difference)}{interval_clause(found.interval)}. {sure}"
+                f"{rounded(estimate.difference)}{interval_clause(estimate.interval)}. {sure}"
             )
 
 
 def score_in_words(row: Row, style: Style = PLAIN) -> str:
-    """An entry's benchmark score, or why it has none."""
+    """Say what an entry's benchmark score is, or why it has none."""
     entry, title = row.entry, style.plain(row.average.phrase)
     name = style.strong(entry.name)
     if row.score is None:

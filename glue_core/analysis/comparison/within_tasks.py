@@ -35,12 +35,14 @@ class SliceGap:
 
         By z alone, any small gap on QQP's 40,430 rows would come before a ruinous one on SST-2.
         """
-        usual = self.outside if self.other_inside is None else self.other_inside
-        return abs(self.inside - usual) * (1 - 2 / max(abs(self.z), 2))
+        expected = self.outside if self.other_inside is None else self.other_inside
+        return abs(self.inside - expected) * (1 - 2 / max(abs(self.z), 2))
 
 
 @dataclass(frozen=True)
 class GapsWithinTasks:
+    """Two entries' gaps in each category, and the slices on which their gap shifts."""
+
     categories: dict[str, dict[str, Gap]]  # by task
     slices: tuple[SliceGap, ...]  # B, measured against A
 
@@ -48,38 +50,41 @@ class GapsWithinTasks:
 def slice_gaps(
     task: Task, split: str, errors: Floats, other: Floats | None = None, *, signed: bool = False
 ) -> list[SliceGap]:
-    """Search on a model's errors, or on their difference from those of another."""
+    """Search for slices in a model's errors, or in their difference from another's."""
     clusters = examples.labels_of(task, split).clusters
     loss = errors if other is None else errors - other
     return [
         SliceGap(
             task,
-            found.slice,
-            int(found.inside.sum()),
-            int((errors[found.inside] >= 0.5).sum()),
-            100 * float(errors[found.inside].mean()),
-            100 * float(errors[found.outside].mean()),
-            None if other is None else 100 * float(other[found.inside].mean()),
-            None if other is None else 100 * float(other[found.outside].mean()),
-            found.z,
-            found.p,
+            tested.slice,
+            int(tested.inside.sum()),
+            int((errors[tested.inside] >= 0.5).sum()),
+            100 * float(errors[tested.inside].mean()),
+            100 * float(errors[tested.outside].mean()),
+            None if other is None else 100 * float(other[tested.inside].mean()),
+            None if other is None else 100 * float(other[tested.outside].mean()),
+            tested.z,
+            tested.p,
         )
-        for found in slices.search(features(task, split), loss, clusters, signed=signed)
+        for tested in slices.search(features(task, split), loss, clusters, signed=signed)
     ]
 
 
 @lru_cache(maxsize=16)
 def gaps_within_tasks(comparison: Comparison) -> GapsWithinTasks:
+    """Test every category and search for slices, with one correction for them all."""
     a, b = comparison.a, comparison.b
     tasks = [t for t in a.benchmark.tasks.values() if t.key in comparison.tasks]
     categories = {t.key: gaps for t in tasks if t.tag_sets and (gaps := _categories(comparison, t))}
-    found = [
-        piece
+    by_slice = [
+        slice_gap
         for task in comparison.answered
         if datasets.gold(task, a.split)
-        for piece in slice_gaps(task, a.split, examples.errors(b, task), examples.errors(a, task))
+        for slice_gap in slice_gaps(
+            task, a.split, examples.errors(b, task), examples.errors(a, task)
+        )
     ]
-    ps = [g.p for gaps in categories.values() for g in gaps.values()] + [s.p for s in found]
+    ps = [g.p for gaps in categories.values() for g in gaps.values()] + [s.p for s in by_slice]
     adjusted = iter(benjamini_hochberg(ps))
     return GapsWithinTasks(
         {
@@ -88,7 +93,7 @@ def gaps_within_tasks(comparison: Comparison) -> GapsWithinTasks:
         },
         tuple(
             sorted(
-                (replace(s, p_adjusted=next(adjusted)) for s in found), key=lambda s: -s.strength
+                (replace(s, p_adjusted=next(adjusted)) for s in by_slice), key=lambda s: -s.strength
             )
         ),
     )

@@ -22,14 +22,14 @@ MOST_CLASSES = 12  # of a confusion matrix
 
 
 def rightness(task: Task) -> str:
-    """What the share of right rows is called."""
+    """Name the share of right rows on this kind of task."""
     if task.kind == "regression":
         return f"share within {tolerance(task):g} of the true score"
     return "exact match" if task.kind == "text" else "accuracy"
 
 
 def what_counts_as_right(task: Task) -> str:
-    """A sentence, where that is not plain."""
+    """Say when an answer counts as right, on a task where that is not plain."""
     if task.kind != "regression":
         return ""
     return (
@@ -39,7 +39,7 @@ def what_counts_as_right(task: Task) -> str:
 
 
 def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
-    """The task's score and the share right, with Wilson's interval, on some rows."""
+    """Give the task's score and the share right, with Wilson's interval, on some rows."""
     gold, errors = examples.labels_of(task, entry.split), examples.errors(entry, task)
     rows = np.flatnonzero(mask & ~np.isnan(errors))
     if not len(rows):
@@ -55,7 +55,7 @@ def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
 
 @lru_cache(maxsize=64)
 def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
-    """By length, overlap, negation, numbers, gold label and genre.
+    """Score an entry by length, overlap, negation, numbers, gold label and genre.
 
     The task's own metric is not defined, or misleads, within one gold label; the share right is.
     """
@@ -101,7 +101,7 @@ def _within(category: str) -> examples.Filter:
 
 
 def confusion(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> pd.DataFrame:
-    """A row for each cell of the confusion matrix; of many classes, the most confused ones."""
+    """List the cells of the confusion matrix; of many classes, the most confused ones."""
     counts, cells = confusion_counts(entry, task, category), []
     if counts.size:
         errors = counts.sum(axis=1) + counts.sum(axis=0)[:-1] - 2 * counts.diagonal()
@@ -121,14 +121,14 @@ def confusion(entry: Entry, task: Task, category: str = category_scores.OVERALL)
 
 
 def in_words(task: Task, cell: str) -> str:
-    """An answer, or a `gold → answer`, for a reader. Addresses and files say `invalid`."""
+    """Word an answer, or a `gold → answer`, for a reader: `invalid` becomes `unreadable`."""
     gold, arrow, answer = cell.rpartition(" → ")
     unreadable = answer == "invalid" and answer not in task.labels
     return f"{gold}{arrow}unreadable" if unreadable else cell
 
 
 def scatter(entry: Entry, task: Task) -> pd.DataFrame:
-    """A regression task's gold values, predictions and residuals; of a group, its first seed's."""
+    """List a regression's gold values, predictions and residuals; of a group, its first seed's."""
     answers = entry.predictions(task)[0]
     gold = examples.labels_of(task, entry.split).take(answers.rows).labels
     frame = pd.DataFrame({"gold": gold, "prediction": answers.values}).dropna()
@@ -136,7 +136,7 @@ def scatter(entry: Entry, task: Task) -> pd.DataFrame:
 
 
 def confidence(entry: Entry, task: Task) -> list[Floats]:
-    """For each seed, the probability that it gave its own answer on each row, if all did."""
+    """Give each seed's probability for its own answer on each row, if all seeds have one."""
     seeds, rows = entry.predictions(task), task.split(entry.split).rows
     sure = [
         examples.spread_out(p, p.probabilities[np.arange(len(p.values)), p.values], rows, np.nan)
@@ -162,7 +162,7 @@ def calibration(entry: Entry, task: Task) -> tuple[pd.DataFrame, float] | None:
 
 
 def miscalibration(error: float) -> str:
-    """The expected calibration error, in words."""
+    """Put the expected calibration error into words."""
     return (
         f"On average, its confidence is {rounded(error)} points away from its accuracy "
         "(the expected calibration error)."
@@ -170,5 +170,6 @@ def miscalibration(error: float) -> str:
 
 
 def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Sort rows by the entry's confidence, if it has probabilities."""
     sure = confidence(entry, task)
     return rows[np.argsort(-np.mean(sure, axis=0)[rows], kind="stable")] if sure else rows

@@ -15,8 +15,10 @@ from glue_core.store import Entry
 
 @dataclass(frozen=True)
 class CategoryGap:
+    """A model's score in one category, and its test against the expected score."""
+
     name: str
-    own: float
+    score: float
     expected: float
     error: float  # the standard error of their difference
     p: float
@@ -25,34 +27,36 @@ class CategoryGap:
 
 
 def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[CategoryGap]:
-    """There must be a gap in the category, and it must be wider than that on the whole task.
+    """Test each category against similar models.
 
+    There must be a gap in the category, and it must be wider than that on the whole task.
     Otherwise a model that is a little better throughout would be strong in every large category.
     """
-    models = [category_scores.samples(one, task) for one in (entry, *peers)]
-    for name, about in _distinct(entry, task):
+    models = [category_scores.samples(model, task) for model in (entry, *peers)]
+    for name, category in _distinct(entry, task):
         if not all(name in model for model in models):
             continue
         inside = [model[name] for model in models]
-        size = about.effective_size(task)
+        size = category.effective_size(task)
         plain = _first_against_rest(inside, size)
-        beyond = _first_against_rest([_less(m[name], m[OVERALL]) for m in models], size)
+        beyond = _first_against_rest([_minus(m[name], m[OVERALL]) for m in models], size)
         if plain.p is not None and plain.error and beyond.p is not None:
             p = max(plain.p, beyond.p) if plain.difference * beyond.difference > 0 else 1.0
-            own = inside[0].mean
-            yield CategoryGap(name, own, own - plain.difference, plain.error, p)
+            score = inside[0].mean
+            yield CategoryGap(name, score, score - plain.difference, plain.error, p)
 
 
 def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
-    own = category_scores.samples(entry, task)
-    for name, about in _distinct(entry, task):
-        if task.labels and about.confusion:
-            yield _against_its_labels(name, about, entry.on(task))
+    """Test each category against the model's own results on the whole task."""
+    samples = category_scores.samples(entry, task)
+    for name, category in _distinct(entry, task):
+        if task.labels and category.confusion:
+            yield _against_its_labels(name, category, entry.on(task))
             continue
-        found = gap(own[OVERALL], own[name], families=about.effective_size(task))
-        if found.p is not None and found.error:
-            scores = (own[name].mean, own[OVERALL].mean)
-            yield CategoryGap(name, *scores, found.error, found.p)
+        estimate = gap(samples[OVERALL], samples[name], families=category.effective_size(task))
+        if estimate.p is not None and estimate.error:
+            scores = (samples[name].mean, samples[OVERALL].mean)
+            yield CategoryGap(name, *scores, estimate.error, estimate.p)
 
 
 def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> CategoryGap:
@@ -64,25 +68,27 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
 
     inside, overall = np.array(part.confusion), np.array(whole.confusion)
     recall = overall.diagonal() / np.maximum(overall.sum(axis=1), 1)
-    own, expected = inside.trace() / part.n, float(inside.sum(axis=1) @ recall) / part.n
-    n, right = part.families, own * part.families
+    accuracy, expected = inside.trace() / part.n, float(inside.sum(axis=1) @ recall) / part.n
+    n, right = part.families, accuracy * part.families
     as_many = betainc(right, n - right + 1, expected) if right else 1.0
     as_few = betainc(n - right, right + 1, 1 - expected) if right < n else 1.0
     error = 100 * float(np.sqrt(expected * (1 - expected) / n))
     p = min(1.0, 2 * float(min(as_many, as_few)))
-    return CategoryGap(name, 100 * float(own), 100 * expected, error, p, by_accuracy=True)
+    return CategoryGap(name, 100 * float(accuracy), 100 * expected, error, p, by_accuracy=True)
 
 
 def _distinct(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:
-    """Without the parts that are the whole of their group."""
+    """Yield the categories, without any part that is the whole of its group."""
     layout = category_scores.layout(entry, task)
     groups = {(c.tag_set, c.heading): c.n for c in layout.values() if c.level == "coarse"}
-    for name, one in layout.items():
-        if one.level != "fine" or one.n != groups.get((one.tag_set, one.heading)):
-            yield name, one
+    for name, category in layout.items():
+        if category.level != "fine" or category.n != groups.get(
+            (category.tag_set, category.heading)
+        ):
+            yield name, category
 
 
-def _less(part: Sample, whole: Sample) -> Sample:
+def _minus(part: Sample, whole: Sample) -> Sample:
     draws = None if part.draws is None or whole.draws is None else part.draws - whole.draws
     return Sample(tuple(np.subtract(part.seeds, whole.seeds).tolist()), draws)
 
@@ -93,7 +99,7 @@ def _first_against_rest(models: list[Sample], families: int) -> Estimate:
 
 
 def _usual_variance(models: list[Sample]) -> float:
-    """That of one model's gap to the rest, if all the models were alike.
+    """Give the variance of one model's gap to the rest, if all the models were alike.
 
     A model that happens to score near 100 on a few rows hardly varies on the draws, and would
     seem surely ahead if it were judged by its own variance alone.

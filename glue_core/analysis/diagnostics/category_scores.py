@@ -46,7 +46,7 @@ COLUMNS = [
 def with_categories(
     entries: Sequence[Entry], task: Task, tag_set: str | None = None
 ) -> list[Entry]:
-    """The entries with scores for the categories of the whole task, best first."""
+    """List the entries with scores for the categories of the whole task, best first."""
 
     def has_categories(entry: Entry) -> bool:
         if entry.published:
@@ -62,14 +62,14 @@ def with_categories(
 
 
 def layout(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, CategoryScore]:
-    """A run's categories, of one tag set or of all. Every whole run has the same layout."""
+    """Give a run's categories, of one tag set or of all. Every whole run has the same ones."""
     if tag_set is not None:
         return CategorySet(task, tag_set).of(entry)
     return entry.on(task).categories if entry.answered(task.key) else {}
 
 
 def title(name: str, level: str, heading: str) -> str:
-    """A domain has no group above it, so its heading goes before its name."""
+    """Give a category's title. A domain has no group above it, so its heading goes first."""
     return (
         f"{heading}: {name}" if level == "domain" and not name.startswith(f"{heading}: ") else name
     )
@@ -77,7 +77,7 @@ def title(name: str, level: str, heading: str) -> str:
 
 @lru_cache(maxsize=256)
 def samples(entry: Entry, task: Task) -> dict[str, Sample]:
-    """The entry's score overall and in each category. Undefined is NaN."""
+    """Give the entry's score overall and in each category. Undefined is NaN."""
     if entry.published:
         scores = {OVERALL: entry.score(task), **entry.categories}
         return {name: Sample((value,), None) for name, value in scores.items()}
@@ -141,25 +141,26 @@ def examples_scored(entry: Entry, task: Task) -> str:
 
 
 def explanation(task: Task) -> str:
-    """What a diagnostic set's score is, where its name does not say."""
+    """Say what a diagnostic set's score is, where its name does not."""
     if task.measure != "R3":
         return ""
     return "R3 is the Matthews correlation for three classes: 100 is perfect, and 0 is guessing."
 
 
 def lowest(task: Task) -> float:
-    """The lowest score that the task allows."""
+    """Give the lowest score that the task allows."""
     return fmean(METRICS[metric].lowest for metric in task.metrics)
 
 
 def pooled(others: Sequence[Sample]) -> Sample:
-    """Several entries' mean, as a fixed mark to be measured against."""
+    """Average several entries into a fixed mark to be measured against."""
     draws = [other.draws for other in others if other.draws is not None]
     mean = np.mean(draws, axis=0) if len(draws) == len(others) else None
     return Sample((fmean(other.mean for other in others),), mean, others[0].lowest)
 
 
 def part_of(entry: Entry, task: Task, category: str = OVERALL) -> TaskScore | CategoryScore:
+    """Give an entry's results in one category, or on the whole task."""
     return entry.on(task) if category == OVERALL else entry.on(task).categories[category]
 
 
@@ -171,7 +172,7 @@ def grid(
     reference: Entry | None = None,
     tag_set: str | None = None,
 ) -> pd.DataFrame:
-    """A row for each entry and category. A gap is to `reference`, or else to the other entries."""
+    """Tabulate each entry in each category. A gap is to `reference`, or else to the others."""
     facts = _facts(entries, task, tag_set)
     scored = {entry: set(_names(entry, task)) for entry in entries}
     records = []
@@ -183,7 +184,7 @@ def grid(
         cells = (
             _gaps(having, task, name, reference)
             if view == "gap" and having
-            else (_own(entry, task, name, view) for entry in having)
+            else (_value_and_interval(entry, task, name, view) for entry in having)
         )
         for entry, (value, interval) in zip(having, cells, strict=True):
             low, high = interval or (None, None)
@@ -193,7 +194,7 @@ def grid(
 
 
 def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
-    """How often both directions are right, and one answer is given where the labels differ."""
+    """Give how often both directions are right, and how often unlike labels get one answer."""
     counts: list[Pairs] = [p for seed in entry.seeds_on(task) if (p := seed.on(task).pairs)]
     if not counts:
         return None
@@ -206,22 +207,22 @@ def pair_scores(entry: Entry, task: Task) -> dict[str, float] | None:
 
 
 def by_category(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, dict[str, Any]]:
-    """Each category's size, score, interval and accuracy, after those of the whole task."""
-    facts, found = _facts((entry,), task, tag_set), {}
+    """Give the size, score, interval and accuracy of the whole task and of each category."""
+    facts, categories = _facts((entry,), task, tag_set), {}
     for name in _names(entry, task):
         if name not in facts:
             continue
-        score, interval = _own(entry, task, name, "score")
+        score, interval = _value_and_interval(entry, task, name, "score")
         about = {key: value for key, value in facts[name].items() if key != "mix"}
-        accuracy = _own(entry, task, name, "accuracy")[0]
-        found[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
-    return found
+        accuracy = _value_and_interval(entry, task, name, "accuracy")[0]
+        categories[name] = {**about, "score": score, "interval": interval, "accuracy": accuracy}
+    return categories
 
 
 def places(
     entries: Sequence[Entry], task: Task, tag_set: str | None = None
 ) -> dict[str, tuple[str, str]]:
-    """Each category's level and heading."""
+    """Give each category's level and heading."""
     facts = _facts(entries, task, tag_set)
     return {name: (about["level"], about["heading"]) for name, about in facts.items()}
 
@@ -231,7 +232,9 @@ def _names(entry: Entry, task: Task) -> list[str]:
     return [OVERALL, *(entry.categories if entry.published else layout(entry, task))]
 
 
-def _own(entry: Entry, task: Task, name: str, view: View) -> tuple[float | None, Interval | None]:
+def _value_and_interval(
+    entry: Entry, task: Task, name: str, view: View
+) -> tuple[float | None, Interval | None]:
     """An entry's own value and interval. A single run's are in its scorecard: no draws are read."""
     if entry.published:
         return (defined(samples(entry, task)[name].mean) if view == "score" else None), None
@@ -246,27 +249,31 @@ def _own(entry: Entry, task: Task, name: str, view: View) -> tuple[float | None,
 def _gaps(
     entries: Sequence[Entry], task: Task, name: str, reference: Entry | None
 ) -> Iterator[tuple[float | None, Interval | None]]:
-    every = [samples(entry, task)[name] for entry in entries]
-    whole = pooled(every)
-    for entry, own in zip(entries, every, strict=True):
-        mark = samples(reference, task).get(name) if reference else _without(whole, own, len(every))
+    scores = [samples(entry, task)[name] for entry in entries]
+    whole = pooled(scores)
+    for entry, score in zip(entries, scores, strict=True):
+        mark = (
+            samples(reference, task).get(name)
+            if reference
+            else _mean_of_others(whole, score, len(scores))
+        )
         if mark is None:
             yield None, None
         elif entry is reference:
-            yield defined(own.mean - mark.mean), None
+            yield defined(score.mean - mark.mean), None
         else:
-            estimate = category_gap(mark, own, tested=False)
+            estimate = category_gap(mark, score, tested=False)
             yield estimate.difference, estimate.interval
 
 
-def _without(whole: Sample, own: Sample, count: int) -> Sample | None:
+def _mean_of_others(whole: Sample, left_out: Sample, count: int) -> Sample | None:
     """The mean of the others, from the mean of all."""
     if count < 2:
         return None
     draws = None
-    if whole.draws is not None and own.draws is not None:
-        draws = (whole.draws * count - own.draws) / (count - 1)
-    return Sample(((whole.mean * count - own.mean) / (count - 1),), draws, own.lowest)
+    if whole.draws is not None and left_out.draws is not None:
+        draws = (whole.draws * count - left_out.draws) / (count - 1)
+    return Sample(((whole.mean * count - left_out.mean) / (count - 1),), draws, left_out.lowest)
 
 
 def _facts(entries: Sequence[Entry], task: Task, tag_set: str | None) -> dict[str, dict[str, Any]]:

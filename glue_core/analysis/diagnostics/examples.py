@@ -30,6 +30,8 @@ GROUP_RULE = "A group counts as wrong on an example if at least half of its seed
 
 @dataclass(frozen=True)
 class Filter:
+    """Conditions on examples, all of which must hold."""
+
     categories: tuple[str, ...] = ()
     slice: Slice = field(default_factory=Slice)
     text: str = ""
@@ -39,6 +41,7 @@ class Filter:
 
 
 def labels_of(task: Task, split: str) -> Gold:
+    """Give a split's public labels, or raise an error that says why they are not here."""
     gold = datasets.gold(task, split)
     if gold is not None:
         return gold
@@ -60,7 +63,7 @@ def has_data(task: Task, split: str, wanted: Filter) -> bool:
 
 
 def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) -> NDArray[Any]:
-    """One value for each row of the split, with `gap` where a partial run has no answer."""
+    """Give one value for each row of the split, with `gap` where a partial run has none."""
     if answers.rows is None:
         return values
     whole = np.full(rows, gap, dtype=object if isinstance(gap, str) else float)
@@ -69,23 +72,25 @@ def spread_out(answers: Predictions, values: NDArray[Any], rows: int, gap: Any) 
 
 
 def errors(entry: Entry, task: Task) -> Floats:
-    """For each row, the share of the entry's seeds that get it wrong; NaN if unanswered."""
+    """Give for each row the share of the entry's seeds that get it wrong; NaN if unanswered."""
     gold = labels_of(task, entry.split)
     seeds = [_wrong(run, task, gold) for run in entry.runs_on(task)]
     return np.asarray(np.mean(seeds, axis=0, dtype=float))
 
 
 def _right_and_wrong(entry: Entry, task: Task) -> tuple[Mask, Mask]:
-    """A group fails where at least half of its seeds do. An unanswered row is in neither."""
+    """Mark the rows that it passes, and those that at least half of its seeds fail."""
     share = errors(entry, task)
     return share < 0.5, share >= 0.5
 
 
 def failing(entry: Entry, task: Task) -> Mask:
+    """Mark the rows that an entry gets wrong; a group, in at least half of its seeds."""
     return _right_and_wrong(entry, task)[1]
 
 
 def passing(entry: Entry, task: Task) -> Mask:
+    """Mark the rows that an entry gets right; a group, in most of its seeds."""
     return _right_and_wrong(entry, task)[0]
 
 
@@ -106,9 +111,9 @@ def classes_given(entry: Entry, task: Task) -> Floats:
 
 
 def unreadable(entries: Sequence[Entry], task: Task) -> Mask:
-    """The rows on which any of these entries, or of their seeds, gave no label or number."""
+    """Mark the rows on which any of these entries, or their seeds, gave no label or number."""
     mask = np.zeros(task.split(entries[0].split).rows, bool)
-    for answers in (one for entry in entries for one in entry.predictions(task) if one.invalid):
+    for answers in (seed for entry in entries for seed in entry.predictions(task) if seed.invalid):
         places = np.flatnonzero(is_invalid(answers.values))
         mask[places if answers.rows is None else answers.rows[places]] = True
     return mask
@@ -120,7 +125,7 @@ def group_rule(entries: Sequence[Entry], task: Task) -> str:
 
 
 def unreadable_count(entry: Entry, task: Task) -> str:
-    """Such as `12 unreadable answers`; empty if there are none."""
+    """Count unreadable answers in words, as `12 unreadable answers`; empty if none."""
     if not (count := entry.on(task).invalid):
         return ""
     seeds = f" over {len(entry.runs_on(task))} seeds" if entry.is_group else ""
@@ -128,12 +133,12 @@ def unreadable_count(entry: Entry, task: Task) -> str:
 
 
 def raw_column(name: str) -> str:
-    """The heading of a run's raw answers, in any table of examples."""
+    """Name the column of a run's raw answers, in any table of examples."""
     return f"raw answer: {name}"
 
 
 def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
-    """Who gets each row right."""
+    """Mark the rows that only A, only B, neither and both get right."""
     right_a, wrong_a = _right_and_wrong(a, task)
     right_b, wrong_b = _right_and_wrong(b, task)
     return {
@@ -145,7 +150,7 @@ def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
 
 
 def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
-    """The entries that answer all of a task, and not with one answer throughout."""
+    """List the entries that answer all of a task, and not with one answer throughout."""
     whole = (e for e in entries if e.answered(task.key) and task.key in e.scores)
     return [entry for entry in whole if not is_collapsed(entry, task)]
 
@@ -153,7 +158,7 @@ def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
 def outcomes(
     entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = (), asked: str = ""
 ) -> dict[str, Callable[[], Any]]:
-    """The ways to pick rows by how these entries, or a `crowd` of runs, did. Each gives a mask.
+    """Name the ways to pick rows by how these entries, or a `crowd`, did. Each gives a mask.
 
     Unreadable answers are offered where there are any, or where they are `asked` for.
     """
@@ -176,18 +181,21 @@ def outcomes(
 
 
 def confusions(entry: Entry, task: Task) -> dict[str, tuple[int, int]]:
-    """The cells of an entry's confusion matrix, by name. Of many classes, the fullest ones."""
+    """Name the cells of an entry's confusion matrix; of many classes, the fullest ones."""
     counts, answers = np.array(entry.on(task).confusion), [*task.labels, "invalid"]
     counts = counts if entry.on(task).invalid else counts[:, :-1]
     fullest = np.sort(np.argsort(-counts.ravel(), kind="stable")[:MOST_CONFUSIONS])
     return {
-        f"{answers[gold]} → {answers[said]}": (gold, said if said < len(task.labels) else INVALID)
-        for gold, said in (divmod(int(cell), counts.shape[1]) for cell in fullest)
+        f"{answers[gold]} → {answers[given]}": (
+            gold,
+            given if given < len(task.labels) else INVALID,
+        )
+        for gold, given in (divmod(int(cell), counts.shape[1]) for cell in fullest)
     }
 
 
 def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
-    """The minimal pairs whose examples do not get one answer; of a group, from half its seeds."""
+    """List the minimal pairs that do not get one answer; of a group, from half its seeds."""
     gold = labels_of(task, entry.split)
     seeds = (spread_out(p, p.values, len(gold.labels), np.nan) for p in entry.predictions(task))
     pairs = pd.DataFrame(dict(enumerate(seeds))).groupby(gold.clusters)
@@ -196,11 +204,12 @@ def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
 
 
 def wrong_for_nearly_all(entries: Sequence[Entry], task: Task) -> Mask:
-    """Rows that nearly every entry gets wrong: candidates for errors in the labels."""
+    """Mark the rows that nearly every entry gets wrong, whose labels may be in error."""
     return np.asarray(np.mean([errors(entry, task) for entry in entries], axis=0) >= NEARLY_ALL)
 
 
 def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None) -> Mask:
+    """Mark the rows that pass a filter. A cell of the confusion matrix needs the `entry`."""
     gold = labels_of(task, split)
     mask = np.ones(len(gold.labels), bool)
     for name in wanted.categories:
@@ -223,7 +232,7 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
 def table(
     task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry] = ()
 ) -> pd.DataFrame:
-    """These rows as text: inputs, gold, tags, each run's `prediction: NAME` and its raw answer."""
+    """Tabulate rows as text: inputs, gold, tags, each run's prediction and its raw answer."""
     shown = datasets.load(task, split).iloc[rows][list(task.inputs)]
     shown["gold"] = written(task, labels_of(task, split).labels[rows])
     if task.tag_sets:
@@ -231,11 +240,11 @@ def table(
     for seed in (seed for entry in entries for seed in entry.seeds_on(task)):
         (answers,) = seed.predictions(task)
         if answers.rows is None:
-            said = written(task, answers.values[rows])
+            predicted = written(task, answers.values[rows])
         else:
             words = np.array(written(task, answers.values), dtype=object)
-            said = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
-        shown[f"prediction: {seed.name}"] = said
+            predicted = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
+        shown[f"prediction: {seed.name}"] = predicted
         if answers.raw is not None:
             raw = spread_out(answers, answers.raw, task.split(split).rows, "")[rows]
             shown[raw_column(seed.name)] = [text or "" for text in raw]
@@ -243,18 +252,21 @@ def table(
 
 
 def tags_of(task: Task, split: str, rows: NDArray[np.intp]) -> list[str]:
-    """Each row's categories, without the groups that they are parts of."""
+    """List each row's categories, without the groups that they are parts of."""
     subsets = labels_of(task, split).take(rows).categories
-    groups = {(one.tag_set, one.heading) for one in subsets.values() if one.level == "fine"}
+    groups = {
+        (subset.tag_set, subset.heading) for subset in subsets.values() if subset.level == "fine"
+    }
     names: list[list[str]] = [[] for _ in rows]
-    for name, one in subsets.items():
-        if one.level != "coarse" or (one.tag_set, one.heading) not in groups:
-            for place in one.rows:
+    for name, subset in subsets.items():
+        if subset.level != "coarse" or (subset.tag_set, subset.heading) not in groups:
+            for place in subset.rows:
                 names[place].append(name)
-    return ["; ".join(own) for own in names]
+    return ["; ".join(row_names) for row_names in names]
 
 
 def written(task: Task, values: NDArray[Any]) -> list[str]:
+    """Write labels or answers as text."""
     if task.kind == "classification":
         return list(np.array([*task.labels, "invalid"], dtype=object)[values])
     if task.kind == "regression":

@@ -51,11 +51,14 @@ class Slice:
 
     @property
     def name(self) -> str:
+        """Its word and features, joined by `and`."""
         return " and ".join([*([f"the word “{self.word}”"] if self.word else []), *self.features])
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """The words and features of a split's rows, and the slices that they define."""
+
     text: "pd.Series[str]"  # a row's inputs, joined
     words: NDArray[np.intp]  # how many a row has
     vocabulary: dict[str, int]
@@ -69,9 +72,11 @@ class Features:
 
     @property
     def named(self) -> dict[str, Mask]:
+        """The rows that have each feature, by its name."""
         return {name: mask for facet in self.facets.values() for name, mask in facet.items()}
 
     def mask(self, chosen: Slice) -> Mask:
+        """Mark the rows of a slice."""
         mask = np.ones(len(self.words), bool)
         if chosen.word:
             mask &= self.containing(chosen.word, whole_words=True)
@@ -80,7 +85,7 @@ class Features:
         return mask
 
     def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
-        """The rows with this very text, whatever its letter case and the width of its spaces."""
+        """Mark the rows with this text, whatever its letter case and the width of its spaces."""
         if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
             return np.asarray(self.occurrences[[place]].toarray()[0])
         words = typed.split()
@@ -89,22 +94,22 @@ class Features:
             before = rf"(^|[^{_LETTERS}])" if words[0][0].isalnum() else ""
             after = rf"($|[^{_LETTERS}])" if words[-1][-1].isalnum() else ""
             pattern = before + pattern + after
-        found = pc.match_substring_regex(pa.array(self.text), pattern, ignore_case=True)
-        return np.asarray(found)
+        matches = pc.match_substring_regex(pa.array(self.text), pattern, ignore_case=True)
+        return np.asarray(matches)
 
     def describe(self, chosen: Slice) -> str:
-        """What follows `examples` in a sentence, such as `that contain a negation`."""
+        """Describe a slice to follow `examples` in a sentence: `that contain a negation`."""
         word = [f"that contain {self._quoted(chosen.word)}"] if chosen.word else []
         return " and ".join([*word, *(self.phrases[name] for name in chosen.features)])
 
     def _quoted(self, word: str) -> str:
-        """Words end at an apostrophe, so one such as `t` or `didn` needs an example."""
+        """Quote a word. Words end at an apostrophe, so `t` or `didn` gets an example."""
         rows = np.flatnonzero(self.containing(word, whole_words=True))[:100]
         texts = self.text.iloc[rows].str.lower()
         part = re.escape(word)
-        found = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
-        if found.notna().mean() > 0.5:
-            return f"“{word}” (as in “{found.mode()[0]}”)"
+        contractions = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
+        if contractions.notna().mean() > 0.5:
+            return f"“{word}” (as in “{contractions.mode()[0]}”)"
         return f"“{word}”"
 
 
@@ -115,7 +120,7 @@ def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
 
 
 def features(task: Task, split: str) -> Features:
-    """Needs the split's public labels."""
+    """Give the features of a split's rows. That needs its public labels."""
     split = task.split_name(split)
     return _features(task, split, datasets.labels_stamp(task, split), paths.home())
 

@@ -31,6 +31,8 @@ RIGHT = "Answered correctly (%)"
 
 @dataclass(frozen=True)
 class Finding:
+    """One weakness or strength of a model, with its evidence."""
+
     task: Task
     title: str
     detail: str  # it counts the examples that `rows` gives
@@ -45,6 +47,7 @@ class Finding:
 
     @property
     def sentence(self) -> str:
+        """Its title and its detail together."""
         return f"{self.title}. {self.detail}"
 
     def readable(self, entry: Entry) -> bool:
@@ -52,22 +55,26 @@ class Finding:
         return examples.has_data(self.task, entry.split, self.wanted)
 
     def rows(self, entry: Entry) -> NDArray[np.intp]:
-        """The examples that it fails, or where it is ahead, passes. They must be `readable`."""
+        """List the examples that it fails, or if ahead, passes. They must be `readable`."""
         outcome = examples.failing if self.behind else examples.passing
         within = examples.matching(self.task, entry.split, self.wanted)
         return np.flatnonzero(within & outcome(entry, self.task))
 
     def telling_row(self, entry: Entry) -> NDArray[np.intp]:
-        """One of `rows`, if there are any: the one on which the peers differ from it most."""
+        """Pick the one of `rows`, if any, on which the peers differ from it most."""
         rows = self.rows(entry)
         if not self.peers:
             return rows[:1]
-        theirs = np.mean([examples.errors(peer, self.task)[rows] for peer in self.peers], axis=0)
-        return rows[np.argsort(theirs if self.behind else -theirs, kind="stable")[:1]]
+        peer_errors = np.mean(
+            [examples.errors(peer, self.task)[rows] for peer in self.peers], axis=0
+        )
+        return rows[np.argsort(peer_errors if self.behind else -peer_errors, kind="stable")[:1]]
 
 
 @dataclass(frozen=True)
 class Findings:
+    """All that was found about one model, and what it was measured against."""
+
     findings: tuple[Finding, ...]  # the significant ones: weaknesses first, the largest first
     slices: tuple[SliceGap, ...]  # where its own error rate is unusual, confirmed or not
     peers: dict[str, tuple[str, ...]]  # by task
@@ -90,6 +97,7 @@ class Findings:
 
     @property
     def method(self) -> str:
+        """How the findings were looked for, in words."""
         if not self.tests:
             return self.disclosure
         similar = f"Similar models are up to {PEERS} runs that score near it on a task."
@@ -104,7 +112,7 @@ class Findings:
         return " ".join(filter(None, sentences))
 
     def compared_with(self, task: Task) -> str:
-        """What the model was measured against on a task."""
+        """Say what the model was measured against on a task."""
         if task.key not in self.peers:
             return "It does no better than guessing here, so its categories were not tested."
         if task in self.alone:
@@ -113,19 +121,22 @@ class Findings:
 
 
 def _without_peers(tasks: Sequence[Task]) -> str:
-    far, hard = (listed(t.name for t in tasks if t.challenge == kind) for kind in (False, True))
-    sentences = (
-        far
-        and f"No other run scores near it on {far}, so there it is judged against its own average.",
-        hard
-        and f"On {hard}, it is judged against its own average, because models tend to "
-        "share the flaws that a challenge set shows.",
-    )
-    return " ".join(filter(None, sentences))
+    sentences = []
+    if ordinary := listed(task.name for task in tasks if not task.challenge):
+        sentences.append(
+            f"No other run scores near it on {ordinary}, so there it is judged against its own "
+            "average."
+        )
+    if challenges := listed(task.name for task in tasks if task.challenge):
+        sentences.append(
+            f"On {challenges}, it is judged against its own average, because models tend to "
+            "share the flaws that a challenge set shows."
+        )
+    return " ".join(sentences)
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
-    """The runs that are near it in score, nearest first, without its own seeds or collapsed runs.
+    """List the runs near an entry in score, nearest first, without its seeds or collapsed runs.
 
     A challenge set has none: it shows a flaw that models share, which a comparison would hide.
     """
@@ -138,13 +149,13 @@ def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def nearness(task: Task) -> float:
-    """In points: 5 of accuracy, and 10 of a correlation, whose range is twice as wide."""
+    """Give how near a peer must score: 5 points of accuracy, or 10 of a correlation."""
     return NEAR * (100 - category_scores.lowest(task))
 
 
 @lru_cache(maxsize=16)
 def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
-    """Without the corpus, only categories and tasks that were not learnt can be found."""
+    """Find a model's weaknesses and strengths. Slices need the corpus; the rest does not."""
     benchmark = entry.benchmark
     answered = [task for key, task in benchmark.tasks.items() if entry.answered(key)]
     unlearnt: list[Finding] = []
@@ -194,7 +205,7 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
 
 
 def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Finding:
-    """A model against its peers on a slice; or without any, against itself on the rest."""
+    """Word a slice as a finding: against peers, or without any, against the other examples."""
     behind = piece.z > 0
     detail = _counting(entry, piece.wrong, piece.n, behind)
     if piece.other_inside is None:
@@ -217,7 +228,7 @@ def of_slice(piece: SliceGap, entry: Entry, peers: tuple[Entry, ...] = ()) -> Fi
 
 
 def between_models(piece: SliceGap, split: str, a: str, b: str) -> Finding:
-    """A slice where the gap between two models is not what it is on the rest of the task."""
+    """Word a slice on which two models' gap is not what it is on the rest of the task."""
     here = (100 - (piece.other_inside or 0), 100 - piece.inside)
     elsewhere = (100 - (piece.other_outside or 0), 100 - piece.outside)
     return Finding(
@@ -267,21 +278,21 @@ def _unlearnt(entry: Entry, task: Task) -> Finding:
     return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
 
 
-def _of_category(found: CategoryGap, entry: Entry, task: Task, peers: tuple[Entry, ...]) -> Finding:
-    behind = found.own < found.expected
-    measure = RIGHT if found.by_accuracy else f"Score ({task.measure})"
-    usual = "Its average for such labels" if found.by_accuracy else "All examples"
-    names = ("This model", "Similar models") if peers else ("This category", usual)
+def _of_category(gap: CategoryGap, entry: Entry, task: Task, peers: tuple[Entry, ...]) -> Finding:
+    behind = gap.score < gap.expected
+    measure = RIGHT if gap.by_accuracy else f"Score ({task.measure})"
+    baseline = "Its average for such labels" if gap.by_accuracy else "All examples"
+    names = ("This model", "Similar models") if peers else ("This category", baseline)
     return Finding(
         task,
-        f"{'Weak' if behind else 'Strong'} on the category “{found.name}” in {task.name}",
-        _counted_in(entry, task, found.name, behind),
+        f"{'Weak' if behind else 'Strong'} on the category “{gap.name}” in {task.name}",
+        _counted_in(entry, task, gap.name, behind),
         behind,
         measure,
-        tuple(zip(names, (found.own, found.expected), strict=True)),
-        examples.Filter((found.name,)),
+        tuple(zip(names, (gap.score, gap.expected), strict=True)),
+        examples.Filter((gap.name,)),
         peers,
-        strength=abs(found.own - found.expected) - 2 * found.error,
-        p=found.p,
-        p_adjusted=found.p_adjusted,
+        strength=abs(gap.score - gap.expected) - 2 * gap.error,
+        p=gap.p,
+        p_adjusted=gap.p_adjusted,
     )

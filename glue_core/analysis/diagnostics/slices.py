@@ -34,8 +34,9 @@ def search(
     *,
     signed: bool = False,
 ) -> list[TestedSlice]:
-    """`loss` is an error rate for each row, or a difference of two; NaN where there is none.
+    """Find the slices with an unusual loss, and test each on the held-out rows.
 
+    `loss` is an error rate for each row, or a difference of two; NaN where there is none.
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
     by less than usual on some rows is not behind on them.
     """
@@ -105,7 +106,7 @@ def _against_zero(
 
 
 def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tuple[float, float]:
-    """Whether the slice's total loss could be that of as many rows picked at random."""
+    """Give z and p for a slice's total loss, against that of as many rows picked at random."""
     n, m = len(loss), int(member.sum())
     centred = loss - loss.mean()
     excess = float(centred[member].sum())

@@ -18,7 +18,7 @@ TRAITS = {
 
 
 def gains(benchmark: Benchmark, entries: Sequence[Entry]) -> pd.DataFrame:
-    """The mean gain on each task, over the pairs of entries that differ by that one trait."""
+    """Give each trait's mean gain on each task, over the pairs that differ by that one trait."""
     official = average_of(benchmark)
     by_traits = {frozenset(e.info.traits): e for e in reversed(entries) if e.info.traits}
     records = []

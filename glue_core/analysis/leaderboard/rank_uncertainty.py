@@ -22,12 +22,13 @@ class RankRange:
 
 
 def with_draws(rows: Sequence[Row]) -> list[Row]:
+    """Keep the rows whose score is known on the shared draws."""
     return [row for row in rows if row.sample and row.sample.draws is not None]
 
 
 @lru_cache(maxsize=8)
 def rank_ranges(board: Board) -> dict[str, RankRange]:
-    """Rank the runs within each draw: the central 95% of each one's ranks."""
+    """Rank the runs within each draw, and give the central 95% of each one's ranks."""
     rows = with_draws(board.ranked)
     if not rows:
         return {}
@@ -50,7 +51,7 @@ def rank_ranges(board: Board) -> dict[str, RankRange]:
 
 
 def wins(rows: Sequence[Row]) -> pd.DataFrame:
-    """For each two runs, the share of draws in which `model` beats `other`; a tie counts half."""
+    """Give for each two runs the share of draws in which `model` beats `other`; ties count half."""
     rows = with_draws(rows)
     scores = _scores(rows)
     records = [

@@ -24,13 +24,13 @@ from glue_core.text import QUOTED, counted, listed, some_names
 
 
 def with_predictions(entries: Sequence[Entry], average: Average) -> list[Entry]:
-    """The runs and groups that answer any of the average's tasks."""
+    """List the runs and groups that answer any of the average's tasks."""
     keys = [task.key for task in average.tasks]
     return [entry for entry in entries if any(map(entry.answered, keys))]
 
 
 def narrowed(average: Average, entries: Sequence[Entry], names: Sequence[str] = ()) -> Average:
-    """On the tasks that the named runs share; without names, those that the partial runs share.
+    """Narrow an average to the tasks that the named runs, or else the partial runs, share.
 
     If no task is in all of them, the task that most have decides which runs count.
     """
@@ -39,8 +39,8 @@ def narrowed(average: Average, entries: Sequence[Entry], names: Sequence[str] = 
     answered = [[t.key for t in average.tasks if entry.answered(t.key)] for entry in deciding]
     if not answered:
         return average
-    ((commonest, _),) = Counter(key for own in answered for key in own).most_common(1)
-    keys = set.intersection(*(set(own) for own in answered if commonest in own))
+    ((commonest, _),) = Counter(key for task_keys in answered for key in task_keys).most_common(1)
+    keys = set.intersection(*(set(task_keys) for task_keys in answered if commonest in task_keys))
     parts = [replace(p, metrics=tuple(m for m in p.metrics if m[0] in keys)) for p in average.parts]
     if idle := [part.unit for part in parts if part.weight != 1 and not part.metrics]:
         raise InputError(
@@ -52,12 +52,12 @@ def narrowed(average: Average, entries: Sequence[Entry], names: Sequence[str] = 
 
 @lru_cache(maxsize=16)
 def rank_shared(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
-    """The runs that answer every task of the average are scored again. The rest are left out."""
+    """Rank the runs that answer every task of the average, on the examples that they share."""
     runs = [e for e in entries if all(e.answered(task.key) for task in average.tasks)]
     if not runs:
         raise InputError(
             "Ranking on shared examples needs predictions on public labels, and none of these "
-            f"models has them for {'all of ' if average.tasks[1:] else ''}"
+            f"models has them for {'all of ' if len(average.tasks) > 1 else ''}"
             f"{listed(task.name for task in average.tasks)}.",
             fix("To rank on other tasks,", tasks=None),
         )
@@ -73,7 +73,7 @@ def rank_shared(entries: tuple[Entry, ...], average: Average, split: str) -> Boa
 
 
 def left_out(entries: Sequence[Entry], board: Board) -> Iterator[str]:
-    """Which of these entries the board does not have, and why."""
+    """Say which of these entries the board does not have, and why."""
     ranked = {row.entry.name for row in board.rows}
     absent = [entry for entry in entries if entry.name not in ranked]
     absent.sort(key=lambda entry: all(run.built_in for run in entry.runs))  # the user's own first
@@ -88,9 +88,10 @@ def left_out(entries: Sequence[Entry], board: Board) -> Iterator[str]:
             f"left out: {some_names([entry.name for entry in figures], QUOTED)}."
         )
     if lacking:
+        verb = "are" if len(lacking) > 1 else "is"
         yield (
             f"{counted(len(lacking), 'run')} without scored predictions for every chosen task "
-            f"{'are' if lacking[1:] else 'is'} left out: {some_names(lacking, QUOTED, most=4)}."
+            f"{verb} left out: {some_names(lacking, QUOTED, most=4)}."
         )
 
 
@@ -112,7 +113,7 @@ def smallest(entries: Sequence[Entry], board: Board) -> Notice | None:
 
 
 def _common_rows(entries: Sequence[Entry], task: Task) -> bytes | None:
-    """As bytes, which can key a cache. None if every run answers the whole split."""
+    """Give the rows that all runs answer, as bytes to key a cache; None if that is all."""
     subsets = {
         run.name: rows
         for entry in entries
@@ -134,7 +135,7 @@ def _common_rows(entries: Sequence[Entry], task: Task) -> bytes | None:
 
 @lru_cache(maxsize=64)
 def _labels(whole: Gold, common: bytes) -> tuple[Gold, Indices]:
-    """Without the categories, which a board does not show and which take long to score."""
+    """Take the labels of these rows, without the categories, which take long to score."""
     rows = np.frombuffer(common, np.intp)
     return replace(whole, categories={}).take(rows), rows
 
@@ -173,10 +174,12 @@ def _on_rows(run: Run, common: dict[Task, bytes | None]) -> Run:
             continue
         if rows is None:
             tasks[task.key] = run.card.tasks[task.key]
-            own = {key: one for key, one in run.draws.items() if key.startswith(f"{task.key}/")}
+            task_draws = {
+                key: drawn for key, drawn in run.draws.items() if key.startswith(f"{task.key}/")
+            }
         else:
-            tasks[task.key], own = _scored(run, task, labels_of(task, run.info.split), rows)
-        draws |= own
+            tasks[task.key], task_draws = _scored(run, task, labels_of(task, run.info.split), rows)
+        draws |= task_draws
     card = run.card.model_copy(update={"tasks": tasks, "score": None, "interval": None})
     return replace(run, card=card, unsaved_draws=draws)
 

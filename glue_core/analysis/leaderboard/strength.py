@@ -11,11 +11,13 @@ STRONG = 10  # points by which a run may trail the best on each of its tasks, on
 
 @lru_cache(maxsize=8)
 def strongest_first(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """The runs with scored tasks. The strong ones come first, in order of how many they have."""
-    scores = {entry: own for entry in entries if not entry.published and (own := _scores(entry))}
+    """Sort the runs with scored tasks: the strong ones first, by how many they have."""
+    scores = {
+        entry: by_task for entry in entries if not entry.published and (by_task := _scores(entry))
+    }
     best: dict[str, float] = {}
-    for own in scores.values():
-        best |= {key: max(score, best.get(key, score)) for key, score in own.items()}
+    for by_task in scores.values():
+        best |= {key: max(score, best.get(key, score)) for key, score in by_task.items()}
 
     def place(entry: Entry) -> tuple[int, float]:
         behind = fmean(best[key] - score for key, score in scores[entry].items())
@@ -25,7 +27,7 @@ def strongest_first(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
 
 
 def rival(entry: Entry, others: Sequence[Entry]) -> Entry | None:
-    """The first of the others that shares a task with it: a scored task, if any does."""
+    """Find the first of the others that shares a task with it: a scored task, if any does."""
     apart = [o for o in others if o is not entry and not o.overlaps(entry)]
     scored = (other for other in apart if _scores(other).keys() & _scores(entry).keys())
     at_all = (other for other in apart if other.scores.keys() & entry.scores.keys())
@@ -34,4 +36,6 @@ def rival(entry: Entry, others: Sequence[Entry]) -> Entry | None:
 
 def _scores(entry: Entry) -> dict[str, float]:
     tasks = entry.benchmark.tasks
-    return {key: fmean(own.values()) for key, own in entry.scores.items() if tasks[key].in_score}
+    return {
+        key: fmean(metrics.values()) for key, metrics in entry.scores.items() if tasks[key].in_score
+    }

@@ -18,7 +18,7 @@ ALL_TASKS = "None"
 
 
 def leave_one_out(board: Board) -> pd.DataFrame:
-    """Each ranked entry's rank and score with each task left out, and with none."""
+    """Give each ranked entry's rank and score with each task left out, and with none."""
     average, names = board.average, [row.entry.name for row in board.ranked]
     values = np.array([row.values for row in board.ranked])
     frames = []
@@ -34,21 +34,21 @@ def leave_one_out(board: Board) -> pd.DataFrame:
 
 
 def other_leaders(moves: pd.DataFrame) -> dict[str, list[str]]:
-    """The tasks without which no leader is first any more, and who then is."""
+    """Find the tasks without which no leader is first any more, and who then is."""
     first = moves[moves["rank"] == 1].groupby("without", sort=False)["model"].agg(list)
     leaders = set(first[ALL_TASKS])
     return {str(task): models for task, models in first.items() if leaders.isdisjoint(models)}
 
 
 def task_correlations(board: Board) -> pd.DataFrame:
-    """Spearman's correlation between each two tasks, over the ranked entries."""
+    """Give Spearman's correlation between each two tasks, over the ranked entries."""
     names = [part.name for part in board.average.parts]
     matrix = pd.DataFrame([row.values for row in board.ranked], columns=names).corr("spearman")
     return matrix.reset_index(names="task").melt("task", var_name="other", value_name="correlation")
 
 
 def size_columns(board: Board, least: int = 2) -> list[str]:
-    """The numeric metadata that at least so many ranked entries have."""
+    """List the numeric metadata that at least so many ranked entries have."""
     keys = (
         k for row in board.ranked for k, v in row.entry.columns.items() if not isinstance(v, str)
     )
@@ -58,7 +58,7 @@ def size_columns(board: Board, least: int = 2) -> list[str]:
 
 
 def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
-    """Score against a number. An entry is on the front if none with as low a number beats it."""
+    """Tabulate score against a size. An entry is on the front if none as small beats it."""
     records = [
         (row.entry.name, row.entry.kind, size, row.score, row.rank)
         for row in board.ranked
@@ -70,7 +70,7 @@ def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
 
 
 def record(benchmark: Benchmark) -> pd.DataFrame:
-    """The best published score over time. `when` places a bare year or month at its middle."""
+    """List the best published score over time. `when` puts a year or month at its middle."""
     columns = ["date", "score", "system", "source", "note"]
     frame = pd.DataFrame([vars(m) for m in published.milestones(benchmark.key)], columns=columns)
     middle = {4: "-07-01", 7: "-15", 10: ""}
@@ -78,12 +78,15 @@ def record(benchmark: Benchmark) -> pd.DataFrame:
 
 
 def human_score(benchmark: Benchmark, metrics: Sequence[TaskMetric] = ()) -> float | None:
-    """The mean of these metrics, or else the benchmark's score. People were scored on test only."""
+    """Give people's test score: the mean of these metrics, or else the benchmark's."""
     people = [row for row in published.table(benchmark.key, "test") if row.info.human]
     if not metrics:
         return overall(people[0]).score if people else None
     people += published.table(benchmark.key, "human-diagnostic")
     known = {
-        (key, m): v for row in people for key, own in row.scores.items() for m, v in own.items()
+        (key, m): v
+        for row in people
+        for key, scores in row.scores.items()
+        for m, v in scores.items()
     }
-    return fmean(known[one] for one in metrics) if known.keys() >= set(metrics) else None
+    return fmean(known[metric] for metric in metrics) if known.keys() >= set(metrics) else None

@@ -23,7 +23,7 @@ ABOUT_HELD_OUT = (
 
 
 def tuned(entry: Entry, average: Average) -> Entry:
-    """A method with its settings chosen by this average's metrics, and its mean or median."""
+    """Choose a method's settings by this average's metrics, and by its mean or median."""
     if not entry.settings_tried:
         return entry
     metrics = {part.unit: part.metrics for part in average.parts}
@@ -34,13 +34,13 @@ def tuned(entry: Entry, average: Average) -> Entry:
 
 
 def selected(entry: Entry, average: Average) -> dict[str, Metadata]:
-    """By unit, the setting that a method has on each of the average's tasks that it swept."""
+    """Give by unit the setting that a method has on each of the average's swept tasks."""
     units = (part.unit for part in average.parts if part.unit in entry.chosen)
     return {unit: entry.chosen[unit].setting for unit in units if entry.chosen[unit].setting}
 
 
 def rivals(entry: Entry, part: Part) -> dict[Entry, list[float]]:
-    """The settings that a method tried on a part, with their seeds' dev scores."""
+    """Give the settings that a method tried on a part, with their seeds' dev scores."""
     among = entry.settings_tried if entry.split == "dev" else entry.tuned_on
     return methods.rivals(among, part.unit, part.metrics) if part.unit in entry.chosen else {}
 
@@ -61,7 +61,9 @@ def passed_over(entry: Entry, part: Part) -> dict[Entry, int]:
 def settings_passed_over(entry: Entry, average: Average) -> dict[str, list[Metadata]]:
     """List by unit the settings that had too few seeds to be chosen."""
     by_unit = {part.unit: passed_over(entry, part) for part in average.parts}
-    return {unit: [one.setting for one in own] for unit, own in by_unit.items() if own}
+    return {
+        unit: [tried.setting for tried in skipped] for unit, skipped in by_unit.items() if skipped
+    }
 
 
 def _is_chosen(setting: Entry, entry: Entry, part: Part) -> bool:
@@ -71,24 +73,26 @@ def _is_chosen(setting: Entry, entry: Entry, part: Part) -> bool:
 
 @lru_cache(maxsize=256)
 def settings_tried(entry: Entry, average: Average) -> tuple[int, int]:
-    """The fewest and the most on any task. A run or a plain group has tried one."""
+    """Count the fewest and the most settings on any task. A run or plain group has one."""
     counts = [count for part in average.parts if (count := len(rivals(entry, part)))] or [1]
     return min(counts), max(counts)
 
 
 def count_in_words(counts: tuple[int, int]) -> str:
+    """Word the fewest and the most settings, such as `2 to 4 settings`."""
     fewest, most = counts
     number = f"{fewest} to {most}" if fewest < most else str(most)
     return f"{number} setting{'s' if most > 1 else ''}"
 
 
 def has_chosen(entry: Entry, average: Average) -> bool:
+    """Whether an entry chose among several settings on any of the average's tasks."""
     return settings_tried(entry, average)[1] > 1
 
 
 @lru_cache(maxsize=1024)
 def held_out(entry: Entry, average: Average, part: Part) -> float:
-    """A dev score without the gain from choosing a setting. NaN if that needs predictions."""
+    """Give a dev score without the gain from choosing a setting; NaN without predictions."""
     value, among = average.value(entry, part)[0], methods.with_enough_seeds(rivals(entry, part))
     if entry.split != "dev" or average.shared or math.isnan(value):
         return math.nan
@@ -104,7 +108,10 @@ def held_out(entry: Entry, average: Average, part: Part) -> float:
 
 
 def cross_fitted(scores: Floats) -> float:
-    """Settings by halves by splits. Each half chooses a setting, which the other half scores."""
+    """Choose a setting on each half, and average its scores on the other half.
+
+    `scores` is settings by halves by splits.
+    """
     best = np.nan_to_num(scores.round(9), nan=-math.inf).argmax(axis=0)
     scored = np.take_along_axis(scores[:, ::-1], best[None], axis=0).ravel()
     known = scored[~np.isnan(scored)]
@@ -112,7 +119,7 @@ def cross_fitted(scores: Floats) -> float:
 
 
 def gains(entry: Entry, average: Average) -> list[float]:
-    """For each part, the points that it owes to choosing on dev."""
+    """Give for each part the points that it owes to choosing on dev."""
     return [average.value(entry, p)[0] - held_out(entry, average, p) for p in average.parts]
 
 
@@ -122,10 +129,10 @@ def unequal_tuning(entries: Iterable[Entry], average: Average) -> Iterator[str]:
     for entry in entries:
         names.setdefault(settings_tried(entry, average), []).append(entry.name)
     if len(names) > 1:
-        each = (f"{some_names(own)} tried {count_in_words(n)}" for n, own in names.items())
+        clauses = [f"{some_names(alike)} tried {count_in_words(n)}" for n, alike in names.items()]
         yield (
-            f"Tuning was unequal: {listed(each)}. Trying more settings gives a higher dev score by "
-            "chance alone."
+            f"Tuning was unequal: {listed(clauses)}. Trying more settings gives a higher dev score "
+            "by chance alone."
         )
 
 
@@ -158,9 +165,9 @@ def _without_settings(entry: Entry, average: Average) -> Iterator[str]:
     swept = selected(entry, average)
     names = [
         run.name
-        for one in entry.settings_tried
-        if not one.setting
-        for run, seed in zip(one.runs, one.seeds, strict=True)
+        for tried in entry.settings_tried
+        if not tried.setting
+        for run, seed in zip(tried.runs, tried.seeds, strict=True)
         if any(methods.has_unit(seed, unit) for unit in swept)
     ]
     if names:
@@ -191,7 +198,7 @@ def _most_seeds(entry: Entry, part: Part) -> int:
 def _on_halves(runs: list[Run], part: Part) -> Floats | None:
     """Seeds by halves by splits."""
     keys = [f"{task}/{metric}" for task, metric in part.metrics]
-    each = [halves(run) for run in runs]
-    if not all(key in own for own in each for key in keys):
+    seeds = [halves(run) for run in runs]
+    if not all(key in seed for seed in seeds for key in keys):
         return None
-    return np.asarray(np.mean([[own[key] for key in keys] for own in each], axis=1))
+    return np.asarray(np.mean([[seed[key] for key in keys] for seed in seeds], axis=1))
