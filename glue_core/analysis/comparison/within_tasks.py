@@ -57,7 +57,7 @@ def slice_gaps(
         SliceGap(
             task,
             tested.slice,
-            int(tested.inside.sum()),
+            len(tested.inside),
             int((errors[tested.inside] >= 0.5).sum()),
             100 * float(errors[tested.inside].mean()),
             100 * float(errors[tested.outside].mean()),

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glue_core.analysis.diagnostics.features import MIN_ROWS, Features, Mask, Slice
-from glue_core.predictions import Floats
+from glue_core.predictions import Floats, Indices
 
 MOST = 5  # slices from one search
 WORTH_TESTING = 3.0  # standard errors, on the searched half
@@ -21,8 +20,8 @@ class TestedSlice:
     """A slice, and what the held-out half says of it."""
 
     slice: Slice
-    inside: Mask  # held-out rows in the slice
-    outside: Mask  # the other held-out rows
+    inside: Indices  # held-out rows in the slice
+    outside: Indices  # the other held-out rows
     z: float  # above 0 where the loss is higher inside
     p: float
 
@@ -30,7 +29,7 @@ class TestedSlice:
 def search(
     described: Features,
     loss: Floats,
-    clusters: NDArray[np.intp] | None = None,
+    clusters: Indices | None = None,
     *,
     signed: bool = False,
 ) -> list[TestedSlice]:
@@ -40,7 +39,8 @@ def search(
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
     by less than usual on some rows is not behind on them.
     """
-    searched, held_out = loss[~described.held_out], described.held_out & ~np.isnan(loss)
+    searched = loss.compress(~described.held_out)
+    held_out = np.flatnonzero(described.held_out & ~np.isnan(loss))
     if np.count_nonzero(~np.isnan(searched)) < 2 * MIN_ROWS:
         return []
     families = None if clusters is None else clusters[held_out]
@@ -48,8 +48,7 @@ def search(
     unexplained = held_out_loss.copy()
     tested: list[TestedSlice] = []
     for candidate, direction in _candidates(described, searched, signed):
-        member = described.mask(candidate)
-        inside = member[held_out]
+        inside = described.mask(candidate)[held_out]
         if inside.all() or not inside.any():
             continue
         tests = [_test(held_out_loss, inside, families)]
@@ -59,7 +58,7 @@ def search(
             tests.append(_against_zero(held_out_loss, inside, families))
         p = max(p if z * direction > 0 else 1.0 for z, p in tests)
         z = direction * min(abs(z) for z, _ in tests)
-        tested.append(TestedSlice(candidate, member & held_out, ~member & held_out, z, p))
+        tested.append(TestedSlice(candidate, held_out[inside], held_out[~inside], z, p))
         _centre(unexplained, inside, ~inside)
     return tested
 
@@ -84,7 +83,7 @@ def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tup
         if strength[best] < WORTH_TESTING:
             return
         yield described.slices[best], float(direction[best])
-        member = described.mask(described.slices[best])[~described.held_out]
+        member = described.mask(described.slices[best]).compress(~described.held_out)
         _centre(residual, answered & member, answered & ~member)
         excess = members @ residual
 
@@ -96,16 +95,14 @@ def _centre(values: Floats, *groups: Mask) -> None:
         values[rows] -= values[rows].mean()
 
 
-def _against_zero(
-    loss: Floats, member: Mask, families: NDArray[np.intp] | None
-) -> tuple[float, float]:
+def _against_zero(loss: Floats, member: Mask, families: Indices | None) -> tuple[float, float]:
     """The sign-flip test of a difference between models, in its normal form."""
     sums = loss[member] if families is None else np.bincount(families[member], loss[member])
     z = float(sums.sum()) / max(math.sqrt(float(sums @ sums)), 1e-9)
     return z, math.erfc(abs(z) / math.sqrt(2))
 
 
-def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tuple[float, float]:
+def _test(loss: Floats, member: Mask, families: Indices | None) -> tuple[float, float]:
     """Give z and p for a slice's total loss, against that of as many rows picked at random."""
     n, m = len(loss), int(member.sum())
     centred = loss - loss.mean()
