@@ -50,6 +50,8 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The gaps between two entries, on each task and on their average."""
+
     a: Entry
     b: Entry
     average: Average  # the parts that both have, which `overall` averages
@@ -60,8 +62,8 @@ class Comparison:
 
     @property
     def gaps(self) -> list[Gap]:
-        """On each task, and then on their average."""
-        return [*self.tasks.values(), *filter(None, [self.overall])]
+        """The gap on each task, and then on their average."""
+        return [*self.tasks.values(), self.overall] if self.overall else [*self.tasks.values()]
 
     @property
     def main(self) -> Gap:
@@ -87,12 +89,13 @@ class Comparison:
 
     @property
     def disclosures(self) -> list[str]:
+        """What the compared tasks ask to have said about their data."""
         tasks = self.a.benchmark.tasks.values()
         return [task.disclosure for task in tasks if task.key in self.tasks and task.disclosure]
 
 
 @dataclass(frozen=True, eq=False)
-class _Exact:
+class _PairedScores:
     """A task's score for two single runs, computed from their answers."""
 
     a: float
@@ -116,7 +119,7 @@ def compare(
             "different examples, so their scores cannot be compared. Score both on one split."
         )
     gaps: dict[str, Gap] = {}
-    exact: dict[str, _Exact] = {}
+    exact: dict[str, _PairedScores] = {}
     counted: list[Part] = []
     for part in shared_parts(a, b, average):
         pieces = _pieces(a, b, part)
@@ -156,11 +159,12 @@ def compare(
 
 
 def shared_parts(a: Entry, b: Entry, average: Average) -> list[Part]:
+    """List the average's parts, each narrowed to the metrics that both entries have."""
     return list(filter(None, (_shared(a, b, average, part) for part in average.parts)))
 
 
 def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
-    """The labels and two single runs' answers, on the rows that both answer."""
+    """Give the labels and two single runs' answers, on the rows that both answer."""
     if a.is_group or b.is_group or not (a.answered(task.key) and b.answered(task.key)):
         return None
     if (gold := datasets.gold(task, a.split)) is None:
@@ -176,6 +180,7 @@ def aligned(a: Entry, b: Entry, task: Task) -> tuple[Gold, Any, Any] | None:
 
 
 def gap_from(name: str, measure: str, a: float, b: float, estimate: Estimate, **more: Any) -> Gap:
+    """Build a gap from two scores and an estimate, which is dropped if a score is undefined."""
     known = not math.isnan(b - a)
     return Gap(
         name,
@@ -198,7 +203,7 @@ def _randomised(difference: float, drawn: Floats, null: Floats) -> Estimate:
 
 
 def _depends_on_split(entry: Entry, average: Average) -> bool:
-    """A diagnostic set is the same on every split; all other tasks are not."""
+    """Whether it has any of the average's tasks but a diagnostic set, which has no splits."""
     held = {
         *entry.scores,
         *(key for run in entry.runs for key in (*run.card.tasks, *run.card.unscored)),
@@ -230,28 +235,29 @@ def _pieces(a: Entry, b: Entry, part: Part) -> dict[str, Part]:
 
 
 @lru_cache(maxsize=128)
-def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _Exact | None:
+def _exact(a: Entry, b: Entry, piece: Part, draws: int, seed: int) -> _PairedScores | None:
+    """Score, resample and randomise one task of two single runs; None without their answers."""
     task, metrics = piece.tasks[0], [metric for _, metric in piece.metrics]
-    if (found := aligned(a, b, task)) is None:
+    if (answers := aligned(a, b, task)) is None:
         return None
-    gold, first, second = found
+    gold, first, second = answers
+    score_a, score_b = (
+        fmean(scores[metric] for metric in metrics)
+        for scores in (measure(task, gold, first), measure(task, gold, second))
+    )
+    if math.isnan(score_b - score_a):  # an undefined gap has no interval and no test
+        undefined = np.full(draws, np.nan)
+        return _PairedScores(score_a, score_b, undefined, undefined, len(first), None)
     paired = differences(task, gold, first, second, draws, seed)
-    points = [measure(task, gold, values) for values in (first, second)]
+    drawn, null = mean_of(paired.drawn, metrics)[:, 0], mean_of(paired.null, metrics)[:, 0]
     discordant = None
     if metrics == ["accuracy"] and gold.clusters is None:
         right_a, right_b = (is_right(task, gold.labels, values) for values in (first, second))
         discordant = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
-    return _Exact(
-        fmean(points[0][metric] for metric in metrics),
-        fmean(points[1][metric] for metric in metrics),
-        mean_of(paired.drawn, metrics)[:, 0],
-        mean_of(paired.null, metrics)[:, 0],
-        len(first),
-        discordant,
-    )
+    return _PairedScores(score_a, score_b, drawn, null, len(first), discordant)
 
 
-def _task_gap(a: Entry, b: Entry, average: Average, exact: _Exact | None) -> Gap:
+def _task_gap(a: Entry, b: Entry, average: Average, exact: _PairedScores | None) -> Gap:
     (piece,) = average.parts
     task = piece.tasks[0]
     rows = sum(t.split(a.split).rows for t in piece.tasks)
@@ -281,8 +287,8 @@ def _from_samples(
     return gap_from(name, measure, first.mean, second.mean, estimate, **more)
 
 
-def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _Exact]) -> Gap:
-    """Resampled within each task, and averaged draw by draw."""
+def _overall(a: Entry, b: Entry, average: Average, exact: dict[str, _PairedScores]) -> Gap:
+    """Estimate the gap on the average: resampled within each task, and averaged by draw."""
     name, total = average.title, sum(part.weight for part in average.parts)
     measure = "mean of " + ", ".join(part.name for part in average.parts)
     weights = {t.key: p.weight / total / len(p.tasks) for p in average.parts for t in p.tasks}

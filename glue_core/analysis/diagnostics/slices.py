@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glue_core.analysis.diagnostics.features import MIN_ROWS, Features, Mask, Slice
-from glue_core.predictions import Floats
+from glue_core.predictions import Floats, Indices
 
 MOST = 5  # slices from one search
 WORTH_TESTING = 3.0  # standard errors, on the searched half
@@ -17,92 +16,94 @@ _STEPS = 20  # of the grid on which losses are summed exactly
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class TestedSlice:
     """A slice, and what the held-out half says of it."""
 
     slice: Slice
-    inside: Mask  # held-out rows in the slice
-    outside: Mask  # the other held-out rows
+    inside: Indices  # held-out rows in the slice
+    outside: Indices  # the other held-out rows
     z: float  # above 0 where the loss is higher inside
     p: float
-
-
-def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
-    """The rows that a search does not see. They are the same for every model."""
-    units = np.arange(rows) if clusters is None else clusters
-    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 1)
 
 
 def search(
     described: Features,
     loss: Floats,
-    clusters: NDArray[np.intp] | None = None,
+    clusters: Indices | None = None,
     *,
     signed: bool = False,
-) -> list[Found]:
-    """`loss` is an error rate for each row, or a difference of two; NaN where there is none.
+) -> list[TestedSlice]:
+    """Find the slices with an unusual loss, and test each on the held-out rows.
 
+    `loss` is an error rate for each row, or a difference of two; NaN where there is none.
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
     by less than usual on some rows is not behind on them.
     """
-    half = second_half(len(loss), clusters)
-    searched, held_out = ~np.isnan(loss) & ~half, ~np.isnan(loss) & half
-    if searched.sum() < 2 * MIN_ROWS:
+    searched = loss.compress(~described.held_out)
+    held_out = np.flatnonzero(described.held_out & ~np.isnan(loss))
+    if np.count_nonzero(~np.isnan(searched)) < 2 * MIN_ROWS:
         return []
     families = None if clusters is None else clusters[held_out]
-    found, unexplained = [], loss[held_out].copy()
-    for index, member, direction in _candidates(described, loss, searched, signed):
-        inside = member[held_out]
+    held_out_loss = loss[held_out]
+    unexplained = held_out_loss.copy()
+    tested: list[TestedSlice] = []
+    for candidate, direction in _candidates(described, searched, signed):
+        inside = described.mask(candidate)[held_out]
         if inside.all() or not inside.any():
             continue
-        # It must stand out by itself, and also beside the slices that were found before it.
-        tests = [_test(values, inside, families) for values in (loss[held_out], unexplained)]
+        tests = [_test(held_out_loss, inside, families)]
+        if tested:  # it must also stand out beside the slices that were found before it
+            tests.append(_test(unexplained, inside, families))
         if signed:
-            tests.append(_against_zero(loss[held_out], inside, families))
+            tests.append(_against_zero(held_out_loss, inside, families))
         p = max(p if z * direction > 0 else 1.0 for z, p in tests)
         z = direction * min(abs(z) for z, _ in tests)
-        found.append(Found(described.slices[index], member & held_out, ~member & held_out, z, p))
-        for side in (inside, ~inside):
-            unexplained[side] -= unexplained[side].mean()
-    return found
+        tested.append(TestedSlice(candidate, held_out[inside], held_out[~inside], z, p))
+        _centre(unexplained, inside, ~inside)
+    return tested
 
 
-def _candidates(
-    described: Features, loss: Floats, rows: Mask, signed: bool
-) -> Iterator[tuple[int, Mask, float]]:
-    """The strongest slice, then the strongest in what it leaves unexplained, and so on."""
-    n = int(rows.sum())
-    sizes = described.members @ rows.astype(float)
+def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tuple[Slice, float]]:
+    """Yield the strongest slice and its sign, then the strongest in what is left, and so on."""
+    members, answered = described.members, ~np.isnan(loss)
+    n = int(answered.sum())
+    sizes = np.diff(members.indptr) if answered.all() else members @ answered.astype(float)
     usable = (sizes >= MIN_ROWS / 2) & (sizes <= n / 2)
-    plain = np.array([COMBINED if len(s.features) > 1 else 1.0 for s in described.slices])
-    scale = usable * plain / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
-    residual = np.where(rows, loss - loss[rows].mean(), 0.0)
-    side_of = np.sign(described.members @ residual)
+    discount = np.where(described.combined, COMBINED, 1.0)
+    scale = usable * discount / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
+    residual = np.where(answered, loss - loss[answered].mean(), 0.0)
+    excess = members @ residual
+    direction = np.sign(excess)
     if signed:
-        side_of *= side_of == np.sign(described.members @ np.where(rows, loss, 0.0))
-    for _ in range(MOST if len(sizes) else 0):
+        direction[direction != np.sign(members @ np.where(answered, loss, 0.0))] = 0
+    for _ in range(MOST if described.slices else 0):
         spread = math.sqrt(float(residual @ residual) / n)
-        strength = (described.members @ residual) * side_of * scale / max(spread, 1e-6)
+        strength = excess * direction * scale / max(spread, 1e-6)
         best = int(strength.argmax())
         if strength[best] < WORTH_TESTING:
             return
-        member = described.members[[best]].toarray()[0] > 0
-        yield best, member, float(side_of[best])
-        for side in (rows & member, rows & ~member):
-            residual[side] -= residual[side].mean()
+        yield described.slices[best], float(direction[best])
+        member = described.mask(described.slices[best]).compress(~described.held_out)
+        _centre(residual, answered & member, answered & ~member)
+        excess = members @ residual
 
 
-def _against_zero(
-    loss: Floats, member: Mask, families: NDArray[np.intp] | None
-) -> tuple[float, float]:
+def _centre(values: Floats, *groups: Mask) -> None:
+    """Subtract from each group of values its own mean, in place."""
+    for group in groups:
+        rows = np.flatnonzero(group)
+        values[rows] -= values[rows].mean()
+
+
+def _against_zero(loss: Floats, member: Mask, families: Indices | None) -> tuple[float, float]:
     """The sign-flip test of a difference between models, in its normal form."""
     sums = loss[member] if families is None else np.bincount(families[member], loss[member])
     z = float(sums.sum()) / max(math.sqrt(float(sums @ sums)), 1e-9)
     return z, math.erfc(abs(z) / math.sqrt(2))
 
 
-def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tuple[float, float]:
-    """Whether the slice's total loss could be that of as many rows picked at random."""
+def _test(loss: Floats, member: Mask, families: Indices | None) -> tuple[float, float]:
+    """Give z and p for a slice's total loss, against that of as many rows picked at random."""
     n, m = len(loss), int(member.sum())
     centred = loss - loss.mean()
     excess = float(centred[member].sum())
@@ -122,7 +123,8 @@ def _test(loss: Floats, member: Mask, families: NDArray[np.intp] | None) -> tupl
 def _tail(loss: Floats, member: Mask) -> float:
     """The chance of a total this high, from the exact distribution of a sum of random rows."""
     grid = np.rint((loss - loss.min()) * _STEPS).astype(int)
+    grid //= max(int(np.gcd.reduce(np.flatnonzero(np.bincount(grid)))), 1)  # errors need 2 steps
     m = int(member.sum())
-    size = m * int(grid.max()) + 2
+    size = 2 ** (m * int(grid.max()) + 1).bit_length()  # the FFT is fastest on a power of two
     sums = np.fft.irfft(np.fft.rfft(np.bincount(grid) / len(grid), size) ** m, size)
     return max(0.0, float(sums[grid[member].sum() :].sum()))
