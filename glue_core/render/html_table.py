@@ -15,6 +15,9 @@ from markupsafe import Markup
 from glue_core.render import look
 from glue_core.render.html import Linker, no_links, render
 from glue_core.results.table import (
+    CITED_MARK,
+    UNNAMED,
+    UNNAMED_MARK,
     Axis,
     Cell,
     DotPlot,
@@ -33,6 +36,7 @@ MOST_LEVEL = 6  # shaded columns whose names are written level; more are turned 
 IN_SIGHT = 6  # rows; a chosen one further down is repeated on top
 MARGIN = 30  # points by which an axis reaches beyond the values, at most
 UNDEFINED = "#c9ccd3"
+_MARKS = {UNNAMED_MARK: UNNAMED, CITED_MARK: f"{CITED_MARK} Cited from earlier work."}
 
 
 @dataclass(frozen=True)
@@ -158,7 +162,7 @@ class _Writer:
             if self.controls and self.table.sortable:
                 places = " ".join(map(str, self.table.sort_places(column, self.cells(n))))
             subtitle = column.subtitle
-            if scale and not subtitle and any(cell.interval for cell in self.cells(n)):
+            if not subtitle and any(cell.interval and cell.note for cell in self.cells(n)):
                 subtitle = "95% CI"
             yield {
                 "column": column,
@@ -259,5 +263,9 @@ def _fill(heatmap: Heatmap[Any], cell: Cell) -> tuple[str, bool]:
 
 
 def _title(cell: Cell) -> str:
-    hint = "\n".join([cell.hint, *cell.qualifiers]).strip() if cell.qualifiers else cell.hint
+    """Write what shows under the pointer, with what the cell's marks mean."""
+    hint = cell.hint
+    if marks := cell.marks:
+        meanings = [_MARKS[mark] for mark in marks if mark in _MARKS]
+        hint = "\n".join([hint, *meanings, *cell.qualifiers]).strip()
     return hint and f' title="{escape(hint)}"'

@@ -17,30 +17,27 @@ BARE = (
     *("--server.port={port}", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"),
 )
 
-# For each page, where to begin, and at least ten clicks that each lead to a view not seen before.
-# `tab:` is a tab, `cell:` a heatmap's cell, `option:` a menu and its option; the rest are links.
+# For each page, where to begin, and at least ten clicks that each need a view from the server that
+# it has not drawn before. `tab:` is a tab, `cell:` a heatmap's cell, `option:` a menu and its
+# option; the rest are links.
 CLICKS = {
     "Leaderboard": (
         "/",
-        "CoLA; Model; tab:Without a task; tab:Over time; tab:Size; tab:Export; Dev; RTE; "
-        "tab:Uncertainty; tab:What helps; Paper's baselines, test; Paper's baselines, dev",
+        "tab:Without a task; tab:Over time; tab:Size; tab:Export; Dev; tab:Uncertainty; "
+        "tab:What helps; tab:Table; option:Average:Small tasks: 4 tasks; Paper's baselines, test; "
+        "Paper's baselines, dev",
     ),
     "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
     "Compare": (
         "/compare",
-        "tab:By category; ▸ 3 parts; tab:By kind of example; tab:Examples; RTE; Only B right; "
-        "tab:Export; tab:By task; option:Model A:tfidf; option:Model A:majority; "
-        "option:Model B:cbow; Official test",
+        "tab:By category; tab:By kind of example; tab:Examples; RTE; Only B right; tab:Export; "
+        "tab:By task; option:Model A:tfidf; option:Model A:majority; option:Model B:cbow; "
+        "Official test",
     ),
     "Diagnostics": (
         "/diagnostics",
-        "Accuracy; Gap to other models; Main categories; cell:t5-small, Logic; Right; tfidf; "
-        "tab:Sentence order; Probe suite; Accuracy; cell:tfidf, Logic; The paper's table",
-    ),
-    "the heatmaps of CoLA, MNLI and MED": (
-        "/diagnostics",
-        "CoLA; Argument alternations; Questions; Accuracy; All categories; Gap to other models; "
-        "MNLI-m; Gap to other models; MNLI-mm; MED; cell:t5-base, Downward monotone",
+        "cell:t5-small, Logic; Right; tfidf; tab:Sentence order; Probe suite; cell:tfidf, Logic; "
+        "The paper's table; CoLA; MNLI-m; MNLI-mm; MED; cell:t5-base, Downward monotone",
     ),
     "Model": (
         "/model?view=About",
@@ -62,14 +59,25 @@ CLICKS = {
         + "; ".join(f"option:Run:generated {number}" for number in range(6)),
     ),
 }
+# Those that only rearrange what the browser has. `tick:` is a row, and `search:` what is typed.
+BOARD_STEPS = "CoLA; Model; RTE; tick:{}; tick:{}; search:e; search:er; search:; Rank; Clear"
+REARRANGEMENTS = {
+    "Sorting, searching or ticking the official board": ("/", BOARD_STEPS.format("ERNIE", "T5")),
+    "Another measure on the heatmap, or folding": (
+        "/diagnostics?set=CoLA",
+        "Accuracy; Gap; Matthews correlation; 3 parts; All categories; Accuracy; Gap; "
+        "Matthews correlation; Main categories",
+    ),
+}
 # The first of these on a server also reads the texts and indexes their words.
 FIRST_USES = {
     "Compare by category, with its slices": ("/compare", "tab:By category"),
     "A model's findings, with its categories and slices": ("/model?view=About", "tab:Overview"),
     "A category's examples": ("/diagnostics", "cell:t5-small, Logic"),
 }
-TARGET = 1.5
-OTHER_CHOICE = ".gb-tabs a[aria-selected=false], .gb-switch a:not([aria-current])"
+MEDIAN, SLOWEST, IN_THE_BROWSER = 1.5, 4, 0.5  # targets, as times the bare page's click
+BARE_PAGE = "the bare page"
+OTHER_CHOICE = ".gb-tabs a[aria-selected=false], .stHtml .gb-switch a:not([aria-current])"
 READING = 1500  # milliseconds between a page being drawn and the first click
 
 # From a click until the script has ended, the page's body has stopped changing and the browser
@@ -98,6 +106,15 @@ CLICK = """([target, idle]) => new Promise((resolve, reject) => {
     done ? resolve((last - start) / 1000) : reject(new Error("The click redrew nothing."));
   }, 50);
   target.click();
+})"""
+
+# From a click, or from typing, until the browser has drawn the next frame.
+REARRANGE = """([target, typed]) => new Promise(resolve => {
+  const start = performance.now(), address = location.href;
+  if (typed === null) target.click();
+  else Object.assign(target, {value: typed}).dispatchEvent(new Event("input", {bubbles: true}));
+  if (location.href === address) throw new Error("The address did not change.");
+  requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
 })"""
 
 
@@ -133,6 +150,16 @@ def _control(page, step):
 
 def _click(page, label):
     return page.evaluate(CLICK, [_control(page, label).element_handle(), IDLE])
+
+
+def _rearrange(page, step):
+    kind, _, name = step.partition(":")
+    if kind == "tick":
+        target = page.locator(".gb-rows").get_by_label(f"Compare {name}", exact=True)
+    else:
+        target = page.get_by_role("searchbox") if kind == "search" else _control(page, step)
+    page.wait_for_timeout(300)
+    return page.evaluate(REARRANGE, [target.element_handle(), name if kind == "search" else None])
 
 
 def _bare(home):
@@ -173,60 +200,61 @@ def clicks(_shared, home):
             page.close()
             return statistics.median(times)
 
-        def timed(address, steps):
-            with serving(home_with(home, 6) if address == "/submit" else home) as server:
+        def timed(address, steps, click=_click, runs=0):
+            with serving(home_with(home, runs) if runs else home) as server:
                 page = _drawn(browser, server.url + address)
                 page.wait_for_timeout(READING)
-                times = [_click(page, step) for step in steps.split("; ")]
+                times = [click(page, step) for step in steps.split("; ")]
                 page.close()
             return times
 
-        for name, (address, steps) in CLICKS.items():
-            times, usual = timed(address, steps), yardstick()
-            at_most(
-                f"A click on {name}, to a new view: median of {len(times)}",
-                statistics.median(times),
-                "the bare page",
-                usual,
-                TARGET,
-            )
+        long_board = ("/?board=Dev", BOARD_STEPS.format("RoBERTa-large", "DeBERTa-V3-Large"))
+        for name, (address, steps), runs in (
+            *((name, how, 0) for name, how in REARRANGEMENTS.items()),
+            ("The same on a board of 1,000 runs", long_board, 1000),
+        ):
+            times, usual = timed(address, steps, _rearrange, runs), yardstick()
+            median = statistics.median(times)
+            at_most(f"{name}: median of {len(times)}", median, BARE_PAGE, usual, IN_THE_BROWSER)
             line(
                 "Its slowest",
                 f"{max(times) / usual:.2f}× as long",
-                ours=max(times),
-                against="the bare page",
-                theirs=usual,
+                "",
+                None,
+                max(times),
+                BARE_PAGE,
+                usual,
             )
+        for name, (address, steps) in CLICKS.items():
+            times, usual = timed(address, steps, runs=6 if name == "Submit" else 0), yardstick()
+            work = f"A click on {name} that needs the server: median of {len(times)}"
+            at_most(work, statistics.median(times), BARE_PAGE, usual, MEDIAN)
+            slowest = steps.split("; ")[times.index(max(times))].replace(":", " ")
+            at_most(f"Its slowest ({slowest})", max(times), BARE_PAGE, usual, SLOWEST)
         for name, (address, step) in FIRST_USES.items():
             (took,) = timed(address, step)
-            line(
-                f"First use: {name[0].lower()}{name[1:]}",
-                f"{took / usual:.2f}× as long",
-                ours=took,
-                against="the bare page",
-                theirs=usual,
-            )
+            at_most(f"First use: {name[0].lower()}{name[1:]}", took, BARE_PAGE, usual, SLOWEST)
 
 
 def _many(home, count):
     with chromium() as browser, serving(home_with(home, count)) as server:
         began = time.perf_counter()
-        page = _drawn(
-            browser,
-            f"{server.url}/?board=Dev&preset=Official",
-            ".gb-board",
-        )
+        page = _drawn(browser, f"{server.url}/?board=Dev&preset=Official", ".gb-board")
         opened = time.perf_counter() - began
-        page.wait_for_timeout(1500)
-        views = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Without a task", "Table")]
-        return opened, statistics.mean(views), psutil.Process(server.pid).memory_info().rss
+        page.wait_for_timeout(READING)
+        tabs = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Without a task", "Table")]
+        presets = ("Small tasks: 4 tasks", "Paper: 8 tasks, no WNLI")
+        averages = [_click(page, f"option:Average:{name}") for name in presets]
+        memory = psutil.Process(server.pid).memory_info().rss
+        return opened, statistics.mean(tabs), statistics.mean(averages), memory
 
 
 def many_runs(_shared, home):
     few, many = _many(home, 100), _many(home, 1000)
     at_most("First leaderboard of a server with 1,000 runs", many[0], "100 runs", few[0], 3)
-    at_most("A click on it, to a new view", many[1], "100 runs", few[1], 3)
-    line("That server's memory", f"{many[2] / 2**20:,.0f} MB", "1 GB", many[2] < 2**30)
+    at_most("A click on one of its tabs", many[1], "100 runs", few[1], MEDIAN)
+    at_most("Ranking it by another average", many[2], "100 runs", few[2], MEDIAN)
+    line("That server's memory", f"{many[3] / 2**20:,.0f} MB", "1 GB", many[3] < 2**30)
 
 
 def crowd(_shared, home):
