@@ -64,7 +64,7 @@ JOURNEY = [
     (link("t5-small", ".gb-sides"), "What stands out"),
     (link("Read the", ".gb-finding:has-text('Similar models')"), "Also show the answers of"),
     (menu("Tasks"), "is best on CoLA"),
-    (lambda page: page.locator(".gb-matrix td a").nth(1), "unacceptable → acceptable"),
+    (lambda page: page.locator(".gb-heatmap td a").nth(1), "unacceptable → acceptable"),
     (menu("Diagnostics"), "Click a cell"),
     (cell("t5-small", "Double negation"), "10 examples out of 28"),
     (menu("Leaderboard"), "tie for the top score"),
@@ -74,7 +74,7 @@ JOURNEY = [
     (link("See it on the board"), "ERNIE is ranked 5"),
     (link("Dev", ".gb-switch"), "leads on dev"),
     (link("Uncertainty", ".gb-tabs"), "Who beats whom"),
-    (lambda page: page.locator(".gb-grid td a").first, "is ahead of"),
+    (lambda page: page.locator(".gb-heatmap td a").first, "is ahead of"),
 ]
 # On each page of the journey, the view with the most in its address.
 RELOADED = {
@@ -127,7 +127,7 @@ def test_a_heatmap_cell_forgets_the_filters_of_the_last_one(page, site):
     page.goto(f"{site}/diagnostics")
     drawn(page)
     cell("tfidf", "Datives")(page).click()
-    page.locator(".gb-matrix td a").first.click()
+    page.locator(".gb-heatmap td a").first.click()
     expect(page.get_by_text("entailment → entailment ✕")).to_be_visible()
     page.get_by_role("button", name="Filters").click()
     page.get_by_role("combobox", name="Domain").click()
@@ -203,15 +203,15 @@ def test_names_stay_in_sight_and_so_do_the_failures(browser, site, width, height
         page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_role("link", name="Diagnostics").click()
     drawn(page)
-    row = page.locator(".gb-grid tbody tr").nth(-8)
-    page.locator(".gb-grid").evaluate("box => box.scrollTo(box.scrollWidth, box.scrollHeight)")
+    row = page.locator(".gb-heatmap tbody tr").nth(-8)
+    page.locator(".gb-heatmap").evaluate("box => box.scrollTo(box.scrollWidth, box.scrollHeight)")
     page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, main.scrollHeight)")
     on_top = """name => {
       const box = name.getBoundingClientRect();
       return [box.top + 2, box.bottom - 2]
         .every(y => name.contains(document.elementFromPoint(box.x + box.width / 2, y)));
     }"""
-    for name in (page.locator(".gb-grid thead a").last, row.locator("th")):
+    for name in (page.locator(".gb-heatmap thead a").last, row.locator("th")):
         assert name.evaluate(on_top)
     row.locator("td a").last.click()
     expect(page.locator(".gb-card").first).to_be_in_viewport(ratio=0.3)

@@ -28,7 +28,7 @@ def test_text_is_shown_as_typed(page, site, glue):
     expect(page.locator(".gb-card dd").first).to_have_text(AS_TYPED)
     page.goto(f"{site}/?board=Dev")
     drawn(page)
-    page.locator(".gb-own input").check()
+    page.locator(".gb-pinned input").check()
     expect(page.locator(".gb-tray b")).to_have_text(AS_TYPED)
     page.goto(f"{site}/model?" + re.sub(" ", "+", f"model={AS_TYPED}"))
     expect(page.get_by_text("has no GLUE score").locator("strong")).to_have_text(AS_TYPED)

@@ -10,7 +10,7 @@ from tests.pages.looking import address, button, cards, html, link, rows, tabs, 
 
 
 def names(at):
-    return [cells[0] for cells in rows(html(at).all("gb-grid")[0])]
+    return [cells[0] for cells in rows(html(at).all("gb-heatmap")[0])]
 
 
 def test_diagnostics_lists_every_set_with_what_it_tests(visit):
@@ -73,7 +73,7 @@ def test_compare_opens_on_two_strong_models_and_their_categories(visit, real, gl
 
 
 def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit, glue):
-    (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-own")
+    (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-pinned")
     lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:]}
     assert {"t5-base", "bert-base-uncased", "roberta-large-mnli"} <= lines.keys()
     to_rank, to_compare = (a.attributes["href"] for a in lines["bert-base-uncased"].all("a")[1:])
@@ -112,7 +112,7 @@ def test_visitors_of_a_shared_board_cannot_add_categories(visit, cli):
 
 
 def test_the_heatmap_has_each_categorys_size_and_plain_scores(visit):
-    (grid,) = html(visit("diagnostics", set="CoLA")).all("gb-grid")
+    (grid,) = html(visit("diagnostics", set="CoLA")).all("gb-heatmap")
     size, *scores = next(cells[1:] for cells in rows(grid) if cells[0] == "Imperative")
     assert size == "12"
     assert all(-100 <= int(score) <= 100 for score in scores)

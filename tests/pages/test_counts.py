@@ -22,7 +22,7 @@ def listed(at):
 
 
 def matrix_links(at):
-    (matrix,) = html(at).all("gb-matrix")
+    (matrix,) = html(at).all("gb-heatmap")
     return [(number(a.text), a.attributes["href"]) for a in matrix.all("a")]
 
 

@@ -14,7 +14,7 @@ from tests.pages.looking import charts, downloads, html, tabs
 def on_show(at):
     """Plots, grids, Altair's charts, findings, and the leaderboard."""
     boxes = html(at).all("gb-scroll")
-    kinds = {"gb-grid", "gb-board"}
+    kinds = {"gb-heatmap", "gb-board"}
     drawn = [b for b in boxes if b.all("gb-track") or kinds & set(b.attributes["class"].split())]
     return len(drawn) + len(charts(at)) + bool(html(at).all("gb-finding"))
 

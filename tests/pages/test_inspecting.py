@@ -17,7 +17,7 @@ def test_the_papers_diagnostic_table(visit):
 
 
 def test_a_cell_lists_its_failures(visit, glue):
-    cells = html(visit("diagnostics")).all("gb-grid")[0].all("td")
+    cells = html(visit("diagnostics")).all("gb-heatmap")[0].all("td")
     (cell,) = (c for c in cells if c.attributes["title"].startswith("majority, Datives"))
     at = visit(cell.all("a")[0].attributes["href"])
     gold = datasets.gold(glue.tasks["probe"], "dev")

@@ -64,7 +64,7 @@ def test_ones_own_runs_are_on_top_and_weights_are_in_sight(visit, glue):
     generated.install(glue, ["rte"])
     generated.add_run(glue, "mine", ["rte"], 0.5)
     at = visit("?board=Dev&tasks=RTE&tasks=MRPC&weight-rte=2")
-    assert rows(html(at), "gb-own")[0][1] == "mine run"
+    assert rows(html(at), "gb-pinned")[0][1] == "mine run"
     assert "weight-rte" not in link(at, "RTE weight: 2")
     there = visit(link(visit("leaderboard"), "mine"))
     assert board(there)["mine"]["Rank"].isdigit()

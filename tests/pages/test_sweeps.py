@@ -33,7 +33,7 @@ def test_a_method_is_one_row_until_every_setting_is_asked_for(visit, board):
 
 def test_the_grid_marks_the_boards_choices_and_leads_to_each_setting(visit, board):
     at = visit("model?model=lora&view=Settings")
-    (grid,) = looking.html(at).all("gb-grid")
+    (grid,) = looking.html(at).all("gb-heatmap")
     marked = {
         unit: row[0]
         for row in looking.rows(grid)
