@@ -1,6 +1,6 @@
-"""The gold labels and texts on this machine: download, import and cache."""
+"""Download, import and cache the benchmarks' examples, labels and categories."""
 
-from glue_core.datasets.cache import Holding, holding, is_hidden, load, version
+from glue_core.datasets.cache import holding, is_hidden, load, version
 from glue_core.datasets.download import (
     Progress,
     as_text,
@@ -17,7 +17,6 @@ from glue_core.datasets.tags import tag_stamps
 
 __all__ = [
     "Gold",
-    "Holding",
     "Progress",
     "as_text",
     "ensure",

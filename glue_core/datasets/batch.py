@@ -15,7 +15,7 @@ MAX_BYTES = 200_000_000
 def files(
     benchmark: Benchmark, task: Task, split: str, model: str, prompts: Mapping[str, Prompt]
 ) -> list[bytes]:
-    """As many files as the limits need. The split must be on this machine."""
+    """Write a split's requests into as many files as the API's limits need."""
     parts: list[list[bytes]] = [[]]
     size = 0
     for line in _requests(task, split, model, asked(benchmark, task, prompts)):
@@ -28,15 +28,15 @@ def files(
 
 
 def asked(benchmark: Benchmark, task: Task, prompts: Mapping[str, Prompt]) -> Question:
-    """The task's own prompt, that of the task that it tests, or else its description."""
+    """Choose a task's question: its prompt, that of the task it tests, or else its description."""
     for source in (task, benchmark.tasks[task.trains_on]):
         if (prompt := prompts.get(source.key)) and prompt.template:
             return question(prompt, source)
     lines = [task.description, *(f"{name}: " for name in task.inputs)]
-    plain = [line.replace("{", "{{").replace("}", "}}") for line in lines]
-    fields = [f"{line}{{input{n}}}" for n, line in enumerate(plain[1:])]
+    escaped = [line.replace("{", "{{").replace("}", "}}") for line in lines]
+    fields = [f"{line}{{input{n}}}" for n, line in enumerate(escaped[1:])]
     names = tuple(f"input{n}" for n in range(len(task.inputs)))
-    return Question("\n".join([plain[0], *fields]).strip(), names, task.labels)
+    return Question("\n".join([escaped[0], *fields]).strip(), names, task.labels)
 
 
 def request(name: str, model: str, text: str) -> bytes:
@@ -50,19 +50,19 @@ def request(name: str, model: str, text: str) -> bytes:
     return json.dumps(document).encode() + b"\n"
 
 
-def _requests(task: Task, split: str, model: str, asking: Question) -> Iterator[bytes]:
-    """The id says which example it is, since the answers come back in any order."""
+def _requests(task: Task, split: str, model: str, task_question: Question) -> Iterator[bytes]:
+    """Yield a request for each example. Its id names the row: answers come back in any order."""
     prefix = task.key if task.diagnostic else f"{task.key}-{split}"
     rows = datasets.load(task, split)[list(task.inputs)].itertuples(index=False, name=None)
-    instruction = _instruction(task, asking)
+    instruction = _instruction(task, task_question)
     for row, texts in enumerate(rows):
-        text = asking.template.format(**dict(zip(asking.inputs, texts, strict=True)))
+        text = task_question.template.format(**dict(zip(task_question.inputs, texts, strict=True)))
         yield request(f"{prefix}-{row}", model, f"{text}\n{instruction}")
 
 
-def _instruction(task: Task, asking: Question) -> str:
+def _instruction(task: Task, task_question: Question) -> str:
     if task.labels:
-        return f"Reply with only one of these: {'; '.join(asking.answers)}."
+        return f"Reply with only one of these: {'; '.join(task_question.answers)}."
     if task.kind == "regression":
         within = " from {:g} to {:g}".format(*task.bounds) if task.bounds else ""
         return f"Reply with only one number{within}."

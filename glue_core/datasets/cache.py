@@ -1,4 +1,4 @@
-"""Save each split as one Parquet file under the home folder."""
+"""Save and load each split as one Parquet file under the home folder."""
 
 import hashlib
 import json
@@ -33,11 +33,12 @@ class Holding:
 
     @property
     def labelled(self) -> bool:
+        """Whether the split's labels are on this machine."""
         return self.fingerprint is not None
 
 
 def holding(task: Task, split: str) -> Holding | None:
-    """None if the split is absent or its file is damaged. Hidden labels do not count."""
+    """Describe a split on this machine, without hidden labels. None if it is absent or damaged."""
     if task.in_repository:
         return Holding(task.split(split).rows, task.split(split).fingerprint)
     held = public_holding(task, split)
@@ -47,19 +48,19 @@ def holding(task: Task, split: str) -> Holding | None:
 
 
 def public_holding(task: Task, split: str) -> Holding | None:
-    """The copy that hidden labels cover, and that counts again once they are deleted."""
+    """Describe a split's public copy, which counts again once hidden labels are deleted."""
     return _holding_at(_path(task, split))
 
 
 def version(task: Task, split: str) -> str | None:
-    """What a run's rows and class numbers refer to, where that can change."""
+    """Identify the rows and classes that a run refers to. None where they cannot change."""
     held = holding(task, split)
     classes = hashlib.sha256(repr(task.labels).encode()).hexdigest()[:8]
     return f"{held.edition}-{classes}" if held and held.edition else None
 
 
 def load(task: Task, split: str) -> pd.DataFrame:
-    """A split's inputs and tags, and `label` unless it is private or hidden."""
+    """Load a split's inputs and tags, and `label` unless it is private or hidden."""
     if task.in_repository:
         return _from_repository(task).copy(deep=False)
     if is_hidden(task, split):  # its examples may be the host's own, and its tags hint at labels
@@ -68,6 +69,7 @@ def load(task: Task, split: str) -> pd.DataFrame:
 
 
 def load_public(task: Task, split: str) -> pd.DataFrame:
+    """Load a split's public copy, even if hidden labels cover it."""
     path = _path(task, split)
     return _read(task, split, path, files.stamp(path)).copy(deep=False)
 
@@ -75,20 +77,20 @@ def load_public(task: Task, split: str) -> pd.DataFrame:
 def split_file(
     task: Task, split: str, frame: pd.DataFrame, *, subset: bool = False, edition: str = ""
 ) -> dict[Path, bytes]:
-    """The file that holds a split, by its path."""
-    mark = fingerprint(task, frame) if "label" in frame else None
-    return {_path(task, split): _encode(frame, Holding(len(frame), mark, subset, edition))}
+    """Encode a split, and return the file's content by its path."""
+    labels_hash = fingerprint(task, frame) if "label" in frame else None
+    return {_path(task, split): _encode(frame, Holding(len(frame), labels_hash, subset, edition))}
 
 
 def tags_file(task: Task, split: str, name: str, frame: pd.DataFrame) -> dict[Path, bytes]:
-    """The file that holds a tag set, by its path."""
+    """Encode a tag set, and return the file's content by its path."""
     stamp = hashlib.sha256(frame.to_csv(index=False).encode()).hexdigest()[:16]
     held = Holding(len(frame), stamp, False, _edition(task, split))
     return {_tags_path(task, split, name): _encode(frame, held)}
 
 
 def hidden_file(task: Task, frame: pd.DataFrame) -> dict[Path, bytes]:
-    """The file that holds test labels that only the scorer may read, by its path.
+    """Encode test labels that only the scorer may read, and return the content by its path.
 
     Their stamp is random: a hash of labels would let anyone who saw it test guesses.
     """
@@ -97,12 +99,12 @@ def hidden_file(task: Task, frame: pd.DataFrame) -> dict[Path, bytes]:
 
 
 def task_paths(task: Task) -> list[Path]:
-    """Where a task's splits and hidden labels would be."""
+    """List the paths that a task's splits and hidden labels would have."""
     return [*(_path(task, split) for split in task.splits), _hidden_path(task)]
 
 
 def tags_paths(task: Task, name: str) -> list[Path]:
-    """Where a tag set would be, on any split."""
+    """List the paths that a tag set would have, one for each split."""
     return [_tags_path(task, split, name) for split in task.splits]
 
 
@@ -119,25 +121,29 @@ def save_tags(task: Task, split: str, name: str, frame: pd.DataFrame) -> None:
 
 
 def tags_holding(task: Task, split: str, name: str) -> Holding | None:
-    """None, too, if the tags were for examples that an own benchmark no longer has."""
+    """Describe a saved tag set. None if it is absent, or is for examples that were replaced."""
     held = _holding_at(_tags_path(task, split, name))
     return held if held and held.edition == _edition(task, split) else None
 
 
 def load_tags(task: Task, split: str, name: str) -> pd.DataFrame:
+    """Load a saved tag set."""
     path = _tags_path(task, split, name)
     return _read(task, split, path, files.stamp(path))
 
 
 def is_hidden(task: Task, split: str) -> bool:
+    """Say whether the host has installed hidden labels for a split."""
     return split == "test" and not task.diagnostic and files.exists(_hidden_path(task))
 
 
 def hidden_holding(task: Task) -> Holding | None:
+    """Describe a task's hidden labels. None if they are absent or damaged."""
     return _holding_at(_hidden_path(task))
 
 
 def load_hidden(task: Task) -> pd.DataFrame:
+    """Load a task's test examples with their hidden labels."""
     path = _hidden_path(task)
     try:
         return _read(task, "test", path, files.stamp(path))
@@ -154,7 +160,7 @@ def _path(task: Task, split: str, tag_set: str = "") -> Path:
 
 
 def _tags_path(task: Task, split: str, name: str) -> Path:
-    """A user chooses the name, so it is no part of the path."""
+    """Return a tag set's path. A user chooses the name, so only its hash is used."""
     return _path(task, split, f".tags-{hashlib.sha256(name.encode()).hexdigest()[:8]}")
 
 
@@ -194,11 +200,12 @@ def _read(task: Task, split: str, path: Path, stamp: files.Stamp | None) -> pd.D
         return parquet.read_frame(path.read_bytes())
     except (OSError, ValueError) as error:
         state = "damaged on this machine" if stamp else "not on this machine"
-        which = f"--tasks {task.key} --split {task.split_name(split)}"
-        which += "" if task.benchmark == "glue" else f" --benchmark {task.benchmark}"
+        flags = f"--tasks {task.key} --split {task.split_name(split)}"
+        if task.benchmark != "glue":
+            flags += f" --benchmark {task.benchmark}"
         raise CorpusMissingError(
             f"{task.name} {task.split_name(split)} is {state}.",
-            fix("To download it,", command=f"data fetch --force {which}"),
+            fix("To download it,", command=f"data fetch --force {flags}"),
             fix("To import a copy that you have,", command="data import PATH"),
         ) from error
 

@@ -26,15 +26,15 @@ Progress = Callable[[int, int, str], None]
 def fetch(
     wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
 ) -> dict[tuple[Task, str], str]:
-    """Download the splits that are absent. Returns why, for each that could not be had."""
+    """Download the splits that are absent, and return the reason for each failure."""
     failures = _fetch(wanted, progress, force=force)
-    return {which: as_text(reason) for which, reason in failures.items()}
+    return {task_split: as_text(reason) for task_split, reason in failures.items()}
 
 
 def fetch_tags(
     wanted: Iterable[tuple[Task, str]], progress: Progress | None = None, *, force: bool = False
 ) -> dict[tuple[Task, str], Notice]:
-    """Download these splits' absent tag sets. Returns why, for each that could not be had."""
+    """Download these splits' absent tag sets, and return the reason for each failure."""
     lacking = [
         (task, split, key)
         for task, split in wanted
@@ -58,24 +58,26 @@ def fetch_tags(
 def fetch_with_tags(
     wanted: Sequence[tuple[Task, str]], progress: Progress | None = None
 ) -> list[str]:
-    """Download splits and their categories. Returns a sentence for each kind of failure."""
+    """Download splits and their categories, and return a sentence for each kind of failure."""
     return in_words(fetch(wanted, progress), fetch_tags(wanted, progress))
 
 
 def in_words(
     splits: Mapping[tuple[Task, str], str], tag_sets: Mapping[tuple[Task, str], Notice]
 ) -> list[str]:
-    """The failures of `fetch` and `fetch_tags`, with each reason said once."""
+    """Word the failures of `fetch` and `fetch_tags`, with one sentence for each reason."""
     reasons: dict[str, list[str]] = {}
-    for (task, split), why in splits.items():
-        reasons.setdefault(why, []).append(task.with_split(split))
+    for (task, split), sentence in splits.items():
+        reasons.setdefault(sentence, []).append(task.with_split(split))
     for (task, _), reason in tag_sets.items():
         reasons.setdefault(as_text(reason), []).append(f"the categories of {task.name}")
-    return [f"Could not download {listed(names)}. {why}" for why, names in reasons.items()]
+    return [
+        f"Could not download {listed(names)}. {sentence}" for sentence, names in reasons.items()
+    ]
 
 
 def as_text(reason: Notice) -> str:
-    """Why a download failed, in words that suit both a terminal and a browser."""
+    """Word why a download failed, to suit both a terminal and a browser."""
     return reason.worded(lambda options: f"use the Data page or {as_command(options)}")
 
 
@@ -96,7 +98,7 @@ def _fetch(
 
 
 def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataFrame:
-    """A split's table, downloaded first if this machine has none."""
+    """Load a split, and download it first if it is absent."""
     if cache.holding(task, split) is None:
         failures = _fetch([(task, split)], progress)
         if cache.holding(task, split) is None:
@@ -110,16 +112,17 @@ def ensure(task: Task, split: str, progress: Progress | None = None) -> pd.DataF
 def ensure_labels(
     tasks: Iterable[Task], split: str, progress: Progress | None = None
 ) -> dict[str, Notice]:
-    """Download whichever of these tasks' labels are public and absent. Returns the failures."""
+    """Download these tasks' public labels that are absent, and return the failures by task."""
     public = [(task, split) for task in tasks if task.has(split) and task.split(split).public]
-    new = [which for which in public if cache.holding(*which) is None]
+    absent = [task_split for task_split in public if cache.holding(*task_split) is None]
     failures = _fetch(public, progress)
     # Their categories come along if they can, but scoring does not need them.
-    fetch_tags([which for which in new if which not in failures], progress)
+    fetch_tags([task_split for task_split in absent if task_split not in failures], progress)
     return {task.key: reason for (task, _), reason in failures.items()}
 
 
 def ensure_tags(task: Task, split: str, progress: Progress | None = None) -> None:
+    """Download a split's absent categories, or raise `CorpusMissingError`."""
     for reason in fetch_tags([(task, split)], progress).values():
         absent = f"The categories of {task.name} are not on this machine."
         raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
@@ -133,9 +136,11 @@ def _lacks(task: Task, split: str, *, force: bool) -> bool:
     if task.in_repository or not task.has(split):
         return False
     held = cache.holding(task, split)
+    if force or held is None:
+        return True
     if cache.is_hidden(task, split):
-        return force or held is None
-    return force or held is None or held.subset or (task.split(split).public and not held.labelled)
+        return False
+    return held.subset or (task.split(split).public and not held.labelled)
 
 
 def _download(task: Task, split: str, transfers: Transfers) -> None:
@@ -174,7 +179,7 @@ def _save_file(task: Task, split: str, url: str, content: bytes) -> None:
 
 
 def _save_other_splits(task: Task, url: str, transfers: Transfers) -> None:
-    """A SuperGLUE zip holds all of a task's splits, so no later command needs it again."""
+    """Save the other splits in a SuperGLUE zip, so that no later command needs it again."""
     for split, declared in task.splits.items():
         if url in declared.urls and _lacks(task, split, force=False):
             with suppress(InputError):  # whoever asks for that split is told what is wrong
@@ -182,7 +187,7 @@ def _save_other_splits(task: Task, url: str, transfers: Transfers) -> None:
 
 
 def _from_hub(task: Task, path: str, transfers: Transfers) -> tuple[str, pd.DataFrame]:
-    """A file of the hub's layout: where it came from, and its examples."""
+    """Download a file in the hub's layout, and return its address and its examples."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         if _mirror():
             source, file = f"{_mirror()}/{path}", Path(scratch, "split.parquet")
@@ -199,8 +204,8 @@ def _read_dataset(source: str, file: Path, scratch: str) -> pd.DataFrame:
     datasets.disable_progress_bars()
     datasets.logging.set_verbosity(datasets.logging.CRITICAL)
     try:
-        read = datasets.Dataset.from_parquet(str(file), cache_dir=scratch, keep_in_memory=True)
+        dataset = datasets.Dataset.from_parquet(str(file), cache_dir=scratch, keep_in_memory=True)
     except (ValueError, OSError, datasets.exceptions.DatasetsError) as error:
         raise InputError(incomplete(source), OFFLINE_FIX) from error
-    frame: pd.DataFrame = read.to_pandas()
+    frame: pd.DataFrame = dataset.to_pandas()
     return frame

@@ -1,4 +1,4 @@
-"""What scoring needs of a split: labels, categories, and which rows belong together."""
+"""Load what scoring needs of a split: labels, categories, and which rows belong together."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -16,19 +16,21 @@ from glue_core.datasets.tags import Subset
 
 @dataclass(frozen=True, eq=False)
 class Gold:
+    """A split's true labels, with its clusters and categories."""
+
     labels: NDArray[Any]
     stamp: str = ""  # changes when the labels do
-    clusters: NDArray[np.intp] | None = None  # the examples of one family share a number
+    clusters: NDArray[np.intp] | None = None  # the examples of one cluster share a number
     categories: dict[str, Subset] = field(default_factory=dict)
     hidden: bool = False
 
     def take(self, rows: NDArray[Any] | None) -> "Gold":
-        """The same for some rows only."""
+        """Keep only some rows, or all of them for None."""
         if rows is None:
             return self
-        place = np.full(len(self.labels), -1)
-        place[rows] = np.arange(len(rows))
-        moved = {name: place[subset.rows] for name, subset in self.categories.items()}
+        new_row = np.full(len(self.labels), -1)
+        new_row[rows] = np.arange(len(rows))
+        moved = {name: new_row[subset.rows] for name, subset in self.categories.items()}
         kept = {name: replace(self.categories[name], rows=p[p >= 0]) for name, p in moved.items()}
         return replace(
             self,
@@ -38,43 +40,44 @@ class Gold:
         )
 
     def mask(self, category: str) -> NDArray[np.bool_]:
+        """Mark the rows that are in a category."""
         return np.bincount(self.categories[category].rows, minlength=len(self.labels)) > 0
 
 
 def labels_stamp(task: Task, split: str) -> str | None:
-    """Identifies the labels that a run would be scored on now; None if there are none."""
+    """Identify the labels that a run would be scored on now. None if there are none."""
     hidden = cache.is_hidden(task, split)
     held = cache.hidden_holding(task) if hidden else cache.holding(task, split)
     return held.fingerprint if held else None
 
 
 def gold(task: Task, split: str) -> Gold | None:
-    """Labels that anyone may see; None if they are absent, private or hidden."""
+    """Load the labels that anyone may see. None if they are absent, private or hidden."""
     return None if cache.is_hidden(task, split) else scoring_gold(task, split)
 
 
 def scoring_gold(task: Task, split: str) -> Gold | None:
-    """As `gold`, with hidden labels too. Only the scorecard's builder may call this."""
+    """Load the labels, hidden ones too. Only the scorecard's builder may call this."""
     stamp = labels_stamp(task, split)
     if stamp is None:
         return None
-    basis = (paths.home(), *tags.tag_stamps(task, split).items())
-    return _gold(task, split, stamp, cache.is_hidden(task, split), basis)
+    cache_key = (paths.home(), *tags.tag_stamps(task, split).items())
+    return _gold(task, split, stamp, cache.is_hidden(task, split), cache_key)
 
 
 @lru_cache(maxsize=64)
-def _gold(task: Task, split: str, stamp: str, hidden: bool, _basis: object) -> Gold:
+def _gold(task: Task, split: str, stamp: str, hidden: bool, _cache_key: object) -> Gold:
     frame = cache.load_hidden(task) if hidden else cache.load(task, split)
     clusters = None
     if task.paired:
-        clusters = _families(frame, task.inputs)
+        clusters = _clusters(frame, task.inputs)
     elif task.group:
         clusters = pd.factorize(frame[task.group])[0]
     categories = {} if hidden else tags.categories(task, split)
     return Gold(frame["label"].to_numpy(), stamp, clusters, categories, hidden)
 
 
-def _families(frame: pd.DataFrame, columns: tuple[str, ...]) -> NDArray[np.intp]:
+def _clusters(frame: pd.DataFrame, columns: tuple[str, ...]) -> NDArray[np.intp]:
     """Number the groups of rows that a common sentence joins.
 
     This is a union-find: SciPy's graph module takes longer to import than all of scoring.

@@ -47,23 +47,28 @@ class TestFile:
     remark: str = ""  # what was assumed in reading its labels
 
     def whole(self, texts: pd.DataFrame) -> pd.DataFrame:
+        """Return `texts` with this file's labels, if it has any."""
         return texts if self.labels is None else texts.assign(label=self.labels)
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class TestSplit:
+    """A task's test split as read from the host's files."""
+
     hidden: pd.DataFrame | None  # None if no file has labels
     public: pd.DataFrame | None  # the official examples, if they were there too
     note: str = ""
 
 
 def files_for(task: Task, readers: Readers) -> dict[str, SourceFile]:
-    """The official files, and any named like one: `RTE/labels.xlsx`, or `RTE.csv`.
+    """Find the official test files, and any named like one: `RTE/labels.xlsx`, or `RTE.csv`.
 
     All of them are read, because to overlook the host's own file would give wrong grades.
     """
     declared = task.split("test")
-    official = [*declared.files, *([SourceFile(path=declared.hub)] if declared.hub else [])]
+    official = list(declared.files)
+    if declared.hub:
+        official.append(SourceFile(path=declared.hub))
     if declared.mirror:
         official.append(declared.files[0].model_copy(update={"path": declared.mirror}))
     paths = [PurePosixPath(file.path) for file in declared.files]
@@ -72,13 +77,15 @@ def files_for(task: Task, readers: Readers) -> dict[str, SourceFile]:
     if task.unit == task.key:  # the folder is the task's alone
         stems += [rf"{re.escape(path.parts[0])}/{_OF_LABELS}" for path in paths]
     suffixes = "|".join(map(re.escape, READABLE))
-    alike = re.compile(rf"/({'|'.join(stems)})({suffixes})$", re.IGNORECASE)
-    found = {}
+    similar_name = re.compile(rf"/({'|'.join(stems)})({suffixes})$", re.IGNORECASE)
+    matches = {}
     for name in sorted(readers):
         exact = (file for file in official if f"/{name}".lower().endswith(f"/{file.path}".lower()))
-        if source := next(exact, SourceFile(path=name) if alike.search(f"/{name}") else None):
-            found[name] = source
-    return found
+        if source := next(exact, None):
+            matches[name] = source
+        elif similar_name.search(f"/{name}"):
+            matches[name] = SourceFile(path=name)
+    return matches
 
 
 def read(
@@ -87,21 +94,25 @@ def read(
     readers: Readers,
     use: Sequence[str],
     choose: Choose | None,
-) -> Found:
-    """`given` is what `files_for` found. `use` names the files that count if several disagree."""
-    each = [_read_file(task, name, readers[name](), source) for name, source in given.items()]
-    labelled = [file for file in each if file.labels is not None]
+) -> TestSplit:
+    """Read the files that `files_for` found. `use` names those that count if several disagree."""
+    test_files = [_read_file(task, name, readers[name](), source) for name, source in given.items()]
+    labelled = [file for file in test_files if file.labels is not None]
     public = [file for file in labelled if _is_public(task, file)]
     # Sentences beside labels that the host wrote may be the host's own too.
-    official = [f for f in (*public, *each) if f in public or f.labels is None]
-    copy = next((file.whole(file.texts) for file in official if file.texts is not None), None)
-    named = [file for file in each if any(is_named(file.name, path) for path in use)]
+    official = [f for f in (*public, *test_files) if f in public or f.labels is None]
+    official_copy = next(
+        (file.whole(file.texts) for file in official if file.texts is not None), None
+    )
+    named = [file for file in test_files if any(is_named(file.name, path) for path in use)]
     if named and not any(file in labelled for file in named):
         raise InputError(f"{named[0].name} has no column of labels. Name that column 'label'.")
     if not labelled:
-        return Found(None, copy)
-    chosen = _chosen(task, [file for file in named or each if file in labelled], public, choose)
-    texts = next((file.texts for file in (chosen, *each) if file.texts is not None), None)
+        return TestSplit(None, official_copy)
+    chosen = _chosen(
+        task, [file for file in named or test_files if file in labelled], public, choose
+    )
+    texts = next((file.texts for file in (chosen, *test_files) if file.texts is not None), None)
     if texts is None and cache.holding(task, "test"):  # those that teams have been given
         texts = cache.load(task, "test")
     if texts is None:
@@ -115,19 +126,21 @@ def read(
     notes = [f"{task.name}: the hidden labels are those of {chosen.name}.", chosen.remark]
     if chosen in public:
         notes.append("These are the official public labels, which anyone can look up.")
-    usual, first = copy, task.inputs[0]
-    if usual is None and cache.public_holding(task, "test"):
-        usual = cache.load_public(task, "test")
-    if usual is not None and (texts[first] != usual[first]).mean() > 0.1:  # not just a few quotes
+    reference, first_input = official_copy, task.inputs[0]
+    if reference is None and cache.public_holding(task, "test"):
+        reference = cache.load_public(task, "test")
+    if (
+        reference is not None and (texts[first_input] != reference[first_input]).mean() > 0.1
+    ):  # not just a few quotes
         notes.append(
             "Its examples differ from the official ones, or are in another order, so teams must "
             "take the texts from this board."
         )
-    return Found(chosen.whole(texts), copy, " ".join(filter(None, notes)))
+    return TestSplit(chosen.whole(texts), official_copy, " ".join(filter(None, notes)))
 
 
 def is_named(name: str, path: str) -> bool:
-    """Whether a path that the user typed is this file's, or the end of it."""
+    """Say whether a path that the user typed is this file's, or the end of it."""
     typed = path.replace("\\", "/").removeprefix("./").lstrip("/")
     return f"/{name}".endswith(f"/{typed}") or f"/{typed}".endswith(f"/{name}")
 
@@ -136,27 +149,29 @@ def _chosen(
     task: Task, labelled: Sequence[TestFile], public: Sequence[TestFile], choose: Choose | None
 ) -> TestFile:
     # The host's own file is the likelier wish, so it comes first.
-    rivals = sorted(labelled, key=lambda file: file in public)
-    first = rivals[0]
-    for other in rivals[1:]:
-        differ = np.flatnonzero([a != b for a, b in zip(*_columns(first, other), strict=True)])
-        if not len(differ):
+    candidates = sorted(labelled, key=lambda file: file in public)
+    first = candidates[0]
+    for other in candidates[1:]:
+        pairs = zip(_label_list(first), _label_list(other), strict=True)
+        differing = np.flatnonzero([a != b for a, b in pairs])
+        if not len(differing):
             continue
         problem = (
             f"{first.name} and {other.name} both have {task.name} test labels, and they disagree "
-            f"on {counted(len(differ), 'example')}, the first at index {differ[0]}."
+            f"on {counted(len(differing), 'example')}, the first at index {differing[0]}."
         )
-        problem += f" {other.name} has the official public labels." if other in public else ""
+        if other in public:
+            problem += f" {other.name} has the official public labels."
         if choose is None:
-            fixes = (fix(f"To grade by {file.name},", use=file.name) for file in rivals)
+            fixes = (fix(f"To grade by {file.name},", use=file.name) for file in candidates)
             raise InputError(problem, *fixes)
-        by_name = {file.name: file for file in rivals}
+        by_name = {file.name: file for file in candidates}
         return by_name[choose(problem, list(by_name))]
     return first
 
 
-def _columns(*files: TestFile) -> list[list[Any]]:
-    return [[] if file.labels is None else file.labels.tolist() for file in files]
+def _label_list(file: TestFile) -> list[Any]:
+    return [] if file.labels is None else file.labels.tolist()
 
 
 def _is_public(task: Task, file: TestFile) -> bool:
@@ -165,7 +180,7 @@ def _is_public(task: Task, file: TestFile) -> bool:
 
 
 def _read_file(task: Task, name: str, content: bytes, source: SourceFile) -> TestFile:
-    profile, raw = _opened(task, name, content, source)
+    profile, raw = _open(task, name, content, source)
     table, ids, words = profile.table, profile.ids, {column.word for column in profile.columns}
     check_rows(task, "test", name, len(table))
     has_texts = all({squash(task.columns.get(i, i)), squash(i)} & words for i in task.inputs)
@@ -200,7 +215,7 @@ def _read_file(task: Task, name: str, content: bytes, source: SourceFile) -> Tes
     return TestFile(name, texts, pd.Series(values), _on_class_numbers(task, filled[0]))
 
 
-def _opened(
+def _open(
     task: Task, name: str, content: bytes, source: SourceFile
 ) -> tuple[Findings, pd.DataFrame]:
     if not (source.header or (task.nest and name.endswith(".jsonl"))):
@@ -216,7 +231,7 @@ def _opened(
 
 
 def _are_labels(task: Task, column: Column) -> bool:
-    """A column with one value throughout may be anything."""
+    """Say whether a column's values could be labels. One value throughout may be anything."""
     if task.kind == "text" or not column.varies:
         return False
     if task.labels:

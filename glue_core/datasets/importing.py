@@ -24,6 +24,8 @@ Reader = Callable[[], bytes]
 
 @dataclass(frozen=True)
 class Imported:
+    """A split or a tag set that was read and checked."""
+
     task: Task
     split: str
     frame: pd.DataFrame
@@ -57,14 +59,15 @@ def import_corpus(
         )
     readers = dict(_listing(source))
     tested = (task for task in benchmark.tasks.values() if task.has("test") and not task.diagnostic)
-    to_hide = {t: own for t in tested if hidden and (own := hidden_labels.files_for(t, readers))}
-    _check_used(use, [name for own in to_hide.values() for name in own])
+    test_files = {task: hidden_labels.files_for(task, readers) for task in tested if hidden}
+    to_hide = {task: files for task, files in test_files.items() if files}
+    _check_used(use, [name for files in to_hide.values() for name in files])
     wanted = [
-        (task, split, *found)
+        (task, split, *match)
         for task in benchmark.tasks.values()
         for split in task.splits
         if not (task.in_repository or (split == "test" and task in to_hide))
-        and (found := _best_file(task, split, readers))
+        and (match := _best_file(task, split, readers))
     ]
     place = str(source) if isinstance(source, Path) else ", ".join(source)
     tag_files = [
@@ -85,9 +88,9 @@ def import_corpus(
             code="no_data",
         )
     imported, problems = list[Imported](), []
-    for task, own in to_hide.items():  # before any progress is shown: it may ask a question
+    for task, files in to_hide.items():  # before any progress is shown: it may ask a question
         try:
-            imported += _hidden(task, hidden_labels.read(task, own, readers, use, choose))
+            imported += _hidden(task, hidden_labels.read(task, files, readers, use, choose))
         except InputError as error:
             problems.append(error.notice)
     for done, (task, split, name, file) in enumerate(wanted):
@@ -121,8 +124,10 @@ def summary(imported: Sequence[Imported]) -> str:
     """Say what was imported, and what that displaced."""
     splits = len({(item.task, item.split) for item in imported if item.tag_set is None})
     tagged = listed(dict.fromkeys(item.task.name for item in imported if item.tag_set))
-    parts = (splits and counted(splits, "split"), tagged and f"the categories of {tagged}")
-    lines = [f"Imported {', and '.join(part for part in parts if part)}."]
+    phrases = [counted(splits, "split")] if splits else []
+    if tagged:
+        phrases.append(f"the categories of {tagged}")
+    lines = [f"Imported {', and '.join(phrases)}."]
     lines += [item.note for item in imported if item.note]
     hidden = [item.task for item in imported if item.hidden]
     tests = (item.task for item in imported if item.split == "test" and not item.task.diagnostic)
@@ -134,7 +139,7 @@ def summary(imported: Sequence[Imported]) -> str:
 
 
 def _loose(source: Path | Mapping[str, bytes]) -> list[str]:
-    """The files that were given by themselves, and not in a folder or zip."""
+    """List the files that were given by themselves, and not in a folder or zip."""
     if isinstance(source, Path):
         names = [source.resolve().as_posix()] if source.is_file() else []
     else:
@@ -143,7 +148,7 @@ def _loose(source: Path | Mapping[str, bytes]) -> list[str]:
 
 
 def _recognise(benchmark: Benchmark, readers: Mapping[str, Reader]) -> list[Imported]:
-    """The splits that files are by their content. Of two copies, the fuller one counts."""
+    """Recognise splits by the files' content. Of two copies, the fuller one counts."""
     items, unknown_files = [], []
     for name, read in readers.items():
         if item := _recognised(benchmark, name, read()):
@@ -159,7 +164,7 @@ def _recognise(benchmark: Benchmark, readers: Mapping[str, Reader]) -> list[Impo
 
 
 def _recognised(benchmark: Benchmark, name: str, content: bytes) -> Imported | None:
-    """The split whose checks a file passes. One that only has a split's shape is refused."""
+    """Find the split whose checks a file passes. Refuse one that only has a split's shape."""
     refusals = []
     for match in loose_files.matching_splits(benchmark, name, content):
         try:
@@ -179,11 +184,11 @@ def _check_used(use: Sequence[str], names: Sequence[str]) -> None:
             raise unknown("file of test labels to hide named", path, names)
 
 
-def _hidden(task: Task, found: hidden_labels.Found) -> Iterator[Imported]:
-    if found.public is not None:
-        yield Imported(task, "test", found.public, False, False)
-    if found.hidden is not None:
-        yield Imported(task, "test", found.hidden, False, True, note=found.note)
+def _hidden(task: Task, test_split: hidden_labels.TestSplit) -> Iterator[Imported]:
+    if test_split.public is not None:
+        yield Imported(task, "test", test_split.public, False, False)
+    if test_split.hidden is not None:
+        yield Imported(task, "test", test_split.hidden, False, True, note=test_split.note)
 
 
 def _checked(task: Task, split: str, name: str, frame: pd.DataFrame, subset: bool) -> Imported:
@@ -198,7 +203,7 @@ def _checked(task: Task, split: str, name: str, frame: pd.DataFrame, subset: boo
 
 
 def _save(change: FileTransaction, item: Imported) -> str | None:
-    """Stage an item's file. Returns the name under which another version goes to the trash."""
+    """Stage an item's file, and return the name under which another version goes to the trash."""
     task, split = item.task, item.split
     if item.hidden:
         name, contents = f"{task.key}-hidden", cache.hidden_file(task, item.frame)
@@ -220,7 +225,7 @@ def _save(change: FileTransaction, item: Imported) -> str | None:
 
 
 def _is_poorer(item: Imported) -> bool:
-    """Whether this machine has the split with labels or rows that the item lacks."""
+    """Say whether this machine has the split with labels or rows that the item lacks."""
     held = cache.public_holding(item.task, item.split)
     if held is None:
         return False
@@ -231,11 +236,11 @@ def _best_file(
     task: Task, split: str, readers: Mapping[str, Reader]
 ) -> tuple[str, SourceFile] | None:
     declared = task.splits[split]
-    hub = [SourceFile(path=declared.hub)] if declared.hub else []
-    # A file's own name is enough where no other task uses it.
-    bare = [f.model_copy(update={"path": declared.mirror}) for f in declared.files[:1]]
-    first, rest = declared.files[:1], declared.files[1:]
-    candidates = [*first, *(bare if declared.mirror else []), *rest, *hub]
+    candidates = list(declared.files)
+    if declared.files and declared.mirror:  # its bare name is enough: no other task uses it
+        candidates.insert(1, declared.files[0].model_copy(update={"path": declared.mirror}))
+    if declared.hub:
+        candidates.append(SourceFile(path=declared.hub))
     for file in sorted(candidates, key=lambda candidate: candidate.subset):
         if name := _find(file.path, readers):
             return name, file

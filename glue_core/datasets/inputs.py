@@ -12,13 +12,13 @@ SUFFIXES = ("tsv", "csv", "jsonl", "parquet")
 
 
 def inputs_table(task: Task, split: str) -> pd.DataFrame:
-    """Each row's index and inputs, and never its label. The split must be on this machine."""
+    """Return each row's index and inputs, never its label. The split must be on this machine."""
     frame = datasets.load(task, split)[list(task.inputs)].reset_index(drop=True)
     return frame.rename_axis("index").reset_index()
 
 
 def encode(frame: pd.DataFrame, suffix: str) -> bytes:
-    """The texts are a model's inputs, so they are left exactly as they are."""
+    """Write a table in the format of `suffix`. Its texts are left exactly as they are."""
     kind = suffix.casefold().removeprefix(".")
     if kind not in SUFFIXES:
         raise unknown("format", kind, SUFFIXES)
@@ -31,7 +31,7 @@ def encode(frame: pd.DataFrame, suffix: str) -> bytes:
 
 
 def template(task: Task, split: str) -> bytes:
-    """Every index with an empty answer, in the format of `task.file`."""
+    """Write a prediction file with every index and no answers, in the format of `task.file`."""
     rows = range(task.split(split).rows)
     if task.file.endswith(".jsonl"):
         return "".join(f'{{"idx": {row}, "label": ""}}\n' for row in rows).encode()

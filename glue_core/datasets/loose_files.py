@@ -17,6 +17,8 @@ SUFFIXES = (".tsv", ".txt", ".jsonl", ".parquet")
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """A split that a file could be, with the file read as that split."""
+
     task: Task
     split: str
     frame: pd.DataFrame

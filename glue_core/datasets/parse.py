@@ -1,4 +1,4 @@
-"""Turn a file of a benchmark's data into the corpus's own table, and check it."""
+"""Turn a file of a benchmark's data into a table with Glueboard's columns, and check it."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ from glue_core.text import squash
 
 
 def parse(task: Task, name: str, content: bytes, source: SourceFile | None = None) -> pd.DataFrame:
-    """The inputs, tags and, if the file has them, labels of an official or hub file."""
+    """Read the inputs, tags and any labels of an official or hub file."""
     header = source.header if source else ()
     return normalise(task, name, strict.read_frame(name, content, header, task.nest))
 
@@ -29,7 +29,7 @@ def parse(task: Task, name: str, content: bytes, source: SourceFile | None = Non
 def read_edited(
     name: str, content: bytes, headings: Sequence[str], labels: Sequence[str] = ()
 ) -> Findings:
-    """Read as tolerantly as predictions are: a spreadsheet may have quoted and sorted it.
+    """Read a table tolerantly, since a spreadsheet may have quoted and sorted it.
 
     The rows come back in the order of their ids, if those run without a gap.
     """
@@ -51,21 +51,21 @@ def as_frame(table: Table) -> pd.DataFrame:
 
 
 def normalise(task: Task, name: str, raw: pd.DataFrame) -> pd.DataFrame:
-    """Our column names and class indices. The index of `raw` numbers the file's lines."""
-    found = {squash(str(column)): column for column in raw.columns}
+    """Convert to our column names and class indices. `raw` is indexed by the file's lines."""
+    by_word = {squash(str(column)): column for column in raw.columns}
 
-    def column(ours: str) -> "pd.Series[Any] | None":
-        theirs = found.get(squash(task.columns.get(ours, ours)), found.get(squash(ours)))
-        return None if theirs is None else raw[theirs]
+    def column(key: str) -> "pd.Series[Any] | None":
+        in_file = by_word.get(squash(task.columns.get(key, key)), by_word.get(squash(key)))
+        return None if in_file is None else raw[in_file]
 
     frame = pd.DataFrame(index=raw.index)
-    for ours in (*task.inputs, *task.tag_columns, *filter(None, [task.group])):
-        if (values := column(ours)) is None:
+    for key in (*task.inputs, *task.tag_columns, *filter(None, [task.group])):
+        if (values := column(key)) is None:
             raise InputError(
-                f"{name} has no column '{task.columns.get(ours, ours)}', which {task.name} needs; "
+                f"{name} has no column '{task.columns.get(key, key)}', which {task.name} needs; "
                 f"it has {', '.join(map(str, raw.columns))}. Check that it is the right file."
             )
-        frame[ours] = values.astype("str").fillna("").str.strip()
+        frame[key] = values.astype("str").fillna("").str.strip()
     genre = None if "genre" in task.columns.values() else column("genre")  # MED's holds its tags
     if genre is not None and genre.astype(bool).any():
         frame["genre"] = genre.astype("str")
@@ -75,11 +75,12 @@ def normalise(task: Task, name: str, raw: pd.DataFrame) -> pd.DataFrame:
 
 
 def has_labels(cells: "pd.Series[Any]") -> bool:
-    """The hub writes -1 where labels are private."""
+    """Say whether any cell has a label. The hub writes -1 where labels are private."""
     return not cells.astype("str").isin(("-1", "-1.0", "")).all()
 
 
 def parse_labels(task: Task, name: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Read a column of labels as class indices, numbers or lists of accepted answers."""
     if task.kind == "text":
         return cells.map(_answers)
     if task.kind == "regression":
@@ -102,13 +103,14 @@ def parse_labels(task: Task, name: str, cells: "pd.Series[Any]") -> "pd.Series[A
 
 
 def fingerprint(task: Task, frame: pd.DataFrame) -> str:
-    """A hash of what a score depends on: the labels, and the tags of the rows."""
+    """Hash what a score depends on: the labels, and the tags of the rows."""
     labels = [list(label) if task.kind == "text" else label for label in frame["label"].tolist()]
     content = json.dumps([labels, *(frame[tag].tolist() for tag in task.tag_columns)])
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def check_rows(task: Task, split: str, name: str, rows: int) -> None:
+    """Refuse a file that does not have the split's number of rows."""
     declared = task.split(split)
     if rows != declared.rows:
         cause = declared.withdrawn.get(rows)

@@ -1,4 +1,4 @@
-"""What of a benchmark is on this machine, and what scoring needs."""
+"""Report what of a benchmark is on this machine, and which splits scoring needs."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ SPLITS = ("train", "dev", "test")
 
 @dataclass(frozen=True)
 class Status:
+    """How much of a split is on this machine."""
+
     present: bool
     rows: int
     declared_rows: int
@@ -18,14 +20,16 @@ class Status:
 
     @property
     def words(self) -> str:
+        """The status as a phrase, such as `277 examples, no labels`."""
         if not self.present:
             return "not downloaded"
-        of = f" of {self.declared_rows:,}" if self.rows < self.declared_rows else ""
+        of_total = f" of {self.declared_rows:,}" if self.rows < self.declared_rows else ""
         labels = {"present": "", "hidden": ", labels hidden"}.get(self.labels, ", no labels")
-        return f"{self.rows:,}{of} examples{labels}"
+        return f"{self.rows:,}{of_total} examples{labels}"
 
 
 def status_of(task: Task, split: str) -> Status:
+    """Look up how much of a split is on this machine."""
     held, declared = cache.holding(task, split), task.split(split)
     labels = "absent" if declared.public else "private"
     if cache.is_hidden(task, split):
@@ -36,7 +40,7 @@ def status_of(task: Task, split: str) -> Status:
 
 
 def categories_of(task: Task) -> str:
-    """Whether the task's categories are on this machine, in words. Empty if it has none."""
+    """Say in words whether the task's categories are on this machine. Empty if it has none."""
     if not task.tag_sets:
         return ""
     lacking = any(tags.absent(task, split) for split in task.splits)
@@ -45,7 +49,7 @@ def categories_of(task: Task) -> str:
 
 
 def needed(tasks: Iterable[Task], splits: Sequence[str] = ()) -> list[tuple[Task, str]]:
-    """These splits of the tasks; by default, every one that can be scored."""
+    """Pair each task with these of its splits; by default, with every one that can be scored."""
     return [
         (task, split)
         for task in tasks

@@ -1,4 +1,4 @@
-"""Turn a published file of tags into the table that the corpus saves, and check it."""
+"""Turn a published file of tags into the table that the cache saves, and check it."""
 
 import hashlib
 
@@ -13,7 +13,7 @@ from glue_core.text import squash
 
 
 def parse_tags(task: Task, split: str, tag_set: TagSet, name: str, content: bytes) -> pd.DataFrame:
-    """The set's columns; or if it declares its categories, one column with each example's tags."""
+    """Read the set's columns; or if it declares categories, one column of each example's tags."""
     flags = [category.tag for category in tag_set.categories if category.tag]
     raw = as_frame(read_edited(name, content, (*tag_set.columns, *tag_set.texts, *flags)).table)
     if not tag_set.texts:
@@ -27,8 +27,9 @@ def parse_tags(task: Task, split: str, tag_set: TagSet, name: str, content: byte
         )
     frame = raw[list(tag_set.columns)]
     if tag_set.categories:
-        for tag in (tag for tag in flags if tag in raw):
-            frame[tag] = (pd.to_numeric(raw[tag]) > 0).map({True: tag, False: ""})
+        for tag in flags:
+            if tag in raw:
+                frame[tag] = (pd.to_numeric(raw[tag]) > 0).map({True: tag, False: ""})
         rows = frame.itertuples(index=False)
         frame = pd.DataFrame({"tags": [tag_set.separator.join(filter(None, row)) for row in rows]})
     if tag_set.texts:
@@ -37,6 +38,6 @@ def parse_tags(task: Task, split: str, tag_set: TagSet, name: str, content: byte
 
 
 def fingerprint(raw: pd.DataFrame) -> str:
-    """A hash of the words and numbers in every cell, however the file spaces and quotes them."""
+    """Hash the words and numbers in every cell, however the file spaces and quotes them."""
     cells = ["\t".join(map(squash, [str(column), *raw[column].tolist()])) for column in raw]
     return hashlib.sha256("\n".join(cells).encode()).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Lay a task's tag sets over its examples."""
+"""Find the rows of each category in a task's tag sets."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -31,7 +31,7 @@ class Subset:
 
 
 def tag_stamps(task: Task, split: str) -> dict[str, str]:
-    """For the tag sets that are on this machine, and can change while the labels do not."""
+    """Stamp each tag set that is on this machine and can change while the labels do not."""
     stamps = {}
     for key, tag_set in task.tag_sets.items():
         if tag_set.files and (held := cache.tags_holding(task, split, key)):
@@ -42,23 +42,23 @@ def tag_stamps(task: Task, split: str) -> dict[str, str]:
 
 
 def downloadable(task: Task, split: str) -> list[str]:
-    """The tag sets of a split that others have published, in files of their own."""
+    """List the tag sets of a split that others have published, in files of their own."""
     sets = task.tag_sets.items()
-    return [key for key, one in sets if one.url and task.split_name(split) in one.files]
+    return [key for key, tag_set in sets if tag_set.url and task.split_name(split) in tag_set.files]
 
 
 def absent(task: Task, split: str) -> list[str]:
-    """Those of them that are not on this machine."""
+    """List the downloadable tag sets that are not on this machine."""
     return [key for key in downloadable(task, split) if key not in tag_stamps(task, split)]
 
 
 def categories(task: Task, split: str) -> dict[str, Subset]:
-    """Those of every tag set that is on this machine. A group comes before its parts."""
-    here, found = tag_stamps(task, split), dict[str, Subset]()
+    """Return the categories of every tag set on this machine, each group before its parts."""
+    stamps, by_name = tag_stamps(task, split), dict[str, Subset]()
     for key, tag_set in task.tag_sets.items():
         if not tag_set.files:
             frame = cache.load(task, split)[list(tag_set.columns)]
-        elif key not in here:
+        elif key not in stamps:
             continue
         else:
             frame = cache.load_tags(task, split, key)
@@ -66,37 +66,41 @@ def categories(task: Task, split: str) -> dict[str, Subset]:
         subsets = (
             _declared(key, tag_set, frame) if tag_set.categories else of_columns(task, key, frame)
         )
-        found |= {prefix(key, tag_set) + name: subset for name, subset in subsets}
-    return found
+        by_name |= {prefix(key, tag_set) + name: subset for name, subset in subsets}
+    return by_name
 
 
 def prefix(key: str, tag_set: TagSet) -> str:
-    """What opens the names of a user's categories, to keep them apart from the task's others."""
+    """Return what opens the names of a user's categories, to keep them apart from the task's."""
     return f"{key}: " if tag_set.added else ""
 
 
 def of_columns(task: Task, key: str, frame: pd.DataFrame) -> Iterable[tuple[str, Subset]]:
-    """For each column: the examples with any tag in it, unless that is all, and then each tag's."""
-    usual = {one.name: n for n, one in enumerate(load_benchmark(task.benchmark).categories)}
-    found: dict[str, Subset] = {}
+    """Make a category of each tag, and of each column that only some examples fill."""
+    declared_order = {
+        category.name: n for n, category in enumerate(load_benchmark(task.benchmark).categories)
+    }
+    by_name: dict[str, Subset] = {}
     for heading in map(str, frame):
         tagged, rows = rows_by_tag(frame[heading])
         if list(rows) == [heading]:  # the column only says yes or no
-            found[heading] = Subset(key, heading, "coarse", tagged)
+            by_name[heading] = Subset(key, heading, "coarse", tagged)
             continue
         level: Level = "domain" if len(tagged) == len(frame) else "fine"
         if level == "fine" and len(tagged):
-            found[heading] = Subset(key, heading, "coarse", tagged)
-        for tag in sorted(rows, key=lambda tag: (usual.get(tag, len(usual)), tag)):
-            title = f"{heading}: {tag}" if tag in found or tag in (*frame, ALL) else tag
-            found[title] = Subset(key, heading, level, rows[tag])
-    return found.items()
+            by_name[heading] = Subset(key, heading, "coarse", tagged)
+        for tag in sorted(
+            rows, key=lambda tag: (declared_order.get(tag, len(declared_order)), tag)
+        ):
+            title = f"{heading}: {tag}" if tag in by_name or tag in (*frame, ALL) else tag
+            by_name[title] = Subset(key, heading, level, rows[tag])
+    return by_name.items()
 
 
 def rows_by_tag(
     cells: "pd.Series[str]", separator: str = ";"
 ) -> tuple[Indices, dict[str, Indices]]:
-    """The rows that have any tag, and the rows of each."""
+    """Return the rows that have any tag, and the rows of each tag."""
     lists = pc.split_pattern(pa.array(cells, pa.string()), separator)
     tags = pc.utf8_trim_whitespace(pc.list_flatten(lists))
     pairs = pa.table({"tag": tags, "row": pc.list_parent_indices(lists)}).filter(
@@ -104,15 +108,16 @@ def rows_by_tag(
     )
     rows = pairs["row"].to_numpy()
     places = pd.Series(rows).groupby(pairs["tag"].to_pandas(use_threads=False)).indices
-    return np.unique(rows), {str(tag): np.unique(rows[some]) for tag, some in places.items()}
+    return np.unique(rows), {str(tag): np.unique(rows[indices]) for tag, indices in places.items()}
 
 
 def distinct_tags(cells: "pd.Series[str]") -> set[str]:
+    """Collect the tags in cells that separate them with semicolons."""
     return {tag.strip() for cell in cells.unique() for tag in cell.split(";")} - {""}
 
 
 def text_keys(texts: pd.DataFrame) -> list[str]:
-    """Each row's ASCII letters and digits, in lower case: copies of a corpus differ in the rest."""
+    """Reduce rows to lower-case ASCII letters and digits: copies of a corpus differ in the rest."""
     unwanted = bytes(set(range(128)) - set(b"abcdefghijklmnopqrstuvwxyz0123456789\t"))
     rows = map("\t".join, zip(*(texts[column].tolist() for column in texts), strict=True))
     return [
@@ -121,7 +126,7 @@ def text_keys(texts: pd.DataFrame) -> list[str]:
 
 
 def _by_texts(task: Task, split: str, saved: pd.DataFrame) -> pd.DataFrame:
-    """A row for each example. Where the split has a text twice, the first has the tags."""
+    """Align saved tags with the examples. Of two with the same text, the first has the tags."""
     keys = pd.Series(text_keys(cache.load(task, split)[list(task.inputs)]))
     return saved.set_index(KEY).reindex(keys.mask(keys.duplicated())).fillna("")
 
@@ -134,11 +139,14 @@ def _declared(key: str, tag_set: TagSet, frame: pd.DataFrame) -> Iterator[tuple[
             for c in tag_set.categories
             if c.parent == group.name and c.tag in rows
         }
-        every = [rows[group.tag]] if group.tag in rows else list(parts.values())
-        if every and not group.domain:
-            yield group.name, Subset(key, group.name, "coarse", np.unique(np.concatenate(every)))
-        for name, own in parts.items():
-            yield name, Subset(key, group.name, "domain" if group.domain else "fine", own)
+        group_rows = [rows[group.tag]] if group.tag in rows else list(parts.values())
+        if group_rows and not group.domain:
+            yield (
+                group.name,
+                Subset(key, group.name, "coarse", np.unique(np.concatenate(group_rows))),
+            )
+        for name, part_rows in parts.items():
+            yield name, Subset(key, group.name, "domain" if group.domain else "fine", part_rows)
 
 
 @lru_cache(maxsize=64)

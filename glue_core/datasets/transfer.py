@@ -26,7 +26,7 @@ class Transfers:
         self._last: tuple[str, bytes] | None = None
 
     def get(self, url: str) -> bytes:
-        """Splits that share a zip are asked for one after another, so the last file is kept."""
+        """Download a file. The last one is kept, since splits that share a zip come in a row."""
         if self._last is None or self._last[0] != url:
             check_online()
             import httpx2
@@ -40,7 +40,7 @@ class Transfers:
         return self._last[1]
 
     def from_hub(self, dataset: str, path: str, folder: str) -> Path:
-        """Into `folder`, so that no second copy stays in the hub's own cache."""
+        """Download a dataset's file into `folder`, so that no copy stays in the hub's cache."""
         check_online()
         from huggingface_hub import hf_hub_download, hf_hub_url
         from huggingface_hub.utils import disable_progress_bars
@@ -65,20 +65,22 @@ class Transfers:
 
 
 def check_online() -> None:
+    """Refuse to download if one of Hugging Face's offline settings is on."""
     for name in _OFFLINE_SETTINGS:
         if os.environ.get(name, "").upper() in ("1", "TRUE", "YES", "ON"):
             raise InputError(f"Downloads are turned off ({name} is set).", OFFLINE_FIX)
 
 
 def incomplete(url: str) -> str:
+    """Word the error for a download that is cut short or is another file."""
     return (
-        f"The download from {_shown(url)} is incomplete, or is not the expected file. Nothing was "
-        "saved. Try again."
+        f"The download from {_redacted(url)} is incomplete, or is not the expected file. Nothing "
+        "was saved. Try again."
     )
 
 
 def _cause(url: str, error: BaseException) -> tuple[str, bool]:
-    """What went wrong, and whether the host's other files would fail in the same way."""
+    """Say what went wrong, and whether the host's other files would fail in the same way."""
     from urllib.request import getproxies, proxy_bypass
 
     import httpx2
@@ -86,20 +88,21 @@ def _cause(url: str, error: BaseException) -> tuple[str, bool]:
 
     if isinstance(error, LocalEntryNotFoundError) and error.__cause__:
         error = error.__cause__
-    said = _shown(first_line(error))
+    why = _redacted(first_line(error))
     if isinstance(error, HfHubHTTPError | httpx2.HTTPStatusError):
         return _refusal(url, error.response.status_code, error.response.reason_phrase)
     if isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError):
         return incomplete(url), False
     # A proxy of a kind that httpx does not know is a ValueError.
-    if isinstance(error, httpx2.TransportError) or "proxy" in said.casefold():
+    if isinstance(error, httpx2.TransportError) or "proxy" in why.casefold():
         proxies = getproxies()
         scheme = urlsplit(url).scheme if urlsplit(url).scheme in proxies else "all"
         if scheme not in proxies or proxy_bypass(_host(url)):
-            return f"{_host(url)} does not answer ({said}). Check the network, and try again.", True
+            return f"{_host(url)} does not answer ({why}). Check the network, and try again.", True
         return (
-            f"{_host(url)} cannot be reached through the proxy {_shown(proxies[scheme])} ({said}). "
-            f"Check {scheme.upper()}_PROXY, which can be an http:// or a socks5:// address."
+            f"{_host(url)} cannot be reached through the proxy {_redacted(proxies[scheme])} "
+            f"({why}). Check {scheme.upper()}_PROXY, which can be an http:// or a socks5:// "
+            "address."
         ), True
     if isinstance(error, OSError) and error.filename:
         return (
@@ -107,7 +110,7 @@ def _cause(url: str, error: BaseException) -> tuple[str, bool]:
             "permissions. Hugging Face's own files go in HF_HOME, which you can set to any folder "
             "that you can write to."
         ), True
-    return f"{_shown(url)} could not be downloaded ({said}).", False
+    return f"{_redacted(url)} could not be downloaded ({why}).", False
 
 
 def _refusal(url: str, status: int, phrase: str) -> tuple[str, bool]:
@@ -121,13 +124,13 @@ def _refusal(url: str, status: int, phrase: str) -> tuple[str, bool]:
             f"{_host(url)} wants a valid sign-in (401 {phrase}). For the Hugging Face Hub or a "
             "mirror of it, check HF_TOKEN."
         ), True
-    return f"{_shown(url)} answered {status} {phrase}.", status >= 500
+    return f"{_redacted(url)} answered {status} {phrase}.", status >= 500
 
 
 def _host(url: str) -> str:
-    return urlsplit(_shown(url)).netloc
+    return urlsplit(_redacted(url)).netloc
 
 
-def _shown(text: str) -> str:
-    """Without the user name and password that an address may hold."""
+def _redacted(text: str) -> str:
+    """Remove the user name and password that an address may hold."""
     return re.sub(r"(^|//)[^/@\s]+@", r"\1", text)

@@ -1,4 +1,4 @@
-"""Files to tables of cells, for predictions and corpora alike: one reader a format."""
+"""Read file formats into tables of cells, for predictions and data sets alike."""
 
 import re
 from contextlib import suppress
@@ -21,11 +21,12 @@ _JSON = (".json", ".jsonl", ".ndjson")
 
 
 def suffix(name: str) -> str:
+    """Return a file name's suffix in lower case, with its dot."""
     return PurePosixPath(name.casefold()).suffix
 
 
 def read_table(name: str, data: bytes, lexicon: Lexicon, encoding: str | None = None) -> Table:
-    """A file that is known to be one plain table, such as a benchmark's labelled data."""
+    """Read a file that is known to be one plain table, such as a benchmark's labelled data."""
     if tables := read_binary(name, data, lexicon):
         if len(tables) > 1:
             raise InputError(
@@ -54,6 +55,7 @@ def refuse_by_name(name: str) -> None:
 
 
 def read_binary(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
+    """Read the tables of a NumPy, Parquet or xlsx file. Any other file gives none."""
     refuse_by_name(name)
     if not data:
         raise no_rows(name)
@@ -69,11 +71,11 @@ def read_binary(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
 
 
 def read_json(name: str, text: str) -> tuple[list[object], list[int]] | None:
-    """JSON under any name. Text that only opens like it, as `[0.1 0.9]` does, is a table."""
-    named = suffix(name) in _JSON
-    if len(text) > limits.MAX_CELLS and (named or re.match(r"\s*[\[{]", text)):
+    """Parse JSON under any name. None for text that only opens like it, as `[0.1 0.9]` does."""
+    has_json_suffix = suffix(name) in _JSON
+    if len(text) > limits.MAX_CELLS and (has_json_suffix or re.match(r"\s*[\[{]", text)):
         limits.check_shape(name, cells=text.count(","))
-    if named or re.match(r'\s*\{\s*"', text):
+    if has_json_suffix or re.match(r'\s*\{\s*"', text):
         return parse_json(name, text)
     with suppress(InputError):
         return parse_json(name, text) if re.match(r"\s*\[", text) else None

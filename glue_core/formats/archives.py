@@ -30,7 +30,7 @@ def is_export(source: bytes | Path) -> bool:
 
 
 def open_zip(name: str, source: bytes | Path) -> zipfile.ZipFile:
-    """Nothing is unpacked yet. The listing of an upload, given as bytes, must be within limits."""
+    """Open a zip without unpacking it. An upload, given as bytes, must be within the limits."""
     # Counted in the raw bytes: to parse a listing of a million entries takes long already.
     if isinstance(source, bytes):
         limits.check_files(name, source.count(b"PK\x01\x02"))
@@ -38,7 +38,9 @@ def open_zip(name: str, source: bytes | Path) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
     except _BROKEN as error:
         raise _broken(name) from error
-    for member in archive.infolist() if isinstance(source, bytes) else ():
+    if not isinstance(source, bytes):
+        return archive
+    for member in archive.infolist():
         if member.flag_bits & 1:
             raise InputError(
                 f"{name} is protected by a password. Zip it again without one.", code="password"
@@ -53,7 +55,7 @@ def open_zip(name: str, source: bytes | Path) -> zipfile.ZipFile:
 
 
 def read_member(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """No more than the size in the listing, which may lie."""
+    """Unpack one file, up to the size in the listing, which may be wrong."""
     if member.file_size > limits.MAX_MEMBER_BYTES:
         raise InputError(
             f"{name}/{member.filename} unpacks to over 1 GB. Check the zip.", code="too_large"

@@ -17,17 +17,17 @@ from glue_core.formats.table import Cells, NotResultsError, Table, cells_of, no_
 
 
 def read(name: str, data: bytes) -> Table:
+    """Read a .npy file as a table."""
     file = io.BytesIO(data)
     broken = InputError(
         f"{name} is a damaged or incomplete .npy file. Save it again with numpy.save.",
         code="damaged_file",
     )
     try:
-        old = npy.read_magic(file) == (1, 0)
+        is_version_1 = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_version_1 else npy.read_array_header_2_0
         with warnings.catch_warnings(action="ignore"):
-            shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(
-                file
-            )
+            shape, _, dtype = read_header(file)
     except (ValueError, TypeError, SyntaxError, TokenError, RecursionError) as error:
         raise broken from error
     if dtype.hasobject:
@@ -43,6 +43,7 @@ def read(name: str, data: bytes) -> Table:
 
 
 def table_of(name: str, form: str, array: NDArray[Any]) -> Table:
+    """Turn an array of one or two dimensions into a table."""
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufUSOT":
         raise InputError(
             f"{name} is an array of {array.dtype} with the shape {array.shape}. Give one "
@@ -58,6 +59,7 @@ def table_of(name: str, form: str, array: NDArray[Any]) -> Table:
 
 
 def pickled(name: str) -> NotResultsError:
+    """Make the error for a pickle, which is never opened."""
     return NotResultsError(
         f"{name} is a pickle. Glueboard never opens pickles, because they can run any code. If you "
         "trust the file, load it yourself and export it with numpy.savetxt('TASK.txt', "

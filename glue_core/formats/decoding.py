@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decode a file's bytes as text."""
 
 import math
 import re
@@ -17,10 +17,10 @@ WESTERN = {"cp1252": "Windows-1252", "latin_1": "Latin-1"}  # the last fits any 
 def decode(
     name: str, data: bytes, encodings: Mapping[str, str] = UNICODE | WESTERN
 ) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+    """Return the text, and the name of the first of `encodings` that fits it."""
     # A table is not prose. With a sample of one byte and no limit on "mess", the library takes the
     # first encoding that fits the whole file; judging by language, it misreads some valid UTF-8.
-    found = from_bytes(
+    match = from_bytes(
         data,
         steps=1,
         chunk_size=1,
@@ -28,16 +28,16 @@ def decode(
         cp_isolation=list(encodings),
         preemptive_behaviour=False,
     ).best()
-    if found is None:
+    if match is None:
         raise InputError(
             f"{name} is not valid UTF-8 text. Download it again, and do not edit it.",
             code="bad_encoding",
         )
-    return str(found), encodings[found.encoding]
+    return str(match), encodings[match.encoding]
 
 
 def tidy_text(name: str, data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """With one kind of line end, and without the marks that editors and chats add."""
+    """Decode a file, unify its line ends, and drop the marks that editors and chats add."""
     if len(data) > 4 * limits.MAX_ROWS:  # a smaller file is cheap to refuse later
         limits.check_lines(name, max(data.count(b"\n"), data.count(b"\r")))
     try:

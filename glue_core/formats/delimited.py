@@ -39,6 +39,7 @@ FORMATS = {
     NONE: "one value per line",
 }
 
+_MARKS = [separator for separator in FORMATS if separator not in (SPACES, ONE_SPACE, NONE)]
 HEAD = 20_000  # characters of a long file that are enough to show its layout
 _NUMBERED = re.compile(r'\s*"?-?[0-9.]+"?(?:[,;|:]|\s+\S+\s*$|\s*$)')
 _QUOTED = re.compile(r'(?<![^\t;,| ])"(?:[^"]|"")*"(?![^\t;,| ])')
@@ -49,9 +50,10 @@ Rows = tuple[Any, NDArray[Any]]  # an Arrow array of lists of cells, and the lin
 
 
 def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
-    if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own first line
-        text = text[told.end() - 1 :]
-    separator = told[1] if told and told[1] in FORMATS else _sniff(text)
+    """Detect the separator of a text, and read it as a table."""
+    if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own first line
+        text = text[declared.end() - 1 :]
+    separator = declared[1] if declared and declared[1] in FORMATS else _sniff(text)
     if len(text) > limits.MAX_CELLS:
         limits.check_lines(name, 0, cells=text.count(separator))
     if separator == "|":  # the rule under a Markdown table's header
@@ -70,7 +72,7 @@ def read(name: str, text: str, encoding: str, lexicon: Lexicon) -> Table:
 def _long_and_clean(
     name: str, form: str, text: str, separator: str, lexicon: Lexicon
 ) -> Table | None:
-    """The same table by Arrow's faster parser, where only the first rows need cleaning."""
+    """Read a long table with Arrow's faster parser, if only its first rows need cleaning."""
     cut = text.find("\n", HEAD) + 1
     untidy = {" ", "\t", '"'} - {separator}
     if not cut or separator not in "\t,;" or not text.isascii():
@@ -102,6 +104,7 @@ def _long_and_clean(
 
 
 def _sniff(text: str) -> str:
+    """Guess a text's separator from its first lines."""
     head = [line for line in text[:200_000].split("\n", 120)[:120] if line.strip()]
     if not head:
         return NONE
@@ -119,14 +122,14 @@ def _sniff(text: str) -> str:
     tabs = any("\t" in line for line in body)
     if not tabs and all(len(row) > 1 and _are_numbers(row) for row in spaced):
         return SPACES
-    bare = [_QUOTED.sub("", line) if '"' in line else line for line in head]
+    unquoted = [_QUOTED.sub("", line) if '"' in line else line for line in head]
     regular = {}
-    for separator in list(FORMATS)[:7]:
+    for separator in _MARKS:
         # A sentence that opens with a quotation mark does not hide a tab.
-        counts = [line.count(separator) for line in (bare if separator in ";,|" else head)]
-        holding = Counter(count for count in counts[len(head) // 4 :] if count)
-        if holding.total() >= len(body) / 2:
-            regular[separator] = max(holding.values())
+        counts = [line.count(separator) for line in (unquoted if separator in ";,|" else head)]
+        lines_by_count = Counter(count for count in counts[len(head) // 4 :] if count)
+        if lines_by_count.total() >= len(body) / 2:
+            regular[separator] = max(lines_by_count.values())
     if regular:
         best = next(s for s, count in regular.items() if count >= 0.8 * max(regular.values()))
         return NONE if _is_prose(head, body, best) else best
@@ -138,7 +141,7 @@ def _sniff(text: str) -> str:
 
 
 def _is_one_headed_column(head: list[str], body: list[str]) -> bool:
-    """A lone heading may also be a title, or have R's row numbers below it."""
+    """Say whether a lone heading heads a column, and is not a title or above R's row numbers."""
     if not _has_heading(head[0], NONE) or any("\t" in line for line in body):
         return False
     titled = any(_has_heading(line, mark) for line in head[1:3] for mark in ",;|" if mark in line)
@@ -146,7 +149,7 @@ def _is_one_headed_column(head: list[str], body: list[str]) -> bool:
 
 
 def _spans_lines(text: str, separator: str) -> bool:
-    """Whether a regular table has quoted cells of several lines, as a model's answers are."""
+    """Say whether a regular table has quoted cells of several lines, as a model's answers are."""
     if '"' not in (head := text[:2_000_000]):
         return False
     rows: list[list[str]] = []
@@ -158,15 +161,15 @@ def _spans_lines(text: str, separator: str) -> bool:
 
 
 def _is_prose(head: list[str], body: list[str], separator: str) -> bool:
-    """Whether the separator is only the punctuation of sentences, one a line."""
+    """Say whether the separator is only the punctuation of sentences, one a line."""
     if separator not in (",", ";", ": ") or any(_NUMBERED.match(line) for line in body[:1]):
         return False
     spaced = all(line.count(separator) == line.count(f"{separator[0]} ") for line in head)
     if not spaced or (separator != ": " and _has_heading(head[0], separator)):
         return False
-    usual = Counter(line.count(separator) for line in body).most_common(1)[0][1]
+    regular_lines = Counter(line.count(separator) for line in body).most_common(1)[0][1]
     wordy = sum(len(line.rpartition(separator)[2].split()) > 2 for line in body)
-    return usual < 0.9 * len(body) or wordy > len(body) / 4
+    return regular_lines < 0.9 * len(body) or wordy > len(body) / 4
 
 
 def _has_heading(line: str, separator: str) -> bool:
@@ -178,9 +181,9 @@ def _are_numbers(cells: list[str]) -> bool:
 
 
 def _decimal_commas(lines: list[str]) -> bool:
-    """`2,5` is one number, and not an id and a class, if what precedes the comma repeats."""
-    found = [re.fullmatch(r"\s*(-?\d+)(?:,(\d+)(?:[eE][+-]?\d+)?)?\s*", line) for line in lines]
-    parts = [match.groups() for match in found if match]
+    """Say whether `2,5` is one number, not an id and a class: what precedes the comma repeats."""
+    matches = [re.fullmatch(r"\s*(-?\d+)(?:,(\d+)(?:[eE][+-]?\d+)?)?\s*", line) for line in lines]
+    parts = [match.groups() for match in matches if match]
     if len(parts) < 0.9 * len(lines) or len({whole for whole, _ in parts}) > len(parts) / 2:
         return False
     # Two columns of classes, such as gold and prediction, have the same few digits in both.
@@ -188,8 +191,11 @@ def _decimal_commas(lines: list[str]) -> bool:
 
 
 def _split(text: str, separator: str) -> Rows:
-    """GLUE's own TSVs know no quoting, and their sentences hold stray quotation marks, while
-    spreadsheets quote what holds a separator. The reading whose rows agree in length wins."""
+    """Split a text into rows, with or without quoting: whichever gives the more even rows.
+
+    GLUE's own TSVs know no quoting, and their sentences hold stray quotation marks, while
+    spreadsheets quote what holds a separator.
+    """
     plain = _plain(text, separator)
     if '"' not in text or len(separator) > 1:
         return plain
@@ -205,8 +211,8 @@ def _split(text: str, separator: str) -> Rows:
 def _plain(text: str, separator: str) -> Rows:
     lines = pc.split_pattern(pa.array([text]), "\n").flatten()
     if separator in (SPACES, ONE_SPACE):
-        most = 1 if separator == ONE_SPACE else None
-        rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines), max_splits=most)
+        max_splits = 1 if separator == ONE_SPACE else None
+        rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines), max_splits=max_splits)
     else:
         rows = pc.split_pattern(lines, separator)
     return rows, np.arange(1, len(lines) + 1)
@@ -234,7 +240,7 @@ def _lengths(split: Rows) -> NDArray[Any]:
 
 
 def _ragged(split: Rows) -> int:
-    """How many rows that are not blank differ from the usual length."""
+    """Count the rows that are not blank and differ from the usual length."""
     rows, lengths = split[0], _lengths(split)
     filled = pc.binary_length(pc.binary_join(rows, "")).to_numpy() > 0
     return int(filled.sum() - np.bincount(lengths[filled], minlength=1).max())

@@ -23,12 +23,12 @@ _STAND_IN = "\0"  # no cell of a workbook can hold it
 
 
 def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
-    """A table for each sheet that is neither empty nor hidden."""
+    """Read a table from each sheet that is neither empty nor hidden."""
     sheets = rows_by_sheet(name, data)
     if not sheets:
         raise no_rows(name)
-    written = sum(len(cell) for rows in sheets.values() for row in rows for cell in row)
-    long = _shorten(sheets.values()) if written > PACKED_BYTES else {}
+    characters = sum(len(cell) for rows in sheets.values() for row in rows for cell in row)
+    long_texts = _shorten(sheets.values()) if characters > PACKED_BYTES else {}
     limits.check_unpacked(name, sum(len(c) for rows in sheets.values() for r in rows for c in r))
     tables = (
         table_of(
@@ -41,15 +41,16 @@ def read(name: str, data: bytes, lexicon: Lexicon) -> list[Table]:
         )
         for title, rows in sheets.items()
     )
-    return [_packed(table, long) for table in tables]
+    return [_packed(table, long_texts) for table in tables]
 
 
 def unpacked_size(name: str, data: bytes) -> int:
+    """Return a workbook's size in bytes once it is unzipped."""
     return sum(member.file_size for member in open_zip(name, data).infolist())
 
 
 def rows_by_sheet(name: str, data: bytes, first: int | None = None) -> dict[str, list[list[str]]]:
-    """The cells as text: of every row, or of the `first` so many."""
+    """Read each sheet's cells as text: of every row, or of the `first` so many."""
     broken = InputError(
         f"{name} is a damaged or incomplete xlsx workbook. Save it again, or export a CSV.",
         code="damaged_file",
@@ -76,15 +77,17 @@ def _shorten(sheets: Iterable[list[list[str]]]) -> dict[str, str]:
     return {stand_in: text for text, stand_in in stand_ins.items()}
 
 
-def _packed(table: Table, long: Mapping[str, str]) -> Table:
-    """The columns that have stand-ins, as dictionaries of their real texts."""
+def _packed(table: Table, long_texts: Mapping[str, str]) -> Table:
+    """Pack the columns that have stand-ins, as dictionaries of their real texts."""
     columns, packed = list(table.columns), {}
     for n, cells in enumerate(table.columns):
-        if long and pc.any(pc.starts_with(cells, _STAND_IN)).as_py():
-            kinds, which = distinct(cells)
-            packed[n] = pa.DictionaryArray.from_arrays(which, [long.get(k, k) for k in kinds])
+        if long_texts and pc.any(pc.starts_with(cells, _STAND_IN)).as_py():
+            texts, indices = distinct(cells)
+            packed[n] = pa.DictionaryArray.from_arrays(
+                indices, [long_texts.get(text, text) for text in texts]
+            )
             columns[n] = pa.repeat("", len(table))
-    names = tuple(long.get(name, name) for name in table.names)
+    names = tuple(long_texts.get(name, name) for name in table.names)
     return replace(table, names=names, columns=tuple(columns), packed=packed)
 
 

@@ -35,7 +35,7 @@ class Lexicon:
 def table_of(
     file: str, form: str, rows: Any, lines: NDArray[Any], lexicon: Lexicon, unit: str = "line"
 ) -> Table:
-    """`rows` is an Arrow array of lists of cells, which may differ in length."""
+    """Find the header and the data in `rows`, an Arrow array of lists of cells of any length."""
     offsets = rows.offsets.to_numpy()
     limits.check_lines(file, len(rows))
     limits.check_shape(file, columns=int(np.diff(offsets).max(initial=0)))
@@ -70,10 +70,12 @@ def table_of(
             "header. If it is a prediction, add a header above it."
         )
     starts, ends, lines = starts[first:last], ends[first:last], lines[first:last]
-    long = np.flatnonzero(ends - starts > len(names))
-    if len(long := long[filled[ends[long]] > filled[starts[long] + len(names)]]):
+    too_long = np.flatnonzero(ends - starts > len(names))
+    overfull = too_long[filled[ends[too_long]] > filled[starts[too_long] + len(names)]]
+    if len(overfull):
+        at = overfull[0]
         raise InputError(
-            f"{file}, {unit} {lines[long[0]]}: {ends[long[0]] - starts[long[0]]} fields where "
+            f"{file}, {unit} {lines[at]}: {ends[at] - starts[at]} fields where "
             f"{len(names)} are expected. If a value contains the separator, such as a decimal "
             "comma, put it in double quotes, or save the file with tabs.",
             code="uneven_row",
@@ -110,33 +112,34 @@ def _is_summary(row: Sequence[str], lexicon: Lexicon) -> bool:
 def _layout(
     head: list[list[str]], body: list[list[str]], lexicon: Lexicon
 ) -> tuple[int | None, int, tuple[str, ...]]:
-    """The header's row if there is one, the first row of data, and the columns' names."""
+    """Find the header's row if there is one, the first row of data, and the columns' names."""
     body = body[len(body) // 4 :]
     width = Counter(map(len, reversed(body))).most_common(1)[0][0]
     kinds = {}  # of the columns that hold mostly numbers, or mostly labels
     for n in range(min(width, limits.MAX_COLUMNS)):
-        found = Counter(_kind(row[n], lexicon) for row in body if n < len(row))
-        if found["number"] + found["word"] >= len(body) / 2:
-            kinds[n] = "number" if found["number"] > found["word"] else "word"
+        counts = Counter(_kind(row[n], lexicon) for row in body if n < len(row))
+        if counts["number"] + counts["word"] >= len(body) / 2:
+            kinds[n] = "number" if counts["number"] > counts["word"] else "word"
 
     def is_data(row: list[str]) -> bool:
-        fits = (_kind(row[n], lexicon) in (kind, "number") for n, kind in kinds.items() if row[n:])
-        return not kinds or any(fits)
+        return not kinds or any(
+            _kind(row[n], lexicon) in (kind, "number") for n, kind in kinds.items() if n < len(row)
+        )
 
-    def known(row: list[str]) -> int:
+    def headings(row: list[str]) -> int:
         words = {squash(cell[:80]) for cell in row}
         return sum(is_heading(word) or word in lexicon.headings for word in words)
 
     # A header stands above the data: a later row of such words is someone's text.
-    run = (n for n in range(len(head) - 2) if kinds and all(map(is_data, head[n : n + 3])))
-    above = head[: max(next(run, len(head)) + 1, 12)]
-    scores = [0 if kinds and is_data(row) and known(row) < 2 else known(row) for row in above]
+    data_starts = (n for n in range(len(head) - 2) if kinds and all(map(is_data, head[n : n + 3])))
+    above = head[: max(next(data_starts, len(head)) + 1, 12)]
+    scores = [0 if kinds and is_data(row) and headings(row) < 2 else headings(row) for row in above]
     if width == 1:  # nothing but a title stands above a lone column's heading
         scores = scores[: next((n for n, row in enumerate(above) if is_data(row)), 0) + 1]
     if max(scores):
         header: int | None = scores.index(max(scores))
         first = scores.index(max(scores)) + 1
-        if width > 1 and len(kinds) > 1 and head[first:] and not is_data(head[first]):
+        if width > 1 and len(kinds) > 1 and first < len(head) and not is_data(head[first]):
             first += 1  # a row of units
     elif _numbered(head) or (head[0] == ["0"] and kinds == {0: "word"}):
         header, first = 0, 1
@@ -155,16 +158,16 @@ def _layout(
 
 
 def _heads(row: list[str], below: list[str], width: int) -> bool:
-    """A header names every column, except perhaps one of row numbers. A title does not."""
+    """Say whether a row is a header, not a title: it names every column but row numbers."""
     named = sum(map(bool, row))
     numbered = below[0] in ("0", "1") and (len(row) < width or not row[0])
     return named >= width or (named == width - 1 and numbered)
 
 
 def _numbered(head: list[list[str]]) -> bool:
-    """Whether the first row is pandas' header for unnamed columns: `,0` or `0,1,2`."""
+    """Say whether the first row is pandas' header for unnamed columns: `,0` or `0,1,2`."""
     indexed = head[0][0] == ""
-    names = head[0][indexed:]
+    names = head[0][1:] if indexed else head[0]
     if names != [str(n) for n in range(len(names))]:
         return False
     fractions = (number(cell) % 1 for row in head[1:] for cell in row[:1])

@@ -67,10 +67,10 @@ def positions(ids: Ids, split: Split) -> NDArray[Any] | None:
     values = ids.values
     # `index` and pandas' unnamed column are positions, wherever they can be.
     if split.ids and (ids.heading not in ("index", "") or values.max() >= split.rows):
-        known = np.array(split.ids)
-        order = np.argsort(known)
-        rows = order[np.searchsorted(known, values, sorter=order) % len(known)]
-        if (known[rows] == values).all():
+        split_ids = np.array(split.ids)
+        order = np.argsort(split_ids)
+        rows = order[np.searchsorted(split_ids, values, sorter=order) % len(split_ids)]
+        if (split_ids[rows] == values).all():
             return np.asarray(rows)
     if values.max() < split.rows:
         return values
@@ -80,9 +80,10 @@ def positions(ids: Ids, split: Split) -> NDArray[Any] | None:
 
 
 def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> InputError:
-    """Name the first id that the split lacks."""
+    """Make the error that names the first id that the split lacks."""
     size = task.split(split).rows
-    row = int((ids.values >= size + (ids.values.min() > 0)).argmax())
+    first_id = 1 if ids.values.min() > 0 else 0
+    row = int((ids.values >= first_id + size).argmax())
     return InputError(
         f"{table.place(row)}: the index {ids.values[row]} is not in {task.name} "
         f"{task.split_name(split)}. Its {size:,} examples are numbered 0 to {size - 1}. Number the "
@@ -93,13 +94,13 @@ def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> InputError:
 
 
 def repeated(table: Table, ids: Ids) -> InputError:
-    """Name the first id that stands twice."""
+    """Make the error that names the first id that stands twice."""
     values = ids.values
-    again = np.setdiff1d(np.arange(len(values)), np.unique(values, return_index=True)[1])
-    first = int((values == values[again[0]]).argmax())
-    more = f" ({counted(len(again), 'row')} repeat an index)" if len(again) > 1 else ""
+    later = np.setdiff1d(np.arange(len(values)), np.unique(values, return_index=True)[1])
+    first = int((values == values[later[0]]).argmax())
+    more = f" ({counted(len(later), 'row')} repeat an index)" if len(later) > 1 else ""
     return InputError(
-        f"{table.place(int(again[0]))}: the index {values[again[0]]} is repeated; it is also on "
+        f"{table.place(int(later[0]))}: the index {values[later[0]]} is repeated; it is also on "
         f"{table.unit} {table.lines[first]}{more}. Give each example only once.",
         code="id_repeated",
     )

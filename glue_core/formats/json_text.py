@@ -16,13 +16,13 @@ _GAP = re.compile(r"(?:[\s,]+|//[^\n]*)*")  # between two values: space, commas 
 
 
 def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
-    """Each value at the top level, and the line on which it begins."""
+    """Return each value at the top level, and the line on which it begins."""
     decode = json.JSONDecoder(strict=False).raw_decode
     values: list[object] = []
     lines: list[int] = []
-    line, counted, end = 1, 0, 0
+    line, counted_to, end = 1, 0, 0
     while (gap := _GAP.match(text, end)) and (start := gap.end()) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
+        line, counted_to = line + text.count("\n", counted_to, start), start
         try:
             value, end = decode(text, start)
         except RecursionError as error:
@@ -41,6 +41,7 @@ def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
 
 
 def is_too_deep(value: object) -> bool:
+    """Say whether a value is nested beyond the limit."""
     level = [value]
     for _ in range(limits.MAX_JSON_DEPTH):
         level = [
@@ -73,13 +74,14 @@ def _malformed(name: str, text: str, line: int, error: ValueError) -> InputError
 
 
 def table_of(name: str, values: list[Any], lines: Sequence[int]) -> Table:
-    """Records, one a line or in one list."""
+    """Make a table of records that stand one a line, or in one list."""
     if len(values) == 1 and isinstance(values[0], list):
         return records_table(name, values[0], "JSON", "item", range(1, len(values[0]) + 1))
     return records_table(name, values, "JSON Lines", "line", lines)
 
 
 def check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) -> None:
+    """Refuse any item that is not a JSON object."""
     for line, item in zip(lines, items, strict=True):
         if not isinstance(item, dict):
             raise InputError(
@@ -90,6 +92,7 @@ def check_objects(name: str, items: list[Any], unit: str, lines: Sequence[int]) 
 
 
 def records_table(name: str, items: list[Any], form: str, unit: str, lines: Sequence[int]) -> Table:
+    """Make a table of JSON objects, with a column for each key. Nested keys get dots."""
     check_objects(name, items, unit, lines)
     records = [
         next(flatten(item, ())) if any(type(v) is dict for v in item.values()) else item

@@ -1,4 +1,4 @@
-"""How large an input may be. A whole GLUE test submission is 5 MB and 430,000 rows."""
+"""Limit the size of an input. A whole GLUE test submission is 5 MB and 430,000 rows."""
 
 from glue_core.errors import InputError
 
@@ -24,6 +24,7 @@ FIX = "Give only the predictions, without models or datasets."
 
 
 def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    """Refuse a table with too many rows, columns or cells."""
     for count, limit, noun in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
@@ -37,11 +38,12 @@ def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> N
 
 
 def check_lines(name: str, lines: int, cells: int = 0) -> None:
-    """An early check, before it is known which of the lines are rows of data."""
+    """Refuse far too many lines, before it is known which of them are rows of data."""
     check_shape(name, rows=lines - MORE_LINES, cells=cells - MORE_LINES * MAX_COLUMNS)
 
 
 def too_large(name: str, size: int, limit: int = MAX_UPLOAD_BYTES) -> InputError:
+    """Make the error for a file that is over its limit."""
     return InputError(
         f"{name} is too large: {size / MB:,.0f} MB, and the limit is {limit // MB:,} MB. {FIX}",
         code="too_large",
@@ -49,6 +51,7 @@ def too_large(name: str, size: int, limit: int = MAX_UPLOAD_BYTES) -> InputError
 
 
 def too_deep(place: str) -> InputError:
+    """Make the error for JSON that is nested too deeply."""
     return InputError(
         f"{place}: the JSON is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit. "
         "Save a flat list of predictions.",
@@ -57,6 +60,7 @@ def too_deep(place: str) -> InputError:
 
 
 def check_unpacked(name: str, size: int, room: int = MAX_UNPACKED_BYTES) -> None:
+    """Refuse a file that unpacks to more than `room` bytes."""
     if size > room:
         raise InputError(
             f"{name} unpacks to {size / MB:,.0f} MB, which is too large: the limit is "
@@ -66,6 +70,7 @@ def check_unpacked(name: str, size: int, room: int = MAX_UNPACKED_BYTES) -> None
 
 
 def check_files(name: str, count: int) -> None:
+    """Refuse a zip or folder with too many files."""
     if count > MAX_FILES:
         raise InputError(
             f"{name} contains more than {MAX_FILES:,} files, which is the limit. {FIX}",

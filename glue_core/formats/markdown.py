@@ -48,7 +48,7 @@ def read(name: str, text: str) -> Iterator[Sheet]:
 
 
 def _plain(inline: "Token") -> str:
-    """Without emphasis and links. Subscripts and superscripts are written as in LaTeX."""
+    """Drop emphasis and links, and write subscripts and superscripts as in LaTeX."""
     parts = []
     for child in inline.children or ():
         if child.type == "html_inline":
@@ -59,7 +59,7 @@ def _plain(inline: "Token") -> str:
 
 
 def _uneven(name: str, source: dict[int, str], width: int) -> Notice | None:
-    """Markdown drops or pads cells in silence, which would move scores to the wrong column."""
+    """Report a row of another width. Markdown pads or cuts it, which would misplace scores."""
     for line, text in source.items():
         cells = re.split(r"(?<!\\)\|", text.strip(" \t>").removeprefix("|").removesuffix("|"))
         if len(cells) != width and sum(bool(cell.strip()) for cell in cells) > 1:

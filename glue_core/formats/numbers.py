@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them."""
+"""Read numbers as people and spreadsheets write them."""
 
 import math
 import re
@@ -20,7 +20,7 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def number(cell: str) -> float:
-    """NaN for anything but a finite number. A comma is a decimal comma."""
+    """Read a cell as a finite number, or else NaN. A comma is a decimal comma."""
     if len(cell) > 80:
         return math.nan
     if cell.isascii() and cell.isdigit() and len(cell) < 20:
@@ -36,28 +36,31 @@ def number(cell: str) -> float:
 
 
 def may_group_thousands(cell: str) -> bool:
+    """Say whether a cell's comma could separate thousands, as in `1,234`."""
     return bool(_THOUSANDS.fullmatch(cell))
 
 
 def numbers(cells: Cells) -> NDArray[np.float64]:
+    """Read a column as numbers, with NaN for any other cell."""
     try:
         values = pc.cast(cells, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
-        kinds, which = distinct(cells)
-        return np.take(np.array([number(kind) for kind in kinds], dtype=np.float64), which)
+        texts, indices = distinct(cells)
+        return np.take(np.array([number(text) for text in texts], dtype=np.float64), indices)
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
 
 
 def distinct(cells: Cells) -> tuple[list[str], NDArray[Any]]:
-    """The different cells, and which of them each row has: slow rules then run once a kind."""
+    """Return the distinct cells and each row's index in them, so slow rules run once a text."""
     coded = cells.dictionary_encode()
     return coded.dictionary.to_pylist(), coded.indices.to_numpy()
 
 
 def sample(cells: Cells, size: int = 100) -> Cells:
-    """Cells from all over a column, to judge what it holds."""
+    """Take cells from all over a column, to judge what it holds."""
     return cells if len(cells) <= size else cells.take(spread(len(cells), size))
 
 
 def spread(rows: int, size: int) -> NDArray[np.intp]:
+    """Pick up to `size` evenly spaced rows."""
     return np.linspace(0, rows - 1, min(rows, size)).astype(np.intp)

@@ -15,7 +15,7 @@ _PANDAS_INDEX = "__index_level_0__"
 
 
 def arrow_reader(data: bytes) -> Any:
-    """A copy that Arrow owns.
+    """Return a reader over a copy of the bytes that Arrow owns.
 
     A worker thread of Arrow's that still holds Python's bytes when the interpreter exits aborts
     the process (apache/arrow, issues 33975 and 34314). So Arrow gets neither them nor threads.
@@ -26,6 +26,7 @@ def arrow_reader(data: bytes) -> Any:
 
 
 def open_file(data: bytes, as_dictionaries: Sequence[str] = ()) -> Any:
+    """Open a Parquet file that verifies its checksums and starts no threads."""
     return pq.ParquetFile(
         arrow_reader(data),
         read_dictionary=as_dictionaries or None,
@@ -35,33 +36,36 @@ def open_file(data: bytes, as_dictionaries: Sequence[str] = ()) -> Any:
 
 
 def read_table(file: Any, groups: Sequence[int] | None = None) -> Any:
+    """Read some row groups of an open file, by default all, as an Arrow table."""
     groups = range(file.num_row_groups) if groups is None else groups
     return file.read_row_groups(groups, use_threads=False)
 
 
 def read_frame(data: bytes) -> pd.DataFrame:
+    """Read a Parquet file as a DataFrame."""
     frame: pd.DataFrame = read_table(open_file(data)).to_pandas(use_threads=False)
     return frame
 
 
 def read(name: str, data: bytes) -> Table:
+    """Read a user's Parquet file as a table of cells, within the limits."""
     try:
-        array_of = _arrays(name, data)
+        arrays = _arrays(name, data)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise _damaged(name) from error
-    sizes = [expanded_size(array) for array in array_of.values()]
+    sizes = [expanded_size(array) for array in arrays.values()]
     packed = {
         n: array
-        for n, array in enumerate(array_of.values())
+        for n, array in enumerate(arrays.values())
         if sizes[n] > max(PACKED_BYTES, 2 * array.nbytes)
     }
     limits.check_unpacked(name, sum(size for n, size in enumerate(sizes) if n not in packed))
     try:
         columns = {
             heading: pa.repeat("", len(array)) if n in packed else as_cells(array)
-            for n, (heading, array) in enumerate(array_of.items())
+            for n, (heading, array) in enumerate(arrays.items())
         }
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise _damaged(name) from error
@@ -69,7 +73,7 @@ def read(name: str, data: bytes) -> Table:
 
 
 def _arrays(name: str, data: bytes) -> dict[str, Any]:
-    """Each column by its heading. Text is read as a dictionary, which holds each value once."""
+    """Read each column by its heading. Text becomes a dictionary, which holds each value once."""
     file = open_file(data)
     groups = [file.metadata.row_group(n) for n in range(file.num_row_groups)]
     limits.check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
@@ -93,16 +97,18 @@ def _arrays(name: str, data: bytes) -> dict[str, Any]:
 
 
 def _check_deltas(name: str, file: Any, chunks: Sequence[tuple[int, Any]]) -> None:
-    """Arrow cannot read delta-encoded text as a dictionary, so it is measured in small batches."""
+    """Measure delta-encoded text in small batches: Arrow cannot read it as a dictionary."""
     size = 0
     for column in {n for n, _ in chunks}:
-        own, leaf = [chunk for n, chunk in chunks if n == column], file.schema.column(column)
-        longest = max(chunk.total_uncompressed_size for chunk in own)  # no value is longer
+        pieces = [chunk for n, chunk in chunks if n == column]
+        leaf = file.schema.column(column)
+        longest = max(chunk.total_uncompressed_size for chunk in pieces)  # no value is longer
         if leaf.max_repetition_level:  # a list: one row could hold all of the values
-            limits.check_unpacked(name, longest * sum(chunk.num_values for chunk in own))
+            limits.check_unpacked(name, longest * sum(chunk.num_values for chunk in pieces))
         rows = max(1, limits.MAX_UNPACKED_BYTES // 2 // max(longest, 1))
         for batch in file.iter_batches(rows, columns=[leaf.path], use_threads=False):
-            limits.check_unpacked(name, size := size + batch.nbytes)
+            size += batch.nbytes
+            limits.check_unpacked(name, size)
 
 
 def _damaged(name: str) -> InputError:

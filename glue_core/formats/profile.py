@@ -37,12 +37,12 @@ class Column:
 
     @cached_property
     def sample_numbers(self) -> NDArray[Any]:
-        """The same as numbers, with NaN for any other cell."""
+        """The sample as numbers, with NaN for any other cell."""
         return numbers(self.sample)
 
     @cached_property
     def sample_ids(self) -> NDArray[Any]:
-        """The same as ids, with -1 for any other cell."""
+        """The sample as ids, with -1 for any other cell."""
         return whole_numbers(self.sample)
 
     @property
@@ -164,7 +164,7 @@ def named_column(table: Table, name: str, option: str) -> int:
 
 
 def _id_columns(columns: list[Column]) -> list[Column]:
-    """Those that could be the ids, the likeliest first."""
+    """List the columns that could be the ids, the likeliest first."""
     if len(columns) < 2:
         return []
     headed = [column for column in columns if column.role is Role.ID and any(column.texts)]
@@ -188,7 +188,7 @@ def _id_columns(columns: list[Column]) -> list[Column]:
 
 
 def _is_varied(column: Column) -> bool:
-    """Classes and probabilities are not ids: they repeat, or are not whole."""
+    """Say whether most cells are distinct whole numbers, unlike classes and probabilities."""
     ids = column.sample_ids
     return len(np.unique(ids[ids >= 0])) > 0.7 * len(ids)
 

@@ -1,4 +1,4 @@
-"""A small file as people lay it out: rows of cells, with their titles and gaps left in."""
+"""Hold a small file as people lay it out: rows of cells, with their titles and gaps left in."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Read a corpus's own files exactly as they are: nothing is tidied, and nothing is guessed."""
+"""Read a data set's official files exactly as they are: nothing is tidied or guessed."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ AGAIN = "Download it again, and do not edit it."
 def read_frame(
     name: str, data: bytes, header: Sequence[str] = (), nest: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Parquet, JSON Lines or TSV. The index of a text file's frame numbers its lines."""
+    """Read Parquet, JSON Lines or TSV. The index of a text file's frame numbers its lines."""
     if name.endswith(".parquet"):
         try:
             return parquet.read_frame(data)
@@ -29,12 +29,13 @@ def read_frame(
         return _tsv(name, text, header)
     records, lines = parse_json(name, text)
     check_objects(name, records, "line", lines)
-    rows = [(n, row) for n, one in zip(lines, records, strict=True) for row in flatten(one, nest)]
+    numbered = zip(lines, records, strict=True)
+    rows = [(n, row) for n, record in numbered for row in flatten(record, nest)]
     return pd.DataFrame([row for _, row in rows], index=[n for n, _ in rows], dtype=object)
 
 
 def _tsv(name: str, text: str, header: Sequence[str]) -> pd.DataFrame:
-    """GLUE's TSVs know no quoting and no missing values: a line is split at its tabs."""
+    """Split each line at its tabs: GLUE's TSVs know no quoting and no missing values."""
     numbered = enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
     lines = {number: line.rstrip("\r").split("\t") for number, line in numbered if line.strip()}
     if not lines:

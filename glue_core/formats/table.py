@@ -1,4 +1,4 @@
-"""What a reader makes of a file: a table of cells, each row with its place in the file."""
+"""Hold what a reader makes of a file: a table of cells, each row with its place in the file."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ class NotResultsError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every cell is text, so one set of rules reads the answers of every format."""
+    """A file's rows and columns. Every cell is text, so one set of rules reads every format."""
 
     file: str
     format: str
@@ -47,20 +47,24 @@ class Table:
         return len(self.lines)
 
     def place(self, row: int) -> str:
+        """Say where a row is, as in `RTE.tsv, line 3`."""
         file = self.file if self.files is None else self.files[row]
         return f"{file}, {self.unit} {self.lines[row]}"
 
     def title(self, column: int) -> str:
+        """Return a column's heading, or `column 2` if it has none."""
         return self.names[column] or f"column {column + 1}"
 
     def heading(self, column: int) -> str:
-        """For a sentence: `column 'label'`, or `column 2`."""
+        """Name a column in a sentence: `column 'label'`, or `column 2`."""
         return f"column {quoted(self.names[column]) if self.names[column] else column + 1}"
 
     def beside(self, name: str, cells: Cells) -> Self:
+        """Add a column on the right."""
         return replace(self, names=(*self.names, name), columns=(*self.columns, cells))
 
     def without(self, columns: Collection[int]) -> Self:
+        """Drop some columns."""
         kept = [n for n in range(len(self.columns)) if n not in columns]
         return replace(
             self,
@@ -70,6 +74,7 @@ class Table:
         )
 
     def take(self, rows: NDArray[Any]) -> Self:
+        """Keep some rows, in the order given."""
         return replace(
             self,
             columns=tuple(cells.take(rows) for cells in self.columns),
@@ -80,21 +85,22 @@ class Table:
 
     @property
     def full_size(self) -> int:
-        """In bytes, once the packed columns are expanded too."""
+        """The size in bytes, once the packed columns are expanded too."""
         return sum(map(expanded_size, (*self.columns, *self.packed.values())))
 
     def unpacked(self) -> Self:
-        """With every column's cells, if they stay within the limit."""
+        """Expand the packed columns, or refuse if that would pass the limit."""
         if not self.packed:
             return self
         limits.check_unpacked(self.file, self.full_size)
-        each = enumerate(self.columns)
-        columns = tuple(as_cells(self.packed[n]) if n in self.packed else c for n, c in each)
-        return replace(self, columns=columns, packed={})
+        columns = list(self.columns)
+        for n, array in self.packed.items():
+            columns[n] = as_cells(array)
+        return replace(self, columns=tuple(columns), packed={})
 
 
 def stacked(file: str, tables: Sequence[Table]) -> Table:
-    """The rows of tables that have the same columns, one table after another."""
+    """Join tables that have the same columns, one below another."""
     if any(table.packed for table in tables):
         limits.check_unpacked(file, sum(table.full_size for table in tables))
     tables = [table.unpacked() for table in tables]
@@ -111,7 +117,7 @@ def stacked(file: str, tables: Sequence[Table]) -> Table:
 def tabulate(
     file: str, form: str, columns: Mapping[str, Cells], unit: str = "row", **more: Any
 ) -> Table:
-    """A table whose rows are numbered from 1, unless `lines` is given."""
+    """Make a table of columns. Its rows are numbered from 1, unless `lines` is given."""
     rows = len(next(iter(columns.values()), ()))
     if not rows:
         raise no_rows(file)
@@ -121,11 +127,12 @@ def tabulate(
 
 
 def cells_of(values: Iterable[Any]) -> Cells:
+    """Turn Python values into cells."""
     return pa.array([_text(value).strip() for value in values], pa.string())
 
 
 def as_cells(array: Any) -> Cells:
-    """An Arrow array of any type."""
+    """Turn an Arrow array of any type into cells."""
     if pa.types.is_nested(array.type):
         return cells_of(array.to_pylist())
     if pa.types.is_floating(array.type):  # the digits that a float32 has as a Python float
@@ -134,7 +141,7 @@ def as_cells(array: Any) -> Cells:
 
 
 def expanded_size(array: Any) -> int:
-    """The bytes that an Arrow array takes once each repeated text is written out."""
+    """Count the bytes that an Arrow array takes once each repeated text is written out."""
     if pa.types.is_dictionary(array.type):
         return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
     if pa.types.is_struct(array.type):
@@ -143,11 +150,12 @@ def expanded_size(array: Any) -> int:
 
 
 def no_rows(file: str) -> InputError:
+    """Make the error for a file without data."""
     return InputError(f"{file} is empty: it has no rows of data. Save it again.", code="empty_file")
 
 
 def quoted(cell: str, limit: int = 60) -> str:
-    """A user's text, short and printable, for a message."""
+    """Quote a user's text for a message, shortened and printable."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell[:limit])
     return f"'{shown}…'" if len(cell) > limit else f"'{shown}'"
 

@@ -1,4 +1,4 @@
-"""One line in a Trainer script: compute a task's metrics, and save its dev predictions."""
+"""Connect Glueboard to training libraries: `track` hooks into a transformers Trainer."""
 
 from typing import Any
 
@@ -13,11 +13,11 @@ def track(trainer: Any, task: str, *, benchmark: str = "glue") -> None:
     `task` is a name such as "rte", or "mnli" for both sections. Once this call has returned,
     whatever goes wrong in tracking is a warning, and the training goes on.
     """
-    known = load_benchmark(benchmark)
-    first = known.task(task)
-    if first.kind == "text" or first.group or not first.has("dev") or first.diagnostic:
+    declared = load_benchmark(benchmark)
+    section = declared.task(task)
+    if section.kind == "text" or section.group or not section.has("dev") or section.diagnostic:
         raise InputError(
-            f"{first.name} cannot be tracked: only a task with dev examples that are each scored "
+            f"{section.name} cannot be tracked: only a task with dev examples that are each scored "
             "by one label or number can. Give its predictions to glue_core.add instead.",
             code="cannot_track",
         )
@@ -34,4 +34,4 @@ def track(trainer: Any, task: str, *, benchmark: str = "glue") -> None:
             )
     from glue_core.integrations.callback import Tracker
 
-    Tracker(trainer, known, known.named(task)).attach()
+    Tracker(trainer, declared, declared.named(task)).attach()

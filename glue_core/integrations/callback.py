@@ -27,9 +27,9 @@ class TrackingWarning(UserWarning):
 
 
 class Tracker(TrainerCallback):
-    """Stands in for the Trainer's `_HOOKED` functions, and calls them.
+    """A callback that scores and saves each evaluation, by wrapping the Trainer's `_HOOKED`.
 
-    Whatever it does beside that is done within `_never_raising`.
+    All but the calls of the wrapped functions is done within `_never_raising`.
     """
 
     def __init__(self, trainer: Any, benchmark: Benchmark, tasks: Sequence[Task]) -> None:
@@ -90,9 +90,12 @@ class Tracker(TrainerCallback):
                 self.metrics = outputs.metrics(self.tasks[0], id2label or {})
             self.outputs, self.metrics_failed = outputs, False
         script_metrics = self.original["compute_metrics"]
-        theirs = script_metrics(evaluated) if script_metrics else {}
-        ours = as_in_run_glue(self.metrics)
-        return {**{key: ours[key] for key in ours if f"eval_{key}" not in theirs}, **theirs}
+        from_script = script_metrics(evaluated) if script_metrics else {}
+        from_task = as_in_run_glue(self.metrics)
+        return {
+            **{key: from_task[key] for key in from_task if f"eval_{key}" not in from_script},
+            **from_script,
+        }
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         """Forget the evaluations that this training will make again."""
@@ -108,7 +111,7 @@ class Tracker(TrainerCallback):
 
     @contextmanager
     def _never_raising(self, consequence: str) -> Iterator[None]:
-        """Hours of training matter more than anything that is done here."""
+        """Turn any error into a warning: hours of training matter more than tracking."""
         try:
             yield
         except (StorageError, OSError) as error:
@@ -120,7 +123,7 @@ class Tracker(TrainerCallback):
             self._warn("unexpected_error", f"Glueboard {consequence}. {problem}")
 
     def _warn(self, code: str, message: str) -> None:
-        """Once for each kind, and not at every evaluation."""
+        """Warn once for each code, and not at every evaluation."""
         if code not in self.warned:
             self.warned.add(code)
             warning = TrackingWarning(message)
@@ -128,7 +131,7 @@ class Tracker(TrainerCallback):
             warnings.warn(warning, stacklevel=2)
 
     def _supply_best_metric(self, logged: dict[str, Any]) -> None:
-        """Trainer raises if that metric is missing. NaN is never the best.
+        """Log NaN, which is never the best, if `metric_for_best_model` is missing: Trainer raises.
 
         It is added after the callbacks have run, so that it is neither logged nor stopped early on.
         """
@@ -182,7 +185,7 @@ class Tracker(TrainerCallback):
             )
 
     def _evaluation(self) -> Evaluation:
-        """The scores, at the point of the training that the model's weights are from."""
+        """Return the scores, dated to the training step that the model's weights are from."""
         trainer, state = self.trainer, self.trainer.state
         if trainer.is_in_train:
             return Evaluation(self.metrics, state.epoch, state.global_step)

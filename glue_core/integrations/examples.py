@@ -23,34 +23,35 @@ def names_another_split(name: str) -> bool:
 def dev_section(
     dataset: Any, prefix: str, count: int, tasks: Sequence[Task], benchmark: Benchmark
 ) -> Task | None:
-    """Find whose dev this is. None for test, and for a part that the metrics' `prefix` names so."""
-    names = [prefix, str(getattr(dataset, "split", "")).partition("[")[0]]
-    both = sections(benchmark, tasks[0].key) or tasks
-    if sized := [task for task in both if whole_splits(task, count)]:
+    """Find the section whose dev set this is. None for test, or if `prefix` says test or train."""
+    split_name = str(getattr(dataset, "split", "")).partition("[")[0]
+    candidates = sections(benchmark, tasks[0].key) or tasks
+    if sized := [task for task in candidates if whole_splits(task, count)]:
         return sized[0] if "dev" in whole_splits(sized[0], count) else None
     if names_another_split(prefix):
         return None
-    if names_another_split(names[1]):
+    if names_another_split(split_name):
         raise InputError(
-            f"These {count:,} examples are from the split '{names[1]}', not from dev.",
+            f"These {count:,} examples are from the split '{split_name}', not from dev.",
             code="not_dev",
         )
-    keys = (parse_key(f"{name}_samples", benchmark) for name in names)
-    named = [task for key in keys if key for task in both if task.key == key.task] or tasks
-    if named is tasks and len(tasks) > 1:
+    keys = (parse_key(f"{name}_samples", benchmark) for name in (prefix, split_name))
+    named = [task for key in keys if key for task in candidates if task.key == key.task]
+    if not named and len(tasks) > 1:
         raise InputError(
             f"These {count:,} examples could be from {tasks[0].name} or {tasks[1].name}. Name "
             'them, as in eval_dataset={"matched": ..., "mismatched": ...}.',
             code="unknown_section",
         )
-    declared, ids = named[0].split("dev"), _numbers(dataset, "idx")
+    section = named[0] if named else tasks[0]
+    declared, ids = section.split("dev"), _numbers(dataset, "idx")
     if count > declared.rows or (
         ids is not None and positions(Ids(0, "idx", ids), declared) is None
     ):
         raise InputError(
-            f"These {count:,} examples are not from {named[0].name} dev.", code="not_dev"
+            f"These {count:,} examples are not from {section.name} dev.", code="not_dev"
         )
-    return named[0]
+    return section
 
 
 def check_order(dataset: Any, labels: NDArray[Any], task: Task, tokenizer: Any) -> None:
@@ -83,7 +84,7 @@ def ids_of(dataset: Any, count: int, size: int, task: Task) -> NDArray[Any] | No
 
 
 def _column(dataset: Any, name: str) -> list[Any] | None:
-    """A column of a `datasets.Dataset`, whatever its format or transform."""
+    """Read a column of a `datasets.Dataset`, whatever its format or transform."""
     is_streamed = not hasattr(dataset, "__len__")
     if is_streamed or name not in (getattr(dataset, "column_names", None) or ()):
         return None

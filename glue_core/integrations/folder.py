@@ -17,18 +17,27 @@ Entry = dict[str, Any]  # an item of Trainer's `log_history`, with the task that
 
 @dataclass(frozen=True)
 class Folder:
+    """The log and the prediction files of one task's evaluations."""
+
     path: Path
     tasks: Sequence[Task]  # the sections of one task
 
     def add(
-        self, task: Task, made: Evaluation, rows: int, table: bytes | None, best_step: int | None
+        self,
+        task: Task,
+        evaluation: Evaluation,
+        rows: int,
+        table: bytes | None,
+        best_step: int | None,
     ) -> None:
         """Save an evaluation in place of any other at its step."""
-        scores = {f"{task.key}/eval_{k}": v / 100 for k, v in made.metrics.items()}
-        entry = {"task": task.key, "epoch": made.epoch, "step": made.step}
+        scores = {f"{task.key}/eval_{k}": v / 100 for k, v in evaluation.metrics.items()}
+        entry = {"task": task.key, "epoch": evaluation.epoch, "step": evaluation.step}
         entry |= {key: None if math.isnan(value) else value for key, value in scores.items()}
         entry[f"{task.key}/eval_samples"] = rows
-        others = [e for e in self._entries() if (e["task"], e["step"]) != (task.key, made.step)]
+        others = [
+            e for e in self._entries() if (e["task"], e["step"]) != (task.key, evaluation.step)
+        ]
         _put(self._predictions(entry), table)
         self._write([*others, entry], best_step)
 
@@ -50,16 +59,16 @@ class Folder:
         return self.path / tracked.step_name(entry["task"], step)
 
     def _entries(self) -> list[Entry]:
-        """A damaged log starts afresh: it must not stop a training."""
+        """Load the log. A damaged one starts afresh: it must not stop a training."""
         keys = {task.key for task in self.tasks}
         try:
             entries = json.loads(self._log.read_bytes())["log_history"]
-            return [e for e in entries if e["task"] in keys and {"step", "epoch"} <= {*e}]
+            return [e for e in entries if e["task"] in keys and "step" in e and "epoch" in e]
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return []
 
     def _write(self, entries: Sequence[Entry], best_step: int | None) -> None:
-        """The log, and for each choice of epoch a copy of its predictions."""
+        """Write the log, and for each choice of epoch a copy of its predictions."""
         by_task = {task: [e for e in entries if e["task"] == task.key] for task in self.tasks}
         curves = {task: _curve(task, saved) for task, saved in by_task.items()}
         best = best_of(curves)
@@ -80,11 +89,13 @@ class Folder:
 
 
 def _curve(task: Task, entries: Sequence[Entry]) -> list[Evaluation]:
-    """The evaluations on as many examples as the latest."""
+    """Return the evaluations that are on as many examples as the latest, by step."""
     prefix = f"{task.key}/eval_"
-    alike = (e for e in entries if e.get(f"{prefix}samples") == entries[-1].get(f"{prefix}samples"))
+    same_size = (
+        e for e in entries if e.get(f"{prefix}samples") == entries[-1].get(f"{prefix}samples")
+    )
     curve = []
-    for entry in sorted((e for e in alike if e["step"] is not None), key=lambda e: e["step"]):
+    for entry in sorted((e for e in same_size if e["step"] is not None), key=lambda e: e["step"]):
         shares = {key: entry.get(prefix + key) for key in task.metrics}
         metrics = {k: math.nan if v is None else round(100 * v, 10) for k, v in shares.items()}
         curve.append(Evaluation(metrics, entry["epoch"], entry["step"]))

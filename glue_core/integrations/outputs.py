@@ -19,7 +19,10 @@ from glue_core.metrics import measured
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """Classes are numbered as the model numbers them, or if it writes them, as the task does."""
+    """A model's outputs on one evaluation, with the true labels.
+
+    Classes are numbered as the model numbers them, or if it writes them, as the task does.
+    """
 
     scores: NDArray[Any]  # a row for each example: its logits, or its one answer
     labels: NDArray[Any]
@@ -55,8 +58,10 @@ class Outputs:
             return self.scores[:, 0]
         if self.scores.shape[1] > 1:
             return np.asarray(self.scores.argmax(axis=1))
-        lone = self.scores[:, 0]
-        return lone if (lone % 1 == 0).all() else (lone > 0).astype(int)  # classes, or one logit
+        single = self.scores[:, 0]
+        return (
+            single if (single % 1 == 0).all() else (single > 0).astype(int)
+        )  # classes, or one logit
 
     def metrics(self, task: Task, id2label: Mapping[Any, Any]) -> dict[str, float]:
         """Compute the task's metrics, from 0 to 100. `id2label` says which class F1 is about."""
@@ -64,9 +69,9 @@ class Outputs:
         if count and self.replies is None:
             words = vocabulary(task)
             order = [class_named(task, str(id2label.get(n, "")), words) for n in range(count)]
-            meaning = np.array(order if sorted(order) == [*range(count)] else range(count))
+            task_class = np.array(order if sorted(order) == list(range(count)) else range(count))
             gold, answers = (
-                np.where((ids >= 0) & (ids < count), meaning[ids.astype(int) % count], -1)
+                np.where((ids >= 0) & (ids < count), task_class[ids.astype(int) % count], -1)
                 for ids in (gold, answers)
             )
             gold, answers = gold[gold >= 0], answers[gold >= 0]
@@ -89,7 +94,9 @@ class Outputs:
 def as_in_run_glue(metrics: Mapping[str, float]) -> dict[str, float]:
     """Put metrics on the scale from 0 to 1, and add their mean if there are several."""
     shares = {key: value / 100 for key, value in metrics.items()}
-    return shares | ({"combined_score": fmean(shares.values())} if len(shares) > 1 else {})
+    if len(shares) > 1:
+        shares["combined_score"] = fmean(shares.values())
+    return shares
 
 
 def logits_only(outputs: Any, labels: Any) -> Any:
@@ -99,19 +106,19 @@ def logits_only(outputs: Any, labels: Any) -> Any:
 
 
 def _first(value: Any) -> Any:
-    """A model may return more than its logits."""
+    """Pick the logits out of all that a model returns."""
     if isinstance(value, Mapping):
         return _first(value["logits"] if "logits" in value else next(iter(value.values())))
     return _first(value[0]) if isinstance(value, tuple) else value
 
 
 def _array(value: Any) -> NDArray[Any]:
-    """Trainer may keep the batches apart."""
+    """Return the logits as one array, also if Trainer kept the batches apart."""
     value = _first(value)
     return np.concatenate([*map(_array, value)]) if isinstance(value, list) else np.asarray(value)
 
 
 def _rows(value: Any) -> list[NDArray[Any]]:
-    """Batches of tokens that are kept apart may differ in length."""
+    """Return each example's tokens. Batches that are kept apart may differ in length."""
     batches = value if isinstance(value, list) else [value]
     return [row for batch in batches for row in _array(batch)]

@@ -1,1 +1,1 @@
-"""Run a board for others: teams, quotas, who may do what, and the HTTP routes."""
+"""Serve a board to others: teams, quotas, permissions and the HTTP routes."""

@@ -1,4 +1,4 @@
-"""Who may do what. Pages and routes change runs only through here."""
+"""Decide what a visitor may see and change. Pages and routes change runs only through here."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -41,15 +41,19 @@ class NoSuchRunError(InputError):
 
 @dataclass(frozen=True)
 class Visitor:
+    """Whoever makes a request. On a board that is not hosted, that is its owner."""
+
     hosted: bool
     team: Team | None = None
 
     @property
     def team_name(self) -> str | None:
+        """The name of the visitor's team, if they are signed in."""
         return self.team.name if self.team else None
 
     @property
     def may_submit(self) -> bool:
+        """Whether the visitor can save runs."""
         return not self.hosted or self.team is not None
 
     @property
@@ -58,19 +62,27 @@ class Visitor:
         return MOST_RUNS_AT_ONCE if self.hosted else None
 
     def entries(self, benchmark: Benchmark, board: str) -> tuple[Entry, ...]:
+        """Return the rows of a board that the visitor may see."""
         return store.entries(benchmark, board, self.team_name, everything=not self.hosted)
 
     def runs(self, benchmark: Benchmark) -> list[Run]:
-        known = store.catalogue(benchmark)
-        return known.visible_to(self.team_name) if self.hosted else list(known.runs.values())
+        """Return the runs that the visitor may see."""
+        catalogue = store.catalogue(benchmark)
+        return (
+            catalogue.visible_to(self.team_name) if self.hosted else list(catalogue.runs.values())
+        )
 
     def faults(self, benchmark: Benchmark) -> list[str]:
-        """Why runs are missing. A damaged run may be private, so only its team gets its name."""
-        every = store.catalogue(benchmark).unreadable.values()
-        own = [f for f in every if not self.hosted or (f.team and f.team == self.team_name)]
+        """Explain the unreadable runs. One may be private, so only its team gets its name."""
+        faults = store.catalogue(benchmark).unreadable.values()
+        visible = [
+            fault
+            for fault in faults
+            if not self.hosted or (fault.team and fault.team == self.team_name)
+        ]
         advice = " Ask this board's host to do that." if self.hosted else ""
-        lines = [f"{fault}{advice}" for fault in own]
-        if others := len(every) - len(own):
+        lines = [f"{fault}{advice}" for fault in visible]
+        if others := len(faults) - len(visible):
             lines.append(
                 f"{counted(others, 'run')} on this board cannot be read. Its host can see why with "
                 "`glueboard board`."
@@ -78,24 +90,26 @@ class Visitor:
         return lines
 
     def run(self, benchmark: Benchmark, name: str) -> Run:
+        """Find a visible run by its name, or raise `NoSuchRunError`."""
         visible = {run.name: run for run in self.runs(benchmark)}
         if name not in visible:
             raise NoSuchRunError(str(unknown("run", name, visible)), code="no_such_run")
         return visible[name]
 
     def owns(self, run: Run) -> bool:
-        return self._is_mine(run.info.team) and not run.built_in
+        """Say whether the visitor may change a run."""
+        return self._acts_for(run.info.team) and not run.built_in
 
     def trial(self, plan: Plan) -> Transaction:
-        """Refuse all that `save` would, and return what it would do. Nothing is scored or spent."""
-        plan = self._as_own(plan)
+        """Check a plan as `save` would and return its changes, without scoring or spending."""
+        plan = self._checked_plan(plan)
         change = Transaction(plan.benchmark)
         saving.stage(change, plan)
         return change
 
     def save(self, plan: Plan) -> saving.Saved:
-        """Save a plan as one's own runs. It costs a team one submission, however many they are."""
-        plan = self._as_own(plan)
+        """Save a plan as the visitor's runs. However many they are, it costs one submission."""
+        plan = self._checked_plan(plan)
         if not self.hosted:
             return saving.save(plan)
         with quota.spending(self._team_name()):
@@ -121,7 +135,7 @@ class Visitor:
             )
 
     def change(self, benchmark: Benchmark, name: str, /, **changes: Any) -> Transaction:
-        """Change the description of one's own run."""
+        """Change the description of one of the visitor's runs."""
         with store.changing(benchmark) as change:
             self._check_owns(benchmark, name)
             if fixed := sorted(changes.keys() - set(EDITABLE)):
@@ -134,26 +148,26 @@ class Visitor:
 
     @contextmanager
     def changing(self, benchmark: Benchmark, names: Sequence[str]) -> Iterator[Transaction]:
-        """Open a transaction for changing these runs, which must all be one's own."""
+        """Open a transaction on these runs, which must all be the visitor's."""
         with store.changing(benchmark) as change:
             for name in names:
                 self._check_owns(benchmark, name)
             yield change
 
     def remove(self, benchmark: Benchmark, name: str) -> Transaction:
-        """Move one's own run to the trash."""
+        """Move one of the visitor's runs to the trash."""
         with store.changing(benchmark) as change:
             self._check_owns(benchmark, name)
             change.remove(name)
         return change
 
     def deleted(self, benchmark: Benchmark) -> list[trash.Deleted]:
-        """What is one's own in the trash."""
-        return [item for item in trash.deleted(benchmark) if self._is_mine(item.team)]
+        """List the visitor's items in the trash."""
+        return [item for item in trash.deleted(benchmark) if self._acts_for(item.team)]
 
     def restore(self, benchmark: Benchmark, items: Sequence[trash.Deleted]) -> Transaction:
-        """Bring things of one's own back from the trash."""
-        if not all(self._is_mine(item.team) for item in items):
+        """Bring the visitor's items back from the trash."""
+        if not all(self._acts_for(item.team) for item in items):
             raise NotAllowedError(
                 "That is not your run, so you cannot restore it.", code="not_your_run"
             )
@@ -161,22 +175,22 @@ class Visitor:
             change.restore(items)
         return change
 
-    def _as_own(self, plan: Plan) -> Plan:
-        """Check a plan, and sign it. A team's new runs are private unless it publishes them."""
+    def _checked_plan(self, plan: Plan) -> Plan:
+        """Check a plan and assign it to the team. New runs are private unless it publishes them."""
         plan.check()
         describing.check_destination(plan)
-        wanted, stored = plan.destination, store.catalogue(plan.benchmark).runs
+        destination, stored = plan.destination, store.catalogue(plan.benchmark).runs
         for run in plan.runs:
-            replaces = wanted.replace and (plan.kind == "run" or run.name in stored)
-            if wanted.into or replaces:
+            replaces = destination.replace and (plan.kind == "run" or run.name in stored)
+            if destination.into or replaces:
                 self._check_owns(plan.benchmark, run.name)
         if not self.hosted:
             return plan
-        details = {**wanted.details, "team": self._team_name()}
-        if not wanted.into:
+        details = {**destination.details, "team": self._team_name()}
+        if not destination.into:
             details = {"private": True, **details}
         self.check(plan)
-        return plan.to(dataclasses.replace(wanted, details=details))
+        return plan.to(dataclasses.replace(destination, details=details))
 
     def _team_name(self) -> str:
         if self.team is None:
@@ -185,7 +199,7 @@ class Visitor:
             )
         return self.team.name
 
-    def _is_mine(self, team: str | None) -> bool:
+    def _acts_for(self, team: str | None) -> bool:
         return not self.hosted or (self.team is not None and team == self.team.name)
 
     def _check_owns(self, benchmark: Benchmark, name: str) -> None:
@@ -207,11 +221,11 @@ def _refuse_hidden(incomplete: Sequence[Task], split: str) -> None:
 def _check_scorable(benchmark: Benchmark, submission: Submission) -> None:
     """Refuse what would cost a submission and give no score, or probe the labels by subsets."""
     split, tasks = submission.split, benchmark.tasks
-    whole = {key for key, answers in submission.predictions.items() if not answers.partial}
-    typed = benchmark.select([*submission.reported, *submission.unnamed])
-    given = [*(tasks[key] for key in submission.predictions), *typed]
-    _refuse_hidden([task for task in given if task.key not in whole], split)
-    if not typed and not any(datasets.labels_stamp(task, split) for task in given):
+    complete = {key for key, answers in submission.predictions.items() if not answers.partial}
+    reported = benchmark.select([*submission.reported, *submission.unnamed])
+    given = [*(tasks[key] for key in submission.predictions), *reported]
+    _refuse_hidden([task for task in given if task.key not in complete], split)
+    if not reported and not any(datasets.labels_stamp(task, split) for task in given):
         raise InputError(
             f"This server has no {split} labels for {listed(t.name for t in given)}, so nothing "
             "can be scored. Ask its host to import them.",

@@ -24,7 +24,7 @@ _FROM_A_PROXY = {
 def send(
     uploads: Sequence[Upload], url: str, token: str, fields: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Returns the server's document for the new run."""
+    """Post files to a board, and return its JSON document for the saved runs."""
     if not token.isascii():
         raise InputError(
             "That is not a token. Copy it again: it begins with gb_.", code="bad_token"
@@ -53,10 +53,8 @@ def send(
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         elsewhere = "The reply is not from a Glueboard server. Check the address."
-        first, rest = (
-            notice(_FROM_A_PROXY.get(response.status_code, elsewhere), code="not_a_board"),
-            [],
-        )
+        first = notice(_FROM_A_PROXY.get(response.status_code, elsewhere), code="not_a_board")
+        rest = []
     problem = f"{url} answered {response.status_code}. {first.message}"
     raise InputError(problem, *first.fixes, code=first.code, details=rest)
 

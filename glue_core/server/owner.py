@@ -31,6 +31,7 @@ class HostGuard:
     allowed_hosts: Sequence[str]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on, or refuse it for its Host header."""
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
             name = _host_name(headers)
@@ -40,7 +41,7 @@ class HostGuard:
         await self.app(scope, receive, send)
 
     def _answers_to(self, name: str | None) -> bool:
-        """A proxy's headers count for nothing here, since a site's script can send them too."""
+        """Say whether a name is the server's. Any script can send proxy headers, so none count."""
         if name is None:
             return False
         if _is_loopback(name):
@@ -66,13 +67,13 @@ class HostGuard:
 
 def is_hosted(listening_on: str | None, client: str | None, headers: Mapping[str, str]) -> bool:
     """Say whether the caller is a visitor: the server is shared, or the request came from afar."""
-    named = {name.casefold(): value for name, value in headers.items()}
+    lowercased = {name.casefold(): value for name, value in headers.items()}
     return (
         _asked_to_host(listening_on)
         or not listening_on  # Streamlit then listens on every address
         or (client is not None and not _is_loopback(client))
-        or not _PROXY_HEADERS.isdisjoint(named)
-        or not _is_loopback(_host_name(named))
+        or not _PROXY_HEADERS.isdisjoint(lowercased)
+        or not _is_loopback(_host_name(lowercased))
     )
 
 

@@ -1,4 +1,4 @@
-"""Ration scored submissions: so many a team in any 24 hours."""
+"""Limit the number of scored submissions that a team makes in any 24 hours."""
 
 import hashlib
 import math
@@ -16,6 +16,8 @@ DAY = 24 * 60 * 60
 
 
 class QuotaError(InputError):
+    """The team has no submission left for another `wait` seconds."""
+
     def __init__(self, team: Team, wait: int) -> None:
         hours, minutes = divmod(math.ceil(wait / 60), 60)
         super().__init__(
@@ -27,14 +29,17 @@ class QuotaError(InputError):
 
 
 def recent(team: Team) -> list[float]:
+    """Return the times of the team's submissions in the last 24 hours, oldest first."""
     return sorted(moment for moment in team.submitted if moment > time.time() - DAY)
 
 
 def left(team: Team) -> int:
+    """Count the submissions that the team can still make."""
     return max(0, team.quota - len(recent(team)))
 
 
 def check(team: Team) -> None:
+    """Raise `QuotaError` if the team has no submission left."""
     if len(used := recent(team)) >= team.quota:
         raise QuotaError(team, max(1, math.ceil(used[-team.quota] + DAY - time.time())))
 
@@ -47,13 +52,13 @@ def spending(name: str) -> Iterator[None]:
     take turns, so that one which fails never makes another wait a day.
     """
     with files.locked(teams.folder() / hashlib.sha256(name.encode()).hexdigest()[:16]):
-        with teams.editing() as known:
-            check(known[name])
-            before = tuple(recent(known[name]))
-            known[name] = known[name].model_copy(update={"submitted": (*before, time.time())})
+        with teams.editing() as by_name:
+            check(by_name[name])
+            before = tuple(recent(by_name[name]))
+            by_name[name] = by_name[name].model_copy(update={"submitted": (*before, time.time())})
         try:
             yield
         except Exception:
-            with teams.editing() as known:
-                known[name] = known[name].model_copy(update={"submitted": before})
+            with teams.editing() as by_name:
+                by_name[name] = by_name[name].model_copy(update={"submitted": before})
             raise

@@ -1,4 +1,4 @@
-"""The HTTP routes under /api: read boards and scorecards, submit and manage runs."""
+"""Answer the HTTP routes under /api: read boards and scorecards, submit and manage runs."""
 
 import asyncio
 import json
@@ -63,12 +63,12 @@ _STATUS = {
 
 class _Json(JSONResponse):
     def render(self, content: Any) -> bytes:
-        """In ASCII: a message may quote half of a surrogate pair, which UTF-8 cannot hold."""
+        """Encode as ASCII: a message may quote half of a surrogate pair, which UTF-8 cannot."""
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
 def routes(base_path: str = "") -> list[BaseRoute]:
-    """Streamlit applies its `baseUrlPath` only to routes of its own."""
+    """Return the routes under `base_path`, which Streamlit applies only to its own."""
     root = f"/{base_path.strip('/')}".rstrip("/")
     api = Starlette(
         routes=[
@@ -98,7 +98,7 @@ def _no_route(request: Request, error: Exception) -> Response:
 
 
 def _answering(handler: Handler) -> Handler:
-    """Bad input becomes `{"error": ...}` with its status."""
+    """Wrap a handler so that bad input becomes `{"error": ...}` with its status."""
 
     @wraps(handler)
     async def answer(request: Request) -> Response:
@@ -123,7 +123,7 @@ def _answering(handler: Handler) -> Handler:
 
 
 def _visitor(request: Request, *, writing: bool = False) -> Visitor:
-    """Over HTTP everyone is a visitor, even on loopback. A token that is given must be right."""
+    """Identify the caller, a visitor even on loopback. A token that is given must be right."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.casefold() != "bearer" and not writing:
         return Visitor(hosted=True)
@@ -156,12 +156,12 @@ async def _body(request: Request, limit: int) -> bytes:
 
 
 async def _json(work: Callable[[], Any], status: int = 200) -> Response:
-    """Work runs on a thread: the event loop also carries every visitor's page."""
+    """Run `work` on a thread, since the event loop also carries every visitor's page."""
     return _Json(await run_in_threadpool(work), status)
 
 
 def _as_parameters(options: Options) -> str | None:
-    """A fix as the query of a submission's address."""
+    """Word a fix as the query of a submission's address."""
     if not options.keys() <= _PARAMETERS:
         return as_command(options)
     if False in options.values():
@@ -173,10 +173,10 @@ def _as_parameters(options: Options) -> str | None:
 @_answering
 async def _benchmarks(_request: Request) -> Response:
     def work() -> list[dict[str, Any]]:
-        known = map(load_benchmark, benchmark_keys())
+        benchmarks = map(load_benchmark, benchmark_keys())
         return [
             {"key": b.key, "name": b.name, "tasks": list(b.tasks), "boards": store.board_keys(b)}
-            for b in known
+            for b in benchmarks
         ]
 
     return await _json(work)
@@ -296,8 +296,8 @@ async def _submit(request: Request) -> Response:
         return await _json(work, 201)
 
 
-def _read_options(asked: QueryParams) -> ReadOptions:
-    given = [name for name in OPTIONS if name in asked]
+def _read_options(query: QueryParams) -> ReadOptions:
+    given = [name for name in OPTIONS if name in query]
     if refused := [name for name in given if name not in _READ_OPTIONS]:
         raise InputError(
             f"This server does not take {listed(refused)}. Find the labels first, and send those.",
@@ -305,25 +305,27 @@ def _read_options(asked: QueryParams) -> ReadOptions:
         )
     return ReadOptions.parse(
         {
-            name: ",".join(asked.getlist(name)) if OPTIONS[name].is_list else asked[name]
+            name: ",".join(query.getlist(name)) if OPTIONS[name].is_list else query[name]
             for name in given
         }
     )
 
 
-def _destination(asked: QueryParams) -> Destination:
-    """A run that gets more tasks keeps its group, and stays private or published."""
-    publish = asked.get("publish", "false")
+def _destination(query: QueryParams) -> Destination:
+    """Read where to save. A run that gets more tasks keeps its group and its visibility."""
+    publish = query.get("publish", "false")
     if publish not in ("true", "scores", "false"):
         raise InputError(
             f"publish is {publish!a}. It must be true, scores or false.", code="not_a_switch"
         )
-    audience = {} if publish == "false" else {"private": False, "scores_only": publish == "scores"}
+    visibility = {}
+    if publish != "false":
+        visibility = {"private": False, "scores_only": publish == "scores"}
     return describing.destination(
-        asked.get("name") or None,
-        asked.get("into") or None,
-        asked.get("group"),
-        parse_switch("replace", asked.get("replace", "false")),
-        metadata=metadata.parse(asked.getlist("set")),
-        **audience,
+        query.get("name") or None,
+        query.get("into") or None,
+        query.get("group"),
+        parse_switch("replace", query.get("replace", "false")),
+        metadata=metadata.parse(query.getlist("set")),
+        **visibility,
     )

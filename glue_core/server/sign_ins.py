@@ -1,4 +1,4 @@
-"""Browsers that a team has signed in. Each holds a secret, of which only the hash is kept.
+"""Keep track of the browsers that teams have signed in, by the hash of each one's secret.
 
 The secret is not the team's token: it opens the pages, but no route that changes anything.
 """
@@ -29,33 +29,37 @@ _FILE = TypeAdapter(dict[str, _SignIn])
 
 
 def cookie_name() -> str:
-    """Browsers share cookies among a host's ports, so each board has a name of its own."""
+    """Name this board's cookie. Browsers share cookies among a host's ports, so names differ."""
     return f"glueboard-{hashlib.sha256(bytes(paths.home())).hexdigest()[:8]}"
 
 
 def start(token: str) -> str | None:
-    """A new secret, or None if the token is wrong or revoked."""
+    """Sign a team in and return the new secret, or None if the token is wrong or revoked."""
     team = teams.team_of(token)
     if team is None or team.token_hash is None:
         return None
     secret = secrets.token_urlsafe(32)
     with files.locked(teams.folder()):
         current = _current()
-        own = [key for key, one in current.items() if one.token_hash == team.token_hash]
-        if len(own) >= MOST_FOR_A_TEAM:
-            del current[own[0]]
+        team_keys = [
+            key for key, sign_in in current.items() if sign_in.token_hash == team.token_hash
+        ]
+        if len(team_keys) >= MOST_FOR_A_TEAM:
+            del current[team_keys[0]]
         new = _SignIn(token_hash=team.token_hash, ends=time.time() + LIFETIME)
         _save(current | {teams.hashed(secret): new})
     return secret
 
 
 def team_of(secret: str) -> Team | None:
-    if not secret or (found := _current().get(teams.hashed(secret))) is None:
+    """Return the team that a secret signs in, or None if that sign-in has ended."""
+    if not secret or (sign_in := _current().get(teams.hashed(secret))) is None:
         return None
-    return teams.team_with_hash(found.token_hash)
+    return teams.team_with_hash(sign_in.token_hash)
 
 
 def end(secret: str) -> None:
+    """Sign out the browser that holds a secret."""
     with files.locked(teams.folder()):
         current = _current()
         if current.pop(teams.hashed(secret), None):
@@ -63,10 +67,10 @@ def end(secret: str) -> None:
 
 
 def _current() -> dict[str, _SignIn]:
-    """If the file is lost or damaged, teams only have to sign in again."""
+    """Load the sign-ins that are still valid. If the file is damaged, teams sign in again."""
     with suppress(OSError, ValueError):
         stored = _FILE.validate_json(_path().read_bytes())
-        return {key: one for key, one in stored.items() if one.ends > time.time()}
+        return {key: sign_in for key, sign_in in stored.items() if sign_in.ends > time.time()}
     return {}
 
 

@@ -18,7 +18,7 @@ _log = logging.getLogger("glueboard")
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """The download runs beside the server, since platforms stop one that is slow to answer."""
+    """Start the download in a thread, since platforms stop a server that is slow to answer."""
     if keys := items(os.environ.get("GLUEBOARD_FETCH")):
         fetching.set()
         Thread(target=_fetch, args=(keys,), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Write predictions as a benchmark's server takes them, or as a zip that reads back the same."""
+"""Write predictions as a zip: for a benchmark's official server, or to be read back here."""
 
 import csv
 import io
@@ -25,6 +25,8 @@ NO_ANSWER = "(invalid)"
 
 @dataclass(frozen=True)
 class Packed:
+    """A submission zip, with a note for each task that was filled in or clipped."""
+
     content: bytes
     notes: tuple[str, ...]
 
@@ -36,7 +38,7 @@ def pack(
     fill_missing: bool = False,
     split: str = "test",
 ) -> Packed:
-    """The server's zip. Pass `split` where it is known: QNLI's size does not tell."""
+    """Build the official server's zip. Pass `split` if it is known: QNLI's size does not tell."""
     tasks = [task for task in benchmark.tasks.values() if task.in_zip and task.has("test")]
     given = [task for task in tasks if task.key in predictions]
     if dev := [t.name for t in given if _is_dev(t, predictions[t.key], split)]:
@@ -72,12 +74,13 @@ def pack(
         if _is_nested(task):
             datasets.ensure(task, "test")
         files[task.file] = server_file(task, answers)
-        notes += [f"{task.name}: {note}"] if note else []
+        if note:
+            notes.append(f"{task.name}: {note}")
     return Packed(_zip(files), tuple(notes))
 
 
 def server_file(task: Task, answers: Predictions, *, probabilities: bool = False) -> bytes:
-    """A task's file, with the server's spellings. The server itself takes no probabilities."""
+    """Write a task's file as the server spells it. The server itself takes no probabilities."""
     n = len(answers.values)
     ids = range(n) if answers.rows is None else answers.rows.tolist()
     columns = {"prediction": _spelled(task, answers)}
@@ -104,7 +107,7 @@ def server_file(task: Task, answers: Predictions, *, probabilities: bool = False
 def as_zip(
     benchmark: Benchmark, predictions: Mapping[str, Predictions], split: str | None = None
 ) -> bytes:
-    """Any run as it is: partial, unclipped, with probabilities. A folder names its `split`."""
+    """Zip any run as it is: partial, unclipped, with probabilities. A folder names its `split`."""
     folder = f"{split}/" if split else ""
     return _zip(
         {
@@ -138,12 +141,15 @@ def _filler(task: Task) -> tuple[Predictions, str]:
     rows = task.split("test").rows
     if task.kind == "classification":
         values = np.full(rows, task.labels.index(str(task.filler)), np.int16)
-        what = f"the majority class, '{task.filler}'"
+        description = f"the majority class, '{task.filler}'"
     elif task.kind == "regression":
-        values, what = np.full(rows, task.filler), f"the mean of the training labels, {task.filler}"
+        values, description = (
+            np.full(rows, task.filler),
+            f"the mean of the training labels, {task.filler}",
+        )
     else:
-        values, what = np.full(rows, "", object), "an empty answer"
-    return Predictions(values), f"there were no predictions, so it was filled with {what}."
+        values, description = np.full(rows, "", object), "an empty answer"
+    return Predictions(values), f"there were no predictions, so it was filled with {description}."
 
 
 def _clipped(task: Task, answers: Predictions) -> tuple[Predictions, str]:
@@ -162,6 +168,7 @@ def _spelled(task: Task, answers: Predictions) -> list[Any]:
         return list(names[answers.values])
     if task.kind == "regression":
         # Three places, as in the sample submission, and more where rounding would change a score.
+        # Adding zero turns -0.0 into 0.0.
         return [
             NO_ANSWER if np.isnan(value) else np.format_float_positional(value + 0, min_digits=3)
             for value in answers.values.astype(np.float64)
@@ -174,7 +181,7 @@ def _is_nested(task: Task) -> bool:
 
 
 def _nested(task: Task, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Answers within questions within passages. Without the corpus, they are left flat."""
+    """Nest answers in questions in passages. Without the task's data, they are left flat."""
     splits = [s for s in ("dev", "test") if task.has(s) and task.split(s).rows == len(records)]
     if not splits or datasets.holding(task, splits[-1]) is None:
         return records
