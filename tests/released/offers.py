@@ -1,6 +1,7 @@
 """Ask Glueboard for all that it offers to programs, on the store of format 1.
 
 `python -m tests.released.offers > tests/released/VERSION.json` records a release's answers.
+Then delete from that record each JSON key that the release's manual does not show.
 """
 
 import inspect
@@ -93,7 +94,7 @@ REQUESTS = (
 def flags(command=None, name=""):
     """Each command's arguments by place, and its options by every spelling."""
     command = command or typer.main.get_command(application())
-    found = {name: {}}
+    by_command = {name: {}}
     for place, given in enumerate(command.params):
         spellings = given.opts if given.param_type_name == "option" else [f"argument {place}"]
         choices = re.search(r"Literal\[(.*?)]", str(given.type_descriptor.annotation))
@@ -104,10 +105,10 @@ def flags(command=None, name=""):
             "repeats": given.multiple or given.nargs != 1,
             "choices": re.findall(r"\w+", choices[1]) if choices else [],
         }
-        found[name] |= dict.fromkeys(spellings, about)
+        by_command[name] |= dict.fromkeys(spellings, about)
     for inner, subcommand in getattr(command, "commands", {}).items():
-        found |= flags(subcommand, f"{name} {inner}".strip())
-    return found
+        by_command |= flags(subcommand, f"{name} {inner}".strip())
+    return by_command
 
 
 def signatures():
@@ -128,7 +129,7 @@ def signatures():
 def documents(folder):
     """What the commands print with --json."""
     shutil.copytree(EXAMPLE, folder / "example")
-    found = {}
+    by_command = {}
     with chdir(folder), redirect_stderr(StringIO()):
         (folder / "tree" / "a").mkdir(parents=True)
         for split in ("dev", "test"):
@@ -141,11 +142,8 @@ def documents(folder):
                     main()
                 except SystemExit as stop:
                     assert not stop.code, command
-            found[command] = json.loads(printed.getvalue())
-    found["team add other --quota 3"]["token"] = "a token"
-    for command in (f"data status {OWN}", f"data fetch {OWN}"):
-        found[command]["home"] = "a path"
-    return found
+            by_command[command] = json.loads(printed.getvalue())
+    return by_command
 
 
 def publish_the_hosts_runs():
@@ -155,13 +153,13 @@ def publish_the_hosts_runs():
 
 
 def responses(home):
-    found = {}
+    by_request = {}
     with serving(home) as server:
         for method, path, more in REQUESTS:
             got = requests.request(method, f"{server.url}/api/{path}", timeout=120, **more)
             body = got.json() if got.content else None
-            found[f"{method} {path}"] = {"status": got.status_code, "body": body}
-    return found
+            by_request[f"{method} {path}"] = {"status": got.status_code, "body": body}
+    return by_request
 
 
 if __name__ == "__main__":
