@@ -46,6 +46,7 @@ def pack(
             f"The predictions for {listed(dev)} are for dev, but the official server scores the "
             "test set. Predict on the test inputs.",
             fix("To get them,", command="data export --task TASK --split test"),
+            code="pack_needs_test",
         )
     problems = [
         notice(fault, code="cannot_pack")
@@ -54,7 +55,10 @@ def pack(
     ]
     missing = [task for task in tasks if task not in given]
     if not given:
-        raise InputError("There are no test predictions to pack. Give a file for each task.")
+        raise InputError(
+            "There are no test predictions to pack. Give a file for each task.",
+            code="nothing_to_pack",
+        )
     if missing and not fill_missing:
         lacking = (
             f"The server needs all {len(tasks)} files, and there are no predictions for "

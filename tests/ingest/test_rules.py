@@ -298,7 +298,7 @@ def test_the_manual_has_the_rules_in_their_order(decision, rules):
 
 def test_every_notice_has_a_code():
     """And so has every error of a reader."""
-    readers = ("ingest", "tables", "submissions")
+    readers = ("ingest", "formats", "submissions")
     lacking = []
     for path in (ROOT / "glue_core").rglob("*.py"):
         names = {"notice", "InputError"} if set(readers) & set(path.parts) else {"notice"}
