@@ -1,19 +1,20 @@
 """Fixtures for all tests: a home of their own, no network, and the real data where it is given."""
 
+import gc
 import os
 import shutil
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from glue_core import datasets, paths
+from glue_core import datasets
 from glue_core.benchmark import load_benchmark
 from glue_core.scoring.resample import remembering_draws
-from glue_core.store import folder as run_folder
+from tests import memo
 
+gc.set_threshold(10_000)  # as the dashboard does
 os.environ |= {"HF_HUB_OFFLINE": "1"}
 os.environ.pop("GLUEBOARD_MIRROR", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -28,17 +29,16 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def built_in_scorecards():
-    """Parse them once, as a server does, and not again for each test's home."""
-    read, shipped = run_folder._stored_card, paths.resources() / "data" / "runs"
-    once = cache(read)
+def memoised():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            run_folder,
-            "_stored_card",
-            lambda folder: once(folder) if folder.is_relative_to(shipped) else read(folder),
-        )
+        memo.install(patch.setattr)
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """Spare the garbage collector the libraries and caches that earlier modules have loaded."""
+    gc.freeze()
 
 
 @pytest.fixture

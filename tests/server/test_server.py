@@ -7,10 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 import requests
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
 from glue_core import ingest, store
 from glue_core.server import quota, teams
 from glue_core.server.access import EDITABLE
+from glue_core.server.routes import routes
 from tests import generated
 from tests.datasets.hub import running
 from tests.generated import hide_labels
@@ -214,18 +217,20 @@ def test_other_hidden_labels_give_the_same_responses(glue, labels, file, tmp_pat
         monkeypatch.setenv("GLUEBOARD_HOME", str(tmp_path / str(number)))
         hide_labels(glue, hidden)
         token = teams.add_team("team", 5)
-        with serving(tmp_path / str(number)) as server:
-            answers = [
-                post(server.url, token, file, publish="true"),
-                post(server.url, token, flipped),
-                post(
-                    server.url, token, flipped, labels="entailment,not_entailment", publish="true"
-                ),
-                *(
-                    call("GET", f"{server.url}/api/{path}")
-                    for path in ("runs/team", "boards/test?tasks=rte", "benchmarks")
-                ),
-            ]
+        client, headers = (
+            TestClient(Starlette(routes=routes())),
+            {"Authorization": f"Bearer {token}"},
+        )
+        answers = [
+            client.post(f"/api/submissions?filename=RTE.tsv{query}", content=body, headers=headers)
+            for body, query in (
+                (file, "&publish=true"),
+                (flipped, ""),
+                (flipped, "&labels=entailment,not_entailment&publish=true"),
+            )
+        ]
+        for path in ("runs/team", "boards/test?tasks=rte", "benchmarks"):
+            answers.append(client.get(f"/api/{path}"))
         seen.append([(answer.status_code, answer.text) for answer in answers])
     assert [status for status, _ in seen[0]] == [201, 422, 201, 200, 200, 200]
     assert seen[0] == seen[1]

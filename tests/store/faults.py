@@ -1,6 +1,7 @@
 """Run a change in a forked process, which is killed or finds the disk full at a chosen step."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,7 @@ def attempt(change, home, fault=None, at=0):
     """`change` returns whether its user was told that it worked."""
     reading, log = os.pipe()
     if (child := os.fork()) == 0:
+        gc.disable()  # a collection would copy every page that the parent has
         outcome = CRASHED
         try:
             os.environ["GLUEBOARD_HOME"] = str(home)

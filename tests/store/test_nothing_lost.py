@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from glue_core import datasets, store
+from glue_core import datasets, paths, store
 from glue_core.errors import InputError
 from glue_core.predictions import digest
 from tests import generated
@@ -22,16 +22,22 @@ from tests.released.offers import FORMAT_1
 from tests.store.faults import KILLED, attempt
 
 # Runs a command many times in forked children, each of which is killed outright: at its n-th
-# step on the disk, or after a random time. Forking spares each a second of imports and listing.
+# step on the disk, or after a random time. A rehearsal on a copy of the home folder spares each
+# child the imports and the bootstrap, which touch no file.
 DRIVER = """
-import os, signal, sys, time
+import gc, os, shutil, signal, sys, tempfile, time
 from glue_core.cli import application
-import glue_core.submissions, pyarrow.parquet, scipy.special
-from glue_core import benchmark, store
+from tests import memo
 
 mode, home, *command = sys.argv[1:]
 app = application(command[0])
-store.catalogue(benchmark.load_benchmark())
+memo.install()
+with tempfile.TemporaryDirectory() as rehearsal:
+    if os.path.exists(home.format(0)):
+        shutil.copytree(home.format(0), rehearsal, dirs_exist_ok=True)
+    os.environ["GLUEBOARD_HOME"] = rehearsal
+    app([part.format(0) for part in command], standalone_mode=False)
+gc.freeze()
 for line in sys.stdin:
     number, when = line.split()
     if (child := os.fork()) == 0:
@@ -66,7 +72,10 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def drive(mode, home, moments, *command):
     lines = "".join(f"{number} {moment}\n" for number, moment in enumerate(moments))
     arguments = [sys.executable, "-c", DRIVER, mode, str(home), *map(str, command)]
-    subprocess.run(arguments, input=lines, text=True, capture_output=True, timeout=300, check=True)
+    done = subprocess.run(
+        arguments, input=lines, text=True, capture_output=True, timeout=300, cwd=paths.resources()
+    )
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture
@@ -88,9 +97,8 @@ def test_add_killed_at_any_moment_leaves_a_whole_run_or_none(glue, home, answers
     path, expected = answers
     drive("step", home, range(32), "add", path, "--name", "step {}")
     moments = random.Random(0)
-    drive(
-        "time", home, [moments.uniform(0, 0.6) for _ in range(10)], "add", path, "--name", "time {}"
-    )
+    delays = [moments.uniform(0, 0.15) for _ in range(10)]
+    drive("time", home, delays, "add", path, "--name", "time {}")
     kept = whole_runs(glue)
     assert set(kept.values()) == {expected}
     assert "step 3" not in kept
