@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALLER ?= $(BIN)/pip install --quiet
 
 .PHONY: run test lint bench
 
@@ -21,10 +22,10 @@ bench: .venv/.tools
 
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(INSTALLER) -r requirements.txt
+	$(INSTALLER) --no-deps --editable .
 	touch $@
 
 .venv/.tools: requirements-dev.txt .venv/.installed
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(INSTALLER) -r requirements-dev.txt
 	touch $@
