@@ -127,6 +127,11 @@ def problem(files, **hints):
     return problems[0].worded(as_flags)
 
 
+def problem_code(files, **hints):
+    (only,) = read(files, **hints).problems
+    return only.code
+
+
 def card(files, **hints):
     return score(read(files, **hints), GLUE, resamples=100)
 

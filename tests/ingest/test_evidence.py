@@ -201,7 +201,7 @@ def test_shards_are_placed_by_their_sentences(own_ids):
 @pytest.mark.parametrize("name", ["sst2_seed{}.csv", "sst2_{}shot.csv"])
 def test_runs_are_not_taken_for_shards(name):
     files = {name.format(n): csv(slice(n, None, 2), idx=range(872), pred=MODEL) for n in range(2)}
-    assert "both for SST-2" in up.problem(files, split="dev")
+    assert up.problem_code(files, split="dev") == "two_files_for_one_task"
 
 
 def test_a_bad_cell_is_named_by_its_shard():
@@ -364,7 +364,7 @@ def test_scores_headed_by_a_prompts_words():
 @pytest.mark.parametrize("ids", [{}, {"idx": np.arange(872) // 2}])
 def test_shards_that_cannot_be_placed_say_why(ids):
     files = {f"sst2_rank{n}.csv": csv(slice(n, None, 2), **ids, pred=MODEL) for n in range(2)}
-    assert "look like parts of one evaluation" in up.problem(files)
+    assert up.problem_code(files) == "shards_without_ids"
 
 
 def test_the_labels_show_that_a_parts_ids_count_from_one():

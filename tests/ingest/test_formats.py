@@ -228,7 +228,7 @@ def test_several_prediction_columns_ask_which():
     files = {"rte.csv": FRAME.assign(pred_other=NAMES[::-1]).to_csv(index=False)}
     assert list(up.read(files).questions[0].choices) == ["prediction", "pred_other"]
     assert "--column" in up.problem(files)
-    assert "no column 'third'" in up.problem(files, column="third")
+    assert up.problem_code(files, column="third") == "no_such_column"
     assert (up.answers(files, "rte", column="Pred Other").values == up.model("rte")[::-1]).all()
 
 

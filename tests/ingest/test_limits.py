@@ -117,7 +117,7 @@ def test_other_compressions_are_refused():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("RTE.tsv", "0")
-    assert "Deflate" in up.problem({"sub.zip": buffer.getvalue()})
+    assert up.problem_code({"sub.zip": buffer.getvalue()}) == "unusual_compression"
 
 
 fuzz = settings(max_examples=200, suppress_health_check=list(HealthCheck))

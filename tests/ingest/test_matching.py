@@ -8,6 +8,7 @@ import pytest
 from glue_core.errors import InputError
 from glue_core.ingest import ReadOptions, gather
 from tests.ingest import made_up as up
+from tests.refusals import raises_code
 
 RTE, QNLI, MRPC = (up.tsv(up.spelled(key)) for key in ("rte", "qnli", "mrpc"))
 EVAL = json.dumps({"eval_accuracy": 0.85, "eval_f1": 0.9, "eval_samples": 408, "eval_loss": 0.4})
@@ -70,7 +71,7 @@ def test_a_subset_is_scored_on_its_rows():
 
 def test_a_subset_numbered_from_one_is_ambiguous():
     files = {"rte.tsv": up.tsv(up.spelled("rte")[1:], range(1, 277))}
-    assert "Either the ids start at 1" in up.problem(files)
+    assert up.problem_code(files) == "ids_from_one"
     assert up.answers(files, "rte", task="rte", split="dev").rows[0] == 1
 
 
@@ -187,5 +188,5 @@ def test_gather_keeps_names_apart_and_refuses_a_wrong_path(tmp_path):
     up.write(tmp_path, {"a/RTE.tsv": RTE, "b/RTE.tsv": RTE})
     paths = [tmp_path / "a/RTE.tsv", tmp_path / "b/RTE.tsv", tmp_path / "a/RTE.tsv"]
     assert len({upload.name for upload in gather(paths)}) == len(gather(paths)) == 2
-    with pytest.raises(InputError, match="does not exist"):
+    with raises_code("no_such_file"):
         gather([tmp_path / "c"])

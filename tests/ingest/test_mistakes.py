@@ -57,7 +57,7 @@ def test_test_labels_are_private():
     card = up.card({"sst2.tsv": up.tsv(up.model("sst2", "test"))})
     assert (card.split, card.tasks) == ("test", {})
     assert "private" in card.unscored["sst2"]
-    assert "its private labels" in up.problem({"sst2.tsv": up.tsv([-1] * 1821)})
+    assert up.problem_code({"sst2.tsv": up.tsv([-1] * 1821)}) == "placeholder_labels"
 
 
 def test_a_correlation_of_constants_is_undefined_and_nan_is_refused():
@@ -148,7 +148,7 @@ def test_wnli_far_below_chance_is_not_suspected():
 
 def test_dev_and_test_are_never_mixed():
     files = {"MRPC.tsv": up.tsv(up.model("mrpc")), "SST-2.tsv": up.tsv(up.model("sst2", "test"))}
-    assert "two splits" in up.problem(files)
+    assert up.problem_code(files) == "two_splits"
     assert list(up.read(files, split="test").predictions) == ["sst2"]
 
 

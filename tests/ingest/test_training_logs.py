@@ -154,7 +154,7 @@ def test_predictions_count_only_for_their_own_epoch():
 def test_a_run_that_diverged_still_has_a_best_epoch():
     entries = [evaluation(n, pearson=v, spearmanr=v) for n, v in enumerate([0.8, math.nan], 1)]
     files = {"stsb/trainer_state.json": state(entries)}
-    assert "undefined" in up.problem(files)
+    assert up.problem_code(files) == "undefined_scores"
     found = up.read(files, epoch="best")
     assert found.reported["stsb"]["pearson"] == 80 and len(found.history["stsb"]) == 1
 
@@ -173,7 +173,9 @@ def test_a_long_log_is_thinned_but_keeps_its_ends_and_its_best():
 
 
 def test_logs_of_two_runs_are_refused_but_a_checkpoints_is_not_another_run():
-    assert "both for RTE" in up.problem({LOG: PEAKED, "b/" + LOG: accuracies(0.5, 0.6)})
+    assert (
+        up.problem_code({LOG: PEAKED, "b/" + LOG: accuracies(0.5, 0.6)}) == "two_files_for_one_task"
+    )
     found = up.read({"rte/best/trainer_state.json": accuracies(0.6, 0.75), LOG: PEAKED})
     assert (found.reported, said(found)) == ({"rte": {"accuracy": 70}}, "")
 

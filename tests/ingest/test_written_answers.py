@@ -187,7 +187,7 @@ def test_numbers_on_another_scale_are_read_with_a_note(top):
 
 def test_a_batch_of_failures_or_of_superglue_says_so():
     failures = lines(expired(f"rte-dev-{n}") for n in range(9))
-    assert "every request in it failed" in up.problem({"errors.jsonl": failures})
+    assert up.problem_code({"errors.jsonl": failures}) == "requests_failed"
     other = lines(answered(f"cb-dev-{n}", "yes") for n in range(56))
     assert up.problem({"output.jsonl": other}).endswith("--benchmark superglue.")
 

@@ -11,6 +11,7 @@ from glue_core import store
 from glue_core.server import sign_ins, teams
 from glue_core.server.access import Visitor
 from tests import generated
+from tests.refusals import raises_code
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_a_team_sees_and_restores_only_its_own_trash(glue, cli):
     cli("remove", "hosts", "reds")
     (item,) = red.deleted(glue)
     assert (item.name, blue.deleted(glue), Visitor(True).deleted(glue)) == ("reds", [], [])
-    with pytest.raises(glue_core.InputError, match="not your run"):
+    with raises_code("not_your_run"):
         blue.restore(glue, [item])
     red.restore(glue, [item])
     assert store.find_run(glue, "reds").info.private

@@ -148,7 +148,7 @@ def test_a_mistyped_choice_is_not_passed_over(url, file):
         assert (reply.status_code, reply.json()["problems"][0]["code"]) == (422, "not_a_switch")
     assert post(url, token, file, publish="false").json()["private"]
     reply = call("GET", f"{url}/api/boards/dev?shared_rows=1")
-    assert (reply.status_code, "true or false" in reply.json()["error"]) == (422, True)
+    assert (reply.status_code, reply.json()["problems"][0]["code"]) == (422, "not_a_switch")
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_routes_follow_the_base_path(hosted, url, file, cli, tmp_path):
         assert "based" in names(server.url, token)
         for path, status in (("nothing", 404), ("submissions", 405)):
             reply = call("GET", f"{server.url}/api/{path}")
-            assert (reply.status_code, "no route" in reply.json()["error"]) == (status, True)
+            assert (reply.status_code, reply.json()["problems"][0]["code"]) == (status, "no_route")
 
 
 def test_the_client(url, file, cli, tmp_path):

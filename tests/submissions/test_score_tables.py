@@ -13,6 +13,7 @@ from glue_core.results import adding
 from glue_core.submissions import saving
 from glue_core.submissions.describing import destination
 from tests import generated
+from tests.refusals import raises_code
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def test_the_real_workbook_has_sixteen_entries(add, glue, samples):
 
 
 def test_the_real_markdown_table_asks_and_keeps_its_spreads(add, glue, shared):
-    with pytest.raises(InputError, match="MRPC has two numbers"):
+    with raises_code("pair_unordered"):
         add(shared / "faults" / "score-table")
     add(shared / "faults" / "score-table", "mrpc=f1/accuracy")
     assert {name: info.spreads for name, info in own(glue).items()} == {
@@ -83,7 +84,7 @@ def test_every_name_is_checked_before_the_first_is_saved(add, glue):
 
 
 def test_plain_scores_need_a_name_and_join_a_run(add, glue):
-    with pytest.raises(InputError, match="need a name"):
+    with raises_code("no_name"):
         add({"cola": 62.6})
     card = add({"cola": "62.6±1", "qqp": 88}, name="mine")
     assert (card.tasks["cola"].score, card.to_json()["name"]) == (62.6, "mine")
