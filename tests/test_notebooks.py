@@ -199,5 +199,5 @@ def test_a_chart_has_every_row_of_its_result(tmp_path):
     folder = own_task(tmp_path / "many", 200, 2, 130)
     add_benchmark(folder / "b.toml")
     result = glue_core.diagnose(folder / "t-a.txt", benchmark="b", resamples=100)
-    (points,) = result.chart().to_dict()["datasets"].values()
-    assert len(points) == len(result.to_frame()) > 130
+    sizes = {len(records) for records in result.chart().to_dict()["datasets"].values()}
+    assert sizes == {len(result.to_frame())} and min(sizes) > 130

@@ -17,7 +17,7 @@ MOST_LISTED = 8  # runs, each with its metadata
 
 def edit(
     run: options.Runs,
-    name: Annotated[str | None, typer.Option("--name", "--rename", help="Its new name.")] = None,
+    name: Annotated[str | None, typer.Option("--name", help="Its new name.")] = None,
     group: Annotated[
         str | None, typer.Option(help="The group of seeds to put it in. Use '' for no group.")
     ] = None,

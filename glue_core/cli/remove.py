@@ -25,5 +25,5 @@ def remove(
     change = take_out(load_benchmark(benchmark), name)
     show.changes(change.describe())
     if as_json:
-        document = {"removed": ", ".join(name), "runs": change.affected}
+        document = {"runs": change.affected}
         show.document(document | runs.changes_json(change.describe()))

@@ -29,7 +29,7 @@ from glue_core.ingest.vetoes import VETOES, Decided
 from glue_core.labels import read_classes
 from glue_core.notices import Notice, fix, notice
 from glue_core.predictions import INVALID, Predictions, folded
-from glue_core.text import counted, items, listed
+from glue_core.text import counted, listed
 from glue_core.vocabulary import Role
 
 
@@ -96,9 +96,6 @@ def read_answers(
         ),
         id_column=table.title(alignment.ids.column) if alignment.ids else None,
         free_text=answers.free_text,
-        suggested_labels=next(
-            (items(str(n.advised["labels"])) for n in notices if n.code == "label_order"), ()
-        ),
         notices=(*notices, *dropped),
     )
     return Result(source, task, reading, predictions)

@@ -50,7 +50,6 @@ class Reading:
     how: str = ""
     columns: tuple[str, ...] = ()  # those that could be the predictions, if there is a choice
     numeric: bool = False  # the answers are class numbers, so the order of the labels matters
-    suggested_labels: tuple[str, ...] = ()  # an order that fits the gold labels far better
     problems: tuple[Notice, ...] = ()
     notices: tuple[Notice, ...] = ()
     column: str | None = None  # the one that was read

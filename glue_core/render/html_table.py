@@ -238,6 +238,8 @@ class _Writer:
             text = " · ".join(filter(None, links)) or text
         elif cell.link:
             text = self.anchor(cell.link, text, text)
+        if cell.chosen:
+            text += " ✓"
         if cell.best:
             text = f"<b>{text}</b>"
         if marks := cell.marks:

@@ -62,8 +62,8 @@ def markup(written: str, key: str = "main") -> None:
 
 def findings(listed: FindingList) -> None:
     """Draw findings with their examples and notes."""
-    offer = downloads(partial(bars, listed), f"Findings on {listed.subject}", "findings")
-    with offer if listed.shown else nullcontext():
+    name = f"Findings on {listed.subject}"
+    with downloads(partial(bars, listed), name, "findings") if listed.shown else nullcontext():
         markup(cards.findings(listed, targets.to), "findings")
 
 

@@ -11,6 +11,8 @@ from glue_core import datasets, store
 from glue_core.analysis.average import average_of
 from glue_core.analysis.qualifiers import MARK
 from glue_core.predictions import INVALID
+from glue_core.render import spreadsheet
+from glue_core.render.page import result_html
 from glue_core.results.leaderboard import board as question
 from tests import generated
 from tests.pages.looking import parsed, rows
@@ -65,8 +67,8 @@ def test_a_qualifier_is_on_every_table_and_in_the_gate(glue, cli, tmp_path, code
     }
     judged = json.loads(cli(*gate, "--json").out)["qualifiers"]
     assert (judged["a"], [one["code"] for one in judged["b"]]) == ([], [code])
-    page = question.board(average_of(glue, tasks="sst2,rte"), "dev", only="mine").to_html()
-    (line,) = rows(parsed(page).all("gb-board")[0])
+    page = glue_core.board(tasks="sst2,rte", only="mine")._repr_html_()
+    (line,) = rows(parsed(page))
     assert [MARK in cell for cell in line] == [False, False, True, False, False, True]
 
 
@@ -121,7 +123,7 @@ def test_only_its_team_learns_of_the_invalid_answers_of_scores_alone(glue, monke
     def seen_by(team):
         entries = store.entries(glue, "dev", team)
         result = question.board(average_of(glue, tasks="rte"), "dev", entries, only="mine")
-        return f"{result.to_json()} {result.to_html()} {result.export()}"
+        return f"{result.to_json()} {result_html(result)} {spreadsheet.write(result.table())}"
 
     assert "invalid" in seen_by("red") and "invalid" not in seen_by(None)
 

@@ -9,13 +9,14 @@ from tests.browser.test_submitting import TWICE, drop
 from tests.servers import drawn
 
 
-def test_three_clicks_from_a_cola_file_to_its_failures_on_passives(page, real, site, samples):
+def test_from_a_cola_file_to_its_failures_on_passives(page, real, site, samples):
     (file,) = (f for f in (samples / "t5-base-dev").iterdir() if "cola" in f.name.lower())
     page.goto(f"{site}/submit")
     drop(page, file, "1 task scored")
     page.get_by_role("button", name="Save").click()
     page.get_by_role("link", name="Errors by category").click()
-    page.get_by_role("link", name="Passive 24/114").click()
+    page.get_by_role("link", name="All categories").click()
+    page.get_by_role("row", name="Passive").get_by_role("link", name="24", exact=True).click()
     for reloaded in (False, True):
         if reloaded:
             page.reload()
@@ -24,7 +25,7 @@ def test_three_clicks_from_a_cola_file_to_its_failures_on_passives(page, real, s
         drawn(page)
     page.go_back()
     page.get_by_role("link", name="See it beside other models").click()
-    page.get_by_role("link", name="Argument alternations", exact=True).dblclick()
+    page.get_by_role("link", name="parts of Argument alternations").dblclick()
     page.locator(f"td[title^='{file.stem}, Passive:'] a").click()
     expect(page.get_by_text("24 examples out of 114")).to_be_visible()
 

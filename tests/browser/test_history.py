@@ -167,7 +167,7 @@ def test_each_benchmark_has_its_own_choices_and_the_menu_keeps_it(page, site):
 # Streamlit loads each component's script from a Blob, and runs them in no fixed order.
 LATE_TABLES = """window.Blob = class extends Blob {
   constructor(parts, options) {
-    if (`${parts?.[0]}`.startsWith("// Put a table on the page")) {
+    if (`${parts?.[0]}`.startsWith("// Put markup on the page")) {
       window.tablesAreLate = true;
       const draw = parts[0].replace("export default function", "function draw");
       parts = [`${draw}\\nexport default (table) => void setTimeout(draw, 300, table);`];

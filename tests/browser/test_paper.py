@@ -20,7 +20,10 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
     page.goto(f"{site}/?board=Dev&tasks=RTE&search=l&own=true")
     for label in ("tab:first", "tab:second"):
         page.get_by_role("tab", name="Export").dblclick()
-        enter("Label", label)
+        drawn(page)
+        page.get_by_role("button", name="Caption and layout").click()
+        enter("Label, in LaTeX", label)
+        page.keyboard.press("Escape")
         expect(page.locator("code")).to_contain_text(label)
         drawn(page)
         if label == "tab:first":

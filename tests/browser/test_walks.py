@@ -29,7 +29,7 @@ def test_text_is_shown_as_typed(page, site, glue):
     page.goto(f"{site}/?board=Dev")
     drawn(page)
     page.locator(".gb-pinned input").check()
-    expect(page.locator(".gb-tray b")).to_have_text(AS_TYPED)
+    expect(page.locator(".gb-tray b").first).to_have_text(AS_TYPED)
     page.goto(f"{site}/model?" + re.sub(" ", "+", f"model={AS_TYPED}"))
     expect(page.get_by_text("has no GLUE score").locator("strong")).to_have_text(AS_TYPED)
 
@@ -51,6 +51,5 @@ def test_the_report_opens_without_a_server(page, site, tmp_path):
     download.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.get_by_text("Gives nearly every RTE example the same answer")).to_be_visible()
-    assert page.eval_on_selector_all(
-        "img", "all => all.length > 9 && all.every(i => i.naturalWidth)"
-    )
+    assert page.get_by_role("img").evaluate("scatter => scatter.naturalWidth")
+    assert page.get_by_role("table").count() > 9

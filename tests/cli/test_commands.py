@@ -62,10 +62,7 @@ def test_a_weight_on_a_task_outside_the_average_is_refused(cli):
     done = cli("board", "--preset=paper", "--weights=wnli=5")
     assert (done.code, "WNLI is not among the tasks" in done.err) == (2, True)
     advice = done.err.rstrip(".\n").split()[-2:]
-    assert (
-        "WNLI (accuracy, weight 5)"
-        in cli("board", "--preset=paper", "--weights=wnli=5", *advice).out
-    )
+    assert "WNLI (weight 5)" in cli("board", "--preset=paper", "--weights=wnli=5", *advice).out
     assert cli("board", "--preset=paper", "--weights=wnli=0").code == 0
 
 

@@ -12,6 +12,7 @@ import pytest
 import glue_core
 from glue_core.analysis.average import average_of
 from glue_core.cli import output
+from glue_core.render.page import saved_page
 from glue_core.results.leaderboard.board import board
 from tests import generated
 from tests.pages.looking import parsed
@@ -78,7 +79,7 @@ def test_a_board_with_no_rank_says_why_it_has_no_chart(glue, tmp_path):
     with pytest.raises(glue_core.InputError, match=r"no chart.*fewer tasks"):
         output.write(unranked, tmp_path / "f.pdf", output.result_writer("board", None, False))
     assert not (tmp_path / "f.pdf").exists()
-    assert "There is no chart" in unranked.to_page()
+    assert "There is no chart" in saved_page(unranked)
 
 
 def test_a_table_is_written_without_loading_altair(tmp_path):
@@ -108,7 +109,7 @@ def test_a_report_prints_the_scores_of_seeds_categories_and_similar_models(cli, 
     for name in ("cbow-seed1", "tfidf"):
         assert f"{name} ({scores[name]:.1f})" in text
     lexical = glue_core.diagnose("cbow", task="mnli_matched")["categories"]["Lexical"]
-    assert f"{lexical['n']:,} examples {lexical['score']:.1f}" in text
+    assert f"Lexical {lexical['n']:,} {lexical['score']:.1f}" in text
 
 
 def test_a_report_on_scores_alone_prints_them_and_says_what_it_lacks(cli, tmp_path):

@@ -190,7 +190,7 @@ def test_folders_without_results_are_named_and_so_is_a_choice_on_fewer_seeds(cli
     assert sorted(found["unmatched"]) == ["dead", "lora/rte/lr1e-4/seed2", "lora/rte/lr3e-4/seed2"]
     glue_core.add({"rte": 99.0}, "lucky", group="full", settings={"lr": "1e-2"}, seed=1)
     done = cli("board", "--only=full", "--tasks=rte", "--columns=lr", "--format=latex")
-    assert "takes lr=1e-2, which has 1 seed. Another setting has 2." in done.err
+    assert "takes lr=1e-2, which has 1 seed. Another setting has 2." in done.out
     assert "1e-2" in done.out.partition("midrule")[2].partition("bottomrule")[0]
 
 

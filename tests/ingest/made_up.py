@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glue_core.benchmark import load_benchmark
-from glue_core.cli.options import as_flags
+from glue_core.cli.show import as_flags
 from glue_core.datasets import cache
 from glue_core.ingest import ReadOptions, Upload, gather, read_runs
 from glue_core.results.submitting.score import score

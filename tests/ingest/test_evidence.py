@@ -9,7 +9,7 @@ import pytest
 
 import glue_core
 from glue_core import InputError
-from glue_core.cli.options import as_flags
+from glue_core.cli.show import as_flags
 from tests.generated import hide_labels
 from tests.ingest import made_up as up
 

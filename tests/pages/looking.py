@@ -36,14 +36,14 @@ class _Tree(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.open[-1].children.append(element := Element(tag, dict(attrs)))
-        if tag not in ("input", "meta", "img"):
+        if tag not in ("input", "meta", "img", "link"):
             self.open.append(element)
 
     def handle_endtag(self, tag):
         assert self.open.pop().tag == tag
 
     def handle_data(self, data):
-        if self.open[-1].tag != "style":
+        if self.open[-1].tag not in ("style", "script"):
             self.open[-1].children.append(data)
 
 
@@ -78,8 +78,8 @@ def rows(table, part="tbody"):
 
 
 def board(at):
-    """The leaderboard's rows by model, each with its cells by heading."""
-    (table,) = html(at).all("gb-board")
+    """The leaderboard's rows by model, in the order of their ranks, with their cells by heading."""
+    table = region(at, "Results on")
     headings = [heading.partition(" |")[0] for heading in rows(table, "thead")[0]]
     names = [
         line.all("gb-name")[0].all("a")[0].text
@@ -90,6 +90,16 @@ def board(at):
         name: dict(zip(headings, cells, strict=True))
         for name, cells in zip(names, rows(table, "gb-rows"), strict=True)
     }
+
+
+def region(at, title):
+    """The table whose accessible name begins with a title."""
+    regions = (div for div in html(at).all("div") if div.attributes.get("role") == "region")
+    return next(div for div in regions if div.attributes["aria-label"].startswith(title))
+
+
+def headline(at):
+    return html(at).all("h3")[0].text
 
 
 def link(at, start):
@@ -108,12 +118,6 @@ def address(at):
 
 def charts(at):
     return at.get("vega_lite_chart")
-
-
-def downloads(at):
-    """The formats in which each chart is offered."""
-    menus = ([b.proto.label[:3] for b in one.get("download_button")] for one in at.get("popover"))
-    return [formats for formats in menus if formats]
 
 
 def cards(at):

@@ -6,11 +6,7 @@ import glue_core
 from glue_core import datasets, store
 from glue_core.analysis.leaderboard.strength import strongest_first
 from tests import generated
-from tests.pages.looking import address, button, cards, html, link, rows, tabs, words
-
-
-def names(at):
-    return [cells[0] for cells in rows(html(at).all("gb-heatmap")[0])]
+from tests.pages.looking import address, board, button, cards, html, link, region, rows, tabs, words
 
 
 def test_diagnostics_lists_every_set_with_what_it_tests(visit):
@@ -27,15 +23,6 @@ def test_it_opens_on_a_set_that_the_run_has_answered(visit, real, glue):
     assert "set=MNLI-mm" in address(visit("diagnostics"))
     at = visit("diagnostics", model="t5-base")
     assert "set=AX" in address(at) and "model=t5-base" in link(at, "MED")
-
-
-def test_groups_come_first_and_open_into_their_parts(visit):
-    at = visit("diagnostics", set="CoLA")
-    assert len(names(at)) == 16
-    opened = visit(link(at, "Argument alternations"))
-    assert len(names(opened)) == 20 and "Passive" in names(opened)
-    assert names(visit(link(opened, "Argument alternations"))) == names(at)
-    assert len(names(visit(link(at, "All categories")))) == 79
 
 
 def test_without_the_categories_their_examples_offer_the_download(visit, shared, glue):
@@ -57,7 +44,8 @@ def test_without_the_categories_their_examples_offer_the_download(visit, shared,
 def test_a_model_leads_to_its_failures_in_a_category(visit, real):
     at = visit(link(visit("model", model="t5-base"), "CoLA") + "&view=By+category")
     wrong = glue_core.diagnose("t5-base", task="cola", failures="Passive")["failures"]
-    assert f"Passive {len(wrong)}/114" in words(at)
+    passive = next(cells for cells in rows(region(at, "t5-base on CoLA")) if cells[0] == "Passive")
+    assert passive[1:3] == ["114", str(len(wrong))]
     failures = visit(link(at, "Passive"))
     assert f"**{len(wrong)} examples** out of 114" in words(failures)
     assert wrong[0]["sentence"] in cards(failures)[0]
@@ -67,17 +55,16 @@ def test_compare_opens_on_two_strong_models_and_their_categories(visit, real, gl
     second = strongest_first(store.entries(glue, "dev"))[1].name
     assert f"a={second}&b=t5-base" in address(visit("compare"))
     groups = visit(link(visit("compare", a="bert-base-uncased"), "By category"))
-    assert "of 78** categories" in words(groups) and "Passive" not in html(groups).text
-    assert "Copula" in html(visit(link(groups, "▸ 3 parts"))).text
+    assert "of 78** categories" in words(groups) and "detail=Main+categories" in address(groups)
     assert "b=t5-base" in address(visit("compare", a="distilbert-sst2"))
 
 
 def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit, glue):
     (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-pinned")
-    lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:]}
+    lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:-1]}
     assert {"t5-base", "bert-base-uncased", "roberta-large-mnli"} <= lines.keys()
     to_rank, to_compare = (a.attributes["href"] for a in lines["bert-base-uncased"].all("a")[1:])
-    assert "is ranked" in words(visit(to_rank))
+    assert board(visit(to_rank))["bert-base-uncased"]["Rank"].isdigit()
     (answered,) = (e.scores for e in store.entries(glue, "dev") if e.name == "bert-base-uncased")
     assert f"on the average of {len(answered)} tasks" in words(visit(to_compare))
 
@@ -112,7 +99,7 @@ def test_visitors_of_a_shared_board_cannot_add_categories(visit, cli):
 
 
 def test_the_heatmap_has_each_categorys_size_and_plain_scores(visit):
-    (grid,) = html(visit("diagnostics", set="CoLA")).all("gb-heatmap")
+    grid = region(visit("diagnostics", set="CoLA"), "Matthews correlation on CoLA")
     size, *scores = next(cells[1:] for cells in rows(grid) if cells[0] == "Imperative")
     assert size == "12"
     assert all(-100 <= int(score) <= 100 for score in scores)

@@ -1,5 +1,16 @@
 from tests import generated
-from tests.pages.looking import address, board, button, cards, control, html, link, rows, words
+from tests.pages.looking import (
+    address,
+    board,
+    button,
+    cards,
+    control,
+    headline,
+    html,
+    link,
+    rows,
+    words,
+)
 from tests.pages.test_pages import every_tab
 
 DEV = ["cola", "mrpc", "stsb", "rte"]
@@ -15,7 +26,7 @@ def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
         generated.add_run(glue, f"s{seed}", DEV, 0.9, seed, group="*good*")
     generated.add_run(glue, "plain", DEV, 0.6)
     at = visit("compare", a="plain", b="*good*")
-    assert at.subheader[0].value.startswith(r"\*good\* is ahead of plain by")
+    assert headline(at).startswith("*good* is ahead of plain by")
     assert control(at, "Tasks").placeholder == "The 4 tasks that both have"
     assert "On STS-B, an answer counts as right if it is within 1 of the true score" in words(at)
     every_tab(visit, "compare", a="plain", b="*good*")
@@ -24,31 +35,31 @@ def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
 
 def test_swapping_changes_only_signs(visit, real):
     at = visit("compare?a=tfidf&b=t5-small")
-    before, headline = rows(html(at).all("table")[0]), at.subheader[0].value
+    before, verdict = rows(html(at).all("table")[0]), headline(at)
     button(at, "Swap").click().run()
     flipped = str.maketrans("+-", "-+")
     for old, new in zip(before, rows(html(at).all("table")[0]), strict=True):
         name, a, b, gap, _, p, only_a, only_b, *rest = old
         difference, _, low, _, high = gap.translate(flipped).split()
         assert new == [name, b, a, f"{difference} | {high} to {low}", "", p, only_b, only_a, *rest]
-    assert at.subheader[0].value == headline
+    assert headline(at) == verdict
     assert "a=t5-small&b=tfidf" in address(at)
 
 
 def test_the_boards_average_is_carried_over(visit):
     view = "?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2&metric-mrpc=F1"
     at = visit(f"{view}&rows=tfidf&rows=t5-small")
-    scores = [board(at)[name]["Weighted average"] for name in ("tfidf", "t5-small")]
-    compared = visit(link(at, "Compare these two"))
+    scores = [board(at)[name]["Weighted average of 3 tasks"] for name in ("tfidf", "t5-small")]
+    compared = visit(link(at, "Compare these two") + "&a=tfidf&b=t5-small")
     assert sides(compared) == scores
-    assert "tfidf is ahead of t5-small" in compared.subheader[0].value
+    assert "tfidf is ahead of t5-small" in headline(compared)
     assert "t5-small is ahead of tfidf" in words(visit("compare?a=tfidf&b=t5-small"))
 
 
 def test_by_default_every_shared_task_counts(visit):
     at = visit("compare?a=DistilBERT-base-uncased&b=t5-small")
     assert "WNLI" in [row[0].partition(" |")[0] for row in rows(html(at).all("table")[0])]
-    assert "average of 9 tasks" in at.subheader[0].value
+    assert "average of 9 tasks" in headline(at)
 
 
 def test_it_rounds_as_the_board_does(visit):

@@ -9,7 +9,7 @@ from glue_core import datasets, store
 from glue_core.analysis.diagnostics import breakdown, examples
 from glue_core.predictions import INVALID, Predictions
 from tests import generated
-from tests.pages.looking import html, rows, words
+from tests.pages.looking import html, region, rows, words
 
 
 def number(text):
@@ -22,7 +22,7 @@ def listed(at):
 
 
 def matrix_links(at):
-    (matrix,) = html(at).all("gb-heatmap")
+    matrix = region(at, "The answers of")
     return [(number(a.text), a.attributes["href"]) for a in matrix.all("a")]
 
 
@@ -41,16 +41,17 @@ def test_a_groups_confusion_cell_opens_that_many_examples(visit, real, page, siz
 
 def test_a_groups_errors_in_a_category_open_that_many_examples(visit, real):
     at = visit("model", model="cbow", view="By category", set="CoLA")
-    for part in html(at).all("gb-parts")[0].all("a") + html(at).all("gb-parts")[3].all("a"):
-        wrong = number(re.search(r"(\d+)/\d+$", part.text)[1])
-        assert listed(visit(part.attributes["href"])) == wrong, part.text
+    for line in region(at, "cbow on CoLA").all("tr")[1::13]:
+        count = line.all("td")[1].all("a")[0]
+        assert listed(visit(count.attributes["href"])) == number(count.text), line.text
 
 
 def test_without_the_corpus_a_groups_averages_are_not_links(visit):
     assert not matrix_links(visit("model", model="cbow", view="By task", task="SST-2"))
     assert matrix_links(visit("model", model="cbow-seed0", view="By task", task="SST-2"))
     at = visit("model", model="cbow", view="By category", set="CoLA")
-    assert "Passive" in words(at) and not re.search(r"Passive \d+/114", words(at))
+    plot = region(at, "cbow on CoLA")
+    assert "Passive" in plot.text and "Wrong" not in rows(plot, "thead")[0]
 
 
 def test_a_groups_calibration_has_each_example_once(visit, real):
@@ -87,4 +88,4 @@ def test_a_group_has_each_example_in_one_cell(glue, seeds, counted_as):
 @pytest.mark.parametrize("tab", ["By task", "By category"])
 def test_a_partial_score_names_its_examples(visit, real, glue, tab):
     generated.add_partial(glue, "a few", {"cola": range(200)})
-    assert "On 200 of the 1,043 examples of CoLA" in words(visit("model", model="a few", view=tab))
+    assert "200 of the 1,043 examples of CoLA" in words(visit("model", model="a few", view=tab))

@@ -8,11 +8,11 @@ import app
 from glue_core import paths
 from glue_core.render.charts import saving
 from pages.shared import show
-from tests.pages.looking import charts, downloads, html, tabs
+from tests.pages.looking import charts, html, tabs
 
 
 def on_show(at):
-    """Plots, grids, Altair's charts, findings, and the leaderboard."""
+    """Plots, heatmaps, Altair's charts, findings, and the leaderboard."""
     boxes = html(at).all("gb-scroll")
     kinds = {"gb-heatmap", "gb-board"}
     drawn = [b for b in boxes if b.all("gb-track") or kinds & set(b.attributes["class"].split())]
@@ -23,15 +23,16 @@ def on_show(at):
 def test_every_chart_of_every_tab_can_be_saved(visit, monkeypatch, address):
     offered, offer, render = [], show.downloads, saving.render
 
-    def noted(build, *rest):
+    def noted(build, name, key, *rest):
         offered.append(build)
-        offer(build, *rest)
+        return offer(build, name, key, *rest)
 
     monkeypatch.setattr(show, "downloads", noted)
     monkeypatch.setattr(saving, "render", None)
     first = visit(address)
     for at in (first, *map(visit, tabs(first)[1:])):
-        assert downloads(at) == [["SVG", "PDF", "PNG"]] * on_show(at)
+        menus = [menu for menu in at.get("popover") if menu.proto.popover.label == "Save chart"]
+        assert len(menus) == on_show(at)
     assert offered or address in ("examples", "submit", "data")
     for build in offered:
         assert b"</text>" in render(build(), "svg")

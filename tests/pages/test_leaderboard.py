@@ -17,7 +17,7 @@ def test_the_official_board_prints_what_the_site_prints(visit):
     table = board(at)
     assert next(iter(table)) == "Turing ULR v6"
     bert = table[BERT]
-    assert [bert[key] for key in ("Rank", "GLUE", "MRPC", "STS-B", "QQP", "MNLI", "AX")] == [
+    assert [bert[key] for key in ("Rank", "GLUE score", "MRPC", "STS-B", "QQP", "MNLI", "AX")] == [
         *("48", "80.5", "89.3/85.4", "87.6/86.5", "72.1/89.3", "86.7/85.9", "39.6")
     ]
     ranks = [row["Rank"] for row in table.values()]
@@ -29,18 +29,24 @@ def test_the_official_board_prints_what_the_site_prints(visit):
     assert next(row["rank"] for row in glue_core.board("test") if row["name"] == BERT) == 49
 
 
-def test_tasks_and_the_search_change_the_table(visit):
+def exported(visit, address):
+    text = visit(f"{address}&view=Export&format=CSV").code[0].value
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_tasks_change_the_table_and_a_search_finds_names_and_teams(visit):
     at = visit("leaderboard")
     control(at, "Tasks").set_value(["CoLA"]).run()
     assert next(iter(board(at))) == "ERNIE"
-    control(at, "Search").set_value("baidu").run()
-    assert "Vega v1" not in board(at)
-    assert list(board(visit("?benchmark=SuperGLUE&search=t%2B%2B"))) == ["BERT++"]
+    assert [row["Model"] for row in exported(visit, "?search=baidu")] == ["ERNIE"]
+    assert [r["Model"] for r in exported(visit, "?benchmark=SuperGLUE&search=t%2B%2B")] == [
+        "BERT++"
+    ]
 
 
 def test_scores_that_round_alike_share_a_rank(visit):
     table = list(board(visit("?tasks=RTE&tasks=CoLA&tasks=MRPC")).values())
-    ranked = [(row["Average"], row["Rank"]) for row in table if row["Rank"].isdigit()]
+    ranked = [(row["Average of 3 tasks"], row["Rank"]) for row in table if row["Rank"].isdigit()]
     scores = [score for score, _ in ranked]
     assert len(set(scores)) < len(scores)
     assert [int(rank) for _, rank in ranked] == [scores.index(score) + 1 for score in scores]
@@ -48,16 +54,17 @@ def test_scores_that_round_alike_share_a_rank(visit):
 
 @pytest.mark.parametrize("order", ["ascending", "descending"])
 def test_a_column_sorts_with_its_gaps_last(visit, order):
-    cells = [row["QNLI"] for row in board(visit(f"?sort=QNLI&order={order}")).values()]
-    known = [float(cell) for cell in cells[: cells.index("–")]]
+    cells = [row["QNLI (acc)"] for row in exported(visit, f"?sort=QNLI&order={order}")]
+    known = [float(cell) for cell in cells[: cells.index("")]]
     assert known == sorted(known, reverse=order == "descending")
-    assert set(cells[len(known) :]) == {"–"}
+    assert set(cells[len(known) :]) == {""}
 
 
-def test_columns_that_no_row_on_show_has_are_left_out(visit):
-    (row,) = board(visit("?board=Dev&search=roberta-large-mnli")).values()
-    assert "CoLA" not in row
-    assert row["AX"] == "48.6"
+def test_the_tables_markup_is_the_same_however_the_browser_has_arranged_it(visit):
+    arranged = visit("?board=Dev&search=t5&sort=RTE&rows=tfidf&own=true")
+    assert html(arranged).all("gb-table")[0] == html(visit("?board=Dev")).all("gb-table")[0]
+    assert "order=descending" in address(arranged)
+    assert "sort=Rank" in address(visit("?sort=Gone"))
 
 
 def test_ones_own_runs_are_on_top_and_weights_are_in_sight(visit, glue):
@@ -82,24 +89,29 @@ def test_a_qualified_score_is_marked_on_the_board_and_on_its_task(visit, glue):
 
 
 def test_one_click_ranks_a_model_on_its_tasks(visit):
-    at = visit("leaderboard", board="Dev", rows=["ELECTRA-Large"])
-    assert "ELECTRA-Large has no rank here" in words(at)
-    ranked = visit(link(at, "Rank on its tasks"))
-    assert "ELECTRA-Large is ranked" in words(ranked)
+    at = visit("leaderboard", board="Dev")
+    assert board(at)["ELECTRA-Large"]["Rank"] == "–"
+    (line,) = (tr for tr in html(at).all("tr") if tr.attributes.get("data-key") == "ELECTRA-Large")
+    ranked = visit(line.all("a")[1].attributes["href"])
+    assert board(ranked)["ELECTRA-Large"]["Rank"].isdigit()
     assert "STS-B metric: Spearman" in words(ranked)
 
 
 def test_exports_hold_the_rows_on_show(visit):
     view = "?board=Dev&preset=Official&own=true&search=lstm&sort=RTE&order=ascending&rows=tfidf"
-    shown = list(board(visit(view)))
-    exported = list(
-        csv.DictReader(io.StringIO(visit(f"{view}&view=Export&format=CSV").code[0].value))
-    )
-    assert [row["Model"] for row in exported] == shown
-    assert len(shown) == 4
-    each = [float(exported[0][f"MRPC ({metric})"]) for metric in ("F1", "acc")]
-    assert float(exported[0]["MRPC (F1/acc)"]) == pytest.approx(sum(each) / 2)
+    records = exported(visit, view)
+    scores = [float(record["RTE (acc)"]) for record in records]
+    assert (len(scores), scores) == (4, sorted(scores))
+    each = [float(records[0][f"MRPC ({metric})"]) for metric in ("F1", "acc")]
+    assert float(records[0]["MRPC (F1/acc)"]) == pytest.approx(sum(each) / 2)
     assert r"\textbf{89.3/85.4}" in visit("?view=Export&search=24-layers,+16").code[0].value
+
+
+def test_markdown_has_the_caption_and_the_cited_marks(visit):
+    view = "?board=Dev&view=Export&format=Markdown&paper-rows=tfidf&paper-rows=cbow"
+    text = visit(f"{view}&cited=tfidf&caption=Ours.").code[0].value
+    assert r"| tfidf\* |" in text and "| cbow |" in text
+    assert text.splitlines()[-1].startswith("Ours. ")
 
 
 def test_a_notebook_gets_the_same_table(visit):
@@ -115,8 +127,9 @@ def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
     assert "latency *ms*: 12.5" in words(visit("model", model="m0"))
     assert "gpu: :red[none]" in words(visit("model", model="m0"))
     view = {"board": "Dev", "tasks": ["RTE"], "columns": ["latency *ms*", "gpu"]}
-    table = board(visit("leaderboard", sort="metadata.latency *ms*", order="ascending", **view))
-    assert list(table)[:2] == ["m1", "m0"]
+    at = visit("leaderboard", sort="metadata.latency *ms*", order="ascending", **view)
+    assert [row["Model"] for row in exported(visit, address(at))][:2] == ["m1", "m0"]
+    table = board(at)
     assert (table["m1"]["latency *ms*"], table["m1"]["gpu"]) == ("3", ":red[none]")
     at = visit("leaderboard", view="Size", axis="latency *ms*", **view)
     assert control(at, "against").options == ["parameters", "latency *ms*"]
@@ -127,7 +140,7 @@ def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
 def test_a_published_model_has_a_page(visit):
     at = visit(link(visit("leaderboard"), BERT))
     scores, neighbours = html(at).all("table")
-    assert ["RTE | accuracy", "70.1", "93.6", ""] in rows(scores)
+    assert ["RTE | accuracy", "70.1", "", "93.6"] in rows(scores)
     assert [row[0].partition("| ")[2] for row in rows(neighbours)] == [
         f"Rank {n}" for n in range(45, 52)
     ]
@@ -142,11 +155,11 @@ def test_partial_runs_are_ranked_on_shared_examples(visit, glue):
     generated.add_partial(glue, "*half*", {"rte": range(0, 277, 2), "mrpc": range(0, 408, 2)})
     at = visit("?board=Dev&preset=Official")
     assert "answer only some of the examples, so they have no rank here" in words(at)
-    assert "has only some examples" in board(at)["limited"]["GLUE"]
-    assert "is ranked" in words(visit(link(at, "Rank it")))
+    assert "has only some examples" in board(at)["limited"]["GLUE score"]
+    assert "examples=Shared" in link(at, "Rank it")
     at = visit(link(at, "Shared examples"))
     rows = {row["name"]: row for row in glue_core.board(shared_rows=True)}
-    assert {name: row["Average"][:4] for name, row in board(at).items()} == {
+    assert {name: row["Average of 2 tasks"][:4] for name, row in board(at).items()} == {
         name: rounded(row["score"]) for name, row in rows.items()
     }
     assert "100 of MRPC's 408 and 100 of RTE's 277" in words(at)

@@ -7,7 +7,7 @@ from glue_core import store
 from glue_core.analysis.sweeps.curves import curves
 from glue_core.render.charts.curves import learning_curves
 from glue_core.render.charts.saving import render
-from pages.model.training import tasks_of
+from glue_core.results.model.sweeps import tasks_with_logs
 from tests import generated
 
 
@@ -28,7 +28,7 @@ def group(*seeds, unit="epoch"):
 def test_the_mean_is_over_the_same_seeds_throughout(glue):
     entry = group({"rte": [60, 70, 66, 99]}, {"rte": [62, 74, 70]}, {"sst2": [90]})
     found = curves(entry, glue.tasks["rte"])
-    assert list(tasks_of(entry)) == ["SST-2", "RTE"]
+    assert [task.name for task in tasks_with_logs(entry)] == ["SST-2", "RTE"]
     assert found.mean.to_numpy().tolist() == [[1, 61], [2, 72], [3, 68]]
     assert found.sentence() == (
         "On RTE dev, the mean of 2 seeds is highest at epoch 2, with 72.0. It ends at 68.0, at "
@@ -50,7 +50,7 @@ def test_the_tab_names_the_seeds_without_a_log():
         from glue_core import store
         from glue_core.benchmark import load_benchmark
         from pages.model import training
-        from pages.shared.views import ModelView
+        from pages.model.view import ModelView
 
         entry = next(e for e in store.entries(load_benchmark("glue"), "dev") if e.name == "g")
         training.draw(ModelView(), entry)

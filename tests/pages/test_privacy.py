@@ -6,7 +6,8 @@ import pytest
 from glue_core import store
 from glue_core.errors import NameInUseError
 from glue_core.predictions import Predictions
-from glue_core.render.report import report_html
+from glue_core.render import report
+from glue_core.results.model.report import Report
 from glue_core.server import teams
 from glue_core.server.access import Visitor
 from pages.submit import run_forms
@@ -69,7 +70,7 @@ def test_a_visitors_copy_holds_nothing_but_scores(glue, tokens):
     assert (run.predictions, run.folder, run.card.warnings) == ({}, None, ())
     assert not any(task.confusion or task.categories for task in run.card.tasks.values())
     entry = store.entry_of("kept", [run])
-    assert "not its predictions" in report_html(entry, (entry,), list(glue.tasks.values()))
+    assert "not its predictions" in report.write(Report(entry, (entry,), list(glue.tasks.values())))
     assert set(Visitor(hosted=False).run(glue, "kept").predictions) == set(TASKS)
 
 

@@ -10,7 +10,7 @@ import glue_core
 from glue_core import store
 from glue_core.analysis.diagnostics import examples
 from glue_core.predictions import Predictions
-from glue_core.render.documents import frame_csv
+from glue_core.render.spreadsheet import frame_as_file
 from tests import generated
 from tests.pages.looking import cards, html, link, words
 
@@ -88,7 +88,7 @@ def test_unreadable_numbers_of_any_seed_are_listed(visit, glue):
 def test_the_download_has_the_raw_answer_and_no_formula(glue, chat):
     rows = np.array([1, 2, 10])
     table = examples.table(glue.tasks["probe"], "dev", rows, [generated.entry(glue, "chat")])
-    read = csv.DictReader(io.StringIO(frame_csv(table).decode("utf-8-sig"), newline=""))
+    read = csv.DictReader(io.StringIO(frame_as_file(table).decode("utf-8-sig"), newline=""))
     assert [row["raw answer: chat"] for row in read] == ["", RAW[2], f"'{CUT_OFF}"]
 
 

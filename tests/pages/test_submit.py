@@ -42,7 +42,8 @@ def saved(at, name, label="Save"):
 def test_drop_name_save_and_land_on_the_score_that_was_shown(visit, glue, values):
     at = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
     score = re.search(r"RTE score on dev: \*\*([\d.]+)", words(at))[1]
-    assert re.search(f"mine is ranked \\d+, with {score}", words(visit(address(saved(at, "mine")))))
+    landed = address(saved(at, "mine"))
+    assert "rows=mine" in landed and board(visit(landed))["mine"]["RTE score"] == score
     again = dropped(visit("submit"), "rte.tsv", generated.tsv(glue.tasks["rte"], values))
     assert "same predictions as those of mine" in words(again)
     refusal = saved(again, "mine").error[0].value
@@ -164,7 +165,7 @@ def test_a_team_pays_before_it_sees_a_hidden_score(visit, glue):
     token, text = teams.add_team("ours"), generated.tsv(glue.tasks["rte"], np.arange(3000) % 3 % 2)
     at = dropped(visit("submit", token), "RTE.tsv", text)
     assert "1 task checked** on test, but not scored. The labels are hidden" in words(at)
-    assert "ours is ranked" in words(visit(address(saved(at, "ours", "Submit")), token))
+    assert board(visit(address(saved(at, "ours", "Submit")), token))["ours"]["Rank"].isdigit()
     assert quota.left(teams.teams()["ours"]) == 1
     assert "ours" not in board(visit("leaderboard"))
     assert "no runs yet" in words(visit("submit", teams.add_team("theirs"), view="Your runs"))

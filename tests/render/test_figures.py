@@ -9,10 +9,19 @@ import pytest
 from PIL import Image
 
 import glue_core
-from glue_core.analysis.leaderboard.ranking import Point
-from glue_core.render import figures, plots
-from glue_core.render.charts import lettering, saving, scores, style
-from glue_core.render.html import Cell, Heading, Line, Section, Table, text_table
+from glue_core.render import figure, look
+from glue_core.render.charts import lettering, saving, style
+from glue_core.results.result import NoChartError
+from glue_core.results.table import (
+    Axis,
+    Column,
+    DotPlot,
+    Heatmap,
+    Reference,
+    score_cell,
+    text_cell,
+    text_table,
+)
 
 AWKWARD = """<b>$x$ & "q" ' \\n 模型 lora_rank_64-alpha/128 """.ljust(120, "W")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -57,12 +66,19 @@ def overlapping(chart):
     ]
 
 
+def plot(scores, **more):
+    """The chart of some scores' cells, by name."""
+    axis = Axis("Accuracy on dev")
+    columns = [Column("Model", text_cell, role="name"), Column("Score", scores.get, axis=axis)]
+    return figure.draw(DotPlot("RTE", list(scores), columns, **more))
+
+
 def test_a_plot_keeps_its_scores_and_names_each_model_once():
-    points = [Point(f"m{n}", "run", 90.0 - n, (89.0 - n, 91.0 - n)) for n in range(9)]
-    points += [Point(AWKWARD, "published", 40.0, None), Point("undefined", "run", None, None)]
-    floor = plots.Reference(plots.FLOOR, "Guessing", 50)
-    table = plots.plot(points, "Model", "accuracy on dev", [floor], chosen="m8", title="RTE")
-    chart = figures.chart(table)
+    scores = {f"m{n}": score_cell(90.0 - n, (89.0 - n, 91.0 - n)) for n in range(9)}
+    scores |= {AWKWARD: score_cell(40.0, symbol="published"), "undefined": score_cell(None)}
+    lines = (Reference("floor", "Guessing", 50),)
+    scores = {name: cell._replace(references=lines) for name, cell in scores.items()}
+    chart = plot(scores, symbols={"published": "Published"})
     wanted = [AWKWARD, "RTE", "Accuracy on dev", "Guessing: 50.0", "Published", "82.0", "undefined"]
     assert set(map(squeezed, wanted)) <= set(written := texts(chart))
     assert written.count("m8") == 1
@@ -72,26 +88,31 @@ def test_a_plot_keeps_its_scores_and_names_each_model_once():
 
 
 def test_an_interval_that_runs_off_the_page_is_whole_in_the_figure():
-    table = plots.plot([Point("wide", "run", 50.0, (-90.0, 60.0))], "Model", "R3")
-    assert "−50" in texts(figures.chart(table))
+    assert "−50" in texts(plot({"wide": score_cell(50.0, (-90.0, 60.0))}))
 
 
 @pytest.mark.parametrize("columns", [2, 12])
 def test_a_grid_keeps_its_colours_and_marks_the_chosen_cell(columns):
-    headings = [Heading("Setting"), Heading(AWKWARD), *map(Heading, "abcdefghijk"[: columns - 1])]
-    plain = [Cell("61.0", note="± 0.4", fill="#f4f6fb")] * (columns - 1)
-    chosen = Cell("✓ 88.8", fill="#24479b", style="gb-dark gb-chosen-cell")
-    lines = [Line([Cell(name), chosen, *plain]) for name in ("lr=1e-4", AWKWARD)]
-    chart = figures.chart(Table("Grid", headings, [Section(lines)], style="gb-grid"))
+    chosen, plain = score_cell(88.8, shade=1, chosen=True), score_cell(61, shade=0, spreads=(0.4,))
+    others = [Column(name, lambda _: plain) for name in "abcdefghijk"[: columns - 1]]
+    declared = [
+        Column("Setting", text_cell, role="name"),
+        Column(AWKWARD, lambda _: chosen),
+        *others,
+    ]
+    chart = figure.draw(Heatmap("Grid", ["lr=1e-4", AWKWARD], declared))
     assert texts(chart).count(squeezed(AWKWARD)) == 2
-    outlined = [box for box in marks(chart, "rect") if box.get("stroke-width") != "0"]
-    assert [box.get("fill") for box in outlined] == ["#24479b"] * 2
+    outlined = [box for box in marks(chart, "rect") if box.get("stroke-width", "0") != "0"]
+    assert [box.get("fill") for box in outlined] == [look.SCALES["sequential"][-1]] * 2
     assert {t.get("fill") for t in marks(chart, "text") if t.text == "88.8"} == {"white"}
     assert not overlapping(chart)
 
 
 def test_a_table_of_text_is_no_chart():
-    assert not figures.is_chart(text_table("Sources", ["Model", "Score"], [["BERT", "80.5"]]))
+    table = text_table("Sources", ["Model", "Score"], [["BERT", "80.5"]])
+    assert not table.has_figure
+    with pytest.raises(NoChartError):
+        figure.draw(table)
 
 
 def test_names_in_a_scatter_keep_clear_of_each_other():
@@ -107,7 +128,7 @@ def test_a_legend_has_its_names_whole():
 
 
 def test_a_png_is_white_and_fine_enough_for_print_unless_it_is_huge(monkeypatch):
-    chart = scores.points([Point("a\x00b", "run", 80.0, (79.0, 81.0))], "Accuracy on dev")
+    chart = plot({"a\x00b": score_cell(80.0, (79.0, 81.0))})
     picture = Image.open(io.BytesIO(saving.render(chart, "png")))
     assert picture.info["dpi"][0] == pytest.approx(300, abs=1)
     assert picture.convert("RGBA").getpixel((1, 1)) == (255, 255, 255, 255)

@@ -8,8 +8,7 @@ import pytest
 
 import glue_core
 from glue_core import store
-from glue_core.render.paper import in_short
-from glue_core.text import rounded
+from glue_core.text import in_short, rounded
 from tests import generated, sweeps
 
 AWKWARD = [

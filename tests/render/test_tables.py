@@ -9,6 +9,7 @@ import pytest
 from glue_core import datasets
 from glue_core.datasets import cache
 from glue_core.render import cards
+from glue_core.results.diagnostics.example_lists import ExampleList
 from tests import generated
 
 NAME = "=a_b & 5% | c"
@@ -48,7 +49,7 @@ def test_markdown(export):
 def test_csv(export):
     rows = {row["Model"]: row for row in csv.DictReader(io.StringIO(export("csv")))}
     assert rows[f"'{NAME}"]["Params"] == "60500000"
-    assert float(rows["worse"]["Partial mean SD"]) > 0
+    assert float(rows["worse"]["Probe suite score SD"]) > 0
     assert (rows["worse"]["Bold in"], bool(rows["tied"]["Bold in"])) == ("", True)
 
 
@@ -67,11 +68,11 @@ def test_only_differing_words_are_marked():
 
 def test_a_card_shows_both_directions_once(glue):
     task = glue.tasks["probe"]
-    html = cards.cards(task, "dev", cards.one_a_pair(task, np.array([4, 5, 9])), [])
+    html = cards.cards(ExampleList(task, "dev", np.array([4, 5, 9]), []))
     assert (html.count("gb-card"), html.count("True label:")) == (2, 4)
 
 
-def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
+def test_the_report_is_one_file_of_text_and_tables(glue, cli, tmp_path):
     frame = generated.frame_for(glue.tasks["sst2"], "dev")
     frame.loc[::8, "sentence"] += " <script>alert(1)</script>"
     cache.save(glue.tasks["sst2"], "dev", frame)
@@ -82,9 +83,8 @@ def test_the_report_is_one_file_of_text_and_pictures(glue, cli, tmp_path):
     assert cli("report", "<i>mine</i>", "-o", tmp_path / "report.html").code == 0
     html = (tmp_path / "report.html").read_text()
     assert "&lt;script&gt;alert(1)" in html
-    assert not re.search(r"<script|<i>|(src|href)=\"(?!data:)", html)
-    assert html.count("data:image/svg+xml") == 2
-    assert html.count("<table") == 1
+    assert not re.search(r"<script|<i>mine|(src|href)=\"(?!data:)", html)
+    assert html.count("<table") == 3  # its scores, its confusion matrix and kinds of example
 
 
 def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tmp_path):
@@ -99,5 +99,5 @@ def test_a_report_on_other_draws_asks_for_the_labels_of_every_task(glue, cli, tm
 def test_latex_has_a_dash_for_a_gap_and_no_empty_column(cli):
     only = ("--only", "XLNet (ensemble)", "--only", "ERNIE")
     text = cli("board", "--split=test", *only, "--columns=rank,parameters", "--format=latex").out
-    assert "-- & XLNet (ensemble)$^{*}$ & " in text
+    assert "-- & XLNet (ensemble) & " in text
     assert "Params" not in text

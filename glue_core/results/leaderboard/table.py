@@ -23,6 +23,7 @@ from glue_core.results.result import signature
 from glue_core.results.table import (
     CSV,
     EVERYWHERE,
+    PAPER,
     SCREEN,
     UNNAMED,
     Axis,
@@ -202,14 +203,19 @@ class BoardTable:
         yield self._rank_column(titles["rank"], in_latex="rank" in ours)
         yield self._name_column()
         yield replace(kind, formats=("terminal", "markdown", "csv"), csv="Kind", field="kind")
-        yield replace(size, formats=("markdown", "csv"), csv="Params")
+        yield replace(_in_short(size), formats=("markdown", "csv"), csv="Params")
         for key in self.chosen_columns:
             if key not in ours:
-                yield self._metadata_column(key, headings.get(key, key))
+                column = self._metadata_column(key, headings.get(key, key))
+                values = (row.entry.columns.get(key) for row in self.rows)
+                large = any(isinstance(value, int | float) and value >= LARGE for value in values)
+                yield column
+                yield replace(_in_short(column) if large else column, formats=PAPER | CSV)
             elif key == "kind":
                 yield replace(kind, formats=("latex",))
             elif key == "parameters":
-                yield replace(size, formats=SCREEN | {"latex"})
+                yield size
+                yield replace(_in_short(size), formats=("latex",))
 
     def _rank_column(self, title: str, *, in_latex: bool) -> Column[Row]:
         board, places = self.board, standings.places(self.board)
@@ -254,22 +260,13 @@ class BoardTable:
         return Column("Model", cell, role="name", field="name", ascending=True)
 
     def _metadata_column(self, key: str, title: str) -> Column[Row]:
-        values = [row.entry.columns.get(key) for row in self.rows]
-        numbers = [value for value in values if isinstance(value, int | float)]
-        texts = any(isinstance(value, str) for value in values)
-        large = key == "parameters" or any(number >= LARGE for number in numbers)
-
         def cell(row: Row) -> Cell:
             value = row.entry.columns.get(key)
-            if value is None:
-                return Cell()
-            if large and not isinstance(value, str) and value >= 1000:
-                return Cell(in_short(value), value, hint=metadata.shown(value))
-            return Cell(metadata.shown(value), value)
+            return Cell() if value is None else Cell(metadata.shown(value), value)
 
-        return Column(
-            title, cell, role="text" if texts else "number", csv=key, key=f"metadata.{key}"
-        )
+        texts = any(isinstance(row.entry.columns.get(key), str) for row in self.rows)
+        role: Any = "text" if texts else "number"
+        return Column(title, cell, role=role, formats=SCREEN, csv=key, key=f"metadata.{key}")
 
     def _score_columns(self) -> Iterator[Column[Row]]:
         """Yield the average, and how sure it is."""
@@ -434,6 +431,18 @@ class BoardTable:
 
 _FRAME_FIELDS = {"rank", "name", "kind", "score", "low", "high", "seeds", "spread", "held_out"}
 _FRAME_FIELDS |= {"qualifiers", "unnamed_metric"}
+
+
+def _in_short(column: Column[Row]) -> Column[Row]:
+    """Write a column's large counts as papers do."""
+
+    def cell(row: Row) -> Cell:
+        exact = column.cell(row)
+        if isinstance(exact.value, int | float) and exact.value >= 1000:
+            return exact._replace(text=in_short(exact.value))
+        return exact
+
+    return replace(column, cell=cell)
 
 
 def _for_csv(title: str, value: Any) -> Column[Row]:

@@ -1,4 +1,4 @@
-// Put a table on the page. Its template has escaped all text, and `st.html` would take longer to
+// Put markup on the page. Its renderer has escaped all text, and `st.html` would take longer to
 // check thousands of cells again than the server takes to write them.
 export default function ({ data, parentElement }) {
   const box = parentElement.querySelector(".gb-box");

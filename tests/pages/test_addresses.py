@@ -1,4 +1,4 @@
-"""Addresses that release 1.1.0 writes open the same view."""
+"""An address opens the view that it names."""
 
 import shutil
 
@@ -13,7 +13,7 @@ ADDRESSES = {
     "/?benchmark=SuperGLUE": ["Vega v2", "SuperGLUE"],
     "/?board=Official+test&tasks=CoLA&search=ernie&rows=ERNIE": ["ERNIE", "75.5"],
     "/?board=Dev&preset=Official&tasks=RTE&tasks=MRPC&weight-rte=2&metric-mrpc=F1&own=true": [
-        "MRPC (F1)",
+        "F1 for MRPC",
         "weight 2",
     ],
     "/?board=Paper's+baselines,+dev&rank-by=Mean+rank": ["ean rank"],
@@ -37,7 +37,7 @@ ADDRESSES = {
     "/compare?a=majority&b=made-up&view=Examples&task=Probe+suite&outcome=Only+A+right": [
         "✓ majority"
     ],
-    f"/diagnostics?{PROBE}&show=Gap&gap-to=majority&detail=Coarse+only": ["to majority"],
+    f"/diagnostics?{PROBE}&show=Gap&gap-to=majority&detail=Main+categories": ["To majority"],
     f"/diagnostics?{PROBE}&view=Phenomenon&category=Datives&model=made-up&beside=majority"
     "&outcome=Right": ["Datives", "✓ made-up/0", "majority"],
     f"/diagnostics?{PROBE}&view=Pairs": ["both orders"],

@@ -1,0 +1,139 @@
+"""Sorting, searching, ticking and folding happen in the browser, and the address keeps up."""
+
+import csv
+import io
+import json
+import shutil
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+import glue_core
+from tests import generated
+from tests.servers import drawn
+
+
+def column(page, selector):
+    return page.locator(f".gb-rows tr > {selector}").all_inner_texts()
+
+
+def query(page):
+    return parse_qs(urlsplit(page.url).query)
+
+
+def opened(page, url):
+    """Open a page, and give the list of messages that it sends to the server from then on."""
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.goto(url)
+    drawn(page)
+    sent.clear()
+    return sent
+
+
+def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
+    originals = [
+        generated.add_run(glue, f"own {n:03}", ["probe"], 0.5 + n / 25, n) for n in range(10)
+    ]
+    for number in range(10, 250):
+        source = originals[number % 10].folder
+        record = json.loads((source / "run.json").read_text())
+        record["run"]["name"] = f"own {number:03}"
+        copy = shutil.copytree(source, source.with_name(f"copy-{number}"))
+        (copy / "run.json").write_text(json.dumps(record))
+    sent = opened(page, f"{site}/?board=Dev&tasks=Probe+suite&search=own")
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_text("Page 2 of 3")).to_be_visible()
+    heading = page.locator("thead").get_by_role("link", name="Model")
+    heading.focus()
+    for order, numbers in (("ascending", range(120)), ("descending", range(249, 129, -1))):
+        page.keyboard.press("Enter")
+        expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Model")
+        assert column(page, "th > a") == [f"own {n:03}" for n in numbers]
+        expect(heading).to_be_focused()
+    page.locator("thead a").last.click()
+    scores = column(page, "td:last-child")
+    for _ in range(2):
+        page.get_by_role("link", name="Next").click()
+        scores += column(page, "td:last-child")
+    assert len(scores) == 250
+    assert scores == sorted(scores, key=float, reverse=True)
+    box = page.locator(".gb-rows input").first
+    box.focus()
+    page.keyboard.press("Space")
+    expect(page.get_by_text("is ranked")).to_be_visible()
+    expect(page.get_by_text("Page 3 of 3")).to_be_visible()
+    expect(box).to_be_focused()
+    assert sent == []
+
+
+def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
+    sent = opened(page, f"{site}/?board=Dev")
+    whole = query(page)
+    page.get_by_role("searchbox").fill(" LSTM")
+    page.get_by_role("link", name="RTE acc").dblclick()
+    page.get_by_label("Hide published models").check()
+    names = column(page, "th > a")
+    for name in names[1:3]:
+        page.get_by_label(f"Compare {name}", exact=True).last.check()
+    arranged = {"search": [" LSTM"], "sort": ["RTE"], "order": ["ascending"], "own": ["true"]}
+    assert (sent, query(page)) == ([], whole | arranged | {"rows": names[1:3]})
+
+    page.get_by_role("button", name="Save chart").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").click()
+    chart = download.value.path().read_text("utf-8")
+    assert [f"Name: {name};" in chart for name in names] == [False, True, True, False]
+    page.keyboard.press("Escape")
+    drawn(page)
+    assert column(page, "th > a") == names
+
+    page.get_by_role("link", name="Clear").click()
+    page.get_by_role("tab", name="Export").click()
+    page.get_by_role("link", name="CSV").click()
+    expect(page.locator("code")).to_contain_text("Rank,Model")
+    exported = csv.DictReader(io.StringIO(page.locator("code").inner_text()))
+    assert [row["Model"] for row in exported] == names
+    assert arranged.items() <= query(page).items() and "rows" not in query(page)
+
+
+def test_gaps_sort_last_and_empty_columns_go(page, site):
+    opened(page, f"{site}/?board=Dev&sort=WNLI&preset=Official")
+    heading = page.get_by_role("link", name="WNLI acc")
+    for descending in (True, False):
+        cells = [text.split("\n")[0] for text in column(page, "td:nth-last-child(2)")]
+        known = [float(cell) for cell in cells[: cells.index("–")]]
+        assert known == sorted(known, reverse=descending) and set(cells[len(known) :]) == {"–"}
+        heading.click()
+    page.get_by_role("searchbox").fill("roberta-large-mnli")
+    expect(heading).to_have_count(0)
+    expect(page.get_by_role("cell", name="48.6")).to_be_visible()
+    page.get_by_role("searchbox").fill("no such model")
+    expect(page.get_by_role("status").filter(has_text="no such model")).to_be_visible()
+
+
+def test_a_heatmap_changes_its_measure_and_unfolds_without_the_server(page, site):
+    def cell():
+        return page.locator("td[title^='t5-base, Passive:']")
+
+    passive = glue_core.diagnose("t5-base", task="cola")["categories"]["Passive"]
+    other = glue_core.diagnose("tfidf", task="cola")["categories"]["Passive"]
+    sent = opened(page, f"{site}/diagnostics?set=CoLA")
+    expect(page.get_by_role("rowheader")).to_have_count(16)
+    page.get_by_role("link", name="parts of Argument alternations").click()
+    expect(cell()).to_have_text(f"{passive['score']:.0f}")
+    page.get_by_role("link", name="Accuracy").click()
+    expect(cell()).to_have_text(f"{passive['accuracy']:.0f}")
+    page.get_by_role("link", name="Gap", exact=True).click()
+    assert sent == []
+    page.get_by_label("Gap to").select_option("tfidf")
+    for reloaded in (False, True):
+        if reloaded:
+            page.reload()
+        expect(cell()).to_have_text(f"{passive['score'] - other['score']:.0f}")
+        expect(page.get_by_role("rowheader")).to_have_count(20)
+        drawn(page)
+    page.go_back()
+    expect(cell()).to_have_text(f"{passive['accuracy']:.0f}")
+    page.get_by_role("link", name="All categories").click()
+    expect(page.get_by_role("rowheader")).to_have_count(79)
