@@ -16,7 +16,7 @@ from glue_core.formats import read_table
 from glue_core.formats.grid import Lexicon
 from glue_core.formats.ids import out_of_range, repeated
 from glue_core.formats.numbers import number
-from glue_core.formats.profile import Column, Findings, find_column, profile_of
+from glue_core.formats.profile import Column, Profile, find_column, profile_of
 from glue_core.formats.table import Table, quoted
 from glue_core.ingest import Upload
 from glue_core.ingest.sentences import input_columns, match_texts
@@ -77,7 +77,7 @@ def read_tags(file: Upload, task: Task, split: str, wanted: Sequence[str] = ()) 
 
 
 def _matches(
-    profile: Findings, task: Task, split: str, texts: dict[str, Column], inputs: pd.DataFrame
+    profile: Profile, task: Task, split: str, texts: dict[str, Column], inputs: pd.DataFrame
 ) -> Matches:
     """Rows are placed as those of predictions are, but a text stands for all its examples."""
     table, ids = profile.table, profile.ids
@@ -115,7 +115,7 @@ def _with_same_texts(rows: list[int], inputs: pd.DataFrame) -> Matches:
 
 
 def _tag_columns(
-    profile: Findings, task: Task, used: set[int], wanted: Sequence[str]
+    profile: Profile, task: Task, used: set[int], wanted: Sequence[str]
 ) -> tuple[dict[str, list[str]], list[str]]:
     table = profile.table
     chosen = [find_column(table, name) for name in wanted]

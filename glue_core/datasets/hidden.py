@@ -25,7 +25,7 @@ from glue_core.errors import InputError
 from glue_core.formats import READABLE, strict
 from glue_core.formats.decoding import tidy_text
 from glue_core.formats.ids import out_of_range
-from glue_core.formats.profile import Column, Findings
+from glue_core.formats.profile import Column, Profile
 from glue_core.formats.table import cells_of, tabulate
 from glue_core.notices import fix
 from glue_core.text import counted, first_few, listed, squash
@@ -217,7 +217,7 @@ def _read_file(task: Task, name: str, content: bytes, source: SourceFile) -> Tes
 
 def _open(
     task: Task, name: str, content: bytes, source: SourceFile
-) -> tuple[Findings, pd.DataFrame]:
+) -> tuple[Profile, pd.DataFrame]:
     if not (source.header or (task.nest and name.endswith(".jsonl"))):
         headings = [task.columns.get(column, column) for column in (*task.inputs, "label")]
         words = [*labels.vocabulary(task), *labels.BOOLEANS]
@@ -227,7 +227,7 @@ def _open(
     raw = strict.read_frame(name, tidy_text(name, content)[0].encode(), source.header, task.nest)
     cells = {str(key): cells_of(column.fillna("")) for key, column in raw.items()}
     table = tabulate(name, "", cells, "line", lines=raw.index.to_numpy())
-    return Findings(table, tuple(Column(table, n) for n in range(len(cells))), None, ()), raw
+    return Profile(table, tuple(Column(table, n) for n in range(len(cells))), None, ()), raw
 
 
 def _are_labels(task: Task, column: Column) -> bool:

@@ -13,7 +13,7 @@ from glue_core.errors import InputError
 from glue_core.formats import read_table, strict
 from glue_core.formats.grid import Lexicon
 from glue_core.formats.ids import repeated
-from glue_core.formats.profile import Findings, profile_of
+from glue_core.formats.profile import Profile, profile_of
 from glue_core.formats.strict import AGAIN
 from glue_core.formats.table import Table
 from glue_core.notices import fix
@@ -28,7 +28,7 @@ def parse(task: Task, name: str, content: bytes, source: SourceFile | None = Non
 
 def read_edited(
     name: str, content: bytes, headings: Sequence[str], labels: Sequence[str] = ()
-) -> Findings:
+) -> Profile:
     """Read a table tolerantly, since a spreadsheet may have quoted and sorted it.
 
     The rows come back in the order of their ids, if those run without a gap.

@@ -81,7 +81,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class Profile:
     """A table, with what its columns show."""
 
     table: Table
@@ -113,14 +113,14 @@ class Findings:
         ]
 
 
-def profile_of(table: Table, id_column: str | None = None) -> Findings:
+def profile_of(table: Table, id_column: str | None = None) -> Profile:
     """Profile a table, without the rows below its last id, such as a sheet's totals."""
     columns = [Column(table, index) for index in range(len(table.columns))]
     candidates = _id_columns(columns)
     if id_column:
         candidates = [columns[named_column(table, id_column, "id_column")]]
     if not candidates:
-        return Findings(table, tuple(columns), None, ())
+        return Profile(table, tuple(columns), None, ())
     first = candidates[0]
     values = whole_numbers(first.cells)
     numbered = np.flatnonzero(values >= 0)
@@ -135,7 +135,7 @@ def profile_of(table: Table, id_column: str | None = None) -> Findings:
         raise _invalid_id(table, first, int((values < 0).argmax()), none_valid=not len(numbered))
     others = (Ids(c.index, c.word, whole_numbers(c.cells)) for c in candidates[1:])
     other_ids = tuple(ids for ids in others if ids.values.min() >= 0)
-    return Findings(table, tuple(columns), Ids(first.index, first.word, values), other_ids)
+    return Profile(table, tuple(columns), Ids(first.index, first.word, values), other_ids)
 
 
 def find_column(table: Table, name: str) -> int | None:

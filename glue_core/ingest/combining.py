@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from glue_core.errors import InputError
 from glue_core.formats.numbers import numbers
-from glue_core.formats.profile import Findings, find_column
+from glue_core.formats.profile import Profile, find_column
 from glue_core.formats.table import Table, stacked
 from glue_core.ingest import parts
 from glue_core.ingest.agreement import coded, count_pairs
@@ -123,7 +123,7 @@ def _merged(group: Sequence[Source], opener: Opener) -> Sequence[Source]:
     return [replace(first, part=part, own_options=own, options=options, explicit=True)]
 
 
-def _of_shards(first: Source, profiles: Sequence[Findings], ids: NDArray[Any]) -> Table | None:
+def _of_shards(first: Source, profiles: Sequence[Profile], ids: NDArray[Any]) -> Table | None:
     tables = [profile.table for profile in profiles]
     pieces = [_DIGITS.split(table.file) for table in tables]
     changing = [n for n in range(len(pieces[0])) if len({own[n] for own in pieces}) > 1]
@@ -149,7 +149,7 @@ def _of_shards(first: Source, profiles: Sequence[Findings], ids: NDArray[Any]) -
     return table
 
 
-def _of_batch(first: Source, profiles: Sequence[Findings], ids: NDArray[Any]) -> Table | None:
+def _of_batch(first: Source, profiles: Sequence[Profile], ids: NDArray[Any]) -> Table | None:
     """A request that failed and was sent again counts by its answer."""
     tables = [profile.table for profile in profiles]
     table = stacked(listed(table.file for table in tables), tables)

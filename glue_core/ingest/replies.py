@@ -7,7 +7,7 @@ import numpy as np
 
 from glue_core.benchmark import Task
 from glue_core.formats.numbers import distinct, numbers, sample
-from glue_core.formats.profile import Column, Findings
+from glue_core.formats.profile import Column, Profile
 from glue_core.formats.table import Cells, cells_of
 from glue_core.ingest.answers import Answers, spellings_of
 from glue_core.ingest.free_text import extract, own_words
@@ -95,7 +95,7 @@ def with_replies(answers: Answers, evidence: ColumnEvidence, column: Column) -> 
     return replace(answers, predictions=replace(answers.predictions, raw=raw, marks=marks))
 
 
-def _with_cut_offs(profile: Findings, cells: Cells) -> Cells:
+def _with_cut_offs(profile: Profile, cells: Cells) -> Cells:
     """A table may say which replies reached the token limit."""
     for column in profile.columns:
         if column.word.endswith(("finishreason", "stopreason")):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from glue_core import datasets
 from glue_core.benchmark import Task
 from glue_core.errors import CorpusMissingError, InputError
-from glue_core.formats.profile import Column, Findings
+from glue_core.formats.profile import Column, Profile
 from glue_core.formats.table import Table, quoted
 from glue_core.text import counted, squash
 from glue_core.vocabulary import Role
@@ -23,7 +23,7 @@ _OPENING = 3  # words by which an example is looked up in a prompt
 _LONGEST = 120  # words of a sentence that could contain a shorter example
 
 
-def sentence_columns(profile: Findings) -> list[Column]:
+def sentence_columns(profile: Profile) -> list[Column]:
     """Return the columns that could repeat the examples' sentences."""
     answers = (Role.ID, Role.PREDICTION, Role.PARSED_ANSWER)
     return [c for c in profile.columns if c.role not in answers and c.has_sentences]
@@ -41,7 +41,7 @@ def examples_of(task: Task, split: str) -> pd.DataFrame | None:
         return None
 
 
-def inputs_in(profile: Findings, task: Task, split: str) -> set[str]:
+def inputs_in(profile: Profile, task: Task, split: str) -> set[str]:
     """Return those of the task's inputs that the table repeats from this split, in any order."""
     columns = sentence_columns(profile)
     examples = examples_of(task, split) if columns else None
@@ -71,7 +71,7 @@ def input_columns(
 
 
 def rows_by_sentences(
-    profile: Findings, task: Task, split: str, by_ids: NDArray[Any] | None
+    profile: Profile, task: Task, split: str, by_ids: NDArray[Any] | None
 ) -> NDArray[Any] | None:
     """Return each row's position by its sentences, or None if the table has none of the split's.
 

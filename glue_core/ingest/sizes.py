@@ -4,7 +4,7 @@ import numpy as np
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
-from glue_core.formats.profile import Findings
+from glue_core.formats.profile import Profile
 from glue_core.notices import fix
 from glue_core.text import counted, listed
 from glue_core.vocabulary import SPLITS
@@ -44,7 +44,7 @@ def sizes_in_words(task: Task) -> str:
     return listed(f"{task.split(split).rows:,} on {split}" for split in splits_of(task))
 
 
-def wrong_size(profile: Findings, task: Task, split: str, benchmark: Benchmark) -> InputError:
+def wrong_size(profile: Profile, task: Task, split: str, benchmark: Benchmark) -> InputError:
     """Refuse a table that is neither the whole split nor plainly a part of it."""
     table, size = profile.table, profile.size
     has = counted(size, "row" if size == len(table) else "different id")
@@ -93,7 +93,7 @@ def _padding(size: int, task: Task, benchmark: Benchmark) -> str:
     return ""
 
 
-def _suspect_line(profile: Findings, task: Task, split: str) -> str:
+def _suspect_line(profile: Profile, task: Task, split: str) -> str:
     """A sentence on the line that may explain a count that is slightly off."""
     table, size, unit = profile.table, profile.size, profile.table.unit.capitalize()
     gaps = np.flatnonzero(np.diff(table.lines) > 1)

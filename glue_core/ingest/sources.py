@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glue_core.benchmark import Benchmark, Task
-from glue_core.formats.profile import Findings, profile_of
+from glue_core.formats.profile import Profile, profile_of
 from glue_core.ingest.history import Log
 from glue_core.ingest.naming import Clues
 from glue_core.ingest.options import ReadOptions
@@ -69,7 +69,7 @@ class Source:
         )
 
     @cached_property
-    def profile(self) -> Findings | None:
+    def profile(self) -> Profile | None:
         """What its columns show, if it is a table."""
         if isinstance(self.part, Scores):
             return None

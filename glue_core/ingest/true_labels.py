@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from glue_core import datasets
 from glue_core.benchmark import Task
-from glue_core.formats.profile import Column, Findings
+from glue_core.formats.profile import Column, Profile
 from glue_core.formats.table import cells_of
 from glue_core.ingest.agreement import allowed_differences, coded, match
 from glue_core.labels import read_classes
@@ -72,7 +72,7 @@ def find_true_labels(
     return TrueLabels(labels, tuple(copies), best, matches[best].classes)
 
 
-def has_true_labels(profile: Findings, task: Task, split: str, rows: NDArray[Any] | None) -> bool:
+def has_true_labels(profile: Profile, task: Task, split: str, rows: NDArray[Any] | None) -> bool:
     """Say whether a table has a copy of the labels of these rows, beyond doubt."""
     columns = profile.answer_columns(task)
     if len(profile.table) < ENOUGH_ROWS or len(columns) < 2:

@@ -64,11 +64,11 @@ def test_resumed_training_equals_unbroken_training(made, on_toy, glove, home, mo
     shutil.rmtree(home / "cache")
     after_check, checks = training.after_check, []
 
-    def interrupted(score_in_words, result):
-        checks.append(score_in_words.checks)
+    def interrupted(standing, result):
+        checks.append(standing.checks)
         if len(checks) == 2:
             raise KeyboardInterrupt
-        return after_check(score_in_words, result)
+        return after_check(standing, result)
 
     monkeypatch.setattr(training, "after_check", interrupted)
     assert on_toy("baseline", "bilstm-multitask", *flags).code != 0
@@ -127,13 +127,13 @@ def test_the_rate_falls_at_each_miss_until_training_ends():
     from glue_core.models.neural.snapshot import Standing
     from glue_core.models.neural.training import after_check, finished
 
-    score_in_words, rates = Standing(1e-3), []
+    standing, rates = Standing(1e-3), []
     for score in (50, 40, 60, 55, 55):
-        assert not finished(score_in_words, Schedule(max_checks=99))
-        score_in_words = after_check(score_in_words, (score, 0))
-        rates.append(score_in_words.learning_rate)
+        assert not finished(standing, Schedule(max_checks=99))
+        standing = after_check(standing, (score, 0))
+        rates.append(standing.learning_rate)
     assert rates == pytest.approx([1e-3, 2e-4, 2e-4, 4e-5, 8e-6])
-    assert finished(score_in_words, Schedule(max_checks=99))
+    assert finished(standing, Schedule(max_checks=99))
 
 
 def test_glove_files_with_a_header_spaced_words_and_unknown_words(tmp_path):

@@ -11,7 +11,7 @@ import numpy as np
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
 from glue_core.formats.numbers import numbers, spread
-from glue_core.formats.profile import Column, Findings, named_column
+from glue_core.formats.profile import Column, Profile, named_column
 from glue_core.formats.table import quoted
 from glue_core.ingest import parts
 from glue_core.ingest.agreement import CLEAR, coded, match, strength
@@ -64,7 +64,7 @@ class AnswerColumns:
 class ColumnEvidence:
     """A table whose rows are placed."""
 
-    profile: Findings
+    profile: Profile
     task: Task
     options: ReadOptions
     tool: str

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.formats.ids import Ids, out_of_range, positions, repeated
-from glue_core.formats.profile import Findings
+from glue_core.formats.profile import Profile
 from glue_core.formats.table import quoted
 from glue_core.ingest.rules import Ask, Chosen, decide
 from glue_core.ingest.sentences import rows_by_sentences
@@ -39,7 +39,7 @@ class Alignment:
 class RowEvidence:
     """A table whose task and split are settled."""
 
-    profile: Findings
+    profile: Profile
     task: Task
     split: str
     benchmark: Benchmark
@@ -73,7 +73,7 @@ def other_alignments(evidence: RowEvidence) -> dict[str, Alignment]:
     return alignments
 
 
-def which_ids(profile: Findings, rivals: list[Ids], problem: str) -> Ask:
+def which_ids(profile: Profile, rivals: list[Ids], problem: str) -> Ask:
     """Ask which of several columns has the ids."""
     titles = [profile.table.title(ids.column) for ids in (profile.ids, *rivals) if ids]
     return Ask(

@@ -24,7 +24,7 @@ class Standing:
 
 def write(
     path: Path,
-    score_in_words: Standing,
+    standing: Standing,
     network: nn.Module,
     best: dict[str, Tensor],
     optimizer: torch.optim.Optimizer,
@@ -36,7 +36,7 @@ def write(
         for part, named in parts.items()
         for name, tensor in named.items()
     }
-    files.write_atomically(path, save(tensors, {"standing": json.dumps(asdict(score_in_words))}))
+    files.write_atomically(path, save(tensors, {"standing": json.dumps(asdict(standing))}))
 
 
 def restore(
@@ -46,7 +46,7 @@ def restore(
     try:
         tensors = load(path.read_bytes())
         with safe_open(path, "pt") as file:
-            score_in_words = json.loads(file.metadata()["standing"])
+            standing = json.loads(file.metadata()["standing"])
     except (OSError, SafetensorError):
         return None
     parts: dict[str, dict[str, Tensor]] = {}
@@ -57,4 +57,4 @@ def restore(
     best = parts.pop("best")
     moments = {int(place): state for place, state in parts.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
-    return Standing(**{**score_in_words, "best": tuple(score_in_words["best"])}), best
+    return Standing(**{**standing, "best": tuple(standing["best"])}), best

@@ -92,47 +92,47 @@ def train(
     network = learner.network
     optimizer = torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True)
     path = folder / f"{_identity(setup, fit, held)}.safetensors"
-    score_in_words, best = snapshot.restore(path, network, optimizer) or (
+    standing, best = snapshot.restore(path, network, optimizer) or (
         Standing(schedule.learning_rate),
         {},
     )
     one_pass = math.ceil(sum(map(len, fit.values())) / schedule.batch_size)
     updates = schedule.check_every or max(one_pass, FEWEST_UPDATES)
     weights, most = batching.loss_weights(fit), updates * schedule.max_checks
-    while not finished(score_in_words, schedule):
+    while not finished(standing, schedule):
         # Seeded afresh at each check, so that a resumed run equals an unbroken one.
-        random = np.random.default_rng([schedule.seed, score_in_words.checks])
+        random = np.random.default_rng([schedule.seed, standing.checks])
         torch.manual_seed(int(random.integers(2**32)))
-        optimizer.param_groups[0]["lr"] = score_in_words.learning_rate
+        optimizer.param_groups[0]["lr"] = standing.learning_rate
         network.train()
         batches = islice(batching.draw(fit, schedule.batch_size, random), updates)
         for update, (task, batch) in enumerate(batches):
-            advance(score_in_words.checks * updates + update, most)
+            advance(standing.checks * updates + update, most)
             optimizer.zero_grad()
             loss = weights[task] * learner.loss(task, learner.outputs(task, batch.rows), batch)
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(network.parameters(), GRADIENT_NORM)
             optimizer.step()
-        score_in_words = after_check(score_in_words, _check(learner, held))
-        if score_in_words.misses == 0:
+        standing = after_check(standing, _check(learner, held))
+        if standing.misses == 0:
             best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
-        snapshot.write(path, score_in_words, network, best, optimizer)
+        snapshot.write(path, standing, network, best, optimizer)
     advance(most, most)
     network.load_state_dict(best)
     return learner
 
 
-def after_check(score_in_words: Standing, result: tuple[float, float]) -> Standing:
-    checked = replace(score_in_words, checks=score_in_words.checks + 1)
-    if result > score_in_words.best:
+def after_check(standing: Standing, result: tuple[float, float]) -> Standing:
+    checked = replace(standing, checks=standing.checks + 1)
+    if result > standing.best:
         return replace(checked, best=result, misses=0)
-    slower = score_in_words.learning_rate / DECAY
-    return replace(checked, learning_rate=slower, misses=score_in_words.misses + 1)
+    slower = standing.learning_rate / DECAY
+    return replace(checked, learning_rate=slower, misses=standing.misses + 1)
 
 
-def finished(score_in_words: Standing, schedule: Schedule) -> bool:
-    stalled = score_in_words.misses >= PATIENCE or score_in_words.learning_rate < LOWEST_RATE
-    return score_in_words.checks >= schedule.max_checks or (score_in_words.checks > 0 and stalled)
+def finished(standing: Standing, schedule: Schedule) -> bool:
+    stalled = standing.misses >= PATIENCE or standing.learning_rate < LOWEST_RATE
+    return standing.checks >= schedule.max_checks or (standing.checks > 0 and stalled)
 
 
 def _untrained(setup: Setup, fit: Mapping[Task, Examples]) -> Learner:
