@@ -19,7 +19,6 @@ from glue_core.results.diagnostics import diagnose as diagnoses
 from glue_core.results.leaderboard import board as boards
 from glue_core.results.lookup import Query
 from glue_core.results.submitting import adding, runs
-from glue_core.results.submitting.score import score_plan
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store.record import Publish
 from glue_core.submissions import Results, describing, saving
@@ -92,7 +91,7 @@ def score(
     plan = submissions.plan(results, load_benchmark(benchmark), ReadOptions.parse(options))
     if plan.kind == "runs" and not any(run.model or run.seed for run in plan.runs):
         raise several_runs(plan)  # one prompt at a time, so that a scorecard is returned
-    return shown(score_plan(plan, resamples=resamples, seed=seed))
+    return shown(adding.score_plan(plan, resamples=resamples, seed=seed))
 
 
 @_with_read_options(many_runs=True)
@@ -263,7 +262,7 @@ def diagnose(
 def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame:
     """List every saved run's scores: a row for each run, task and metric, with its metadata."""
     stored, wanted = store.catalogue(load_benchmark(benchmark)).runs.values(), _split(split)
-    return frames.scores_of([run for run in stored if run.info.split == wanted])
+    return runs.scores_of([run for run in stored if run.info.split == wanted])
 
 
 def examples(

@@ -16,6 +16,7 @@ class InputError(ValueError):
         super().__init__(self.worded(as_keywords))
 
     def worded(self, wording: Wording) -> str:
+        """Write the message and its details, with the fixes in one front end's words."""
         return "\n- ".join(one.worded(wording) for one in (self.notice, *self.details))
 
 

@@ -85,4 +85,5 @@ def exists(path: Path) -> bool:
 
 
 def unreadable(folder: Path, error: OSError) -> StorageError:
+    """Make the error for a folder that cannot be read."""
     return StorageError(f"{folder} cannot be read: {error.strerror}. Check its permissions.")

@@ -61,10 +61,12 @@ class Classes:
 
     @property
     def valid(self) -> NDArray[np.bool_]:
+        """Mark the cells that hold a label's name or a class number."""
         return np.asarray((self.named != INVALID) | (self.numbered != INVALID))
 
     @property
     def numeric(self) -> bool:
+        """Say whether any cell holds a class number."""
         return bool((self.numbered != INVALID).any())
 
 
@@ -99,6 +101,7 @@ def class_named(task: Task, cell: str, words: dict[str, int]) -> int:
 
 
 def read_classes(task: Task, cells: Cells) -> Classes:
+    """Read each cell as a label's name and as a class number."""
     kinds, which = distinct(cells)
     words = vocabulary(task)
     named = np.full(len(kinds), INVALID, np.int16)

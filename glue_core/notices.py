@@ -32,11 +32,13 @@ class Notice(Record):
         return {key: value for one in self.fixes for key, value in one.options.items()}
 
     def worded(self, wording: Wording) -> str:
+        """Write the message, with its fixes in one front end's words."""
         advice = (f"{one.lead} {how}." for one in self.fixes if (how := wording(one.options)))
         return " ".join([self.message, *advice])
 
 
 def fix(lead: str, /, **options: str | bool | None) -> Fix:
+    """Make a fix: the start of a sentence, and the options that end it."""
     return Fix.model_construct(lead=lead, options=options)
 
 
@@ -51,5 +53,6 @@ def as_command(options: Options) -> str | None:
 
 
 def as_keywords(options: Options) -> str:
+    """Word a fix for Python."""
     given = (f"{key}=" if value is None else f"{key}={value!r}" for key, value in options.items())
     return as_command(options) or f"pass {', '.join(given)}"

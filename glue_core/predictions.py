@@ -30,6 +30,7 @@ class Predictions:
 
     @property
     def partial(self) -> bool:
+        """Say whether they answer only some of the split."""
         return self.rows is not None
 
     def on_rows(self, rows: NDArray[Any]) -> "Predictions":
@@ -45,6 +46,7 @@ class Predictions:
 
     @property
     def invalid(self) -> int:
+        """Count the invalid answers."""
         return int(np.count_nonzero(is_invalid(self.values)))
 
 

@@ -37,12 +37,14 @@ def as_shown(value: float) -> float:
 
 
 def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:
+    """Write an interval, as in `80.4 to 87.1`."""
     if interval is None:
         return DASH
     return " to ".join(rounded(end, signed=signed) for end in interval)
 
 
 def interval_clause(interval: tuple[float, float] | None) -> str:
+    """Write an interval in brackets, to follow a score."""
     return f" (95% CI {span(interval)})" if interval else ""
 
 
@@ -54,6 +56,7 @@ def in_short(count: float) -> str:
 
 
 def p_value(p: float | None) -> str:
+    """Write a p-value to three decimals."""
     if p is None or math.isnan(p):
         return DASH
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
@@ -65,6 +68,7 @@ def p_clause(p: float) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
+    """Join words with commas and `and`."""
     *others, last = list(items) or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -83,6 +87,7 @@ def items(value: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def counted(count: int, noun: str) -> str:
+    """Write a count and its noun, as in `3 tasks`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -117,6 +122,7 @@ def ends_of(text: str) -> str:
 
 
 def first_few(names: Iterable[str], most: int = 8) -> str:
+    """Join names with commas, and cut a long list short."""
     every = list(names)
     return ", ".join(every if len(every) <= most else [*every[:most], "…"])
 
@@ -127,4 +133,5 @@ def capitalised(text: str) -> str:
 
 
 def printable(name: str) -> str:
+    """Replace the characters of a path that cannot be shown."""
     return "".join(c if c.isprintable() else "?" for c in name.replace("\\", "/"))

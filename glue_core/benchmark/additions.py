@@ -40,6 +40,7 @@ def extended(benchmark: Benchmark) -> Benchmark:
 
 
 def read(key: str) -> Additions:
+    """Read what the user has added to a benchmark."""
     return _read(_path(key)) if files.exists(_path(key)) else Additions()
 
 

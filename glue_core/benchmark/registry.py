@@ -17,6 +17,7 @@ FORMAT_VERSION = 2
 
 
 def benchmark_keys() -> list[str]:
+    """List the shipped benchmarks, and then the user's own."""
     changes.settle()
     return [*SHIPPED, *sorted(path.stem for path in _folder().glob("*.json"))]
 

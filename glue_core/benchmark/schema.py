@@ -127,14 +127,17 @@ class Task(Record):
         return self.name if self.diagnostic else f"{self.name} {split}"
 
     def has(self, split: str) -> bool:
+        """Say whether the task has this split."""
         return self.split_name(split) in self.splits
 
     def split(self, split: str) -> Split:
+        """Give a split, or say that the task has none of that name."""
         if not self.has(split):
             raise unknown(f"split of {self.name} named", split, self.splits)
         return self.splits[self.split_name(split)]
 
     def metric_name(self, metric: str) -> str:
+        """Name a metric for readers."""
         return self.metric_names.get(metric) or (
             METRICS[metric].name if metric in METRICS else metric
         )
@@ -255,11 +258,13 @@ class Benchmark(Record):
         return f"{self.tasks[task].name if task in self.tasks else task}: " if task else ""
 
     def naming_tasks(self, notices: Iterable[Notice]) -> list[Notice]:
+        """Put each notice's task at the start of its message."""
         return [
             notice(self.about(one.task) + one.message, *one.fixes, code=one.code) for one in notices
         ]
 
     def unit_name(self, unit: str) -> str:
+        """Name a task, or the task that several sections make up."""
         return self.units.get(unit) or self.tasks[unit].name
 
     def category(self, task: Task, name: str) -> Category:

@@ -34,6 +34,7 @@ def application(only: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    """Run the command line, and turn bad input into a message and an exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # As in files that -o writes, whatever the locale. A path may not be valid Unicode.

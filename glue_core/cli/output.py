@@ -13,7 +13,8 @@ from glue_core import files
 from glue_core.cli import own_files, show
 from glue_core.errors import InputError, refuse
 from glue_core.notices import fix, notice
-from glue_core.render.files import BY_SUFFIX, FIGURES, content
+from glue_core.render.charts import FIGURES
+from glue_core.render.files import BY_SUFFIX, content
 from glue_core.results.result import Result
 
 PAGE = {"a page": (".html", ".htm")}

@@ -82,6 +82,7 @@ class OwnTask(_Table):
 
     @property
     def files(self) -> dict[str, str]:
+        """Give the path of each split that has a file."""
         named = {"train": self.train, "dev": self.dev, "test": self.test}
         return {split: path for split, path in named.items() if path}
 
@@ -127,6 +128,7 @@ def read_declaration(path: Path) -> Declaration:
 
 
 def mistakes(path: Path, faults: list[str]) -> InputError:
+    """Make one error of all the faults in a declaration."""
     return InputError(
         "\n".join([*(f"{path.name}: {fault}" for fault in faults), "Nothing was added."])
     )

@@ -33,6 +33,7 @@ class Labelled:
 
 
 def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -> Labelled:
+    """Read one split's texts, labels and tags from the user's file."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a CSV, TSV or JSON Lines file.")
     headings = frozenset(squash(name) for name in (*own.inputs, *own.tags, own.label))

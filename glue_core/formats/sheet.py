@@ -9,14 +9,14 @@ from typing import NamedTuple
 from glue_core.notices import Notice
 
 
-class Cell(NamedTuple):
+class PlacedText(NamedTuple):
     """A cell's text, and where it is."""
 
     text: str
     place: str  # such as `results.csv, line 3`
 
 
-Row = list[Cell]
+Row = list[PlacedText]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def rows_of(where: str, cells: Sequence[Sequence[str]], lines: Sequence[int] = (
     width = max(map(len, cells), default=0)
     padded = ([*row, *[""] * (width - len(row))] for row in cells)
     return [
-        [Cell(_tidy(text), f"{where} {line}") for text in row]
+        [PlacedText(_tidy(text), f"{where} {line}") for text in row]
         for line, row in zip(lines or range(1, len(cells) + 1), padded, strict=True)
     ]
 

@@ -21,6 +21,7 @@ class Evaluation:
 
     @property
     def position(self) -> float | None:
+        """Give its step, or else its epoch."""
         return self.epoch if self.step is None else self.step
 
     @property

@@ -92,4 +92,5 @@ class Submission:
     from_table: bool = False  # it is a row of a table of scores
 
     def check(self) -> None:
+        """Raise an error if there are problems."""
         refuse(self.problems)

@@ -13,6 +13,7 @@ _COPY = re.compile(rf"(.+-dev-)({LATEST}|best|last)\.parquet")
 
 
 def log_name(unit: str) -> str:
+    """Name the file with a task's evaluations."""
     return f"{unit}-dev-log.json"
 
 
@@ -22,6 +23,7 @@ def copy_name(task: str, epoch: str | None) -> str:
 
 
 def step_name(task: str, step: int | str) -> str:
+    """Name the file with a task's predictions at one step."""
     return f"{EVERY_EVALUATION}/{task}-dev-step{step}.parquet"
 
 
@@ -31,6 +33,7 @@ def is_saved(name: str) -> bool:
 
 
 def is_copy(name: str) -> bool:
+    """Say whether a file is a copy of the latest, best or last evaluation."""
     return bool(_COPY.fullmatch(name))
 
 

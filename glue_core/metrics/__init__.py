@@ -45,6 +45,7 @@ class Metric:
 
 
 def accuracy(counts: Counts) -> Floats:
+    """Compute the share of right answers."""
     return np.asarray(_total(counts.right) / _total(counts.gold))
 
 
@@ -76,10 +77,12 @@ def matthews(counts: Counts) -> Floats:
 
 
 def exactly_right(sums: Sums) -> Floats:
+    """Compute the share of exact matches."""
     return sums.exact / sums.n
 
 
 def partly_right(sums: Sums) -> Floats:
+    """Compute the mean partial credit."""
     return sums.partly / sums.n
 
 
@@ -159,4 +162,5 @@ def metric_words() -> dict[str, str]:
 
 
 def metrics_for(kind: Kind) -> list[str]:
+    """List the metrics that suit a kind of task."""
     return [key for key, metric in METRICS.items() if kind in metric.functions]

@@ -19,6 +19,7 @@ def filled(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def standardised(values: Floats) -> Floats:
+    """Scale values to mean 0 and standard deviation 1. Equal values all become 0."""
     if np.ptp(values) == 0:
         return np.zeros(len(values))
     scaled = values / np.abs(values).max()  # squares of extreme values would overflow
@@ -41,6 +42,7 @@ class Points:
         self.gold_ties, self.predicted_ties = _Ties(self.gold), _Ties(self.predicted)
 
     def weighted(self, weights: NDArray[Any]) -> "Weighted":
+        """Give these points their weights in each draw."""
         own = weights.take(self.columns, axis=1, mode="clip")
         return Weighted(self, own, own.astype(np.float64))
 
@@ -52,11 +54,13 @@ class Weighted(NamedTuple):
 
 
 def pearson(sample: Weighted) -> Floats:
+    """Compute Pearson's correlation in each draw."""
     n, x, y, xx, yy, xy = (sample.weights @ sample.points.moments).T
     return _ratio(xy - x * y / n, xx - x * x / n, yy - y * y / n)
 
 
 def spearman(sample: Weighted) -> Floats:
+    """Compute Spearman's correlation in each draw."""
     points, counts, weights = sample
     x, spread_x = points.gold_ties.ranks(counts)
     y, spread_y = points.predicted_ties.ranks(counts)

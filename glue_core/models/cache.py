@@ -43,11 +43,13 @@ class Cache:
         return [np.frombuffer(blob, self.dtype) for blob in blobs]
 
     def lacks(self, inputs: Sequence[Texts]) -> list[Texts]:
+        """List the inputs that have no output yet."""
         with self._connect() as db:
             keys = {key for (key,) in db.execute("SELECT key FROM outputs")}
         return [texts for texts in inputs if digest(texts) not in keys]
 
     def write(self, outputs: dict[Texts, Vector]) -> None:
+        """Store the outputs for some inputs."""
         rows = [(digest(texts), v.astype(self.dtype).tobytes()) for texts, v in outputs.items()]
         with self._connect() as db:
             db.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", rows)
@@ -114,4 +116,5 @@ def batches_by_length(
 
 
 def digest(parts: Sequence[object]) -> bytes:
+    """Hash values into a key of 16 bytes."""
     return hashlib.sha256(json.dumps(parts).encode()).digest()[:16]

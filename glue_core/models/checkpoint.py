@@ -27,6 +27,7 @@ class Checkpoint:
 
     @property
     def link(self) -> str | None:
+        """Give its page on the Hugging Face Hub, if it has one."""
         return f"https://huggingface.co/{self.name}" if self.on_hub else None
 
     def read(self, file: str) -> dict[str, Any]:

@@ -27,6 +27,7 @@ def run(
     ask: head_labels.AskLabels | None,
     activation: Activation | None,
 ) -> Outcome:
+    """Predict with a model that has a classification head."""
     config = model.network.config
     declared = [str(name) for _, name in sorted(config.id2label.items())]
     tuned_on = getattr(config, "finetuning_task", None)

@@ -29,6 +29,7 @@ class Examples:
         return len(self.rows)
 
     def take(self, positions: Iterable[int]) -> "Examples":
+        """Keep the examples at these positions."""
         chosen = list(positions)
         return Examples([self.rows[i] for i in chosen], self.labels[chosen])
 

@@ -23,6 +23,7 @@ from glue_core.store import ModelInfo
 
 
 def run(job: Job, recipe: FineTuning) -> Outcome:
+    """Fine-tune an encoder for the job's tasks, and predict with it."""
     tasks, skipped = job.select(_obstacle, trains=True)
     encoder = checkpoint.locate(recipe.encoder)
     if encoder.base:

@@ -63,6 +63,7 @@ def membership(names: Sequence[str], task: Task) -> NDArray[np.float32] | None:
 
 
 def obstacle(names: Sequence[str], task: Task) -> Notice | None:
+    """Say why a head with these labels cannot answer a task, if it cannot."""
     if len(task.inputs) <= 2 and membership(names, task) is not None:
         return None
     return notice(
@@ -121,8 +122,10 @@ def _example(job: Job, outputs: int) -> str:
 
 
 def is_placeholder(name: str) -> bool:
+    """Say whether a label's name is only a number, such as `LABEL_0`."""
     return re.fullmatch(r"(label)?\d+", squash(name)) is not None
 
 
 def plain(name: str) -> str:
+    """Give the usual spelling of a label's name."""
     return _SPELLINGS.get(squash(name), squash(name))

@@ -39,9 +39,11 @@ class Job:
         return self.benchmark.tasks[task.trains_on]
 
     def rows(self, task: Task) -> list[Texts]:
+        """Give the texts of each example to predict."""
         return texts_of(task, datasets.load(task, self.split))
 
     def advance(self, what: str) -> Advance:
+        """Make the function that reports the progress of one step."""
         return lambda done, total: self.progress(done, total, what)
 
     def select(
@@ -99,18 +101,22 @@ class Outcome:
     warnings: tuple[Notice, ...] = ()
 
     def with_info(self, **facts: Any) -> "Outcome":
+        """Add facts about the model."""
         return replace(self, info=self.info.model_copy(update=facts))
 
 
 def cache_folder() -> Path:
+    """Give the folder of models' cached outputs."""
     return paths.home() / "cache" / "models"
 
 
 def texts_of(task: Task, frame: pd.DataFrame) -> list[Texts]:
+    """Give the texts of each row of a split."""
     return list(zip(*(map(str, frame[column]) for column in task.inputs), strict=True))
 
 
 def from_probabilities(probabilities: NDArray[Any]) -> Predictions:
+    """Predict the most probable class of each row."""
     return Predictions(probabilities.argmax(axis=1), probabilities.astype(np.float32))
 
 

@@ -37,10 +37,12 @@ class Model:
 
     @property
     def causal(self) -> bool:
+        """Say whether it is a decoder-only language model."""
         return self.kind == "causal"
 
     @property
     def max_length(self) -> int:
+        """Give the most tokens that an input may have."""
         config = self.network.config.get_text_config()
         positions = getattr(config, "max_position_embeddings", None) or -1
         room = min(limit for limit in (self.tokenizer.model_max_length, positions) if limit > 0)
@@ -54,6 +56,7 @@ class Model:
 
     @property
     def parameters(self) -> int:
+        """Count its parameters."""
         return sum(int(parameter.numel()) for parameter in self.network.parameters())
 
 
@@ -110,6 +113,7 @@ def silence_transformers() -> None:
 
 
 def unloadable(checkpoint: Checkpoint, error: Exception) -> InputError:
+    """Make the error for a checkpoint that failed to load."""
     reason = first_line(error)
     return InputError(
         f"{checkpoint.name} could not be loaded ({reason}). Check that its files are complete, and "

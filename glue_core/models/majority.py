@@ -11,6 +11,7 @@ from glue_core.store import ModelInfo
 
 
 def run(job: Job) -> Outcome:
+    """Give every example of a task the same answer, chosen on its training set."""
     tasks, skipped = job.select(lambda _: None, trains=True)
     used = {source: len(datasets.load(source, "train")) for source in map(job.source, tasks)}
     return Outcome(

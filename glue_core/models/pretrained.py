@@ -21,6 +21,7 @@ def run(
     ask: AskLabels | None = None,
     activation: Activation | None = None,
 ) -> Outcome:
+    """Load a checkpoint, and predict in the way that suits its kind."""
     model = loading.load(checkpoint, runtime)
     if activation and (model.kind != "classifier" or model.network.config.num_labels > 1):
         raise InputError(

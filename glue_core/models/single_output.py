@@ -38,6 +38,7 @@ class SingleOutput:
     high: str | None  # the label that a high output stands for, if the user or the config says
 
     def obstacle(self, task: Task) -> Notice | None:
+        """Say why one number cannot answer a task, if it cannot."""
         if len(task.inputs) > 2 or (task.kind != "regression" and len(task.labels) != 2):
             needs = "more than two inputs" if len(task.inputs) > 2 else "more than two labels"
             return notice(

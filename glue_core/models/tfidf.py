@@ -31,6 +31,7 @@ class _Fitted:
 
 
 def run(job: Job, train_rows: int, *, last_input_only: bool = False) -> Outcome:
+    """Train a linear model on TF-IDF features, and predict with it."""
     tasks, skipped = job.select(lambda _: None, trains=True)
     sources = list(dict.fromkeys(map(job.source, tasks)))
     seen = slice(-1, None) if last_input_only else slice(None)

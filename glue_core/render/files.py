@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from glue_core.render import latex, markdown, spreadsheet
+from glue_core.render.charts import FIGURES
 from glue_core.results.result import Result
 from glue_core.results.table import Table
 
-FIGURES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 TEXTS: dict[str, Callable[[Table[Any]], str]] = {
     "latex": latex.write,
     "markdown": markdown.write,

@@ -8,6 +8,14 @@ from glue_core.benchmark import Task
 from glue_core.results.table import Target
 from glue_core.store import Entry
 
+# The outcomes of two models on an example, as a link names them.
+SIDES = {
+    "only_a": "Only A right",
+    "only_b": "Only B right",
+    "neither": "Neither right",
+    "both": "Both right",
+}
+
 
 @dataclass(frozen=True)
 class ToModel(Target):

@@ -181,6 +181,7 @@ def follows_benchmark(card: Scorecard, benchmark: Benchmark) -> bool:
 
 
 def definitions(tasks: Iterable[Task]) -> dict[str, str]:
+    """Give each task a stamp, which changes when its definition does."""
     return {task.key: _definition(task) for task in tasks}
 
 

@@ -62,6 +62,7 @@ def score_categories(
 
 
 def count_pairs(gold: Gold, values: NDArray[Any]) -> Pairs:
+    """Count how a model answers the pairs that are asked in both orders."""
     labels, answers = gold.labels.reshape(-1, 2), values.reshape(-1, 2)
     asymmetric = labels[:, 0] != labels[:, 1]
     return Pairs(

@@ -37,5 +37,6 @@ def is_right(task: Task, labels: NDArray[Any], values: NDArray[Any]) -> NDArray[
 
 
 def tolerance(task: Task) -> float:
+    """Give the error up to which a regression's answer is right: a fifth of the range."""
     low, high = task.bounds or (0.0, 5.0)
     return (high - low) / 5

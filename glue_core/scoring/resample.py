@@ -37,6 +37,7 @@ _remembered: ContextVar[dict[object, NDArray[np.uint8]] | None] = ContextVar("dr
 
 
 def check_draws(draws: int, seed: int) -> None:
+    """Refuse too few resamples, or a bad seed."""
     if not all(isinstance(n, Integral) for n in (draws, seed)) or draws < 100 or seed < 0:
         raise InputError("The resamples must be a whole number from 100, and the seed one from 0.")
 
@@ -57,6 +58,7 @@ def remembering_draws() -> Iterator[None]:
 
 
 def is_remembering() -> bool:
+    """Say whether draws are being kept for the next run."""
     return _remembered.get() is not None
 
 
@@ -129,6 +131,7 @@ def multinomial(task: Task, cells: Cells, draws: int, seed: int, batch: int) -> 
 
 
 def batches(total: int, size: int) -> list[int]:
+    """Split a total into batches of at most `size`."""
     return [min(max(size, 1), total - start) for start in range(0, total, max(size, 1))]
 
 
@@ -140,6 +143,7 @@ def batch_for(counted: Tally) -> int:
 
 
 def joined(parts: Iterable[ByMetric]) -> ByMetric:
+    """Join the scores of several batches of draws."""
     every = list(parts)
     return {key: np.concatenate([part[key] for part in every]) for key in every[0]}
 
@@ -173,6 +177,7 @@ def measure(task: Task, gold: Gold, values: NDArray[Any]) -> dict[str, float]:
 
 
 def mean_of(scores: ByMetric, metrics: Sequence[str]) -> Floats:
+    """Average some metrics in each draw."""
     return np.asarray(sum(scores[metric] for metric in metrics) / len(metrics))
 
 
@@ -210,4 +215,5 @@ def wilson(share: float, n: float) -> Interval:
 
 
 def defined(value: float | Floats) -> float | None:
+    """Turn NaN into None."""
     return None if math.isnan(value) else float(value)

@@ -83,6 +83,7 @@ class TaskScore(Record):
 
     @property
     def accuracy_interval(self) -> Interval | None:
+        """Give the interval of its accuracy, if it has one."""
         return self.intervals.get("accuracy")
 
 

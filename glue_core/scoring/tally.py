@@ -109,6 +109,7 @@ class Tally:
         return {key: values[0] for key, values in self.under(self.cells.sizes[None]).items()}
 
     def scores(self, totals: Floats) -> ByMetric:
+        """Compute every metric from each draw's totals."""
         totals, classes = totals.reshape(len(totals), -1, self.width), len(self.task.labels)
         totals = np.ascontiguousarray(totals.T).T  # each count's draws side by side: much faster
         right, said = totals[..., :classes], totals[..., 2 * classes : -3].copy(order="K")

@@ -79,6 +79,7 @@ class _Unread(Mapping[str, Predictions]):
 
 
 def write(benchmark: Benchmark, runs: Sequence[Run]) -> bytes:
+    """Write runs as a zip, for `add` on another machine."""
     content, places = io.BytesIO(), [f"runs/{n}" for n in range(1, len(runs) + 1)]
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         index = {"format_version": VERSION, "benchmark": benchmark.key, "runs": places}

@@ -54,6 +54,7 @@ _reading = threading.Lock()
 
 
 def root(benchmark: str) -> Path:
+    """Give the folder of a benchmark's saved runs."""
     return paths.home() / "runs" / benchmark
 
 

@@ -75,6 +75,7 @@ def encode_predictions(predictions: Mapping[str, Predictions]) -> bytes:
 
 
 def decode_predictions(content: bytes) -> dict[str, Predictions]:
+    """Read each task's predictions from a run's Parquet file."""
     file = parquet.open_file(content)
     predictions = {}
     for group, (key, kept) in enumerate(json.loads(file.schema_arrow.metadata[b"tasks"]).items()):
@@ -113,11 +114,13 @@ def encode_draws(draws: Mapping[str, Floats]) -> bytes:
 
 
 def read_metric_draws(path: Path) -> dict[str, Floats]:
+    """Read a run's scores on the shared draws."""
     with np.load(path, allow_pickle=False) as archive:
         return dict(zip(archive["names"].tolist(), archive["metrics"], strict=True))
 
 
 def read_category_draws(path: Path, task: str) -> Floats | None:
+    """Read a task's category scores on the shared draws, if it has any."""
     with np.load(path, allow_pickle=False) as archive:
         tenths = archive.get(f"{task}/categories")
     if tenths is None:

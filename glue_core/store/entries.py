@@ -14,6 +14,7 @@ from glue_core.store.published import BOARDS
 
 
 def board_keys(benchmark: Benchmark) -> list[str]:
+    """List a benchmark's boards."""
     has = {split for task in benchmark.tasks.values() for split in task.splits}
     return [key for key in BOARDS if key in has or published.table(benchmark.key, key)]
 

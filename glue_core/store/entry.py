@@ -47,6 +47,7 @@ class Entry:
 
     @cached_property
     def kind(self) -> Kind:
+        """Say whether it is published, self-reported or scored from predictions."""
         if self.published:
             return "published"
         reported = any(run.info.reported or run.info.unnamed for run in self.runs)
@@ -54,6 +55,7 @@ class Entry:
 
     @property
     def published(self) -> bool:
+        """Say whether its scores are from a paper or a site, with no run."""
         return not self.runs
 
     @property
@@ -63,6 +65,7 @@ class Entry:
 
     @property
     def is_group(self) -> bool:
+        """Say whether it has several runs."""
         return len(self.runs) > 1
 
     @property
@@ -118,6 +121,7 @@ class Entry:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """List the notes on the model and on its tasks."""
         by_task = self.info.task_notes.items()
         read = (self.benchmark.about(key) + note for key, own in by_task for note in own)
         return (*([SCORES_ALONE] if self.withheld else []), *self.info.notes, *read)
@@ -141,10 +145,12 @@ class Entry:
 
     @property
     def unscored(self) -> dict[str, str]:
+        """Say for each task without a score why it has none."""
         return {key: why for run in self.runs for key, why in run.card.unscored.items()}
 
     @property
     def warnings(self) -> list[Notice]:
+        """List its runs' warnings, each once."""
         return list(dict.fromkeys(warning for run in self.runs for warning in run.card.warnings))
 
     def overlaps(self, other: "Entry") -> bool:
@@ -156,6 +162,7 @@ class Entry:
         return [run for run in self.runs if task.key in run.card.tasks]
 
     def seeds_on(self, task: Task) -> list["Entry"]:
+        """List the seeds that have a score on a task."""
         return [seed for seed in self.seeds if seed.published or seed.scored(task.key)]
 
     def scored(self, task: str) -> bool:
@@ -168,6 +175,7 @@ class Entry:
         return bool(scores) and not any(s.reported or s.hidden or s.withheld for s in scores)
 
     def withholds(self, task: str) -> bool:
+        """Say whether its predictions for a task are kept from this reader."""
         return any(run.card.tasks[task].withheld for run in self.runs if task in run.card.tasks)
 
     def on(self, task: Task) -> TaskScore:
@@ -203,6 +211,7 @@ class Entry:
         return np.asarray(np.array(factors) @ np.array(rows))
 
     def category_draws(self, task: Task) -> dict[str, Floats]:
+        """Give each category's scores on the shared draws, averaged over seeds."""
         each = [run.category_draws(task.key) for run in self.runs_on(task)]
         if len(each) == 1:
             return each[0]

@@ -55,6 +55,7 @@ class Run:
 
     @property
     def name(self) -> str:
+        """Give the run's name."""
         return self.info.name
 
     @property
@@ -64,6 +65,7 @@ class Run:
 
     @property
     def predictions(self) -> Mapping[str, Predictions]:
+        """Give its predictions by task, read from disk if it is saved."""
         if self.folder is None or self.file is None:
             return self.unsaved or {}
         return _predictions(self.folder / self.file.predictions_file, self.name)
@@ -133,6 +135,7 @@ def prepare(
 
 
 def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
+    """Read a run from its folder."""
     record = read_record(folder, benchmark)
     info, size = record.run, files.stamp(folder / record.predictions_file)
     if size is None or size[2] != record.predictions_bytes:
@@ -149,6 +152,7 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
 
 
 def read_record(folder: Path, benchmark: Benchmark) -> RunFile:
+    """Read a folder's `run.json`, or say why it cannot be read."""
     name = folder.name
     try:
         content = (folder / RUN).read_bytes()
@@ -179,6 +183,7 @@ def parse_record(name: str, content: bytes, benchmark: Benchmark) -> RunFile:
 
 
 def check_fit(record: RunFile, benchmark: Benchmark, answers: Mapping[str, Predictions]) -> None:
+    """Raise an error if a run does not fit its benchmark."""
     info = record.run
     if info.benchmark != benchmark.key:
         fault = (

@@ -51,6 +51,7 @@ def written(metadata: Mapping[str, Value]) -> list[str]:
 
 
 def checked(changes: Any) -> dict[str, Value | None]:
+    """Check the user's metadata. A value of None removes its key."""
     if changes is None:
         return {}
     if not hasattr(changes, "items"):  # a mapping, or a Series
@@ -82,6 +83,7 @@ def pooled(seeds: Sequence[Mapping[str, Value]]) -> Metadata:
 
 
 def shown(value: Value) -> str:
+    """Write a value for readers."""
     if isinstance(value, str):
         return value
     return f"{round(value):,}" if 10_000 <= abs(value) < 1e19 else f"{value:.6g}"

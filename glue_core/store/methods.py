@@ -27,15 +27,18 @@ class Combined(Run):
 
     @property
     def sources(self) -> Collection[Run]:
+        """List the saved runs that it is put together from."""
         return self.by_task.values()
 
     @cached_property
     def predictions(self) -> Mapping[str, Predictions]:
+        """Give each task's predictions, from the run that was chosen for it."""
         answered = ((key, run) for key, run in self.by_task.items() if key in run.predictions)
         return {key: run.predictions[key] for key, run in answered}
 
     @cached_property
     def draws(self) -> Draws:
+        """Give each task's scores on the shared draws, from the run chosen for it."""
         if self.unsaved_draws is not None:
             return self.unsaved_draws
         return {
@@ -46,6 +49,7 @@ class Combined(Run):
         }
 
     def category_draws(self, task: str) -> dict[str, Floats]:
+        """Give a task's category scores on the shared draws."""
         return self.by_task[task].category_draws(task)
 
 
@@ -59,6 +63,7 @@ def by_setting(name: str, runs: Sequence[Run]) -> tuple[Entry, ...]:
 
 
 def in_words(setting: Mapping[str, metadata.Value]) -> str:
+    """Write a setting, as in `lr=3e-4, batch=16`."""
     return ", ".join(f"{key}={value}" for key, value in setting.items()) or "no settings"
 
 
@@ -90,6 +95,7 @@ def method(
 
 
 def has_unit(entry: Entry, unit: str) -> bool:
+    """Say whether any of an entry's runs has this task."""
     return any(_tasks_of(run, unit, entry.benchmark) for run in entry.runs)
 
 

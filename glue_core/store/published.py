@@ -32,6 +32,7 @@ def table(benchmark: str, name: str) -> tuple[Entry, ...]:
 
 @cache
 def milestones(benchmark: str) -> tuple[Milestone, ...]:
+    """List the published records of a benchmark's score."""
     rows = _rows(benchmark, "record")
     return tuple(
         Milestone(r["date"], float(r["score"]), r["system"], r["source"], r["note"]) for r in rows

@@ -40,6 +40,7 @@ class Deleted:
 
     @property
     def date(self) -> datetime:
+        """Give the time at which it went to the trash."""
         return trash.date(self.folder)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from glue_core.analysis.average import between, with_diagnostics
 from glue_core.results.comparison import compare as question
-from glue_core.results.comparison.tables import SIDES
+from glue_core.results.links import SIDES
 from glue_core.text import counted
 from pages.compare import answer, by_category, by_kind_of_example, by_task, examples, gate
 from pages.compare.view import CompareView

@@ -32,6 +32,7 @@ class _Form:
 
 
 def draw(view: DiagnosticsView) -> None:
+    """Draw the form for adding categories."""
     st.markdown(
         "**Sort any task's examples into your own categories.** Every saved run is then scored on "
         "them, with no new predictions."

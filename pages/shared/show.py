@@ -12,10 +12,9 @@ from markupsafe import Markup
 
 from glue_core import datasets
 from glue_core.render import cards, figure, html, html_table
-from glue_core.render.charts import saving
+from glue_core.render.charts import FIGURES, saving
 from glue_core.render.charts.findings import bars
 from glue_core.render.charts.style import Chart
-from glue_core.render.files import FIGURES
 from glue_core.render.html import Link, Linker
 from glue_core.render.html_table import ALL_PARTS, Controls
 from glue_core.results.diagnostics.findings import FindingList

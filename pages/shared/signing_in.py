@@ -25,6 +25,7 @@ def visitor() -> Visitor:
 
 
 def menu() -> None:
+    """Draw the menu for signing in and out."""
     if not teams.any_teams():
         return
     team = visitor().team

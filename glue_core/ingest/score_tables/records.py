@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glue_core.formats.sheet import Cell
+from glue_core.formats.sheet import PlacedText
 from glue_core.ingest.history import Evaluation
 from glue_core.notices import Notice
 
@@ -13,7 +13,7 @@ class Line:
 
     place: str
     name: str  # the model's, if the table gives one
-    scores: list[tuple[str, Cell]]  # each under its whole heading, such as `MRPC F1`
+    scores: list[tuple[str, PlacedText]]  # each under its whole heading, such as `MRPC F1`
     others: dict[str, str]  # the cells that are not scores, by heading
     section: str = ""  # the last title within the table
     moment: Evaluation | None = None  # its epoch and step, in a log

@@ -7,7 +7,7 @@ from dataclasses import replace
 from glue_core.benchmark import Benchmark
 from glue_core.formats import limits
 from glue_core.formats.numbers import number
-from glue_core.formats.sheet import Cell
+from glue_core.formats.sheet import PlacedText
 from glue_core.ingest.parts import LM_EVAL, Scores
 from glue_core.ingest.readers.results import scaled
 from glue_core.ingest.score_tables.grids import Grid
@@ -31,8 +31,8 @@ def without_tracker_marks(grid: Grid) -> Grid:
     if len(runs) * len(keys) * len(grid.rows) > limits.MAX_SCORE_TABLE_CELLS:
         return grid
     rows = [
-        [Cell(run, row[0].place), row[0]]
-        + [row[columns[key]] if key in columns else Cell("", row[0].place) for key in keys]
+        [PlacedText(run, row[0].place), row[0]]
+        + [row[columns[key]] if key in columns else PlacedText("", row[0].place) for key in keys]
         for run, columns in runs.items()
         for row in grid.rows
     ]

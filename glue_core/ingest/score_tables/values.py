@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError
-from glue_core.formats.sheet import Cell
+from glue_core.formats.sheet import PlacedText
 from glue_core.formats.table import quoted
 from glue_core.ingest.records import Question
 from glue_core.ingest.score_tables.cells import Score, scores_in
@@ -29,7 +29,7 @@ class Value:
     key: Key
     score: Score
     heading: Heading
-    cell: Cell
+    cell: PlacedText
 
 
 class ValueReader:
@@ -51,7 +51,7 @@ class ValueReader:
         scale = self._scale([value for line in lines for value in line if not value.heading.spread])
         return [[self._scaled(_as_section(v, line), scale) for v in line] for line in lines]
 
-    def _cell(self, text: str, cell: Cell) -> Iterator[Value]:
+    def _cell(self, text: str, cell: PlacedText) -> Iterator[Value]:
         heading, scores = task_heading(text, self.benchmark), scores_in(cell.text)
         if scores == ():
             return
@@ -69,7 +69,7 @@ class ValueReader:
         keys = self._keys(heading, len(scores), text, cell)
         yield from (Value(k, s, heading, cell) for k, s in zip(keys, scores, strict=True) if s)
 
-    def _keys(self, heading: Heading, count: int, text: str, cell: Cell) -> tuple[Key, ...]:
+    def _keys(self, heading: Heading, count: int, text: str, cell: PlacedText) -> tuple[Key, ...]:
         keys, kind = _keys_of(heading), (heading.unit, count)
         if len(keys) == count and (count == 1 or _is_ordered(heading)):
             return keys
@@ -88,7 +88,7 @@ class ValueReader:
             self.questions[kind] = self._question(heading.unit, keys, count, cell)
         return self.answers.get(kind, keys if count > 1 else ((heading.unit, UNNAMED),))
 
-    def _question(self, unit: str, keys: tuple[Key, ...], count: int, cell: Cell) -> Question:
+    def _question(self, unit: str, keys: tuple[Key, ...], count: int, cell: PlacedText) -> Question:
         name = self.benchmark.unit_name(unit)
         orders = [(key,) for key in keys] if count == 1 else [keys, keys[::-1]]
         choices = {self._words(order): f"{unit}={self._option(order)}" for order in orders}

@@ -12,6 +12,7 @@ from glue_core.store import ModelInfo
 
 
 def run(job: Job, recipe: Recipe) -> Outcome:
+    """Train a neural baseline, and predict with it."""
     tasks, skipped = job.select(lambda _: None, trains=True)
     sources = list(dict.fromkeys(map(job.source, tasks)))
     fit, held = {}, {}

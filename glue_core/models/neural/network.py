@@ -39,6 +39,7 @@ class BiLSTM(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, sentences: Sentences) -> Sentences:
+        """Encode each word with its context on both sides."""
         states, mask = sentences.vectors, sentences.mask
         rows = torch.arange(len(mask), device=mask.device)[:, None]
         places = torch.arange(mask.shape[1], device=mask.device)
@@ -66,6 +67,7 @@ class Network(nn.Module):
         self.heads = nn.ModuleList(_head(shape, encoded, head) for head in heads.values())
 
     def forward(self, task: str, inputs: Sequence[Sentences]) -> Tensor:
+        """Compute a task's outputs for a batch."""
         states = [self.encoder(sentences) if self.encoder else sentences for sentences in inputs]
         if self.reader and len(states) == 2:
             first, second = states
@@ -83,6 +85,7 @@ def attend(reader: Sentences, other: Sentences) -> Sentences:
 
 
 def max_pool(sentences: Sentences) -> Tensor:
+    """Take each sentence's maximum over its words."""
     return sentences.vectors.masked_fill(~sentences.mask[..., None], -torch.inf).max(1).values
 
 

@@ -29,6 +29,7 @@ def write(
     best: dict[str, Tensor],
     optimizer: torch.optim.Optimizer,
 ) -> None:
+    """Save the state of the training, so that it can be resumed."""
     parts = {"now": network.state_dict(), "best": best}
     parts |= {str(place): state for place, state in optimizer.state_dict()["state"].items()}
     tensors = {

@@ -50,6 +50,7 @@ class Learner:
     scales: Mapping[Task, tuple[float, float]]
 
     def outputs(self, source: Task, rows: Sequence[Texts]) -> Tensor:
+        """Run the network on one batch."""
         runtime, most = self.setup.runtime, self.setup.architecture.max_tokens
         inputs = batching.pad(self.setup.vectors, rows, most, runtime.device)
         # Training in float16 would need loss scaling, so only bfloat16 is used for it.
@@ -59,6 +60,7 @@ class Learner:
         return outputs
 
     def loss(self, source: Task, outputs: Tensor, gold: Examples) -> Tensor:
+        """Compute a batch's loss, for classification or regression."""
         labels = torch.tensor(gold.labels.tolist(), device=outputs.device)
         if source not in self.scales:
             return functional.cross_entropy(outputs, labels)
@@ -67,12 +69,14 @@ class Learner:
 
     @torch.no_grad()
     def infer(self, source: Task, rows: Sequence[Texts]) -> Tensor:
+        """Run the network on any number of rows, without training it."""
         self.network.eval()
         batches = batching.by_length(rows, range(len(rows)), self.setup.schedule.batch_size)
         outputs = torch.cat([self.outputs(source, [rows[i] for i in b]).cpu() for b in batches])
         return outputs[torch.tensor([i for batch in batches for i in batch]).argsort()]
 
     def predictions(self, source: Task, outputs: Tensor) -> Predictions:
+        """Turn the network's outputs into predictions."""
         if source not in self.scales:
             return from_probabilities(outputs.softmax(-1).numpy())
         mean, spread = self.scales[source]
@@ -123,6 +127,7 @@ def train(
 
 
 def after_check(standing: Standing, result: tuple[float, float]) -> Standing:
+    """Record a validation result, and lower the learning rate if it is no better."""
     checked = replace(standing, checks=standing.checks + 1)
     if result > standing.best:
         return replace(checked, best=result, misses=0)
@@ -131,6 +136,7 @@ def after_check(standing: Standing, result: tuple[float, float]) -> Standing:
 
 
 def finished(standing: Standing, schedule: Schedule) -> bool:
+    """Say whether the training has stalled or used up its checks."""
     stalled = standing.misses >= PATIENCE or standing.learning_rate < LOWEST_RATE
     return standing.checks >= schedule.max_checks or (standing.checks > 0 and stalled)
 

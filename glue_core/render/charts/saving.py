@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from glue_core.errors import unknown
-from glue_core.render.charts import lettering
+from glue_core.render.charts import FIGURES, lettering
 from glue_core.render.charts.lettering import FAINT, INK, SIZE
 from glue_core.render.charts.style import NEUTRAL, Chart, looked_up
-from glue_core.render.files import FIGURES
 
 WIDTH, MOST_HEIGHT = 300, 260  # pixels of a plot; in a paper's column, its type is then about 7 pt
 DPI = 300

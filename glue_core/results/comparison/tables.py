@@ -16,7 +16,7 @@ from glue_core.analysis.diagnostics.category_sets import CategorySet
 from glue_core.analysis.diagnostics.examples import Filter
 from glue_core.analysis.inference import significant
 from glue_core.results.diagnostics.categories import Categories
-from glue_core.results.links import ToExamples
+from glue_core.results.links import SIDES, ToExamples
 from glue_core.results.result import signature
 from glue_core.results.table import (
     CSV,
@@ -39,12 +39,6 @@ from glue_core.results.table import (
 from glue_core.store import Entry
 from glue_core.text import Style, counted, listed, p_value, rounded
 
-SIDES = {
-    "only_a": "Only A right",
-    "only_b": "Only B right",
-    "neither": "Neither right",
-    "both": "Both right",
-}
 _SYMBOLS: Mapping[Symbol, str] = {
     "a": "A is significantly better",
     "b": "B is significantly better",

@@ -14,7 +14,7 @@ from glue_core.analysis.diagnostics.examples import HARD_FOR_ALL, UNREADABLE, Fi
 from glue_core.analysis.diagnostics.features import Mask, Slice, features
 from glue_core.analysis.leaderboard.ranking import runs_best_first, with_answers
 from glue_core.benchmark import Task
-from glue_core.results.comparison.tables import SIDES
+from glue_core.results.links import SIDES
 from glue_core.store import Entry
 from glue_core.text import counted
 

@@ -14,9 +14,8 @@ from glue_core.analysis.average import average_of, fitting_preset, metrics_held,
 from glue_core.benchmark import Benchmark, load_benchmark
 from glue_core.datasets import Progress
 from glue_core.notices import Fix, Notice, fix, notice
-from glue_core.results.frames import scores_of
 from glue_core.results.result import Block, Result
-from glue_core.results.submitting.runs import changes_json, run_json, saved_card
+from glue_core.results.submitting.runs import changes_json, run_json, saved_card, scores_of
 from glue_core.results.submitting.score import ScoreResult, annotated, files_json, score
 from glue_core.results.table import Table, text_table
 from glue_core.scoring import DRAWS, SEED, Scorecard
@@ -168,6 +167,7 @@ class ScoredRuns(_ManyRuns):
     """Several runs' scores. Nothing was saved."""
 
     def to_json(self) -> dict[str, Any]:
+        """Give each run's scores, with the name that `add` would give it."""
         runs = [
             {"name": planned.name or None, "group": planned.group, "prompt": planned.prompt}
             | {"training_seed": run.info.seed}
@@ -178,9 +178,11 @@ class ScoredRuns(_ManyRuns):
         return {"runs": runs, "unmatched": list(self.plan.unmatched)}
 
     def sentence(self, style: Style = PLAIN) -> str:
+        """Say how many runs were scored."""
         return f"Scored {style.strong(counted(len(self.runs), 'run'))}."
 
     def blocks(self) -> Iterator[Block]:
+        """Yield each run's scores, or one table if there are many runs."""
         if len(self.runs) > FEW_RUNS:
             yield self.table()
             return
@@ -199,10 +201,12 @@ class SavedRuns(_ManyRuns):
 
     @cached_property
     def cards(self) -> list[Scorecard]:
+        """List the saved runs' scorecards."""
         pairs = zip(self.runs, self.plan.runs, strict=True)
         return [saved_card(run, planned.submission) for run, planned in pairs]
 
     def to_json(self) -> dict[str, Any]:
+        """Give the saved runs, and the names of the unchanged ones."""
         runs = [
             run_json(run, card) | {"files": planned.files}
             for planned, run, card in zip(self.plan.runs, self.runs, self.cards, strict=True)
@@ -212,6 +216,7 @@ class SavedRuns(_ManyRuns):
         return document | changes_json(self.changes)
 
     def sentence(self, style: Style = PLAIN) -> str:
+        """Say how many runs were saved, and how many had not changed."""
         same = f"{counted(len(self.plan.unchanged), 'run')} had not changed."
         if not self.runs:
             return f"Nothing new to save: {same}"
@@ -219,6 +224,7 @@ class SavedRuns(_ManyRuns):
         return f"{saved} {same}" if self.plan.unchanged else saved
 
     def blocks(self) -> Iterator[Block]:
+        """Yield the runs, by group if there are many, and what saving changed."""
         if len(self.runs) > FEW_RUNS:
             yield from self._by_group()
         elif self.runs:

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from glue_core import store
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.ingest import Submission
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.result import plain
-from glue_core.results.submitting.score import annotated
+from glue_core.results.submitting.score import COLUMNS, annotated, records
 from glue_core.scoring import Scorecard
-from glue_core.store import Run, Transaction, metadata
+from glue_core.store import Run, RunInfo, Transaction, metadata
 from glue_core.store.effects import answered_tasks
 from glue_core.store.record import FIELDS_AS_METADATA, audience
 from glue_core.store.selecting import own_runs
@@ -112,3 +114,33 @@ def _check_metadata(
     for key, value in changes.items():
         if value is None and key not in known:
             raise unknown(f"metadata of '{name}' named", key, known)
+
+
+def scores_of(runs: Sequence[Run]) -> pd.DataFrame:
+    """Give a row for each run, task and metric. A task's own metadata overrides the run's."""
+    rows, metadata = [], []
+    for info, card in ((run.info, run.card) for run in runs):
+        for record in (*records(card), *_unnamed(info)):
+            about = {"run": info.name, "group": info.group, "seed": info.seed}
+            rows.append(about | record | {"parameters": info.parameters})
+            metadata.append(info.metadata | info.task_metadata.get(record["task"], {}))
+    frame = pd.DataFrame(
+        rows, columns=["run", "group", "seed", *COLUMNS, "parameters"], dtype=object
+    )
+    kinds = {"value": float, "low": float, "high": float, "n": int, "partial": bool}
+    if all(isinstance(seed := run.info.seed or 0, int) and abs(seed) < 2**63 for run in runs):
+        frame["seed"] = frame["seed"].astype("Int64")
+    names = dict.fromkeys(("run", "group", "task", "metric"), "str")
+    frame = frame.astype({**kinds, **names, "parameters": "Int64"})
+    more = pd.DataFrame(metadata, index=frame.index)
+    return frame.join(more.rename(columns=lambda key: f"metadata.{key}" if key in frame else key))
+
+
+def _unnamed(info: RunInfo) -> list[dict[str, Any]]:
+    """A self-reported score whose metric is not named has the metric `unnamed`."""
+    benchmark = load_benchmark(info.benchmark)
+    return [
+        {"task": unit, "metric": "unnamed", "value": value, "partial": False}
+        | {"n": benchmark.select(unit)[0].split(info.split).rows}
+        for unit, value in info.unnamed.items()
+    ]

@@ -25,7 +25,6 @@ from glue_core.results.table import (
     text_cell,
 )
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
-from glue_core.submissions import Plan
 from glue_core.text import PLAIN, Style, counted, interval_clause, rounded
 
 COLUMNS = ["task", "metric", "value", "low", "high", "n", "partial"]
@@ -130,22 +129,6 @@ def score(
         progress=progress,
     )
     return ScoreResult.of(annotated(card, submission))
-
-
-def score_plan(
-    plan: Plan, *, resamples: int = DRAWS, seed: int = SEED, progress: Progress | None = None
-) -> Result:
-    """Score a plan's one run, its table of scores or its many runs. Nothing is stored."""
-    plan.check()
-    if plan.kind == "run":
-        submission = plan.runs[0].submission
-        return score(submission, plan.benchmark, resamples=resamples, seed=seed, progress=progress)
-    from glue_core.results.submitting import many_runs, self_reported
-
-    if plan.kind == "table":
-        return self_reported.result(plan, many_runs.unsaved_runs(plan))
-    runs = many_runs.unsaved_runs(plan, resamples=resamples, seed=seed, progress=progress)
-    return many_runs.ScoredRuns(plan, runs)
 
 
 def annotated(card: Scorecard, submission: Submission, more: Sequence[Notice] = ()) -> Scorecard:

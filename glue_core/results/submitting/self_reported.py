@@ -9,10 +9,9 @@ from pydantic import Field
 
 from glue_core.analysis.average import Part, unit_metrics
 from glue_core.notices import Notice, notice
-from glue_core.results.frames import scores_of
 from glue_core.results.result import Block, Result, plain
 from glue_core.results.submitting.many_runs import ranked_figure
-from glue_core.results.submitting.runs import changes_json, run_json
+from glue_core.results.submitting.runs import changes_json, run_json, scores_of
 from glue_core.results.submitting.score import ScoreResult, files_json
 from glue_core.results.table import UNNAMED_MARK, Table, text_table
 from glue_core.store import Run, RunInfo
@@ -43,6 +42,7 @@ class TableResult(Result):
     changes: Sequence[Notice] | None = None  # what saving did to what was there, if it was saved
 
     def to_json(self) -> dict[str, Any]:
+        """Give a run for each model and seed of the table."""
         runs = [
             run_json(run) | {"unnamed": run.info.unnamed, "spreads": run.info.spreads}
             for run in self.runs
@@ -59,6 +59,7 @@ class TableResult(Result):
         return ranked_figure(self.runs)
 
     def sentence(self, style: Style = PLAIN) -> str:
+        """Say how many models the table has."""
         splits = listed(dict.fromkeys(run.info.split for run in self.runs))
         what = counted(len(self.plan.models), "model")
         if len(self.runs) > len(self.plan.models):
@@ -93,6 +94,7 @@ class TableResult(Result):
         return text_table("Scores", list(columns), zip(*columns.values(), strict=True))
 
     def blocks(self) -> Iterator[Block]:
+        """Yield the scores, the notes and what saving changed."""
         yield self.table()
         yield from self.notes()
         yield from self.changes or ()
@@ -116,6 +118,7 @@ class TableResult(Result):
         yield from (remark for remark in self._notices() if remark.code == _USUAL)
 
     def remarks(self) -> list[Notice]:
+        """List the warnings, except the one that every table of scores has."""
         return [remark for remark in self._notices() if remark.code != _USUAL]
 
     def _notices(self) -> list[Notice]:
@@ -135,6 +138,7 @@ class ModelResult(ScoreResult):
     source: Any = Field(default=None, exclude=True)  # the TableResult
 
     def to_json(self) -> dict[str, Any]:
+        """Give the model's scores as for any run, with those of unnamed metrics."""
         if self.source.changes is None:
             about = files_json(self.source.plan.runs[0].submission)
         else:
@@ -142,14 +146,17 @@ class ModelResult(ScoreResult):
         return about | super().to_json() | {"unnamed": self.unnamed, "spreads": self.spreads}
 
     def data(self) -> pd.DataFrame:
+        """Give a row for each task and metric, named or not."""
         rows = [{"task": u, "metric": "unnamed", "value": v} for u, v in self.unnamed.items()]
         return pd.concat([super().data(), pd.DataFrame(rows)], ignore_index=True)
 
     def sentence(self, style: Style = PLAIN) -> str:
+        """Say what was read, and the score if there is one."""
         read: str = self.source.sentence(style)
         return read if self.score is None else f"{read} {super().sentence(style)}"
 
     def blocks(self) -> Iterator[Block]:
+        """Yield those of the whole table."""
         yield from self.source.blocks()
 
 
