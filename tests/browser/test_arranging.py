@@ -51,11 +51,11 @@ def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
         expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Model")
         assert column(page, "th > a") == [f"own {n:03}" for n in numbers]
         expect(heading).to_be_focused()
-    page.locator("thead a").last.click()
-    scores = column(page, "td:last-child")
+    page.locator("thead a:visible").last.click()
+    scores = column(page, "td:nth-last-child(2)")
     for _ in range(2):
         page.get_by_role("link", name="Next").click()
-        scores += column(page, "td:last-child")
+        scores += column(page, "td:nth-last-child(2)")
     assert len(scores) == 250
     assert scores == sorted(scores, key=float, reverse=True)
     box = page.locator(".gb-rows input").first
@@ -83,7 +83,7 @@ def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
     with page.expect_download() as download:
         page.get_by_role("button", name="SVG").click()
     chart = download.value.path().read_text("utf-8")
-    assert [f"Name: {name};" in chart for name in names] == [False, True, True, False]
+    assert [f'Name: {name}"' in chart for name in names] == [False, True, True, False]
     page.keyboard.press("Escape")
     drawn(page)
     assert column(page, "th > a") == names

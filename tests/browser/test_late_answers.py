@@ -79,10 +79,11 @@ def test_a_late_answer_keeps_what_was_sorted_and_ticked_meanwhile(page, slowed):
     page.goto(f"http://127.0.0.1:{slowed.server_address[1]}/")
     drawn(page)
     slowed.delay = 1
-    page.get_by_role("button", name="Weights and metrics").click()
+    page.get_by_role("combobox", name="Average").click()
+    page.get_by_role("option", name="Small tasks").click()
     page.get_by_role("link", name="CoLA MCC").dispatch_event("click")
     page.get_by_label("Compare T5", exact=True).dispatch_event("click")
-    expect(page.get_by_label("RTE weight")).to_be_visible()
+    expect(page.get_by_role("link", name="WNLI acc")).to_have_count(0)
     drawn(page)
-    assert "sort=CoLA" in page.url and "rows=T5" in page.url
+    assert all(part in page.url for part in ("preset=Small", "sort=CoLA", "rows=T5"))
     expect(page.locator("tbody th").first).to_have_text("ERNIE")

@@ -9,6 +9,7 @@ import glue_core
 from glue_core import store, submissions
 from glue_core.errors import InputError
 from glue_core.ingest import ReadOptions
+from glue_core.render.notebook import shown
 from glue_core.results.submitting import adding
 from glue_core.submissions import saving
 from glue_core.submissions.describing import destination
@@ -39,9 +40,10 @@ def test_the_real_workbook_has_sixteen_entries(add, glue, samples):
     assert len(own(glue)) == len(result.to_json()["runs"]) == 16
     assert (round(lora.reported["sst2"]["accuracy"], 2), lora.parameters) == (75.34, 8450)
     assert lora.unnamed == pytest.approx({"qqp": 69.08, "mnli": 46.40}, abs=0.005)
-    assert len(result.to_frame()) == 16 * 4
-    assert "Average of 4 tasks" in result.chart().to_json()
-    assert len(result.chart().to_dict()["datasets"].popitem()[1]) == 16
+    assert len(shown(result).to_frame()) == 16 * 4
+    chart = shown(result).chart()
+    assert "Average of 4 tasks" in chart.to_json()
+    assert len(chart.to_dict()["datasets"].popitem()[1]) == 16
 
 
 def test_the_real_markdown_table_asks_and_keeps_its_spreads(add, glue, shared):

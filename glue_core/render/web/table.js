@@ -218,9 +218,9 @@ class GlueboardTable extends HTMLElement {
     this.offer(tray.querySelector("[data-clear]"), { rows: [] });
     for (const part of tray.querySelectorAll("[data-ticked]")) {
       part.hidden = Number(part.dataset.ticked) !== Math.min(rows.length, 3);
-      if (part.hidden) continue;
-      const blanks = { a: rows[0].dataset.key, b: rows[1]?.dataset.key, count: rows.length, summary: rows[0].dataset.summary };
+      const blanks = { a: rows[0]?.dataset.key, b: rows[1]?.dataset.key, count: rows.length, summary: rows[0]?.dataset.summary };
       part.querySelectorAll("[data-blank]").forEach((blank) => (blank.textContent = blanks[blank.dataset.blank]));
+      if (part.hidden) continue;
       for (const link of part.querySelectorAll("a[data-names]")) {
         const url = new URL(link.href);
         link.dataset.names.split(" ").forEach((key, n) => url.searchParams.set(key, rows[n].dataset.key));
