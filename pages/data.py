@@ -77,4 +77,4 @@ if credited := [
 if benchmark.citation:
     st.subheader("Citation", anchor=False)
     st.caption("Cite the benchmark, and each dataset above that you use.")
-    st.code(benchmark.citation, language=None, wrap_lines=True)
+    show.code(benchmark.citation, wrapped=True)

@@ -42,7 +42,7 @@ def draw(view: DiagnosticsView) -> None:
         return
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        st.code(_EXAMPLE, language=None)
+        show.code(_EXAMPLE)
         show.notes(
             [
                 "Give each example's index, counting from 0, or its texts. A column holds tags, "

@@ -34,6 +34,6 @@ def draw(entry: Entry) -> None:
         with st.container(border=True):
             st.markdown("\n".join(lines))
             if info.command:
-                st.code(info.command, language=None, wrap_lines=True)
+                show.code(info.command, wrapped=True)
     if more := len(entry.saved_runs[MOST_RUNS:]):
         show.notes([f"It has {counted(more, 'more run')}. The menu at the top has them all."])

@@ -18,8 +18,8 @@ from pages.shared.views import Query, View
 V = TypeVar("V", bound=View)
 
 WEB = Path(__file__).with_name("web")
-# Every page runs this once, so it carries the scripts of tables and uploaders too.
-_SCRIPTS = (html.WEB / "table.js", WEB / "history.js", WEB / "folders.js")
+# Every page runs this once, so it carries the scripts of tables, uploaders and code too.
+_SCRIPTS = (html.WEB / "table.js", WEB / "history.js", WEB / "folders.js", WEB / "copy.js")
 _SCRIPT = "".join(path.read_text(encoding="utf-8") for path in _SCRIPTS)
 
 

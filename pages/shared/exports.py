@@ -29,5 +29,4 @@ def offer(view: View, stem: str, result_for: Callable[[str], Result | None]) -> 
     table = result.table()
     if form == "latex":
         show.markup(latex.preview(table))
-    text = files.TEXTS[form](table)
-    st.code(text, language=None, height=min(440, 70 + 21 * text.count("\n")))
+    show.code(files.TEXTS[form](table))

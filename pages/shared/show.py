@@ -44,7 +44,7 @@ def table(shown: Table[Any], key: str = "main", link: Linker = targets.to) -> No
 
 def as_folded(shown: Table[Any]) -> Table[Any]:
     """Give the rows of a table that the reader has unfolded, and name the default in the view."""
-    if not shown.groups():
+    if not shown.has_groups():
         return shown
     view = address.current(FoldView)
     view.detail = view.detail or html_table.usual_detail(shown)
@@ -92,6 +92,11 @@ def facts(known: Mapping[str, str | None]) -> None:
     """Write labels and their values in a line."""
     if shown := [(label, value) for label, value in known.items() if value]:
         st.html(html.render("facts.html", address.WEB, facts=shown))
+
+
+def code(text: str, *, wrapped: bool = False) -> None:
+    """Write text to copy. `st.code` would first load 1.5 MB of syntax highlighting."""
+    st.html(html.render("code.html", address.WEB, text=text, wrapped=wrapped))
 
 
 def chart(

@@ -17,6 +17,7 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
         page.get_by_label(label, exact=True).fill(text)
         page.keyboard.press("Enter")
 
+    page.context.grant_permissions(["clipboard-read"])
     page.goto(f"{site}/?board=Dev&tasks=RTE&search=l&own=true")
     for label in ("tab:first", "tab:second"):
         page.get_by_role("tab", name="Export").dblclick()
@@ -32,6 +33,9 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
         assert rf"\label{{{label}}}" in download.value.path().read_text()
+        page.get_by_role("button", name="Copy").click()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert copied.strip() == download.value.path().read_text().strip()
         page.go_back()
         expect(page.locator(".gb-board")).to_contain_text("3 settings")
     page.goto(f"{site}/compare?a=full&b=lora")

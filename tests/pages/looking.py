@@ -63,7 +63,7 @@ def html(at):
 
 
 def words(at):
-    kinds = (at.markdown, at.caption, at.subheader, at.info, at.warning, at.error, at.code)
+    kinds = (at.markdown, at.caption, at.subheader, at.info, at.warning, at.error)
     return "\n".join([*(element.value for kind in kinds for element in kind), html(at).text])
 
 
@@ -96,6 +96,11 @@ def region(at, title):
     """The table whose accessible name begins with a title."""
     regions = (div for div in html(at).all("div") if div.attributes.get("role") == "region")
     return next(div for div in regions if div.attributes["aria-label"].startswith(title))
+
+
+def code(at):
+    (block,) = html(at).all("gb-code")
+    return "".join(block.all("code")[0].children).strip()
 
 
 def headline(at):

@@ -7,7 +7,7 @@ import glue_core
 from glue_core.analysis.qualifiers import MARK
 from glue_core.text import rounded
 from tests import generated
-from tests.pages.looking import address, board, control, html, link, parsed, rows, tabs, words
+from tests.pages.looking import address, board, code, control, html, link, parsed, rows, tabs, words
 
 BERT = "BERT: 24-layers, 16-heads, 1024-hidden"
 
@@ -30,7 +30,7 @@ def test_the_official_board_prints_what_the_site_prints(visit):
 
 
 def exported(visit, address):
-    text = visit(f"{address}&view=Export&format=CSV").code[0].value
+    text = code(visit(f"{address}&view=Export&format=CSV"))
     return list(csv.DictReader(io.StringIO(text)))
 
 
@@ -104,12 +104,12 @@ def test_exports_hold_the_rows_on_show(visit):
     assert (len(scores), scores) == (4, sorted(scores))
     each = [float(records[0][f"MRPC ({metric})"]) for metric in ("F1", "acc")]
     assert float(records[0]["MRPC (F1/acc)"]) == pytest.approx(sum(each) / 2)
-    assert r"\textbf{89.3/85.4}" in visit("?view=Export&search=24-layers,+16").code[0].value
+    assert r"\textbf{89.3/85.4}" in code(visit("?view=Export&search=24-layers,+16"))
 
 
 def test_markdown_has_the_caption_and_the_cited_marks(visit):
     view = "?board=Dev&view=Export&format=Markdown&paper-rows=tfidf&paper-rows=cbow"
-    text = visit(f"{view}&cited=tfidf&caption=Ours.").code[0].value
+    text = code(visit(f"{view}&cited=tfidf&caption=Ours."))
     assert r"| tfidf\* |" in text and "| cbow |" in text
     assert text.splitlines()[-1].startswith("Ours. ")
 
@@ -176,7 +176,7 @@ def test_an_export_of_some_rows_keeps_the_shared_examples(visit, glue):
     generated.install(glue, ["rte"])
     generated.add_partial(glue, "limited", {"rte": range(60)})
     at = visit("?board=Dev&examples=Shared&search=tfidf&view=Export&format=CSV")
-    (row,) = csv.DictReader(io.StringIO(at.code[0].value))
+    (row,) = csv.DictReader(io.StringIO(code(at)))
     assert (row["Model"], row["RTE examples"]) == ("tfidf", "60")
 
 

@@ -59,7 +59,7 @@ def test_the_export_tab_writes_what_the_command_writes(visit, board, cli):
     at = visit(f"{BOARD}&view=Export&{choices}")
     flags = "--only lora,full --columns trainable=Size --rule-after lora --cited full --spread pm"
     flags += " --label tab:x --caption Ours. --groups median --preset paper --tasks rte,mrpc"
-    assert at.code[0].value == cli("board", *flags.split(), "--format=latex").out.strip()
+    assert looking.code(at) == cli("board", *flags.split(), "--format=latex").out.strip()
     (preview,) = looking.html(at).all("gb-paper")
     assert [row[:2] for row in looking.rows(preview)] == [["lora", "0.3M"], ["full*", "0.3M"]]
 
