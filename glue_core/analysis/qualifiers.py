@@ -27,7 +27,6 @@ class Kind:
     """One thing that can qualify a score, with its test and its words."""
 
     code: str  # for programs
-    title: str  # for a key to the mark
     clause: str  # follows a model's name, with `{}` for the tasks
     find: Callable[[Run, Task, Benchmark], Evidence | None]
     worst: Callable[..., Evidence] = max  # which of its seeds' counts a group shows
@@ -104,21 +103,18 @@ def _best_epoch(run: Run, task: Task, _benchmark: Benchmark) -> Evidence | None:
 KINDS = (
     Kind(
         "small_training_set",
-        "reduced training set",
         "trained on a small part of {}",
         _small_training_set,
         min,
     ),
     Kind(
         "perfect_score",
-        "perfect score",
         "got a perfect score on {}, as a copy of the true labels would",
         _perfect_score,
     ),
-    Kind("invalid_answers", "invalid answers", "gave invalid answers on {}", _invalid_answers),
+    Kind("invalid_answers", "gave invalid answers on {}", _invalid_answers),
     Kind(
         "best_epoch",
-        "best epoch",
         "took the best epoch on dev for {}, which flatters the score",
         _best_epoch,
     ),
@@ -184,13 +180,6 @@ def footnote(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> list[str]:
     """Write the one footnote that explains a table's marks, or none if it has no marks."""
     words = in_words(by_name)
     return [f"{MARK} {words}"] if words else []
-
-
-def key_to_marks(applying: Iterable[Qualifier]) -> str:
-    """Say in a few words what the marks stand for, in a table whose cells give the details."""
-    kinds = {qualifier.kind for qualifier in applying}
-    titles = ", ".join(kind.title for kind in KINDS if kind in kinds)
-    return f"{MARK} {capitalised(titles)}: point at it for details." if titles else ""
 
 
 def _percent(share: float) -> str:

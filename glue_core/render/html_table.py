@@ -5,6 +5,7 @@ The frame is a template. The cells are written here, since a board has thousands
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -135,7 +136,7 @@ class _Writer:
         self, table: Table[Any], grid: Grid, link: Linker, controls: Controls | None
     ) -> None:
         self.table, self.grid, self.link, self.controls = table, grid, link, controls
-        self.groups = table.groups() if controls else {}
+        self.groups = Counter(info.parent for info in grid.infos if controls and info.parent)
         self.scales = {
             n: _Scale.of(column.axis, self.cells(n))
             for n, column in enumerate(grid.columns)

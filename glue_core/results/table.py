@@ -3,7 +3,6 @@
 Nothing here is markup. `glue_core.render` has one renderer for each format, which draws all three.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
@@ -195,9 +194,9 @@ class Table(Generic[T]):
         title = self.title if self.title.endswith((".", "?", "!")) else f"{self.title}."
         return " ".join(filter(None, [title, *grid.notes, self.signature]))
 
-    def groups(self) -> dict[str, int]:
-        """Count the parts of each row that has any."""
-        return Counter(info.parent for info in map(self.info, self.rows) if info.parent)
+    def has_groups(self) -> bool:
+        """Say whether any row is a part of another."""
+        return any(self.info(row).parent for row in self.rows)
 
     def folded(self, opened: Collection[str]) -> Self:
         """Leave out the parts of every group that is not opened."""

@@ -21,13 +21,6 @@ BINS = 10
 MOST_CLASSES = 12  # of a confusion matrix
 
 
-def rightness(task: Task) -> str:
-    """Name the share of right rows on this kind of task."""
-    if task.kind == "regression":
-        return f"share within {tolerance(task):g} of the true score"
-    return "exact match" if task.kind == "text" else "accuracy"
-
-
 def what_counts_as_right(task: Task) -> str:
     """Say when an answer counts as right, on a task where that is not plain."""
     if task.kind != "regression":

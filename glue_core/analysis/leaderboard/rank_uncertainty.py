@@ -7,9 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.predictions import Floats
+
+BLOCKS = 40
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,13 @@ def rank_ranges(board: Board) -> dict[str, RankRange]:
     rows = with_draws(board.ranked)
     if not rows:
         return {}
-    scores = _scores(rows).T.copy()  # draws by runs
-    order = np.argsort(-scores, axis=1)
-    descending = np.take_along_axis(scores, order, axis=1)
-    places = np.arange(1, len(rows) + 1, dtype=np.int32)
-    # Equal scores share the better rank.
-    starts = np.where(np.diff(descending, axis=1, prepend=np.float32(np.inf)) < 0, places, 0)
-    ranks = np.empty_like(starts)
-    np.put_along_axis(ranks, order, np.maximum.accumulate(starts, axis=1), axis=1)
-    leading = ranks == 1
-    first = (1 / leading.sum(axis=1)) @ leading / len(ranks)
-    edge = int(len(ranks) * 0.025)
-    best, worst = np.sort(ranks.T.copy(), axis=1)[:, [edge, -edge - 1]].T
+    # A few draws at a time fit in the processor's cache, which matters with many runs.
+    blocks = np.array_split(_scores(rows), BLOCKS, axis=1)
+    ranks = np.hstack([_ranks(block.T.copy()).T for block in blocks])  # runs by draws
+    leading, draws = ranks == 1, ranks.shape[1]
+    first = np.einsum("ij,j->i", leading, 1 / leading.sum(axis=0)) / draws
+    edge = int(draws * 0.025)
+    best, worst = np.sort(ranks, axis=1)[:, [edge, -edge - 1]].T
     return {
         row.entry.name: RankRange(int(best[i]), int(worst[i]), float(first[i]))
         for i, row in enumerate(rows)
@@ -61,6 +59,17 @@ def wins(rows: Sequence[Row]) -> pd.DataFrame:
         if a is not b
     ]
     return pd.DataFrame(records, columns=["model", "other", "share"])
+
+
+def _ranks(scores: Floats) -> NDArray[np.int32]:
+    """Rank the scores of each row, the highest first. Equal scores share the better rank."""
+    order = np.argsort(-scores, axis=1)
+    descending = np.take_along_axis(scores, order, axis=1)
+    places = np.arange(1, scores.shape[1] + 1, dtype=np.int32)
+    starts = np.where(np.diff(descending, axis=1, prepend=np.float32(np.inf)) < 0, places, 0)
+    ranks = np.empty_like(starts)
+    np.put_along_axis(ranks, order, np.maximum.accumulate(starts, axis=1), axis=1)
+    return ranks
 
 
 def _scores(rows: Sequence[Row]) -> Floats:

@@ -36,10 +36,8 @@ class Row:
         """Give the score over seeds and draws. A mean rank has none: it depends on other rows."""
         if self.score is None or self.average.method == "rank":
             return None
-        weights, offset = linear_form(self.average, self.entry.split)
-        parts = [replace(p, weight=w) for p, w in zip(self.average.parts, weights, strict=True)]
-        mean = sample(self.entry, replace(self.average, parts=tuple(parts)))
-        return mean.scaled(sum(weights), offset)
+        weighted, factor, offset = _as_weighted_mean(self.average, self.entry.split)
+        return sample(self.entry, weighted).scaled(factor, offset)
 
     @cached_property
     def interval(self) -> Interval | None:
@@ -175,6 +173,14 @@ def linear_form(average: Average, split: str) -> tuple[list[float], float]:
         for part, floor in zip(average.parts, floors, strict=True)
     ]
     return weights, -float(np.dot(weights, floors))
+
+
+@lru_cache(maxsize=16)
+def _as_weighted_mean(average: Average, split: str) -> tuple[Average, float, float]:
+    """Write a score as a weighted mean, times a factor, plus an offset."""
+    weights, offset = linear_form(average, split)
+    parts = [replace(p, weight=w) for p, w in zip(average.parts, weights, strict=True)]
+    return replace(average, parts=tuple(parts)), sum(weights), offset
 
 
 def scores_of(values: Floats, average: Average, split: str) -> Floats:
