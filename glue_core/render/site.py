@@ -59,13 +59,9 @@ def pages(site: Site, progress: Progress | None = None) -> dict[str, str]:
             progress(done, len(result.rows), "Comparing each model with the leader")
         entry, sections = row.entry, []
         if compared := site.against_the_leader(row):
-            verdict = compared.verdict
-            blocks = [
-                verdict.headline,
-                *verdict.details,
-                html_table.write(compared.by_task()),
-                *verdict.caveats,
-            ]
+            verdict, gaps = compared.verdict, compared.by_task()
+            blocks = [verdict.headline, *verdict.details, f"{gaps.title}:"]
+            blocks += [html_table.write(gaps), *verdict.caveats]
             sections.append((f"Against the leader, {compared.comparison.a.name}", blocks))
         plot = scores.scores_plot(entry)
         written.append(
@@ -75,10 +71,8 @@ def pages(site: Site, progress: Progress | None = None) -> dict[str, str]:
                 sentence=f"{entry.name} {table.info(row).summary}",
                 facts={"Kind": entry.label, **scores.facts(entry)},
                 url=entry.info.link,
-                notes=[
-                    entry.info.description,
-                    *(entry.notes if entry.published else scores.choices(entry)),
-                ],
+                # Not the notes on how its files were read, which may quote its answers.
+                notes=[entry.info.description, *entry.info.notes, *scores.choices(entry)],
                 table=html_table.write(plot) if plot.rows else "",
                 sections=sections,
             )

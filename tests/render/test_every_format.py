@@ -138,6 +138,14 @@ def test_a_comparisons_margin_is_drawn_on_the_page_and_in_the_figure(comparison)
     assert '"mark": "floor", "value": -2' in json.dumps(chart.to_dict())
 
 
+def test_a_comparison_as_a_figure(comparison):
+    table, document = comparison.figure(), comparison.to_json()
+    gaps = [*document["tasks"].values(), document["overall"]]
+    mrpc, rte, overall = (rounded(gap["difference"], signed=True) for gap in gaps)
+    written = texts(figure.draw(table))
+    assert {mrpc, f"{rte}‡", f"{overall}‡", squeezed(*table.footnotes)} <= set(written)
+
+
 @pytest.mark.parametrize("form", TEXT_FORMATS)
 def test_any_renderer_takes_a_heatmap(glue, form):
     probe = next(each for each in category_sets(glue) if each.task.key == "probe")

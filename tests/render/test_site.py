@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import datasets
+from glue_core import datasets, store
 from glue_core.server import teams
 from glue_core.text import rounded
 from tests import generated
@@ -59,6 +59,13 @@ def test_a_models_page_compares_it_with_the_leader(site):
     (line,) = rows(parsed(page).all("table")[1])
     assert line[1:3] == [rounded(gap["a"]), rounded(gap["b"])]
     assert line[3].startswith(rounded(gap["difference"], signed=True))
+
+
+def test_a_models_page_has_what_is_known_of_its_training(site, glue):
+    _, pages = site("--only=cbow")
+    (page,) = (page for name, page in pages.items() if name.startswith("model-"))
+    notes = store.find_run(glue, "cbow-seed1").info.notes
+    assert notes and all(note in parsed(page).text for note in notes)
 
 
 def test_it_has_no_text_of_any_example(site, glue):

@@ -46,7 +46,7 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
     """Plot one column of a table."""
     assert column.axis is not None
     names = next(each for each in table.columns if each.role == "name")
-    cells = [column.cell(row) for row in table.rows]
+    cells = [_plotted(table, column, row) for row in table.rows]
     records, lines, top = [], [], 0.0
     for row, cell in zip(table.rows, cells, strict=True):
         records.append(_record(names.cell(row), cell, table.info(row), top))
@@ -124,6 +124,15 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
             rules.encode(x=alt.X("value:Q"), y=_pixels("top"), y2=alt.Y2("bottom:Q"), color=colour),
         )
     return alt.layer(*layers, width=PLOT, height=top)
+
+
+def _plotted(table: Table[Any], column: Column[Any], row: Any) -> Cell:
+    """Give a row's cell. A gap is drawn without its two scores, so it takes their mark."""
+    cell = column.cell(row)
+    if column.axis is None or not column.axis.sides:
+        return cell
+    qualifiers = (message for each in table.columns for message in each.cell(row).qualifiers)
+    return cell._replace(qualifiers=tuple(qualifiers))
 
 
 def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any]:
