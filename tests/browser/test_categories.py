@@ -21,7 +21,7 @@ def test_from_a_cola_file_to_its_failures_on_passives(page, real, site, samples)
         if reloaded:
             page.reload()
         expect(page.get_by_text("24 examples out of 114")).to_be_in_viewport()
-        expect(page.locator(".gb-card").first).to_contain_text(f"✗ {file.stem}")
+        expect(page.get_by_role("article").first).to_contain_text(f"✗ {file.stem}")
         drawn(page)
     page.go_back()
     page.get_by_role("link", name="See it beside other models").click()

@@ -60,20 +60,20 @@ def compare_two(page):
 # Each kind of link, and words that only the view behind it has.
 JOURNEY = [
     (compare_two, "tfidf is ahead of t5-small"),
-    (link("RTE", ".gb-table"), "77 examples out of 277"),
+    (link("RTE", "table"), "77 examples out of 277"),
     (link("t5-small", ".gb-sides"), "What stands out"),
-    (link("Read the", ".gb-finding:has-text('Similar models')"), "Also show the answers of"),
+    (link("Read the", "section:has-text('Similar models')"), "Also show the answers of"),
     (menu("Tasks"), "is best on CoLA"),
     (lambda page: page.locator(".gb-heatmap td a").nth(1), "unacceptable → acceptable"),
     (menu("Diagnostics"), "Click a cell"),
     (cell("t5-small", "Double negation"), "10 examples out of 28"),
     (menu("Leaderboard"), "tie for the top score"),
-    (link("ERNIE", ".gb-board"), "Its neighbours"),
+    (link("ERNIE", "table"), "Its neighbours"),
     (link("Compare with StructBERT"), "ERNIE is ahead of StructBERT"),
     (link("ERNIE", ".gb-sides"), "Its neighbours"),
     (link("See it on the board"), "ERNIE is ranked 5"),
-    (link("Dev", ".gb-switch"), "leads on dev"),
-    (link("Uncertainty", ".gb-tabs"), "Who beats whom"),
+    (link("Dev", "nav"), "leads on dev"),
+    (link("Uncertainty", "[role=tablist]"), "Who beats whom"),
     (lambda page: page.locator(".gb-heatmap td a").first, "is ahead of"),
 ]
 # On each page of the journey, the view with the most in its address.
@@ -185,7 +185,7 @@ def test_back_restores_the_ticks_and_the_place_even_if_the_table_comes_late(page
     name = page.get_by_role("link", name="BERT on STILTs", exact=True)
     name.hover()
     place, before = name.bounding_box(), view(page)
-    for leave in (name, link("Dev", ".gb-switch")(page)):
+    for leave in (name, link("Dev", "nav")(page)):
         leave.dispatch_event("click")
         assert view(page) != before
         page.go_back()
@@ -214,7 +214,7 @@ def test_names_stay_in_sight_and_so_do_the_failures(browser, site, width, height
     for name in (page.locator(".gb-heatmap thead a").last, row.locator("th")):
         assert name.evaluate(on_top)
     row.locator("td a").last.click()
-    expect(page.locator(".gb-card").first).to_be_in_viewport(ratio=0.3)
+    expect(page.get_by_role("article").first).to_be_in_viewport(ratio=0.3)
     page.goto(f"{site}/tasks")
     assert page.locator("td.gb-plot").first.bounding_box()["width"] > 120
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
@@ -242,7 +242,7 @@ def test_no_answer_relies_on_what_the_browser_has_cached(page, site):
     page.on("websocket", lambda socket: socket.on("framereceived", lambda one: frames.append(one)))
     page.goto(site + BOARD)
     start = view(page)
-    link("Uncertainty", ".gb-tabs")(page).click()
+    link("Uncertainty", "[role=tablist]")(page).click()
     drawn(page)
     page.go_back()
     expect_view(page, start)

@@ -54,7 +54,9 @@ def test_files_and_fixes_stay_and_saving_lands_on_the_score(page, glue, site, fi
         drawn(page)
         expect(page.get_by_role("textbox", name="Name")).to_have_value(name)
         page.get_by_role("button", name="Save").dblclick()
-        expect(page.locator(".gb-tray")).to_contain_text(f"{name} is ranked 1, with {score}")
+        expect(page.get_by_label("Ticked models")).to_contain_text(
+            f"{name} is ranked 1, with {score}"
+        )
         expect(page.get_by_label(f"Compare {name}")).to_be_checked()
         page.go_back()
         expect(page.get_by_text("Drop predictions here")).to_be_visible()
@@ -68,7 +70,7 @@ def test_a_team_pays_once_for_two_clicks_and_adds_a_task(page, glue, site, files
     assert [cookie["path"] for cookie in cookies(page)] == ["/"]
     drop(page, files[1], "1 task scored")
     page.get_by_role("button", name="Submit (5 left").evaluate(TWICE)
-    expect(page.locator(".gb-tray")).to_contain_text("cola is ranked")
+    expect(page.get_by_label("Ticked models")).to_contain_text("cola is ranked")
     page.go_back()
     drop(page, files[0], "1 question to answer")
     page.get_by_text("not_entailment, entailment", exact=True).click()
@@ -79,7 +81,7 @@ def test_a_team_pays_once_for_two_clicks_and_adds_a_task(page, glue, site, files
     page.get_by_role("combobox", name="Which run?").click()
     page.get_by_role("option", name="cola").click()
     page.get_by_role("button", name="Add to cola (4 left").evaluate(TWICE)
-    expect(page.locator(".gb-tray")).to_contain_text("average of 2 tasks")
+    expect(page.get_by_label("Ticked models")).to_contain_text("average of 2 tasks")
     assert {name: set(run.predictions) for name, run in own(glue).items()} == {
         "cola": {"cola", "rte"}
     }
@@ -139,8 +141,8 @@ def test_a_sweep_is_dragged_in_as_a_folder_and_saved_from_the_first_screen(
     expect(page.get_by_role("textbox", name="Pattern of the paths")).to_have_value(sweeps.PATTERN)
     drawn(page)
     save = page.get_by_role("button", name=re.compile(r"Save \d+ runs"))
-    for part in (save, page.locator(".gb-table").first):
+    for part in (save, page.get_by_role("table").first):
         expect(part).to_be_in_viewport(ratio=0.99)
     save.evaluate(TWICE)
-    expect(page.locator(".gb-board")).to_contain_text("2 seeds")
+    expect(page.get_by_role("region", name="Results on")).to_contain_text("2 seeds")
     assert {run.info.group for run in own(glue).values()} == {"lora", "full"}

@@ -25,11 +25,11 @@ def test_text_is_shown_as_typed(page, site, glue):
     cache.save(sst2, "dev", generated.frame_for(sst2, "dev").assign(sentence=AS_TYPED))
     generated.add_run(glue, AS_TYPED, ["sst2"])
     page.goto(f"{site}/examples?task=SST-2")
-    expect(page.locator(".gb-card dd").first).to_have_text(AS_TYPED)
+    expect(page.get_by_role("article").get_by_role("definition").first).to_have_text(AS_TYPED)
     page.goto(f"{site}/?board=Dev")
     drawn(page)
     page.locator(".gb-pinned input").check()
-    expect(page.locator(".gb-tray b").first).to_have_text(AS_TYPED)
+    expect(page.get_by_label("Ticked models").locator("b").first).to_have_text(AS_TYPED)
     page.goto(f"{site}/model?" + re.sub(" ", "+", f"model={AS_TYPED}"))
     expect(page.get_by_text("has no GLUE score").locator("strong")).to_have_text(AS_TYPED)
 
@@ -40,7 +40,7 @@ def test_a_corpus_is_uploaded_where_it_is_missed(page, site, shared, glue, tmp_p
     page.get_by_role("button", name="Offline? Upload it").click()
     page.locator("input[type=file]").set_input_files(archive)
     page.get_by_role("button", name="Import").click()
-    expect(page.locator(".gb-card").first).to_be_visible()
+    expect(page.get_by_role("article").first).to_be_visible()
     assert datasets.holding(glue.tasks["rte"], "dev").labelled
 
 

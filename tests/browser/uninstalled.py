@@ -50,7 +50,7 @@ def main(python):
             page.reload()
             drawn(page)
         page.goto(f"{server.url}/examples?task=RTE&models=t5-small")
-        expect(page.locator(".gb-card").first).to_be_visible()
+        expect(page.get_by_role("article").first).to_be_visible()
         page.goto(f"{server.url}/model?board=Dev&model=distilbert-sst2")
         assert f"Glueboard {VERSION}" in downloaded(page, "Report")
         assert not (page.strayed or page.faults), (page.strayed, page.faults)

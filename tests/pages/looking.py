@@ -112,7 +112,7 @@ def link(at, start):
 
 
 def tabs(at):
-    return [tab.attributes["href"] for bar in html(at).all("gb-tabs") for tab in bar.all("a")]
+    return [a.attributes["href"] for a in html(at).all("a") if a.attributes.get("role") == "tab"]
 
 
 def address(at):
@@ -126,7 +126,7 @@ def charts(at):
 
 
 def cards(at):
-    return [card.text for card in html(at).all("gb-card")]
+    return [card.text for card in html(at).all("article")]
 
 
 def button(at, label):

@@ -16,7 +16,7 @@ def on_show(at):
     boxes = html(at).all("gb-scroll")
     kinds = {"gb-heatmap", "gb-board"}
     drawn = [b for b in boxes if b.all("gb-track") or kinds & set(b.attributes["class"].split())]
-    return len(drawn) + len(charts(at)) + bool(html(at).all("gb-finding"))
+    return len(drawn) + len(charts(at)) + bool(html(at).all("section"))
 
 
 @pytest.mark.parametrize("address", [*app.PAGES, "?board=Dev", "model?model=BERT-Large"])

@@ -55,10 +55,10 @@ def test_axg_lists_the_pairs_that_break_parity(visit, real, superglue):
 
 @pytest.mark.parametrize("model", ["t5-small", "cbow", "roberta-large-mnli"])
 def test_a_finding_leads_to_the_examples_that_it_counted(visit, real, model):
-    findings = html(visit("model", model=model)).all("gb-finding")
+    findings = html(visit("model", model=model)).all("section")
     assert 0 < len(findings) <= 5
     for finding in findings:
-        assert finding.all("gb-bar") and len(finding.all("gb-card")) == 1
+        assert finding.all("gb-bar") and len(finding.all("article")) == 1
         count, among = re.search(r"([\d,]+) of these ([\d,]+) examples", finding.text).groups()
         at = visit(finding.all("a")[0].attributes["href"])
         assert f"**{count} examples**" + (f" out of {among}" if count != among else "") in words(at)

@@ -62,7 +62,7 @@ def test_a_column_sorts_with_its_gaps_last(visit, order):
 
 def test_the_tables_markup_is_the_same_however_the_browser_has_arranged_it(visit):
     arranged = visit("?board=Dev&search=t5&sort=RTE&rows=tfidf&own=true")
-    assert html(arranged).all("gb-table")[0] == html(visit("?board=Dev")).all("gb-table")[0]
+    assert html(arranged).all("table")[0] == html(visit("?board=Dev")).all("table")[0]
     assert "order=descending" in address(arranged)
     assert "sort=Rank" in address(visit("?sort=Gone"))
 

@@ -105,7 +105,7 @@ def test_what_is_not_there_is_named_and_nothing_takes_its_place(visit, asked, na
     at = visit(asked)
     assert f"“{name}”" in " ".join(box.value for box in (*at.warning, *at.info))
     assert name.replace(" ", "+") in address(at)
-    assert not html(at).all("gb-sides", "gb-board", "gb-heatmap", "gb-finding", "gb-card")
+    assert not html(at).all("h3", "gb-board", "gb-heatmap", "section", "article")
 
 
 def test_an_address_opens_the_same_view_after_runs_and_data_arrive(visit, glue):

@@ -69,7 +69,7 @@ def test_only_differing_words_are_marked():
 def test_a_card_shows_both_directions_once(glue):
     task = glue.tasks["probe"]
     html = cards.cards(ExampleList(task, "dev", np.array([4, 5, 9]), []))
-    assert (html.count("gb-card"), html.count("True label:")) == (2, 4)
+    assert (html.count("<article"), html.count("True label:")) == (2, 4)
 
 
 def test_the_report_is_one_file_of_text_and_tables(glue, cli, tmp_path):
