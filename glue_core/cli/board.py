@@ -122,5 +122,5 @@ def board(
     else:
         show.formatted(result.for_file(form), form)
     if file_form == "latex":
-        show.warn(result.without_average())
+        show.warn([*result.without_average(), *result.partial_runs()])
         show.warn(latex.warnings(row.entry.name for row in result.rows))

@@ -249,7 +249,8 @@ class _Writer:
             text += f' <span class="gb-badge">{escape(cell.badge)}</span>'
         if cell.spreads and self.table.spread_style != "none":
             note = ", ".join(filter(None, [cell.spread_text, note]))
-        return text + after_text + (note and f"<small>{escape(note)}</small>")
+        small = '<small class="gb-reason">' if cell.actions else "<small>"
+        return text + after_text + (note and f"{small}{escape(note)}</small>")
 
     def anchor(self, target: Target, text: str, without_link: str) -> str:
         if (link := self.link(target)) is None:

@@ -14,10 +14,10 @@ from glue_core.errors import InputError
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.comparison.compare import CompareResult, compare_entries
 from glue_core.results.diagnostics.many_models import MOST_MODELS, models_with
-from glue_core.results.leaderboard.board import BoardResult, board
+from glue_core.results.leaderboard.board import BoardResult, board, typed_names
 from glue_core.results.table import Table, text_table
 from glue_core.store import Entry
-from glue_core.text import QUOTED, counted, items, some_names
+from glue_core.text import QUOTED, counted, some_names
 
 MOST_NAMED = 6  # models beside a source
 _ORIGINS = {
@@ -86,7 +86,10 @@ def site(
     """
     public, every = (store.entries(benchmark, split, everything=flag) for flag in (False, True))
     warnings = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
-    names = {row.entry.name for row in board(average_of(benchmark), split, every, only=only).rows}
+    names = {row.entry.name for row in board(average_of(benchmark), split, only=only).rows}
+    if not names:
+        other = fix("To show the other split,", split="test" if split == "dev" else "dev")
+        raise InputError(f"{benchmark.name} has no model on {split}.", other, code="empty_board")
     hidden = {
         run
         for entry in every
@@ -94,8 +97,7 @@ def site(
         for run in entry.saved_runs
         if run.info.private
     }
-    typed = {name for text in only or () for name in (text, *items(text))}
-    if private := sorted((names & typed) - {entry.name for entry in public}):
+    if private := sorted((names & typed_names(only)) - {entry.name for entry in public}):
         message = f"A site holds no private run, so it cannot show {some_names(private, QUOTED)}."
         raise InputError(message, _PUBLISH, code="private_run")
     if hidden:
@@ -114,4 +116,6 @@ def site(
             replace(result.board, whole=False), about=result.about, columns=result.columns
         )
         warnings += result.without_average()
+        # A site has no board of shared examples to offer.
+        warnings += [notice(each.message, code=each.code) for each in result.partial_runs()]
     return Site(title.strip() or result.title, result, [*warnings, *result.remarks()])

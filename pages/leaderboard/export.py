@@ -51,7 +51,7 @@ def _choose(
         with panel:
             _layout_controls(view, result)
     if form == "latex":
-        for warning in (*result.without_average(), *latex.warnings(names)):
+        for warning in (*result.without_average(), *result.partial_runs(), *latex.warnings(names)):
             show.info(
                 warning.worded(partial(frame.as_controls, names={"tasks": "the Tasks menu above"}))
             )

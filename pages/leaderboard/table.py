@@ -1,5 +1,6 @@
 """The Table tab. The browser sorts, searches and ticks it, so its markup ignores all that."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -31,8 +32,7 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         rows_on_show(view, result)  # completes the sort, or says that there is no such column
 
     def chart() -> Chart:
-        start = (view.page - 1) * PAGE
-        rows = ticks if len(ticks) > 1 else rows_on_show(view, result)[start : start + PAGE]
+        rows = ticks if len(ticks) > 1 else _page(rows_on_show(view, result), view.page)
         return figure.draw(replace(result, rows=result.board.among(rows).rows).figure())
 
     note = (
@@ -99,6 +99,11 @@ def link_to_own_runs(result: BoardResult) -> None:
             if e.split == split
         }
         show.links(there, f"Your runs are on {board}:")
+
+
+def _page(rows: Sequence[Any], number: int) -> Sequence[Any]:
+    start = (min(number, math.ceil(len(rows) / PAGE)) - 1) * PAGE
+    return rows[start : start + PAGE]
 
 
 def _tray(view: LeaderboardView) -> str:

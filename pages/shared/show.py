@@ -18,6 +18,7 @@ from glue_core.render.charts.style import Chart
 from glue_core.render.html import Link, Linker
 from glue_core.render.html_table import ALL_PARTS, Controls
 from glue_core.results.diagnostics.findings import FindingList
+from glue_core.results.result import NoChartError
 from glue_core.results.table import Table
 from glue_core.text import Style, file_stem, markdown
 from pages.shared import address, signing_in
@@ -118,7 +119,7 @@ def chart(
 def downloads(build: Callable[[], Chart], name: str, key: str, note: str = "") -> Iterator[None]:
     """Offer a chart in each format, at the top right of what is drawn inside.
 
-    The menu is filled only while it is open, and the chart is built when a file is asked for.
+    The chart is built only while the menu is open, and drawn when a file is asked for.
     """
     with st.container(key=f"_figure-{key}", gap=None):
         menu = st.popover(
@@ -130,21 +131,26 @@ def downloads(build: Callable[[], Chart], name: str, key: str, note: str = "") -
         )
         if menu.open:
             with menu:
-                for form, mime in FIGURES.items():
-                    signing_in.download_button(
-                        _FORMATS[form],
-                        partial(_chart_file, build, form),
-                        f"{file_stem(name)[:LONGEST_NAME].lower()}.{form}",
-                        mime,
-                        key=f"_file-{key}-{form}",
-                        type="tertiary",
-                    )
-                notes([note])
+                _offer_files(build, name, key, note)
         yield
 
 
-def _chart_file(build: Callable[[], Chart], form: str) -> bytes:
-    return saving.render(build(), form)
+def _offer_files(build: Callable[[], Chart], name: str, key: str, note: str) -> None:
+    try:
+        built = build()
+    except NoChartError as error:
+        notes([error.notice.message])
+        return
+    for form, mime in FIGURES.items():
+        signing_in.download_button(
+            _FORMATS[form],
+            partial(saving.render, built, form),
+            f"{file_stem(name)[:LONGEST_NAME].lower()}.{form}",
+            mime,
+            key=f"_file-{key}-{form}",
+            type="tertiary",
+        )
+    notes([note])
 
 
 @lru_cache(maxsize=96)

@@ -76,7 +76,7 @@ def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
     names = column(page, "th > a")
     for name in names[1:3]:
         page.get_by_label(f"Compare {name}", exact=True).last.check()
-    arranged = {"search": [" LSTM"], "sort": ["RTE"], "order": ["ascending"], "own": ["true"]}
+    arranged = {"search": [" LSTM"], "sort": ["RTE"], "order": ["descending"], "own": ["true"]}
     assert (sent, query(page)) == ([], whole | arranged | {"rows": names[1:3]})
 
     page.get_by_role("button", name="Save chart").click()
@@ -95,6 +95,13 @@ def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
     exported = csv.DictReader(io.StringIO(page.locator("code").inner_text()))
     assert [row["Model"] for row in exported] == names
     assert arranged.items() <= query(page).items() and "rows" not in query(page)
+
+
+def test_rows_without_an_average_get_a_reason_in_place_of_a_chart(page, site):
+    opened(page, f"{site}/?board=Dev&search=roberta-large-mnli")
+    page.get_by_role("button", name="Save chart").click()
+    expect(page.get_by_text("There is no chart")).to_be_visible()
+    expect(page.get_by_role("button", name="SVG")).to_have_count(0)
 
 
 def test_gaps_sort_last_and_empty_columns_go(page, site):

@@ -8,10 +8,13 @@ import pytest
 
 import glue_core
 from glue_core import datasets, store
+from glue_core.benchmark import load_benchmark
+from glue_core.results import site as question
 from glue_core.server import teams
 from glue_core.text import rounded
 from tests import generated
 from tests.pages.looking import parsed, rows
+from tests.refusals import raises_code
 
 TASKS = ["rte", "probe"]
 AWKWARD = "</script><b>../ours & 模型"
@@ -66,6 +69,21 @@ def test_a_models_page_has_what_is_known_of_its_training(site, glue):
     (page,) = (page for name, page in pages.items() if name.startswith("model-"))
     notes = store.find_run(glue, "cbow-seed1").info.notes
     assert notes and all(note in parsed(page).text for note in notes)
+
+
+def test_it_says_why_partial_runs_have_no_rank(site, glue):
+    generated.add_partial(glue, "few", {"rte": range(30)})
+    warnings = question.site(glue, "dev", only=["few,best"]).warnings
+    assert [(warning.code, warning.fixes) for warning in warnings] == [("partial_unranked", ())]
+
+
+def test_models_on_the_other_split_are_pointed_to(glue):
+    with raises_code("on_other_split") as named:
+        question.site(glue, "dev", only=["cbow,ERNIE"])
+    with raises_code("empty_board") as unnamed:
+        question.site(load_benchmark("superglue"), "dev")
+    for error in (named.value, unnamed.value):
+        assert [fix.options for fix in error.notice.fixes] == [{"split": "test"}]
 
 
 def test_it_has_no_text_of_any_example(site, glue):

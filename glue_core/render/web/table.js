@@ -48,7 +48,7 @@ class GlueboardTable extends HTMLElement {
     const changes = this.changes.get(link);
     if (!changes || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    if (event.detail > 1 && link.matches(".gb-fold")) return; // a double click opens it once
+    if (event.detail > 1) return; // a double click counts once
     this.change(changes, { step: !("rows" in changes) });
   }
 

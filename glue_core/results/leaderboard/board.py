@@ -15,7 +15,8 @@ from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
 from glue_core.analysis.leaderboard.ranking import Board, Row, rank
 from glue_core.analysis.leaderboard.strength import strongest_first
 from glue_core.analysis.sweeps import tuning
-from glue_core.errors import unknown
+from glue_core.benchmark import Benchmark
+from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.leaderboard import notes
 from glue_core.results.leaderboard.table import ON_REQUEST, BoardTable, Layout
@@ -215,7 +216,8 @@ class BoardResult(Result):
 
     def without_average(self) -> Iterator[Notice]:
         """Name the rows that lack a task, and the tasks that all the rows have."""
-        if names := [row.entry.name for row in self.rows if row.rank is None]:
+        partial = set(self.board.partial)  # `partial_runs` speaks of those
+        if names := [r.entry.name for r in self.rows if r.rank is None and r not in partial]:
             held = self.tasks_that_all_have()
             lead = "To average the tasks that all have," if held else "To rank on fewer tasks,"
             yield notice(
@@ -225,11 +227,12 @@ class BoardResult(Result):
             )
 
     def tasks_that_all_have(self) -> list[str]:
-        """List the averaged tasks on which every row has a score."""
+        """List the averaged tasks on which every row has a score, if it has one on any."""
+        rows = [row for row in self.rows if not all(map(math.isnan, row.values))]
         return [
             part.unit
             for n, part in enumerate(self.board.average.parts)
-            if not any(math.isnan(row.values[n]) for row in self.rows)
+            if rows and not any(math.isnan(row.values[n]) for row in rows)
         ]
 
     def partial_runs(self) -> Iterator[Notice]:
@@ -281,6 +284,7 @@ def board(
     if entries is None:
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
+        _check_split(benchmark, key, only, entries)
     rows = _rows(entries, average, select)
     if not shared_rows:
         about = published.captions(benchmark.key).get(key, ("", ""))
@@ -306,6 +310,29 @@ def board(
 def on_shared_tasks(average: Average, entries: Sequence[Entry], names: Sequence[str]) -> Average:
     """Keep the tasks that the named runs share, or without names, that the partial runs do."""
     return sharing.narrowed(average, entries, names)
+
+
+def typed_names(only: str | Sequence[str] | None) -> set[str]:
+    """Give each text of `only`, and its parts between commas. Wildcards stay as they are."""
+    texts = [only] if isinstance(only, str) else [] if only is None else map(str, only)
+    return {name for text in texts for name in (text, *items(text))}
+
+
+def _check_split(
+    benchmark: Benchmark, key: str, only: str | Sequence[str] | None, entries: Sequence[Entry]
+) -> None:
+    """Refuse the name of a model that is only on the other split's board."""
+    other = {"dev": "test", "test": "dev"}.get(key)
+    missing = typed_names(only) - {entry.name for entry in entries}
+    if not (other and missing):
+        return
+    for entry in store.entries(benchmark, other, everything=True):
+        if entry.name in missing:
+            raise InputError(
+                f"'{entry.name}' is on the {other} board, and this is {key}.",
+                fix("To use that board,", split=other),
+                code="on_other_split",
+            )
 
 
 def _rows(entries: tuple[Entry, ...], average: Average, select: str) -> tuple[Entry, ...]:

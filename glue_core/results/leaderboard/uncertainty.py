@@ -64,7 +64,7 @@ def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
             "A group with few seeds is less sure, so even a low one is now and then first."
         )
     if len(runs) > MOST_RANGES:
-        notes.append(f"These are the top {MOST_RANGES}, and any that are ticked.")
+        notes.append(f"These are the top {MOST_RANGES}, and any ticked in the Table tab.")
     axis = Axis("Rank among the runs", (1, 6), interval="Its ranks in 95% of resamples")
     return DotPlot(
         f"How sure the ranks are: {measure(board)}",
@@ -83,10 +83,14 @@ def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
 def wins_heatmap(board: Board, chosen: Sequence[Row]) -> Heatmap[Row]:
     """Show how often each of the chosen runs, or else of the top ones, beats each other."""
     ranges, rows = rank_ranges(board), with_draws(chosen)
-    notes = ["How often the run on the left beats the run at the top."]
+    notes = ["How often the run on the left beats the run at the top. Click a cell to compare."]
     if len(rows) < 2:
         rows = [row for row in board.ranked if row.entry.name in ranges][:TOP]
-        notes += [f"These are the top {TOP}. For others, tick them."] if len(ranges) > TOP else []
+        notes += (
+            [f"These are the top {TOP}. For others, tick them in the Table tab."]
+            if len(ranges) > TOP
+            else []
+        )
     shares = {(model, other): share for model, other, share in wins(rows).itertuples(index=False)}
 
     def column(other: Row) -> Column[Row]:
