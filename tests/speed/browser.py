@@ -60,15 +60,37 @@ CLICKS = {
     ),
 }
 # Those that only rearrange what the browser has. `tick:` is a row, and `search:` what is typed.
-BOARD_STEPS = "CoLA; Model; RTE; tick:{}; tick:{}; search:e; search:er; search:; Rank; Clear"
-REARRANGEMENTS = {
-    "Sorting, searching or ticking the official board": ("/", BOARD_STEPS.format("ERNIE", "T5")),
-    "Another measure on the heatmap, or folding": (
-        "/diagnostics?set=CoLA",
-        "Accuracy; Gap; Matthews correlation; 3 parts; All categories; Accuracy; Gap; "
-        "Matthews correlation; Main categories",
+SORTS, SEARCHES = "CoLA; Model; RTE; QNLI; Rank", "search:e; search:er; search:; search:b; search:"
+TICKS = "tick:{0}; tick:{1}; tick:{0}; tick:{0}; Clear"
+# Where to begin, how many runs to add, and each kind of step, so that none hides another.
+REARRANGEMENTS = (
+    (
+        "/",
+        0,
+        {
+            "Sorting the official board": SORTS,
+            "Searching it": SEARCHES,
+            "Ticking it": TICKS.format("ERNIE", "T5"),
+        },
     ),
-}
+    (
+        "/?board=Dev",
+        1000,
+        {
+            "Sorting a board of 1,000 runs": SORTS,
+            "Searching it": SEARCHES,
+            "Ticking it": TICKS.format("RoBERTa-large", "DeBERTa-V3-Large"),
+        },
+    ),
+    (
+        "/diagnostics",
+        0,
+        {
+            "Another measure on AX's heatmap": "Accuracy; Gap; R3; Gap; Accuracy",
+            "Folding it": "Main categories; 7 parts; 12 parts; 7 parts; All categories",
+        },
+    ),
+)
 # The first of these on a server also reads the texts and indexes their words.
 FIRST_USES = {
     "Compare by category, with its slices": ("/compare", "tab:By category"),
@@ -208,23 +230,13 @@ def clicks(_shared, home):
                 page.close()
             return times
 
-        long_board = ("/?board=Dev", BOARD_STEPS.format("RoBERTa-large", "DeBERTa-V3-Large"))
-        for name, (address, steps), runs in (
-            *((name, how, 0) for name, how in REARRANGEMENTS.items()),
-            ("The same on a board of 1,000 runs", long_board, 1000),
-        ):
-            times, usual = timed(address, steps, _rearrange, runs), yardstick()
-            median = statistics.median(times)
-            at_most(f"{name}: median of {len(times)}", median, BARE_PAGE, usual, IN_THE_BROWSER)
-            line(
-                "Its slowest",
-                f"{max(times) / usual:.2f}× as long",
-                "",
-                None,
-                max(times),
-                BARE_PAGE,
-                usual,
-            )
+        for address, runs, kinds in REARRANGEMENTS:
+            every, usual = timed(address, "; ".join(kinds.values()), _rearrange, runs), yardstick()
+            remaining = iter(every)
+            for name, steps in kinds.items():
+                times = [next(remaining) for _ in steps.split("; ")]
+                work = f"{name}: median of {len(times)}"
+                at_most(work, statistics.median(times), BARE_PAGE, usual, IN_THE_BROWSER)
         for name, (address, steps) in CLICKS.items():
             times, usual = timed(address, steps, runs=6 if name == "Submit" else 0), yardstick()
             work = f"A click on {name} that needs the server: median of {len(times)}"
