@@ -18,7 +18,7 @@ from glue_core.results.comparison import compare as comparisons
 from glue_core.results.diagnostics import diagnose as diagnoses
 from glue_core.results.leaderboard import board as boards
 from glue_core.results.lookup import Query
-from glue_core.results.submitting import adding, runs
+from glue_core.results.submitting import adding, runs, unsaved
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store.record import Publish
 from glue_core.submissions import Results, describing, saving
@@ -91,7 +91,7 @@ def score(
     plan = submissions.plan(results, load_benchmark(benchmark), ReadOptions.parse(options))
     if plan.kind == "runs" and not any(run.model or run.seed for run in plan.runs):
         raise several_runs(plan)  # one prompt at a time, so that a scorecard is returned
-    return shown(adding.score_plan(plan, resamples=resamples, seed=seed))
+    return shown(unsaved.score_plan(plan, resamples=resamples, seed=seed))
 
 
 @_with_read_options(many_runs=True)

@@ -9,7 +9,7 @@ from glue_core import submissions
 from glue_core.benchmark import load_benchmark
 from glue_core.cli import options, reading, show
 from glue_core.ingest import ReadOptions
-from glue_core.results.submitting import adding
+from glue_core.results.submitting import unsaved
 from glue_core.results.submitting.score import files_json
 from glue_core.scoring import DRAWS, SEED
 
@@ -33,6 +33,6 @@ def score(
     plan.check()
     show.files_read(plan)
     with show.progress() as progress:
-        result = adding.score_plan(plan, resamples=resamples, seed=seed, progress=progress)
+        result = unsaved.score_plan(plan, resamples=resamples, seed=seed, progress=progress)
     files = files_json(plan.runs[0].submission) if plan.kind == "run" else {}
     show.result(result, as_json=as_json, **files)

@@ -1,16 +1,13 @@
-"""What does a plan score, and what did saving it do?"""
+"""What did saving a plan do?"""
 
 from collections.abc import Iterator
 from typing import Any
 
-from glue_core.datasets import Progress
 from glue_core.notices import Notice
 from glue_core.results.result import Block, Result
 from glue_core.results.submitting import many_runs, self_reported
 from glue_core.results.submitting.runs import run_json, saved_card
-from glue_core.results.submitting.score import ScoreResult, score
-from glue_core.scoring import DRAWS, SEED
-from glue_core.submissions import Plan
+from glue_core.results.submitting.score import ScoreResult
 from glue_core.submissions.saving import Saved
 
 
@@ -23,20 +20,6 @@ class SavedResult(ScoreResult):
         """Yield the scores, and then what saving changed."""
         yield from super().blocks()
         yield from self.changes
-
-
-def score_plan(
-    plan: Plan, *, resamples: int = DRAWS, seed: int = SEED, progress: Progress | None = None
-) -> Result:
-    """Score a plan's one run, its table of scores or its many runs. Nothing is stored."""
-    plan.check()
-    if plan.kind == "run":
-        submission = plan.runs[0].submission
-        return score(submission, plan.benchmark, resamples=resamples, seed=seed, progress=progress)
-    if plan.kind == "table":
-        return self_reported.result(plan, many_runs.unsaved_runs(plan))
-    runs = many_runs.unsaved_runs(plan, resamples=resamples, seed=seed, progress=progress)
-    return many_runs.ScoredRuns(plan, runs)
 
 
 def result(saved: Saved) -> Result:
