@@ -21,6 +21,9 @@ WEB = Path(__file__).with_name("web")
 # Every page runs this once, so it carries the scripts of tables, uploaders and code too.
 _SCRIPTS = (html.WEB / "table.js", WEB / "history.js", WEB / "folders.js", WEB / "copy.js")
 _SCRIPT = "".join(path.read_text(encoding="utf-8") for path in _SCRIPTS)
+# Streamlit's scripts for charts, which would hold up the first click that draws one.
+_STATIC = Path(st.__file__).with_name("static")
+_CHART_SCRIPTS = [path.name for path in _STATIC.glob("static/js/ArrowVegaLiteChart.*.js")]
 
 
 @dataclass
@@ -88,6 +91,7 @@ def write() -> None:
         "opened": state.opened,
         "visit": state.visit,
         "tables": state.tables,
+        "loadAhead": _CHART_SCRIPTS,
     }
     history = st.components.v2.component("history", js=_SCRIPT, isolate_styles=False)
     history(key="_history", data=data)

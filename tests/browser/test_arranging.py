@@ -144,3 +144,11 @@ def test_a_heatmap_changes_its_measure_and_unfolds_without_the_server(page, site
     expect(cell()).to_have_text(f"{passive['accuracy']:.0f}")
     page.get_by_role("link", name="All categories").click()
     expect(page.get_by_role("rowheader")).to_have_count(79)
+
+
+def test_the_chart_library_is_loaded_before_a_chart_is_asked_for(page, site):
+    with page.expect_response("**/ArrowVegaLiteChart.*.js") as loading:
+        page.goto(site)
+    assert loading.value.ok
+    expect(page.get_by_role("table")).to_be_visible()
+    assert page.faults == []

@@ -12,6 +12,7 @@ from glue_core.render.charts.style import Chart, number
 from glue_core.store import Entry
 
 MOST_POINTS = 5000  # all that Altair will embed
+ON_CANVAS = {"embedOptions": {"renderer": "canvas"}}  # quicker than an SVG element for each point
 
 
 def answers(entry: Entry, task: Task, field: str = "prediction") -> Chart | None:
@@ -28,7 +29,7 @@ def _scatter(frame: pd.DataFrame, field: str) -> Chart:
     x, y = alt.X("gold:Q", title="True score"), alt.Y(f"{field}:Q", title=title)
     points = (
         alt.Chart(frame.head(MOST_POINTS).round(3))
-        .mark_circle(size=22, opacity=0.3, color=style.ACCENT)
+        .mark_circle(size=22, opacity=0.3, color=style.ACCENT, aria=False)
         .encode(
             x=x,
             y=y,
@@ -38,7 +39,7 @@ def _scatter(frame: pd.DataFrame, field: str) -> Chart:
             ],
         )
     )
-    return (points + _ideal(ideal, "gold", field)).properties(height=320)
+    return (points + _ideal(ideal, "gold", field)).properties(height=320, usermeta=ON_CANVAS)
 
 
 def _binned(

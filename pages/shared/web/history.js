@@ -181,6 +181,12 @@ function whenTablesAreDrawn(then, frames = 600) {
   requestAnimationFrame(() => (drawn || !frames ? then() : whenTablesAreDrawn(then, frames - 1)));
 }
 
+// Load some of Streamlit's scripts while the page is being read. A second call does nothing.
+function loadAhead() {
+  const beside = document.querySelector("script[type=module][src]").src;
+  server.loadAhead.forEach((name) => import(new URL(name, beside)));
+}
+
 addEventListener("popstate", onTravel);
 addEventListener("click", onClick, { capture: true });
 addEventListener("change", onChoice);
@@ -220,5 +226,6 @@ export default function ({ data, parentElement }) {
     arrangeTables();
     arrive(how);
     if (!waiting) document.documentElement.dataset.view = "drawn"; // tests wait for this
+    setTimeout(loadAhead, 300);
   });
 }
