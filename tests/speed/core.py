@@ -25,13 +25,15 @@ TASKS = [task for unit in GLUE.scored.values() for task in unit]
 RANKING = """
 import time
 from glue_core import store
-from glue_core.analysis import board, average, ranks
+from glue_core.analysis.average import average_of
+from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
+from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.benchmark import load_benchmark
 
 glue = load_benchmark()
 entries = tuple(e for e in store.entries(glue, "dev") if e.name.startswith("generated"))
 start = time.perf_counter()
-assert len(ranks.rank_ranges(board.rank(entries, average.average_of(glue), "dev"))) == len(entries)
+assert len(rank_ranges(rank(entries, average_of(glue), "dev"))) == len(entries)
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(time.perf_counter() - start, peak.split()[1])
 """
