@@ -110,7 +110,9 @@ CLICK = """([target, idle]) => new Promise((resolve, reject) => {
   const watcher = new MutationObserver(changes => {
     ran = true; // a quick run may end before the page has shown that it began
     const element = node => node.closest ? node : node.parentElement;
-    const seen = change => !element(change.target)?.closest("canvas, header");
+    // A menu's words for screen readers are removed 7 s later, during some other click.
+    const ignored = "canvas, header, [data-live-announcer]";
+    const seen = change => !element(change.target)?.closest(ignored);
     if (changes.some(seen)) last = performance.now();
   });
   const watched = {subtree: true, childList: true, characterData: true};
