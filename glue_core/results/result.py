@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,13 @@ Block = str | Notice | Table[Any]
 
 class NoChartError(InputError):
     """There is nothing to draw."""
+
+
+class ChartText(NamedTuple):
+    """The words that go above and below a chart."""
+
+    sentence: str
+    notes: Sequence[str] = ()
 
 
 class Result(ABC):

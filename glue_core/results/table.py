@@ -283,6 +283,11 @@ def interval_column(
     return Column("95% CI", cell, role="interval", csv="95% interval", field="interval", **more)
 
 
+def frame_column(name: str, value: Callable[[T], float | str | None], dtype: str = "") -> Column[T]:
+    """Make a column that only a frame has."""
+    return Column(name, lambda row: Cell(value=value(row)), formats=(), field=name, dtype=dtype)
+
+
 def text_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)
 ) -> Table[Sequence[str]]:

@@ -14,6 +14,7 @@ from glue_core.analysis.inference import Sample, gap
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.analysis.qualifiers import Qualifier
 from glue_core.analysis.sweeps.tuning import has_chosen
+from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import as_shown, rounded
 
@@ -92,7 +93,7 @@ def _task_cell(entry: Entry, average: Average, part: Part, each: Sequence[Part])
     if all(map(math.isnan, values)):
         return TaskCell(None)
     marks = qualifiers.qualifiers(entry, part.tasks)
-    return TaskCell(None if math.isnan(value) else value, values, unnamed, spreads, marks)
+    return TaskCell(defined(value), values, unnamed, spreads, marks)
 
 
 def diagnostic_parts(average: Average) -> list[Part]:

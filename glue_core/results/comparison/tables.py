@@ -32,6 +32,7 @@ from glue_core.results.table import (
     RowInfo,
     Symbol,
     count_cell,
+    frame_column,
     interval_column,
     score_cell,
     text_cell,
@@ -88,9 +89,9 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
         gaps,
         [
             Column("Task", name, role="name"),
-            Column("task", lambda gap: text_cell(keys[gap.name]), formats=(), field="task"),
+            frame_column("task", lambda gap: keys[gap.name]),
             Column("Metric", metric, role="text", formats=NOT_HTML),
-            Column("metric", lambda gap: text_cell(gap.measure), formats=(), field="metric"),
+            frame_column("metric", lambda gap: gap.measure),
             *_gap_columns(comparison, f"score on {a.split}", lines),
             *map(agreement, SIDES),
         ],
@@ -216,7 +217,7 @@ def _gap_columns(
             field="p_adjusted",
             dtype="float",
         ),
-        Column("n", lambda gap: count_cell(gap.n), formats=(), field="n", dtype="Int64"),
+        frame_column("n", lambda gap: gap.n, "Int64"),
     ]
 
 

@@ -24,6 +24,7 @@ from glue_core.results.table import (
     Reference,
     RowInfo,
     count_cell,
+    frame_column,
     interval_column,
     score_cell,
     text_cell,
@@ -115,12 +116,7 @@ def category_plot(entry: Entry, category_set: CategorySet) -> DotPlot[str]:
         return count_cell(int(counts.sum() - counts.trace()), link(name)) if counts.size else Cell()
 
     def for_frame(key: str, dtype: str = "") -> Column[str]:
-        return Column(
-            key, lambda name: Cell(value=scores[name][key]), formats=(), field=key, dtype=dtype
-        )
-
-    def short_name(name: str) -> Cell:
-        return text_cell(category_set.short(name))
+        return frame_column(key, lambda name: scores[name][key], dtype)
 
     accuracy_adds = bool(task.labels) and measure != "Accuracy"
     partial = not entry.published and entry.on(task).partial
@@ -132,7 +128,7 @@ def category_plot(entry: Entry, category_set: CategorySet) -> DotPlot[str]:
             formats=SCREEN,
         ),
         Column("Category", categories.full_name, role="name", formats=PAPER | CSV),
-        Column("category", short_name, formats=(), field="category"),
+        frame_column("category", category_set.short),
         for_frame("heading"),
         for_frame("level"),
         Column("Examples", lambda name: count_cell(scores[name]["n"]), field="n", dtype="Int64"),

@@ -27,6 +27,7 @@ from glue_core.results.table import (
     score_cell,
     text_cell,
 )
+from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import Style, capitalised, counted, interval_clause, rounded, some_names
 
@@ -175,7 +176,7 @@ def one_category(
 ) -> DotPlot[Entry]:
     """Plot every model's score in one category, the best first."""
     task, records = category_set.task, _records(entries, category_set)[category]
-    scores = {name: None if math.isnan(r.value) else r.value for name, r in records.items()}
+    scores = {name: defined(r.value) for name, r in records.items()}
     rows = [entry for entry in entries if entry.name in records]
     rows.sort(
         key=lambda entry: -records[entry.name].value if scores[entry.name] is not None else math.inf

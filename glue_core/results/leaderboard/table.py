@@ -32,6 +32,7 @@ from glue_core.results.table import (
     RowInfo,
     SpreadStyle,
     Table,
+    frame_column,
     interval_column,
     score_cell,
     text_cell,
@@ -321,8 +322,8 @@ class BoardTable:
             formats=("terminal",),
             notes=["Among runs: the ranks that a run takes in 95% of bootstrap resamples."],
         )
-        yield _for_frame("seeds", lambda row: row.entry.seed_count or None, "Int64")
-        yield _for_frame("spread", lambda row: row.spread, "float")
+        yield frame_column("seeds", lambda row: row.entry.seed_count or None, "Int64")
+        yield frame_column("spread", lambda row: row.spread, "float")
         if any(row.entry.settings_tried for row in self.rows):
             shown = self.layout.held_out and standings.with_held_out(self.rows)
             yield Column(
@@ -423,10 +424,14 @@ class BoardTable:
     def _frame_columns(self) -> Iterator[Column[Row]]:
         """Yield the chosen metadata, or else all of it."""
         taken = {*_FRAME_FIELDS, *(part.unit for part in self.board.average.parts)}
+
+        def column(key: str) -> Column[Row]:
+            name = f"metadata.{key}" if key in taken else key
+            return frame_column(name, lambda row: row.entry.columns.get(key))
+
         chosen = [key for key in self.chosen_columns if key in self.board.columns]
         for key in chosen or dict.fromkeys(key for row in self.rows for key in row.entry.columns):
-            name = f"metadata.{key}" if key in taken else key
-            yield _for_frame(name, lambda row, key=key: row.entry.columns.get(key))
+            yield column(key)
 
 
 _FRAME_FIELDS = {"rank", "name", "kind", "score", "low", "high", "seeds", "spread", "held_out"}
@@ -447,7 +452,3 @@ def _in_short(column: Column[Row]) -> Column[Row]:
 
 def _for_csv(title: str, value: Any) -> Column[Row]:
     return Column(title, lambda row: Cell(value=value(row)), formats=CSV)
-
-
-def _for_frame(name: str, value: Any, dtype: str = "") -> Column[Row]:
-    return Column(name, lambda row: Cell(value=value(row)), formats=(), field=name, dtype=dtype)

@@ -2,23 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from glue_core.analysis.leaderboard import gains, standings, trends
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.benchmark import Benchmark
+from glue_core.results.result import ChartText
 from glue_core.results.table import Cell, Column, Heatmap, Table, text_cell, text_table
 from glue_core.store import Entry, published
 from glue_core.text import DASH, Style, counted, rounded, some_names
 
 TOP = 8  # models in the chart of ranks
-
-
-class Summary(NamedTuple):
-    """The words that go above and below a chart."""
-
-    sentence: str
-    notes: Sequence[str] = ()
 
 
 def followed(board: Board, chosen: Sequence[Row]) -> tuple[str, ...]:
@@ -27,7 +21,7 @@ def followed(board: Board, chosen: Sequence[Row]) -> tuple[str, ...]:
     return tuple(row.entry.name for row in rows[:TOP])
 
 
-def without_a_task(board: Board, style: Style) -> Summary:
+def without_a_task(board: Board, style: Style) -> ChartText:
     """Say whether leaving out one task changes who is first."""
     changes = trends.other_leaders(trends.leave_one_out(board))
     leaders = [row.entry.name for row in standings.leaders(board)]
@@ -40,7 +34,7 @@ def without_a_task(board: Board, style: Style) -> Summary:
         subject = ("one of " if len(leaders) > 1 else "") + some_names(leaders, style)
         sentence = f"Whichever task is left out, {subject} is still first."
     ties = "Scores that round alike share a rank here, even where the official site splits them."
-    return Summary(sentence, [ties] if standings.has_site_ranks(board) else [])
+    return ChartText(sentence, [ties] if standings.has_site_ranks(board) else [])
 
 
 def task_correlations(board: Board) -> Heatmap[str]:
@@ -78,7 +72,7 @@ def size_keys(board: Board, least: int = 2) -> list[str]:
     return trends.size_columns(board, least)
 
 
-def by_size(board: Board, key: str, style: Style) -> Summary:
+def by_size(board: Board, key: str, style: Style) -> ChartText:
     """Name the models that no smaller one beats."""
     sizes = trends.sizes(board, key)
     front = sizes["model"][sizes["front"]].tolist()
@@ -96,10 +90,10 @@ def by_size(board: Board, key: str, style: Style) -> Summary:
         )
     if key == "parameters":
         notes.append("Some sources count embeddings as parameters, and some do not.")
-    return Summary(sentence, notes)
+    return ChartText(sentence, notes)
 
 
-def over_time(benchmark: Benchmark, style: Style) -> Summary:
+def over_time(benchmark: Benchmark, style: Style) -> ChartText:
     """Say which model first passed the human baseline, if any has."""
     human = trends.human_score(benchmark) or math.inf
     first = next((step for step in published.milestones(benchmark.key) if step.score > human), None)
@@ -112,7 +106,7 @@ def over_time(benchmark: Benchmark, style: Style) -> Summary:
     note = (
         "The best official score, as reported at the time. The chart has those with a known date."
     )
-    return Summary(sentence, [note])
+    return ChartText(sentence, [note])
 
 
 def milestones(benchmark: Benchmark) -> Table[Any]:

@@ -16,13 +16,14 @@ from glue_core.results.table import (
     score_cell,
     text_cell,
 )
+from glue_core.scoring import DRAWS
 from glue_core.text import Style
 
 TOP = 8  # runs in the table of wins
 MOST_RANGES = 40
 METHOD = (
-    "The examples are resampled 2,000 times, and the runs are ranked on each resample. A group "
-    "also varies over its seeds. Published models have no predictions, so they are left out."
+    f"The examples are resampled {DRAWS:,} times, and the runs are ranked on each resample. A "
+    "group also varies over its seeds. Published models have no predictions, so they are left out."
 )
 
 

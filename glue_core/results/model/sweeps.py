@@ -8,8 +8,8 @@ from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.analysis.sweeps import tuning
 from glue_core.analysis.sweeps.curves import curves
 from glue_core.benchmark import Task
-from glue_core.results.leaderboard.trends import Summary as Words
 from glue_core.results.links import ToModel
+from glue_core.results.result import ChartText
 from glue_core.results.table import Cell, Column, Heatmap, RowInfo, score_cell, text_cell
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry, methods
@@ -104,7 +104,7 @@ def tasks_with_logs(entry: Entry) -> list[Task]:
     return [task for key, task in entry.benchmark.tasks.items() if key in logged]
 
 
-def training(entry: Entry, task: Task, style: Style) -> Words | None:
+def training(entry: Entry, task: Task, style: Style) -> ChartText | None:
     """Say when a model's score on dev was highest, unless its logs have no metric in common."""
     logs = curves(entry, task)
     if logs.each.empty:
@@ -119,4 +119,4 @@ def training(entry: Entry, task: Task, style: Style) -> Words | None:
             "The board has each run's own best evaluation. That was chosen on dev, which flatters "
             "the score."
         )
-    return Words(logs.sentence(style), notes)
+    return ChartText(logs.sentence(style), notes)
