@@ -48,7 +48,7 @@ class Part:
         """The number of shared examples that it is scored on; 0 on an ordinary board."""
         return sum(subset.n for subset in self.subsets)
 
-    @property
+    @cached_property
     def tasks(self) -> list[Task]:
         """The tasks that its metrics belong to."""
         return [self.benchmark.tasks[key] for key in dict.fromkeys(key for key, _ in self.metrics)]
@@ -213,15 +213,15 @@ class Average:
         return [value for value in each if not math.isnan(value)] or [whole]
 
     def spread(self, entry: Entry, part: Part) -> float | None:
-        """Give the standard deviation over a group's seeds, or one that was self-reported."""
+        """Give the standard deviation over a group's seeds, or the one that its source gives."""
         if entry.is_group:
             seeds = self.by_seed(entry, part)
             return stdev(seeds) if len(seeds) > 1 else None
-        if not (entry.run and entry.run.info.spreads) or len(part.metrics) > 1:
+        if not entry.spreads or len(part.metrics) > 1:
             return None
         value, unnamed = self.value(entry, part)
         key = f"{part.unit}/unnamed" if unnamed else "/".join(part.metrics[0])
-        return None if math.isnan(value) else entry.run.info.spreads.get(key)
+        return None if math.isnan(value) else entry.spreads.get(key)
 
     def is_uneven(self, entry: Entry) -> bool:
         """Whether the parts that a group has differ in their seeds."""

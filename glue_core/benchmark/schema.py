@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from glue_core.errors import InputError, unknown
 from glue_core.metrics import METRICS
@@ -32,6 +32,9 @@ class Split(Record):
     files: tuple[SourceFile, ...] = ()  # the best first
     ids: tuple[int, ...] = ()  # the hub's `idx`, where it is not the row's position
     withdrawn: dict[int, str] = {}  # row counts of earlier releases, and what they were
+    # For estimated intervals. Only shipped benchmarks declare these, so they are never saved.
+    label_counts: tuple[int, ...] = Field(default=(), exclude=True)
+    groups: int = Field(default=0, exclude=True)  # its questions, or minimal pairs
 
 
 class Category(Record):
@@ -103,6 +106,10 @@ class Task(Record):
     in_zip: bool = True  # part of the benchmark proper, and of a submission to its server
     in_repository: bool = False  # its examples come with Glueboard, in data/
     needs_disclosure: bool = False  # `note` is shown wherever a score on it is
+    # As with a split's `label_counts`, these two are never saved. `agreement` is the highest
+    # correlation between the errors of two built-in runs within 5 points of each other.
+    agreement: float = Field(default=0.9, exclude=True)
+    often_from_mnli: bool = Field(default=False, exclude=True)  # papers start it from MNLI
     trains_on: str
     splits: dict[str, Split]
 

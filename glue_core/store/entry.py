@@ -10,19 +10,21 @@ from typing import Any, Literal
 
 import numpy as np
 
+from glue_core import backbones
 from glue_core.benchmark import Benchmark, Task, load_benchmark
 from glue_core.notices import Notice
 from glue_core.predictions import Floats, Predictions
 from glue_core.scoring import Interval, TaskScore
-from glue_core.store import metadata
+from glue_core.store import metadata, protocol
 from glue_core.store.folder import Run
+from glue_core.store.protocol import Protocol
 from glue_core.store.record import ModelInfo
 from glue_core.text import counted
 
 Kind = Literal["published", "self-reported", "run"]
 KIND_NAMES = {"run": "Run", "published": "Published", "self-reported": "Self-reported"}
 
-NO_PREDICTIONS = "no predictions, so it has no confidence intervals, tests or examples"
+NO_PREDICTIONS = "no predictions, so it has no tests or examples"
 SCORES_ALONE = "Its team has published its scores, but not its predictions."
 
 
@@ -137,6 +139,46 @@ class Entry:
         by_task = {f"{t}.{k}": v for t, own in info.task_metadata.items() for k, v in own.items()}
         settings = [{k: str(v) for k, v in one.setting.items()} for one in self.chosen.values()]
         return {**size, **metadata.pooled(settings), **info.metadata, **by_task}
+
+    @cached_property
+    def backbone(self) -> str | None:
+        """Name the pretrained model that it starts from, if all its tasks have the same."""
+        info = self.info
+        given = (each.get("backbone") for each in (info.metadata, *info.task_metadata.values()))
+        if names := {backbones.spelled(str(name)) for name in given if name}:
+            return names.pop() if len(names) == 1 else None
+        return backbones.known(info.model or str(info.metadata.get("model", "")))
+
+    @cached_property
+    def facts(self) -> dict[str, metadata.Value | None]:
+        """What any model can be browsed by. All but its size are kept as metadata."""
+        given = self.info.metadata
+        texts = {key: str(given[key]) if key in given else None for key in ("method", "family")}
+        counts = {key: metadata.as_count(given.get(key)) for key in ("year", "trainable")}
+        return {"backbone": self.backbone, **texts, **counts, "parameters": self.info.parameters}
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        """Say how its scores were obtained."""
+        scored = (key for run in self.runs for key in run.card.tasks)
+        tasks = protocol.tasks_of(self.benchmark, [*self.scores, *self.unnamed, *self.means, *scored])
+        if self.info.citation and self.published:
+            return protocol.of_published(self.info.citation, tasks)
+        stated = None if self.is_group else metadata.as_count(self.info.metadata.get("seeds"))
+        seeds = stated or (None if self.spreads else self.seed_count or None)
+        return protocol.of_runs([run.info for run in self.runs], tasks, seeds)
+
+    @property
+    def spreads(self) -> Mapping[str, float]:
+        """The spreads over seeds that its source gives, by `task/metric` or `unit/unnamed`."""
+        if self.run:
+            return self.run.info.spreads
+        return self.info.citation.spreads if self.info.citation else {}
+
+    @property
+    def comes_with_glueboard(self) -> bool:
+        """Say whether it is published or built in, and so no user's own."""
+        return all(run.built_in for run in self.saved_runs)
 
     @property
     def interval(self) -> Interval | None:

@@ -19,6 +19,9 @@ MAX_KEYS, MAX_KEY, MAX_TEXT = 100, 60, 500
 _NUMBER = re.compile(
     r"-?((0|[1-9][0-9]{0,18})(\.[0-9]+)?|\.[0-9]+)([eE]([+-][0-9]{1,3}|0?[0-9]|1[0-2]))?"
 )
+_COUNT = re.compile(
+    r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,16}(?:\.[0-9]+)?(?:e[0-9]{1,2})?) ?([kmbt]?)"
+)
 
 
 def parse(settings: Iterable[str]) -> Metadata:
@@ -39,6 +42,15 @@ def as_number(value: Value) -> Value:
     if isinstance(value, str) and _NUMBER.fullmatch(value) and math.isfinite(float(value)):
         return int(value) if value.lstrip("-").isdigit() else float(value)
     return value
+
+
+def as_count(value: Value | None) -> int | None:
+    """The whole number that a value is or spells, as in `294912` or `0.3M`; else None."""
+    if not isinstance(value, str):
+        return None if value is None else round(value)
+    if not (found := _COUNT.fullmatch(value.casefold().replace("_", "").strip())):
+        return None
+    return round(float(found[1].replace(",", "")) * 1000.0 ** " kmbt".index(found[2] or " "))
 
 
 def written(metadata: Mapping[str, Value]) -> list[str]:

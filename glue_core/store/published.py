@@ -7,11 +7,13 @@ from typing import Any
 
 from glue_core import paths
 from glue_core.benchmark import load_benchmark
+from glue_core.store import metadata
 from glue_core.store.entry import Entry
 from glue_core.store.record import Citation, ModelInfo
 
 # A board's key, and its split. Runs stand on the boards that are named for their split.
 BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
+_METADATA = ("backbone", "method", "family", "year", "trainable")  # as a user's run has them
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,25 @@ class Milestone:
     system: str
     source: str
     note: str
+
+
+@dataclass(frozen=True)
+class Seed:
+    """One training of a published row, from its authors' log."""
+
+    task: str
+    metric: str
+    seed: str
+    last: float
+    best: float | None  # over its epochs, if they were logged
+
+
+@dataclass(frozen=True)
+class Subset:
+    """A part of dev on which some papers report."""
+
+    description: str
+    rows: dict[str, int]  # by task
 
 
 @cache
@@ -37,6 +58,33 @@ def milestones(benchmark: str) -> tuple[Milestone, ...]:
     return tuple(
         Milestone(r["date"], float(r["score"]), r["system"], r["source"], r["note"]) for r in rows
     )
+
+
+@cache
+def seeds(benchmark: str) -> dict[str, list[Seed]]:
+    """Give the single seeds of the dev rows that have them, by the row's name."""
+    by_name: dict[str, list[Seed]] = {}
+    for row in _rows(benchmark, "dev-seeds"):
+        best = float(row["best"]) if row["best"] else None
+        seed = Seed(row["task"], row["metric"], row["seed"], float(row["last"]), best)
+        by_name.setdefault(row["name"], []).append(seed)
+    return by_name
+
+
+@cache
+def subsets(benchmark: str) -> dict[str, Subset]:
+    """Give the parts of dev that published rows name."""
+    by_name = {}
+    for row in _rows(benchmark, "dev-subsets"):
+        name, description = row.pop("subset"), row.pop("description")
+        by_name[name] = Subset(description, {task: int(rows) for task, rows in row.items()})
+    return by_name
+
+
+def subset_in_words(benchmark: str, name: str) -> str:
+    """Describe a part of dev. A user's run may name any."""
+    known = subsets(benchmark).get(name)
+    return known.description if known else "a part of dev"
 
 
 @cache
@@ -67,6 +115,8 @@ def _entry(row: dict[str, str], benchmark: str, split: str) -> Entry:
         else:
             scores.setdefault(subject, {})[metric] = value
     name, note = facts.pop("name"), facts.pop("note", None)
+    facts["spreads"] = metadata.parse(facts.get("spreads", "").split())
+    facts["metadata"] = {k: metadata.as_number(facts.pop(k)) for k in _METADATA if k in facts}
     facts["citation"] = {key: facts.pop(key) for key in Citation.model_fields if key in facts}
     facts |= {"notes": [note] if note else [], "traits": facts.get("traits", "").split()}
     info = ModelInfo.model_validate(facts)

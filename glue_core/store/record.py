@@ -20,9 +20,6 @@ AUDIENCE = {"private", "scores_only", "host_published"}  # the fields that say w
 
 Publish = bool | Literal["scores"]  # True for a run's scores and its predictions
 
-_COUNT = re.compile(
-    r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,16}(?:\.[0-9]+)?(?:e[0-9]{1,2})?) ?([kmbt]?)"
-)
 
 
 class _Open(Record):
@@ -39,6 +36,16 @@ class Citation(Record):
     official_rank: int | None = None
     listing: str = ""  # how it stands on the official board
     parameters_source: str = ""
+    spreads: dict[str, float] = {}  # over seeds, by `task/metric` or `unit/unnamed`
+    no_reference: str = ""  # why its scores do not show what its backbone usually gets
+    # Its protocol. Lists of tasks are written with spaces.
+    starts_from_mnli: str = ""  # the tasks that do, or `no`
+    best_on_dev: bool | None = None
+    dev_subset: str = ""
+    mean_of_two_metrics: str = ""
+    seeds: int | None = None
+    aggregate: str = ""
+    second_hand: bool | None = None
 
 
 class ModelInfo(_Open):
@@ -72,9 +79,9 @@ class ModelInfo(_Open):
     def _count(cls, count: Any) -> Any:
         if not isinstance(count, str):
             return count
-        if not (found := _COUNT.fullmatch(count.casefold().replace("_", "").strip())):
+        if (number := metadata.as_count(count)) is None:
             raise ValueError(f"must be a count such as 110M, 1.5B or 66000000, not {count!a}")
-        return round(float(found[1].replace(",", "")) * 1000.0 ** " kmbt".index(found[2] or " "))
+        return number
 
 
 class Source(Record):
