@@ -17,6 +17,7 @@ from glue_core.results import frames
 from glue_core.results.comparison import compare as comparisons
 from glue_core.results.diagnostics import diagnose as diagnoses
 from glue_core.results.leaderboard import board as boards
+from glue_core.results.leaderboard.filters import Where
 from glue_core.results.lookup import Query
 from glue_core.results.submitting import adding, runs, unsaved
 from glue_core.scoring import DRAWS, SEED
@@ -28,6 +29,13 @@ from glue_core.text import items
 Names = str | Sequence[str]
 SplitName = Literal["dev", "test"]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Default(str):
+    """A default that can be told from the same word, given by the caller."""
+
+
+_OFFICIAL = _Default("official")
 
 
 def _with_read_options(*, many_runs: bool) -> Callable[[Function], Function]:
@@ -178,13 +186,14 @@ def board(
     split: SplitName = "dev",
     *,
     tasks: Names = (),
-    preset: str = "official",
+    preset: str = _OFFICIAL,
     weights: str | Mapping[str, float] | None = None,
     rank_by: Literal["mean", "rank", "rescaled"] = "mean",
     groups: Literal["mean", "median"] = "mean",
     select: Literal["best", "none"] = "best",
     baselines: bool = False,
     only: Names = (),
+    where: Where = None,
     columns: Names = (),
     shared_rows: bool = False,
     benchmark: str = "glue",
@@ -195,6 +204,10 @@ def board(
     with `*` for any text. With `select="none"`, each setting of a method is a row of its own.
     `columns` names the metadata to show. On the result, `chart(x="latency")` plots the score
     against any numeric metadata.
+
+    `where` keeps some models, and ranks them among themselves: `{"backbone": "roberta-base"}`, or
+    `["family=peft", "year>=2023"]`. Unless you pass `preset` or `tasks`, that is on the tasks that
+    most of them share.
 
     `shared_rows` ranks the runs on the examples that they all answer, so that runs on a subset get
     a rank. `only` then chooses the runs, and the default tasks are those that they share.
@@ -212,6 +225,8 @@ def board(
             columns=columns,
             shared_rows=shared_rows,
             tasks_chosen=bool(items(tasks)),
+            where=where,
+            preset_chosen=bool(preset) and preset is not _OFFICIAL,
         )
     )
 

@@ -33,6 +33,7 @@ def unknown_backbone(name: str, choices: Iterable[str]) -> InputError:
     allowed = {_key(choice): choice for choice in choices}
     allowed |= {key: spelling for key, spelling in _spellings().items() if _key(spelling) in allowed}
     nearest = difflib.get_close_matches(_key(name), allowed, n=len(allowed) or 1, cutoff=0)
+    nearest.sort(key=lambda key: _key(name) not in key and key not in _key(name))
     names = list(dict.fromkeys(allowed[key] for key in nearest))[:MOST_SUGGESTED]
     hint = f" The nearest names are {listed(names)}." if names else ""
     return InputError(f"There is no backbone '{name}'.{hint}", code="unknown_backbone")

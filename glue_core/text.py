@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 DASH = "–"
+QUALIFIED_MARK, FROM_MNLI_MARK, SUBSET_MARK = "‡", "§", "¶"  # after a score
 MAX_NAME = 120  # characters, of a run or a group
 LONG = 320  # characters from which a model's answer is shortened
 AROUND = 110  # characters of it that stay in sight on each side
@@ -17,6 +18,13 @@ class Style(NamedTuple):
 
     plain: Callable[[str], str] = str
     strong: Callable[[str], str] = str
+
+
+class Footnote(NamedTuple):
+    """A sign after a score, and the sentence that it stands for."""
+
+    mark: str
+    message: str
 
 
 PLAIN = Style()

@@ -376,6 +376,24 @@ def fitting_preset(benchmark: Benchmark, *entries: Entry) -> str:
     return next(lenient, "official") if any(entry.unnamed for entry in entries) else "official"
 
 
+def common_average(average: Average, entries: Sequence[Entry]) -> Average:
+    """Narrow an average to the tasks that most of these entries share.
+
+    The task that fewest have is dropped, until two thirds of them have all the rest. An entry
+    with under half as many tasks as the fullest has no say.
+    """
+    held = [
+        {part.unit for part in average.parts if not math.isnan(average.value(entry, part)[0])}
+        for entry in entries
+    ]
+    most = max(map(len, held), default=0)
+    held = [units for units in held if units and 2 * len(units) >= most]
+    units = [part.unit for part in average.parts]
+    while 3 * sum(own.issuperset(units) for own in held) < 2 * len(held) and len(units) > 1:
+        units.remove(min(reversed(units), key=lambda unit: sum(unit in own for own in held)))
+    return replace(average, parts=tuple(part for part in average.parts if part.unit in units))
+
+
 def with_diagnostics(average: Average) -> Average:
     """Add the diagnostic sets to an average. They are compared but never averaged."""
     benchmark, held = average.benchmark, {part.unit for part in average.parts}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean, stdev
 from typing import Literal
 
@@ -38,6 +39,7 @@ class EstimatedGap:
     interval: Interval
 
 
+@lru_cache(maxsize=4096)
 def noise(entry: Entry, average: Average) -> Noise | None:
     """Estimate the noise in an entry's weighted mean. None if a score or a size is not known."""
     total = sum(part.weight for part in average.parts)
@@ -59,10 +61,19 @@ def noise(entry: Entry, average: Average) -> Noise | None:
 
 
 def interval(entry: Entry, average: Average, score: float) -> Interval | None:
-    """Estimate the 95% interval of an entry's weighted mean."""
-    if (known := noise(entry, average)) is None:
+    """Estimate the 95% interval of a weighted mean, if it has a score without predictions."""
+    known = noise(entry, average) if lacks_predictions(entry, average) else None
+    if known is None:
         return None
     return estimated_interval(score, known.error, min(part.lowest for part in average.parts))
+
+
+def lacks_predictions(entry: Entry, average: Average) -> bool:
+    """Say whether any of an entry's scores in an average is published or self-reported."""
+    if entry.kind != "self-reported":
+        return entry.published
+    typed = {key for run in entry.runs for key in run.info.self_reported}
+    return any(typed & {task.key, task.unit} for task in average.tasks)
 
 
 def gap(a: Noise, b: Noise, difference: float) -> EstimatedGap:

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.scoring.cautions import FEW_ROWS
-from glue_core.store import Entry, Run
-from glue_core.text import as_shown, capitalised, listed, some_names
+from glue_core.store import Entry, Run, published
+from glue_core.text import FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, Footnote, as_shown, capitalised, listed, some_names
 
-MARK = "‡"
 MOST_NAMED = 12  # models in a sentence; more are counted
 SMALL_SHARE = 0.5  # of a training set; a run that held out a tenth for validation is well above it
 
@@ -28,8 +27,9 @@ class Kind:
 
     code: str  # for programs
     clause: str  # follows a model's name, with `{}` for the tasks
-    find: Callable[[Run, Task, Benchmark], Evidence | None]
+    find: Callable[[Run, Task, Benchmark], Evidence | None] = lambda *_: None  # in one seed
     worst: Callable[..., Evidence] = max  # which of its seeds' counts a group shows
+    mark: str = QUALIFIED_MARK
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Qualifier:
     seeds: tuple[int, int]  # how many seeds it holds for, of those that have the task
     varies: bool  # whether those seeds have different counts
 
-    @property
+    @cached_property
     def message(self) -> str:
         """Say it in a sentence, with exact figures."""
         return f"{capitalised(self.kind.clause.format(self.where(exact=True)))}."
@@ -100,6 +100,12 @@ def _best_epoch(run: Run, task: Task, _benchmark: Benchmark) -> Evidence | None:
     return Evidence(task.name) if task.key in run.info.best_epoch else None
 
 
+BEST_EPOCH = Kind(
+    "best_epoch", "took the best epoch on dev for {}, which flatters the score", _best_epoch
+)
+FROM_MNLI = Kind(
+    "starts_from_mnli", "started {} from a model fine-tuned on MNLI", mark=FROM_MNLI_MARK
+)
 KINDS = (
     Kind(
         "small_training_set",
@@ -113,24 +119,38 @@ KINDS = (
         _perfect_score,
     ),
     Kind("invalid_answers", "gave invalid answers on {}", _invalid_answers),
-    Kind(
-        "best_epoch",
-        "took the best epoch on dev for {}, which flatters the score",
-        _best_epoch,
-    ),
+    BEST_EPOCH,
 )
 
 
 def qualifiers(entry: Entry, tasks: Iterable[Task]) -> tuple[Qualifier, ...]:
-    """List what qualifies an entry's scores on these tasks. A published row has nothing."""
-    by_task = _by_task(entry) if entry.runs else {}
+    """List what qualifies an entry's scores on these tasks."""
+    by_task = _by_task(entry)
     return tuple(qualifier for task in tasks for qualifier in by_task.get(task.key, ()))
 
 
 @lru_cache(maxsize=4096)
 def _by_task(entry: Entry) -> dict[str, tuple[Qualifier, ...]]:
     """Find an entry's qualifiers on every task, from its runs' scorecards and descriptions."""
-    return {key: tuple(_on_task(entry, task)) for key, task in entry.benchmark.tasks.items()}
+    by_task = {}
+    for key, task in entry.benchmark.tasks.items():
+        of_seeds = list(_on_task(entry, task)) if entry.runs else []
+        stated = (kind for kind in _of_protocol(entry, task) if all(q.kind != kind for q in of_seeds))
+        of_all = [Qualifier(kind, task, Evidence(task.name), (1, 1), False) for kind in stated]
+        by_task[key] = (*of_seeds, *of_all)
+    return by_task
+
+
+def _of_protocol(entry: Entry, task: Task) -> Iterator[Kind]:
+    """Yield what a source, or a run's metadata, says of how a task's score was obtained."""
+    protocol = entry.protocol
+    if protocol.best_on_dev.get(task.key):
+        yield BEST_EPOCH
+    if protocol.from_mnli.get(task.key):
+        yield FROM_MNLI
+    if protocol.dev_subset and task.key in protocol.tasks:
+        where = published.subset_in_words(entry.benchmark.key, protocol.dev_subset)
+        yield Kind("dev_subset", f"scored {{}} on {where}", mark=SUBSET_MARK)
 
 
 def _on_task(entry: Entry, task: Task) -> Iterator[Qualifier]:
@@ -145,13 +165,13 @@ def _on_task(entry: Entry, task: Task) -> Iterator[Qualifier]:
 
 
 def mark(applying: Sequence[Qualifier]) -> str:
-    """Give the mark for a score that has these qualifiers, if it has any."""
-    return MARK if applying else ""
+    """Give the marks for a score that has these qualifiers."""
+    return "".join(dict.fromkeys(qualifier.kind.mark for qualifier in applying))
 
 
-def messages(applying: Iterable[Qualifier]) -> tuple[str, ...]:
+def messages(applying: Iterable[Qualifier]) -> tuple[Footnote, ...]:
     """Give each one's sentence, without repeats: MNLI's two sections share a training set."""
-    return tuple(dict.fromkeys(qualifier.message for qualifier in applying))
+    return tuple(dict.fromkeys(Footnote(each.kind.mark, each.message) for each in applying))
 
 
 def in_words(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> str:
@@ -177,9 +197,14 @@ def about(entry: Entry) -> list[str]:
 
 
 def footnote(by_name: Iterable[tuple[str, Iterable[Qualifier]]]) -> list[str]:
-    """Write the one footnote that explains a table's marks, or none if it has no marks."""
-    words = in_words(by_name)
-    return [f"{MARK} {words}"] if words else []
+    """Write a footnote for each of a table's marks."""
+    every = [(name, list(applying)) for name, applying in by_name]
+    notes = []
+    for sign in (QUALIFIED_MARK, FROM_MNLI_MARK, SUBSET_MARK):
+        marked = ((name, [q for q in applying if q.kind.mark == sign]) for name, applying in every)
+        if words := in_words(marked):
+            notes.append(f"{sign} {words}")
+    return notes
 
 
 def _percent(share: float) -> str:

@@ -39,6 +39,16 @@ def board(
         bool, typer.Option("--baselines", help="Show the baselines from the benchmark's paper.")
     ] = False,
     only: options.Only = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE",
+            help=(
+                "Rank only the models with this backbone, method, family, year, parameters or "
+                "metadata. Also <= and >=, as in 'year>=2023'. Can be repeated."
+            ),
+        ),
+    ] = None,
     select: Annotated[
         Literal["best", "none"],
         typer.Option(help="Show a method's best setting for each task, or each setting as a row."),
@@ -108,6 +118,8 @@ def board(
         select=select,
         shared_rows=shared_rows,
         tasks_chosen=bool(options.items(tasks)),
+        where=where,
+        preset_chosen=bool(preset),
     )
     file_form = BY_SUFFIX[path.suffix.lower()] if path else form
     if order == "given" or (file_form == "latex" and not order):

@@ -17,6 +17,7 @@ from glue_core.render import look
 from glue_core.render.html import Linker, no_links, render
 from glue_core.results.table import (
     CITED_MARK,
+    ESTIMATED_MARK,
     UNNAMED,
     UNNAMED_MARK,
     Axis,
@@ -29,7 +30,7 @@ from glue_core.results.table import (
     Target,
     searchable,
 )
-from glue_core.text import DASH
+from glue_core.text import DASH, FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, counted, rounded
 
 ALL_PARTS, MAIN_ROWS = "All categories", "Main categories"
 MOST_UNFOLDED = 50  # rows; a longer table opens on its groups
@@ -38,6 +39,17 @@ IN_SIGHT = 6  # rows; a chosen one further down is repeated on top
 MARGIN = 30  # points by which an axis reaches beyond the values, at most
 UNDEFINED = "#c9ccd3"
 _MARKS = {UNNAMED_MARK: UNNAMED, CITED_MARK: f"{CITED_MARK} Cited from earlier work."}
+_IN_SHORT = {
+    ESTIMATED_MARK: "estimated",
+    FROM_MNLI_MARK: "started from MNLI",
+    QUALIFIED_MARK: "best epoch or another caveat",
+    SUBSET_MARK: "on part of dev",
+    UNNAMED_MARK: "metric not named",
+}
+_SOURCE = (
+    '<a class="gb-source" href="{}" target="_blank" rel="noopener noreferrer" '
+    'aria-label="Source of {}" title="Open its source"></a>'
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,7 @@ class Controls:
 
 def usual_detail(table: Table[Any]) -> str:
     """Say whether a table of groups opens on all their parts."""
-    return MAIN_ROWS if len(table.rows) > MOST_UNFOLDED else ALL_PARTS
+    return MAIN_ROWS if table.sortable or len(table.rows) > MOST_UNFOLDED else ALL_PARTS
 
 
 def write(table: Table[Any], link: Linker = no_links, controls: Controls | None = None) -> Markup:
@@ -77,9 +89,11 @@ def write(table: Table[Any], link: Linker = no_links, controls: Controls | None 
         rows=Markup("".join(rows)),
         pinned=(title, Markup("".join(pinned))),
         legend=writer.legend(),
-        details=[ALL_PARTS, MAIN_ROWS] if writer.groups else [],
+        details=[ALL_PARTS, MAIN_ROWS] if writer.groups and not table.sortable else [],
         usual_detail=usual_detail(table),
         mixed=len(tags) > 1,
+        more=sum("more" in info.tags and not info.parent for info in grid.infos),
+        key=_key(grid) if controls and controls.tray else "",
         measures=json.dumps(writer.measures(), separators=(",", ":"), ensure_ascii=False),
     )
 
@@ -97,7 +111,10 @@ class _Scale:
         values = [cell.value for cell in cells if isinstance(cell.value, int | float)] or [0.0]
         # A very wide interval runs off the plot, rather than squeeze all the others.
         least, most = min(values) - MARGIN, max(values) + MARGIN
-        values += [min(max(end, least), most) for cell in cells for end in cell.interval or ()]
+        ends = (end for cell in cells for end in cell.interval or cell.estimate or ())
+        values += [min(max(end, least), most) for end in ends]
+        for band in filter(None, (cell.band for cell in cells)):
+            values += [band.low, band.high, *(score for _, score in band.scores)]
         values += [*axis.includes, *(line.value for cell in cells for line in cell.references)]
         if axis.sides:  # zero is in the middle, so that swapping A and B mirrors the plot
             values += [-value for value in values]
@@ -110,23 +127,41 @@ class _Scale:
         ticks = [(format(n * step, "+g" if axis.sides and n else "zg"), n * step) for n in steps]
         return cls(low, high, ticks)
 
+    @classmethod
+    def of_one(cls, axis: Axis, cell: Cell) -> "_Scale":
+        """Make a row's own axis, with room at both ends."""
+        scale = cls.of(axis, [cell])
+        room = (scale.high - scale.low) / 12
+        return cls(scale.low - room, scale.high + room, scale.ticks)
+
     def place(self, value: float) -> float:
         return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
 
-    def track(self, cell: Cell) -> str:
+    def bar(self, classes: str, low: float, high: float) -> str:
+        sides = f"left:{self.place(low)}%;right:{round(100 - self.place(high), 2)}%"
+        return f'<i class="{classes}" style="{sides}"></i>'
+
+    def track(self, cell: Cell, *, with_ticks: bool) -> str:
         lines = [("guide", value) for _, value in self.ticks]
         lines += [(line.kind, line.value) for line in cell.references]
         marks = [f'<i class="gb-{kind}" style="left:{self.place(v)}%"></i>' for kind, v in lines]
+        for text, value in self.ticks if with_ticks else ():
+            marks.append(f'<i class="gb-tick-text" style="left:{self.place(value)}%">{text}</i>')
+        if cell.band:
+            marks.append(self.bar("gb-band", cell.band.low, cell.band.high))
+            for name, score in cell.band.scores:
+                about = f'style="left:{self.place(score)}%" title="{escape(name)}: {rounded(score)}"'
+                marks.append(f'<i class="gb-other" {about}></i>')
         if cell.interval:
-            left, right = self.place(cell.interval[0]), round(100 - self.place(cell.interval[1]), 2)
-            marks.append(
-                f'<i class="gb-range gb-{cell.symbol}" style="left:{left}%;right:{right}%"></i>'
-            )
+            marks.append(self.bar(f"gb-range gb-{cell.symbol}", *cell.interval))
+        elif cell.estimate:
+            marks.append(self.bar(f"gb-estimate gb-{cell.symbol}", *cell.estimate))
         if isinstance(cell.value, int | float):
             marks.append(
                 f'<i class="gb-dot gb-{cell.symbol}" style="left:{self.place(cell.value)}%"></i>'
             )
-        return f'<td class="gb-plot"><span class="gb-track">{"".join(marks)}</span></td>'
+        classes = "gb-plot gb-strip" if with_ticks else "gb-plot"
+        return f'<td class="{classes}"><span class="gb-track">{"".join(marks)}</span></td>'
 
 
 class _Writer:
@@ -163,15 +198,17 @@ class _Writer:
             if self.controls and self.table.sortable:
                 places = " ".join(map(str, self.table.sort_places(column, self.cells(n))))
             subtitle = column.subtitle
-            if not subtitle and any(cell.interval and cell.note for cell in self.cells(n)):
+            if not subtitle and any((c.interval or c.estimate) and c.note for c in self.cells(n)):
                 subtitle = "95% CI"
+            ticks = scale.ticks if scale and column.axis and not column.axis.by_row else ()
             yield {
                 "column": column,
                 "subtitle": subtitle,
                 "link": column.link and self.link(column.link),
                 "upright": column.link is not None and linked > MOST_LEVEL,
                 "places": places,
-                "ticks": scale and [(text, scale.place(value)) for text, value in scale.ticks],
+                "plotted": scale is not None,
+                "ticks": scale and [(text, scale.place(value)) for text, value in ticks],
             }
 
     def measures(self) -> dict[str, Any]:
@@ -195,8 +232,14 @@ class _Writer:
             else:
                 written.append(f"<td{self.looks(cell, place)}>{self.content(cell)}</td>")
             if place in self.scales:
-                written.append(self.scales[place].track(cell))
+                written.append(self.plot(cell, place))
         return f"<tr{self.row_attributes(info)}>{''.join(written)}</tr>\n"
+
+    def plot(self, cell: Cell, place: int) -> str:
+        axis = self.grid.columns[place].axis
+        if axis and axis.by_row:
+            return _Scale.of_one(axis, cell).track(cell, with_ticks=True)
+        return self.scales[place].track(cell, with_ticks=False)
 
     def row_attributes(self, info: RowInfo) -> str:
         attributes = {"class": info.emphasis and f"gb-{info.emphasis}"}
@@ -212,9 +255,11 @@ class _Writer:
 
     def name(self, cell: Cell, info: RowInfo) -> str:
         toggle = ""
-        if (parts := self.groups.get(info.key, 0)) > 1:  # a single part has nothing more to show
-            label = f"{parts} parts of {escape(cell.text)}"
-            toggle = f' <a class="gb-fold" href="#" aria-label="{label}">{parts} parts</a>'
+        # A category's single part has nothing more to show.
+        if (parts := self.groups.get(info.key, 0)) > (0 if self.table.sortable else 1):
+            words = counted(parts, self.table.part_word)
+            label = f"{words} of {escape(cell.text)}"
+            toggle = f' <a class="gb-fold" href="#" aria-label="{label}">{words}</a>'
         classes = "gb-name gb-inner" if info.parent else "gb-name"
         content = self.content(cell, toggle)
         return f'<th scope="row" class="{classes}"{_title(cell)}>{content}</th>'
@@ -230,7 +275,8 @@ class _Writer:
                 + _title(cell)
             )
         tint = f' style="background:#6366f1{round(72 * cell.shade**2):02x}"' if cell.shade else ""
-        return self.classes[place] + tint + _title(cell)
+        estimated = cell.estimate and self.grid.columns[place].role == "interval"
+        return (' class="gb-estimated"' if estimated else self.classes[place]) + tint + _title(cell)
 
     def content(self, cell: Cell, after_text: str = "") -> str:
         text, note = escape(cell.text), cell.note
@@ -245,6 +291,8 @@ class _Writer:
             text = f"<b>{text}</b>"
         if marks := cell.marks:
             text += f'<sup class="gb-mark">{marks}</sup>'
+        if cell.source:
+            text += _SOURCE.format(escape(cell.source), escape(cell.text))
         if cell.badge:
             text += f' <span class="gb-badge">{escape(cell.badge)}</span>'
         if cell.spreads and self.table.spread_style != "none":
@@ -260,6 +308,12 @@ class _Writer:
         return f'<a href="{escape(link.href)}"{changes}{scrolls}>{text}</a>'
 
 
+def _key(grid: Grid) -> str:
+    """Say in a few words what each mark in a table means."""
+    in_use = {note[0] for note in grid.notes}
+    return " · ".join(f"{mark} {words}" for mark, words in _IN_SHORT.items() if mark in in_use)
+
+
 def _fill(heatmap: Heatmap[Any], cell: Cell) -> tuple[str, bool]:
     if cell.shade is None:
         return UNDEFINED if cell.text == DASH else "", False
@@ -271,5 +325,5 @@ def _title(cell: Cell) -> str:
     hint = cell.hint
     if marks := cell.marks:
         meanings = [_MARKS[mark] for mark in marks if mark in _MARKS]
-        hint = "\n".join([hint, *meanings, *cell.qualifiers]).strip()
+        hint = "\n".join([hint, *meanings, *(each.message for each in cell.qualifiers)]).strip()
     return hint and f' title="{escape(hint)}"'

@@ -27,6 +27,8 @@ _ESCAPES = {
     "*": "{*}",
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
+    "§": r"$^\S$",
+    "¶": r"$^\P$",
     DASH: "--",
     **{character: "\\" + character for character in "&%$#_{}"},
     **{

@@ -42,4 +42,10 @@ def legend(table: Table[Any], column: Column[Any], cells: Sequence[Cell]) -> dic
     meanings |= {symbol: words for symbol, words in table.symbols.items() if symbol in in_use}
     if any(cell.interval for cell in cells):
         meanings["range"] = column.axis.interval
+    if any(cell.estimate and not cell.interval for cell in cells):
+        meanings["estimate"] = "Estimated from scores alone"
+    if any(cell.band for cell in cells):
+        meanings["band"] = column.axis.band
+    if any(cell.band.scores for cell in cells if cell.band):
+        meanings["other"] = "A published or built-in result"
     return meanings

@@ -60,7 +60,7 @@ def pages(site: Site, progress: Progress | None = None) -> dict[str, str]:
         entry, sections = row.entry, []
         if compared := site.against_the_leader(row):
             verdict, gaps = compared.verdict, compared.by_task()
-            blocks = [verdict.headline, *verdict.details, f"{gaps.title}:"]
+            blocks = [*verdict.protocol, verdict.headline, *verdict.details, f"{gaps.title}:"]
             blocks += [html_table.write(gaps), *verdict.caveats]
             sections.append((f"Against the leader, {compared.comparison.a.name}", blocks))
         plot = scores.scores_plot(entry)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from glue_core.results.table import CSV, Cell, Grid, Table
+from glue_core.results.table import CSV, Grid, Interval, Table
 from glue_core.text import spreadsheet
 
 Values = tuple[str, Sequence[Any]]  # a heading, and the column under it
@@ -19,12 +19,15 @@ def write(table: Table[Any]) -> str:
     headings = [column.heading("csv") for column in grid.columns]
     shown: list[Values] = []
     extra: list[Values] = []
+    estimated: list[Values] = []
     for n, (column, heading) in enumerate(zip(grid.columns, headings, strict=True)):
         cells = [row[n] for row in grid.rows]
         if column.formats == CSV:
             extra.append((heading, [cell.value for cell in cells]))
-        elif column.role == "interval" and any(cell.interval for cell in cells):
-            shown += _ends(cells, f"{heading} low", f"{heading} high")
+        elif column.role == "interval":
+            measured = _ends([c.interval for c in cells], f"{heading} low", f"{heading} high")
+            shown += _unless_empty(*measured) or [(heading, [None] * len(cells))]
+            estimated += _ends([c.estimate for c in cells], "Estimated low", "Estimated high")
         else:
             shown.append((heading, [cell.value for cell in cells]))
         if any(cell.spread is not None for cell in cells):
@@ -39,6 +42,7 @@ def write(table: Table[Any]) -> str:
         *_unless_empty(
             *extra,
             ("Cited", ["yes" if any(cell.cited for cell in row) else "" for row in grid.rows]),
+            *estimated,
             ("Qualifiers", _qualifiers(grid)),
         ),
     ]
@@ -49,19 +53,20 @@ def frame(table: Table[Any]) -> pd.DataFrame:
     """Make a frame with one value in each cell. The notes are in its `attrs`."""
     grid = table.grid("frame")
     series: dict[str, pd.Series[Any]] = {}
+    estimated: list[Values] = []
     for n, column in enumerate(grid.columns):
         cells = [row[n] for row in grid.rows]
         if column.role == "interval":
-            series |= {
-                name: pd.Series(ends, dtype=float) for name, ends in _ends(cells, "low", "high")
-            }
+            measured = _ends([cell.interval for cell in cells], "low", "high")
+            series |= {name: pd.Series(ends, dtype=float) for name, ends in measured}
+            estimated += _ends([c.estimate for c in cells], "estimated_low", "estimated_high")
         else:
             series[column.field] = pd.Series(
                 [cell.value for cell in cells], dtype=column.dtype or None
             )
     unnamed = _marked(grid, [column.field for column in grid.columns], "unnamed")
     for name, values in _unless_empty(
-        ("unnamed_metric", unnamed), ("qualifiers", _qualifiers(grid))
+        *estimated, ("unnamed_metric", unnamed), ("qualifiers", _qualifiers(grid))
     ):
         series[name] = pd.Series(values)
     made = pd.DataFrame(series)
@@ -74,9 +79,9 @@ def frame_as_file(examples: pd.DataFrame) -> bytes:
     return _lines([list(examples.columns), *examples.itertuples(index=False)]).encode("utf-8-sig")
 
 
-def _ends(cells: Sequence[Cell], *names: str) -> Iterator[Values]:
+def _ends(intervals: Sequence[Interval | None], *names: str) -> Iterator[Values]:
     for end, name in enumerate(names):
-        yield name, [cell.interval[end] if cell.interval else None for cell in cells]
+        yield name, [interval[end] if interval else None for interval in intervals]
 
 
 def _marked(grid: Grid, headings: Sequence[str], mark: str) -> list[str]:
@@ -89,7 +94,7 @@ def _marked(grid: Grid, headings: Sequence[str], mark: str) -> list[str]:
 
 def _qualifiers(grid: Grid) -> list[str]:
     return [
-        " ".join(dict.fromkeys(q for cell in row for q in cell.qualifiers)) for row in grid.rows
+        " ".join(dict.fromkeys(q.message for cell in row for q in cell.qualifiers)) for row in grid.rows
     ]
 
 

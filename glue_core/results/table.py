@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
-from glue_core.text import DASH, rounded, span
+from glue_core.text import DASH, Footnote, rounded, span
 
 T = TypeVar("T")
 Interval = tuple[float, float]
@@ -24,9 +24,13 @@ HTML: frozenset[Format] = frozenset({"html"})
 EVERYWHERE = SCREEN | PAPER | CSV
 NOT_HTML = EVERYWHERE - HTML  # for what a page has in small type, within another cell
 
-UNNAMED_MARK, QUALIFIED_MARK, CITED_MARK = "†", "‡", "*"
-UNNAMED = f"{UNNAMED_MARK} The source does not say which metric this is."
+UNNAMED_MARK, CITED_MARK, ESTIMATED_MARK = "†", "*", "≈"
+UNNAMED = f"{UNNAMED_MARK} The source does not name one metric for this score."
 INTERVAL = "95% confidence interval"
+ESTIMATED = (
+    f"{ESTIMATED_MARK} marks an estimated 95% interval. Without predictions, it comes from the "
+    "scores, the number of examples and any spread over seeds."
+)
 
 
 class Target:
@@ -41,27 +45,38 @@ class Reference(NamedTuple):
     value: float
 
 
+class Band(NamedTuple):
+    """The range in which a score usually falls, and the named scores that show it."""
+
+    low: float
+    high: float
+    scores: tuple[tuple[str, float], ...] = ()
+
+
 class Cell(NamedTuple):
     """One value of a table, with all that it means."""
 
     text: str = DASH  # as readers see it; two metrics are `89.3/85.4`
     value: float | str | None = None  # unrounded: for programs, plots and sorting
     interval: Interval | None = None
+    estimate: Interval | None = None  # the interval of a score without predictions
     spreads: tuple[float | None, ...] = ()  # over seeds, for each number in the text
     spread: float | None = None  # that of the value
     best: bool = False  # or not significantly worse than the best
     unnamed: bool = False  # its metric is not named
     cited: bool = False
-    qualifiers: tuple[str, ...] = ()  # a sentence for each thing that qualifies the score
+    qualifiers: tuple[Footnote, ...] = ()  # one for each thing that qualifies the score
     shade: float | None = None  # its place on the colour scale, from 0 to 1
     chosen: bool = False
     symbol: Symbol = "run"
     references: tuple[Reference, ...] = ()
+    band: Band | None = None
     # What only a page or a figure has room for.
     note: str = ""  # in small type
     badge: str = ""
     hint: str = ""  # under the pointer
     link: Target | None = None
+    source: str = ""  # the web address at which it was published
     actions: tuple[tuple[str, Target], ...] = ()  # links that take the place of a missing value
 
     @property
@@ -69,7 +84,7 @@ class Cell(NamedTuple):
         """List the signs that follow the text, which the table's footnotes explain."""
         return (
             (UNNAMED_MARK if self.unnamed else "")
-            + (QUALIFIED_MARK if self.qualifiers else "")
+            + "".join(dict.fromkeys(each.mark for each in self.qualifiers))
             + (CITED_MARK if self.cited else "")
         )
 
@@ -94,6 +109,8 @@ class Axis(NamedTuple):
     includes: tuple[float, ...] = ()  # values that it reaches, whatever is plotted
     sides: str = ""  # for gaps around zero: what left and right mean
     interval: str = INTERVAL  # what the bars are
+    band: str = "Usual for its backbone"  # what the bands are
+    by_row: bool = False  # on a page, each row has a scale of its own
 
 
 @dataclass(frozen=True)
@@ -167,6 +184,7 @@ class Table(Generic[T]):
     sortable: bool = False
     pinned: tuple[str, Sequence[T]] = ("", ())  # a title, and rows that a page repeats on top
     signature: str = ""  # how it was computed, for a file
+    part_word: str = "part"  # what a row is to its parent
     label: str = ""  # for LaTeX
     spread_style: SpreadStyle = "subscript"
 
@@ -186,6 +204,8 @@ class Table(Generic[T]):
             kept = [n for n, column in enumerate(columns) if column.axis or _has_any(cells[n])]
             columns, cells = [columns[n] for n in kept], [cells[n] for n in kept]
         notes = [*self.notes, *(note for column in columns for note in column.notes)]
+        if any(cell.estimate and ESTIMATED_MARK in cell.text + cell.note for c in cells for cell in c):
+            notes.append(ESTIMATED)
         notes = list(dict.fromkeys(filter(None, [*notes, *self.footnotes])))
         return Grid(columns, list(zip(*cells, strict=True)), list(map(self.info, self.rows)), notes)
 
@@ -202,6 +222,15 @@ class Table(Generic[T]):
         """Leave out the parts of every group that is not opened."""
         parents = {"", *opened}
         return replace(self, rows=[row for row in self.rows if self.info(row).parent in parents])
+
+    def in_sight(self, opened: Collection[str], ticked: Collection[str], *, more: bool) -> Self:
+        """Keep the rows that a board's reader has unfolded or ticked, as `table.js` does."""
+
+        def is_shown(info: RowInfo) -> bool:
+            unfolded = (more or "more" not in info.tags) and info.parent in ("", *opened)
+            return unfolded or info.key in ticked
+
+        return replace(self, rows=[row for row in self.rows if is_shown(self.info(row))])
 
     def matching(self, search: str) -> Self:
         """Keep the rows that have these words. `table.js` searches in the same way."""
@@ -266,18 +295,35 @@ def score_cell(
     score: float | None, interval: Interval | None = None, *, signed: bool = False, **more: Any
 ) -> Cell:
     """Make a cell of a score. A page has its interval under it."""
-    more.setdefault("note", span(interval, signed=signed) if interval else "")
-    return Cell(rounded(score, signed=signed), score, interval, **more)
+    cell = Cell(rounded(score, signed=signed), score, interval, **more)
+    if "note" in more or not (interval or cell.estimate):
+        return cell
+    return cell._replace(note=either_span(interval, cell.estimate, signed=signed))
+
+
+def either_span(
+    interval: Interval | None, estimate: Interval | None, *, signed: bool = False
+) -> str:
+    """Write a measured interval, or else an estimated one with its mark."""
+    if estimate and not interval:
+        return f"{ESTIMATED_MARK} {span(estimate, signed=signed)}"
+    return span(interval, signed=signed)
 
 
 def interval_column(
-    interval: Callable[[T], Interval | None], *, signed: bool = False, **more: Any
+    interval: Callable[[T], Interval | None],
+    estimate: Callable[[T], Interval | None] = lambda _row: None,
+    *,
+    signed: bool = False,
+    **more: Any,
 ) -> Column[T]:
-    """Make the column of a score's interval, which programs get as `low` and `high`."""
+    """Make the column of a score's interval. Programs get a measured one as `low` and `high`."""
 
     def cell(row: T) -> Cell:
-        ends = interval(row)
-        return Cell(span(ends, signed=signed), ends[0] if ends else None, ends)
+        measured = interval(row)
+        estimated = None if measured else estimate(row)
+        text, ends = either_span(measured, estimated, signed=signed), measured or estimated
+        return Cell(text, ends[0] if ends else None, measured, estimated)
 
     more.setdefault("formats", NOT_HTML)
     return Column("95% CI", cell, role="interval", csv="95% interval", field="interval", **more)

@@ -206,6 +206,8 @@ async def _board(request: Request) -> Response:
             shared_rows=parse_switch("shared_rows", asked.get("shared_rows", "false")),
             select=asked.get("select", "best"),
             tasks_chosen=bool(tasks),
+            where=asked.getlist("where"),
+            preset_chosen="preset" in asked,
         ).to_json()
 
     return await _json(work)

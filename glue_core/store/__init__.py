@@ -1,7 +1,7 @@
 """Runs on disk, published scores, and the entries that both make on a board."""
 
 from glue_core.store.catalogue import catalogue, find_run, twins
-from glue_core.store.entries import board_keys, entries, with_seeds
+from glue_core.store.entries import board_keys, entries, with_baselines, with_seeds
 from glue_core.store.entry import NO_PREDICTIONS, Entry, entry_of
 from glue_core.store.folder import Run
 from glue_core.store.names import free_name
@@ -26,5 +26,6 @@ __all__ = [
     "find_run",
     "free_name",
     "twins",
+    "with_baselines",
     "with_seeds",
 ]

@@ -28,6 +28,18 @@ def entries(
     return _entries(catalogue(benchmark), board, team, everything)
 
 
+@lru_cache(maxsize=16)
+def with_baselines(rows: tuple[Entry, ...], benchmark: Benchmark, split: str) -> tuple[Entry, ...]:
+    """Add the baselines of the benchmark's paper to a board's rows, under names of their own."""
+    taken = with_seeds(rows)
+    baselines = (
+        replace(row, name=f"{row.name} (in the paper)") if row.name in taken else row
+        for row in published.table(benchmark.key, f"paper-{split}")
+        if row not in rows
+    )
+    return (*rows, *baselines)
+
+
 def with_seeds(rows: Sequence[Entry]) -> dict[str, Entry]:
     """By name: each entry, and after a group, its seeds; after a method, also all that it tried."""
     named: dict[str, Entry] = {}

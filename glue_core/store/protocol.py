@@ -15,6 +15,7 @@ YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 class Protocol:
     """What can make two scores differ, besides the models."""
 
+    tasks: tuple[str, ...] = ()  # those that the model has a score on
     # By task, where it is known: whether training began with a model fine-tuned on MNLI, and
     # whether the score is that of the best epoch on the examples that are scored.
     from_mnli: Mapping[str, bool] = field(default_factory=dict)
@@ -43,6 +44,7 @@ def of_published(cited: Citation, tasks: Sequence[Task]) -> Protocol:
     """Read the protocol of a published row, which has these tasks."""
     started = cited.starts_from_mnli.split()
     return Protocol(
+        tuple(task.key for task in tasks),
         {task.key: task.key in started for task in tasks if started},
         {task.key: cited.best_on_dev for task in tasks if cited.best_on_dev is not None},
         cited.dev_subset,
@@ -59,6 +61,7 @@ def of_runs(infos: Sequence[RunInfo], tasks: Sequence[Task], seeds: int | None) 
     best = {task.key: _any(_best_on_dev(info, task) for info in infos) for task in tasks}
     subsets = (str(info.metadata.get(DEV_SUBSET, "no")) for info in infos)
     return Protocol(
+        tuple(task.key for task in tasks),
         {key: starts for key, starts in from_mnli.items() if starts is not None},
         {key: is_best for key, is_best in best.items() if is_best is not None},
         next((name for name in subsets if YES_OR_NO.get(name.casefold(), True)), ""),

@@ -13,6 +13,7 @@ from glue_core.store.record import Citation, ModelInfo
 
 # A board's key, and its split. Runs stand on the boards that are named for their split.
 BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
+PAPER_BASELINES = "2018 baseline"  # the family of the rows on the paper's own boards
 _METADATA = ("backbone", "method", "family", "year", "trainable")  # as a user's run has them
 
 

@@ -7,7 +7,7 @@ from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.store.catalogue import catalogue
 from glue_core.store.entries import entries
-from glue_core.text import items
+from glue_core.text import QUOTED, items
 
 _WILDCARDS = {"*": ".*", "?": "."}  # square brackets are common in names, so they are only text
 
@@ -17,16 +17,22 @@ def matching(
     known: Iterable[str],
     kind: str,
     by_wildcard: Collection[str] | None = None,
+    *,
+    any_case: bool = False,
 ) -> list[str]:
     """The known names that are wanted, in that order. A whole name wins, even with a comma or star.
 
-    A wildcard takes only names that are in `by_wildcard`, if that is given.
+    A wildcard takes only names that are in `by_wildcard`, if that is given. With `any_case`, a text
+    that matches nothing as it is written may match in another letter case.
     """
     names = dict.fromkeys(known)
     wild = [name for name in names if by_wildcard is None or name in by_wildcard]
 
     def matches(text: str) -> list[str]:
-        return [text] if text in names else _wildcard_matches(text, wild)
+        exact = [text] if text in names else _wildcard_matches(text, wild)
+        if exact or not any_case:
+            return exact
+        return _in_any_case(text, names, kind) or _wildcard_matches(text, wild, re.IGNORECASE)
 
     found = []
     for text in [wanted] if isinstance(wanted, str) else () if wanted is None else wanted:
@@ -71,7 +77,18 @@ def own_runs(
     return list(dict.fromkeys(run for name in names for run in members[name]))
 
 
-def _wildcard_matches(text: str, names: Sequence[str]) -> list[str]:
+def _in_any_case(text: str, names: Iterable[str], kind: str) -> list[str]:
+    alike = [name for name in names if name.casefold() == text.casefold()]
+    if len(alike) > 1:
+        raise InputError(
+            f"'{text}' could be the {kind} {' or '.join(map(QUOTED.strong, alike))}. Write it in "
+            "the letter case of the one that you mean.",
+            code="ambiguous_name",
+        )
+    return alike
+
+
+def _wildcard_matches(text: str, names: Sequence[str], flags: int = 0) -> list[str]:
     if "," in text or not _WILDCARDS.keys() & set(text):
         return []
     # Each piece between two stars is taken at its first place, so that no pattern can be slow.
@@ -79,5 +96,5 @@ def _wildcard_matches(text: str, names: Sequence[str]) -> list[str]:
         "".join(_WILDCARDS.get(c) or re.escape(c) for c in piece) for piece in text.split("*")
     )
     middle = "".join(f"(?>.*?{piece})" for piece in others[:-1])
-    pattern = re.compile(first + middle + (f".*{others[-1]}" if others else ""))
+    pattern = re.compile(first + middle + (f".*{others[-1]}" if others else ""), flags)
     return [name for name in names if pattern.fullmatch(name)]

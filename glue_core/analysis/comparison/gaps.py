@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from glue_core import datasets
+from glue_core.analysis import estimates
 from glue_core.analysis.average import Average, Part
+from glue_core.analysis.comparison import protocols
 from glue_core.analysis.diagnostics import examples
 from glue_core.analysis.inference import POWER, Estimate, gap, holm, sample
 from glue_core.analysis.sweeps import tuning
@@ -46,6 +48,7 @@ class Gap:
     unnamed: bool = False  # a published score whose metric is not known
     rough: bool = False
     agreement: dict[str, int] | None = None
+    estimated: estimates.EstimatedGap | None = None  # where either has no predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,20 @@ class Comparison:
     overall: Gap | None
     draws: int
     seed: int
+    protocol_differences: tuple[protocols.Difference, ...] = ()
+
+    @cached_property
+    def unaffected_parts(self) -> list[Part]:
+        """The averaged parts that no difference of protocol sets apart."""
+        return protocols.unaffected(self.average.parts, self.protocol_differences)
+
+    @cached_property
+    def unaffected(self) -> Gap | None:
+        """The gap on those parts, if they are some but not all."""
+        if not 0 < len(self.unaffected_parts) < len(self.average.parts):
+            return None
+        rest = replace(self.average, parts=tuple(self.unaffected_parts))
+        return _overall(self.a, self.b, rest, {})
 
     @property
     def gaps(self) -> list[Gap]:
@@ -121,7 +138,8 @@ def compare(
     gaps: dict[str, Gap] = {}
     exact: dict[str, _PairedScores] = {}
     counted: list[Part] = []
-    for part in shared_parts(a, b, average):
+    compared = shared_parts(a, b, average)
+    for part in compared:
         pieces = _pieces(a, b, part)
         for key, piece in pieces.items():
             if (pair := _exact(a, b, replace(piece, weight=1.0), draws, seed)) is not None:
@@ -155,7 +173,9 @@ def compare(
     # One unit has an average too, if it has several sections.
     several = sum(len(_pieces(a, b, part)) for part in counted) > 1
     overall = _overall(a, b, shared, exact) if several else None
-    return Comparison(a, b, shared, gaps, overall, draws, seed)
+    left_out = [part for part in average.parts if all(part.unit != p.unit for p in compared)]
+    unlike = protocols.differences(a, b, compared, left_out)
+    return Comparison(a, b, shared, gaps, overall, draws, seed, unlike)
 
 
 def shared_parts(a: Entry, b: Entry, average: Average) -> list[Part]:
@@ -284,6 +304,8 @@ def _from_samples(
     first, second = sample(a, average), sample(b, average)
     hidden = any(datasets.is_hidden(task, a.split) for part in average.parts for task in part.tasks)
     estimate = Estimate(second.mean - first.mean) if hidden else gap(first, second)
+    if any(estimates.lacks_predictions(entry, average) for entry in (a, b)):
+        more["estimated"] = estimates.gap_between(a, b, average, second.mean - first.mean)
     return gap_from(name, measure, first.mean, second.mean, estimate, **more)
 
 

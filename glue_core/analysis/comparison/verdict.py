@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from glue_core.analysis import inference, qualifiers
+from glue_core.analysis.comparison import from_scores
 from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
 from glue_core.analysis.inference import BOOTSTRAP, SEEDS_ALONE, significant
@@ -12,7 +13,7 @@ from glue_core.analysis.leaderboard.standings import TWO_SEEDS
 from glue_core.analysis.missing_score import why_no_score
 from glue_core.analysis.qualifiers import Qualifier
 from glue_core.analysis.sweeps import tuning
-from glue_core.store import NO_PREDICTIONS, Entry
+from glue_core.store import Entry
 from glue_core.text import PLAIN, Style, counted, interval_clause, listed, p_clause, rounded, span
 
 MOST_NAMED = 3  # tasks in a sentence; more are counted
@@ -26,6 +27,7 @@ class Verdict:
     headline: str
     details: tuple[str, ...]
     caveats: tuple[str, ...]
+    protocol: tuple[str, ...] = ()  # how the two were obtained differently, which is said first
 
 
 def verdict(comparison: Comparison) -> Verdict:
@@ -37,12 +39,17 @@ def verdict(comparison: Comparison) -> Verdict:
         details.append(
             f"The 95% confidence interval of the gap is {span(lead)} points ({p_clause(main.p)})."
         )
+    elif main.p is None:
+        details += from_scores.interval_note(main)
     if len(comparison.tasks) > 1:
         details += _by_task(comparison)
     elif main.resolvable and not significant(main.p):
         details.append(_unnoticed(main))
+    details += from_scores.small_gap_in_examples(comparison)
     details += tuning_notes(comparison)
-    return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)))
+    estimated = any(gap.estimated for gap in comparison.gaps)
+    protocol = tuple(from_scores.protocol_notes(comparison)) if estimated else ()
+    return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)), protocol)
 
 
 def tuning_notes(comparison: Comparison) -> Iterator[str]:
@@ -111,6 +118,8 @@ def _headline(comparison: Comparison) -> str:
     ahead, behind = (b, a) if main.difference > 0 else (a, b)
     size = "under 0.1" if abs(main.difference) < 0.05 else rounded(abs(main.difference))
     claim = f"{ahead.name} is ahead of {behind.name} by {size} points on {where}"
+    if main.p is None and main.estimated:
+        return f"{claim}, {from_scores.OUTCOMES[main.estimated.outcome]}."
     if main.interval is None or main.p is None:
         return f"{claim}, but the gap cannot be tested."
     if significant(main.p):
@@ -124,8 +133,12 @@ def _by_task(comparison: Comparison) -> Iterator[str]:
         won = [key for key in gaps if winner(comparison, key) is entry]
         if real := [key for key in won if significant(gaps[key].p_adjusted)]:
             yield f"{entry.name} is significantly better on {_tasks(comparison, real)}."
-        if untested := [key for key in won if gaps[key].p is None]:
-            yield f"{entry.name} has the higher score on {_tasks(comparison, untested)}."
+        untested = {key: gaps[key].estimated for key in won if gaps[key].p is None}
+        if clear := [key for key, gap in untested.items() if gap and gap.outcome == "clear"]:
+            yield f"{entry.name} is clearly ahead on {_tasks(comparison, clear)}."
+        if higher := [key for key, gap in untested.items() if gap is None]:
+            yield f"{entry.name} has the higher score on {_tasks(comparison, higher)}."
+    yield from from_scores.unsure_tasks(comparison)
     unsure = [
         g for g in gaps.values() if g.p_adjusted is not None and not significant(g.p_adjusted)
     ]
@@ -177,14 +190,17 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
     tests = {g.test for g in gaps}
     if comparison.overall and not comparison.average.official:
         yield f"The average is over {comparison.average.contents}."
-    yield from (f"{e.name} is published, with {NO_PREDICTIONS}." for e in pair if e.published)
+    if any(gap.estimated and gap.p is None for gap in gaps):
+        yield (
+            "Without predictions there is no test, so these verdicts are estimated from the "
+            "scores. A gap is clear if it stands however seldom the two agree, and within noise if "
+            "it fails however often they do. Another training seed can move a score as much."
+        )
     if SEEDS_ALONE in tests:
         yield (
             f"Self-reported scores get {SEEDS_ALONE}. It does not allow for chance in the choice "
             "of examples."
         )
-    elif reported := [e.name for e in pair if _has_reported(e, comparison)]:
-        yield f"The self-reported scores of {listed(reported)} cannot be tested."
     if any(t.hidden for e in pair for run in e.runs for t in run.card.tasks.values()):
         yield "Tasks with hidden labels get no confidence intervals or tests."
     if withheld := [e.name for e in pair if any(map(e.withholds, comparison.tasks))]:
@@ -209,14 +225,8 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
     if partial := [f"{g.name} ({g.n:,} examples)" for g in gaps if g.partial]:
         yield f"Compared only on the examples that both answer: {listed(partial)}."
     if unnamed := [g.name for g in gaps if g.unnamed]:
-        yield f"The source does not say which metric it used for {listed(unnamed)}."
+        yield f"A source does not name one metric for {listed(unnamed)}."
     yield from comparison.disclosures
-
-
-def _has_reported(entry: Entry, comparison: Comparison) -> bool:
-    reported = (key for run in entry.runs for key in run.info.reported)
-    unnamed = entry.runs and any(gap.unnamed for gap in comparison.tasks.values()) and entry.unnamed
-    return bool(unnamed) or any(key in comparison.tasks for key in reported)
 
 
 def gaps_to_the_best(rows: Sequence[Row]) -> Iterator[str]:
@@ -252,7 +262,9 @@ def score_in_words(row: Row, style: Style = PLAIN) -> str:
         return f"{name} has no {title} on {entry.split}. {style.plain(why)}"
     seeds = "" if row.spread is None else f" ± {rounded(row.spread)}"
     seeds += f" over {entry.seed_count} seeds" if seeds and entry.is_group else ""
+    estimate = row.estimated_interval
+    interval = interval_clause(row.interval) or (estimate and f" (estimated 95% interval {span(estimate)})")
     return (
         f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
-        f"{entry.split}{interval_clause(row.interval)}."
+        f"{entry.split}{interval or ''}."
     ) + (f" {TWO_SEEDS}" if len(entry.runs) == 2 and row.interval else "")

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
+from glue_core.analysis import estimates
 from glue_core.analysis.average import Average, Part, average_of
 from glue_core.analysis.inference import Sample, interval_of, sample
 from glue_core.analysis.sweeps.tuning import gains
@@ -16,7 +17,7 @@ from glue_core.notices import fix
 from glue_core.predictions import Floats
 from glue_core.scoring import Interval
 from glue_core.scoring.resample import defined
-from glue_core.store import Entry
+from glue_core.store import Entry, published
 from glue_core.text import counted
 
 
@@ -58,6 +59,24 @@ class Row:
             return None
         return interval_of(self.sample)
 
+    @cached_property
+    def estimated_interval(self) -> Interval | None:
+        """Estimate the 95% interval of a score that has no predictions to resample."""
+        if self.score is None or self.average.method == "rank":
+            return None
+        weighted, factor, offset = _as_weighted_mean(self.average, self.entry.split)
+        ends = estimates.interval(self.entry, weighted, (self.score - offset) / factor)
+        return ends and (ends[0] * factor + offset, ends[1] * factor + offset)
+
+    def estimated_gap_to(self, other: "Row") -> estimates.EstimatedGap | None:
+        """Judge this score minus another of the same board, from the scores alone."""
+        if self.score is None or other.score is None or self.average.method == "rank":
+            return None
+        weighted, factor, _ = _as_weighted_mean(self.average, self.entry.split)
+        difference = (self.score - other.score) / factor
+        gap = estimates.gap_between(other.entry, self.entry, weighted, difference)
+        return gap and replace(gap, interval=(gap.interval[0] * factor, gap.interval[1] * factor))
+
     @property
     def spread(self) -> float | None:
         """Give the standard deviation over a group's seeds."""
@@ -88,6 +107,7 @@ class Board:
     split: str
     rows: tuple[Row, ...]
     whole: bool = True  # or else some of a board's rows, which are ranked among themselves
+    subset: str = ""  # the part of dev that its ranked rows are on, if not the whole
 
     @cached_property
     def ranked(self) -> tuple[Row, ...]:
@@ -99,9 +119,15 @@ class Board:
         """List the rows that have no rank because they answer only some of the examples."""
         return tuple(r for r in self.rows if r.rank is None and self.average.is_partial(r.entry))
 
+    def is_apart(self, row: Row) -> bool:
+        """Say whether a row is on other examples of dev than those that are ranked."""
+        return row.entry.protocol.dev_subset != self.subset
+
     @property
     def where(self) -> str:
         """Say what its scores are on: `dev`, or `200 shared dev examples`."""
+        if self.subset:
+            return published.subset_in_words(self.average.benchmark.key, self.subset)
         if not self.average.shared:
             return self.split
         examples = sum(part.shared_examples for part in self.average.parts)
@@ -133,8 +159,11 @@ def _stored_interval(entry: Entry, part: Part) -> Interval | None:
 
 
 @lru_cache(maxsize=16)
-def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
-    """Rank entries, the best first. Those that lack a part follow, the most complete first."""
+def rank(entries: tuple[Entry, ...], average: Average, split: str, *, whole: bool = True) -> Board:
+    """Rank entries, the best first. Those that lack a part follow, the most complete first.
+
+    Entries on a part of dev are ranked only where all are on the same part.
+    """
     if len(average.parts) > 1 and (own := [p for p in average.parts if not p.tasks[0].in_score]):
         raise InputError(
             f"{own[0].name} is a diagnostic set, which never counts toward an average.",
@@ -142,10 +171,12 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
         )
     cells = [[average.value(entry, part) for part in average.parts] for entry in entries]
     values = np.array([[v for v, _ in row] for row in cells]).reshape(-1, len(average.parts))
-    scores = scores_of(values, average, split)
+    subset = common_subset(entries)
+    apart = np.array([entry.protocol.dev_subset != subset for entry in entries], dtype=bool)
+    scores = scores_of(np.where(apart[:, None], np.nan, values), average, split)
     if average.groups == "median" and average.method != "rank":
         for n, entry in enumerate(entries):
-            if entry.is_group and average.is_by_seed(entry):
+            if entry.is_group and not apart[n] and average.is_by_seed(entry):
                 seeds = [average.by_seed(entry, part) for part in average.parts]
                 scores[n] = np.median(scores_of(np.array(seeds).T, average, split))
     ranks = ranks_of(scores, average)
@@ -160,8 +191,14 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str) -> Board:
         )
         for entry, row, score, place in zip(entries, cells, scores, ranks, strict=True)
     ]
-    order = np.lexsort((-np.nansum(values, axis=1), np.isnan(values).sum(axis=1), ranks))
-    return Board(average, split, tuple(rows[i] for i in order))
+    order = np.lexsort((-np.nansum(values, axis=1), np.isnan(values).sum(axis=1), apart, ranks))
+    return Board(average, split, tuple(rows[i] for i in order), whole, subset)
+
+
+def common_subset(entries: Iterable[Entry]) -> str:
+    """Name the part of dev that all these entries are on, if there is one."""
+    subsets = {entry.protocol.dev_subset for entry in entries}
+    return subsets.pop() if len(subsets) == 1 else ""
 
 
 def linear_form(average: Average, split: str) -> tuple[list[float], float]:

@@ -8,8 +8,7 @@ from glue_core.render import look
 from glue_core.render.charts import lettering, style
 from glue_core.render.charts.lettering import FAINT, INK, LINE, SIZE, SMALL
 from glue_core.render.charts.style import Chart
-from glue_core.results.table import Cell, Column, RowInfo, Table
-from glue_core.text import span
+from glue_core.results.table import Cell, Column, RowInfo, Table, either_span
 
 NAMES, PLOT = 150, 200  # pixels across; with the numbers, they suit one column of a paper
 _GAP = 6  # pixels between rows
@@ -23,6 +22,7 @@ class Mark(NamedTuple):
 
 
 _RING = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0ZM-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z"
+_BAND = "#cdeee4"
 _UPRIGHT = "M-.15,-1h.3v2h-.3Z"
 _DOTTED = "".join(f"M-.15,{y}L.15,{y}L.15,{y + 0.5}L-.15,{y + 0.5}Z" for y in (-1.25, -0.25, 0.75))
 # By symbol, or kind of line. Their shapes differ, for print without colour.
@@ -35,6 +35,9 @@ MARKS = {
     "unsure": Mark(style.NEUTRAL, _RING),
     "none": Mark(style.NEUTRAL, "triangle-up"),
     "range": Mark(style.NEUTRAL, "M-1.4,-.2h2.8v.4h-2.8Z"),
+    "estimate": Mark(style.NEUTRAL, "".join(f"M{x},-.2h.5v.4h-.5Z" for x in (-1.3, -0.25, 0.8))),
+    "band": Mark(_BAND, "square"),
+    "other": Mark(style.NEUTRAL, _UPRIGHT),
     "line": Mark(FAINT, _UPRIGHT),
     "floor": Mark("#d55e00", _DOTTED),
     "people": Mark(style.GOLD, _UPRIGHT),
@@ -47,11 +50,16 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
     assert column.axis is not None
     names = next(each for each in table.columns if each.role == "name")
     cells = [_plotted(table, column, row) for row in table.rows]
-    records, lines, top = [], [], 0.0
+    records, lines, bands, top = [], [], [], 0.0
     for row, cell in zip(table.rows, cells, strict=True):
         records.append(_record(names.cell(row), cell, table.info(row), top))
         ends = {"top": top, "bottom": records[-1]["bottom"]}
         lines += [{"mark": line.kind, "value": line.value, **ends} for line in cell.references]
+        if cell.band:
+            middle = records[-1]["middle"]
+            ends_of_band = {"top": middle - 7, "bottom": middle + 7}
+            bands.append({"low": cell.band.low, "high": cell.band.high, **ends_of_band})
+            lines += [{"mark": "other", "value": v, **ends_of_band} for _, v in cell.band.scores]
         top = ends["bottom"]
     legend = look.legend(table, column, cells)
     marks = {mark for cell in (*cells, *map(names.cell, table.rows)) for mark in cell.marks}
@@ -94,10 +102,11 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
             tickMinStep=1 if "d" in pattern else alt.Undefined,
         ),
     )
+    dotted = alt.ExprRef("datum.estimated ? [2, 2] : [1, 0]")
     tips = [style.words("title", "Name"), style.words("hint", axis)]
     layers = [
         base.mark_rule(color="#eceef2").encode(y=_pixels("middle")),
-        base.mark_rule(strokeWidth=2, opacity=0.7).encode(
+        base.mark_rule(strokeWidth=2, opacity=0.7, strokeDash=dotted).encode(
             x=alt.X("low:Q"), x2=alt.X2("high:Q"), y=_pixels("middle"), color=colour
         ),
         base.mark_point(filled=True, size=64, opacity=1, strokeWidth=0).encode(
@@ -123,6 +132,10 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
             1,
             rules.encode(x=alt.X("value:Q"), y=_pixels("top"), y2=alt.Y2("bottom:Q"), color=colour),
         )
+    if bands:
+        areas = alt.Chart({"values": bands}).mark_rect(color=_BAND)
+        sides = {"x": alt.X("low:Q"), "x2": alt.X2("high:Q"), "y2": alt.Y2("bottom:Q")}
+        layers.insert(1, areas.encode(y=_pixels("top"), **sides))
     return alt.layer(*layers, width=PLOT, height=top)
 
 
@@ -141,11 +154,12 @@ def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any
     name = lettering.wrapped(named.text + named.marks, NAMES / (1.08 if strong else 1)) or [""]
     note = lettering.wrapped(named.note, NAMES, SMALL)
     height = LINE * len(name + note) + _GAP
-    low, high = cell.interval or (None, None)
+    low, high = cell.interval or cell.estimate or (None, None)
     text = f"{cell.text} {cell.spread_text}".rstrip() + cell.marks
     return {
         "title": lettering.printable(named.text),
-        "hint": f"{text} ({span(cell.interval)})" if cell.interval else text,
+        "hint": text if low is None else f"{text} ({either_span(cell.interval, cell.estimate)})",
+        "estimated": not cell.interval,
         "name": "\n".join(name),
         "note": "\n".join(note),
         "text": text,

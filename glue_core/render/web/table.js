@@ -4,6 +4,7 @@
 // The dashboard and the static site share this script. html_table.py writes the markup.
 
 const PAGE = 120; // rows
+const MOST_UNPAGED = 200;
 const ALL_PARTS = "All categories";
 const MAIN_ROWS = "Main categories";
 
@@ -70,7 +71,10 @@ class GlueboardTable extends HTMLElement {
     if (url.href === this.address && step) return;
     writeAddress(url, { keys: Object.keys(changes), step });
     this.arrange();
-    if ("page" in changes) this.querySelector(".gb-scroll").scrollTop = 0;
+    const box = this.querySelector(".gb-scroll");
+    if ("page" in changes) box.scrollTop = 0;
+    const first = changes.more === "true" && this.body.querySelector("[data-tags~=more]");
+    if (first) box.scrollTop = first.offsetTop - box.clientHeight / 2;
   }
 
   offer(link, changes) {
@@ -82,7 +86,7 @@ class GlueboardTable extends HTMLElement {
   arrange() {
     this.address = location.href;
     this.query = new URLSearchParams(location.search);
-    const matching = this.sorted().filter(this.filter());
+    const matching = this.underTheirLeads(this.sorted().filter(this.filter()));
     const shown = this.paged(matching);
     const moved = shown.length !== this.body.rows.length || shown.some((row, n) => row !== this.body.rows[n]);
     if (moved) this.replaceRows(shown);
@@ -119,6 +123,15 @@ class GlueboardTable extends HTMLElement {
     return [...this.rows.keys()].sort((a, b) => places[a] - places[b]).map((n) => this.rows[n]);
   }
 
+  // However a board is sorted, the other reports of a model follow the row that they fold into.
+  underTheirLeads(rows) {
+    if (!this.headings.length) return rows;
+    const keys = new Set(rows.map((row) => row.dataset.key));
+    const byLead = Map.groupBy(rows, ({ dataset: row }) => (keys.has(row.parent) ? row.parent : ""));
+    for (const row of rows) row.classList.toggle("gb-under", keys.has(row.dataset.parent));
+    return (byLead.get("") ?? []).flatMap((row) => [row, ...(byLead.get(row.dataset.key) ?? [])]);
+  }
+
   // Set the controls that choose rows, and give the test that a row must pass.
   filter() {
     const typed = this.query.get("search") ?? "";
@@ -128,15 +141,30 @@ class GlueboardTable extends HTMLElement {
     const toggle = this.querySelector("[name=own]");
     if (toggle) toggle.checked = this.query.get("own")?.toLowerCase() === "true";
     const opened = this.openGroups();
+    const narrowed = Boolean((box && words) || toggle?.checked); // then nothing is folded away
+    const more = this.showsMore(narrowed);
+    const ticked = this.query.getAll("rows");
+    const unfolded = (row) => (more || !row.tags?.includes("more")) && (!row.parent || opened.includes(row.parent));
     const passes = ({ dataset: row }) =>
       (!box || row.search.includes(words)) &&
       !(toggle?.checked && row.tags?.includes("published")) &&
-      (!row.parent || opened.includes(row.parent));
-    this.pinned.forEach((row) => (row.hidden = !passes(row)));
-    if (this.pinned.length) this.pinned[0].parentElement.hidden = Boolean(words || toggle?.checked);
+      (narrowed || unfolded(row) || ticked.includes(row.key));
+    this.classList.toggle("gb-narrowed", narrowed);
+    if (this.pinned.length) this.pinned[0].parentElement.hidden = narrowed;
     const status = this.querySelector("[role=status]");
     if (status) status.textContent = this.rows.some(passes) ? "" : `No model here matches “${typed.trim()}”.`;
     return passes;
+  }
+
+  showsMore(narrowed) {
+    const more = this.query.get("more")?.toLowerCase() === "true";
+    for (const link of this.all(".gb-show-more a")) {
+      link.parentElement.hidden = narrowed;
+      link.ariaExpanded = more;
+      link.firstElementChild.textContent = more ? "Hide" : "Show";
+      this.offer(link, { more: more ? [] : "true" });
+    }
+    return more;
   }
 
   openGroups() {
@@ -150,7 +178,7 @@ class GlueboardTable extends HTMLElement {
       const isOpen = opened.includes(row.dataset.key);
       const open = groups.filter((group) => (group === row.dataset.key ? !isOpen : opened.includes(group)));
       link.ariaExpanded = isOpen;
-      this.offer(link, { detail: MAIN_ROWS, open });
+      this.offer(link, this.headings.length ? { open } : { detail: MAIN_ROWS, open });
     }
     return opened;
   }
@@ -165,7 +193,7 @@ class GlueboardTable extends HTMLElement {
   paged(rows) {
     const pager = this.querySelector(".gb-pager");
     const last = Math.ceil(rows.length / PAGE);
-    pager.hidden = last < 2 || !this.headings.length;
+    pager.hidden = rows.length <= MOST_UNPAGED || !this.headings.length;
     if (pager.hidden) return rows;
     const page = Math.min(Math.max(parseInt(this.query.get("page")) || 1, 1), last);
     pager.querySelector("span").textContent = `Page ${page} of ${last}`;

@@ -74,11 +74,17 @@ class CompareResult(Result):
     @property
     def qualified(self) -> str:
         """Say what qualifies the compared scores, if anything does."""
-        return qualifiers.in_words(compared_qualifiers(self.comparison))
+        differences = self.comparison.protocol_differences if self.verdict.protocol else ()
+        said = {(each.code, task) for each in differences for task in each.tasks}
+        return qualifiers.in_words(
+            (name, [q for q in applying if (q.kind.code, q.task.key) not in said])
+            for name, applying in compared_qualifiers(self.comparison)
+        )
 
     def sentence(self, style: Style = PLAIN) -> str:
-        """Give the gate's outcome, or else the verdict."""
-        return style.plain((self.gate or self.verdict).headline)
+        """Give the gate's outcome, or else the verdict after any differences of protocol."""
+        sentences = [self.gate.headline] if self.gate else [*self.verdict.protocol, self.verdict.headline]
+        return style.plain(" ".join(sentences))
 
     def sides(self) -> Iterator[Side]:
         """Yield A and B, each with its score and what that is."""
@@ -88,8 +94,11 @@ class CompareResult(Result):
             notes = [f"{measure} on {entry.split}"]
             if comparison.average.parts and score is not None:
                 (row,) = rank((entry,), comparison.average, entry.split).rows
-                if row.interval and math.isclose(row.score or 0, score, abs_tol=1e-6):
+                is_that_score = math.isclose(row.score or 0, score, abs_tol=1e-6)
+                if row.interval and is_that_score:
                     notes.append(f"95% confidence interval: {span(row.interval)}")
+                elif row.estimated_interval and is_that_score:
+                    notes.append(f"Estimated 95% interval: {span(row.estimated_interval)}")
             if entry.label != "Run":
                 notes.append(entry.label)
             yield Side(letter, entry, score, notes)
@@ -98,7 +107,7 @@ class CompareResult(Result):
         """Declare the gaps by task. Its notes let it stand without the verdict."""
         table = self.by_task()
         outcome = [self.gate.headline, self.gate.reason] if self.gate else []
-        notes = [*outcome, *table.notes, *tuning_notes(self.comparison)]
+        notes = [*outcome, *self.verdict.protocol, *table.notes, *tuning_notes(self.comparison)]
         return replace(table, notes=[*notes, *self.comparison.disclosures])
 
     def by_task(self) -> DotPlot[Gap]:
@@ -179,7 +188,9 @@ class CompareResult(Result):
         comparison, within = self.comparison, gaps_within_tasks(self.comparison)
         average, overall = comparison.average, comparison.overall
         sides = {"a": comparison.a, "b": comparison.b}
-        sentences = [self.verdict.headline, *self.verdict.details, *self.verdict.caveats]
+        said = self.verdict
+        sentences = [*said.protocol, said.headline, *said.details, *said.caveats]
+        estimated, rest = comparison.main.estimated, comparison.unaffected
         document: dict[str, Any] = {
             "a": comparison.a.name,
             "b": comparison.b.name,
@@ -187,6 +198,10 @@ class CompareResult(Result):
             "verdict": [*sentences, *filter(None, [self.qualified])],
             "tasks": {key: asdict(gap) for key, gap in comparison.tasks.items()},
             "overall": overall and asdict(overall) | {"name": average.key},
+            "estimated": estimated and asdict(estimated),
+            "protocol_differences": [asdict(each) for each in comparison.protocol_differences],
+            "unaffected": rest
+            and asdict(rest) | {"tasks": [part.unit for part in comparison.unaffected_parts]},
             "categories": {
                 key: {name: asdict(gap) for name, gap in in_task.items()}
                 for key, in_task in within.categories.items()

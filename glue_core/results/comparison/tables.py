@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glue_core.analysis import qualifiers
+from glue_core.analysis.comparison.from_scores import gap_in_examples
 from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.comparison.verdict import (
     compared_qualifiers,
@@ -28,6 +29,7 @@ from glue_core.results.table import (
     Cell,
     Column,
     DotPlot,
+    Interval,
     Reference,
     RowInfo,
     Symbol,
@@ -38,7 +40,7 @@ from glue_core.results.table import (
     text_cell,
 )
 from glue_core.store import Entry
-from glue_core.text import Style, counted, listed, p_value, rounded
+from glue_core.text import Footnote, Style, counted, listed, p_value, rounded
 
 _SYMBOLS: Mapping[Symbol, str] = {
     "a": "A is significantly better",
@@ -46,6 +48,13 @@ _SYMBOLS: Mapping[Symbol, str] = {
     "unsure": "Could be chance",
     "published": "Cannot be tested",
     "none": "Higher, but by always giving the same answer",
+}
+_ESTIMATED_SYMBOLS: Mapping[Symbol, str] = {
+    **_SYMBOLS,
+    "a": "A is clearly ahead",
+    "b": "B is clearly ahead",
+    "published": "Unclear",
+    "unsure": "Within noise",
 }
 _BOLD = "The better score is bold, or both if the gap is not significant."
 _ADJUSTED = "So a gap can be chance even where its interval misses zero."
@@ -78,10 +87,18 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
         formats = SCREEN if side.startswith("only") else HTML
         return Column(SIDES[side], cell, formats=formats, notes=right)
 
+    def outcome(gap: Gap) -> Cell:
+        if gap.estimated is None:
+            return Cell()
+        is_small = gap is not comparison.overall and gap.estimated.outcome != "clear"
+        examples = gap_in_examples(comparison, keys[gap.name]) if is_small else ""
+        return text_cell(gap.estimated.outcome, note=examples.partition(" is ")[2])
+
     def info(gap: Gap) -> RowInfo:
         last_task = comparison.overall is not None and gap is gaps[-2]
         return RowInfo(emphasis="strong" if gap is comparison.overall else "", rule_after=last_task)
 
+    from_scores = all(gap.p is None for gap in gaps) and any(gap.estimated for gap in gaps)
     right = [breakdown.what_counts_as_right(task) for task in answered.values()]
     lines = () if margin is None else (Reference("floor", "The margin", -margin),)
     return DotPlot(
@@ -94,12 +111,17 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
             frame_column("metric", lambda gap: gap.measure),
             *_gap_columns(comparison, f"score on {a.split}", lines),
             *map(agreement, SIDES),
+            *(
+                [Column("From scores alone", outcome, role="text", field="estimated_outcome")]
+                if any(gap.estimated for gap in gaps)
+                else []
+            ),
         ],
         notes=list(_task_notes(comparison)),
         footnotes=qualifiers.footnote(compared_qualifiers(comparison)),
         info=info,
-        symbols=_SYMBOLS,
-        signature=signature(comparison.draws, comparison.seed),
+        symbols=_ESTIMATED_SYMBOLS if from_scores else _SYMBOLS,
+        signature=signature(0 if from_scores else comparison.draws, comparison.seed),
         label="tab:comparison",
     )
 
@@ -165,7 +187,10 @@ def _title(comparison: Comparison, where: str) -> str:
 def _task_notes(comparison: Comparison) -> Iterator[str]:
     if tests := listed(dict.fromkeys(gap.test for gap in comparison.gaps if gap.test)):
         yield f"Tests: {tests}; p is adjusted across tasks by Holm's method. {_ADJUSTED}"
-    yield _BOLD
+    if any(gap.estimated and gap.p is None for gap in comparison.gaps):
+        yield "From scores alone, the better one is bold, or both if the gap is not clear."
+    if any(gap.p is not None or not gap.estimated for gap in comparison.gaps):
+        yield _BOLD
     for part in comparison.average.parts:
         if len(part.tasks) > 1:
             yield f"{listed(task.name for task in part.tasks)} count as one task."
@@ -184,8 +209,10 @@ def _gap_columns(
         def cell(gap: Gap) -> Cell:
             level = gap.difference is not None and rounded(gap.a) == rounded(gap.b)
             tied = level if gap.p_adjusted is None else not significant(gap.p_adjusted)
+            if gap.estimated and gap.p_adjusted is None:
+                tied = gap.estimated.outcome != "clear"
             messages = qualifiers.messages(gap_qualifiers(comparison, entry, gap))
-            named = tuple(f"{entry.name}: {message}" for message in messages)
+            named = tuple(Footnote(mark, f"{entry.name}: {message}") for mark, message in messages)
             ahead = sign * (gap.difference or 0) > 0
             return score_cell(value(gap), best=tied or ahead, qualifiers=named)
 
@@ -197,7 +224,12 @@ def _gap_columns(
         references = (Reference("line", "", 0), *lines)
         symbol = _symbol(comparison, gap)
         return score_cell(
-            gap.difference, gap.interval, signed=True, symbol=symbol, references=references
+            gap.difference,
+            gap.interval,
+            estimate=_estimate(gap),
+            signed=True,
+            symbol=symbol,
+            references=references,
         )
 
     p: Column[Gap] = Column("p", lambda gap: Cell(p_value(gap.p), gap.p), field="p", dtype="float")
@@ -208,7 +240,7 @@ def _gap_columns(
         Column(
             "Difference", difference, short="B − A", field="difference", dtype="float", axis=axis
         ),
-        interval_column(lambda gap: gap.interval, signed=True),
+        interval_column(lambda gap: gap.interval, _estimate, signed=True),
         replace(p, formats=PAPER | CSV),
         Column(
             "Adjusted p",
@@ -221,14 +253,21 @@ def _gap_columns(
     ]
 
 
+def _estimate(gap: Gap) -> Interval | None:
+    return gap.estimated.interval if gap.estimated else None
+
+
 def _symbol(comparison: Comparison, gap: Gap) -> Symbol:
     """Say who wins. To be ahead on a task by giving one answer throughout is no win."""
     ahead = comparison.b if (gap.difference or 0) > 0 else comparison.a
     tasks = (key for key, on_task in comparison.tasks.items() if on_task is gap)
     if gap.difference and any(gives_one_answer(ahead, key) for key in tasks):
         return "none"
-    if gap.p_adjusted is None:
+    winner: Symbol = "b" if ahead is comparison.b else "a"
+    if gap.p_adjusted is not None:
+        return winner if significant(gap.p_adjusted) else "unsure"
+    # Among tested gaps, an estimate must not look like a test.
+    if gap.estimated is None or any(each.p is not None for each in comparison.gaps):
         return "published"
-    if not significant(gap.p_adjusted):
-        return "unsure"
-    return "b" if ahead is comparison.b else "a"
+    by_outcome: dict[str, Symbol] = {"clear": winner, "unclear": "published"}
+    return by_outcome.get(gap.estimated.outcome, "unsure")

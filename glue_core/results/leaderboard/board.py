@@ -6,26 +6,27 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glue_core import store
-from glue_core.analysis import qualifiers
-from glue_core.analysis.average import Average, fitting_preset
+from glue_core.analysis import estimates, qualifiers
+from glue_core.analysis.average import Average, average_of, common_average, fitting_preset
 from glue_core.analysis.comparison.verdict import gaps_to_the_best
 from glue_core.analysis.leaderboard import shared_rows as sharing
-from glue_core.analysis.leaderboard import standings
+from glue_core.analysis.leaderboard import folding, standings
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
-from glue_core.analysis.leaderboard.ranking import Board, Row, rank
+from glue_core.analysis.leaderboard.ranking import Board, Row, common_subset, rank
 from glue_core.analysis.leaderboard.strength import strongest_first
+from glue_core.analysis.leaderboard.within_noise import gaps_to_the_first
 from glue_core.analysis.sweeps import tuning
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
-from glue_core.results.leaderboard import notes
+from glue_core.results.leaderboard import filters, notes
 from glue_core.results.leaderboard.table import ON_REQUEST, BoardTable, Layout
 from glue_core.results.result import Block, NoChartError, Result, plain
-from glue_core.results.table import Table, text_table
+from glue_core.results.table import Interval, Table, text_table
 from glue_core.scoring.resample import defined
 from glue_core.store import Entry, methods, published
 from glue_core.store.selecting import matching
-from glue_core.text import DASH, PLAIN, QUOTED, Style, items, rounded, some_names
+from glue_core.text import DASH, PLAIN, QUOTED, Style, counted, items, rounded, some_names
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class BoardResult(Result):
     columns: Sequence[str] = ()  # metadata, and any of `ON_REQUEST`
     layout: Layout = field(default_factory=Layout)
     diagnostic_sets: bool = True
+    browsing: bool = False  # a web page folds some rows away
+    complete: bool = False  # a file has every row, where a terminal only counts the unranked ones
 
     @classmethod
     def of(cls, board: Board, **more: Any) -> "BoardResult":
@@ -78,14 +81,15 @@ class BoardResult(Result):
     def for_file(self, form: str) -> "BoardResult":
         """Suit it to readers without the board: a web page ranks the rows among themselves."""
         board = self.board.among(self.rows) if form == "html" else self.board
-        return replace(self, board=board, diagnostic_sets=board.average.official)
+        return replace(self, board=board, diagnostic_sets=board.average.official, complete=True)
 
     def pinned(self, own: Sequence[Entry], most: int) -> tuple[str, Sequence[Row]]:
         """Pick the runs to repeat on top, if out of sight: `own`, or else the strongest."""
         by_entry, in_sight = {row.entry: row for row in self.rows}, self.rows[: 2 * most]
         title = "Your runs" if len(own) <= most else f"The newest {most} of your {len(own):,} runs"
         if not own and all(row.entry.published for row in in_sight):
-            own = strongest_first(tuple(by_entry))
+            aside = folding.set_aside(self.rows)
+            own = strongest_first(tuple(row.entry for row in self.rows if row not in aside))[:2]
             title = "The strongest runs: you can test their gaps and read their errors"
         rows = [by_entry[entry] for entry in own[:most]]
         return title, [] if set(rows) <= set(in_sight) else standings.in_order(self.board, rows)
@@ -93,7 +97,7 @@ class BoardResult(Result):
     def table(self) -> Table[Row]:
         """Declare the leaderboard."""
         return BoardTable(
-            self.board, self.rows, self.columns, self.layout, self.diagnostic_sets
+            self.board, self.rows, self.columns, self.layout, self.diagnostic_sets, self.browsing
         ).table()
 
     def figure(self) -> Table[Row]:
@@ -127,12 +131,14 @@ class BoardResult(Result):
                     "kind": entry.kind,
                     "score": row.score,
                     "interval": row.interval,
+                    "estimated_interval": row.estimated_interval,
                     "rank_range": (ranks.best, ranks.worst) if ranks else None,
                     "chance_first": ranks.first if ranks else None,
                     "seeds": entry.seed_count or None,
                     "spread": row.spread,
                     "tasks": dict(zip(units, map(defined, row.values), strict=True)),
                     "task_spreads": dict(zip(units, row.spreads, strict=True)),
+                    "task_estimated_intervals": _task_estimates(row),
                     "selected": tuning.selected(entry, row.average),
                     "settings_tried": tried,
                     "passed_over": tuning.settings_passed_over(entry, row.average),
@@ -140,10 +146,12 @@ class BoardResult(Result):
                     "shared_examples": shared or None,
                     "unnamed_metric": [u for u, no in zip(units, row.unnamed, strict=True) if no],
                     "qualifiers": [qualifier.to_json() for qualifier in qualified[row]],
-                    "parameters": info.parameters,
+                    **entry.facts,
+                    "protocol": entry.protocol.to_json(),
                     "metadata": info.metadata,
                     "task_metadata": info.task_metadata,
                     "source": info.citation.source if info.citation else None,
+                    "link": info.link or None,
                     "notes": entry.notes,
                 }
             )
@@ -153,6 +161,8 @@ class BoardResult(Result):
         """Say who leads, and where humans or the best run stand."""
         board = self.board.among(self.rows)
         leaders = standings.leaders(board)
+        if not (board.rows or board.whole):
+            return "No model meets these conditions."
         if not leaders:
             return "No model has a score on every chosen task, so none is ranked."
         names = some_names([row.entry.name for row in leaders], style)
@@ -160,9 +170,16 @@ class BoardResult(Result):
         score = style.strong(rounded(leaders[0].score)) + self._mark(leaders)
         phrase = style.plain(board.average.phrase)
         sentence = f"{names} {verb} on {board.where}, with {score} ({phrase})."
-        if not board.whole:
-            sentence = f"Of these models, {sentence}"
         ranked = standings.places(board)
+        if 2 * len(ranked) < len(board.rows):
+            tasks = counted(len(board.average.parts), "task")
+            every = f"all {tasks}" if len(board.average.parts) > 1 else board.average.parts[0].name
+            sentence = f"Of the {counted(len(ranked), 'model')} with {every}, {sentence}"
+        elif not board.whole:
+            sentence = f"Of these models, {sentence}"
+        gaps = gaps_to_the_first(board)
+        if near := sum(g.outcome == "within noise" for r, g in gaps.items() if r not in leaders):
+            sentence += f" {near} more {'is' if near == 1 else 'are'} within noise of that."
         if human := next((row for row in ranked if row.entry.info.human), None):
             place = standings.places(self.board)[human]
             return f"{sentence} Humans rank {place}, at {rounded(human.score)}."
@@ -183,13 +200,34 @@ class BoardResult(Result):
 
     def blocks(self) -> Iterator[Block]:
         """Yield the table, then verdicts on the named rows, chosen settings and advice."""
-        yield self.table()
+        aside = set() if self.names or self.complete else folding.set_aside(self.rows)
+        counted_only = [row for row in self.rows if row in aside and row.rank is None]
+        listed = replace(self, rows=[row for row in self.rows if row not in set(counted_only)])
+        if self.rows:
+            yield listed.table()
         if self.names:
             yield from gaps_to_the_best(self.rows)
         yield from self.chosen_settings()
-        yield from self.more_notes()
-        yield from self.without_average()
+        yield from listed.more_notes()
+        yield from listed.without_average()
         yield from self.partial_runs()
+        if counted_only:
+            yield self._not_listed(counted_only)
+
+    def _not_listed(self, rows: Sequence[Row]) -> Notice:
+        """Count the unranked rows that the table leaves out, and name a preset that ranks some."""
+        average, entries = self.board.average, tuple(row.entry for row in rows)
+        benchmark = average.benchmark
+        preset = fitting_preset(benchmark, *entries)
+        every = tuple(row.entry for row in self.board.rows)
+        units = [] if average.official else [part.unit for part in average.parts]
+        ranked = rank(every, average_of(benchmark, preset, units), self.board.split).ranked
+        fixes = [fix("To list them all,", only="*")]
+        if gained := len({row.entry for row in ranked} & set(entries)):
+            fixes.insert(0, fix(f"To rank {gained:,} of them,", preset=preset))
+        part = ", or a score on the whole of dev" if any(map(self.board.is_apart, rows)) else ""
+        message = f"Not listed: {counted(len(rows), 'model')} without a task or a metric{part}."
+        return notice(message, *fixes, code="not_listed")
 
     def more_notes(self) -> list[str]:
         """List what is worth saying of the board, but does not belong in a table's caption."""
@@ -217,6 +255,7 @@ class BoardResult(Result):
     def without_average(self) -> Iterator[Notice]:
         """Name the rows that lack a task, and the tasks that all the rows have."""
         partial = set(self.board.partial)  # `partial_runs` speaks of those
+        partial |= set(filter(self.board.is_apart, self.rows))
         if names := [r.entry.name for r in self.rows if r.rank is None and r not in partial]:
             held = self.tasks_that_all_have()
             lead = "To average the tasks that all have," if held else "To rank on fewer tasks,"
@@ -274,23 +313,36 @@ def board(
     select: str = "best",
     shared_rows: bool = False,
     tasks_chosen: bool = True,
+    where: filters.Where = None,
+    preset_chosen: bool = True,
 ) -> BoardResult:
     """Rank the `entries` of the board `key` that the asker may see: by default, all.
 
     With `shared_rows`, the runs are ranked on the examples that they share, and `only` chooses
     those runs. The average then keeps just the tasks that they share, unless `tasks_chosen`.
+
+    With `where`, the models that meet it are ranked among themselves. Unless a preset or tasks
+    are chosen, that is on the tasks that most of them share.
     """
     benchmark, faults = average.benchmark, []
     if entries is None:
         entries = store.entries(benchmark, key, everything=True)
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
         _check_split(benchmark, key, only, entries)
+    conditions = filters.parse(where)
+    if filters.asks_for_baselines(conditions):
+        entries = store.with_baselines(entries, benchmark, store.BOARDS[key])
+    if conditions and not (preset_chosen or tasks_chosen or shared_rows):
+        average = _as_most_have(average, filters.kept(entries, conditions))
     rows = _rows(entries, average, select)
+    if conditions:
+        rows = filters.kept(rows, conditions)
     if not shared_rows:
-        about = published.captions(benchmark.key).get(key, ("", ""))
-        result = BoardResult.of(
-            rank(rows, average, store.BOARDS[key]), about=about, warnings=faults
-        )
+        of_paper = rows and all(r.facts["family"] == published.PAPER_BASELINES for r in rows)
+        caption = f"paper-{store.BOARDS[key]}" if of_paper else key
+        about = published.captions(benchmark.key).get(caption, ("", ""))
+        ranked = rank(rows, average, store.BOARDS[key], whole=not conditions)
+        result = BoardResult.of(ranked, about=about, warnings=faults)
         names = _named(only, [row.entry for row in result.rows], entries)
         return result.choosing(names, items(columns))
     names = _named(only, rows, entries)
@@ -312,6 +364,28 @@ def on_shared_tasks(average: Average, entries: Sequence[Entry], names: Sequence[
     return sharing.narrowed(average, entries, names)
 
 
+def on_common_tasks(average: Average, entries: Sequence[Entry]) -> Average:
+    """Keep the tasks that most of these models share. Only those that can be ranked have a say."""
+    subset = common_subset(entries)
+    return common_average(average, [e for e in entries if e.protocol.dev_subset == subset])
+
+
+def _as_most_have(average: Average, entries: Sequence[Entry]) -> Average:
+    """Give the average that suits these models, with the weights and the method of another."""
+    preset = average_of(average.benchmark, fitting_preset(average.benchmark, *entries))
+    weights = {part.unit: part.weight for part in average.parts}
+    parts = tuple(replace(p, weight=weights[p.unit]) for p in preset.parts if p.unit in weights)
+    return on_common_tasks(replace(average, parts=parts, lenient=preset.lenient), entries)
+
+
+def _task_estimates(row: Row) -> dict[str, Interval | None]:
+    """Estimate the interval of each task's score that has no predictions."""
+    return {
+        part.unit: estimates.interval(row.entry, replace(row.average, parts=(part,)), value)
+        for part, value in zip(row.average.parts, row.values, strict=True)
+    }
+
+
 def typed_names(only: str | Sequence[str] | None) -> set[str]:
     """Give each text of `only`, and its parts between commas. Wildcards stay as they are."""
     texts = [only] if isinstance(only, str) else [] if only is None else map(str, only)
@@ -323,11 +397,12 @@ def _check_split(
 ) -> None:
     """Refuse the name of a model that is only on the other split's board."""
     other = {"dev": "test", "test": "dev"}.get(key)
-    missing = typed_names(only) - {entry.name for entry in entries}
+    here = {entry.name.casefold() for entry in entries}
+    missing = {name.casefold() for name in typed_names(only)} - here
     if not (other and missing):
         return
     for entry in store.entries(benchmark, other, everything=True):
-        if entry.name in missing:
+        if entry.name.casefold() in missing:
             raise InputError(
                 f"'{entry.name}' is on the {other} board, and this is {key}.",
                 fix("To use that board,", split=other),
@@ -352,4 +427,4 @@ def _named(
     members = {row.name: [row.name] for row in rows}
     for entry in entries:
         members.setdefault(entry.name, [setting.name for setting in entry.settings_tried])
-    return list(dict.fromkeys(row for n in matching(only, members, "row") for row in members[n]))
+    return list(dict.fromkeys(row for n in matching(only, members, "row", any_case=True) for row in members[n]))

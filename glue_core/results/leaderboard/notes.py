@@ -34,7 +34,7 @@ def protocol(board: Board, rows: Sequence[Row], spread_style: SpreadStyle) -> It
     yield BOLD
     without_predictions = [entry for entry in entries if entry.kind != "run"]
     if any(not entry.is_group for entry in without_predictions):
-        yield "Single scores without predictions cannot be tested."
+        yield "A single score without predictions is bold only if it equals the best."
     if any(entry.is_group for entry in without_predictions):
         yield "Seeds without predictions get Welch's test."
     yield from (task.disclosure for task in average.tasks)
@@ -125,8 +125,8 @@ def _seeds(average: Average, rows: Sequence[Row], spread_style: SpreadStyle) -> 
     if uneven := [row.entry.name for row in groups if average.is_uneven(row.entry)]:
         yield f"In {some_names(uneven)}, some seeds lack some tasks. Each task counts those it has."
     yield from tuning.fewer_seeds_notes((row.entry for row in groups), average)
-    if spread_style != "none" and any(row.entry.run and row.entry.run.info.spreads for row in rows):
-        yield "Spreads of self-reported scores are as their source gives them."
+    if spread_style != "none" and any(row.entry.spreads for row in rows):
+        yield "Spreads of scores without predictions are as their source gives them."
 
 
 def _settings(average: Average, rows: Sequence[Row]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Part
 from glue_core.analysis.diagnostics.category_sets import category_sets
 from glue_core.analysis.inference import sample
-from glue_core.analysis.leaderboard import standings
+from glue_core.analysis.leaderboard import folding, standings
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.analysis.sweeps import tuning
@@ -93,6 +93,7 @@ class BoardTable:
     chosen_columns: Sequence[str]  # metadata, and any of `ON_REQUEST`
     layout: Layout
     diagnostic_sets: bool  # whether they follow the tasks
+    browsing: bool = False  # for a web page, which folds rows and has room for fewer details
 
     def table(self) -> Table[Row]:
         """Put the columns and the notes together."""
@@ -114,6 +115,7 @@ class BoardTable:
             info=self._info,
             symbols=kind_symbols(self.rows),
             sortable=True,
+            part_word="more report",
             signature=signature(DRAWS if drawn else 0, SEED),
             label=self.layout.label or label,
             spread_style=self.layout.spread,
@@ -133,7 +135,9 @@ class BoardTable:
 
     @cached_property
     def _marked_as_cited(self) -> set[Row]:
-        """A mark on every row would tell none apart."""
+        """A mark on every row would tell none apart. A web page has badges and links instead."""
+        if self.browsing:
+            return set()
         return set(self._cited) if len(self._cited) < len(self.rows) else set()
 
     @cached_property
@@ -147,10 +151,18 @@ class BoardTable:
     def _tasks_with_categories(self) -> set[str]:
         return {each.task.key for each in category_sets(self.board.average.benchmark) if each.key}
 
+    @cached_property
+    def _leads(self) -> dict[Row, Row]:
+        return folding.other_reports(self.rows) if self.browsing else {}
+
+    @cached_property
+    def _aside(self) -> set[Row]:
+        return folding.set_aside(self.rows) if self.browsing else set()
+
     def _footnotes(self) -> list[str]:
         qualified = standings.qualifiers_by_row(self.board, self._parts)
         return [
-            notes.citations(self._cited, marked=bool(self._marked_as_cited)),
+            "" if self.browsing else notes.citations(self._cited, marked=bool(self._marked_as_cited)),
             UNNAMED if any(any(row.unnamed) for row in self.rows) else "",
             *qualifiers.footnote((row.entry.name, qualified[row]) for row in self.rows),
         ]
@@ -160,8 +172,12 @@ class BoardTable:
         tags = ["published"] if entry.published else []
         if any(map(entry.answered, self._tasks_with_categories)):
             tags.append("categories")
+        lead = self._leads.get(row)
+        if (lead or row) in self._aside:
+            tags.append("more")
         return RowInfo(
             entry.name,
+            lead.entry.name if lead else "",
             emphasis="human" if entry.info.human else "",
             rule_after=entry.name in self._rules,
             search=f"{entry.name} {entry.info.team or ''}",
@@ -184,6 +200,8 @@ class BoardTable:
             return "has an undefined score"
         if row.average.is_partial(row.entry):
             return "has only some examples"
+        if self.board.is_apart(row):
+            return "is on part of dev"
         columns = standings.task_cells(self.board)
         held = sum(bool(columns[part][row.entry].metrics) for part in row.average.parts)
         wanted = len(row.average.parts)
@@ -224,9 +242,11 @@ class BoardTable:
         rank_notes = []
         if any(places[row].off_site for row in self.rows if row in places):
             rank_notes.append(f"Ranks are the official site's. {standings.OFF_SITE}")
-        if len(self.rows) < len(board.rows):
+        if sum(row in places for row in self.rows) < len(places):
             rank_notes.append(f"Ranks are among all {len(places):,} ranked models of the board.")
-        if any(row.rank is None for row in self.rows):
+        if any(map(board.is_apart, self.rows)):
+            rank_notes.append("Scores on part of dev are not ranked with those on the whole.")
+        if any(row.rank is None and not board.is_apart(row) for row in self.rows):
             rank_notes.append(
                 "A run without a rank has a score that is undefined on these examples."
                 if board.average.shared
@@ -256,7 +276,8 @@ class BoardTable:
                 label = entry.label
                 badge = label.lower() if mixed or label != "Run" else ""
             cited, team = row in self._marked_as_cited, entry.info.team or ""
-            return text_cell(entry.name, ToModel(entry), cited=cited, badge=badge, hint=team)
+            named = text_cell(entry.name, ToModel(entry), cited=cited, badge=badge, hint=team)
+            return named._replace(source=entry.info.link) if entry.published else named
 
         return Column("Model", cell, role="name", field="name", ascending=True)
 
@@ -285,6 +306,7 @@ class BoardTable:
                 rounded(row.score),
                 row.score,
                 row.interval,
+                row.estimated_interval,
                 spreads=() if spread is None else (spread,),
                 spread=spread,
                 best=row in best,
@@ -312,7 +334,8 @@ class BoardTable:
         two_seeds = any(len(row.entry.runs) == 2 for row in self.rows)
         yield interval_column(
             lambda row: row.interval,
-            hint="The score's 95% confidence interval",
+            lambda row: row.estimated_interval,
+            hint="The score's 95% confidence interval. With ≈, it is estimated from scores alone.",
             formats=SCREEN,
             notes=[standings.TWO_SEEDS] if two_seeds else [],
         )
@@ -351,7 +374,7 @@ class BoardTable:
         """Papers print both of a task's numbers. The cell's value is their mean."""
         board, average = self.board, self.board.average
         cells, alone = standings.task_cells(board)[part], replace(average, parts=(part,))
-        values = {row: cells[row.entry].value for row in self.rows}
+        values = {row: cells[row.entry].value for row in self.rows if not board.is_apart(row)}
         best = standings.best_or_tied(values, lambda row: sample(row.entry, alone))
         in_order = sorted(value for value in values.values() if value is not None)
 
@@ -360,8 +383,11 @@ class BoardTable:
             if not metrics:
                 return Cell()
             has_spread = any(spread is not None for spread in spreads)
+            if self.browsing and row.entry.published:  # its own page has them
+                has_spread = False
             # The shade follows the place in the column, so that an outlier washes out nothing.
-            below = None if value is None else bisect_left(in_order, value - 1e-9)
+            is_ranked = value is not None and row in values
+            below = bisect_left(in_order, (value or 0) - 1e-9) if is_ranked else None
             return Cell(
                 "/".join(map(rounded, metrics)),
                 value,
@@ -435,7 +461,7 @@ class BoardTable:
 
 
 _FRAME_FIELDS = {"rank", "name", "kind", "score", "low", "high", "seeds", "spread", "held_out"}
-_FRAME_FIELDS |= {"qualifiers", "unnamed_metric"}
+_FRAME_FIELDS |= {"qualifiers", "unnamed_metric", "estimated_low", "estimated_high"}
 
 
 def _in_short(column: Column[Row]) -> Column[Row]:
