@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 from glue_core.errors import InputError
 
 if TYPE_CHECKING:
-    from glue_core.api import add, board, compare, diagnose, edit, examples, score, scores
+    from glue_core.api import add, board, check, compare, diagnose, edit, examples, score, scores
     from glue_core.integrations import track
 
 __all__ = [
     "InputError",
     "add",
     "board",
+    "check",
     "compare",
     "diagnose",
     "edit",

@@ -14,6 +14,7 @@ from glue_core.errors import unknown
 from glue_core.ingest.options import OPTIONS, ReadOptions
 from glue_core.render.notebook import Document, Rows, shown
 from glue_core.results import frames
+from glue_core.results.check import check as checks
 from glue_core.results.comparison import compare as comparisons
 from glue_core.results.diagnostics import diagnose as diagnoses
 from glue_core.results.leaderboard import board as boards
@@ -229,6 +230,25 @@ def board(
             preset_chosen=bool(preset) and preset is not _OFFICIAL,
         )
     )
+
+
+@_with_read_options(many_runs=False)
+def check(
+    scores: Results,
+    backbone: str | None = None,
+    *,
+    against: Results = None,
+    benchmark: str = "glue",
+    **options: Any,
+) -> Document:
+    """Say whether dev scores are usual for a backbone. Returns what `glueboard check` prints.
+
+    `scores` is a dict such as `{"cola": 53, "mrpc_f1": 89.2}`, the name of a model, or anything
+    that `score` takes. `backbone` is by default the model's own. With `against`, a model's name or
+    such a dict, each task also lists what could explain the gap to it.
+    """
+    query = Query(load_benchmark(benchmark), ReadOptions.parse(options))
+    return Document(checks.check(scores, query, backbone, against))
 
 
 @_with_read_options(many_runs=False)

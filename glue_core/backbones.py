@@ -31,7 +31,9 @@ def with_shape(model_type: object, layers: object, width: object, vocabulary: ob
 def unknown_backbone(name: str, choices: Iterable[str]) -> InputError:
     """Answer a name that is none of the choices with the nearest of them."""
     allowed = {_key(choice): choice for choice in choices}
-    allowed |= {key: spelling for key, spelling in _spellings().items() if _key(spelling) in allowed}
+    allowed |= {
+        key: spelling for key, spelling in _spellings().items() if _key(spelling) in allowed
+    }
     nearest = difflib.get_close_matches(_key(name), allowed, n=len(allowed) or 1, cutoff=0)
     nearest.sort(key=lambda key: _key(name) not in key and key not in _key(name))
     names = list(dict.fromkeys(allowed[key] for key in nearest))[:MOST_SUGGESTED]

@@ -13,6 +13,7 @@ from glue_core.scoring import Interval
 from glue_core.scoring.resample import Z
 from glue_core.scoring.standard_errors import estimated_interval, standard_error
 from glue_core.store import Entry, published
+from glue_core.text import rounded
 
 Outcome = Literal["clear", "unclear", "within noise"]
 
@@ -111,7 +112,7 @@ def rows_scored(entry: Entry, task: Task) -> int | None:
 def in_examples(points: float, task: Task, rows: int) -> str:
     """Put a gap in accuracy in examples, as in `2.2 points is 6 of RTE's 277 examples`."""
     count = round(abs(points) * rows / 100)
-    return f"{abs(points):.1f} points is {count:,} of {task.name}'s {rows:,} examples"
+    return f"{rounded(abs(points))} points is {count:,} of {task.name}'s {rows:,} examples"
 
 
 def _seed_variance(entry: Entry, average: Average, part: Part) -> float:

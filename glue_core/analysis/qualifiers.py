@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 from glue_core.benchmark import Benchmark, Task
 from glue_core.scoring.cautions import FEW_ROWS
 from glue_core.store import Entry, Run, published
-from glue_core.text import FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, Footnote, as_shown, capitalised, listed, some_names
+from glue_core.text import (
+    FROM_MNLI_MARK,
+    QUALIFIED_MARK,
+    SUBSET_MARK,
+    Footnote,
+    as_shown,
+    capitalised,
+    listed,
+    some_names,
+)
 
 MOST_NAMED = 12  # models in a sentence; more are counted
 SMALL_SHARE = 0.5  # of a training set; a run that held out a tenth for validation is well above it
@@ -135,7 +144,9 @@ def _by_task(entry: Entry) -> dict[str, tuple[Qualifier, ...]]:
     by_task = {}
     for key, task in entry.benchmark.tasks.items():
         of_seeds = list(_on_task(entry, task)) if entry.runs else []
-        stated = (kind for kind in _of_protocol(entry, task) if all(q.kind != kind for q in of_seeds))
+        stated = (
+            kind for kind in _of_protocol(entry, task) if all(q.kind != kind for q in of_seeds)
+        )
         of_all = [Qualifier(kind, task, Evidence(task.name), (1, 1), False) for kind in stated]
         by_task[key] = (*of_seeds, *of_all)
     return by_task

@@ -11,7 +11,7 @@ from glue_core.errors import InputError
 from glue_core.version import VERSION
 
 PANELS = {
-    "View results": ("serve", "board", "compare", "diagnose", "report", "site"),
+    "View results": ("serve", "board", "check", "compare", "diagnose", "report", "site"),
     "Score and save predictions": ("score", "add", "pack", "submit"),
     "Manage runs": ("edit", "remove", "restore", "export"),
     "Run models": ("predict", "baseline"),

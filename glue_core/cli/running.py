@@ -59,7 +59,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         facts = origin.joined(store.find_run(benchmark, flags["into"]).info, made)
     else:
         facts = made.model_dump(exclude_unset=True)
-    facts["metadata"] = {**destination.details.get("metadata", {}), **facts.get("metadata", {})}
+    facts["metadata"] = {**facts.get("metadata", {}), **destination.details.get("metadata", {})}
     destination = replace(destination, details={**destination.details, **facts})
     submission = Submission(job.split, outcome.predictions)
     saved = saving.save(submissions.plan_of([submission], benchmark, destination))

@@ -9,7 +9,7 @@ from glue_core.errors import InputError
 from glue_core.formats import limits, refuse_by_name
 from glue_core.formats.profile import find_column
 from glue_core.formats.table import NotResultsError, Table
-from glue_core.ingest import naming, objects, readers, tracked, uploads
+from glue_core.ingest import configs, naming, objects, readers, tracked, uploads
 from glue_core.ingest.options import ReadOptions
 from glue_core.ingest.outcomes import Failure, LeftOut
 from glue_core.ingest.parts import Records, Scores
@@ -37,12 +37,14 @@ class Opener:
         self.asides: list[Source] = []  # read only for what they say of another file
         self.score_tables: list[ScoreTable] = []
         self.left_out = LeftOut()
+        self.backbones: dict[str, str] = {}  # by folder
         self._expanded = 0  # bytes that Parquet files and workbooks have become
 
     def open_all(self, given: Sequence[Upload | InMemory]) -> None:
         """Open some files, and those in the archives among them."""
         files = self._unpacked([file for file in given if isinstance(file, Upload)])
         self._leave_out_copies(files)
+        self.backbones = configs.backbones_by_folder(files.values())
         is_alone = (
             sum(not file.aside for file in files.values()) == 1 and not self.left_out.failures
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark
 from glue_core.ingest import score_tables
+from glue_core.ingest.configs import backbone_of
 from glue_core.ingest.grouping import RunFiles, prompt_of
 from glue_core.ingest.opening import Opener
 from glue_core.ingest.orders import parse_orders
@@ -18,8 +19,8 @@ from glue_core.notices import Notice, fix, notice
 from glue_core.text import listed
 
 SAVE_PREDICTIONS = (
-    "These scores are self-reported: they come without predictions. Confidence intervals, "
-    "significance tests and example lists need the predictions. To save them, add one line "
+    "These scores are self-reported: they come without predictions. Significance tests, "
+    "measured intervals and example lists need the predictions. To save them, add one line "
     "before trainer.train(), with your task's name:\n"
     '    glue_core.track(trainer, "rte")\n'
     "With lm-evaluation-harness, pass --log_samples."
@@ -63,7 +64,7 @@ def submission_of(by_task: Mapping[str, Result], run: RunFiles, opener: Opener) 
             for key, result in results.items()
             if result.reported and result.reading.rows < result.task.split(split).rows
         },
-        about={key: about for key, result in results.items() if (about := _about(result))},
+        about={key: about for key, result in results.items() if (about := _about(result, opener))},
         history={key: result.history for key, result in results.items() if result.history},
         best_epoch=tuple(key for key, result in results.items() if result.best_epoch),
         model=run.model,
@@ -159,9 +160,10 @@ def _about_its_task(result: Result) -> Result:
     return replace(result, reading=replace(result.reading, notices=tuple(notices)))
 
 
-def _about(result: Result) -> About:
+def _about(result: Result, opener: Opener) -> About:
     """What is worth keeping with the run: a filter only if there was a choice."""
     chosen = {"prompt": prompt_of(result.source), "filter": result.reading.filter}
+    chosen["backbone"] = backbone_of(result.source.file, opener.backbones)
     return {**result.source.part.about, **{key: name for key, name in chosen.items() if name}}
 
 

@@ -205,4 +205,5 @@ class Tracker(TrainerCallback):
     def _folder(self) -> Folder:
         unit = self.tasks[0].unit
         sections = [task for task in self.benchmark.tasks.values() if task.unit == unit]
-        return Folder(Path(self.trainer.args.output_dir, tracked.FOLDER), sections)
+        model = getattr(getattr(self.trainer.model, "config", None), "name_or_path", "")
+        return Folder(Path(self.trainer.args.output_dir, tracked.FOLDER), sections, str(model))

@@ -21,6 +21,7 @@ class Folder:
 
     path: Path
     tasks: Sequence[Task]  # the sections of one task
+    model: str = ""  # the name that it was loaded by, which tells its backbone
 
     def add(
         self,
@@ -83,7 +84,7 @@ class Folder:
                 source = self._predictions(entry) if entry else None
                 content = source.read_bytes() if source and source.exists() else None
                 _put(self.path / tracked.copy_name(task.key, epoch), content)
-        log = {"saved_by": "glueboard", "best_global_step": best_step}
+        log = {"saved_by": "glueboard", "best_global_step": best_step, "_name_or_path": self.model}
         text = json.dumps(log | {"log_history": entries}, indent=1)
         _put(self._log, text.encode() if entries else None)
 

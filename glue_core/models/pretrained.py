@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from glue_core import backbones
 from glue_core.errors import InputError
+from glue_core.ingest import configs
 from glue_core.models import classifier, loading, prompted
 from glue_core.models.checkpoint import Checkpoint
 from glue_core.models.head_labels import AskLabels
@@ -45,9 +47,16 @@ def run(
         outcome = prompted.run(job, model, prompts)
     adapts = (f"A PEFT adapter on {checkpoint.base.name}.",) if checkpoint.base else ()
     return outcome.with_info(
+        metadata=_backbone(checkpoint.base or checkpoint),
         parameters=model.parameters,
         model=checkpoint.name,
         revision=checkpoint.revision or "",
         link=checkpoint.link or "",
         notes=(*adapts, *outcome.info.notes),
     )
+
+
+def _backbone(checkpoint: Checkpoint) -> dict[str, str]:
+    config = checkpoint.read("config.json")
+    name = backbones.known(checkpoint.name) or configs.named_in(config) or configs.shown_by(config)
+    return {"backbone": name} if name else {}

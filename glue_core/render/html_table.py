@@ -114,7 +114,7 @@ class _Scale:
         ends = (end for cell in cells for end in cell.interval or cell.estimate or ())
         values += [min(max(end, least), most) for end in ends]
         for band in filter(None, (cell.band for cell in cells)):
-            values += [band.low, band.high, *(score for _, score in band.scores)]
+            values += [*(band.range or ()), *(score for _, score in band.scores)]
         values += [*axis.includes, *(line.value for cell in cells for line in cell.references)]
         if axis.sides:  # zero is in the middle, so that swapping A and B mirrors the plot
             values += [-value for value in values]
@@ -148,9 +148,11 @@ class _Scale:
         for text, value in self.ticks if with_ticks else ():
             marks.append(f'<i class="gb-tick-text" style="left:{self.place(value)}%">{text}</i>')
         if cell.band:
-            marks.append(self.bar("gb-band", cell.band.low, cell.band.high))
+            marks += [self.bar("gb-band", *cell.band.range)] if cell.band.range else []
             for name, score in cell.band.scores:
-                about = f'style="left:{self.place(score)}%" title="{escape(name)}: {rounded(score)}"'
+                about = (
+                    f'style="left:{self.place(score)}%" title="{escape(name)}: {rounded(score)}"'
+                )
                 marks.append(f'<i class="gb-other" {about}></i>')
         if cell.interval:
             marks.append(self.bar(f"gb-range gb-{cell.symbol}", *cell.interval))

@@ -44,7 +44,7 @@ def legend(table: Table[Any], column: Column[Any], cells: Sequence[Cell]) -> dic
         meanings["range"] = column.axis.interval
     if any(cell.estimate and not cell.interval for cell in cells):
         meanings["estimate"] = "Estimated from scores alone"
-    if any(cell.band for cell in cells):
+    if any(cell.band.range for cell in cells if cell.band):
         meanings["band"] = column.axis.band
     if any(cell.band.scores for cell in cells if cell.band):
         meanings["other"] = "A published or built-in result"

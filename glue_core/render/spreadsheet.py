@@ -94,7 +94,8 @@ def _marked(grid: Grid, headings: Sequence[str], mark: str) -> list[str]:
 
 def _qualifiers(grid: Grid) -> list[str]:
     return [
-        " ".join(dict.fromkeys(q.message for cell in row for q in cell.qualifiers)) for row in grid.rows
+        " ".join(dict.fromkeys(q.message for cell in row for q in cell.qualifiers))
+        for row in grid.rows
     ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from glue_core import datasets, store, submissions
 from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
-from glue_core.ingest import ReadOptions
+from glue_core.ingest import ReadOptions, Submission
 from glue_core.notices import fix
 from glue_core.results.submitting.score import score
 from glue_core.scoring import DRAWS, SEED
@@ -51,10 +51,16 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
         if not os.path.exists(what):  # noqa: PTH110 - Path raises on a name too long for a file
             raise unknown("run, group or file named", what, (entry.name for entry in known))
     submission = submissions.read_one_run(what, benchmark, query.options, progress=query.progress)
+    name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
+    return [unsaved_entry(submission, name, query)]
+
+
+def unsaved_entry(submission: Submission, name: str, query: Query) -> Entry:
+    """Score some results, and give them as an entry without saving them."""
+    benchmark = query.benchmark
     card = score(
         submission, benchmark, resamples=query.resamples, seed=query.seed, all_tag_sets=True
     )
-    name = Path(what).resolve().name if isinstance(what, str | os.PathLike) else unnamed
     info = store.describe(name="unsaved", benchmark=benchmark.key, split=card.split)
     reported: dict[str, object] = {
         "reported": submission.reported,
@@ -64,4 +70,7 @@ def candidates(what: Results, query: Query, unnamed: str = "predictions") -> lis
     reported |= {"unnamed": submission.unnamed, "spreads": submission.spreads}
     # Not `describe`: the name may be of any length.
     info = info.model_copy(update={"name": name, **reported, **training})
-    return [store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])]
+    by_task = {task: dict(about) for task, about in submission.about.items()}
+    said = {"metadata": submission.details.get("metadata", {}), "task_metadata": by_task}
+    info = info.model_copy(update=said)
+    return store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])

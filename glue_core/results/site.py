@@ -118,4 +118,5 @@ def site(
         warnings += result.without_average()
         # A site has no board of shared examples to offer.
         warnings += [notice(each.message, code=each.code) for each in result.partial_runs()]
+    result = replace(result, browsing=not only)
     return Site(title.strip() or result.title, result, [*warnings, *result.remarks()])

@@ -48,8 +48,7 @@ class Reference(NamedTuple):
 class Band(NamedTuple):
     """The range in which a score usually falls, and the named scores that show it."""
 
-    low: float
-    high: float
+    range: Interval | None
     scores: tuple[tuple[str, float], ...] = ()
 
 
@@ -204,7 +203,9 @@ class Table(Generic[T]):
             kept = [n for n, column in enumerate(columns) if column.axis or _has_any(cells[n])]
             columns, cells = [columns[n] for n in kept], [cells[n] for n in kept]
         notes = [*self.notes, *(note for column in columns for note in column.notes)]
-        if any(cell.estimate and ESTIMATED_MARK in cell.text + cell.note for c in cells for cell in c):
+        if any(
+            cell.estimate and ESTIMATED_MARK in cell.text + cell.note for c in cells for cell in c
+        ):
             notes.append(ESTIMATED)
         notes = list(dict.fromkeys(filter(None, [*notes, *self.footnotes])))
         return Grid(columns, list(zip(*cells, strict=True)), list(map(self.info, self.rows)), notes)

@@ -1,7 +1,7 @@
 """Estimate a score's standard error from the score and the number of examples alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from statistics import fmean
 
@@ -39,6 +39,12 @@ def estimated_interval(score: float, error: float, lowest: float) -> Interval:
     return max(score - Z * error, lowest), min(score + Z * error, 100.0)
 
 
+def estimate_for_task(task: Task, split: str, scores: Mapping[str, float], rows: int) -> Interval:
+    """Estimate the interval of the mean of a task's scores, which are given by metric."""
+    error = fmean(standard_error(task, split, key, score, rows) for key, score in scores.items())
+    return estimated_interval(fmean(scores.values()), error, min(METRICS[k].lowest for k in scores))
+
+
 def label_shares(task: Task, split: str) -> tuple[float, ...]:
     """Give each label's share of a split, or of dev where that is not known.
 
@@ -59,6 +65,11 @@ def f1_for(accuracy: float, task: Task, split: str) -> float:
     return max(100 - (100 - accuracy) / (2 * label_shares(task, split)[1]), 0.0)
 
 
+def accuracy_for(f1: float, task: Task, split: str) -> float:
+    """Give the accuracy of such a model with this F1."""
+    return max(100 - (100 - f1) * 2 * label_shares(task, split)[1], 0.0)
+
+
 def _of_f1(f1: float, positives: float) -> float:
     """F1 is 2J / (1 + J), where J is the share of hits among hits and errors, and is binomial."""
     share, trials = f1 / (2 - f1), max(positives, 1) * (2 - f1)
@@ -66,7 +77,7 @@ def _of_f1(f1: float, positives: float) -> float:
 
 
 def _of_matthews(value: float, shares: Sequence[float], rows: int) -> float:
-    """Where answers have the labels' mix, this is Cohen's kappa (Fleiss, Cohen and Everitt 1969)."""
+    """With answers in the labels' mix, it is Cohen's kappa (Fleiss, Cohen and Everitt 1969)."""
     chance, cubes, fourths = (sum(share**power for share in shares) for power in (2, 3, 4))
     wrong = 1 - value
     on_diagonal = sum(p * (value + wrong * p) * (1 - 2 * p * wrong) ** 2 for p in shares)

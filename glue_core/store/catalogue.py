@@ -83,6 +83,13 @@ def catalogue(benchmark: Benchmark) -> Catalogue:
         return listed
 
 
+def built_in_runs(benchmark: Benchmark) -> list[Run]:
+    """List the runs that come with Glueboard, also those that a user's run hides."""
+    catalogue(benchmark)
+    read = (run for _, run in _known[root(benchmark.key)][1].values())
+    return [run for run in read if isinstance(run, Run) and run.built_in]
+
+
 def find_run(benchmark: Benchmark, name: str) -> Run:
     """The run of that name, or an error that says why there is none."""
     return catalogue(benchmark).find(name)

@@ -81,7 +81,7 @@ def _entries(known: Catalogue, board: str, team: str | None, everything: bool) -
             rows.append(entry_of(name, runs))
     taken = {name for row in rows for name in (row.name, *(run.name for run in row.saved_runs))}
     cited = (
-        replace(row, name=f"{row.name} (published)") if row.name in taken else row
+        replace(row, name=row.name + published.RENAMED) if row.name in taken else row
         for row in published.table(known.benchmark.key, board)
     )
     return (*rows, *cited)

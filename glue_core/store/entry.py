@@ -161,7 +161,9 @@ class Entry:
     def protocol(self) -> Protocol:
         """Say how its scores were obtained."""
         scored = (key for run in self.runs for key in run.card.tasks)
-        tasks = protocol.tasks_of(self.benchmark, [*self.scores, *self.unnamed, *self.means, *scored])
+        tasks = protocol.tasks_of(
+            self.benchmark, [*self.scores, *self.unnamed, *self.means, *scored]
+        )
         if self.info.citation and self.published:
             return protocol.of_published(self.info.citation, tasks)
         stated = None if self.is_group else metadata.as_count(self.info.metadata.get("seeds"))

@@ -13,6 +13,7 @@ from glue_core.store.record import Citation, ModelInfo
 
 # A board's key, and its split. Runs stand on the boards that are named for their split.
 BOARDS = {"test": "test", "dev": "dev", "paper-test": "test", "paper-dev": "dev"}
+RENAMED = " (published)"  # follows the name of a row, if a run has it too
 PAPER_BASELINES = "2018 baseline"  # the family of the rows on the paper's own boards
 _METADATA = ("backbone", "method", "family", "year", "trainable")  # as a user's run has them
 
@@ -30,8 +31,6 @@ class Milestone:
 class Seed:
     """One training of a published row, from its authors' log."""
 
-    task: str
-    metric: str
     seed: str
     last: float
     best: float | None  # over its epochs, if they were logged
@@ -61,15 +60,20 @@ def milestones(benchmark: str) -> tuple[Milestone, ...]:
     )
 
 
+def seeds_of(entry: Entry, task: str, metric: str) -> list[Seed]:
+    """List the single seeds of a published dev row, if its authors' logs have them."""
+    name = entry.name.removesuffix(RENAMED) if entry.published and entry.split == "dev" else ""
+    return _seeds(entry.benchmark.key).get((name, task, metric), [])
+
+
 @cache
-def seeds(benchmark: str) -> dict[str, list[Seed]]:
-    """Give the single seeds of the dev rows that have them, by the row's name."""
-    by_name: dict[str, list[Seed]] = {}
+def _seeds(benchmark: str) -> dict[tuple[str, str, str], list[Seed]]:
+    by_score: dict[tuple[str, str, str], list[Seed]] = {}
     for row in _rows(benchmark, "dev-seeds"):
         best = float(row["best"]) if row["best"] else None
-        seed = Seed(row["task"], row["metric"], row["seed"], float(row["last"]), best)
-        by_name.setdefault(row["name"], []).append(seed)
-    return by_name
+        seed = Seed(row["seed"], float(row["last"]), best)
+        by_score.setdefault((row["name"], row["task"], row["metric"]), []).append(seed)
+    return by_score
 
 
 @cache

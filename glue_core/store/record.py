@@ -21,7 +21,6 @@ AUDIENCE = {"private", "scores_only", "host_published"}  # the fields that say w
 Publish = bool | Literal["scores"]  # True for a run's scores and its predictions
 
 
-
 class _Open(Record):
     """Keys that a later release wrote are kept as they are."""
 

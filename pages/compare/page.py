@@ -26,7 +26,8 @@ def swap() -> None:
 
 benchmark, view = frame.benchmark(), address.current(CompareView)
 of_one_pair = (*view.FILTERS, "task", "set", "detail", "open")
-_, entries = boards.choose(view, "dev", [view.a, view.b], ["a", "b", "view", *of_one_pair])
+split, entries = boards.choose(view, "dev", [view.a, view.b], ["a", "b", "view", *of_one_pair])
+entries = boards.with_baselines(split, entries)
 named = question.models_to_choose(entries)
 if len(named) < 2 and not (view.a or view.b):
     boards.nothing_yet("A comparison needs two models on one board.")

@@ -34,9 +34,7 @@ def draw(view: DiagnosticsView, category_set: CategorySet, entries: tuple[Entry,
     def link(target: Target) -> Link:
         if isinstance(target, ToCategory):
             return to_cell(target.entry.name, target.category)
-        return links.from_board(
-            view.benchmark, links.board_name(entries[0].benchmark, "paper-test"), target
-        )
+        return links.to(target)
 
     tools = html.render(
         "gap_to.html",

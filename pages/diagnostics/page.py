@@ -21,7 +21,8 @@ sets = {each.name: each for each in category_sets(benchmark)}
 summaries = {name: each.summary for name, each in sets.items()}
 for task in parity.sets(benchmark):
     sets[task.name], summaries[task.name] = CategorySet(task), parity.SUMMARY
-if baselines := frame.entries("paper-test"):
+official = frame.entries("test")
+if baselines := boards.with_baselines("test", official)[len(official) :]:
     sets[PAPER] = next(iter(sets.values()))
     summaries[PAPER] = "AX, as published for the baselines"
 summaries[own_tags.NAME] = own_tags.SUMMARY

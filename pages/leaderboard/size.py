@@ -12,7 +12,8 @@ from pages.shared import controls, show
 def draw(view: LeaderboardView, result: BoardResult) -> None:
     """Draw the choice of the axis, and the chart."""
     keys = {key: key for key in trends.size_keys(result.board)}
-    chosen = controls.select(view, "axis", "Plot the score against", keys, width=260)
+    label = "Plot the score against"
+    chosen = controls.select(view, "axis", label, keys, labels=trends.SIZE_NAMES, width=260)
     key = controls.found(keys, chosen, "number")
     summary = trends.by_size(result.board, key, show.MARKDOWN)
     st.markdown(summary.sentence)

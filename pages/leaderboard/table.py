@@ -17,7 +17,7 @@ from pages.leaderboard.view import LeaderboardView
 from pages.model.view import ModelView
 from pages.shared import boards, controls, links, show
 
-PAGE = 120  # rows, as in table.js
+PAGE, MOST_UNPAGED = 120, 200  # rows, as in table.js
 PINNED = 4  # runs above the table: the user's own, or else the strongest
 ORDERS = ("ascending", "descending")
 
@@ -54,8 +54,10 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
 
 
 def rows_on_show(view: LeaderboardView, result: BoardResult) -> Sequence[Any]:
-    """List the rows of all pages, as the reader has searched and sorted them."""
-    table = result.table().matching(view.search)
+    """List the rows of all pages, as the reader has searched, unfolded and sorted them."""
+    table = replace(result, browsing=True).table().matching(view.search)
+    if not (view.search.strip() or view.own):
+        table = table.in_sight(view.open, view.rows, more=view.more)
     table = replace(table, rows=[r for r in table.rows if not (view.own and r.entry.published)])
     columns = {
         column.key or column.title: column for column in table.columns if "html" in column.formats
@@ -102,13 +104,15 @@ def link_to_own_runs(result: BoardResult) -> None:
 
 
 def _page(rows: Sequence[Any], number: int) -> Sequence[Any]:
+    if len(rows) <= MOST_UNPAGED:
+        return rows
     start = (min(number, math.ceil(len(rows) / PAGE)) - 1) * PAGE
     return rows[start : start + PAGE]
 
 
 def _tray(view: LeaderboardView) -> str:
     model = ModelView(benchmark=view.benchmark, board=view.board)
-    unarranged = view.changed(["rows", "search", "own", "sort", "order"])
+    unarranged = view.changed(["rows", "search", "own", "sort", "order", "open", "more"])
     return html.render(
         "tray.html",
         Path(__file__).parent,
@@ -131,7 +135,7 @@ def _markup(
     tray: str,
 ) -> str:
     """Write the table once for each board, however often it is shown."""
-    result = BoardResult.of(ranked, columns=columns)
+    result = BoardResult.of(ranked, columns=columns, browsing=True)
     table = result.table()
     table = replace(table, notes=[*table.notes, *notes], pinned=result.pinned(own, PINNED))
     link = partial(links.from_board, benchmark, board)

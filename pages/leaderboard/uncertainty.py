@@ -1,4 +1,4 @@
-"""The Uncertainty tab: how sure the ranks of the runs are, and who beats whom."""
+"""The Uncertainty tab: which leaders are within noise, how sure ranks are, and who beats whom."""
 
 import streamlit as st
 
@@ -13,7 +13,7 @@ from pages.shared import links, show
 
 
 def draw(view: LeaderboardView, result: BoardResult) -> None:
-    """Draw the ranges of ranks, and the table of wins, whose cells lead to their comparisons."""
+    """Draw the leaders' estimates, the runs' ranges of ranks, and the table of their wins."""
 
     def link(target: Target) -> Link:
         if isinstance(target, ToComparison) and target.b:
@@ -21,6 +21,11 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         return links.to(target)
 
     board, ticked = result.board, table.ticked(view, result)
+    if uncertainty.is_estimated(board):
+        st.markdown(uncertainty.leaders_sentence(board, show.MARKDOWN), help=uncertainty.ESTIMATES)
+        show.table(uncertainty.leaders_plot(board), "leaders")
+    if not uncertainty.is_known(board):
+        return
     st.markdown(uncertainty.sentence(board, show.MARKDOWN), help=uncertainty.METHOD)
     show.table(uncertainty.rank_plot(board, ticked))
     st.subheader("Who beats whom", anchor=False)

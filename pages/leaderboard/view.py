@@ -15,10 +15,13 @@ class LeaderboardView(AverageView):
 
     examples: str = ""  # `Shared`: only those that the runs all answer
     models: Names = ()  # the runs that share them, if not all
+    where: Names = ()  # conditions, as `board --where` takes them
     rank_by: str = ""
     view: str = ""
     search: str = ""
     own: bool = False  # without the published rows
+    more: bool = False  # with the unranked rows and the weak baselines
+    open: Names = ()  # the rows whose other reports are unfolded
     columns: Names = ()
     sort: str = ""
     order: str = ""
@@ -29,6 +32,10 @@ class LeaderboardView(AverageView):
     groups: str = ""
     format: str = ""
     select: str = ""  # `none`: each setting of a method is a row
+    # The Check tab.
+    backbone: str = ""
+    score: dict[str, str] = field(default_factory=dict)  # by unit, as typed
+    against: str = ""
     # The table for a paper.
     paper_rows: Names = ()  # in this order, instead of the table's
     paper_columns: Names | None = None

@@ -8,11 +8,10 @@ from glue_core.results.leaderboard import trends
 from pages.shared import frame, show
 
 
-def draw(benchmark: Benchmark, board: str) -> None:
+def draw(benchmark: Benchmark, split: str) -> None:
     """Draw the paper's models beside Glueboard's own."""
-    paper = board if board.startswith("paper") else "paper-dev"
     sides = {
-        f"The paper's models, on {paper.removeprefix('paper-')}": frame.entries(paper),
+        f"The paper's models, on {split}": frame.entries(f"paper-{split}"),
         "Glueboard's small BiLSTMs, on dev": frame.entries("dev"),
     }
     titles = [title for title, entries in sides.items() if trends.has_gains(benchmark, entries)]

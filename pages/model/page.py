@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from glue_core.render import report
+from glue_core.results.check.check import of_model
 from glue_core.results.links import ToComparison, ToRanking
 from glue_core.results.model import scores, sweeps
 from glue_core.results.model.report import Report
@@ -19,6 +20,7 @@ from pages.model import (
     published_model,
     settings,
     training,
+    usual,
 )
 from pages.model.view import ModelView
 from pages.shared import address, boards, controls, frame, links, show, signing_in
@@ -28,7 +30,8 @@ if runs and not (view.model or view.board):
     view.model = (boards.own(runs) or runs)[0].name
 of_one_model = ("view", "task", "set", "detail", "open", "keyword", "shortest", "longest")
 key, entries = boards.choose(view, "dev", [view.model], clears=["model", *of_one_model])
-named = with_seeds([*(e for e in runs if e.split == key), *(e for e in entries if e.published)])
+cited = (entry for entry in boards.with_baselines(key, entries) if entry.published)
+named = with_seeds([*(entry for entry in runs if entry.split == key), *cited])
 if not named and not view.model:
     boards.nothing_yet("This page explains one model, and this board has none yet.")
     raise frame.StopPage
@@ -49,7 +52,8 @@ with top:
             icon=":material/download:",
             help="All findings and charts, as one file that opens offline. It takes a few seconds.",
         )
-    row = entry if entry in entries else next(other for other in entries if other.overlaps(entry))
+    is_a_row = entry.published or entry in entries
+    row = entry if is_a_row else next(other for other in entries if other.overlaps(entry))
     places = {"See it on the board": ToRanking(row), "Compare it": ToComparison(entry)}
     show.links({words: links.to(target) for words, target in places.items()}, width="content")
 
@@ -66,6 +70,8 @@ with st.container(gap="xxsmall"):
 
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}
 tabs: dict[str, Callable[[], object]] = {"Findings": lambda: overview.draw(view, entry, tasks)}
+if checked := of_model(entry):
+    tabs["Usual"] = lambda: usual.draw(checked)
 if tasks:
     tabs["By task"] = lambda: by_task.draw(view, entry, tasks)
     tabs["By category"] = lambda: by_category.draw(view, entry)
@@ -75,4 +81,5 @@ if entry.settings_tried:
 if sweeps.tasks_with_logs(entry):
     tabs["Training"] = lambda: training.draw(view, entry)
 tabs["About"] = lambda: about.draw(entry)
-controls.tabs(view, tabs, {"Findings": "Overview", "Slices": "By kind of example"})
+labels = {"Findings": "Overview", "Usual": "Is it usual?", "Slices": "By kind of example"}
+controls.tabs(view, tabs, labels)

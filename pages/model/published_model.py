@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from glue_core.results.leaderboard import one_task
+from glue_core.results.check.check import of_model
+from glue_core.results.leaderboard import filters, one_task
 from glue_core.results.model import scores
 from glue_core.store import NO_PREDICTIONS, Entry
 from pages.leaderboard.table import compare_view
+from pages.model import usual
 from pages.model.view import ModelView
 from pages.shared import averages, links, show
 
@@ -17,9 +19,13 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(scores.sentence(entry, show.MARKDOWN))
         show.facts(scores.facts(entry))
-        show.notes([*entry.notes, f"It is a published result with {NO_PREDICTIONS}."])
+        show.notes([*entry.notes, f"It is published, with {NO_PREDICTIONS}."])
     if entry.info.link:
-        st.link_button("Read about it", entry.info.link, icon=":material/open_in_new:")
+        st.link_button(
+            "Open its source" if entry.split == "dev" else "Read about it",
+            entry.info.link,
+            icon=":material/open_in_new:",
+        )
     left, right = st.columns([3, 2], gap="medium")
     with left:
         st.subheader("Its scores", anchor=False)
@@ -27,10 +33,17 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     with right:
         st.subheader("Its neighbours on the board", anchor=False)
         _neighbours(view, entry, entries)
+    if (seeds := scores.published_seeds(entry)).rows:
+        st.subheader("Its seeds", anchor=False)
+        show.table(seeds, "seeds")
+    if checked := of_model(entry):
+        st.subheader("Is it usual?", anchor=False)
+        usual.draw(checked)
 
 
 def _neighbours(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     board = links.ranking_view(entry, view.benchmark, view.board)
+    entries = filters.models(entries, entry.benchmark, entry.split, board.where)
     plot = one_task.neighbours(
         entry, entries, averages.average_in(board, entry.benchmark), NEIGHBOURS
     )

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from glue_core import store
 from glue_core.benchmark import Task
 from glue_core.results.diagnostics.example_lists import runs_best_first
-from glue_core.store import Entry, with_seeds
+from glue_core.store import Entry, published, with_seeds
 from glue_core.text import listed
 from pages.shared import address, controls, frame, show, signing_in
 from pages.shared.links import board_name
@@ -13,15 +13,24 @@ from pages.shared.views import View
 from pages.submit.view import SubmitView
 
 
+def _splits() -> list[str]:
+    return [key for key in store.board_keys(frame.benchmark()) if key == store.BOARDS[key]]
+
+
+def with_baselines(split: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Add the paper's baselines to a board's rows. They can be chosen, but are ranked apart."""
+    return store.with_baselines(entries, frame.benchmark(), split)
+
+
 def _likely_board(prefer: str, names: Iterable[str] = ()) -> str:
     """Name the board with the most of these models; else the preferred one, if not empty."""
     benchmark = frame.benchmark()
 
     def merit(key: str) -> tuple[int, bool, bool]:
-        known = with_seeds(frame.entries(key))
+        known = with_seeds(with_baselines(key, frame.entries(key)))
         return sum(name in known for name in names), bool(known), key == prefer
 
-    return board_name(benchmark, max(store.board_keys(benchmark), key=merit))
+    return board_name(benchmark, max(_splits(), key=merit))
 
 
 def choose(
@@ -30,7 +39,7 @@ def choose(
     """Draw the choice of a board, and give its key and its entries."""
     benchmark = frame.benchmark()
     default = None if getattr(view, "board", "") else _likely_board(prefer, names)
-    keys = {board_name(benchmark, key): key for key in store.board_keys(benchmark)}
+    keys = {board_name(benchmark, key): key for key in _splits()}
     key = controls.switch(view, "board", "Board", keys, default, clears=clears)
     return key, frame.entries(key)
 
@@ -84,7 +93,7 @@ def model(named: Mapping[str, Entry], name: str) -> Entry:
     advice = "It may have been renamed or deleted, or be on another board. Choose another above."
     if visitor.hosted and not visitor.team:
         advice += " If it is your team's private run, sign in."
-    if (cited := f"{name} (published)") in named:
+    if (cited := name + published.RENAMED) in named:
         show.info(f"“{name}” is a run. The published model of that name is “{cited}”.")
     return controls.found(named, name, "model", advice)
 

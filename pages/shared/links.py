@@ -22,18 +22,11 @@ from pages.model.view import ModelView
 from pages.shared import address
 from pages.shared.views import ExamplesView, TasksView, View
 
-_BOARDS = {
-    "dev": "Dev",
-    "paper-test": "Paper's baselines, test",
-    "paper-dev": "Paper's baselines, dev",
-}
 
-
-def board_name(benchmark: Benchmark, key: str) -> str:
-    """Name a board as the pages and their addresses do."""
-    if key == "test":
-        return "Official test" if published.table(benchmark.key, key) else "Test"
-    return _BOARDS[key]
+def board_name(benchmark: Benchmark, split: str) -> str:
+    """Name a split's board as the pages and their addresses do."""
+    is_official = split == "test" and published.table(benchmark.key, split)
+    return "Official test" if is_official else split.capitalize()
 
 
 def to(target: Target) -> Link:
@@ -43,10 +36,10 @@ def to(target: Target) -> Link:
 
 
 def from_board(benchmark: str, board: str, target: Target) -> Link:
-    """Link to a target. A published model needs its `board`, since its name may be on several."""
+    """Link to a target from a page that shows this board."""
     match target:
         case ToModel(entry):
-            board = board if entry.published else board_name(entry.benchmark, entry.split)
+            board = board_name(entry.benchmark, entry.split)
             return ModelView(benchmark=benchmark, board=board, model=entry.name).link()
         case ToComparison(a, b):
             return CompareView(
@@ -86,6 +79,10 @@ def ranking_view(
     """
     benchmark = entry.benchmark
     view = LeaderboardView(benchmark=benchmark_name, board=board, rows=(entry.name,))
+    if entry.facts["family"] == published.PAPER_BASELINES:
+        view.where = (f"family={published.PAPER_BASELINES}",)
+    elif entry.protocol.dev_subset:
+        view.where = (f"dev_subset={entry.protocol.dev_subset}",)
     if shared and average_of(benchmark).is_partial(entry):
         units = [
             u for u, tasks in benchmark.scored.items() if all(entry.answered(t.key) for t in tasks)
@@ -96,7 +93,7 @@ def ranking_view(
     held, preset = metrics_held(benchmark, entry), fitting_preset(benchmark, entry)
     view.preset = presets(benchmark)[preset].name
     units = list(held) or [key for key in entry.scores if not benchmark.tasks[key].in_score][:1]
-    if units != [part.unit for part in average_of(benchmark, preset).parts]:
+    if view.where or units != [part.unit for part in average_of(benchmark, preset).parts]:
         view.tasks = tuple(map(benchmark.unit_name, units))
     for part in average_of(benchmark, preset, list(held)).parts if held else ():
         names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}

@@ -16,7 +16,14 @@ OUTCOMES: Mapping[Outcome, str] = {
 
 def protocol_notes(comparison: Comparison) -> Iterator[str]:
     """Say how the protocols differ, and what the gap is on the other tasks."""
-    yield from (difference.message for difference in comparison.protocol_differences)
+    every = {task.key for task in comparison.average.tasks}
+    unlike = comparison.protocol_differences
+    yield from (each.message for each in unlike if not every <= set(each.tasks))
+    yield from _on_the_other_tasks(comparison)
+    yield from (each.message for each in unlike if every <= set(each.tasks))
+
+
+def _on_the_other_tasks(comparison: Comparison) -> Iterator[str]:
     rest = comparison.unaffected
     if rest is None or rest.difference is None:
         return

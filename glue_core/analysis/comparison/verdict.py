@@ -263,7 +263,9 @@ def score_in_words(row: Row, style: Style = PLAIN) -> str:
     seeds = "" if row.spread is None else f" ± {rounded(row.spread)}"
     seeds += f" over {entry.seed_count} seeds" if seeds and entry.is_group else ""
     estimate = row.estimated_interval
-    interval = interval_clause(row.interval) or (estimate and f" (estimated 95% interval {span(estimate)})")
+    interval = interval_clause(row.interval) or (
+        estimate and f" (estimated 95% interval {span(estimate)})"
+    )
     return (
         f"{name} has a {title} of {style.strong(rounded(row.score))}{seeds} on "
         f"{entry.split}{interval or ''}."

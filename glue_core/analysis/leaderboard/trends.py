@@ -11,10 +11,11 @@ import pandas as pd
 from glue_core.analysis.average import TaskMetric
 from glue_core.analysis.leaderboard.ranking import Board, overall, ranks_of, scores_of
 from glue_core.benchmark import Benchmark
-from glue_core.store import published
+from glue_core.store import Entry, published
 from glue_core.text import as_shown
 
 ALL_TASKS = "None"
+SIZE_NAMES = {"parameters": "Parameters", "trainable": "Trainable parameters"}  # on a log scale
 
 
 def leave_one_out(board: Board) -> pd.DataFrame:
@@ -49,12 +50,20 @@ def task_correlations(board: Board) -> pd.DataFrame:
 
 def size_columns(board: Board, least: int = 2) -> list[str]:
     """List the numeric metadata that at least so many ranked entries have."""
-    keys = (
-        k for row in board.ranked for k, v in row.entry.columns.items() if not isinstance(v, str)
+    held = Counter(
+        key
+        for row in board.ranked
+        for key in row.entry.columns
+        if _size(row.entry, key) is not None
     )
-    return sorted(
-        (k for k, n in Counter(keys).items() if n >= least), key=lambda k: k != "parameters"
-    )
+    keys = [key for key, count in held.items() if count >= least]
+    return sorted(keys, key=lambda key: (key != "parameters", key not in SIZE_NAMES, key == "year"))
+
+
+def _size(entry: Entry, key: str) -> float | None:
+    """Give an entry's number for a key. No count of parameters is 0, which a log scale lacks."""
+    value = (entry.facts[key] or None) if key in SIZE_NAMES else entry.columns.get(key)
+    return None if isinstance(value, str) else value
 
 
 def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
@@ -62,7 +71,7 @@ def sizes(board: Board, key: str = "parameters") -> pd.DataFrame:
     records = [
         (row.entry.name, row.entry.kind, size, row.score, row.rank)
         for row in board.ranked
-        if isinstance(size := row.entry.columns.get(key), int | float)
+        if (size := _size(row.entry, key)) is not None
     ]
     frame = pd.DataFrame(records, columns=["model", "kind", "size", "score", "rank"])
     frame = frame.sort_values(["size", "rank"], ignore_index=True)

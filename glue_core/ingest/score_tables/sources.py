@@ -58,8 +58,9 @@ def _text_sheets(name: str, text: str, benchmark: Benchmark) -> list[Sheet]:
         return [replace(sheet, titles=(*settings, *sheet.titles)) for sheet in sheets]
     lines = text.split("\n")
     pairs = [re.split("[:=]", line) for line in lines]
-    if all(len(pair) == 2 and benchmark.named(pair[0]) for pair in pairs if any(pair)):
-        return _sheet(name, f"{name}, line", pairs)  # such as `cola: 62.6`
+    names_tasks = all(len(p) == 2 and task_heading(p[0], benchmark) for p in pairs if any(p))
+    if names_tasks and any(benchmark.named(pair[0]) for pair in pairs):
+        return _sheet(name, f"{name}, line", pairs)  # such as `cola: 62.6` and `mrpc_f1: 90.1`
     separators = "|" if suffix(name) in (".md", ".markdown") else "\t;,|"
     counts = {s: _count_headings(_reader(text, s), benchmark) for s in separators if s in text}
     if any(counts.values()):

@@ -106,9 +106,9 @@ def moves(board: Board, names: tuple[str, ...]) -> Chart:
 def sizes(board: Board, key: str) -> Chart:
     """Plot the score against parameters, or any numeric metadata."""
     frame, title = trends.sizes(board, key), measure(board)
-    name = key.capitalize() if key == "parameters" else key
+    name = trends.SIZE_NAMES.get(key, key)
     low, high = frame["size"].agg(["min", "max"])
-    log = low > 0 and (key == "parameters" or high > 20 * low)
+    log = low > 0 and (key in trends.SIZE_NAMES or high > 20 * low)
     billions = "replace(datum.label, 'G', 'B')"
     frame = _with_names(frame)
     base = alt.Chart(frame).encode(
@@ -117,7 +117,7 @@ def sizes(board: Board, key: str) -> Chart:
             title=f"{name} (log scale)" if log else name,
             scale=alt.Scale(type="log" if log else "linear", zero=False, padding=16, nice=False),
             axis=alt.Axis(
-                format="~s" if high >= 1e4 else ",.6~g",
+                format="~s" if high >= 1e4 else ".6~g",
                 labelExpr=billions,
                 tickCount=5,
                 labelSeparation=6,

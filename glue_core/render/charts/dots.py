@@ -58,7 +58,9 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
         if cell.band:
             middle = records[-1]["middle"]
             ends_of_band = {"top": middle - 7, "bottom": middle + 7}
-            bands.append({"low": cell.band.low, "high": cell.band.high, **ends_of_band})
+            if cell.band.range:
+                low, high = cell.band.range
+                bands.append({"low": low, "high": high, **ends_of_band})
             lines += [{"mark": "other", "value": v, **ends_of_band} for _, v in cell.band.scores]
         top = ends["bottom"]
     legend = look.legend(table, column, cells)

@@ -83,7 +83,9 @@ class CompareResult(Result):
 
     def sentence(self, style: Style = PLAIN) -> str:
         """Give the gate's outcome, or else the verdict after any differences of protocol."""
-        sentences = [self.gate.headline] if self.gate else [*self.verdict.protocol, self.verdict.headline]
+        sentences = (
+            [self.gate.headline] if self.gate else [*self.verdict.protocol, self.verdict.headline]
+        )
         return style.plain(" ".join(sentences))
 
     def sides(self) -> Iterator[Side]:

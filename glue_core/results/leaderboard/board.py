@@ -9,8 +9,8 @@ from glue_core import store
 from glue_core.analysis import estimates, qualifiers
 from glue_core.analysis.average import Average, average_of, common_average, fitting_preset
 from glue_core.analysis.comparison.verdict import gaps_to_the_best
-from glue_core.analysis.leaderboard import shared_rows as sharing
 from glue_core.analysis.leaderboard import folding, standings
+from glue_core.analysis.leaderboard import shared_rows as sharing
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
 from glue_core.analysis.leaderboard.ranking import Board, Row, common_subset, rank
 from glue_core.analysis.leaderboard.strength import strongest_first
@@ -330,8 +330,7 @@ def board(
         faults = [fault.notice for fault in store.catalogue(benchmark).unreadable.values()]
         _check_split(benchmark, key, only, entries)
     conditions = filters.parse(where)
-    if filters.asks_for_baselines(conditions):
-        entries = store.with_baselines(entries, benchmark, store.BOARDS[key])
+    entries = filters.pool(entries, benchmark, store.BOARDS[key], conditions)
     if conditions and not (preset_chosen or tasks_chosen or shared_rows):
         average = _as_most_have(average, filters.kept(entries, conditions))
     rows = _rows(entries, average, select)
@@ -427,4 +426,8 @@ def _named(
     members = {row.name: [row.name] for row in rows}
     for entry in entries:
         members.setdefault(entry.name, [setting.name for setting in entry.settings_tried])
-    return list(dict.fromkeys(row for n in matching(only, members, "row", any_case=True) for row in members[n]))
+    return list(
+        dict.fromkeys(
+            row for n in matching(only, members, "row", any_case=True) for row in members[n]
+        )
+    )

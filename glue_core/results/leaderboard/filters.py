@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from glue_core import backbones
+from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
-from glue_core.store import Entry, metadata, protocol
+from glue_core.store import Entry, metadata, protocol, with_baselines
 from glue_core.store.metadata import Value
 from glue_core.store.published import PAPER_BASELINES
 from glue_core.text import fold
@@ -63,7 +64,9 @@ def kept(entries: Sequence[Entry], conditions: Sequence[Condition]) -> tuple[Ent
     choices: dict[object, list[Condition]] = {}
     for condition in conditions:
         _check(condition, entries)
-        choices.setdefault(condition.key if condition.sign == "=" else condition, []).append(condition)
+        choices.setdefault(condition.key if condition.sign == "=" else condition, []).append(
+            condition
+        )
     return tuple(
         entry
         for entry in entries
@@ -71,9 +74,21 @@ def kept(entries: Sequence[Entry], conditions: Sequence[Condition]) -> tuple[Ent
     )
 
 
-def asks_for_baselines(conditions: Iterable[Condition]) -> bool:
-    """Say whether the paper's baselines are wanted. No board has them otherwise."""
-    return any(c.key == "family" and fold(c.value) == PAPER_BASELINES for c in conditions)
+def pool(
+    entries: tuple[Entry, ...], benchmark: Benchmark, split: str, conditions: Iterable[Condition]
+) -> tuple[Entry, ...]:
+    """Give a board's rows, with the paper's baselines if their family is asked for."""
+    if any(each.key == "family" and fold(each.value) == PAPER_BASELINES for each in conditions):
+        return with_baselines(entries, benchmark, split)
+    return entries
+
+
+def models(
+    entries: tuple[Entry, ...], benchmark: Benchmark, split: str, where: Where
+) -> tuple[Entry, ...]:
+    """Give the rows of a board that some conditions keep."""
+    conditions = parse(where)
+    return kept(pool(entries, benchmark, split, conditions), conditions) if conditions else entries
 
 
 def value_of(entry: Entry, key: str) -> Value | None:
@@ -90,6 +105,15 @@ def counts(entries: Iterable[Entry], key: str) -> dict[str, int]:
     """Count the models with each value of a key, the commonest first."""
     values = (value_of(entry, key) for entry in entries)
     return dict(Counter(str(value) for value in values if value is not None).most_common())
+
+
+def with_most_methods(entries: Iterable[Entry], least: int) -> list[str]:
+    """Name the backbones on which at least so many methods were tried, the most first."""
+    tried = {(entry.backbone, entry.facts["method"]) for entry in entries}
+    methods = Counter(backbone for backbone, method in tried if backbone and method)
+    return sorted(
+        (name for name in methods if methods[name] >= least), key=lambda n: (-methods[n], n)
+    )
 
 
 def _condition(text: str) -> Condition:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Average, Part
-from glue_core.analysis.leaderboard import standings
+from glue_core.analysis.check.usual import usual
+from glue_core.analysis.leaderboard import folding, standings
 from glue_core.analysis.leaderboard.ranking import Row, rank
 from glue_core.analysis.leaderboard.trends import human_score
 from glue_core.results.leaderboard.table import kind_symbols
@@ -13,6 +14,7 @@ from glue_core.results.links import ToModel
 from glue_core.results.table import (
     UNNAMED,
     Axis,
+    Band,
     Cell,
     Column,
     DotPlot,
@@ -49,11 +51,25 @@ def task_plot(rows: Sequence[Row], split: str, chosen: str) -> DotPlot[Row]:
     """Plot the best models on one task, beside the majority class's score and people's."""
     (part,) = rows[0].average.parts
     measure = part.measure + ("" if part.tasks[0].diagnostic else f" on {split}")
-    shown = [row for n, row in enumerate(rows) if n < MOST or row.entry.name == chosen]
+    folded = folding.other_reports(rows)
+    best = set([row for row in rows if row not in folded][:MOST])
+    shown = [row for row in rows if row in best or row.entry.name == chosen]
     plot = models_plot(part.name, shown, measure, chosen, lines=references(part, split))
-    if len(rows) > MOST:
-        return replace(plot, notes=[f"These are the best {MOST} of {len(rows):,} models."])
-    return plot
+    notes = ["Of several reports of one model, the best is shown." if folded else ""]
+    if len(rows) - len(folded) > MOST:
+        notes.append(f"These are the best {MOST} of {len(rows) - len(folded):,} models.")
+    return replace(plot, notes=notes)
+
+
+def usual_band(entry: Entry, part: Part) -> Band | None:
+    """Give the range that is usual for a model's backbone, if a score has one metric on all of dev."""
+    if len(part.metrics) > 1 or entry.split != "dev" or entry.protocol.dev_subset:
+        return None
+    ((_, metric),) = part.metrics
+    if not entry.backbone or not part.tasks[0].in_score:
+        return None
+    known = usual(entry.benchmark, entry.backbone, part.tasks[0], metric, without=entry).range
+    return known and Band(known)
 
 
 def neighbours(
@@ -87,6 +103,8 @@ def models_plot(
         return score_cell(
             row.score,
             row.interval,
+            estimate=row.estimated_interval,
+            band=usual_band(row.entry, row.average.parts[0]) if len(row.values) == 1 else None,
             unnamed=any(row.unnamed),
             qualifiers=qualifiers.messages(marks[row]),
             symbol=row.entry.kind,
@@ -102,7 +120,7 @@ def models_plot(
         [
             Column("Model", name, role="name"),
             Column("Score", score, axis=Axis(capitalised(measure))),
-            interval_column(lambda row: row.interval),
+            interval_column(lambda row: row.interval, lambda row: row.estimated_interval),
         ],
         footnotes=[
             UNNAMED if any(any(row.unnamed) for row in rows) else "",

@@ -162,7 +162,9 @@ class BoardTable:
     def _footnotes(self) -> list[str]:
         qualified = standings.qualifiers_by_row(self.board, self._parts)
         return [
-            "" if self.browsing else notes.citations(self._cited, marked=bool(self._marked_as_cited)),
+            ""
+            if self.browsing
+            else notes.citations(self._cited, marked=bool(self._marked_as_cited)),
             UNNAMED if any(any(row.unnamed) for row in self.rows) else "",
             *qualifiers.footnote((row.entry.name, qualified[row]) for row in self.rows),
         ]

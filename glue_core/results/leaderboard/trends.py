@@ -12,6 +12,8 @@ from glue_core.results.table import Cell, Column, Heatmap, Table, text_cell, tex
 from glue_core.store import Entry, published
 from glue_core.text import DASH, Style, counted, rounded, some_names
 
+SIZE_NAMES = trends.SIZE_NAMES
+_SMALLER = {"parameters": "smaller", "trainable": "cheaper in trained parameters"}
 TOP = 8  # models in the chart of ranks
 
 
@@ -76,7 +78,7 @@ def by_size(board: Board, key: str, style: Style) -> ChartText:
     """Name the models that no smaller one beats."""
     sizes = trends.sizes(board, key)
     front = sizes["model"][sizes["front"]].tolist()
-    smaller = "smaller" if key == "parameters" else f"lower in {style.plain(key)}"
+    smaller = _SMALLER.get(key, f"lower in {style.plain(key)}")
     subject = f"Of the {len(sizes):,} models in this chart, {some_names(front[::-1], style)}"
     sentence, notes = f"{subject} scores best, and none is {smaller}.", []
     if len(front) > 1:
@@ -90,6 +92,8 @@ def by_size(board: Board, key: str, style: Style) -> ChartText:
         )
     if key == "parameters":
         notes.append("Some sources count embeddings as parameters, and some do not.")
+    if key == "trainable":
+        notes.append("Most sources do not count the task's head. Prompted models train nothing.")
     return ChartText(sentence, notes)
 
 
@@ -117,6 +121,11 @@ def milestones(benchmark: Benchmark) -> Table[Any]:
     ]
     header = ("Model", "Date", "Score", "Source", "Note")
     return text_table("The best score over time", header, rows, (0, 3, 4))
+
+
+def has_baselines(entries: Sequence[Entry]) -> bool:
+    """Say whether any of these models is described by its design choices, as the paper's are."""
+    return any(entry.info.traits for entry in entries if entry.comes_with_glueboard)
 
 
 def has_gains(benchmark: Benchmark, entries: tuple[Entry, ...]) -> bool:

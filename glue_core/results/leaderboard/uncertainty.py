@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges, wins, with_draws
 from glue_core.analysis.leaderboard.ranking import Board, Row
-from glue_core.results.leaderboard.table import measure
+from glue_core.analysis.leaderboard.standings import places
+from glue_core.analysis.leaderboard.within_noise import gaps_to_the_first
+from glue_core.results.leaderboard.table import kind_symbols, measure
 from glue_core.results.links import ToComparison, ToModel
 from glue_core.results.table import (
     Axis,
@@ -17,10 +19,15 @@ from glue_core.results.table import (
     text_cell,
 )
 from glue_core.scoring import DRAWS
-from glue_core.text import Style
+from glue_core.text import Style, counted
 
 TOP = 8  # runs in the table of wins
 MOST_RANGES = 40
+MOST_LEADERS, CLEARLY_BEHIND = 25, 3  # rows that are plotted, and of those, clearly behind ones
+ESTIMATES = (
+    "A gap is within noise if it would not be significant even for two models that nearly always "
+    "agree. It is clear if it would be even for independent errors. Scores do not tell which holds."
+)
 METHOD = (
     f"The examples are resampled {DRAWS:,} times, and the runs are ranked on each resample. A "
     "group also varies over its seeds. Published models have no predictions, so they are left out."
@@ -31,6 +38,51 @@ def is_known(board: Board) -> bool:
     """Say whether at least two of the ranked models can be resampled."""
     runs = (row for row in board.ranked if row.entry.kind == "run" and with_draws([row]))
     return next(runs, None) is not None and next(runs, None) is not None
+
+
+def is_estimated(board: Board) -> bool:
+    """Say whether the first model has no predictions, and others can be judged against it."""
+    return len(board.ranked) > 1 and next(iter(places(board))).estimated_interval is not None
+
+
+def leaders_sentence(board: Board, style: Style) -> str:
+    """Say how many models cannot be told from the first."""
+    outcomes = [gap.outcome for gap in gaps_to_the_first(board).values()]
+    first, near = style.strong(next(iter(places(board))).entry.name), outcomes.count("within noise")
+    sentence = f"No model is within noise of {first}."
+    if near:
+        verb = "is" if near == 1 else "are"
+        sentence = f"{style.strong(counted(near, 'model'))} {verb} within noise of {first}."
+    unclear = outcomes.count("unclear")
+    return f"{sentence} For {unclear:,} more, the gap is unclear." if unclear else sentence
+
+
+def leaders_plot(board: Board) -> DotPlot[Row]:
+    """Plot the models that are not clearly behind the first, and the next few."""
+    gaps, rows = gaps_to_the_first(board), list(places(board))
+    last = max(
+        (n for n, row in enumerate(rows) if row in gaps and gaps[row].outcome != "clear"), default=0
+    )
+    shown = rows[: min(last + 1 + CLEARLY_BEHIND, MOST_LEADERS)]
+
+    def score(row: Row) -> Cell:
+        estimate, kind = row.estimated_interval, row.entry.kind
+        return score_cell(row.score, row.interval, estimate=estimate, symbol=kind)
+
+    def gap(row: Row) -> Cell:
+        return text_cell(gaps[row].outcome) if row in gaps else Cell()
+
+    return DotPlot(
+        f"The leaders: {measure(board)}",
+        shown,
+        [
+            Column("Model", _name, role="name"),
+            Column(board.average.title, score, axis=Axis(measure(board))),
+            interval_column(lambda row: row.interval, lambda row: row.estimated_interval),
+            Column("Gap to the first", gap, role="text"),
+        ],
+        symbols=kind_symbols(shown),
+    )
 
 
 def sentence(board: Board, style: Style) -> str:
@@ -47,7 +99,7 @@ def sentence(board: Board, style: Style) -> str:
 def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
     """Plot the range of ranks of the top runs, and of the chosen ones."""
     ranges = rank_ranges(board)
-    places = {name: place for place, name in enumerate(ranges, start=1)}
+    order = {name: place for place, name in enumerate(ranges, start=1)}
     runs = [row for row in board.ranked if row.entry.name in ranges]
 
     def first(row: Row) -> Cell:
@@ -57,7 +109,7 @@ def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
     def ranks(row: Row) -> Cell:
         best, worst = ranges[row.entry.name].best, ranges[row.entry.name].worst
         text = f"{best} to {worst}" if best < worst else str(best)
-        return Cell(text, places[row.entry.name], (best, worst))
+        return Cell(text, order[row.entry.name], (best, worst))
 
     notes = []
     if any(row.entry.is_group for row in runs):

@@ -2,10 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from statistics import fmean, median
+from typing import Any, NamedTuple
 
-from glue_core.analysis import qualifiers
-from glue_core.analysis.average import Average, average_of, fitting_preset, presets, usual_metrics
+from glue_core.analysis import estimates, qualifiers
+from glue_core.analysis.average import (
+    Average,
+    Part,
+    average_of,
+    fitting_preset,
+    presets,
+    unit_metrics,
+    usual_metrics,
+)
 from glue_core.analysis.comparison.verdict import score_in_words
 from glue_core.analysis.diagnostics.examples import unreadable_count
 from glue_core.analysis.guessing import is_collapsed, is_placeholder
@@ -13,7 +22,7 @@ from glue_core.analysis.leaderboard import standings
 from glue_core.analysis.leaderboard.ranking import overall, rank
 from glue_core.analysis.sweeps import tuning
 from glue_core.benchmark import Task
-from glue_core.results.leaderboard.one_task import references
+from glue_core.results.leaderboard.one_task import references, usual_band
 from glue_core.results.links import ToTask
 from glue_core.results.table import (
     HTML,
@@ -22,12 +31,15 @@ from glue_core.results.table import (
     Cell,
     Column,
     DotPlot,
+    Interval,
+    Table,
+    count_cell,
     interval_column,
     score_cell,
     text_cell,
 )
-from glue_core.store import Entry, metadata, methods
-from glue_core.text import Style, listed, rounded
+from glue_core.store import Entry, metadata, methods, published
+from glue_core.text import Style, listed, rounded, span
 
 
 class Line(NamedTuple):
@@ -49,16 +61,57 @@ def sentence(entry: Entry, style: Style) -> str:
 
 def facts(entry: Entry) -> dict[str, str | None]:
     """Give what is known of a published model, by label."""
-    info, cited = entry.info, entry.info.citation
+    info, cited, trainable = entry.info, entry.info.citation, entry.facts["trainable"]
     return {
         "Team": info.team,
+        "Backbone": entry.backbone,
+        "Method": str(entry.facts["method"] or ""),
+        "Year": str(entry.facts["year"] or ""),
+        "Seeds": _seeds_in_words(entry),
         "Rank on the official site": str(cited.official_rank)
         if cited and cited.official_rank
         else None,
         "Score in its source": rounded(cited.reported) if cited and cited.reported else None,
         "Parameters": metadata.shown(info.parameters) if info.parameters else None,
+        "Trainable": metadata.shown(trainable) if trainable else None,
         "Source": cited.source if cited else None,
     }
+
+
+def _seeds_in_words(entry: Entry) -> str:
+    """Write how a published model's seeds were summed up, as in `median of 5`."""
+    words = (entry.protocol.aggregate, str(entry.protocol.seeds or ""))
+    return " of ".join(filter(None, words)) if entry.published else ""
+
+
+def published_seeds(entry: Entry) -> Table[tuple[Task, str]]:
+    """Sum up the single seeds of a published model, task by task. It may have no rows."""
+    every = {
+        (task, metric): seeds
+        for task in entry.benchmark.tasks.values()
+        for metric in task.metrics
+        if (seeds := published.seeds_of(entry, task.key, metric))
+    }
+
+    def column(title: str, epoch: str) -> Column[tuple[Task, str]]:
+        def cell(row: tuple[Task, str]) -> Cell:
+            known = [score for seed in every[row] if (score := getattr(seed, epoch)) is not None]
+            if not known:
+                return Cell()
+            return score_cell(median(known), note=span((min(known), max(known))))
+
+        return Column(title, cell, "median, and range")
+
+    return Table(
+        f"The seeds of {entry.name}",
+        list(every),
+        [
+            Column("Task", lambda row: text_cell(row[0].name), role="name"),
+            Column("Seeds", lambda row: count_cell(len(every[row]))),
+            column("Last epoch", "last"),
+            column("Best epoch", "best"),
+        ],
+    )
 
 
 def on_its_board(entry: Entry, entries: Sequence[Entry]) -> str:
@@ -103,18 +156,23 @@ def scores_plot(entry: Entry) -> DotPlot[Line]:
             f"{constant} is a placeholder: every example has the same answer. It counts in the "
             "score, but says nothing about the model."
         )
-    axis = Axis(f"Score on {entry.split}", (100,) if entry.published else (0, 100))
+    marks = qualifiers.qualifiers(entry, tasks)
+    ends = (100,) if entry.published else (0, 100)
+    axis = Axis(f"Score on {entry.split}", ends, band=f"Usual for {entry.backbone}")
     return DotPlot(
         f"{entry.name} on {entry.benchmark.name}",
         lines,
         [
             Column("Task", lambda line: line.name, role="name"),
             Column("Score", lambda line: line.score, axis=axis),
-            interval_column(lambda line: line.score.interval),
+            interval_column(lambda line: line.score.interval, lambda line: line.score.estimate),
             Column("Humans", _human_score, "on test", formats=() if entry.runs else HTML),
         ],
         notes,
-        [UNNAMED] if entry.unnamed else [],
+        [
+            UNNAMED if entry.unnamed else "",
+            *(qualifiers.footnote([(entry.name, marks)]) if entry.published else ()),
+        ],
     )
 
 
@@ -123,7 +181,6 @@ def _human_score(line: Line) -> Cell:
 
 
 def _run_lines(entry: Entry) -> Iterator[Line]:
-    given = entry.run.info.spreads if entry.run else {}  # by its table of scores
     for task in (task for key, task in entry.benchmark.tasks.items() if entry.scored(key)):
         scored, average = entry.on(task), average_of(entry.benchmark, tasks=[task.key])
         (row,) = rank((entry,), average, entry.split).rows
@@ -137,19 +194,35 @@ def _run_lines(entry: Entry) -> Iterator[Line]:
         note = "; ".join(filter(None, [note, unreadable_count(entry, task)]))
         link = ToTask(entry, task) if entry.answered(task.key) else None
         lines = references(average.parts[0], entry.split)
-        score = score_cell(value, row.interval if row.rank else scored.interval, references=lines)
-        spreads = [
-            given[key] for metric in scored.metrics if (key := f"{task.key}/{metric}") in given
-        ]
-        if spreads:
-            score = score._replace(note=f"± {'/'.join(map(rounded, spreads))}")
+        part = replace(average.parts[0], metrics=tuple((task.key, m) for m in scored.metrics))
+        interval = row.interval if row.rank else scored.interval
+        score = _score(entry, part, value, interval, references=lines)
         yield Line(text_cell(task.name, link, note=note, badge=badge), score)
     for unit, value in entry.unnamed.items():
-        spread = given.get(f"{unit}/unnamed")
         name = text_cell(entry.benchmark.unit_name(unit), note="metric not named")
-        yield Line(
-            name, score_cell(value, unnamed=True, spreads=() if spread is None else (spread,))
+        metrics_meant = usual_metrics(entry.benchmark).get(
+            unit, unit_metrics(entry.benchmark, unit)[:1]
         )
+        yield Line(
+            name, _score(entry, Part(entry.benchmark, unit, metrics_meant), value, unnamed=True)
+        )
+
+
+def _score(
+    entry: Entry, part: Part, value: float | None, interval: Interval | None = None, **more: Any
+) -> Cell:
+    """Make the cell of one score, with its estimate, the spread that its source gives, and its band."""
+    average = Average(entry.benchmark, (part,), lenient=True)
+    keys = [f"{part.unit}/unnamed"] if more.get("unnamed") else map("/".join, part.metrics)
+    spreads = tuple(entry.spreads[key] for key in keys if key in entry.spreads)
+    return score_cell(
+        value,
+        interval,
+        estimate=None if value is None else estimates.interval(entry, average, value),
+        spreads=(fmean(spreads),) if spreads else (),
+        band=usual_band(entry, part),
+        **more,
+    )
 
 
 def _published_lines(entry: Entry) -> Iterator[Line]:
@@ -169,6 +242,6 @@ def _published_lines(entry: Entry) -> Iterator[Line]:
             link = ToTask(entry, part.tasks[0], part.measure if len(part.metrics) == 1 else "")
             name = text_cell(part.name, link, note="metric not named" if unnamed else part.measure)
             lines = references(part, entry.split)
-            yield Line(
-                name, score_cell(value, unnamed=unnamed, symbol="published", references=lines)
-            )
+            marks = qualifiers.messages(qualifiers.qualifiers(entry, part.tasks))
+            looks = {"unnamed": unnamed, "symbol": "published", "qualifiers": marks}
+            yield Line(name, _score(entry, part, value, references=lines, **looks))

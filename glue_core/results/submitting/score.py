@@ -19,12 +19,14 @@ from glue_core.results.table import (
     Axis,
     Cell,
     Column,
+    Interval,
     Table,
     count_cell,
     interval_column,
     text_cell,
 )
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
+from glue_core.scoring.standard_errors import estimate_for_task
 from glue_core.text import PLAIN, Style, counted, interval_clause, rounded
 
 COLUMNS = ["task", "metric", "value", "low", "high", "n", "partial"]
@@ -72,10 +74,19 @@ class ScoreResult(Scorecard, Result):
             remark = ", ".join(mark for mark in marks if marks[mark])
             return text_cell(f"{tasks[key].name} ({remark})" if remark else tasks[key].name)
 
+        def estimate(key: str) -> Interval | None:
+            task = scores[key]
+            if not task.reported or task.score is None:
+                return None
+            known = {metric: value for metric, value in task.metrics.items() if value is not None}
+            return estimate_for_task(tasks[key], self.split, known, task.n)
+
         def score(key: str) -> Cell:
             task = scores[key]
             symbol: Any = "self-reported" if task.reported else "run"
-            return Cell(rounded(task.score), task.score, task.interval, symbol=symbol)
+            return Cell(
+                rounded(task.score), task.score, task.interval, estimate(key), symbol=symbol
+            )
 
         def metrics(key: str) -> Cell:
             values = scores[key].metrics.items()
@@ -90,7 +101,7 @@ class ScoreResult(Scorecard, Result):
                 Column("Task", name, role="name"),
                 Column("Examples", lambda key: count_cell(scores[key].n)),
                 Column("Score", score, axis=Axis(f"Each task's own score on {self.split}")),
-                interval_column(lambda key: scores[key].interval, formats=EVERYWHERE),
+                interval_column(lambda key: scores[key].interval, estimate, formats=EVERYWHERE),
                 Column("Metrics", metrics, role="text"),
             ],
             [

@@ -1,0 +1,100 @@
+"""The leaderboard's filters: a backbone, a method, a family, a size and a year."""
+
+from collections.abc import Mapping, Sequence
+
+from glue_core.results.leaderboard import filters
+from glue_core.store import Entry
+from glue_core.store.published import PAPER_BASELINES
+from pages.leaderboard.view import LeaderboardView
+from pages.shared import address, controls, show
+
+SHORTCUTS, LEAST_METHODS = 4, 3  # backbones that get a link, and the methods that one needs
+FAMILIES = {
+    "encoder": "Pretrained encoders",
+    "peft": "Parameter-efficient fine-tuning",
+    "compressed": "Compressed models",
+    "llm": "Prompted language models",
+    "baseline": "Weak baselines",
+    PAPER_BASELINES: "2018 baselines, from the GLUE paper",
+}
+SIZES = {
+    "parameters<=50M": "Up to 50M parameters",
+    "parameters<=200M": "Up to 200M parameters",
+    "parameters<=500M": "Up to 500M parameters",
+    "parameters>=500M": "500M parameters or more",
+}
+_OF_ONE_CHOICE = ("rows", "open", "more", "only", "models", "paper_rows", "rules", "cited")
+
+
+def shortcuts(view: LeaderboardView, entries: Sequence[Entry]) -> None:
+    """Link to the backbones on which the most methods were tried."""
+    links = {
+        backbone: view.link_to(_OF_ONE_CHOICE, where=(f"backbone={backbone}",))
+        for backbone in filters.with_most_methods(entries, LEAST_METHODS)[:SHORTCUTS]
+    }
+    if links and not view.where:
+        show.links(links, "All methods on", width="content")
+
+
+def chips(view: LeaderboardView) -> None:
+    """Draw the filters that are in force, each as a link that takes it back."""
+    links = {}
+    for text in view.where:
+        rest = tuple(other for other in view.where if other != text)
+        links[f"{_in_words(text)} ✕"] = view.link_to(_cleared(view.where, rest), where=rest)
+    if links:
+        show.links(links, style="gb-chips", width="content")
+
+
+def panel(view: LeaderboardView, entries: Sequence[Entry]) -> None:
+    """Offer a menu for each thing that is known of some of these models."""
+    if not any(value is not None for entry in entries for value in entry.facts.values()):
+        return
+    if not (opened := controls.panel("Filter", "filter_list")):
+        return
+    years = sorted(filters.counts(entries, "year"), reverse=True)
+    menus = {
+        "Backbone": _counted(entries, "backbone"),
+        "Method": _counted(entries, "method"),
+        "Family": _counted(entries, "family"),
+        "Size": SIZES if filters.counts(entries, "parameters") else {},
+        "Year": {f"year>={year}": f"{year} or later" for year in years[1:-1]}
+        | {f"year={year}": year for year in years},
+    }
+    with opened:
+        for label, options in menus.items():
+            if options:
+                _menu(view, label, options)
+
+
+def _counted(entries: Sequence[Entry], key: str) -> dict[str, str]:
+    words = FAMILIES if key == "family" else {}
+    counts = filters.counts(entries, key).items()
+    return {f"{key}={value}": f"{words.get(value, value)} ({count})" for value, count in counts}
+
+
+def _menu(view: LeaderboardView, label: str, options: Mapping[str, str]) -> None:
+    def changed(text: str) -> None:
+        where = address.current(LeaderboardView).where
+        new = (*(other for other in where if other not in options), *filter(None, [text]))
+        address.change(_cleared(where, new), where=new)
+
+    chosen = next((text for text in view.where if text in options), "")
+    labels = {"": "Any", **options}
+    controls.select_box(f"where-{label}", label, list(labels), chosen, changed, labels, width=320)
+
+
+def _cleared(before: Sequence[str], after: Sequence[str]) -> tuple[str, ...]:
+    """List the fields that a change of filters resets. The paper's baselines have other metrics."""
+    baselines = f"family={PAPER_BASELINES}"
+    switches = (baselines in before) != (baselines in after)
+    return (*_OF_ONE_CHOICE, "preset") if switches else _OF_ONE_CHOICE
+
+
+def _in_words(text: str) -> str:
+    key, _, value = text.partition("=")
+    if key == "family":
+        return FAMILIES.get(value, value)
+    if key == "year>":
+        return f"{value} or later"
+    return value if key in ("backbone", "method", "year") else SIZES.get(text, text)

@@ -1,0 +1,14 @@
+"""The Usual tab, which a published model's page has too: is it normal for its backbone?"""
+
+import streamlit as st
+
+from glue_core.results.check.check import CheckResult
+from pages.shared import checks, show
+
+
+def draw(result: CheckResult) -> None:
+    """Draw the answer, the strips and the references."""
+    st.markdown(result.sentence(show.MARKDOWN))
+    checks.strips(result)
+    checks.explanations(result)
+    checks.references(result)
