@@ -44,7 +44,8 @@ class EstimatedGap:
 def noise(entry: Entry, average: Average) -> Noise | None:
     """Estimate the noise in an entry's weighted mean. None if a score or a size is not known."""
     total = sum(part.weight for part in average.parts)
-    examples, seed_variance = {}, 0.0
+    examples: dict[Task, float] = {}
+    seed_variance = 0.0
     for part in average.parts:
         value, weight = average.value(entry, part)[0], part.weight / total
         if math.isnan(value):

@@ -30,7 +30,7 @@ from glue_core.results.table import (
     Target,
     searchable,
 )
-from glue_core.text import DASH, FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, counted, rounded
+from glue_core.text import DASH, FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, counted, rounded, span
 
 ALL_PARTS, MAIN_ROWS = "All categories", "Main categories"
 MOST_UNFOLDED = 50  # rows; a longer table opens on its groups
@@ -91,6 +91,7 @@ def write(table: Table[Any], link: Linker = no_links, controls: Controls | None 
         legend=writer.legend(),
         details=[ALL_PARTS, MAIN_ROWS] if writer.groups and not table.sortable else [],
         usual_detail=usual_detail(table),
+        has_marks=any(note[0] in (FROM_MNLI_MARK, SUBSET_MARK) for note in grid.notes),
         mixed=len(tags) > 1,
         more=sum("more" in info.tags and not info.parent for info in grid.infos),
         key=_key(grid) if controls and controls.tray else "",
@@ -137,9 +138,10 @@ class _Scale:
     def place(self, value: float) -> float:
         return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
 
-    def bar(self, classes: str, low: float, high: float) -> str:
+    def bar(self, classes: str, low: float, high: float, title: str = "") -> str:
         sides = f"left:{self.place(low)}%;right:{round(100 - self.place(high), 2)}%"
-        return f'<i class="{classes}" style="{sides}"></i>'
+        hint = title and f' title="{title}"'
+        return f'<i class="{classes}" style="{sides}"{hint}></i>'
 
     def track(self, cell: Cell, *, with_ticks: bool) -> str:
         lines = [("guide", value) for _, value in self.ticks]
@@ -148,7 +150,8 @@ class _Scale:
         for text, value in self.ticks if with_ticks else ():
             marks.append(f'<i class="gb-tick-text" style="left:{self.place(value)}%">{text}</i>')
         if cell.band:
-            marks += [self.bar("gb-band", *cell.band.range)] if cell.band.range else []
+            if usual := cell.band.range:
+                marks.append(self.bar("gb-band", *usual, f"Usual: {span(usual)}"))
             for name, score in cell.band.scores:
                 about = (
                     f'style="left:{self.place(score)}%" title="{escape(name)}: {rounded(score)}"'
@@ -293,7 +296,7 @@ class _Writer:
             text = f"<b>{text}</b>"
         if marks := cell.marks:
             text += f'<sup class="gb-mark">{marks}</sup>'
-        if cell.source:
+        if cell.source and self.controls:  # a saved page leads nowhere
             text += _SOURCE.format(escape(cell.source), escape(cell.text))
         if cell.badge:
             text += f' <span class="gb-badge">{escape(cell.badge)}</span>'

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from glue_core.benchmark import Task
 from glue_core.metrics import METRICS
-from glue_core.scoring.resample import Interval, Z
+from glue_core.scoring.resample import Z
+from glue_core.scoring.scorecard import Interval
 
 # The textbook error of a correlation assumes normal scores, and is lower than the bootstrap's.
 WIDER_FOR_CORRELATIONS = 1.2

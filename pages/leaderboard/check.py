@@ -29,7 +29,7 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
         controls.select(view, "backbone", "Backbone", backbones, "", labels=unchosen, width=220)
         for part in parts:
             _box(view, part)
-    scores = {part.tasks[0].key: view.score[part.unit] for part in parts if part.unit in view.score}
+    scores = {"_".join(p.metrics[0]): view.score[p.unit] for p in parts if p.unit in view.score}
     if not (scores and view.backbone):
         show.notes(["Is your dev score normal? Choose your pretrained model, and type a score."])
         return
@@ -39,7 +39,7 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
         against = _choose_a_paper(view, entries)
         result = question.check_entry(entry, view.backbone, against)
         if signing_in.visitor().may_submit:
-            st.button("Save as a run", on_click=_hand_to_submit, args=(result,), type="tertiary")
+            st.button("Save as a run", on_click=_hand_to_submit, args=(result,))
     with answer:
         st.markdown(result.sentence(show.MARKDOWN))
         checks.strips(result)

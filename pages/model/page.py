@@ -1,6 +1,7 @@
 """How does one model score, where does it fail, and is that unusual?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -71,7 +72,7 @@ with st.container(gap="xxsmall"):
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}
 tabs: dict[str, Callable[[], object]] = {"Findings": lambda: overview.draw(view, entry, tasks)}
 if checked := of_model(entry):
-    tabs["Usual"] = lambda: usual.draw(checked)
+    tabs["Usual"] = partial(usual.draw, checked)
 if tasks:
     tabs["By task"] = lambda: by_task.draw(view, entry, tasks)
     tabs["By category"] = lambda: by_category.draw(view, entry)

@@ -1,4 +1,4 @@
-"""The Usual tab, which a published model's page has too: is it normal for its backbone?"""
+"""Are a model's scores usual for its backbone? A run has this as a tab."""
 
 import streamlit as st
 

@@ -12,6 +12,7 @@ from glue_core.analysis.average import (
 from glue_core.benchmark import Benchmark
 from glue_core.render.html import Link
 from glue_core.results.diagnostics.example_lists import Filter
+from glue_core.results.leaderboard import filters
 from glue_core.results.links import ToCategory, ToComparison, ToExamples, ToModel, ToRanking, ToTask
 from glue_core.results.table import Target
 from glue_core.store import Entry, published
@@ -90,14 +91,19 @@ def ranking_view(
         view.preset, view.examples = presets(benchmark)["official"].name, SHARED_EXAMPLES
         view.tasks = tuple(map(benchmark.unit_name, units))
         return view
-    held, preset = metrics_held(benchmark, entry), fitting_preset(benchmark, entry)
+    # A published model is ranked among the others, many of which do not name their metrics.
+    peers = filters.models(
+        published.table(benchmark.key, entry.split), benchmark, entry.split, view.where
+    )
+    preset = fitting_preset(benchmark, entry, *(peers if entry.published else ()))
+    held = metrics_held(benchmark, entry)
     view.preset = presets(benchmark)[preset].name
     units = list(held) or [key for key in entry.scores if not benchmark.tasks[key].in_score][:1]
     if view.where or units != [part.unit for part in average_of(benchmark, preset).parts]:
         view.tasks = tuple(map(benchmark.unit_name, units))
     for part in average_of(benchmark, preset, list(held)).parts if held else ():
         names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}
-        if held[part.unit] != part.metrics and held[part.unit] in names:
+        if not set(part.metrics) <= set(held[part.unit]) and held[part.unit] in names:
             view.metric[part.unit] = names[held[part.unit]]
     return view
 

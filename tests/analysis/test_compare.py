@@ -150,7 +150,7 @@ def test_published_entries_get_differences_and_no_test(compared):
     result = compared("RoBERTa", "T5")
     assert result.overall.difference == pytest.approx(90.3 - 88.1, abs=0.1)
     assert {g.p for g in result.tasks.values()} == {None}
-    assert "no predictions" in verdict(result).caveats[0]
+    assert result.overall.estimated.outcome == "clear" and result.overall.interval is None
     assert (
         len(gaps_within_tasks(compared("BiLSTM, multi-task", "BiLSTM+Attn, multi-task")).slices)
         == 0

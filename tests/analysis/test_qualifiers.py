@@ -9,11 +9,11 @@ import pytest
 import glue_core
 from glue_core import datasets, store
 from glue_core.analysis.average import average_of
-from glue_core.analysis.qualifiers import MARK
 from glue_core.predictions import INVALID
 from glue_core.render import spreadsheet
 from glue_core.render.page import result_html
 from glue_core.results.leaderboard import board as question
+from glue_core.text import QUALIFIED_MARK as MARK
 from tests import generated
 from tests.pages.looking import parsed, rows
 

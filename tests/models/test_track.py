@@ -115,6 +115,13 @@ def test_the_last_or_the_best_evaluation_with_its_predictions(trainer, torch, tm
     assert glue_core.score(every[0]).tasks["rte"].score == pytest.approx(100 * 160 / 277)
 
 
+def test_the_models_name_gives_the_run_its_backbone(trainer, read):
+    made = trainer("rte")
+    made.model.config.name_or_path = "google-bert/bert-base-cased"
+    made.evaluate()
+    assert read().about["rte"]["backbone"] == "BERT-base"
+
+
 def test_both_sections_in_a_dict(trainer, read):
     up.install(MM)
     dev = {"a": examples(M), "b": examples(MM)}

@@ -16,7 +16,7 @@ ADDRESSES = {
         "F1 for MRPC",
         "weight 2",
     ],
-    "/?board=Paper's+baselines,+dev&rank-by=Mean+rank": ["ean rank"],
+    "/?board=Dev&where=family%3D2018+baseline&rank-by=Mean+rank": ["ean rank"],
     "/?board=Dev&sort=RTE&page=1&view=Export&format=CSV&groups=Seeds+as+median": [
         "Rank,Model",
         "median",

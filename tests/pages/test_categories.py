@@ -59,10 +59,10 @@ def test_compare_opens_on_two_strong_models_and_their_categories(visit, real, gl
     assert "b=t5-base" in address(visit("compare", a="distilbert-sst2"))
 
 
-def test_the_dev_board_has_runs_in_sight_to_rank_or_compare_in_one_click(visit, glue):
-    (pinned,) = html(visit("leaderboard", board="Dev")).all("gb-pinned")
-    lines = {line.all("a")[0].text: line for line in pinned.all("tr")[1:-1]}
-    assert {"t5-base", "bert-base-uncased", "roberta-large-mnli"} <= lines.keys()
+def test_the_dev_board_has_runs_in_sight_and_others_to_rank_or_compare_in_one_click(visit, glue):
+    page = html(visit("leaderboard", board="Dev"))
+    assert page.all("gb-pinned")[0].all("a")[0].text == "t5-base"
+    lines = {line.all("a")[0].text: line for line in page.all("gb-rows")[0].all("tr")}
     to_rank, to_compare = (a.attributes["href"] for a in lines["bert-base-uncased"].all("a")[1:])
     assert board(visit(to_rank))["bert-base-uncased"]["Rank"].isdigit()
     (answered,) = (e.scores for e in store.entries(glue, "dev") if e.name == "bert-base-uncased")

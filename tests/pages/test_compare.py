@@ -73,8 +73,8 @@ def test_scores_that_round_alike_are_level(visit):
 
 
 def test_published_models_compare_by_category(visit):
-    at = visit("compare", board="Paper's baselines, test", view="Categories")
-    assert "no confidence intervals, tests or examples" in words(at)
+    at = visit("compare", a="BiLSTM, multi-task", b="GenSen (in the paper)", view="Categories")
+    assert "Without predictions there is no test" in words(at)
     assert "Double negation" in [row[0] for row in rows(html(at))]
 
 

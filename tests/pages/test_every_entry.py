@@ -47,6 +47,8 @@ def add_every_kind(glue, folder):
     manual = (paths.resources() / "docs" / "score-tables.md").read_text(encoding="utf-8")
     (folder / "results.md").write_text(manual.split("```")[1], encoding="utf-8")
     glue_core.add(folder / "results.md", metrics={"mrpc": "f1/accuracy"})
+    named = [name for kind, (name, _) in KINDS.items() if kind != "published"]
+    glue_core.edit(named, metadata={"backbone": "roberta-base"})
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +98,19 @@ def test_the_pages_about_one_entry(visit, homes, monkeypatch, kind, with_corpus)
         if page in ("model", "compare") and not needs_labels:
             assert name in words(first) and "There is no model" not in words(first)
             assert tabs(first) or (page, kind) == ("model", "published")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_can_be_checked_and_set_against_a_paper(homes, monkeypatch, kind):
+    monkeypatch.setenv("GLUEBOARD_HOME", str(homes[True, False]))
+    name, paper = KINDS[kind][0], "RoBERTa-base + LoRA"
+    checked = glue_core.check(name, against=paper)
+    assert checked["backbone"] == "RoBERTa-base" and checked.to_frame()["usual_low"].notna().any()
+    outcomes = {task["outcome"] for task in checked["tasks"].values()}
+    assert (outcomes == {"unknown"}) == (kind == "partial")
+    if kind != "partial":
+        compared = glue_core.compare(name, paper)
+        assert compared["estimated"] and compared["protocol_differences"]
 
 
 @WITH_AND_WITHOUT_CORPUS

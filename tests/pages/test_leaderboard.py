@@ -4,7 +4,7 @@ import io
 import pytest
 
 import glue_core
-from glue_core.analysis.qualifiers import MARK
+from glue_core.text import QUALIFIED_MARK as MARK
 from glue_core.text import rounded
 from tests import generated
 from tests.pages.looking import address, board, code, control, html, link, parsed, rows, tabs, words
@@ -23,7 +23,7 @@ def test_the_official_board_prints_what_the_site_prints(visit):
     ranks = [row["Rank"] for row in table.values()]
     assert [rank for rank in ranks if rank.isdigit()] == [str(n) for n in range(1, 88)]
     assert (table["MT-DNN"]["Rank"], table["MT-DNN"]["Model"]) == ("(33)", "MT-DNN from a paper")
-    assert "95% CI" not in bert
+    assert bert["95% CI"] == "≈ 79.4 to 81.6"
     assert "**Turing ULR v6** and **Vega v1** tie for the top score" in words(at)
     assert "Humans rank 23, at 87.1" in words(at)
     assert next(row["rank"] for row in glue_core.board("test") if row["name"] == BERT) == 49
@@ -54,7 +54,7 @@ def test_scores_that_round_alike_share_a_rank(visit):
 
 @pytest.mark.parametrize("order", ["ascending", "descending"])
 def test_a_column_sorts_with_its_gaps_last(visit, order):
-    cells = [row["QNLI (acc)"] for row in exported(visit, f"?sort=QNLI&order={order}")]
+    cells = [row["QNLI (acc)"] for row in exported(visit, f"?sort=QNLI&order={order}&more=true")]
     known = [float(cell) for cell in cells[: cells.index("")]]
     assert known == sorted(known, reverse=order == "descending")
     assert set(cells[len(known) :]) == {""}
@@ -92,7 +92,7 @@ def test_one_click_ranks_a_model_on_its_tasks(visit):
     at = visit("leaderboard", board="Dev")
     assert board(at)["ELECTRA-Large"]["Rank"] == "–"
     (line,) = (tr for tr in html(at).all("tr") if tr.attributes.get("data-key") == "ELECTRA-Large")
-    ranked = visit(line.all("a")[1].attributes["href"])
+    ranked = visit(next(a for a in line.all("a") if a.text == "Rank it").attributes["href"])
     assert board(ranked)["ELECTRA-Large"]["Rank"].isdigit()
     assert "STS-B metric: Spearman" in words(ranked)
 
@@ -132,7 +132,11 @@ def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
     table = board(at)
     assert (table["m1"]["latency *ms*"], table["m1"]["gpu"]) == ("3", ":red[none]")
     at = visit("leaderboard", view="Size", axis="latency *ms*", **view)
-    assert control(at, "against").options == ["parameters", "latency *ms*"]
+    assert control(at, "against").options[:3] == [
+        "Parameters",
+        "Trainable parameters",
+        "latency *ms*",
+    ]
     assert "Of the 2 models in this chart, **m0** and **m1** score better" in words(at)
     assert "& 12.5 &" in words(visit("leaderboard", view="Export", **view))
 
@@ -140,7 +144,7 @@ def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
 def test_a_published_model_has_a_page(visit):
     at = visit(link(visit("leaderboard"), BERT))
     scores, neighbours = html(at).all("table")
-    assert ["RTE | accuracy", "70.1", "", "93.6"] in rows(scores)
+    assert ["RTE | accuracy", "70.1 | ≈ 68.5 to 71.7", "", "93.6"] in rows(scores)
     assert [row[0].partition("| ")[2] for row in rows(neighbours)] == [
         f"Rank {n}" for n in range(45, 52)
     ]

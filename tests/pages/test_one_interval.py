@@ -43,7 +43,7 @@ def test_the_tasks_page_shows_a_typed_score_whose_metric_is_not_named(visit, tmp
     manual = (paths.resources() / "docs" / "score-tables.md").read_text(encoding="utf-8")
     (tmp_path / "results.md").write_text(manual.split("```")[1], encoding="utf-8")
     glue_core.add(tmp_path / "results.md", metrics={"mrpc": "f1/accuracy"})
-    assert line_of(visit("tasks", task="QQP", board="Dev"), "lora")[1] == "90.6†"
+    assert line_of(visit("tasks", task="QQP", board="Dev"), "lora")[1] == "90.6† | ≈ 90.3 to 90.9"
 
 
 def line_of(at, name):

@@ -67,9 +67,18 @@ def test_every_page_draws_a_task_of_many_classes(visit, tmp_path, page):
     assert every_tab(visit, page, benchmark="B", category="tag1").title
 
 
-@pytest.mark.parametrize("name", ["Dev", "Paper's baselines, test", "Paper's baselines, dev"])
-def test_every_board_and_its_tabs(visit, name):
-    assert "leads on" in words(every_tab(visit, "leaderboard", board=name))
+@pytest.mark.parametrize(
+    ("name", "where"),
+    [
+        ("Dev", ""),
+        ("Dev", "backbone=RoBERTa-base"),
+        ("Dev", "dev_subset=sample"),
+        ("Dev", "family=2018 baseline"),
+        ("Official test", "family=2018 baseline"),
+    ],
+)
+def test_every_board_and_its_tabs(visit, name, where):
+    assert "leads on" in words(every_tab(visit, "leaderboard", board=name, where=where))
 
 
 @pytest.mark.parametrize("task", [task.name for task in load_benchmark().tasks.values()])

@@ -17,6 +17,8 @@ BOARDS = [
     {"tasks": "qnli"},
     {"preset": "paper", "weights": "rte=3,cola=0.5"},
     {"tasks": "mnli,rte", "rank_by": "rescaled", "groups": "median", "only": "cbow"},
+    {"where": "backbone=FacebookAI/roberta-base"},
+    {"where": "year>=2025", "preset": "official"},
 ]
 
 
@@ -77,7 +79,7 @@ def test_a_submission(ask, cli, tmp_path):
     assert cli("remove", "x").code == 0
 
 
-@pytest.mark.parametrize("asked", BOARDS, ids=["task", "weights", "medians"])
+@pytest.mark.parametrize("asked", BOARDS, ids=["task", "weights", "medians", "where", "preset"])
 def test_a_board(ask, cli, asked):
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in asked.items()]
     answers = {"qnli": up.model("qnli", seed=1)}

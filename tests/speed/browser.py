@@ -24,8 +24,8 @@ CLICKS = {
     "Leaderboard": (
         "/",
         "tab:Without a task; tab:Over time; tab:Size; tab:Export; Dev; tab:Uncertainty; "
-        "tab:What helps; tab:Table; option:Average:Small tasks: 4 tasks; Paper's baselines, test; "
-        "Paper's baselines, dev",
+        "tab:What helps; tab:Table; option:Average:Small tasks: 4 tasks; RoBERTa-base; "
+        "tab:Check my score",
     ),
     "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
     "Compare": (

@@ -63,11 +63,12 @@ def _collapse(check: TaskCheck) -> Cause:
 
 def _of_outcome(check: TaskCheck) -> Iterator[Cause]:
     """Explain a low or high score by what is known of the run itself."""
-    outcome, (_, value, unnamed), task = check.outcome, check.score, check.task
+    outcome, value, entry, task = check.outcome, check.score.value, check.entry, check.task
     if outcome not in ("low", "high") or value is None or check.usual.range is None:
         return
     low, high = check.usual.range
-    if unnamed and has_f1_and_accuracy(task):
+    is_lone_number = len(scores_on(entry, task)) == 1 and check.score.metric == "accuracy"
+    if has_f1_and_accuracy(task) and is_lone_number and (check.score.unnamed or entry.runs):
         accuracy = accuracy_for(value, task, "dev")
         if low <= accuracy <= high:
             evidence = f"that would go with an accuracy near {rounded(accuracy)}, which is usual"
@@ -77,11 +78,11 @@ def _of_outcome(check: TaskCheck) -> Iterator[Cause]:
     if outcome == "low":
         yield from _own_best_epoch(check, value)
         return
-    started = check.entry.protocol.from_mnli.get(task.key)
+    started = entry.protocol.from_mnli.get(task.key)
     if started or (started is None and task.often_from_mnli):
         did = "It started" if started else "It may have started"
         yield Cause("starts_from_mnli", f"{did} from MNLI, which the references did not.")
-    if not started:
+    if not (started or entry.comes_with_glueboard):
         yield Cause("leak", "Dev examples may have reached the training data.")
 
 

@@ -19,8 +19,9 @@ from glue_core.results.result import Block, Result, plain
 from glue_core.results.table import DotPlot, Table
 from glue_core.store import Entry
 from glue_core.submissions import Results
-from glue_core.text import PLAIN, Style, capitalised, listed
+from glue_core.text import PLAIN, Style, as_shown, capitalised, listed
 
+_UNEXPLAINED = "Nothing known here explains it. Compare the learning rates and the epochs."
 # In the order in which a sentence has them: for one task, and for several.
 _CLAUSES: Mapping[Outcome, tuple[str, str]] = {
     "collapsed": ("is the score of a collapsed model", "are scores of a collapsed model"),
@@ -71,8 +72,10 @@ class CheckResult(Result):
         for outcome, (of_one, of_several) in _CLAUSES.items():
             if names := [each.task.name for each in self.checks if each.outcome == outcome]:
                 verdict = of_one if len(names) == 1 else of_several
+                if self.entry.comes_with_glueboard:  # a paper's best score is not under suspicion
+                    verdict = verdict.replace("suspiciously ", "")
                 clauses.append(f"{style.plain(listed(names))} {style.strong(verdict)}")
-        return f"For {style.plain(self.backbone)} on dev, {'; '.join(clauses)}."
+        return f"For {style.plain(self.backbone)} on dev: {'; '.join(clauses)}."
 
     def table(self) -> DotPlot[TaskCheck]:
         """Declare each score's dot in a strip of its references."""
@@ -86,8 +89,8 @@ class CheckResult(Result):
         """Yield a heading and some sentences for each task that has any cause or gap."""
         for check in self.checks:
             gap, messages = self.gaps.get(check.task.key), [c.message for c in self.causes(check)]
-            if gap or messages:
-                yield tables.heading(check, gap), messages or list(tables.without_a_cause(gap))
+            if messages or (gap and as_shown(gap.points)):
+                yield tables.heading(check, gap), messages or [_UNEXPLAINED]
 
     def blocks(self) -> Iterator[Block]:
         """Yield the strips, what could explain them, and the references."""

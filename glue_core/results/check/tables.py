@@ -24,12 +24,10 @@ from glue_core.results.table import (
 from glue_core.store import Entry
 from glue_core.text import counted, listed, rounded, span
 
-_OUTCOMES = {"high": "suspiciously high"}
 
-
-def band(usual: Usual, *, with_scores: bool = True) -> Band | None:
+def _band(usual: Usual) -> Band | None:
     """Give the usual range to draw. Too few references for a range are still worth seeing."""
-    scores = tuple((each.name, each.score) for each in usual.references) if with_scores else ()
+    scores = tuple((each.name, each.score) for each in usual.references)
     return Band(usual.range, scores) if usual.range or scores else None
 
 
@@ -47,11 +45,11 @@ def strips(
         lines = (
             [Reference("floor", gap.other.name, gap.mine + gap.points)] if gap and is_alike else []
         )
-        return score_cell(check.score.value, band=band(check.usual), references=tuple(lines))
+        return score_cell(check.score.value, band=_band(check.usual), references=tuple(lines))
 
     def outcome(check: TaskCheck) -> Cell:
         stands_out = check.outcome not in ("usual", "unknown")
-        return Cell(_OUTCOMES.get(check.outcome, check.outcome), check.outcome, best=stands_out)
+        return text_cell(check.outcome, best=stands_out)
 
     def usual(check: TaskCheck) -> Cell:
         count = counted(len(check.usual.references), "reference")
@@ -116,14 +114,6 @@ def heading(check: TaskCheck, gap: Shortfall | None) -> str:
         return f"{check.task.name}: what could explain {rounded(check.score.value)}"
     theirs = f"{rounded(gap.theirs.value)} for {gap.other.name}"
     return f"{check.task.name}: what could explain {rounded(gap.mine)} against {theirs}"
-
-
-def without_a_cause(gap: Shortfall | None) -> Iterator[str]:
-    """Say that a gap has no explanation here, or needs none."""
-    if gap is None or rounded(abs(gap.points)) == rounded(0):
-        yield "The two are level."
-    else:
-        yield "Nothing known here explains the gap. Compare the learning rate and the epochs."
 
 
 def source_of(entry: Entry) -> str:

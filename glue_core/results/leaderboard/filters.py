@@ -39,7 +39,7 @@ class Condition(NamedTuple):
             return False
         number, wanted = _number(value), _number(self.value)
         if self.sign in _ORDERS:
-            return number is not None and bool(_ORDERS[self.sign](number, wanted))
+            return number is not None and wanted is not None and _ORDERS[self.sign](number, wanted)
         if isinstance(value, bool):
             return value is protocol.YES_OR_NO.get(fold(self.value))
         if number is not None and wanted is not None:
@@ -109,7 +109,8 @@ def counts(entries: Iterable[Entry], key: str) -> dict[str, int]:
 
 def with_most_methods(entries: Iterable[Entry], least: int) -> list[str]:
     """Name the backbones on which at least so many methods were tried, the most first."""
-    tried = {(entry.backbone, entry.facts["method"]) for entry in entries}
+    on_all_of_dev = (entry for entry in entries if not entry.protocol.dev_subset)
+    tried = {(entry.backbone, entry.facts["method"]) for entry in on_all_of_dev}
     methods = Counter(backbone for backbone, method in tried if backbone and method)
     return sorted(
         (name for name in methods if methods[name] >= least), key=lambda n: (-methods[n], n)

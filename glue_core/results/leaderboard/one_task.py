@@ -62,7 +62,7 @@ def task_plot(rows: Sequence[Row], split: str, chosen: str) -> DotPlot[Row]:
 
 
 def usual_band(entry: Entry, part: Part) -> Band | None:
-    """Give the range that is usual for a model's backbone, if a score has one metric on all of dev."""
+    """Give the usual range of a model's backbone, for a score on one metric and all of dev."""
     if len(part.metrics) > 1 or entry.split != "dev" or entry.protocol.dev_subset:
         return None
     ((_, metric),) = part.metrics

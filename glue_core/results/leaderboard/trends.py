@@ -13,7 +13,7 @@ from glue_core.store import Entry, published
 from glue_core.text import DASH, Style, counted, rounded, some_names
 
 SIZE_NAMES = trends.SIZE_NAMES
-_SMALLER = {"parameters": "smaller", "trainable": "cheaper in trained parameters"}
+_SMALLER = {"parameters": "is smaller", "trainable": "trains fewer parameters"}
 TOP = 8  # models in the chart of ranks
 
 
@@ -78,22 +78,22 @@ def by_size(board: Board, key: str, style: Style) -> ChartText:
     """Name the models that no smaller one beats."""
     sizes = trends.sizes(board, key)
     front = sizes["model"][sizes["front"]].tolist()
-    smaller = _SMALLER.get(key, f"lower in {style.plain(key)}")
+    smaller = _SMALLER.get(key, f"is lower in {style.plain(key)}")
     subject = f"Of the {len(sizes):,} models in this chart, {some_names(front[::-1], style)}"
-    sentence, notes = f"{subject} scores best, and none is {smaller}.", []
+    sentence, notes = f"{subject} scores best, and none {smaller}.", []
     if len(front) > 1:
-        sentence = f"{subject} score better than every one that is {smaller}."
+        sentence = f"{subject} score better than every one that {smaller}."
         notes.append(
             "The dashed line is the best score so far, from left to right (the Pareto front)."
         )
     if left_out := len(board.ranked) - len(sizes):
         notes.append(
-            f"The chart leaves out {counted(left_out, 'ranked model')} with no value for {key}."
+            f"The chart leaves out {counted(left_out, 'ranked model')} without this number."
         )
     if key == "parameters":
         notes.append("Some sources count embeddings as parameters, and some do not.")
     if key == "trainable":
-        notes.append("Most sources do not count the task's head. Prompted models train nothing.")
+        notes.append("Most sources do not count the task's head.")
     return ChartText(sentence, notes)
 
 

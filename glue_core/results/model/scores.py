@@ -211,7 +211,7 @@ def _run_lines(entry: Entry) -> Iterator[Line]:
 def _score(
     entry: Entry, part: Part, value: float | None, interval: Interval | None = None, **more: Any
 ) -> Cell:
-    """Make the cell of one score, with its estimate, the spread that its source gives, and its band."""
+    """Make the cell of one score, with its estimate, its source's spread and its usual range."""
     average = Average(entry.benchmark, (part,), lenient=True)
     keys = [f"{part.unit}/unnamed"] if more.get("unnamed") else map("/".join, part.metrics)
     spreads = tuple(entry.spreads[key] for key in keys if key in entry.spreads)
@@ -243,5 +243,5 @@ def _published_lines(entry: Entry) -> Iterator[Line]:
             name = text_cell(part.name, link, note="metric not named" if unnamed else part.measure)
             lines = references(part, entry.split)
             marks = qualifiers.messages(qualifiers.qualifiers(entry, part.tasks))
-            looks = {"unnamed": unnamed, "symbol": "published", "qualifiers": marks}
+            looks: dict[str, Any] = {"unnamed": unnamed, "symbol": "published", "qualifiers": marks}
             yield Line(name, _score(entry, part, value, references=lines, **looks))
