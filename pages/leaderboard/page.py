@@ -34,7 +34,7 @@ benchmark, view = frame.benchmark(), address.current(LeaderboardView)
 of_one_board = ("preset", "rows", "columns", "sort", "order", "axis", "view", "only", "own")
 of_one_table = ("select", "paper_rows", "paper_columns", "rules", "cited")
 of_one_choice = ("examples", "models", "where", "open", "more")
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="center"):
     key, entries = boards.choose(
         view, "test", clears=(*of_one_board, *of_one_choice, *of_one_table)
     )

@@ -105,7 +105,7 @@ def test_rows_without_an_average_get_a_reason_in_place_of_a_chart(page, site):
 
 
 def test_gaps_sort_last_and_empty_columns_go(page, site):
-    opened(page, f"{site}/?board=Dev&sort=WNLI&preset=Official")
+    opened(page, f"{site}/?board=Dev&sort=WNLI&preset=Official&more=true")
     heading = page.get_by_role("link", name="WNLI acc")
     for descending in (True, False):
         cells = [text.split("\n")[0] for text in column(page, "td:nth-last-child(2)")]

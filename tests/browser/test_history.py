@@ -51,6 +51,7 @@ def cell(model, category):
 
 
 def compare_two(page):
+    page.get_by_role("searchbox").fill("t")
     for name in ("tfidf", "t5-small"):
         page.get_by_label(f"Compare {name}", exact=True).check()
     expect(page.get_by_role("link", name="Compare these two")).to_be_visible()

@@ -53,7 +53,7 @@ def slowed(site):
 
 
 def test_back_twice_in_quick_succession_leaves_every_entry_as_it_was(page, slowed):
-    page.goto(f"http://127.0.0.1:{slowed.server_address[1]}/?board=Dev")
+    page.goto(f"http://127.0.0.1:{slowed.server_address[1]}/?board=Dev&own=true")
     drawn(page)
     for name in ("tfidf", "t5-small"):
         page.get_by_label(f"Compare {name}", exact=True).last.check()

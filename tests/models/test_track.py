@@ -116,7 +116,7 @@ def test_the_last_or_the_best_evaluation_with_its_predictions(trainer, torch, tm
 
 
 def test_the_models_name_gives_the_run_its_backbone(trainer, read):
-    made = trainer("rte")
+    made = trainer("rte", examples("rte"))
     made.model.config.name_or_path = "google-bert/bert-base-cased"
     made.evaluate()
     assert read().about["rte"]["backbone"] == "BERT-base"

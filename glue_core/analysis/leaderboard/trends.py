@@ -62,6 +62,8 @@ def size_columns(board: Board, least: int = 2) -> list[str]:
 
 def _size(entry: Entry, key: str) -> float | None:
     """Give an entry's number for a key. No count of parameters is 0, which a log scale lacks."""
+    if key == "trainable" and entry.facts["method"] == "full fine-tuning" and not entry.facts[key]:
+        key = "parameters"
     value = (entry.facts[key] or None) if key in SIZE_NAMES else entry.columns.get(key)
     return None if isinstance(value, str) else value
 

@@ -176,6 +176,7 @@ def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
     """Of many points, the front's are named, each above and to the left, where no point can be.
 
     A name is lifted until it clears the one below it, at the least height that the plot has.
+    One that the front's line would cross hangs below its point, or is left to the tooltip.
     """
     named = frame if len(frame) <= MOST_NAMED else frame[frame["front"]]
     low, high = frame["score"].agg(["min", "max"])
@@ -183,9 +184,14 @@ def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
     labels, free = {}, 0.0
     for index, row in named.sort_values("score").iterrows():
         lines, height = wrapped(row["model"], 180), (row["score"] - low) * pixels
-        place = max(height + 8, free)
+        place, tall = max(height + 8, free), LINE * len(lines)
+        steps = frame[frame["front"] & (frame["size"] < row["size"])]["score"] - row["score"]
+        if any(0 < step * pixels < place - height + tall for step in steps):
+            place = height - tall
+            if labels and place < free:
+                continue
         labels[index] = ("\n".join(lines), len(lines), place - height)
-        free = place + LINE * len(lines)
+        free = place + tall
     return frame.join(pd.DataFrame(labels.values(), list(labels), ["label", "lines", "lift"]))
 
 
