@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import fmean, median, stdev
 from typing import Any, Literal, NamedTuple, cast, get_args
 
@@ -239,13 +239,15 @@ class Average:
         return even and not entry.settings_tried and not self.is_uneven(entry)
 
 
+@lru_cache(maxsize=256)
 def unit_metrics(benchmark: Benchmark, unit: str) -> tuple[TaskMetric, ...]:
     """List every metric of every task in a unit."""
     tasks = benchmark.scored.get(unit) or (benchmark.tasks[unit],)
     return tuple(metric for task in tasks for metric in task.task_metrics)
 
 
-def presets(benchmark: Benchmark) -> dict[str, Preset]:
+@lru_cache(maxsize=8)
+def presets(benchmark: Benchmark) -> Mapping[str, Preset]:
     """List the official average, the declared presets, and one for each type of task."""
     tasks = [task for unit in benchmark.scored.values() for task in unit]
     official = Preset(
@@ -331,7 +333,8 @@ def _by_unit(benchmark: Benchmark, weights: str | Mapping[str, float] | None) ->
     return by_unit
 
 
-def usual_metrics(benchmark: Benchmark) -> dict[str, tuple[TaskMetric, ...]]:
+@lru_cache(maxsize=8)
+def usual_metrics(benchmark: Benchmark) -> Mapping[str, tuple[TaskMetric, ...]]:
     """Give for each unit the metric that a published score counts as if none is named."""
     lenient = (key for key, preset in benchmark.presets.items() if preset.lenient)
     return {part.unit: part.metrics for key in lenient for part in average_of(benchmark, key).parts}
@@ -402,7 +405,8 @@ def with_diagnostics(average: Average) -> Average:
     return replace(average, parts=(*average.parts, *extra))
 
 
-def metric_choices(benchmark: Benchmark, unit: str) -> dict[str, tuple[TaskMetric, ...]]:
+@lru_cache(maxsize=64)
+def metric_choices(benchmark: Benchmark, unit: str) -> Mapping[str, tuple[TaskMetric, ...]]:
     """Name the ways to score a unit that has several metrics: their mean, or one alone."""
     every = unit_metrics(benchmark, unit)
     if len(every) == 1:

@@ -170,14 +170,14 @@ class Entry:
         seeds = stated or (None if self.spreads else self.seed_count or None)
         return protocol.of_runs([run.info for run in self.runs], tasks, seeds)
 
-    @property
+    @cached_property
     def spreads(self) -> Mapping[str, float]:
         """The spreads over seeds that its source gives, by `task/metric` or `unit/unnamed`."""
         if self.run:
             return self.run.info.spreads
         return self.info.citation.spreads if self.info.citation else {}
 
-    @property
+    @cached_property
     def comes_with_glueboard(self) -> bool:
         """Say whether it is published or built in, and so no user's own."""
         return all(run.built_in for run in self.saved_runs)

@@ -46,11 +46,11 @@ def chips(view: LeaderboardView) -> None:
         show.links(links, style="gb-chips", width="content")
 
 
-def panel(view: LeaderboardView, entries: Sequence[Entry]) -> None:
-    """Offer a menu for each thing that is known of some of these models."""
-    if not any(value is not None for entry in entries for value in entry.facts.values()):
+def panel(view: LeaderboardView, entries: Sequence[Entry], columns: Sequence[str]) -> None:
+    """Offer a menu for each thing that is known of some models, and one of the metadata to show."""
+    if not (columns or view.where):
         return
-    if not (opened := controls.panel("Filter", "filter_list")):
+    if not (opened := controls.panel("Filter and columns", "filter_list")):
         return
     years = sorted(filters.counts(entries, "year"), reverse=True)
     menus = {
@@ -65,6 +65,7 @@ def panel(view: LeaderboardView, entries: Sequence[Entry]) -> None:
         for label, options in menus.items():
             if options:
                 _menu(view, label, options)
+        controls.several(view, "columns", "Metadata to show", columns, width=320)
 
 
 def _counted(entries: Sequence[Entry], key: str) -> dict[str, str]:

@@ -65,7 +65,6 @@ with (choices := st.container(horizontal=True, vertical_alignment="bottom")):
     elif view.where:
         narrow = partial(question.on_common_tasks, entries=kept)
     average = averages.choose(view, benchmark, default, narrow=narrow)
-    filters.panel(view, boards.with_baselines(key, entries))
 with scope:
     names = shared_examples.choose_runs(view, kept) if shared else []
 
@@ -89,9 +88,7 @@ with answer:
         table.link_to_own_runs(result)
 board = result.board
 with choices:
-    if board.columns and (panel := controls.panel("Columns", "view_column")):
-        with panel:
-            controls.several(view, "columns", "Metadata to show", board.columns, width=260)
+    filters.panel(view, boards.with_baselines(key, entries), board.columns)
 shared_examples.explain(result, scope)
 averages.changes(view, average)
 

@@ -35,7 +35,7 @@ _CONTROLS = {
         for name in ("task", "column", "id_column", "filter", "labels")
     },
     "section": f"{FOLD} > Change a file > Task",
-    "columns": "Columns",
+    "columns": "Filter and columns",
     "only": "Runs to rank",
     "benchmark": "the benchmark menu at the top",
     "fill_missing": "Fill missing tasks",

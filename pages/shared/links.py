@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from glue_core.analysis.average import (
+    Part,
     average_of,
     fitting_preset,
     metric_choices,
@@ -12,7 +13,6 @@ from glue_core.analysis.average import (
 from glue_core.benchmark import Benchmark
 from glue_core.render.html import Link
 from glue_core.results.diagnostics.example_lists import Filter
-from glue_core.results.leaderboard import filters
 from glue_core.results.links import ToCategory, ToComparison, ToExamples, ToModel, ToRanking, ToTask
 from glue_core.results.table import Target
 from glue_core.store import Entry, published
@@ -80,11 +80,11 @@ def ranking_view(
     """
     benchmark = entry.benchmark
     view = LeaderboardView(benchmark=benchmark_name, board=board, rows=(entry.name,))
-    if entry.facts["family"] == published.PAPER_BASELINES:
+    if is_baseline := entry.facts["family"] == published.PAPER_BASELINES:
         view.where = (f"family={published.PAPER_BASELINES}",)
     elif entry.protocol.dev_subset:
         view.where = (f"dev_subset={entry.protocol.dev_subset}",)
-    if shared and average_of(benchmark).is_partial(entry):
+    if shared and entry.runs and average_of(benchmark).is_partial(entry):
         units = [
             u for u, tasks in benchmark.scored.items() if all(entry.answered(t.key) for t in tasks)
         ]
@@ -92,20 +92,25 @@ def ranking_view(
         view.tasks = tuple(map(benchmark.unit_name, units))
         return view
     # A published model is ranked among the others, many of which do not name their metrics.
-    peers = filters.models(
-        published.table(benchmark.key, entry.split), benchmark, entry.split, view.where
+    peers = (
+        published.table(benchmark.key, entry.split) if entry.published and not is_baseline else ()
     )
-    preset = fitting_preset(benchmark, entry, *(peers if entry.published else ()))
+    preset = fitting_preset(benchmark, entry, *peers)
     held = metrics_held(benchmark, entry)
     view.preset = presets(benchmark)[preset].name
     units = list(held) or [key for key in entry.scores if not benchmark.tasks[key].in_score][:1]
-    if view.where or units != [part.unit for part in average_of(benchmark, preset).parts]:
+    if view.where or units != [part.unit for part in _parts(benchmark, preset)]:
         view.tasks = tuple(map(benchmark.unit_name, units))
-    for part in average_of(benchmark, preset, list(held)).parts if held else ():
+    for part in _parts(benchmark, preset, tuple(held)) if held else ():
         names = {metrics: name for name, metrics in metric_choices(benchmark, part.unit).items()}
         if not set(part.metrics) <= set(held[part.unit]) and held[part.unit] in names:
             view.metric[part.unit] = names[held[part.unit]]
     return view
+
+
+@lru_cache(maxsize=64)
+def _parts(benchmark: Benchmark, preset: str, units: tuple[str, ...] = ()) -> tuple[Part, ...]:
+    return average_of(benchmark, preset, units).parts
 
 
 def _examples(benchmark: str, target: ToExamples) -> Link:

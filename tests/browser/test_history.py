@@ -6,7 +6,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.servers import drawn, local_page
 
-BOARD = "/?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2"
+BOARD = "/?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2&more=true"
 # All that the user sees: the words, and what each control holds. Charts draw in their own time.
 SHOWN = """() => {
   const main = document.querySelector("[data-testid='stMain']").cloneNode(true);
@@ -51,7 +51,6 @@ def cell(model, category):
 
 
 def compare_two(page):
-    page.get_by_role("searchbox").fill("t")
     for name in ("tfidf", "t5-small"):
         page.get_by_label(f"Compare {name}", exact=True).check()
     expect(page.get_by_role("link", name="Compare these two")).to_be_visible()

@@ -29,9 +29,7 @@ def index(request, cli, tmp_path):
 
 
 def test_a_visitor_sorts_searches_and_reads_a_model_and_a_heatmap(page, index):
-    names = (
-        page.get_by_role("region", name="Results on").get_by_role("rowheader").get_by_role("link")
-    )
+    names = page.get_by_role("region", name="Results on").locator("tbody th > a:first-child")
     scores = {row["name"]: row for row in glue_core.board(preset="paper", only=MODELS)}
     by_cola = sorted(scores, key=lambda name: -scores[name]["tasks"]["cola"])
     page.goto(index)

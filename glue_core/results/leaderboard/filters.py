@@ -4,6 +4,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from glue_core import backbones
@@ -147,6 +148,7 @@ def _check(condition: Condition, entries: Sequence[Entry]) -> None:
         raise unknown(key, value, counts(entries, key))
 
 
+@lru_cache(maxsize=1024)
 def _number(value: Value) -> float | None:
     plain = metadata.as_number(value)
     return metadata.as_count(plain) if isinstance(plain, str) else plain
