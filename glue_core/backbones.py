@@ -22,6 +22,12 @@ def spelled(name: str) -> str:
     return known(name) or name
 
 
+def with_other_names(name: str) -> str:
+    """Write a backbone's spelling with the names that it has on the hub, if those differ."""
+    others = next((row["other_names"].split() for row in _rows() if row["name"] == name), [])
+    return f"{name} ({', '.join(others)})" if others else name
+
+
 def with_shape(model_type: object, layers: object, width: object, vocabulary: object) -> str | None:
     """Name the backbone that has this architecture, as a config.json gives it."""
     shape = f"{model_type}/{layers}/{width}/{vocabulary}"
@@ -34,11 +40,17 @@ def unknown_backbone(name: str, choices: Iterable[str]) -> InputError:
     allowed |= {
         key: spelling for key, spelling in _spellings().items() if _key(spelling) in allowed
     }
-    nearest = difflib.get_close_matches(_key(name), allowed, n=len(allowed) or 1, cutoff=0)
+    nearest = difflib.get_close_matches(_key(name), allowed, n=len(allowed) or 1, cutoff=0.5)
     nearest.sort(key=lambda key: _key(name) not in key and key not in _key(name))
     names = list(dict.fromkeys(allowed[key] for key in nearest))[:MOST_SUGGESTED]
-    hint = f" The nearest names are {listed(names)}." if names else ""
-    return InputError(f"There is no backbone '{name}'.{hint}", code="unknown_backbone")
+    hint = f" The nearest known: {listed(names)}."
+    if not names:
+        hint = (
+            f" Known ones include {listed(list(dict.fromkeys(allowed.values()))[:MOST_SUGGESTED])}."
+        )
+    return InputError(
+        f"There is no backbone '{name}'.{hint if allowed else ''}", code="unknown_backbone"
+    )
 
 
 def _key(name: str) -> str:

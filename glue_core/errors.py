@@ -38,6 +38,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(name.casefold(), choices, n=1)
     if nearest:
         hint = f"Did you mean '{choices[nearest[0]]}'?"
+    elif len(name) > 2 and (having := [c for key, c in choices.items() if name.casefold() in key]):
+        hint = f"Names that have it include: {'; '.join(sorted(having, key=len)[:4])}."
     elif choices:
         listed = list(choices.values())
         hint = f"Choose from: {', '.join(listed[:15])}{', ...' if len(listed) > 15 else '.'}"

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from glue_core.text import fold, squash
 
+FROM_MNLI = "starts_from_mnli"  # a key of metadata, though it has a task's name
 SPLITS = ("dev", "test")
 SPLIT_WORDS = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),

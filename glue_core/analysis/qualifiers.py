@@ -141,13 +141,17 @@ def qualifiers(entry: Entry, tasks: Iterable[Task]) -> tuple[Qualifier, ...]:
 @lru_cache(maxsize=4096)
 def _by_task(entry: Entry) -> dict[str, tuple[Qualifier, ...]]:
     """Find an entry's qualifiers on every task, from its runs' scorecards and descriptions."""
+    tasks = entry.benchmark.tasks
+    stated = {key: list(_of_protocol(entry, tasks[key])) for key in entry.protocol.tasks}
     by_task = {}
-    for key, task in entry.benchmark.tasks.items():
+    for key, task in tasks.items():
         of_seeds = list(_on_task(entry, task)) if entry.runs else []
-        stated = (
-            kind for kind in _of_protocol(entry, task) if all(q.kind != kind for q in of_seeds)
-        )
-        of_all = [Qualifier(kind, task, Evidence(task.name), (1, 1), False) for kind in stated]
+        of_all = []
+        for kind in stated.get(key, ()):
+            if all(qualifier.kind != kind for qualifier in of_seeds):
+                everywhere = len(stated) > 1 and all(kind in kinds for kinds in stated.values())
+                evidence = Evidence("every task" if everywhere else task.name)
+                of_all.append(Qualifier(kind, task, evidence, (1, 1), varies=False))
         by_task[key] = (*of_seeds, *of_all)
     return by_task
 
@@ -159,7 +163,7 @@ def _of_protocol(entry: Entry, task: Task) -> Iterator[Kind]:
         yield BEST_EPOCH
     if protocol.from_mnli.get(task.key):
         yield FROM_MNLI
-    if protocol.dev_subset and task.key in protocol.tasks:
+    if protocol.dev_subset:
         where = published.subset_in_words(entry.benchmark.key, protocol.dev_subset)
         yield Kind("dev_subset", f"scored {{}} on {where}", mark=SUBSET_MARK)
 

@@ -43,8 +43,8 @@ _HEADINGS = {
 }
 _CSV_HEADINGS = {
     "board": r"Rank\nModel\nKind\nParams\n(.*\n)+Caption"
-    r"(\n(Official rank|Cited|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
-    "compare": r"Task\nMetric\n(.*\n)+Caption(\nQualifiers)?"
+    r"(\n(Official rank|Cited|Estimated .+|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
+    "compare": r"Task\nMetric\n(.*\n)+Caption(\n(Estimated .+|Qualifiers))*"
     r"|task\nindex\nchange(\n(text \d+|gold|tags|prediction: .+|raw answer: .+))+",
     "diagnose": r"Category\nExamples\n(.*\n)+Caption"
     r"|index\n(.*\n)+gold\n(tags\n)?prediction\n(raw answer: .+\n)*Caption",

@@ -94,7 +94,7 @@ def write(table: Table[Any], link: Linker = no_links, controls: Controls | None 
         has_marks=any(note[0] in (FROM_MNLI_MARK, SUBSET_MARK) for note in grid.notes),
         mixed=len(tags) > 1,
         more=sum("more" in info.tags and not info.parent for info in grid.infos),
-        key=_key(grid) if controls and controls.tray else "",
+        key=_key(grid) if table.sortable else "",
         measures=json.dumps(writer.measures(), separators=(",", ":"), ensure_ascii=False),
     )
 

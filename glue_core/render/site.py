@@ -63,7 +63,7 @@ def pages(site: Site, progress: Progress | None = None) -> dict[str, str]:
             blocks = [*verdict.protocol, verdict.headline, *verdict.details, f"{gaps.title}:"]
             blocks += [html_table.write(gaps), *verdict.caveats]
             sections.append((f"Against the leader, {compared.comparison.a.name}", blocks))
-        plot = scores.scores_plot(entry)
+        plot = scores.scores_plot(entry, with_bands=entry.comes_with_glueboard)
         written.append(
             page(
                 _file("model", entry.name),

@@ -6,8 +6,9 @@ from typing import Any
 
 from glue_core.benchmark import Benchmark, Task
 from glue_core.store.record import Citation, RunInfo
+from glue_core.vocabulary import FROM_MNLI
 
-FROM_MNLI, BEST_ON_DEV, DEV_SUBSET = "starts_from_mnli", "best_on_dev", "dev_subset"
+BEST_ON_DEV, DEV_SUBSET = "best_on_dev", "dev_subset"
 YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

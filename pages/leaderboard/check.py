@@ -24,14 +24,28 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
     entries = frame.entries("dev")
     parts = average_of(benchmark, fitting_preset(benchmark, *entries)).parts
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        backbones = ["", *question.backbone_names(benchmark)]
-        unchosen = {"": "Choose one"}
-        controls.select(view, "backbone", "Backbone", backbones, "", labels=unchosen, width=220)
+        labels = {"": "Choose one", **question.backbone_names(benchmark)}
+        filtered = next((name for name in labels if f"backbone={name}" in view.where), "")
+        controls.select(
+            view,
+            "backbone",
+            "Backbone",
+            labels,
+            filtered,
+            labels=labels,
+            clears=["against"],
+            width=250,
+        )
         for part in parts:
             _box(view, part)
     scores = {"_".join(p.metrics[0]): view.score[p.unit] for p in parts if p.unit in view.score}
     if not (scores and view.backbone):
-        show.notes(["Is your dev score normal? Choose your pretrained model, and type a score."])
+        step = (
+            "Choose the pretrained model that you fine-tuned."
+            if scores
+            else "Type a score, and press Enter."
+        )
+        show.notes([f"Is your dev score normal? {step}"])
         return
     entry = question.on_dev(scores, Query(benchmark))
     answer = st.container()
@@ -42,6 +56,8 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
             st.button("Save as a run", on_click=_hand_to_submit, args=(result,))
     with answer:
         st.markdown(result.sentence(show.MARKDOWN))
+        for warning in result.remarks():
+            st.warning(frame.worded(warning), icon=":material/warning:")
         checks.strips(result)
     checks.explanations(result)
     checks.references(result)

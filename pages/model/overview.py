@@ -6,12 +6,14 @@ from glue_core import datasets
 from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.benchmark import Task
 from glue_core.render.html import Link
+from glue_core.results.check.check import as_typed
 from glue_core.results.diagnostics import findings
 from glue_core.results.links import ToTask
 from glue_core.results.model.scores import scores_plot
 from glue_core.results.table import Target
 from glue_core.store import Entry
 from glue_core.text import listed
+from pages.leaderboard.view import LeaderboardView
 from pages.model.view import ModelView
 from pages.shared import boards, missing_data, show
 
@@ -26,6 +28,7 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     if (plot := scores_plot(entry)).rows:
         show.table(plot, link=link)
     _explain_unscored(entry)
+    _lead_to_a_check(view, entry)
     if not tasks:
         if not entry.withheld:
             show.notes(["It has no findings or examples, which need predictions on public labels."])
@@ -41,6 +44,17 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     show.findings(highlights)
     if lacking := next((t for t in tasks.values() if not datasets.gold(t, entry.split)), None):
         missing_data.has_labels(lacking, entry.split, "find more")
+
+
+def _lead_to_a_check(view: ModelView, entry: Entry) -> None:
+    """Take the scores of a run whose backbone is not known to where one can be chosen."""
+    if entry.backbone or entry.comes_with_glueboard or entry.split != "dev":
+        return
+    if scores := as_typed(entry):
+        there = LeaderboardView(
+            benchmark=view.benchmark, board=view.board, view="Check", score=scores
+        )
+        show.links({"Are these scores usual for its backbone?": there.link()})
 
 
 def _explain_unscored(entry: Entry) -> None:

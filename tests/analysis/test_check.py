@@ -6,6 +6,8 @@ import pytest
 
 import glue_core
 from glue_core.analysis.check import usual
+from glue_core.results.check import check as question
+from glue_core.results.lookup import Query
 from tests import generated
 from tests.ingest import trainer_files
 
@@ -218,3 +220,31 @@ def test_a_check_saves_nothing_and_has_a_frame_and_a_chart(home):
     assert result.to_frame()[["task", "outcome"]].to_numpy().tolist() == [["rte", "low"]]
     assert "Usual for RoBERTa-base" in result.chart().to_json()
     assert not list(home.glob("runs/*/*"))
+
+
+def test_a_stronger_backbone_is_not_taken_for_a_start_from_mnli(check):
+    task = check("rte=78", "--backbone", "roberta-base", "--against", "RoBERTa-large")["rte"]
+    assert "backbone" in causes(task) and "starts_from_mnli" not in causes(task)
+
+
+def test_a_high_score_that_was_read_as_out_of_one_says_so():
+    codes = {
+        score: [
+            each["code"] for each in glue_core.check({"cola": score}, "roberta-large")["warnings"]
+        ]
+        for score in (0.9, 0.66, 90)
+    }
+    assert codes == {0.9: ["read_as_out_of_one"], 0.66: [], 90: []}
+
+
+def test_a_low_score_always_has_a_next_step_and_a_run_can_be_checked_on_one_task(check):
+    assert list(causes(check("rte=58", "--backbone", "bert-base")["rte"])) == ["training"]
+    assert list(check("bert-base-uncased", "--task", "rte")) == ["rte"]
+
+
+@pytest.mark.parametrize("scores", [{"cola": "0"}, {"cola": "0.8%"}, {"mrpc_accuracy": "0.875"}])
+def test_checked_scores_are_saved_as_they_were_checked(glue, tmp_path, scores):
+    result = question.check(scores, Query(glue), "bert-base-cased")
+    (tmp_path / "typed scores.txt").write_text(result.as_table_of_scores())
+    glue_core.add(tmp_path / "typed scores.txt")
+    assert glue_core.check("My BERT-base")["tasks"] == result.to_json()["tasks"]

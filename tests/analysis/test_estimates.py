@@ -160,3 +160,16 @@ def test_programs_never_get_an_estimate_as_a_measured_interval(cli):
         [True, False],
     ]
     assert "≈ 86.3 to 88.2" in cli("board", "--preset=paper", "--only", LORA).out
+
+
+@pytest.mark.parametrize("suffix", ["csv", "md", "tex"])
+def test_an_export_with_estimates_is_known_as_the_commands_own(cli, tmp_path, suffix):
+    for _ in range(2):
+        assert cli("compare", "RoBERTa-base", LORA, "-o", tmp_path / f"gap.{suffix}").code == 0
+
+
+def test_an_own_part_of_dev_is_named_first_though_its_size_is_unknown():
+    glue_core.add({"rte": 80.5}, "half", metadata={"dev_subset": "first half"})
+    result = glue_core.compare("half", LORA)
+    assert result["estimated"] is None and "a part of dev" in result["verdict"][0]
+    assert len(glue_core.board(where="dev_subset=true")) == 31

@@ -70,8 +70,8 @@ def test_from_a_typed_score_to_a_saved_run(page, site, home):
     page.get_by_role("tab", name="Check my score").click()
     page.get_by_label("CoLA MCC").fill("53")
     page.keyboard.press("Enter")
-    page.get_by_role("combobox", name="Backbone").click()
-    page.get_by_role("option", name="BERT-base", exact=True).click()
+    page.get_by_role("combobox", name="Backbone").fill("bert-base-uncased")
+    page.get_by_role("option").first.click()
     for _ in range(2):
         expect(page.get_by_text("CoLA is usual")).to_be_visible()
         expect(page.locator(".gb-strip .gb-dot")).to_be_in_viewport()

@@ -78,3 +78,17 @@ def test_the_model_page_and_tasks_show_the_band_of_the_check(visit):
             "gb-band"
         )
         assert f"{low:.1f} to {high:.1f}" in band.attributes["title"]
+
+
+def test_the_leaders_keep_their_marks_and_one_backbone_is_charted_by_what_it_trains(visit):
+    filtered = {"board": "Dev", "where": "backbone=RoBERTa-base"}
+    at = visit("/", view="Uncertainty", **filtered)
+    assert "§" in rows(region(at, "The leaders"))[0][1] and "fine-tuned on MNLI" in words(at)
+    assert "axis=trainable" in address(visit("/", view="Size", **filtered))
+    assert "backbone=RoBERTa-base&" in address(visit("/", view="Check", **filtered)) + "&"
+
+
+def test_a_run_without_a_backbone_leads_to_the_check_with_its_scores(visit):
+    glue_core.add({"rte": 62.1}, "mine")
+    at = visit(link(visit("model", model="mine"), "Are these scores usual"))
+    assert control(at, "RTE acc").value == "62.1"

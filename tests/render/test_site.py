@@ -154,3 +154,12 @@ def test_a_saved_board_ranks_its_own_rows_and_calls_no_run_the_readers(cli, tmp_
     page = (tmp_path / "b.html").read_text("utf-8")
     assert [rank for rank, _ in ranks(page)] == ["1", "2", "3"]
     assert not re.search(r"\byours?\b|Ranks are", parsed(page).text, re.IGNORECASE)
+
+
+def test_a_runs_backbone_and_method_stay_off_the_site(cli, tmp_path):
+    facts = {"backbone": "roberta-base", "method": "Unannounced", "trainable": 123456}
+    glue_core.add({"rte": 77.5}, "mine", metadata=facts)
+    assert cli("site", "-o", tmp_path / "site", "--only", "mine").code == 0
+    written = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
+    assert "77.5" in written
+    assert not any(word in written for word in ("RoBERTa", "Unannounced", "123,456"))

@@ -7,10 +7,10 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from glue_core.analysis.check.outcomes import Score, TaskCheck, in_one_of, scores_on
-from glue_core.analysis.check.usual import has_f1_and_accuracy, is_that_of_one_answer, seed_spread
+from glue_core.analysis.check.usual import has_f1_and_accuracy, seed_spread
 from glue_core.analysis.estimates import in_examples, rows_scored
 from glue_core.scoring.resample import Z
-from glue_core.scoring.standard_errors import accuracy_for, f1_for
+from glue_core.scoring.standard_errors import accuracy_for, f1_for, standard_error
 from glue_core.store import Entry, published
 from glue_core.text import as_shown, rounded
 
@@ -49,7 +49,21 @@ def causes(check: TaskCheck, backbone: str | None, gap: Shortfall | None) -> lis
         return [_collapse(check)]
     found = list(_of_gap(gap, backbone)) if gap and as_shown(gap.points) else []
     codes = {cause.code for cause in found}
-    return [*found, *(cause for cause in _of_outcome(check) if cause.code not in codes)]
+    found += [cause for cause in _of_outcome(check) if cause.code not in codes]
+    if check.outcome == "low" and not {"metric", "collapse"} & {cause.code for cause in found}:
+        found.append(_training(check))
+    return found
+
+
+def _training(check: TaskCheck) -> Cause:
+    """Give the commonest reason for a low score."""
+    task, (metric, value, _) = check.task, check.score
+    dev, lead = task.split("dev"), "Training may have stopped short."
+    error = standard_error(task, "dev", metric, value or 0, dev.rows)
+    if metric in dev.floor and (value or 0) < dev.floor[metric] + Z * error:
+        floor = rounded(dev.floor[metric])
+        lead = f"One answer to every example gets {floor}, so training may have failed."
+    return Cause("training", f"{lead} Try other seeds, learning rates and numbers of epochs.")
 
 
 def _collapse(check: TaskCheck) -> Cause:
@@ -62,19 +76,22 @@ def _collapse(check: TaskCheck) -> Cause:
 
 
 def _of_outcome(check: TaskCheck) -> Iterator[Cause]:
-    """Explain a low or high score by what is known of the run itself."""
+    """Explain a score by what is known of the run itself."""
     outcome, value, entry, task = check.outcome, check.score.value, check.entry, check.task
-    if outcome not in ("low", "high") or value is None or check.usual.range is None:
+    if value is None:
+        return
+    is_lone_number = len(scores_on(entry, task)) == 1 and check.score.metric == "accuracy"
+    may_be_f1 = has_f1_and_accuracy(task) and is_lone_number and (check.score.unnamed or entry.runs)
+    if may_be_f1 and rounded(value) == rounded(task.split("dev").floor.get("f1")):
+        yield Cause("collapse", "If this is F1, it is that of one answer to every example.")
+    if outcome not in ("low", "high") or check.usual.range is None:
         return
     low, high = check.usual.range
-    is_lone_number = len(scores_on(entry, task)) == 1 and check.score.metric == "accuracy"
-    if has_f1_and_accuracy(task) and is_lone_number and (check.score.unnamed or entry.runs):
+    if may_be_f1:
         accuracy = accuracy_for(value, task, "dev")
         if low <= accuracy <= high:
             evidence = f"that would go with an accuracy near {rounded(accuracy)}, which is usual"
             yield Cause("metric", f"The score may be F1, not accuracy: {evidence}.")
-        if is_that_of_one_answer(task, "f1", value):
-            yield Cause("collapse", "If this is F1, it is that of one answer to every example.")
     if outcome == "low":
         yield from _own_best_epoch(check, value)
         return
@@ -91,7 +108,7 @@ def _of_gap(gap: Shortfall, backbone: str | None) -> Iterator[Cause]:
     if gap.theirs.metric != gap.check.score.metric:
         return  # the two numbers have no gap to explain
     yield from _other_backbone(gap, backbone)
-    yield from _from_mnli(gap)
+    yield from _from_mnli(gap, same_backbone=gap.other.backbone in (None, backbone))
     yield from _subset(gap)
     best_epoch, noise = list(_best_epoch(gap)), list(_noise(gap))
     is_stated = gap.other.protocol.best_on_dev.get(gap.check.task.key)
@@ -123,16 +140,16 @@ def _other_backbone(gap: Shortfall, backbone: str | None) -> Iterator[Cause]:
         yield Cause("backbone", f"Their backbone is {gap.other.backbone}, not {backbone}.")
 
 
-def _from_mnli(gap: Shortfall) -> Iterator[Cause]:
+def _from_mnli(gap: Shortfall, *, same_backbone: bool) -> Iterator[Cause]:
     task, usual = gap.check.task, gap.check.usual
     theirs, mine = (e.protocol.from_mnli.get(task.key) for e in (gap.other, gap.check.entry))
     if gap.points < 0 or mine:
         return
     is_above = usual.range is not None and gap.mine + gap.points > usual.range[1]
-    aim = f" Without that, about {usual.median:.0f} is the score to aim for." if usual.range else ""
+    aim = f" Without that, about {usual.median:.0f} is the score to aim for." if is_above else ""
     if theirs:
         yield Cause("starts_from_mnli", f"They started from a model fine-tuned on MNLI.{aim}")
-    elif theirs is None and task.often_from_mnli and is_above:
+    elif theirs is None and task.often_from_mnli and is_above and same_backbone:
         guess = "Their score is above the usual range, so they may have started from MNLI."
         yield Cause("starts_from_mnli", guess + aim)
 

@@ -18,9 +18,12 @@ def protocol_notes(comparison: Comparison) -> Iterator[str]:
     """Say how the protocols differ, and what the gap is on the other tasks."""
     every = {task.key for task in comparison.average.tasks}
     unlike = comparison.protocol_differences
-    yield from (each.message for each in unlike if not every <= set(each.tasks))
+    first = [each for each in unlike if every & set(each.tasks) and every - set(each.tasks)]
+    if comparison.unaffected is None:
+        first = []
+    yield from (each.message for each in first)
     yield from _on_the_other_tasks(comparison)
-    yield from (each.message for each in unlike if every <= set(each.tasks))
+    yield from (each.message for each in unlike if each not in first)
 
 
 def _on_the_other_tasks(comparison: Comparison) -> Iterator[str]:

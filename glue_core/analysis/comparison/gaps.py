@@ -158,6 +158,13 @@ def compare(
             f"'{kept[0]}' answers only some of the examples. A comparison would need its "
             "predictions, which its team has not published."
         )
+    if not gaps and (partial := [e.name for e in (a, b) if average.is_partial(e)]):
+        other = b if partial[0] == a.name else a
+        if other.kind != "run":
+            raise InputError(
+                f"'{partial[0]}' answers only some of the examples, and '{other.name}' has no "
+                "predictions to score on those. Predict the whole split, or choose a run."
+            )
     if not gaps:
         raise InputError(
             f"'{a.name}' and '{b.name}' have no scored task and metric in common here. "

@@ -90,8 +90,8 @@ def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) ->
     where = f"the {comparison.average.phrase}" if main is comparison.overall else main.name
     if main.difference is None or main.interval is None:
         return undecided(
-            f"The gap on {where} has no confidence interval. That needs predictions on public "
-            "labels for both, or several seeds of both."
+            f"The gap on {where} has no measured confidence interval. That needs predictions "
+            "on public labels for both, or several seeds of both."
         )
     outcome = outcome_of(main.difference, main.interval, points, _step(comparison, gaps))
     reason = (

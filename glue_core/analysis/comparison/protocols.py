@@ -36,6 +36,8 @@ def differences(
 
 def unaffected(compared: Sequence[Part], found: Sequence[Difference]) -> list[Part]:
     """Keep the parts that are alike in both. What differs on every part sets none apart."""
+    if any(each.code == "dev_subset" for each in found):
+        return []
     keys = {task.key for part in compared for task in part.tasks}
     affected = {key for each in found if not keys <= set(each.tasks) for key in each.tasks}
     return [part for part in compared if affected.isdisjoint(task.key for task in part.tasks)]
@@ -47,7 +49,10 @@ def _other_examples(a: Entry, b: Entry, tasks: Sequence[Task]) -> Iterator[Diffe
         return published.subset_in_words(entry.benchmark.key, name) if name else "the whole of dev"
 
     if a.protocol.dev_subset != b.protocol.dev_subset:
-        message = f"{a.name} is scored on {examples(a)}, and {b.name} on {examples(b)}."
+        message = (
+            f"{a.name} is scored on {examples(a)}, and {b.name} on {examples(b)}, so no gap "
+            "between them counts as clear."
+        )
         yield Difference("dev_subset", tuple(task.key for task in tasks), message)
 
 

@@ -47,8 +47,9 @@ def verdict(comparison: Comparison) -> Verdict:
         details.append(_unnoticed(main))
     details += from_scores.small_gap_in_examples(comparison)
     details += tuning_notes(comparison)
-    estimated = any(gap.estimated for gap in comparison.gaps)
-    protocol = tuple(from_scores.protocol_notes(comparison)) if estimated else ()
+    # Between two runs on the whole split, the marks on their scores say it.
+    is_said = any(e.kind != "run" or e.protocol.dev_subset for e in (comparison.a, comparison.b))
+    protocol = tuple(from_scores.protocol_notes(comparison)) if is_said else ()
     return Verdict(_headline(comparison), tuple(details), tuple(_caveats(comparison)), protocol)
 
 
@@ -119,7 +120,10 @@ def _headline(comparison: Comparison) -> str:
     size = "under 0.1" if abs(main.difference) < 0.05 else rounded(abs(main.difference))
     claim = f"{ahead.name} is ahead of {behind.name} by {size} points on {where}"
     if main.p is None and main.estimated:
-        return f"{claim}, {from_scores.OUTCOMES[main.estimated.outcome]}."
+        outcome = from_scores.OUTCOMES[main.estimated.outcome]
+        if main.estimated.outcome == "clear" and comparison.protocol_differences:
+            outcome += ", though their protocols differ"
+        return f"{claim}, {outcome}."
     if main.interval is None or main.p is None:
         return f"{claim}, but the gap cannot be tested."
     if significant(main.p):

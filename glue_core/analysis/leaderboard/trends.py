@@ -1,6 +1,5 @@
 """A board seen whole: how much its order rests on each task, and what size and time have bought."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -50,14 +49,18 @@ def task_correlations(board: Board) -> pd.DataFrame:
 
 def size_columns(board: Board, least: int = 2) -> list[str]:
     """List the numeric metadata that at least so many ranked entries have."""
-    held = Counter(
-        key
-        for row in board.ranked
-        for key in row.entry.columns
-        if _size(row.entry, key) is not None
-    )
-    keys = [key for key, count in held.items() if count >= least]
-    return sorted(keys, key=lambda key: (key != "parameters", key not in SIZE_NAMES, key == "year"))
+    by_key: dict[str, list[float]] = {}
+    for row in board.ranked:
+        for key in dict.fromkeys([*SIZE_NAMES, *row.entry.columns]):
+            if (size := _size(row.entry, key)) is not None:
+                by_key.setdefault(key, []).append(size)
+
+    def place(key: str) -> tuple[bool, bool, bool, bool]:
+        """On one backbone, every model has about the same number of parameters."""
+        are_alike = key == "parameters" and max(by_key[key]) < 1.1 * min(by_key[key])
+        return key == "year", key not in SIZE_NAMES, are_alike, key != "parameters"
+
+    return sorted((key for key in by_key if len(by_key[key]) >= least), key=place)
 
 
 def _size(entry: Entry, key: str) -> float | None:

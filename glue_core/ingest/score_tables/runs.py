@@ -25,7 +25,7 @@ from glue_core.ingest.score_tables.records import ScoreTable
 from glue_core.ingest.score_tables.values import UNNAMED, ValueReader
 from glue_core.notices import Notice, fix, notice
 from glue_core.text import first_few, listed, squash
-from glue_core.vocabulary import SEED_HEADINGS
+from glue_core.vocabulary import FROM_MNLI, SEED_HEADINGS
 
 _HOW = "a table of self-reported scores"
 _WHOLE = re.compile(r"[1-9]\d{0,9}(\.0)?|[1-9]\d{0,2}([,. ']\d{3})+")
@@ -310,7 +310,7 @@ def _on_columns(tables: Sequence[ScoreTable], benchmark: Benchmark) -> Iterator[
     """Name the columns that look like scores, but were not read as such."""
     keys = dict.fromkeys(key for table in tables for line in table.lines for key in line.others)
     near, foreign = [], {}
-    for key in (key for key in keys if not count_heading(key, benchmark)):
+    for key in (key for key in keys if key != FROM_MNLI and not count_heading(key, benchmark)):
         if other := naming.elsewhere(key, naming.clues(key, "", benchmark), benchmark):
             foreign[quoted(key)] = other[0].key
         elif naming.tasks_in(key, benchmark) or re.match(r"(?i)(result|score)s?\W+\w", key):

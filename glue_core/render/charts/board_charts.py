@@ -1,5 +1,7 @@
 """Charts of a board as a whole: the record over time, ranks, size, and what helps."""
 
+from collections.abc import Hashable
+
 import altair as alt
 import pandas as pd
 
@@ -181,7 +183,8 @@ def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
     named = frame if len(frame) <= MOST_NAMED else frame[frame["front"]]
     low, high = frame["score"].agg(["min", "max"])
     pixels = (MOST_HEIGHT - 2 * PADDING) / ((high - low) or 1)
-    labels, free = {}, 0.0
+    labels: dict[Hashable, tuple[str, int, float]] = {}
+    free = 0.0
     for index, row in named.sort_values("score").iterrows():
         lines, height = wrapped(row["model"], 180), (row["score"] - low) * pixels
         place, tall = max(height + 8, free), LINE * len(lines)

@@ -142,12 +142,13 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
 
 
 def _plotted(table: Table[Any], column: Column[Any], row: Any) -> Cell:
-    """Give a row's cell. A gap is drawn without its two scores, so it takes their mark."""
+    """Give a row's cell. A gap is drawn without its two scores, so it takes their marks."""
     cell = column.cell(row)
     if column.axis is None or not column.axis.sides:
         return cell
     qualifiers = (message for each in table.columns for message in each.cell(row).qualifiers)
-    return cell._replace(qualifiers=tuple(qualifiers))
+    unnamed = any(each.cell(row).unnamed for each in table.columns)
+    return cell._replace(qualifiers=tuple(qualifiers), unnamed=unnamed)
 
 
 def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any]:

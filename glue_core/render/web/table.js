@@ -152,7 +152,7 @@ class GlueboardTable extends HTMLElement {
     this.classList.toggle("gb-narrowed", narrowed);
     if (this.pinned.length) this.pinned[0].parentElement.hidden = narrowed;
     const status = this.querySelector("[role=status]");
-    if (status) status.textContent = this.rows.some(passes) ? "" : `No model here matches “${typed.trim()}”.`;
+    if (status) status.textContent = this.rows.some(passes) || !words ? "" : `No model here matches “${typed.trim()}”.`;
     return passes;
   }
 

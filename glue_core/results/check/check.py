@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from glue_core import backbones
+from glue_core.analysis.average import usual_metrics
 from glue_core.analysis.check import causes
 from glue_core.analysis.check.causes import Cause, Shortfall
 from glue_core.analysis.check.outcomes import Outcome, TaskCheck, checks
 from glue_core.analysis.check.usual import backbones_with_references
-from glue_core.benchmark import Benchmark
+from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.check import tables, typed
@@ -19,7 +20,7 @@ from glue_core.results.result import Block, Result, plain
 from glue_core.results.table import DotPlot, Table
 from glue_core.store import Entry
 from glue_core.submissions import Results
-from glue_core.text import PLAIN, Style, as_shown, capitalised, listed
+from glue_core.text import PLAIN, Style, as_shown, capitalised, listed, rounded
 
 _UNEXPLAINED = "Nothing known here explains it. Compare the learning rates and the epochs."
 # In the order in which a sentence has them: for one task, and for several.
@@ -40,11 +41,13 @@ class CheckResult(Result):
     backbone: str
     against: Entry | None = None
     warnings: Sequence[Notice] = ()
+    only: tuple[Task, ...] = ()  # the tasks to check, if not all
 
     @cached_property
     def checks(self) -> list[TaskCheck]:
         """Judge a score on each task."""
-        return checks(self.entry, self.backbone, self.against)
+        every = checks(self.entry, self.backbone, self.against)
+        return [each for each in every if each.task in self.only or not self.only]
 
     @cached_property
     def gaps(self) -> dict[str, Shortfall]:
@@ -72,10 +75,13 @@ class CheckResult(Result):
         for outcome, (of_one, of_several) in _CLAUSES.items():
             if names := [each.task.name for each in self.checks if each.outcome == outcome]:
                 verdict = of_one if len(names) == 1 else of_several
-                if self.entry.comes_with_glueboard:  # a paper's best score is not under suspicion
+                if not self._has_unexplained_high():
                     verdict = verdict.replace("suspiciously ", "")
                 clauses.append(f"{style.plain(listed(names))} {style.strong(verdict)}")
         return f"For {style.plain(self.backbone)} on dev: {'; '.join(clauses)}."
+
+    def _has_unexplained_high(self) -> bool:
+        return any(c.code == "leak" for check in self.checks for c in self.causes(check))
 
     def table(self) -> DotPlot[TaskCheck]:
         """Declare each score's dot in a strip of its references."""
@@ -102,10 +108,13 @@ class CheckResult(Result):
 
     def remarks(self) -> Sequence[Notice]:
         """List the warnings on the input."""
-        if self.against is None or self.gaps:
-            return self.warnings
-        message = f"'{self.against.name}' has no score on these tasks, so there is no gap."
-        return [*self.warnings, notice(message, code="no_task_in_common")]
+        warnings = list(self.warnings)
+        if any(each.outcome == "high" for each in self.checks):
+            warnings += [each for each in self.entry.warnings if each.code == typed.OUT_OF_ONE]
+        if self.against and not self.gaps:
+            message = f"There is no gap to explain: {self.against.name} has none of these tasks."
+            warnings.append(notice(message, code="no_task_in_common"))
+        return warnings
 
     def as_table_of_scores(self) -> str:
         """Write the checked scores and the backbone as CSV that `add` and Submit read."""
@@ -148,11 +157,13 @@ def check(
 ) -> CheckResult:
     """Check a model or typed scores. The backbone is by default its own, or else the other's."""
     entry = on_dev(scores, query)
-    other = None if against is None else on_dev(against, Query(query.benchmark), "their scores")
-    return check_entry(entry, backbone, other)
+    other = None if against is None else on_dev(against, Query(query.benchmark), "the paper")
+    return check_entry(entry, backbone, other, query.benchmark.select(query.options.task))
 
 
-def check_entry(entry: Entry, backbone: str | None, against: Entry | None = None) -> CheckResult:
+def check_entry(
+    entry: Entry, backbone: str | None, against: Entry | None = None, only: tuple[Task, ...] = ()
+) -> CheckResult:
     """Check a model that is already found."""
     choices = backbone_names(entry.benchmark)
     if backbone and not backbones.known(backbone):
@@ -173,9 +184,11 @@ def check_entry(entry: Entry, backbone: str | None, against: Entry | None = None
     if not backbones.known(name):
         message = backbones.unknown_backbone(name, choices).notice.message
         warnings.append(notice(message, fix("To use one,", backbone=None), code="unknown_backbone"))
-    result = CheckResult(entry, backbones.spelled(name), against, warnings)
+    result = CheckResult(entry, backbones.spelled(name), against, warnings, only)
     if not result.checks:
-        raise InputError(f"{entry.name} has no score on a task that counts.", code="no_scores")
+        raise InputError(
+            f"{entry.name} has no score on the tasks that can be checked.", code="no_scores"
+        )
     return result
 
 
@@ -187,9 +200,20 @@ def of_model(entry: Entry) -> CheckResult | None:
     return result if result.has_ranges else None
 
 
-def backbone_names(benchmark: Benchmark) -> list[str]:
-    """Name the backbones that have references, those with the most first."""
-    return backbones_with_references(benchmark)
+def backbone_names(benchmark: Benchmark) -> dict[str, str]:
+    """Name the backbones that have references, the most first, each with its other names."""
+    return {name: backbones.with_other_names(name) for name in backbones_with_references(benchmark)}
+
+
+def as_typed(entry: Entry) -> dict[str, str]:
+    """Write a model's scores on whole tasks by unit, where they are on the usual metrics."""
+    usual = usual_metrics(entry.benchmark)
+    return {
+        each.task.unit: rounded(each.score.value)
+        for each in checks(entry, None)
+        if (each.task.key, each.score.metric) in usual.get(each.task.unit, ())
+        if each.score.value is not None and not each.on_part_of_dev
+    }
 
 
 def on_dev(what: Results, query: Query, name: str = "your scores") -> Entry:

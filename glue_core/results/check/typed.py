@@ -13,11 +13,13 @@ from glue_core.formats.numbers import number
 from glue_core.ingest import Submission
 from glue_core.ingest.readers.score_keys import parse_key
 from glue_core.metrics import METRICS
+from glue_core.notices import notice
 from glue_core.results.lookup import all_entries
 from glue_core.store import with_seeds
 from glue_core.submissions import Results
 from glue_core.text import listed
 
+OUT_OF_ONE = "read_as_out_of_one"
 _BETWEEN_SCORES = re.compile(r"[,;\s]+(?=[^\s,;=]+=)")
 
 
@@ -72,7 +74,13 @@ def read(scores: Mapping[Any, Any], benchmark: Benchmark) -> Submission:
         else:
             unnamed[task.unit] = score
     named = {key: metrics for key, metrics in reported.items() if metrics}
-    return Submission("dev", reported=named, unnamed=unnamed)
+    scaled = notice(
+        "The scores were read as out of 1, so 0.9 is 90. If one is out of 100, write it as 0.9%.",
+        code=OUT_OF_ONE,
+    )
+    return Submission(
+        "dev", reported=named, unnamed=unnamed, notices=(scaled,) if out_of_one else ()
+    )
 
 
 def _task_and_metric(key: str, benchmark: Benchmark) -> tuple[Task, str | None]:

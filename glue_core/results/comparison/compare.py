@@ -86,7 +86,7 @@ class CompareResult(Result):
         sentences = (
             [self.gate.headline] if self.gate else [*self.verdict.protocol, self.verdict.headline]
         )
-        return style.plain(" ".join(sentences))
+        return "\n".join(map(style.plain, sentences))
 
     def sides(self) -> Iterator[Side]:
         """Yield A and B, each with its score and what that is."""

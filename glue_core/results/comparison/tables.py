@@ -25,6 +25,7 @@ from glue_core.results.table import (
     NOT_HTML,
     PAPER,
     SCREEN,
+    UNNAMED,
     Axis,
     Cell,
     Column,
@@ -118,7 +119,10 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
             ),
         ],
         notes=list(_task_notes(comparison)),
-        footnotes=qualifiers.footnote(compared_qualifiers(comparison)),
+        footnotes=[
+            UNNAMED if any(gap.unnamed for gap in gaps) else "",
+            *qualifiers.footnote(compared_qualifiers(comparison)),
+        ],
         info=info,
         symbols=_ESTIMATED_SYMBOLS if from_scores else _SYMBOLS,
         signature=signature(0 if from_scores else comparison.draws, comparison.seed),
@@ -214,7 +218,8 @@ def _gap_columns(
             messages = qualifiers.messages(gap_qualifiers(comparison, entry, gap))
             named = tuple(Footnote(mark, f"{entry.name}: {message}") for mark, message in messages)
             ahead = sign * (gap.difference or 0) > 0
-            return score_cell(value(gap), best=tied or ahead, qualifiers=named)
+            unnamed = gap.unnamed and _has_unnamed(comparison, entry, gap)
+            return score_cell(value(gap), best=tied or ahead, qualifiers=named, unnamed=unnamed)
 
         return Column(
             entry.name, cell, hint=entry.name, short=letter, field=letter.lower(), dtype="float"
@@ -251,6 +256,11 @@ def _gap_columns(
         ),
         frame_column("n", lambda gap: gap.n, "Int64"),
     ]
+
+
+def _has_unnamed(comparison: Comparison, entry: Entry, gap: Gap) -> bool:
+    keys = [key for key, on_task in comparison.tasks.items() if on_task is gap]
+    return any(task.unit in entry.unnamed for task in entry.benchmark.select(keys))
 
 
 def _estimate(gap: Gap) -> Interval | None:

@@ -14,12 +14,13 @@ from glue_core.store import Entry, metadata, protocol, with_baselines
 from glue_core.store.metadata import Value
 from glue_core.store.published import PAPER_BASELINES
 from glue_core.text import fold
+from glue_core.vocabulary import FROM_MNLI
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
 
 _CONDITION = re.compile(r"([^=]*?[^=<>!\s])\s*(<=|>=|=)\s*([^=<>\s].*)")
 _ORDERS = {"<=": operator.le, ">=": operator.ge}
-_PROTOCOL = (protocol.FROM_MNLI, protocol.BEST_ON_DEV, protocol.DEV_SUBSET, "seeds")
+_PROTOCOL = (FROM_MNLI, protocol.BEST_ON_DEV, protocol.DEV_SUBSET, "seeds")
 _ALWAYS = ("backbone", "method", "family", "year", "size", "parameters", "trainable", *_PROTOCOL)
 
 
@@ -36,6 +37,8 @@ class Condition(NamedTuple):
     def holds_for(self, entry: Entry) -> bool:
         """Test a model. One whose value is unknown never passes."""
         value = value_of(entry, self.key)
+        if self.key == protocol.DEV_SUBSET and fold(self.value) in protocol.YES_OR_NO:
+            value = bool(value)
         if value is None:
             return False
         number, wanted = _number(value), _number(self.value)

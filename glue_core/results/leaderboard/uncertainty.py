@@ -1,12 +1,15 @@
 """How sure are the ranks of a board's runs, and who beats whom?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from glue_core.analysis import qualifiers
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges, wins, with_draws
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.analysis.leaderboard.standings import places
 from glue_core.analysis.leaderboard.within_noise import gaps_to_the_first
-from glue_core.results.leaderboard.table import kind_symbols, measure
+from glue_core.results.leaderboard.one_task import models_plot
+from glue_core.results.leaderboard.table import measure
 from glue_core.results.links import ToComparison, ToModel
 from glue_core.results.table import (
     Axis,
@@ -54,7 +57,11 @@ def leaders_sentence(board: Board, style: Style) -> str:
         verb = "is" if near == 1 else "are"
         sentence = f"{style.strong(counted(near, 'model'))} {verb} within noise of {first}."
     unclear = outcomes.count("unclear")
-    return f"{sentence} For {unclear:,} more, the gap is unclear." if unclear else sentence
+    if unclear:
+        sentence += f" For {unclear:,}{' more' if near else ''}, the gap is unclear."
+    leader = next(iter(places(board))).entry
+    marks = qualifiers.qualifiers(leader, board.average.tasks)
+    return f"{sentence} {style.plain(qualifiers.in_words([('It', marks)]))}".strip()
 
 
 def leaders_plot(board: Board) -> DotPlot[Row]:
@@ -65,24 +72,11 @@ def leaders_plot(board: Board) -> DotPlot[Row]:
     )
     shown = rows[: min(last + 1 + CLEARLY_BEHIND, MOST_LEADERS)]
 
-    def score(row: Row) -> Cell:
-        estimate, kind = row.estimated_interval, row.entry.kind
-        return score_cell(row.score, row.interval, estimate=estimate, symbol=kind)
-
     def gap(row: Row) -> Cell:
         return text_cell(gaps[row].outcome) if row in gaps else Cell()
 
-    return DotPlot(
-        f"The leaders: {measure(board)}",
-        shown,
-        [
-            Column("Model", _name, role="name"),
-            Column(board.average.title, score, axis=Axis(measure(board))),
-            interval_column(lambda row: row.interval, lambda row: row.estimated_interval),
-            Column("Gap to the first", gap, role="text"),
-        ],
-        symbols=kind_symbols(shown),
-    )
+    plot = models_plot(f"The leaders: {measure(board)}", shown, measure(board), "")
+    return replace(plot, columns=[*plot.columns, Column("Gap to the first", gap, role="text")])
 
 
 def sentence(board: Board, style: Style) -> str:

@@ -61,12 +61,12 @@ def sentence(entry: Entry, style: Style) -> str:
 
 def facts(entry: Entry) -> dict[str, str | None]:
     """Give what is known of a published model, by label."""
-    info, cited, trainable = entry.info, entry.info.citation, entry.facts["trainable"]
+    info, cited = entry.info, entry.info.citation
+    known = entry.facts if entry.comes_with_glueboard else {}  # a site keeps users' metadata back
+    trainable = known.get("trainable")
     return {
         "Team": info.team,
-        "Backbone": entry.backbone,
-        "Method": str(entry.facts["method"] or ""),
-        "Year": str(entry.facts["year"] or ""),
+        **{key.capitalize(): str(known.get(key) or "") for key in ("backbone", "method", "year")},
         "Seeds": _seeds_in_words(entry),
         "Rank on the official site": str(cited.official_rank)
         if cited and cited.official_rank
@@ -144,9 +144,11 @@ def is_informative(entry: Entry, task: Task) -> bool:
     return not is_collapsed(entry, task)
 
 
-def scores_plot(entry: Entry) -> DotPlot[Line]:
+def scores_plot(entry: Entry, *, with_bands: bool = True) -> DotPlot[Line]:
     """Plot each score of a run, or each number that a published model's source gives."""
     lines = list(_published_lines(entry) if entry.published else _run_lines(entry))
+    if not with_bands:
+        lines = [Line(name, score._replace(band=None)) for name, score in lines]
     tasks = entry.benchmark.tasks.values()
     notes = []
     if constant := listed(
@@ -193,8 +195,8 @@ def _run_lines(entry: Entry) -> Iterator[Line]:
             badge = "self-reported" if scored.reported else f"only {scored.n:,} examples"
         note = "; ".join(filter(None, [note, unreadable_count(entry, task)]))
         link = ToTask(entry, task) if entry.answered(task.key) else None
-        lines = references(average.parts[0], entry.split)
         part = replace(average.parts[0], metrics=tuple((task.key, m) for m in scored.metrics))
+        lines = references(part, entry.split)
         interval = row.interval if row.rank else scored.interval
         score = _score(entry, part, value, interval, references=lines)
         yield Line(text_cell(task.name, link, note=note, badge=badge), score)
