@@ -9,7 +9,7 @@ from glue_core.errors import unknown
 from glue_core.notices import as_keywords
 from glue_core.render import html, page, spreadsheet, terminal
 from glue_core.results.leaderboard import trends
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.result import Result
 from glue_core.results.submitting.adding import SavedResult
 from glue_core.results.submitting.score import ScoreResult

@@ -14,7 +14,8 @@ from glue_core.errors import InputError
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.comparison.compare import CompareResult, compare_entries
 from glue_core.results.diagnostics.many_models import MOST_MODELS, models_with
-from glue_core.results.leaderboard.board import BoardResult, board, typed_names
+from glue_core.results.leaderboard.board import board, typed_names
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.table import Table, text_table
 from glue_core.store import Entry
 from glue_core.text import QUOTED, counted, some_names

@@ -9,7 +9,7 @@ import streamlit as st
 
 from glue_core.analysis.average import Summary
 from glue_core.render import latex
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.leaderboard.table import ON_REQUEST, Layout
 from glue_core.results.table import SpreadStyle
 from glue_core.text import counted, markdown

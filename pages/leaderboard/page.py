@@ -11,8 +11,8 @@ from glue_core.analysis.average import Summary, fitting_preset, presets
 from glue_core.results.check.check import backbone_names
 from glue_core.results.leaderboard import board as question
 from glue_core.results.leaderboard import trends
-from glue_core.results.leaderboard.board import BoardResult
 from glue_core.results.leaderboard.filters import models
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.leaderboard.uncertainty import is_estimated, is_known
 from glue_core.store import published
 from pages.leaderboard import (

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from glue_core.results.leaderboard import notes
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.store import Entry
 from glue_core.text import markdown
 from pages.leaderboard.view import SHARED_EXAMPLES, LeaderboardView

@@ -9,7 +9,7 @@ from typing import Any
 
 from glue_core.render import figure, html, html_table
 from glue_core.render.charts.style import Chart
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.leaderboard.table import measure
 from glue_core.store import Entry
 from pages.compare.view import CompareView

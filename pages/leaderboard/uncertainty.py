@@ -4,7 +4,7 @@ import streamlit as st
 
 from glue_core.render.html import Link
 from glue_core.results.leaderboard import uncertainty
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.links import ToComparison
 from glue_core.results.table import Target
 from pages.leaderboard import table

@@ -4,7 +4,7 @@ import streamlit as st
 
 from glue_core.render.charts import board_charts
 from glue_core.results.leaderboard import trends
-from glue_core.results.leaderboard.board import BoardResult
+from glue_core.results.leaderboard.result import BoardResult
 from pages.leaderboard import table
 from pages.leaderboard.view import LeaderboardView
 from pages.shared import show
