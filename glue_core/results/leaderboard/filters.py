@@ -31,9 +31,6 @@ class Condition(NamedTuple):
     sign: str
     value: str
 
-    def __str__(self) -> str:
-        return f"{self.key}{self.sign}{self.value}"
-
     def holds_for(self, entry: Entry) -> bool:
         """Test a model. One whose value is unknown never passes."""
         value = value_of(entry, self.key)
@@ -68,9 +65,8 @@ def kept(entries: Sequence[Entry], conditions: Sequence[Condition]) -> tuple[Ent
     choices: dict[object, list[Condition]] = {}
     for condition in conditions:
         _check(condition, entries)
-        choices.setdefault(condition.key if condition.sign == "=" else condition, []).append(
-            condition
-        )
+        alike = condition.key if condition.sign == "=" else condition
+        choices.setdefault(alike, []).append(condition)
     return tuple(
         entry
         for entry in entries
