@@ -52,7 +52,7 @@ def cell(model, category):
 
 def compare_two(page):
     for name in ("tfidf", "t5-small"):
-        page.get_by_label(f"Compare {name}", exact=True).check()
+        page.get_by_label(f"Compare {name}", exact=True).last.check()
     expect(page.get_by_role("link", name="Compare these two")).to_be_visible()
     return page.get_by_role("link", name="Compare these two")
 

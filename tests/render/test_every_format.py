@@ -143,7 +143,7 @@ def test_a_comparison_as_a_figure(comparison):
     gaps = [*document["tasks"].values(), document["overall"]]
     mrpc, rte, overall = (rounded(gap["difference"], signed=True) for gap in gaps)
     written = texts(figure.draw(table))
-    assert {mrpc, f"{rte}‡", f"{overall}‡", squeezed(*table.footnotes)} <= set(written)
+    assert {mrpc, f"{rte}‡", f"{overall}‡", squeezed(" ".join(table.footnotes))} <= set(written)
 
 
 @pytest.mark.parametrize("form", TEXT_FORMATS)
