@@ -79,7 +79,7 @@ REARRANGEMENTS = (
         {
             "Sorting a board of 1,000 runs": SORTS,
             "Searching it": SEARCHES,
-            "Ticking it": TICKS.format("RoBERTa-large", "DeBERTa-V3-Large"),
+            "Ticking it": TICKS.format("DeBERTa-V2-XLarge", "DeBERTa-V3-Large"),
         },
     ),
     (
