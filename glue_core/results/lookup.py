@@ -68,9 +68,8 @@ def unsaved_entry(submission: Submission, name: str, query: Query) -> Entry:
     }
     training = {"history": submission.history, "best_epoch": submission.best_epoch}
     reported |= {"unnamed": submission.unnamed, "spreads": submission.spreads}
-    # Not `describe`: the name may be of any length.
-    info = info.model_copy(update={"name": name, **reported, **training})
     by_task = {task: dict(about) for task, about in submission.about.items()}
     said = {"metadata": submission.details.get("metadata", {}), "task_metadata": by_task}
-    info = info.model_copy(update=said)
+    # Not `describe`: the name may be of any length.
+    info = info.model_copy(update={"name": name, **reported, **training, **said})
     return store.entry_of(name, [Run(info, card, unsaved=submission.predictions)])

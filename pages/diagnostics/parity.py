@@ -65,7 +65,7 @@ def _every_model(view: DiagnosticsView, task: Task) -> None:
     def link(target: Target) -> Link:
         if isinstance(target, ToModel) and target.entry.answered(task.key):
             return view.link_to(to_examples=True, model=target.entry.name)
-        return links.from_board(view.benchmark, links.board_name(frame.benchmark(), "test"), target)
+        return links.to(target)
 
     cited = (entry for entry in frame.entries("test") if entry.published)
     entries = list({entry.name: entry for entry in (*cited, *boards.runs())}.values())

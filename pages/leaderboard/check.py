@@ -55,12 +55,8 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
         if signing_in.visitor().may_submit:
             st.button("Save as a run", on_click=_hand_to_submit, args=(result,))
     with answer:
-        st.markdown(result.sentence(show.MARKDOWN))
-        for warning in result.remarks():
-            st.warning(frame.worded(warning), icon=":material/warning:")
-        checks.strips(result)
-    checks.explanations(result)
-    checks.references(result)
+        checks.answer(result, result.remarks())
+    checks.evidence(result)
 
 
 def _box(view: LeaderboardView, part: Part) -> None:

@@ -21,10 +21,9 @@ from pages.model import (
     published_model,
     settings,
     training,
-    usual,
 )
 from pages.model.view import ModelView
-from pages.shared import address, boards, controls, frame, links, show, signing_in
+from pages.shared import address, boards, checks, controls, frame, links, show, signing_in
 
 benchmark, view, runs = frame.benchmark(), address.current(ModelView), boards.runs()
 if runs and not (view.model or view.board):
@@ -72,7 +71,7 @@ with st.container(gap="xxsmall"):
 tasks = {task.name: task for key, task in benchmark.tasks.items() if entry.answered(key)}
 tabs: dict[str, Callable[[], object]] = {"Findings": lambda: overview.draw(view, entry, tasks)}
 if checked := of_model(entry):
-    tabs["Usual"] = partial(usual.draw, checked)
+    tabs["Usual"] = partial(checks.draw, checked)
 if tasks:
     tabs["By task"] = lambda: by_task.draw(view, entry, tasks)
     tabs["By category"] = lambda: by_category.draw(view, entry)

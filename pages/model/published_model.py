@@ -7,9 +7,8 @@ from glue_core.results.leaderboard import filters, one_task
 from glue_core.results.model import scores
 from glue_core.store import NO_PREDICTIONS, Entry
 from pages.leaderboard.table import compare_view
-from pages.model import usual
 from pages.model.view import ModelView
-from pages.shared import averages, links, show
+from pages.shared import averages, checks, links, show
 
 NEIGHBOURS = 3  # on each side
 
@@ -38,7 +37,7 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
         show.table(seeds, "seeds")
     if checked := of_model(entry):
         st.subheader("Is it usual?", anchor=False)
-        usual.draw(checked)
+        checks.draw(checked)
 
 
 def _neighbours(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:

@@ -72,16 +72,14 @@ class CheckResult(Result):
     def sentence(self, style: Style = PLAIN) -> str:
         """Say which scores are usual, and which are not."""
         clauses = []
+        is_suspicious = any(c.code == "leak" for check in self.checks for c in self.causes(check))
         for outcome, (of_one, of_several) in _CLAUSES.items():
             if names := [each.task.name for each in self.checks if each.outcome == outcome]:
                 verdict = of_one if len(names) == 1 else of_several
-                if not self._has_unexplained_high():
+                if not is_suspicious:
                     verdict = verdict.replace("suspiciously ", "")
                 clauses.append(f"{style.plain(listed(names))} {style.strong(verdict)}")
         return f"For {style.plain(self.backbone)} on dev: {'; '.join(clauses)}."
-
-    def _has_unexplained_high(self) -> bool:
-        return any(c.code == "leak" for check in self.checks for c in self.causes(check))
 
     def table(self) -> DotPlot[TaskCheck]:
         """Declare each score's dot in a strip of its references."""

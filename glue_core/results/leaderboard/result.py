@@ -198,8 +198,8 @@ class BoardResult(Result):
     def blocks(self) -> Iterator[Block]:
         """Yield the table, then verdicts on the named rows, chosen settings and advice."""
         aside = set() if self.names or self.complete else folding.set_aside(self.rows)
-        counted_only = [row for row in self.rows if row in aside and row.rank is None]
-        listed = replace(self, rows=[row for row in self.rows if row not in set(counted_only)])
+        counted_only = {row for row in aside if row.rank is None}
+        listed = replace(self, rows=[row for row in self.rows if row not in counted_only])
         if self.rows:
             yield listed.table()
         if self.names:
@@ -211,7 +211,7 @@ class BoardResult(Result):
         if counted_only:
             yield self._not_listed(counted_only)
 
-    def _not_listed(self, rows: Sequence[Row]) -> Notice:
+    def _not_listed(self, rows: set[Row]) -> Notice:
         """Count the unranked rows that the table leaves out, and name a preset that ranks some."""
         average, entries = self.board.average, tuple(row.entry for row in rows)
         benchmark = average.benchmark

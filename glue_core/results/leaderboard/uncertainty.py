@@ -51,7 +51,8 @@ def is_estimated(board: Board) -> bool:
 def leaders_sentence(board: Board, style: Style) -> str:
     """Say how many models cannot be told from the first."""
     outcomes = [gap.outcome for gap in gaps_to_the_first(board).values()]
-    first, near = style.strong(next(iter(places(board))).entry.name), outcomes.count("within noise")
+    leader = next(iter(places(board))).entry
+    first, near = style.strong(leader.name), outcomes.count("within noise")
     sentence = f"No model is within noise of {first}."
     if near:
         verb = "is" if near == 1 else "are"
@@ -59,7 +60,6 @@ def leaders_sentence(board: Board, style: Style) -> str:
     unclear = outcomes.count("unclear")
     if unclear:
         sentence += f" For {unclear:,}{' more' if near else ''}, the gap is unclear."
-    leader = next(iter(places(board))).entry
     marks = qualifiers.qualifiers(leader, board.average.tasks)
     return f"{sentence} {style.plain(qualifiers.in_words([('It', marks)]))}".strip()
 
