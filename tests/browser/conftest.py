@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
@@ -24,6 +25,13 @@ def site(shared_server, home):
     return url
 
 
+@pytest.fixture
+def own_site(home):
+    """Start a dashboard for this test alone, and give its address."""
+    with ExitStack() as running:
+        yield lambda **options: running.enter_context(servers.serving(home, **options)).url
+
+
 @pytest.fixture(scope="session")
 def profile(tmp_path_factory):
     return tmp_path_factory.mktemp("profile")
@@ -38,7 +46,8 @@ def browser(profile):
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, own_site):
+    """It is closed before `own_site` stops, since it may still be fetching scripts from there."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=30_000)

@@ -39,6 +39,7 @@ def test_a_visitor_sorts_searches_and_reads_a_model_and_a_heatmap(page, index):
         page.get_by_role("link", name="CoLA MCC").click()
         expect(names).to_have_text(by_cola)
         page.get_by_role("searchbox").fill("T5")
+        page.wait_for_url("**search=T5")  # a reload can overtake the news of the new address
         page.reload()
         expect(names).to_have_text(["t5-base", "t5-small"])
 

@@ -8,16 +8,15 @@ from playwright.sync_api import expect
 from glue_core import datasets
 from glue_core.datasets import cache
 from tests import generated
-from tests.servers import drawn, serving
+from tests.servers import drawn
 
 AS_TYPED = "*stars* $x$ and $y$ <b>bold</b> :red[x] :smile: [a](b) `c` -->"
 
 
-def test_a_link_straight_to_an_inner_page_of_a_fresh_server(page, home):
-    with serving(home) as server:
-        page.goto(f"{server.url}/compare?a=majority&b=tfidf")
-        expect(page.get_by_text("tfidf is ahead of majority")).to_be_visible()
-        expect(page.get_by_role("link", name="Diagnostics")).to_be_visible()
+def test_a_link_straight_to_an_inner_page_of_a_fresh_server(page, own_site):
+    page.goto(f"{own_site()}/compare?a=majority&b=tfidf")
+    expect(page.get_by_text("tfidf is ahead of majority")).to_be_visible()
+    expect(page.get_by_role("link", name="Diagnostics")).to_be_visible()
 
 
 def test_text_is_shown_as_typed(page, site, glue):
