@@ -17,7 +17,7 @@ from pages.leaderboard.view import LeaderboardView
 from pages.model.view import ModelView
 from pages.shared import boards, controls, links, show
 
-PAGE, MOST_UNPAGED = 120, 200  # rows, as in table.js
+PAGE, MOST_UNPAGED = 50, 200  # rows, as in table.js
 PINNED = 4  # runs above the table: the user's own, or else the strongest
 ORDERS = ("ascending", "descending")
 

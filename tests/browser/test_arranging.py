@@ -31,7 +31,7 @@ def opened(page, url):
     return sent
 
 
-def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
+def add_250_runs(glue):
     originals = [
         generated.add_run(glue, f"own {n:03}", ["probe"], 0.5 + n / 25, n) for n in range(10)
     ]
@@ -41,19 +41,23 @@ def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
         record["run"]["name"] = f"own {number:03}"
         copy = shutil.copytree(source, source.with_name(f"copy-{number}"))
         (copy / "run.json").write_text(json.dumps(record))
+
+
+def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
+    add_250_runs(glue)
     sent = opened(page, f"{site}/?board=Dev&tasks=Probe+suite&search=own")
     page.get_by_role("link", name="Next").click()
-    expect(page.get_by_text("Page 2 of 3")).to_be_visible()
+    expect(page.get_by_text("Page 2 of 5")).to_be_visible()
     heading = page.locator("thead").get_by_role("link", name="Model")
     heading.focus()
-    for order, numbers in (("ascending", range(120)), ("descending", range(249, 129, -1))):
+    for order, numbers in (("ascending", range(50)), ("descending", range(249, 199, -1))):
         page.keyboard.press("Enter")
         expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Model")
         assert column(page, "th > a") == [f"own {n:03}" for n in numbers]
         expect(heading).to_be_focused()
     page.locator("thead a:visible").last.click()
     scores = column(page, "td:nth-last-child(2)")
-    for _ in range(2):
+    for _ in range(4):
         page.get_by_role("link", name="Next").click()
         scores += column(page, "td:nth-last-child(2)")
     assert len(scores) == 250
@@ -62,9 +66,22 @@ def test_a_sort_covers_all_pages_and_works_by_keyboard(page, glue, site):
     box.focus()
     page.keyboard.press("Space")
     expect(page.get_by_text("is ranked")).to_be_visible()
-    expect(page.get_by_text("Page 3 of 3")).to_be_visible()
+    expect(page.get_by_text("Page 5 of 5")).to_be_visible()
     expect(box).to_be_focused()
     assert sent == []
+
+
+def test_unfolded_rows_come_into_sight_even_on_a_later_page(page, glue, site):
+    add_250_runs(glue)
+    opened(page, f"{site}/?board=Dev&tasks=Probe+suite")
+    first = column(page, "th > a")
+    unfolded = page.locator(".gb-rows [data-tags~=more]").first
+    for _ in range(2):
+        page.get_by_role("link", name="unranked models").click()
+        expect(unfolded).to_be_in_viewport()
+        page.go_back()
+        expect(unfolded).not_to_be_attached()
+        assert column(page, "th > a") == first
 
 
 def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):

@@ -3,7 +3,7 @@
 // The address is its only state: a control changes the address, and `arrange` then follows that.
 // The dashboard and the static site share this script. html_table.py writes the markup.
 
-const PAGE = 120; // rows
+const PAGE = 50; // rows
 const MOST_UNPAGED = 200;
 const ALL_PARTS = "All categories";
 const MAIN_ROWS = "Main categories";
@@ -69,12 +69,20 @@ class GlueboardTable extends HTMLElement {
   change(changes, { step = false } = {}) {
     const url = addressWith(changes);
     if (url.href === this.address && step) return;
+    const before = new Set(this.matching);
     writeAddress(url, { keys: Object.keys(changes), step });
     this.arrange();
     const box = this.querySelector(".gb-scroll");
     if ("page" in changes) box.scrollTop = 0;
-    const first = changes.more === "true" && this.body.querySelector("[data-tags~=more]");
-    if (first) box.scrollTop = first.offsetTop - box.clientHeight / 2;
+    const unfolded = ("more" in changes || "open" in changes) && this.matching.find((row) => !before.has(row));
+    if (unfolded && ("more" in changes || !unfolded.isConnected)) this.goTo(unfolded);
+  }
+
+  // Turn to a row's page, and scroll it to the middle of the box.
+  goTo(row) {
+    if (!row.isConnected) this.change({ page: Math.floor(this.matching.indexOf(row) / PAGE) + 1 });
+    const box = this.querySelector(".gb-scroll");
+    box.scrollTop = row.offsetTop - box.clientHeight / 2;
   }
 
   offer(link, changes) {
@@ -86,11 +94,11 @@ class GlueboardTable extends HTMLElement {
   arrange() {
     this.address = location.href;
     this.query = new URLSearchParams(location.search);
-    const matching = this.underTheirLeads(this.sorted().filter(this.filter()));
-    const shown = this.paged(matching);
+    this.matching = this.underTheirLeads(this.sorted().filter(this.filter()));
+    const shown = this.paged(this.matching);
     const moved = shown.length !== this.body.rows.length || shown.some((row, n) => row !== this.body.rows[n]);
     if (moved) this.replaceRows(shown);
-    if (this.headings.length) this.hideEmptyColumns(matching, [...shown, ...this.pinned]);
+    if (this.headings.length) this.hideEmptyColumns(this.matching, [...shown, ...this.pinned]);
     this.showMeasure();
     this.showTicks([...shown, ...this.pinned]);
   }
@@ -162,7 +170,7 @@ class GlueboardTable extends HTMLElement {
       link.parentElement.hidden = narrowed;
       link.ariaExpanded = more;
       link.firstElementChild.textContent = more ? "Hide" : "Show";
-      this.offer(link, { more: more ? [] : "true" });
+      this.offer(link, more ? { more: [], page: [] } : { more: "true" });
     }
     return more;
   }
