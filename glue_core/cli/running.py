@@ -14,6 +14,7 @@ from glue_core.text import some_names
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from glue_core.ingest.parts import About
     from glue_core.models.job import Job, Outcome
     from glue_core.submissions import Destination
 
@@ -59,9 +60,10 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
         facts = origin.joined(store.find_run(benchmark, flags["into"]).info, made)
     else:
         facts = made.model_dump(exclude_unset=True)
-    facts["metadata"] = {**facts.get("metadata", {}), **destination.details.get("metadata", {})}
     destination = replace(destination, details={**destination.details, **facts})
-    submission = Submission(job.split, outcome.predictions)
+    about: About = {"backbone": outcome.backbone} if outcome.backbone else {}
+    by_task = dict.fromkeys(outcome.predictions, about)
+    submission = Submission(job.split, outcome.predictions, about=by_task)
     saved = saving.save(submissions.plan_of([submission], benchmark, destination))
     for note in (made.description, *saved.runs[0].info.notes):
         show.note(note)

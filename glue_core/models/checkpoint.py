@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from glue_core import backbones
 from glue_core.errors import InputError, first_line
+from glue_core.ingest import configs
 
 _DESCRIPTIONS = ("config.json", "adapter_config.json", "modules.json")
 _WANTED = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja"]
@@ -29,6 +31,14 @@ class Checkpoint:
     def link(self) -> str | None:
         """Give its page on the Hugging Face Hub, if it has one."""
         return f"https://huggingface.co/{self.name}" if self.on_hub else None
+
+    @property
+    def backbone(self) -> str | None:
+        """Name the pretrained model that it starts from, if its name or its config tells."""
+        if self.base:
+            return self.base.backbone
+        config = self.read("config.json")
+        return backbones.known(self.name) or configs.named_in(config) or configs.shown_by(config)
 
     def read(self, file: str) -> dict[str, Any]:
         """A JSON file of the checkpoint; empty if it has none."""

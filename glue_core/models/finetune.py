@@ -57,7 +57,7 @@ def run(job: Job, recipe: FineTuning) -> Outcome:
         ),
         train_rows={task.key: rows for task, rows in used.items()},
     )
-    return Outcome(predictions, skipped, info)
+    return Outcome(predictions, skipped, info, backbone=encoder.backbone)
 
 
 def _obstacle(task: Task) -> Notice | None:

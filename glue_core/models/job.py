@@ -99,6 +99,7 @@ class Outcome:
     skipped: dict[str, Notice]
     info: ModelInfo
     warnings: tuple[Notice, ...] = ()
+    backbone: str | None = None
 
     def with_info(self, **facts: Any) -> "Outcome":
         """Add facts about the model."""

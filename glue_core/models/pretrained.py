@@ -1,10 +1,9 @@
 """Run a Hugging Face checkpoint on the tasks that it can do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from glue_core import backbones
 from glue_core.errors import InputError
-from glue_core.ingest import configs
 from glue_core.models import classifier, loading, prompted
 from glue_core.models.checkpoint import Checkpoint
 from glue_core.models.head_labels import AskLabels
@@ -46,17 +45,10 @@ def run(
             )
         outcome = prompted.run(job, model, prompts)
     adapts = (f"A PEFT adapter on {checkpoint.base.name}.",) if checkpoint.base else ()
-    return outcome.with_info(
-        metadata=_backbone(checkpoint.base or checkpoint),
+    return replace(outcome, backbone=checkpoint.backbone).with_info(
         parameters=model.parameters,
         model=checkpoint.name,
         revision=checkpoint.revision or "",
         link=checkpoint.link or "",
         notes=(*adapts, *outcome.info.notes),
     )
-
-
-def _backbone(checkpoint: Checkpoint) -> dict[str, str]:
-    config = checkpoint.read("config.json")
-    name = backbones.known(checkpoint.name) or configs.named_in(config) or configs.shown_by(config)
-    return {"backbone": name} if name else {}

@@ -9,7 +9,14 @@ from glue_core.notices import fix
 from glue_core.store.effects import all_tasks, answered_tasks, task_names
 from glue_core.store.folder import Run
 from glue_core.store.metadata import Metadata
-from glue_core.store.record import AUDIENCE, READ_WITH_ANSWERS, RunInfo, describe
+from glue_core.store.record import (
+    AUDIENCE,
+    BACKBONE,
+    READ_WITH_ANSWERS,
+    RunInfo,
+    describe,
+    without_backbones,
+)
 from glue_core.text import listed, some_names
 
 # What a user says of a run. All else came with its files, and goes with them.
@@ -114,6 +121,10 @@ def extension(
     }
     changes = new.model_dump(exclude_unset=True, exclude={"split"})
     changes["best_epoch"] = (*(k for k in old.best_epoch if k not in arriving), *new.best_epoch)
+    if BACKBONE in old.metadata and BACKBONE not in old.keys_from_files():
+        # What the user said holds for the new tasks too.
+        changes["task_metadata"] = without_backbones(new.task_metadata)
+        changes["file_metadata"] = tuple(key for key in new.file_metadata if key != BACKBONE)
     if not overwritten:
         return describe(old.model_copy(update=remains), **changes)
     base = old.model_copy(update=remains | _file_metadata_of_the_rest(run, arriving))
@@ -128,7 +139,7 @@ def _outranking(run: Run, new: RunInfo, benchmark: Benchmark) -> list[str]:
 
 def _file_metadata_of_the_rest(run: Run, arriving: Collection[str]) -> dict[str, Any]:
     """What the old files said, such as a prompt, moved to the tasks whose files stay."""
-    info, keys = run.info, run.info.keys_from_files() & READ_WITH_ANSWERS
+    info, keys = run.info, run.info.keys_from_files() & {*READ_WITH_ANSWERS, BACKBONE}
     common = {key: value for key, value in info.metadata.items() if key in keys}
     by_task = {task: common for task in all_tasks(run) if task not in arriving}
     for task, metadata in info.task_metadata.items():

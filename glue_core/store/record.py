@@ -16,6 +16,7 @@ from glue_core.text import MAX_NAME
 FORMAT_VERSION = 2
 FIELDS_AS_METADATA = {"seed", "parameters"}  # as keys of metadata, they set these fields
 READ_WITH_ANSWERS = {"model", "prompt", "shots", "filter"}  # keys of metadata that files may give
+BACKBONE = "backbone"  # one more, whose value from a user holds for every task
 AUDIENCE = {"private", "scores_only", "host_published"}  # the fields that say who sees a run
 
 Publish = bool | Literal["scores"]  # True for a run's scores and its predictions
@@ -199,6 +200,11 @@ def audience(publish: Publish | None) -> dict[str, bool]:
     }
 
 
+def without_backbones(by_task: dict[str, Metadata]) -> dict[str, Metadata]:
+    """The tasks' metadata, with no backbone of their own."""
+    return {task: metadata.merged(own, {BACKBONE: None}) for task, own in by_task.items()}
+
+
 def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
     """A run's description with a user's changes, or an error that says which of them is wrong.
 
@@ -217,6 +223,9 @@ def describe(old: RunInfo | None = None, /, **changes: Any) -> RunInfo:
         for task, own in changes.get("task_metadata", {}).items()
     }
     changes |= {"task_metadata": by_task}
+    if BACKBONE in given and BACKBONE not in changes.get("file_metadata", ()):
+        # The user's correction is of the whole run.
+        fields["task_metadata"] = without_backbones(fields.get("task_metadata", {}))
     if fields.get("file_metadata"):  # a key that is given anew is the user's, unless files give it
         still = [key for key in fields["file_metadata"] if key not in given]
         changes["file_metadata"] = tuple(sorted({*still, *changes.get("file_metadata", ())}))

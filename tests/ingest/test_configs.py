@@ -62,6 +62,30 @@ def test_tasks_on_different_backbones_give_none(tmp_path):
     assert backbone(tmp_path / "out", files) is None
 
 
+def add_task(folder, task, model, **options):
+    """Add one task's output folder, whose config names a model, to the run `mine`."""
+    (output := folder / model / task).mkdir(parents=True)
+    (output / "eval_results.json").write_text(trainer_files.results(0.7))
+    (output / "config.json").write_text(json.dumps({"_name_or_path": model}))
+    glue_core.add(output, **options)
+    return glue_core.board(only="mine")[0]["backbone"]
+
+
+def test_a_task_brings_its_backbone_and_takes_the_one_that_it_overwrites(tmp_path):
+    assert add_task(tmp_path, "rte", "roberta-base", name="mine") == "RoBERTa-base"
+    assert add_task(tmp_path, "sst2", "t5-base", into="mine") is None
+    assert add_task(tmp_path, "rte", "t5-base", into="mine", replace=True) == "T5-base"
+
+
+def test_a_correction_covers_the_tasks_before_it_and_after_it(tmp_path):
+    add_task(tmp_path, "rte", "roberta-base", name="mine")
+    add_task(tmp_path, "sst2", "roberta-base", into="mine")
+    glue_core.edit("mine", metadata={"backbone": "lab/bio"})
+    assert glue_core.board(only="mine")[0]["backbone"] == "lab/bio"
+    assert add_task(tmp_path, "qnli", "roberta-base", into="mine") == "lab/bio"
+    assert add_task(tmp_path, "qnli", "t5-base", into="mine", replace=True) == "lab/bio"
+
+
 def test_typed_lines_may_name_some_metrics_and_lose_none(tmp_path):
     (tmp_path / "scores.txt").write_text("CoLA: 62.6\nmrpc_f1: 90.1\nRTE accuracy: 60.3\n")
     assert list(glue_core.score(tmp_path / "scores.txt").tasks) == ["cola", "mrpc", "rte"]

@@ -46,6 +46,17 @@ def test_an_nli_model_answers_in_the_tasks_label_order(made, bert, save, one_by_
     assert run.info.parameters == sum(p.numel() for p in network.parameters())
 
 
+def test_each_checkpoint_gives_its_tasks_their_backbone(made, bert, save):
+    def backbone(*arguments):
+        run = made("predict", *arguments)
+        return store.entry_of(run.name, [run]).backbone
+
+    classifier, regressor = save(bert(BACKWARDS), "bert-base-cased"), save(bert(1), "roberta-base")
+    assert backbone(classifier, "--tasks", "nli", "--name", "mine") == "BERT-base"
+    assert backbone(regressor, "--into", "mine") is None
+    assert backbone(regressor, "--into", "mine", "--replace", "--set", "backbone=mine") == "mine"
+
+
 def test_a_regressor_answers_the_regression_task(made, bert, save, one_by_one):
     network = bert(1)
     run = made("predict", save(network))
