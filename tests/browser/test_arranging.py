@@ -108,6 +108,7 @@ def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
     page.get_by_role("link", name="Clear").click()
     page.get_by_role("tab", name="Export").click()
     page.get_by_role("link", name="CSV").click()
+    drawn(page)  # until then, the last export may stand beside the new one
     expect(page.locator("code")).to_contain_text("Rank,Model")
     exported = csv.DictReader(io.StringIO(page.locator("code").inner_text()))
     assert [row["Model"] for row in exported] == names

@@ -37,6 +37,7 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
         copied = page.evaluate("navigator.clipboard.readText()")
         assert copied.strip() == download.value.path().read_text().strip()
         page.go_back()
+        drawn(page)
         expect(page.get_by_role("region", name="Results on")).to_contain_text("3 settings")
     page.goto(f"{site}/compare?a=full&b=lora")
     for margin, verdict in (("1", "Fail: lora"), ("40", "Pass: lora")):
