@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 import requests
 
@@ -98,6 +99,14 @@ def settle(page):
 
 
 def drawn(page):
-    """Wait until the page shows the view of its address, and the address is whole."""
+    """Wait until the page shows the view of its address, and a link's address is whole."""
     # This looks on every frame, where `wait_for_selector` soon looks only twice a second.
     page.wait_for_function("css => document.querySelector(css)", arg=f"[data-view='drawn'] {IDLE}")
+
+
+def address_has(page, *parts):
+    """Wait until the browser knows of a change to the address, which a reload could overtake.
+
+    `drawn` does not cover Streamlit's own controls: their answer can show before it is written.
+    """
+    page.wait_for_url(lambda url: all(part in unquote(url) for part in parts), wait_until="commit")

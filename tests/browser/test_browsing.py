@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import glue_core
 from glue_core.analysis.average import average_of
 from glue_core.results.leaderboard.board import board
-from tests.servers import drawn
+from tests.servers import address_has, drawn
 
 LORA = "RoBERTa-base + LoRA"
 
@@ -75,7 +75,7 @@ def test_from_a_typed_score_to_a_saved_run(page, site, home):
     for _ in range(2):
         expect(page.get_by_text("CoLA is usual")).to_be_visible()
         expect(page.locator(".gb-strip .gb-dot")).to_be_in_viewport()
-        drawn(page)
+        address_has(page, "score-cola=53", "backbone=BERT-base")
         page.reload()
     assert not list(home.glob("runs/*/*"))
     page.get_by_role("button", name="Save as a run").dblclick()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.servers import drawn, local_page
+from tests.servers import address_has, drawn, local_page
 
 BOARD = "/?board=Dev&tasks=RTE&tasks=MRPC&tasks=CoLA&weight-rte=2&more=true"
 # All that the user sees: the words, and what each control holds. Charts draw in their own time.
@@ -156,6 +156,7 @@ def test_each_benchmark_has_its_own_choices_and_the_menu_keeps_it(page, site):
     page.get_by_role("combobox", name="Benchmark").click()
     page.get_by_role("option", name="SuperGLUE").click()
     expect(page.get_by_text("(SuperGLUE score)")).to_be_visible()
+    address_has(page, "benchmark=SuperGLUE")
     superglue = view(page)
     menu("Tasks")(page).click()
     expect(page.get_by_text("best on BoolQ")).to_be_visible()

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import drawn
+from tests.servers import address_has, drawn
 
 ENTRIES = "navigation.entries().map(entry => entry.url)"
 
@@ -84,6 +84,6 @@ def test_a_late_answer_keeps_what_was_sorted_and_ticked_meanwhile(page, slowed):
     page.get_by_role("link", name="CoLA MCC").dispatch_event("click")
     page.get_by_label("Compare T5", exact=True).dispatch_event("click")
     expect(page.get_by_role("link", name="WNLI acc")).to_have_count(0)
+    address_has(page, "preset=Small", "sort=CoLA", "rows=T5")
     drawn(page)
-    assert all(part in page.url for part in ("preset=Small", "sort=CoLA", "rows=T5"))
     expect(page.locator("tbody th").first).to_have_text("ERNIE")

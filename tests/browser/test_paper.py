@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import glue_core
 from tests import generated, sweeps
-from tests.servers import drawn
+from tests.servers import address_has, drawn
 
 
 def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tmp_path):
@@ -26,6 +26,7 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
         enter("Label, in LaTeX", label)
         page.keyboard.press("Escape")
         expect(page.locator("code")).to_contain_text(label)
+        address_has(page, f"label={label}")
         drawn(page)
         if label == "tab:first":
             page.reload()
@@ -43,6 +44,6 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
     for margin, verdict in (("1", "Fail: lora"), ("40", "Pass: lora")):
         enter("Margin, in points", margin)
         expect(page.get_by_text(verdict)).to_be_visible()
-    drawn(page)
+    address_has(page, "margin=40")
     page.reload()
     expect(page.get_by_text(verdict)).to_be_visible()

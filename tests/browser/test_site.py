@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import glue_core
 from glue_core.text import rounded
+from tests.servers import address_has
 
 MODELS = ["RoBERTa-base", "t5-base", "t5-small", "cbow", "tfidf"]
 
@@ -39,7 +40,7 @@ def test_a_visitor_sorts_searches_and_reads_a_model_and_a_heatmap(page, index):
         page.get_by_role("link", name="CoLA MCC").click()
         expect(names).to_have_text(by_cola)
         page.get_by_role("searchbox").fill("T5")
-        page.wait_for_url("**search=T5")  # a reload can overtake the news of the new address
+        address_has(page, "search=T5")
         page.reload()
         expect(names).to_have_text(["t5-base", "t5-small"])
 
