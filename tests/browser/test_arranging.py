@@ -84,6 +84,14 @@ def test_unfolded_rows_come_into_sight_even_on_a_later_page(page, glue, site):
         assert column(page, "th > a") == first
 
 
+def test_a_double_click_does_not_open_the_row_that_moves_under_it(page, site):
+    sent = opened(page, f"{site}/?board=Dev")
+    page.get_by_role("link", name="more reports").first.dispatch_event("click", {"detail": 1})
+    page.locator(".gb-rows th > a").first.dispatch_event("click", {"detail": 2})
+    drawn(page)
+    assert "open" in query(page) and sent == []
+
+
 def test_the_server_learns_what_the_browser_did_when_it_needs_to(page, site):
     sent = opened(page, f"{site}/?board=Dev")
     whole = query(page)

@@ -12,7 +12,7 @@ let server = {}; // its last answer
 let visit = ""; // the id of the last navigation
 let waiting = null; // that navigation, until the server has drawn it
 let unsent = new Set(); // the keys that a table has changed since the server last read the address
-let leftByLink = false; // whether the last click replaced the view, and not just a part of it
+let leftByLink = false; // whether the last click may have put something else under the pointer
 const places = new Map(); // how far each entry was scrolled
 
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -107,7 +107,7 @@ function onClick(event) {
   const button = event.target.closest?.("button[data-testid^='stBaseButton']");
   // The second half of a double click must not act again, or on what has taken the target's place.
   const repeated = event.detail > 1 && (button || leftByLink);
-  if (event.detail <= 1) leftByLink = Boolean(button);
+  if (event.detail <= 1) leftByLink = Boolean(button || link?.matches("[data-own]"));
   if (!ours && !repeated) return;
   event.preventDefault();
   event.stopPropagation();
