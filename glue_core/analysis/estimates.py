@@ -111,9 +111,14 @@ def rows_scored(entry: Entry, task: Task) -> int | None:
 
 
 def in_examples(points: float, task: Task, rows: int) -> str:
-    """Put a gap in accuracy in examples, as in `2.2 points is 6 of RTE's 277 examples`."""
+    """Put a gap in accuracy in examples, as in `6 of RTE's 277 examples`."""
     count = round(abs(points) * rows / 100)
-    return f"{rounded(abs(points))} points is {count:,} of {task.name}'s {rows:,} examples"
+    return f"{count:,} of {task.name}'s {rows:,} examples"
+
+
+def points_are(points: float, examples: str) -> str:
+    """Write the sentence `2.2 points is 6 of RTE's 277 examples.`"""
+    return f"{rounded(abs(points))} points is {examples}."
 
 
 def _seed_variance(entry: Entry, average: Average, part: Part) -> float:

@@ -28,11 +28,13 @@ _OF_ONE_CHOICE = ("rows", "open", "more", "only", "models", "paper_rows", "rules
 
 def shortcuts(view: LeaderboardView, entries: Sequence[Entry]) -> None:
     """Link to the backbones on which the most methods were tried."""
+    if view.where:
+        return
     links = {
         backbone: view.link_to(_OF_ONE_CHOICE, where=(f"backbone={backbone}",))
         for backbone in filters.with_most_methods(entries, LEAST_METHODS)[:SHORTCUTS]
     }
-    if links and not view.where:
+    if links:
         show.links(links, "All methods on", width="content")
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glue_core.analysis.check.outcomes import Score, TaskCheck, in_one_of, scores_on
 from glue_core.analysis.check.usual import has_f1_and_accuracy, seed_spread
-from glue_core.analysis.estimates import in_examples, rows_scored
+from glue_core.analysis.estimates import in_examples, points_are, rows_scored
 from glue_core.scoring.resample import Z
 from glue_core.scoring.standard_errors import accuracy_for, f1_for, standard_error
 from glue_core.store import Entry, published
@@ -206,5 +206,6 @@ def _noise(gap: Shortfall) -> Iterator[Cause]:
         return
     sentences = [f"It could be noise: a seed moves this score by about {rounded(spread)}."]
     if metric == "accuracy" and not (gap.check.on_part_of_dev or gap.other.protocol.dev_subset):
-        sentences.append(f"{in_examples(gap.points, task, task.split('dev').rows)}.")
+        examples = in_examples(gap.points, task, task.split("dev").rows)
+        sentences.append(points_are(gap.points, examples))
     yield Cause("noise", " ".join(sentences))

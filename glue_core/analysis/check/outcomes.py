@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from glue_core.analysis.average import usual_metrics
-from glue_core.analysis.check.usual import Usual, is_that_of_one_answer, usual
+from glue_core.analysis.check.usual import Usual, is_that_of_one_answer, usual, usual_metrics_on
 from glue_core.analysis.guessing import is_collapsed
 from glue_core.benchmark import Task
 from glue_core.store import Entry
@@ -72,8 +71,7 @@ def checks(entry: Entry, backbone: str | None, against: Entry | None = None) -> 
 
 def scores_on(entry: Entry, task: Task) -> list[Score]:
     """List a model's numbers on a task, that on the metric which papers mostly use first."""
-    counted = usual_metrics(entry.benchmark).get(task.unit, ())
-    preferred = [metric for key, metric in counted if key == task.key]
+    preferred = usual_metrics_on(entry.benchmark, task)
     values = entry.on(task).metrics if entry.scored(task.key) else entry.scores.get(task.key, {})
     scores = [Score(metric, value) for metric, value in values.items() if metric in task.metrics]
     if task.unit in entry.unnamed and not scores:

@@ -114,8 +114,7 @@ def _on_task(entry: Entry, task: Task) -> Iterator[tuple[str, Reference]]:
     scores = dict(entry.scores.get(task.key, {}))
     is_between_the_two = task.unit in entry.protocol.mean_of_two and has_f1_and_accuracy(task)
     if task.unit in entry.unnamed and not is_between_the_two:
-        counted = usual_metrics(entry.benchmark).get(task.unit, ())
-        scores |= {metric: entry.unnamed[task.unit] for key, metric in counted if key == task.key}
+        scores |= dict.fromkeys(usual_metrics_on(entry.benchmark, task), entry.unnamed[task.unit])
     for metric, score in scores.items():
         if not is_that_of_one_answer(task, metric, score):
             unnamed = metric not in entry.scores.get(task.key, {})
@@ -123,6 +122,12 @@ def _on_task(entry: Entry, task: Task) -> Iterator[tuple[str, Reference]]:
         seeds = published.seeds_of(entry, task.key, metric)
         if last := [seed.last for seed in seeds if seed.best is not None]:
             yield metric, Reference(entry, f"{entry.name}, at the last epoch", median(last))
+
+
+def usual_metrics_on(benchmark: Benchmark, task: Task) -> list[str]:
+    """Name the metrics that papers mostly give for a task."""
+    of_unit = usual_metrics(benchmark).get(task.unit, ())
+    return [metric for key, metric in of_unit if key == task.key]
 
 
 def has_f1_and_accuracy(task: Task) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from glue_core.analysis.comparison.gaps import Comparison, Gap
-from glue_core.analysis.estimates import Outcome, in_examples, rows_scored
+from glue_core.analysis.estimates import Outcome, in_examples, points_are, rows_scored
 from glue_core.text import counted, listed, rounded, span
 
 # Each follows the size of a gap.
@@ -65,7 +65,7 @@ def small_gap_in_examples(comparison: Comparison) -> Iterator[str]:
         if (words := gap_in_examples(comparison, key))
     ]
     if small:
-        yield f"{max(small)[1]}."
+        yield points_are(*max(small))
 
 
 def gap_in_examples(comparison: Comparison, key: str) -> str:

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from glue_core import backbones
-from glue_core.analysis.average import usual_metrics
 from glue_core.analysis.check import causes
 from glue_core.analysis.check.causes import Cause, Shortfall
 from glue_core.analysis.check.outcomes import Outcome, TaskCheck, checks
-from glue_core.analysis.check.usual import backbones_with_references
+from glue_core.analysis.check.usual import backbones_with_references, usual_metrics_on
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError
 from glue_core.notices import Notice, fix, notice
@@ -205,11 +204,10 @@ def backbone_names(benchmark: Benchmark) -> dict[str, str]:
 
 def as_typed(entry: Entry) -> dict[str, str]:
     """Write a model's scores on whole tasks by unit, where they are on the usual metrics."""
-    usual = usual_metrics(entry.benchmark)
     return {
         each.task.unit: rounded(each.score.value)
         for each in checks(entry, None)
-        if (each.task.key, each.score.metric) in usual.get(each.task.unit, ())
+        if each.score.metric in usual_metrics_on(entry.benchmark, each.task)
         if each.score.value is not None and not each.on_part_of_dev
     }
 

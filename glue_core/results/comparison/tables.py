@@ -93,7 +93,7 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
             return Cell()
         is_small = gap is not comparison.overall and gap.estimated.outcome != "clear"
         examples = gap_in_examples(comparison, keys[gap.name]) if is_small else ""
-        return text_cell(gap.estimated.outcome, note=examples.partition(" is ")[2])
+        return text_cell(gap.estimated.outcome, note=examples)
 
     def info(gap: Gap) -> RowInfo:
         last_task = comparison.overall is not None and gap is gaps[-2]
