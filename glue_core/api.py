@@ -301,13 +301,19 @@ def scores(split: SplitName = "dev", *, benchmark: str = "glue") -> pd.DataFrame
 
 
 def examples(
-    *runs: Results, task: str, split: SplitName | None = None, benchmark: str = "glue"
+    *runs: Results,
+    task: str,
+    split: SplitName | None = None,
+    probabilities: bool = False,
+    benchmark: str = "glue",
 ) -> pd.DataFrame:
     """List a task's examples in order: the inputs, `gold`, `tags` and each run's prediction.
 
     A group gives a column for each of its seeds. A run of free text also has `raw answer: NAME`.
+    With `probabilities`, a run that has them also has `p(LABEL): NAME` for each label.
     """
-    return frames.examples(runs, Query(load_benchmark(benchmark), ReadOptions(task, split)))
+    query = Query(load_benchmark(benchmark), ReadOptions(task, split))
+    return frames.examples(runs, query, probabilities=probabilities)
 
 
 def _split(name: str) -> str:

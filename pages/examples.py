@@ -42,8 +42,8 @@ if not task.diagnostic and any(entry.split != split for entry in (*chosen, *besi
 if not missing_data.has_labels(task, split):
     raise frame.StopPage
 
-same_split = [entry for entry in able if task.diagnostic or entry.split == split]
-outcomes, note = example_lists.outcomes(chosen, task, view.outcome, same_split)
+voters = example_lists.strong_runs(boards.runs(), task, split)
+outcomes, note = example_lists.outcomes(chosen, task, view.outcome, voters)
 if view.outcome in ("Wrong", "Right", "Mixed", UNREADABLE) and view.outcome not in outcomes:
     view.outcome = "All"  # too few models are chosen to tell
 show.notes([note])

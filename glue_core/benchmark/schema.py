@@ -64,6 +64,8 @@ class TagSet(Record):
     url: str = ""
     fingerprint: str = ""  # of that file's cells
     added: bool = False  # by a user
+    # Headings that say where examples came from, or how people voted. They give no findings.
+    bookkeeping: tuple[str, ...] = Field(default=(), exclude=True)
     name: str = ""
     summary: str = ""  # what it tests, in a few words
     description: str = ""

@@ -32,11 +32,12 @@ def cards(listed: ExampleList) -> Markup:
     task, rows = listed.task, one_a_pair(listed.task, listed.rows)
     needed = np.union1d(rows, rows ^ 1) if task.paired else rows
     table, part = _reader(task, listed.split, needed, listed.entries)
-    shown = []
+    shown, remarks = [], listed.remarks()
     for row in map(int, rows):
         parts = [
             part(row, f"Example {row}", highlighted(*(str(table.at[row, c]) for c in task.inputs)))
         ]
+        parts[0]["remark"] = remarks.get(row, "")
         parts += [part(row ^ 1, "Order swapped", [])] if task.paired else []
         shown.append({"parts": parts, "tags": table.at[row, "tags"] if task.tag_sets else ""})
     return render("cards.html", cards=shown)
@@ -72,7 +73,6 @@ def findings(listed: FindingList, link: Linker = no_links) -> Markup:
         shown=shown,
         of_pair=listed.of_pair,
         notes=[_MARKED if paired else "", *listed.notes],
-        details=listed.details,
         rounded=rounded,
     )
 

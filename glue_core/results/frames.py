@@ -15,7 +15,7 @@ from glue_core.store import NO_PREDICTIONS
 from glue_core.submissions import Results
 
 
-def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
+def examples(models: Sequence[Results], query: Query, *, probabilities: bool) -> pd.DataFrame:
     """Give a row for each example. A private label or a missing answer is a missing value."""
     task = query.benchmark.one_task(query.options.task or "")
     entries = [candidates(given, query, f"predictions {n}")[0] for n, given in enumerate(models, 1)]
@@ -35,6 +35,8 @@ def examples(models: Sequence[Results], query: Query) -> pd.DataFrame:
             raise InputError(f"'{run.name}' has no predictions for {task.name}.")
         name = f"{run.name} (run)" if run.name in frame else run.name
         frame[name] = pd.Series(_readable(task, answers.values), answers.rows)
+        if probabilities:
+            frame = frame.join(outcomes.probability_columns(task, run.name, answers, len(frame)))
         if answers.raw is not None:
             frame[outcomes.raw_column(run.name)] = pd.Series(answers.raw, answers.rows)
     return frame

@@ -1,4 +1,4 @@
-"""The By task tab: one task's confusion matrix, kinds of example, calibration and errors."""
+"""The By task tab: one task's confusion matrix, calibration and errors."""
 
 import streamlit as st
 
@@ -30,10 +30,7 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     with right:
         if not missing_data.has_labels(task, entry.split, "see more"):
             return
-        if kinds := answers.by_kind_of_example(entry, task):
-            show.table(kinds)
-    if calibration := answers.calibration_plot(entry, task):
-        with left:
+        if calibration := answers.calibration_plot(entry, task):
             show.table(calibration, "calibration")
     st.subheader("Its most confident errors" if calibration else "Its errors", anchor=False)
     example_list.listing(view, example_lists.errors(entry, task))

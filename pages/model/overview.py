@@ -3,7 +3,6 @@
 import streamlit as st
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.benchmark import Task
 from glue_core.render.html import Link
 from glue_core.results.check.check import as_typed
@@ -33,15 +32,14 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
         if not entry.withheld:
             show.notes(["It has no findings or examples, which need predictions on public labels."])
         return
-    if sets := [each.name for each in answered_by(entry) if each.key]:
-        show.links(
-            {name: view.link_to(view="By category", set=name) for name in sets},
-            "Its errors by category:",
-        )
     st.subheader("What stands out", anchor=False)
     with st.spinner("Searching for what sets it apart"):
-        highlights = findings.highlights(entry, boards.runs())
+        count, highlights = findings.highlights(entry, boards.runs())
     show.findings(highlights)
+    more = (
+        f"See all {count} findings" if count > len(highlights.shown) else "See where it fails most"
+    )
+    show.links({more: view.link_to(["task"], view="Errors")})
     if lacking := next((t for t in tasks.values() if not datasets.gold(t, entry.split)), None):
         missing_data.has_labels(lacking, entry.split, "find more")
 

@@ -14,9 +14,8 @@ from glue_core.store import metadata, with_seeds
 from glue_core.text import file_stem
 from pages.model import (
     about,
-    by_category,
-    by_kind_of_example,
     by_task,
+    errors,
     overview,
     published_model,
     settings,
@@ -28,7 +27,7 @@ from pages.shared import address, boards, checks, controls, frame, links, show, 
 benchmark, view, runs = frame.benchmark(), address.current(ModelView), boards.runs()
 if runs and not (view.model or view.board):
     view.model = (boards.own(runs) or runs)[0].name
-of_one_model = ("view", "task", "set", "detail", "open", "keyword", "shortest", "longest")
+of_one_model = ("view", "task", "keyword")
 key, entries = boards.choose(view, "dev", [view.model], clears=["model", *of_one_model])
 cited = (entry for entry in boards.with_baselines(key, entries) if entry.published)
 named = with_seeds([*(entry for entry in runs if entry.split == key), *cited])
@@ -37,9 +36,8 @@ if not named and not view.model:
     raise frame.StopPage
 
 with (top := st.container(horizontal=True, vertical_alignment="center")):
-    clears = ["task", "set", "detail", "open"]
     name = controls.select(
-        view, "model", "Model", named, clears=clears, label_visibility="collapsed", width=360
+        view, "model", "Model", named, clears=["task"], label_visibility="collapsed", width=360
     )
 entry = boards.model(named, name)
 with top:
@@ -73,13 +71,12 @@ tabs: dict[str, Callable[[], object]] = {"Findings": lambda: overview.draw(view,
 if checked := of_model(entry):
     tabs["Usual"] = partial(checks.draw, checked)
 if tasks:
+    tabs["Errors"] = lambda: errors.draw(view, entry, tasks)
     tabs["By task"] = lambda: by_task.draw(view, entry, tasks)
-    tabs["By category"] = lambda: by_category.draw(view, entry)
-    tabs["Slices"] = lambda: by_kind_of_example.draw(view, entry, tasks)
 if entry.settings_tried:
     tabs["Settings"] = lambda: settings.draw(view, entry)
 if sweeps.tasks_with_logs(entry):
     tabs["Training"] = lambda: training.draw(view, entry)
 tabs["About"] = lambda: about.draw(entry)
-labels = {"Findings": "Overview", "Usual": "Is it usual?", "Slices": "By kind of example"}
+labels = {"Findings": "Overview", "Usual": "Is it usual?"}
 controls.tabs(view, tabs, labels)

@@ -15,10 +15,7 @@ class ModelView(FoldView):
     model: str = ""
     view: str = ""
     task: str = ""
-    set: str = ""
     preset: str = ""  # whose metrics choose a method's settings
     groups: str = ""
     keyword: str = ""
-    shortest: int = 0
-    longest: int = 0
     page: int = 1

@@ -11,10 +11,10 @@ from glue_core.datasets.tags import ALL
 from glue_core.render import cards
 from glue_core.render.spreadsheet import frame_as_file
 from glue_core.results.diagnostics import example_lists
-from glue_core.results.diagnostics.example_lists import ExampleList, Filter, Outcomes, Slice
+from glue_core.results.diagnostics.example_lists import ExampleList, Filter, Order, Outcomes, Slice
 from glue_core.store import Entry
 from glue_core.text import counted, markdown
-from pages.shared import controls, missing_data, show, signing_in
+from pages.shared import boards, controls, missing_data, show, signing_in
 from pages.shared.views import ListView, View
 
 PAGE = 12
@@ -38,6 +38,7 @@ def browse(
         outcome = controls.switch(view, "outcome", "Outcome", outcomes, labels=labels)
         search = "Search the texts"
         controls.search(view, "text", search, placeholder=search, label_visibility="collapsed")
+        order = _choose_order(view, task, split, entries)
         if panel := controls.panel("Filters", "filter_list"):
             with panel:
                 _panel(view, task, split, entries, own_category)
@@ -45,7 +46,8 @@ def browse(
     categories = tuple(name for name in (view.category, view.domain) if name not in ("", ALL))
     if example_lists.can_filter(task, split, categories) or missing_data.has_tags(task, split):
         wanted = _wanted(view, task, split, entries, categories)
-        listing(view, example_lists.matching(task, split, entries, wanted, outcome(), beside))
+        matches = example_lists.matching(task, split, entries, wanted, outcome(), beside)
+        listing(view, matches.sorted_by(order))
 
 
 def listing(view: View, listed: ExampleList) -> None:
@@ -72,6 +74,20 @@ def listing(view: View, listed: ExampleList) -> None:
     show.notes([*listed.notes, *cards.legend(listed)])
     show.markup(cards.cards(replace(listed, rows=np.array(page))), "examples")
     show.notes([task.disclosure])
+
+
+def _choose_order(view: ListView, task: Task, split: str, entries: Sequence[Entry]) -> Order | None:
+    """Draw the menu of orders. One that these models lack gives way to the examples' own."""
+    voters = example_lists.strong_runs(boards.runs(), task, split)
+    orders = example_lists.orders(entries, task, voters)
+    if view.first not in orders:
+        view.first = ""
+    if orders:
+        labels = {"": "In their own order"} | {name: each.words for name, each in orders.items()}
+        controls.select(
+            view, "first", "Sort", labels, labels=labels, label_visibility="collapsed", width=235
+        )
+    return orders.get(view.first)
 
 
 def _panel(
@@ -102,7 +118,6 @@ def _chips(view: ListView, task: Task, own_category: bool) -> None:
         "domain": view.domain,
         "confusion": confusion and f"True label → answer: {confusion}",
         "word": view.word and f"With “{view.word}”",
-        "half": view.half and "Only the half of the examples on which the finding was checked",
     }
     chips = {f"{text} ✕": view.link_to([field]) for field, text in words.items() if text}
     for name in view.features:
@@ -129,4 +144,4 @@ def _wanted(
             choices.confusions, view.confusion, "pair of true label and answer", _REMOVE
         )
     within = Slice(view.word.strip(), tuple(features))
-    return Filter(categories, within, view.text.strip(), None, cell, bool(view.half))
+    return Filter(categories, within, view.text.strip(), cell)

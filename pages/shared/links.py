@@ -124,7 +124,6 @@ def _examples(benchmark: str, target: ToExamples) -> Link:
         confusion=target.confusion,
         word=wanted.slice.word,
         features=wanted.slice.features,
-        half="held-out" if wanted.held_out else "",
     )
     for name in wanted.categories:
         is_domain = target.entries[0].on(target.task).categories[name].level == "domain"

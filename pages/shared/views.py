@@ -120,15 +120,7 @@ class FoldView(View):
 class ListView(View):
     """A page with a list of examples."""
 
-    FILTERS: ClassVar[Names] = (
-        "category",
-        "domain",
-        "confusion",
-        "word",
-        "features",
-        "half",
-        "text",
-    )
+    FILTERS: ClassVar[Names] = ("category", "domain", "confusion", "word", "features", "text")
 
     outcome: str = ""
     category: str = ""
@@ -136,8 +128,8 @@ class ListView(View):
     confusion: str = ""
     word: str = ""
     features: Names = ()
-    half: str = ""  # `held-out`: the examples on which slices are tested
     text: str = ""
+    first: str = ""  # which examples come first
     page: int = 1
 
 

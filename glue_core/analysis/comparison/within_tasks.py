@@ -20,7 +20,6 @@ class SliceGap:
     task: Task
     slice: Slice
     n: int
-    wrong: int  # how many of those the model fails; a group, in at least half of its seeds
     inside: float
     outside: float
     other_inside: float | None  # of what the model is measured against
@@ -50,15 +49,15 @@ class GapsWithinTasks:
 def slice_gaps(
     task: Task, split: str, errors: Floats, other: Floats | None = None, *, signed: bool = False
 ) -> list[SliceGap]:
-    """Search for slices in a model's errors, or in their difference from another's."""
+    """Search for the slices that a model finds hard, or on which it differs from another."""
     clusters = examples.labels_of(task, split).clusters
     loss = errors if other is None else errors - other
+    found = slices.search(features(task, split), loss, clusters, signed=signed, high=other is None)
     return [
         SliceGap(
             task,
             tested.slice,
             len(tested.inside),
-            int((errors[tested.inside] >= 0.5).sum()),
             100 * float(errors[tested.inside].mean()),
             100 * float(errors[tested.outside].mean()),
             None if other is None else 100 * float(other[tested.inside].mean()),
@@ -66,7 +65,7 @@ def slice_gaps(
             tested.z,
             tested.p,
         )
-        for tested in slices.search(features(task, split), loss, clusters, signed=signed)
+        for tested in found
     ]
 
 

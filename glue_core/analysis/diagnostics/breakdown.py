@@ -1,4 +1,4 @@
-"""One entry on one task, in parts: by facet, by the user's own slice, and by confidence."""
+"""One entry on one task, in parts: by slice, by label and answer, and by confidence."""
 
 from functools import lru_cache
 from statistics import fmean
@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.analysis.diagnostics import category_scores, examples
-from glue_core.analysis.diagnostics.features import Mask, features
+from glue_core.analysis.diagnostics.features import GOLD, Mask, Slice, features
 from glue_core.benchmark import Task
 from glue_core.predictions import Floats
 from glue_core.scoring.outcomes import tolerance
-from glue_core.scoring.resample import measure, wilson
+from glue_core.scoring.resample import defined, measure, wilson
 from glue_core.store import Entry
 from glue_core.text import rounded
 
@@ -46,20 +46,15 @@ def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
     return {"n": len(rows), "score": fmean(scores), "right": 100 * right, "low": low, "high": high}
 
 
-@lru_cache(maxsize=64)
-def by_facet(entry: Entry, task: Task) -> pd.DataFrame:
-    """Score an entry by length, overlap, negation, numbers, gold label and genre.
-
-    The task's own metric is not defined, or misleads, within one gold label; the share right is.
-    """
-    records = [
-        {"facet": facet, "feature": name, **scores}
-        | ({"score": np.nan} if facet == "Gold label" else {})
-        for facet, masks in features(task, entry.split).facets.items()
-        for name, mask in masks.items()
-        if (scores := scores_on(entry, task, mask))
-    ]
-    return pd.DataFrame(records, columns=["facet", "feature", "n", "score", "right", "low", "high"])
+@lru_cache(maxsize=512)
+def score_within(entry: Entry, task: Task, wanted: examples.Filter) -> float | None:
+    """Give the task's score on a category or a slice. Within one gold label, it would mislead."""
+    if wanted.slice == Slice():
+        return category_scores.part_of(entry, task, *wanted.categories).score
+    if features(task, entry.split).facets.get(GOLD, {}).keys() & wanted.slice.features:
+        return None
+    scores = scores_on(entry, task, examples.matching(task, entry.split, wanted))
+    return None if scores is None else defined(scores["score"])
 
 
 def is_countable(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> bool:
@@ -160,9 +155,3 @@ def miscalibration(error: float) -> str:
         f"On average, its confidence is {rounded(error)} points away from its accuracy "
         "(the expected calibration error)."
     )
-
-
-def most_confident_first(entry: Entry, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Sort rows by the entry's confidence, if it has probabilities."""
-    sure = confidence(entry, task)
-    return rows[np.argsort(-np.mean(sure, axis=0)[rows], kind="stable")] if sure else rows

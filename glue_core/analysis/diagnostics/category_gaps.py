@@ -23,6 +23,7 @@ class CategoryGap:
     error: float  # the standard error of their difference
     p: float
     by_accuracy: bool = False  # the two numbers are accuracies, whatever the task's metric is
+    against_peers: bool = False
     p_adjusted: float | None = None
 
 
@@ -33,7 +34,7 @@ def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[
     Otherwise a model that is a little better throughout would be strong in every large category.
     """
     models = [category_scores.samples(model, task) for model in (entry, *peers)]
-    for name, category in _distinct(entry, task):
+    for name, category in _tested(entry, task):
         if not all(name in model for model in models):
             continue
         inside = [model[name] for model in models]
@@ -43,13 +44,15 @@ def against_peers(entry: Entry, task: Task, peers: Sequence[Entry]) -> Iterator[
         if plain.p is not None and plain.error and beyond.p is not None:
             p = max(plain.p, beyond.p) if plain.difference * beyond.difference > 0 else 1.0
             score = inside[0].mean
-            yield CategoryGap(name, score, score - plain.difference, plain.error, p)
+            yield CategoryGap(
+                name, score, score - plain.difference, plain.error, p, against_peers=True
+            )
 
 
 def against_itself(entry: Entry, task: Task) -> Iterator[CategoryGap]:
     """Test each category against the model's own results on the whole task."""
     samples = category_scores.samples(entry, task)
-    for name, category in _distinct(entry, task):
+    for name, category in _tested(entry, task):
         if task.labels and category.confusion:
             yield _against_its_labels(name, category, entry.on(task))
             continue
@@ -77,14 +80,11 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
     return CategoryGap(name, 100 * float(accuracy), 100 * expected, error, p, by_accuracy=True)
 
 
-def _distinct(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:
-    """Yield the categories, without any part that is the whole of its group."""
-    layout = category_scores.layout(entry, task)
-    groups = {(c.tag_set, c.heading): c.n for c in layout.values() if c.level == "coarse"}
-    for name, category in layout.items():
-        if category.level != "fine" or category.n != groups.get(
-            (category.tag_set, category.heading)
-        ):
+def _tested(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:
+    """Yield the categories that a person could act on."""
+    for name, category in category_scores.distinct(entry, task).items():
+        tag_set = task.tag_sets.get(category.tag_set)
+        if not (tag_set and category.heading in tag_set.bookkeeping):
             yield name, category
 
 

@@ -68,6 +68,17 @@ def layout(entry: Entry, task: Task, tag_set: str | None = None) -> dict[str, Ca
     return entry.on(task).categories if entry.answered(task.key) else {}
 
 
+def distinct(entry: Entry, task: Task) -> dict[str, CategoryScore]:
+    """Give a run's categories, without any part that is the whole of its group."""
+    scores = layout(entry, task)
+    groups = {(c.tag_set, c.heading): c.n for c in scores.values() if c.level == "coarse"}
+    return {
+        name: c
+        for name, c in scores.items()
+        if c.level != "fine" or c.n != groups.get((c.tag_set, c.heading))
+    }
+
+
 def title(name: str, level: str, heading: str) -> str:
     """Give a category's title. A domain has no group above it, so its heading goes first."""
     return (

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core import datasets
-from glue_core.analysis.diagnostics.features import Mask, Slice, features, second_half
+from glue_core.analysis.diagnostics.features import Mask, Slice, features
 from glue_core.analysis.guessing import is_collapsed
 from glue_core.benchmark import Task
 from glue_core.datasets import Gold
@@ -21,10 +21,10 @@ from glue_core.scoring.outcomes import is_right
 from glue_core.store import Entry, Run
 from glue_core.text import counted
 
-NEARLY_ALL = 0.9
-HARD_FOR_ALL = "Nearly every run is wrong"
 UNREADABLE = "Unreadable"
 MOST_CONFUSIONS = 2000
+PROBABILITY_DECIMALS = 4  # as many as are stored
+HALF_OF_SEEDS = 0.5
 GROUP_RULE = "A group counts as wrong on an example if at least half of its seeds are."
 
 
@@ -35,9 +35,7 @@ class Filter:
     categories: tuple[str, ...] = ()
     slice: Slice = field(default_factory=Slice)
     text: str = ""
-    length: tuple[int, int] | None = None  # in words
     confusion: tuple[int, int] | None = None  # gold, and the entry's answer
-    held_out: bool = False  # only the half on which slices are tested
 
 
 def labels_of(task: Task, split: str) -> Gold:
@@ -81,7 +79,7 @@ def errors(entry: Entry, task: Task) -> Floats:
 def _right_and_wrong(entry: Entry, task: Task) -> tuple[Mask, Mask]:
     """Mark the rows that it passes, and those that at least half of its seeds fail."""
     share = errors(entry, task)
-    return share < 0.5, share >= 0.5
+    return share < HALF_OF_SEEDS, share >= HALF_OF_SEEDS
 
 
 def failing(entry: Entry, task: Task) -> Mask:
@@ -137,6 +135,15 @@ def raw_column(name: str) -> str:
     return f"raw answer: {name}"
 
 
+def probability_columns(task: Task, name: str, answers: Predictions, rows: int) -> pd.DataFrame:
+    """Give a run's probability of each label, if it has those, for any table of examples."""
+    if answers.probabilities is None:
+        return pd.DataFrame(index=range(rows))
+    headings = [f"p({label}): {name}" for label in task.labels]
+    stored = answers.probabilities.astype(float).round(PROBABILITY_DECIMALS)
+    return pd.DataFrame(stored, answers.rows, headings).reindex(range(rows))
+
+
 def agreement(a: Entry, b: Entry, task: Task) -> dict[str, Mask]:
     """Mark the rows that only A, only B, neither and both get right."""
     right_a, wrong_a = _right_and_wrong(a, task)
@@ -155,10 +162,8 @@ def informative(entries: Sequence[Entry], task: Task) -> list[Entry]:
     return [entry for entry in whole if not is_collapsed(entry, task)]
 
 
-def outcomes(
-    entries: Sequence[Entry], task: Task, crowd: Sequence[Entry] = (), asked: str = ""
-) -> dict[str, Callable[[], Any]]:
-    """Name the ways to pick rows by how these entries, or a `crowd`, did. Each gives a mask.
+def outcomes(entries: Sequence[Entry], task: Task, asked: str = "") -> dict[str, Callable[[], Any]]:
+    """Name the ways to pick rows by how these entries did. Each gives a mask.
 
     Unreadable answers are offered where there are any, or where they are `asked` for.
     """
@@ -175,8 +180,6 @@ def outcomes(
     if entries and (asked == UNREADABLE or any(entry.on(task).invalid for entry in entries)):
         ways[UNREADABLE] = lambda: unreadable(entries, task)
     ways["All"] = lambda: np.True_
-    if len(crowd) > 2:
-        ways[HARD_FOR_ALL] = lambda: wrong_for_nearly_all(crowd, task)
     return ways
 
 
@@ -203,26 +206,17 @@ def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
     return [np.asarray(pairs.indices[pair]) for pair in broken.index[broken]]
 
 
-def wrong_for_nearly_all(entries: Sequence[Entry], task: Task) -> Mask:
-    """Mark the rows that nearly every entry gets wrong, whose labels may be in error."""
-    return np.asarray(np.mean([errors(entry, task) for entry in entries], axis=0) >= NEARLY_ALL)
-
-
 def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None) -> Mask:
     """Mark the rows that pass a filter. A cell of the confusion matrix needs the `entry`."""
     gold = labels_of(task, split)
     mask = np.ones(len(gold.labels), bool)
     for name in wanted.categories:
         mask &= gold.mask(name)
-    if wanted.slice != Slice() or wanted.text or wanted.length:
+    if wanted.slice != Slice() or wanted.text:
         described = features(task, split)
         mask &= described.mask(wanted.slice)
         if wanted.text:
             mask &= described.containing(wanted.text)
-        if wanted.length:
-            mask &= (described.words >= wanted.length[0]) & (described.words <= wanted.length[1])
-    if wanted.held_out:
-        mask &= second_half(len(mask), gold.clusters)
     if wanted.confusion and entry:
         label, answer = wanted.confusion
         mask &= (gold.labels == label) & (classes_given(entry, task) == answer)
@@ -230,7 +224,12 @@ def matching(task: Task, split: str, wanted: Filter, entry: Entry | None = None)
 
 
 def table(
-    task: Task, split: str, rows: NDArray[np.intp], entries: Sequence[Entry] = ()
+    task: Task,
+    split: str,
+    rows: NDArray[np.intp],
+    entries: Sequence[Entry] = (),
+    *,
+    probabilities: bool = False,
 ) -> pd.DataFrame:
     """Tabulate rows as text: inputs, gold, tags, each run's prediction and its raw answer."""
     shown = datasets.load(task, split).iloc[rows][list(task.inputs)]
@@ -245,6 +244,10 @@ def table(
             words = np.array(written(task, answers.values), dtype=object)
             predicted = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
         shown[f"prediction: {seed.name}"] = predicted
+        if probabilities:
+            shown = shown.join(
+                probability_columns(task, seed.name, answers, task.split(split).rows)
+            )
         if answers.raw is not None:
             raw = spread_out(answers, answers.raw, task.split(split).rows, "")[rows]
             shown[raw_column(seed.name)] = [text or "" for text in raw]

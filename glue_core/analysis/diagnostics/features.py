@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -23,23 +22,13 @@ if TYPE_CHECKING:
 Mask = NDArray[np.bool_]
 
 MIN_ROWS = 20  # of a slice that is worth a search
+COMMON = 0.02  # of the rows: a rarer word is mostly the topic of a few texts
 MOST_VALUES = 30  # of a facet, such as the gold label
 _LETTERS = r"\pL\pM\pN"
-_NOT_A_WORD = rf"[^{_LETTERS}\s]+"
-# `t` is what remains of n't, however the corpus spaces it.
-_NEGATIONS = (
-    "no",
-    "not",
-    "t",
-    "nt",
-    "never",
-    "none",
-    "nobody",
-    "nothing",
-    "neither",
-    "nor",
-    "cannot",
-)
+_ENDINGS = "'(?:s|re|ll|ve|d|m)"  # of John's and we're
+_NOT_A_WORD = rf"{_ENDINGS}\b|\B'|'\B|[^{_LETTERS}\s']+"
+_NEGATIONS = ("no", "not", "never", "none", "nobody", "nothing", "neither", "nor", "cannot")
+GOLD, GENRE = "Gold label", "Genre"
 
 
 @dataclass(frozen=True)
@@ -59,7 +48,7 @@ class Slice:
 class Features:
     """The words and features of a split's rows, and the slices that they define."""
 
-    text: "pd.Series[str]"  # a row's inputs, joined
+    text: "pa.Array[Any]"  # a row's inputs, joined
     words: NDArray[np.intp]  # how many a row has
     vocabulary: dict[str, int]
     occurrences: "csr_array[np.bool_]"  # words by rows
@@ -85,32 +74,23 @@ class Features:
         return mask
 
     def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
-        """Mark the rows with this text, whatever its letter case and the width of its spaces."""
+        """Mark the rows with this text, whatever its letter case, spaces and apostrophes."""
+        typed = _closed_up(pa.array([typed]))[0].as_py()
         if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
             return np.asarray(self.occurrences[[place]].toarray()[0])
         words = typed.split()
         pattern = r"[^\S\n]+".join(map(re.escape, words))
         if whole_words and words:
-            before = rf"(^|[^{_LETTERS}])" if words[0][0].isalnum() else ""
+            starts_a_word = words[0][0].isalnum() and words[0].lower() != "n't"
+            before = rf"(^|[^{_LETTERS}])" if starts_a_word else ""
             after = rf"($|[^{_LETTERS}])" if words[-1][-1].isalnum() else ""
             pattern = before + pattern + after
-        matches = pc.match_substring_regex(pa.array(self.text), pattern, ignore_case=True)
-        return np.asarray(matches)
+        return np.asarray(pc.match_substring_regex(self.text, pattern, ignore_case=True))
 
     def describe(self, chosen: Slice) -> str:
         """Describe a slice to follow `examples` in a sentence: `that contain a negation`."""
-        word = [f"that contain {self._quoted(chosen.word)}"] if chosen.word else []
+        word = [f"that contain “{chosen.word}”"] if chosen.word else []
         return " and ".join([*word, *(self.phrases[name] for name in chosen.features)])
-
-    def _quoted(self, word: str) -> str:
-        """Quote a word. Words end at an apostrophe, so `t` or `didn` gets an example."""
-        rows = np.flatnonzero(self.containing(word, whole_words=True))[:100]
-        texts = self.text.iloc[rows].str.lower()
-        part = re.escape(word)
-        contractions = texts.str.extract(rf"(\w+['’]{part}\b|\b{part}['’]\w+)", expand=False)
-        if contractions.notna().mean() > 0.5:
-            return f"“{word}” (as in “{contractions.mode()[0]}”)"
-        return f"“{word}”"
 
 
 def second_half(rows: int, clusters: NDArray[np.intp] | None) -> Mask:
@@ -131,7 +111,8 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
 
     frame = datasets.load(task, split)
     n = len(frame)
-    vocabulary, lengths, by_input = _index_words(frame, task.inputs)
+    texts = [_closed_up(pa.array(frame[column], pa.string())) for column in task.inputs]
+    vocabulary, lengths, by_input = _index_words(texts)
     occurrences = sum(by_input[1:], by_input[0])
     gold = datasets.gold(task, split)
     held_out = second_half(n, gold.clusters if gold else None)
@@ -156,42 +137,44 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         shared = (first * last).sum(axis=0) / np.maximum(last.sum(axis=0), 1)
         overlap = _bands(np.rint(100 * shared))
         add("Word overlap", "{}% overlap", "that share {}% of their words", overlap)
-    negated = having([word in _NEGATIONS for word in vocabulary])
+    negated = having([word in _NEGATIONS or word.endswith("n't") for word in vocabulary])
     add("Negation", "{} negation", "that contain {} negation", {"a": negated, "no": ~negated})
     numbered = having([word[:1].isdigit() for word in vocabulary])
     add("Numbers", "{} number", "that contain {} number", {"a": numbered, "no": ~numbered})
     labels = frame["label"].to_numpy()
     if task.kind == "regression":
-        add("Gold label", "gold {}", "whose true score is {}", _bands(labels))
+        add(GOLD, "gold {}", "whose true score is {}", _bands(labels))
     elif task.labels:
         commonest = sorted(np.argsort(-np.bincount(labels), kind="stable")[:MOST_VALUES])
         classes = {task.labels[i]: labels == i for i in commonest}
-        add("Gold label", "gold {}", "whose true label is “{}”", classes)
+        add(GOLD, "gold {}", "whose true label is “{}”", classes)
     if "genre" in frame:
         named = sorted(set(frame["genre"]))[:MOST_VALUES]
         genres = {genre: (frame["genre"] == genre).to_numpy() for genre in named}
-        add("Genre", "genre {}", "whose genre is {}", genres)
+        add(GENRE, "genre {}", "whose genre is {}", genres)
     facets = {
         name: kept
         for name, facet in facets.items()
         if len(kept := {key: mask for key, mask in facet.items() if mask.any()}) > 1
     }
     searched = np.flatnonzero(~held_out)
-    halves = [{(name,): mask[searched] for name, mask in f.items()} for f in facets.values()]
+    halves = [
+        {(name,): mask[searched] for name, mask in facet.items()}
+        for title, facet in facets.items()
+        if title != GENRE  # where a text came from is nothing to act on
+    ]
     masks: dict[tuple[str, ...], Mask] = {key: mask for f in halves for key, mask in f.items()}
     for facet, other in combinations(halves, 2):
         masks |= {a + b: x & y for a, x in facet.items() for b, y in other.items()}
-    common = np.flatnonzero(np.diff(occurrences.indptr) >= MIN_ROWS)
+    frequent = np.flatnonzero(np.diff(occurrences.indptr) >= max(MIN_ROWS, COMMON * n))
+    common = [i for i in frequent if len(vocabulary[i]) > 1 and vocabulary[i][0].isalpha()]
     by_features = sparse.csr_array(
         np.array(list(masks.values())).reshape(len(masks), len(searched))
     )
     by_word = occurrences[common][:, searched]
     slices = (*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in masks))
-    text = frame[task.inputs[0]]
-    for column in task.inputs[1:]:
-        text = text + "\n" + frame[column]
     return Features(
-        text=text,
+        text=pc.binary_join_element_wise(*texts, "\n"),
         words=lengths,
         vocabulary={word: i for i, word in enumerate(vocabulary)},
         occurrences=occurrences,
@@ -204,32 +187,37 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     )
 
 
-def _index_words(
-    frame: pd.DataFrame, inputs: Sequence[str]
-) -> tuple[list[str], NDArray[np.intp], list[Any]]:
+def _closed_up(texts: Any) -> Any:
+    """Write contractions in one way. SST-2 has `does n't`, and a phone types `doesn’t`."""
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    plain = pc.replace_substring(texts, "’", "'")
+    return pc.replace_substring_regex(plain, rf"(?i) (n't|{_ENDINGS})\b", r"\1")
+
+
+def _index_words(inputs: Sequence[Any]) -> tuple[list[str], NDArray[np.intp], list[Any]]:
     """Give the vocabulary, each row's length, and for each input a sparse mask of words by rows."""
     from scipy import sparse
 
-    split_inputs = [_split(pa.array(frame[column])) for column in inputs]
+    split_inputs = [_split(texts) for texts in inputs]
     encoded = pa.concat_arrays([pc.list_flatten(s) for s in split_inputs]).dictionary_encode()
     vocabulary: list[str] = encoded.dictionary.to_pylist()
     is_word = np.array([bool(word) for word in vocabulary])
+    n = len(inputs[0])
     tokens, start = encoded.indices.to_numpy(), 0
-    lengths, by_input = np.zeros(len(frame), np.intp), []
+    lengths, by_input = np.zeros(n, np.intp), []
     for split_texts in split_inputs:
         rows = pc.list_parent_indices(split_texts).to_numpy()
         words = tokens[start : start + len(rows)]
         start += len(rows)
         rows, words = rows[is_word[words]], words[is_word[words]]
-        lengths += np.bincount(rows, minlength=len(frame))
-        shape = (len(vocabulary), len(frame))
+        lengths += np.bincount(rows, minlength=n)
+        shape = (len(vocabulary), n)
         by_input.append(sparse.csr_array((np.ones(len(rows), bool), (words, rows)), shape))
     return vocabulary, lengths, by_input
 
 
 def _split(texts: Any) -> Any:
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.combine_chunks()
     return pc.utf8_split_whitespace(
         pc.replace_substring_regex(pc.utf8_lower(texts), _NOT_A_WORD, " ")
     )

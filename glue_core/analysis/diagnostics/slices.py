@@ -12,6 +12,7 @@ from glue_core.predictions import Floats, Indices
 MOST = 5  # slices from one search
 WORTH_TESTING = 3.0  # standard errors, on the searched half
 COMBINED = 0.85  # a combination must beat a single feature clearly
+LARGEST_HARD = 0.75  # of the rows: room for the commoner of two labels
 _STEPS = 20  # of the grid on which losses are summed exactly
 
 
@@ -32,12 +33,14 @@ def search(
     clusters: Indices | None = None,
     *,
     signed: bool = False,
+    high: bool = False,
 ) -> list[TestedSlice]:
     """Find the slices with an unusual loss, and test each on the held-out rows.
 
     `loss` is an error rate for each row, or a difference of two; NaN where there is none.
     With `signed`, a slice's loss must also lie on its side of zero: a model that merely leads
-    by less than usual on some rows is not behind on them.
+    by less than usual on some rows is not behind on them. With `high`, only a loss above the
+    usual is sought.
     """
     searched = loss.compress(~described.held_out)
     held_out = np.flatnonzero(described.held_out & ~np.isnan(loss))
@@ -47,7 +50,7 @@ def search(
     held_out_loss = loss[held_out]
     unexplained = held_out_loss.copy()
     tested: list[TestedSlice] = []
-    for candidate, direction in _candidates(described, searched, signed):
+    for candidate, direction in _candidates(described, searched, signed, high):
         inside = described.mask(candidate)[held_out]
         if inside.all() or not inside.any():
             continue
@@ -63,12 +66,15 @@ def search(
     return tested
 
 
-def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tuple[Slice, float]]:
+def _candidates(
+    described: Features, loss: Floats, signed: bool, high: bool
+) -> Iterator[tuple[Slice, float]]:
     """Yield the strongest slice and its sign, then the strongest in what is left, and so on."""
     members, answered = described.members, ~np.isnan(loss)
     n = int(answered.sum())
     sizes = np.diff(members.indptr) if answered.all() else members @ answered.astype(float)
-    usable = (sizes >= MIN_ROWS / 2) & (sizes <= n / 2)
+    # A larger slice would be found as its opposite too, unless only a high loss is sought.
+    usable = (sizes >= MIN_ROWS / 2) & (sizes <= n * (LARGEST_HARD if high else 0.5))
     discount = np.where(described.combined, COMBINED, 1.0)
     scale = usable * discount / np.sqrt(np.maximum(sizes * (1 - sizes / n), 1))
     residual = np.where(answered, loss - loss[answered].mean(), 0.0)
@@ -76,6 +82,8 @@ def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tup
     direction = np.sign(excess)
     if signed:
         direction[direction != np.sign(members @ np.where(answered, loss, 0.0))] = 0
+    if high:
+        direction[direction < 0] = 0
     for _ in range(MOST if described.slices else 0):
         spread = math.sqrt(float(residual @ residual) / n)
         strength = excess * direction * scale / max(spread, 1e-6)
@@ -83,6 +91,7 @@ def _candidates(described: Features, loss: Floats, signed: bool) -> Iterator[tup
         if strength[best] < WORTH_TESTING:
             return
         yield described.slices[best], float(direction[best])
+        direction[best] = 0  # a later slice can make it stand out again
         member = described.mask(described.slices[best]).compress(~described.held_out)
         _centre(residual, answered & member, answered & ~member)
         excess = members @ residual

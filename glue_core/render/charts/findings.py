@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import altair as alt
 
-from glue_core.analysis.diagnostics.findings import Finding
+from glue_core.analysis.diagnostics.finding import Finding
 from glue_core.render.charts import lettering, style
 from glue_core.render.charts.dots import NAMES, PLOT
 from glue_core.render.charts.style import Chart

@@ -1,12 +1,9 @@
-"""One model's answers to one task: its confusion matrix, its calibration and kinds of example."""
+"""One model's answers to one task: its confusion matrix and its calibration."""
 
 from typing import Any
 
-import numpy as np
-
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.category_scores import OVERALL
-from glue_core.analysis.diagnostics.features import Slice, features
 from glue_core.benchmark import Task
 from glue_core.results.links import ToExamples
 from glue_core.results.table import (
@@ -16,8 +13,6 @@ from glue_core.results.table import (
     DotPlot,
     Heatmap,
     Reference,
-    interval_column,
-    score_cell,
     text_cell,
 )
 from glue_core.store import Entry
@@ -84,36 +79,6 @@ def confusion_matrix(entry: Entry, task: Task, category: str = OVERALL) -> Heatm
             "Only the most confused labels are shown." if len(labels) < len(task.labels) else "",
         ],
         legend="Counts of examples, shaded by their share of the row",
-    )
-
-
-def by_kind_of_example(entry: Entry, task: Task) -> DotPlot[Any] | None:
-    """Plot the share of right answers by length, overlap, negation and other features."""
-    if (facets := breakdown.by_facet(entry, task)).empty:
-        return None
-    phrases = features(task, entry.split).phrases
-    overall = Reference(
-        "line", "All examples", 100 * (1 - np.nanmean(examples.errors(entry, task)))
-    )
-
-    def name(facet: Any) -> Cell:
-        errors = ToExamples(
-            (entry,), task, "Wrong", examples.Filter(slice=Slice("", (facet.feature,)))
-        )
-        return text_cell(f"… {phrases[facet.feature]}", errors, note=counted(facet.n, "example"))
-
-    def right(facet: Any) -> Cell:
-        return score_cell(facet.right, (facet.low, facet.high), references=(overall,))
-
-    return DotPlot(
-        f"{entry.name} on {task.with_split(entry.split)}, by kind of example",
-        list(facets.itertuples(index=False)),
-        [
-            Column("Examples", name, role="name"),
-            Column("Right", right, axis=Axis("Answered correctly (%)")),
-            interval_column(lambda facet: (facet.low, facet.high)),
-        ],
-        [breakdown.what_counts_as_right(task)],
     )
 
 

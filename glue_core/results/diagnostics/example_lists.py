@@ -1,27 +1,29 @@
 """Which examples pass a filter, and how did some models do on them?"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glue_core.analysis.diagnostics import breakdown, examples
-from glue_core.analysis.diagnostics.examples import HARD_FOR_ALL, UNREADABLE, Filter
+from glue_core.analysis.diagnostics import breakdown, examples, suspect_labels
+from glue_core.analysis.diagnostics.examples import UNREADABLE, Filter
 from glue_core.analysis.diagnostics.features import Mask, Slice, features
+from glue_core.analysis.diagnostics.suspect_labels import strong_runs
 from glue_core.analysis.leaderboard.ranking import runs_best_first, with_answers
 from glue_core.benchmark import Task
 from glue_core.results.links import SIDES
 from glue_core.store import Entry
-from glue_core.text import counted
+from glue_core.text import listed
 
-__all__ = ["UNREADABLE", "Filter", "Slice", "runs_best_first", "with_answers"]
+__all__ = ["UNREADABLE", "Filter", "Slice", "runs_best_first", "strong_runs", "with_answers"]
 
 Outcomes = Mapping[str, Callable[[], Mask]]
-MOST_VOTERS = 40  # runs that decide whether nearly every run is wrong
+HARD_FOR_ALL = "Nearly every run is wrong"
+MOST_CONFIDENT = "confident"
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,35 @@ class ExampleList:
     rows: NDArray[np.intp]
     entries: Sequence[Entry]
     among: int = 0  # the number of examples that they were picked from
+    order: "Order | None" = None
+
+    def sorted_by(self, order: "Order | None") -> "ExampleList":
+        """Sort the examples. Equal ones, and all without an order, stay as they are."""
+        if order is None:
+            return self
+        places = np.argsort(-order.values()[self.rows], kind="stable")
+        return replace(self, rows=self.rows[places], order=order)
 
     def frame(self) -> pd.DataFrame:
-        """Give the examples with their labels and the models' answers."""
-        return examples.table(self.task, self.split, self.rows, self.entries).reset_index()
+        """Give the examples with their labels, and the models' answers and probabilities."""
+        task, split = self.task, self.split
+        return examples.table(
+            task, split, self.rows, self.entries, probabilities=True
+        ).reset_index()
+
+    def remarks(self) -> dict[int, str]:
+        """Say what each row is sorted by, where its card would not show that."""
+        if not (self.order and self.order.remark):
+            return {}
+        values = self.order.values()
+        return {int(row): self.order.remark.format(values[row]) for row in self.rows}
 
     @property
     def notes(self) -> list[str]:
-        """Say what counts as an error."""
+        """Say how the examples are sorted, and what counts as an error."""
         right = breakdown.what_counts_as_right(self.task) if self.entries else ""
-        return [right, examples.group_rule(self.entries, self.task)]
+        order = self.order.note if self.order else ""
+        return [order, right, examples.group_rule(self.entries, self.task)]
 
 
 class FilterChoices(NamedTuple):
@@ -54,13 +75,13 @@ class FilterChoices(NamedTuple):
     confusions: dict[str, tuple[int, int]]  # of the first model
 
 
-class SliceScore(NamedTuple):
-    """A model's score on some examples."""
+class Order(NamedTuple):
+    """A way to sort examples."""
 
-    title: str
-    score: float
-    right: float  # the share, with its interval
-    interval: tuple[float, float]
+    words: str
+    values: Callable[[], NDArray[Any]]  # one for each row of the split; the highest come first
+    note: str = ""
+    remark: str = ""  # for a card, with {} for the row's value
 
 
 def filter_choices(task: Task, split: str, entries: Sequence[Entry]) -> FilterChoices:
@@ -92,15 +113,46 @@ def can_filter(task: Task, split: str, categories: tuple[str, ...]) -> bool:
 
 
 def outcomes(
-    entries: Sequence[Entry], task: Task, asked: str, others: Sequence[Entry] = ()
+    entries: Sequence[Entry], task: Task, asked: str, voters: Sequence[Entry] = ()
 ) -> tuple[Outcomes, str]:
     """List the ways to pick examples by how models did, and explain the one that was asked for."""
-    voters = examples.informative(others[:MOST_VOTERS], task)
-    note = (
-        f"At least {examples.NEARLY_ALL:.0%} of {len(voters)} runs get these wrong. Some are hard, "
-        "and some may be errors in the labels."
-    )
-    return examples.outcomes(entries, task, voters, asked), note if asked == HARD_FOR_ALL else ""
+    ways = examples.outcomes(entries, task, asked)
+    if not voters:
+        return ways, ""
+    ways[HARD_FOR_ALL] = partial(suspect_labels.wrong_for_nearly_all, voters, task)
+    enough = suspect_labels.enough_votes(voters)
+    who = "Every strong run gets"
+    if enough < len(voters):
+        who = f"At least {enough} of {len(voters)} strong runs get"
+    note = f"{who} these wrong: {_names(voters)}. Some are hard, and some may have a wrong label."
+    return ways, note if asked == HARD_FOR_ALL else ""
+
+
+def orders(entries: Sequence[Entry], task: Task, voters: Sequence[Entry] = ()) -> dict[str, Order]:
+    """List the ways to sort examples, by their names in an address."""
+    ways = {}
+    if sure := next((entry for entry in entries if _has_probabilities(entry, task)), None):
+        whose = f"The order is by the confidence of {sure.name}." if len(entries) > 1 else ""
+
+        def confidence(sign: int) -> NDArray[Any]:
+            return np.asarray(sign * np.mean(breakdown.confidence(sure, task), axis=0))
+
+        ways[MOST_CONFIDENT] = Order("Most confident first", partial(confidence, 1), whose)
+        ways["unsure"] = Order("Least confident first", partial(confidence, -1), whose)
+    if voters:
+        ways["hard"] = Order(
+            "Hardest for strong runs first",
+            partial(suspect_labels.runs_failing, voters, task),
+            f"The strong runs are {_names(voters)}.",
+            f"Wrong for {{}} of {len(voters)} strong runs",
+        )
+    if group := next((entry for entry in entries if len(entry.runs_on(task)) > 1), None):
+        ways["disputed"] = Order(
+            "Most disputed by seeds first",
+            partial(suspect_labels.seed_disagreement, group, task),
+            f"The order is by the seeds of {group.name}." if len(entries) > 1 else "",
+        )
+    return ways
 
 
 def disagreements(a: Entry, b: Entry, task: Task) -> Outcomes:
@@ -128,27 +180,18 @@ def matching(
 def errors(entry: Entry, task: Task) -> ExampleList:
     """Pick a model's errors, the most confident first."""
     wrong = np.flatnonzero(examples.failing(entry, task))
-    rows = breakdown.most_confident_first(entry, task, wrong)
-    return ExampleList(task, entry.split, rows, [entry], entry.on(task).n)
-
-
-def own_slice(
-    entry: Entry, task: Task, word: str, shortest: int, longest: int
-) -> tuple[list[SliceScore], ExampleList]:
-    """Score a model on the examples with a word or a length, and on the rest; pick its errors."""
-    length = (shortest, longest or int(features(task, entry.split).words.max()))
-    mask = examples.matching(task, entry.split, Filter(slice=Slice(word), length=length))
-    scores = []
-    for subject, rows in (("These", mask), ("The other", ~mask)):
-        if part := breakdown.scores_on(entry, task, rows):
-            title = f"{subject} {counted(int(part['n']), 'example')}: {task.measure}"
-            scores.append(
-                SliceScore(title, part["score"], part["right"], (part["low"], part["high"]))
-            )
-    wrong = np.flatnonzero(mask & examples.failing(entry, task))
-    return scores, ExampleList(task, entry.split, wrong, [entry], int(mask.sum()))
+    in_order = ExampleList(task, entry.split, wrong, [entry], entry.on(task).n)
+    return in_order.sorted_by(orders([entry], task).get(MOST_CONFIDENT))
 
 
 def broken_pairs(entry: Entry, task: Task) -> list[NDArray[np.intp]]:
     """Pick the minimal pairs whose two examples get different answers."""
     return examples.broken_pairs(entry, task)
+
+
+def _has_probabilities(entry: Entry, task: Task) -> bool:
+    return all(seed.probabilities is not None for seed in entry.predictions(task))
+
+
+def _names(entries: Sequence[Entry]) -> str:
+    return listed(entry.name for entry in entries)

@@ -6,23 +6,17 @@ from typing import NamedTuple
 from glue_core.analysis.comparison.gaps import Comparison
 from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
 from glue_core.analysis.diagnostics import breakdown, examples
-from glue_core.analysis.diagnostics.category_sets import CategorySet
-from glue_core.analysis.diagnostics.findings import (
-    HALVES,
-    MOST_SHOWN,
-    Finding,
-    between_models,
-    of_slice,
-    profile,
-)
+from glue_core.analysis.diagnostics.finding import Finding, between_models
+from glue_core.analysis.diagnostics.findings import profile
 from glue_core.analysis.inference import significant
-from glue_core.benchmark import Task
+from glue_core.results.diagnostics import example_lists
 from glue_core.results.diagnostics.example_lists import ExampleList
 from glue_core.results.links import ToExamples
 from glue_core.store import Entry
-from glue_core.text import counted, listed
+from glue_core.text import counted
 
 MOST_SLICES = 10  # of a comparison
+NOTHING = "No kind of example stands out."
 
 
 class ShownFinding(NamedTuple):
@@ -41,45 +35,14 @@ class FindingList(NamedTuple):
     split: str
     shown: Sequence[ShownFinding]
     notes: Sequence[str]
-    details: str = ""
     of_pair: bool = False  # its bars are those of A and B
 
 
-def highlights(entry: Entry, runs: tuple[Entry, ...]) -> FindingList:
-    """Pick a model's few most telling findings. Similar models are sought among `runs`."""
-    findings = profile(entry, runs)
-    notes = [
-        "" if findings.findings else "Nothing sets it apart from similar models.",
-        _more(len(findings.findings) - len(findings.highlights)),
-        findings.method,
-    ]
-    tasks = entry.benchmark.tasks
-    peers = (
-        f"{tasks[key].name}: {listed(names)}." for key, names in findings.peers.items() if names
-    )
-    return of_model(entry, findings.highlights, notes)._replace(details=" ".join(peers))
-
-
-def in_categories(entry: Entry, runs: tuple[Entry, ...], category_set: CategorySet) -> FindingList:
-    """Pick a model's findings on the categories of one set."""
-    findings, task, names = profile(entry, runs), category_set.task, category_set.of(entry).keys()
-    in_set = [f for f in findings.findings if f.task == task and names & f.wanted.categories]
-    notes = [
-        "" if in_set else "No category is significantly better or worse than expected.",
-        _more(len(in_set) - MOST_SHOWN),
-        findings.compared_with(task),
-    ]
-    return of_model(entry, in_set[:MOST_SHOWN], notes)
-
-
-def in_slices(entry: Entry, runs: tuple[Entry, ...], task: Task) -> FindingList:
-    """Pick the kinds of example that a model finds harder or easier than the rest of a task."""
-    tested = (piece for piece in profile(entry, runs).slices if piece.task is task)
-    confirmed = [of_slice(piece, entry) for piece in tested if significant(piece.p_adjusted)]
-    rest = f"harder or easier for it than the rest of {task.name}."
-    if not confirmed:
-        return of_model(entry, [], [f"No kind of example is significantly {rest}"])
-    return of_model(entry, confirmed, [f"These kinds of example are {rest}", HALVES])
+def highlights(entry: Entry, runs: tuple[Entry, ...]) -> tuple[int, FindingList]:
+    """Count a model's findings, and pick the most telling. Similar models are among `runs`."""
+    found = profile(entry, runs)
+    notes = ["" if found.findings else NOTHING, found.method]
+    return len(found.findings), of_model(entry, found.highlights, notes)
 
 
 def of_model(
@@ -110,26 +73,21 @@ def between(comparison: Comparison) -> tuple[int, FindingList]:
     confirmed = [s for s in gaps_within_tasks(comparison).slices if significant(s.p_adjusted)]
     shown = []
     for piece in confirmed[:MOST_SLICES]:
-        finding, task = between_models(piece, a.split, a.name, b.name), piece.task
+        finding, task = between_models(piece, a, b, (a.name, b.name)), piece.task
         winner = examples.agreement(a, b, task)["only_a" if finding.behind else "only_b"]
-        rows = (examples.matching(task, a.split, finding.wanted) & winner).nonzero()[0]
-        first = ExampleList(task, a.split, rows[:1], [a, b])
+        within = example_lists.matching(task, a.split, [a, b], finding.wanted, winner)
+        first = ExampleList(task, a.split, within.rows[:1], [a, b])
         link = ToExamples((a, b), task, "All", finding.wanted)
         shown.append(
-            ShownFinding(finding, first, link, f"Read these {counted(piece.n, 'example')}")
+            ShownFinding(finding, first, link, f"Read these {counted(within.among, 'example')}")
         )
     notes = [
         f"These are the {MOST_SLICES} largest." if len(confirmed) > MOST_SLICES else "",
-        HALVES if shown else "",
         *_what_is_right(shown),
     ]
     return len(confirmed), FindingList(
         f"{a.name} and {b.name}", a.split, shown, notes, of_pair=True
     )
-
-
-def _more(count: int) -> str:
-    return f"The report has {counted(count, 'more finding')}." if count > 0 else ""
 
 
 def _what_is_right(shown: Sequence[ShownFinding]) -> list[str]:

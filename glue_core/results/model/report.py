@@ -6,13 +6,10 @@ from typing import Any
 
 from glue_core import datasets, store
 from glue_core.analysis.diagnostics import breakdown
-from glue_core.analysis.diagnostics.category_scores import with_categories
-from glue_core.analysis.diagnostics.category_sets import CategorySet
-from glue_core.analysis.diagnostics.findings import peers_of, profile
+from glue_core.analysis.diagnostics.findings import profile
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
-from glue_core.results.diagnostics import answers, example_lists, findings
-from glue_core.results.diagnostics.categories import category_plot
+from glue_core.results.diagnostics import answers, errors, example_lists, findings
 from glue_core.results.diagnostics.example_lists import ExampleList
 from glue_core.results.lookup import Query, all_entries, candidates
 from glue_core.results.model import scores
@@ -59,7 +56,7 @@ class Report:
         """List every finding on these tasks."""
         every = profile(self.entry, self.others)
         on_tasks = [finding for finding in every.findings if finding.task in self.answered]
-        notes = ["" if on_tasks else "Nothing sets it apart from similar models.", every.method]
+        notes = ["" if on_tasks else findings.NOTHING, every.method]
         return findings.of_model(self.entry, on_tasks, notes, EXAMPLES)
 
     def sentences(self, task: Task) -> Iterator[str]:
@@ -68,31 +65,26 @@ class Report:
         yield answers.sentence(entry, task, PLAIN)
         if len(seeds := entry.seeds_on(task)) > 1:
             yield f"Its seeds score: {_each(seeds, task)}."
-        if every.peers.get(task.key):
-            peers = _each(peers_of(entry, task, self.others), task)
+        if every.peers.get(task):
+            peers = _each(every.peers[task], task)
             yield f"Similar models are the runs that score near it in {task.measure}: {peers}."
-        else:
-            yield every.compared_with(task)
 
     def tables(self, task: Task) -> list[Table[Any]]:
         """List the run's tables on a task."""
         entry = self.entry
-        tables: list[Table[Any] | None] = [answers.confusion_matrix(entry, task)]
-        if datasets.gold(task, entry.split):
-            tables += [
-                answers.by_kind_of_example(entry, task),
-                answers.calibration_plot(entry, task),
-            ]
-        keys = (key for key in task.tag_sets if with_categories([entry], task, key))
-        tables += [category_plot(entry, CategorySet(task, key)) for key in keys]
+        tables = [
+            errors.on_one_task(entry, self.others, task),
+            answers.confusion_matrix(entry, task),
+            answers.calibration_plot(entry, task) if datasets.gold(task, entry.split) else None,
+        ]
         return [table for table in tables if table]
 
     def confident_errors(self, task: Task) -> ExampleList | None:
         """Pick the run's few most confident errors, if it gave probabilities."""
         if not datasets.gold(task, self.entry.split) or not breakdown.confidence(self.entry, task):
             return None
-        errors = example_lists.errors(self.entry, task)
-        return ExampleList(task, errors.split, errors.rows[:EXAMPLES], errors.entries)
+        wrong = example_lists.errors(self.entry, task)
+        return ExampleList(task, wrong.split, wrong.rows[:EXAMPLES], wrong.entries)
 
 
 def report(what: Results, query: Query) -> Report:

@@ -1,0 +1,224 @@
+"""Where does a model fail most? Its error rate in each category and slice, with its findings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from glue_core import datasets
+from glue_core.analysis.diagnostics import breakdown, category_scores, examples
+from glue_core.analysis.diagnostics.error_rates import ErrorRate, TaskErrors
+from glue_core.analysis.diagnostics.examples import Filter
+from glue_core.analysis.diagnostics.features import Slice, features
+from glue_core.analysis.diagnostics.finding import SIMILAR, Finding, described
+from glue_core.analysis.diagnostics.findings import peers_of, profile
+from glue_core.benchmark import Task
+from glue_core.results.links import ToExamples
+from glue_core.results.table import (
+    Axis,
+    Cell,
+    Column,
+    DotPlot,
+    Reference,
+    RowInfo,
+    interval_column,
+    score_cell,
+    text_cell,
+)
+from glue_core.store import Entry
+from glue_core.text import Style, capitalised, counted, rounded
+
+HARDEST = 3  # kinds of example from each task, in the table of all tasks
+FEW = 10  # examples; a rate on fewer says little, so such kinds come last
+WHOLE_TASK = Filter()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A category or a slice of a task, with a model's errors there."""
+
+    errors: TaskErrors
+    wanted: Filter
+    counts: ErrorRate
+    finding: Finding | None
+    readable: bool  # its examples are on this machine
+
+    @property
+    def name(self) -> str:
+        """Name the examples, without their task."""
+        entry, task = self.errors.entry, self.errors.task
+        if self.wanted == WHOLE_TASK:
+            return "All examples"
+        if not self.wanted.categories:
+            return capitalised(described(task, entry.split, self.wanted.slice))
+        (name,) = self.wanted.categories
+        category = entry.on(task).categories[name]
+        return category_scores.title(name, category.level, category.heading)
+
+    @property
+    def group(self) -> str:
+        """Name the group of categories that this is a part of, if any."""
+        scored = self.errors.entry.on(self.errors.task).categories
+        parts = (scored[name] for name in self.wanted.categories)
+        return next((part.heading for part in parts if part.level == "fine"), "")
+
+    def to_examples(self, outcome: str) -> ToExamples:
+        """Lead to those of its examples on which the model has an outcome."""
+        errors = self.errors
+        return ToExamples((errors.entry,), errors.task, outcome, self.wanted, beside=errors.peers)
+
+
+def on_all_tasks(entry: Entry, runs: tuple[Entry, ...]) -> DotPlot[Kind]:
+    """Plot every finding, and each task's few hardest kinds of example."""
+    found, rows = profile(entry, runs), []
+    for task in (task for key, task in entry.benchmark.tasks.items() if entry.answered(key)):
+        kinds = _kinds(entry, runs, task)
+        hard = [
+            k for k in kinds if task in found.peers and k.counts.wrong != 0 and k.counts.n >= FEW
+        ]
+        rows += [kind for kind in kinds if kind.finding or kind in hard[:HARDEST]]
+    notes = [
+        f"These are its findings, and the {HARDEST} hardest kinds of example in each task.",
+        found.method,
+    ]
+    return _plot(entry, sorted(rows, key=_worst_first), None, notes)
+
+
+def on_one_task(entry: Entry, runs: tuple[Entry, ...], task: Task, word: str = "") -> DotPlot[Kind]:
+    """Plot all of a task's kinds of example, after those with a word of the user's choice."""
+    rows = list(_kinds(entry, runs, task))
+    if word:
+        wanted = Filter(slice=Slice(word))
+        found = next((kind.finding for kind in rows if kind.wanted == wanted), None)
+        errors = TaskErrors(entry, task, tuple(peers_of(entry, task, runs)))
+        chosen = Kind(errors, wanted, errors.rate(wanted), found, readable=True)
+        rows = [chosen, *(kind for kind in rows if kind.wanted != wanted)]
+    notes = [profile(entry, runs).compared_with(task), task.disclosure]
+    return _plot(entry, rows, task, notes, Filter(slice=Slice(word)) if word else None)
+
+
+def sentence(plot: DotPlot[Kind], style: Style) -> str:
+    """Say where the model fails most, or how it does on the user's word."""
+    if not plot.rows:
+        return ""
+    kind = plot.rows[0]
+    task, counts = kind.errors.task, kind.counts
+    where = f"{style.strong(kind.name)} in {style.plain(task.name)}"
+    if counts.rate is None:
+        return "" if counts.n else f"It has answered no {where}."
+    if plot.info(kind).emphasis == "chosen" or kind.wanted == WHOLE_TASK:
+        words = f"{where}: it gets {style.strong(f'{counts.rate:.0f}%')} wrong"
+    elif counts.rate:
+        words = f"It fails most on {where}: {style.strong(f'{counts.rate:.0f}%')} wrong"
+    else:
+        return "It makes no errors here."
+    if counts.similar is not None:
+        return f"{words}, against {counts.similar:.0f}% for similar models."
+    return f"{words}."
+
+
+@lru_cache(maxsize=64)
+def _kinds(entry: Entry, runs: tuple[Entry, ...], task: Task) -> tuple[Kind, ...]:
+    """List the whole task, its categories, its features and the slices that are findings."""
+    found = {f.wanted: f for f in profile(entry, runs).findings if f.task == task}
+    errors = TaskErrors(entry, task, tuple(peers_of(entry, task, runs)))
+    kinds = []
+    for wanted in dict.fromkeys([WHOLE_TASK, *_filters(entry, task), *found]):
+        readable = examples.has_data(task, entry.split, wanted)
+        kinds.append(Kind(errors, wanted, errors.rate(wanted), found.get(wanted), readable))
+    return tuple(sorted((kind for kind in kinds if kind.counts.n), key=_worst_first))
+
+
+def _filters(entry: Entry, task: Task) -> Iterator[Filter]:
+    yield from (Filter((name,)) for name in category_scores.distinct(entry, task))
+    if datasets.gold(task, entry.split):
+        yield from (Filter(slice=Slice("", (name,))) for name in features(task, entry.split).named)
+
+
+def _worst_first(kind: Kind) -> tuple[bool, bool, float]:
+    return not kind.readable, kind.counts.n < FEW, -(kind.counts.rate or 0)
+
+
+def _plot(
+    entry: Entry,
+    rows: Sequence[Kind],
+    task: Task | None,
+    notes: Sequence[str],
+    chosen: Filter | None = None,
+) -> DotPlot[Kind]:
+    def name(kind: Kind) -> Cell:
+        own_task = kind.errors.task
+        about = [entry.benchmark.category(own_task, name) for name in kind.wanted.categories]
+        return text_cell(
+            kind.name if task else f"{own_task.name}: {kind.name}",
+            note=kind.group,
+            hint=" ".join(category.description for category in about),
+        )
+
+    def info(kind: Kind) -> RowInfo:
+        if kind.wanted == chosen:
+            return RowInfo(emphasis="chosen")
+        return RowInfo(emphasis="strong" if kind.wanted == WHOLE_TASK else "")
+
+    columns: list[Column[Kind]] = [
+        Column("Kind of example", name, role="name"),
+        Column("Wrong", _wrong),
+        Column("Error rate", _rate, "%", axis=Axis("Answered wrongly (%)", (0,))),
+        interval_column(lambda kind: kind.counts.interval),
+        Column(SIMILAR, _similar, "%"),
+    ]
+    if task and task.metrics != ("accuracy",):
+        columns.append(Column("Score", _score, hint=capitalised(task.measure)))
+        notes = [*notes, f"The score is the {task.measure}."]
+    columns.append(Column("Finding", _finding, role="text"))
+    tasks = dict.fromkeys(kind.errors.task for kind in rows)
+    has_seeds = any(examples.group_rule([entry], each) for each in tasks)
+    return DotPlot(
+        f"The errors of {entry.name} on {task.with_split(entry.split) if task else entry.split}",
+        rows,
+        columns,
+        [
+            *notes,
+            *map(breakdown.what_counts_as_right, tasks),
+            f"{examples.GROUP_RULE} Its error rate is the mean of theirs." if has_seeds else "",
+        ],
+        info=info,
+        symbols={"run": "A finding", "unsure": "No finding"},
+    )
+
+
+def _wrong(kind: Kind) -> Cell:
+    counts = kind.counts
+    if counts.wrong is None:
+        words = f"of {counted(counts.n, 'example')}"
+        return Cell(words, link=kind.to_examples("Wrong") if counts.n else None)
+    link = kind.to_examples("Wrong") if counts.wrong else None
+    return Cell(f"{counts.wrong:,} of {counts.n:,}", counts.wrong, link=link)
+
+
+def _rate(kind: Kind) -> Cell:
+    counts = kind.counts
+    similar = () if counts.similar is None else (Reference("line", SIMILAR, counts.similar),)
+    symbol = "run" if kind.finding else "unsure"
+    return score_cell(counts.rate, counts.interval, note="", symbol=symbol, references=similar)
+
+
+def _similar(kind: Kind) -> Cell:
+    return score_cell(kind.counts.similar, hint=", ".join(p.name for p in kind.errors.peers))
+
+
+def _score(kind: Kind) -> Cell:
+    return score_cell(breakdown.score_within(kind.errors.entry, kind.errors.task, kind.wanted))
+
+
+def _finding(kind: Kind) -> Cell:
+    """Mark a finding, and say what it was measured against."""
+    if (found := kind.finding) is None:
+        return Cell()
+    (_, own), (mark, against) = found.bars
+    hint = f"{found.title}. {found.measure}: {rounded(own)} against {rounded(against)}."
+    if found.p is None:
+        return text_cell("Not learnt", hint=hint)
+    note = "against similar models" if mark == SIMILAR else "against its own average"
+    return text_cell(
+        "Weak" if found.behind else "Strong", note=note, hint=f"{hint} {found.held_out}".strip()
+    )
