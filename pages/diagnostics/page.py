@@ -47,7 +47,7 @@ def cleared_by(other: str) -> tuple[str, ...]:
     stays = other != PAPER and any(
         entry.name == view.model and sets.get(other) in answered_by(entry) for entry in asked_for
     )
-    fields = ("models", "beside", "show", "gap_to", "view", "outcome", "detail", "open", "task")
+    fields = view.fields_of_one_set()
     return (*view.FILTERS, *fields, *(() if stays else ("model",)))
 
 
