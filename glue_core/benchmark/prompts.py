@@ -2,6 +2,7 @@
 
 import string
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Question:
     template: str
     inputs: tuple[str, ...]
     answers: tuple[str, ...]
+    labels: tuple[str, ...] = ()  # what each answer stands for, if they are a prompt's own words
 
 
 def read_prompts(style: str, benchmark: Benchmark) -> dict[str, Prompt]:
@@ -62,7 +64,18 @@ def question(prompt: Prompt, task: Task) -> Question:
     """With answers in the order of the labels of the task that the prompt is written for."""
     words = prompt.answers
     answers = tuple(words[label] for label in task.labels) if isinstance(words, dict) else words
-    return Question(prompt.template, task.inputs, answers)
+    return Question(prompt.template, task.inputs, answers, task.labels)
+
+
+def chat_message(task: Task, asked: Question, texts: Sequence[str]) -> str:
+    """Write what a chat model is sent for one example: the prompt, and how to reply."""
+    prompt = asked.template.format(**dict(zip(asked.inputs, texts, strict=True)))
+    if task.labels:
+        return f"{prompt}\nReply with only one of these: {'; '.join(asked.answers)}."
+    if task.kind == "regression":
+        within = " from {:g} to {:g}".format(*task.bounds) if task.bounds else ""
+        return f"{prompt}\nReply with only one number{within}."
+    return f"{prompt}\nReply with only the answer."
 
 
 def _fault(task: Task, prompt: Prompt) -> str | None:

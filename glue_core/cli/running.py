@@ -27,8 +27,8 @@ Precision = Annotated[
     typer.Option("--precision", help="float32 by default; bfloat16 is faster where supported."),
 ]
 
-# They change where the result goes, not what it is.
-_OFF_THE_RECORD = ("as_json", "replace", "metadata")
+# They change where the result goes or how soon it comes, not what it is.
+_OFF_THE_RECORD = ("as_json", "replace", "metadata", "concurrency", "timeout")
 
 
 def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outcome]") -> None:
@@ -43,7 +43,7 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
 
     flags = context.params
     benchmark, into = load_benchmark(flags["benchmark"]), flags["into"] is not None
-    job = Job(benchmark, flags["split"], benchmark.select(flags["tasks"]))
+    job = Job(benchmark, flags["split"], benchmark.select(flags["tasks"]), limit=flags.get("limit"))
     destination = _destination(job, wish, flags)
     try:
         with show.progress() as progress:
@@ -63,11 +63,27 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
     destination = replace(destination, details={**destination.details, **facts})
     about: About = {"backbone": outcome.backbone} if outcome.backbone else {}
     by_task = dict.fromkeys(outcome.predictions, about)
-    submission = Submission(job.split, outcome.predictions, about=by_task)
+    predictions = {
+        key: job.placed(benchmark.tasks[key], answers)
+        for key, answers in outcome.predictions.items()
+    }
+    submission = Submission(job.split, predictions, about=by_task)
     saved = saving.save(submissions.plan_of([submission], benchmark, destination))
     for note in (made.description, *saved.runs[0].info.notes):
         show.note(note)
     show.saved(saved, as_json=flags["as_json"])
+    sampled = [benchmark.tasks[key] for key, answers in predictions.items() if answers.partial]
+    if any(task.in_score for task in sampled):
+        show.note(f"To rank it with other runs on these examples, run `{_ranking_command(job)}`.")
+
+
+def _ranking_command(job: "Job") -> str:
+    words = ["glueboard", "board", "--shared-rows"]
+    if job.split != "dev":
+        words += ["--split", job.split]
+    if job.benchmark.key != "glue":
+        words += ["--benchmark", job.benchmark.key]
+    return shlex.join(words)
 
 
 def _destination(job: "Job", wish: str, flags: dict[str, Any]) -> "Destination":
@@ -104,5 +120,5 @@ def _command(context: typer.Context) -> str:
         value = context.params.get(parameter.name or "")
         if value != parameter.default and parameter.name not in _OFF_THE_RECORD:
             flag = parameter.opts[:1] if parameter.param_type_name == "option" else []
-            words += [*flag, str(value)]
+            words += flag if value is True else [*flag, str(value)]
     return shlex.join(words)

@@ -25,7 +25,7 @@ Advance = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Cache:
-    """One file of vectors. SQLite commits are atomic, so a kill loses one batch at most."""
+    """One file of outputs. SQLite commits are atomic, so a kill loses one batch at most."""
 
     path: Path
     dtype: str = "float32"
@@ -37,10 +37,15 @@ class Cache:
 
     def read(self, inputs: Sequence[Texts]) -> list[Vector]:
         """The flat vector kept for each input."""
+        kept = self.read_bytes(inputs)
+        return [np.frombuffer(kept[texts], self.dtype) for texts in inputs]
+
+    def read_bytes(self, inputs: Sequence[Texts]) -> dict[Texts, bytes]:
+        """Give the outputs of those inputs that have one."""
         query = "SELECT vector FROM outputs WHERE key = ?"
         with self._connect() as db:
-            blobs = [db.execute(query, (digest(texts),)).fetchone()[0] for texts in inputs]
-        return [np.frombuffer(blob, self.dtype) for blob in blobs]
+            rows = {texts: db.execute(query, (digest(texts),)).fetchone() for texts in inputs}
+        return {texts: row[0] for texts, row in rows.items() if row}
 
     def lacks(self, inputs: Sequence[Texts]) -> list[Texts]:
         """List the inputs that have no output yet."""
@@ -49,8 +54,12 @@ class Cache:
         return [texts for texts in inputs if digest(texts) not in keys]
 
     def write(self, outputs: dict[Texts, Vector]) -> None:
+        """Store the vectors for some inputs."""
+        self.write_bytes({texts: v.astype(self.dtype).tobytes() for texts, v in outputs.items()})
+
+    def write_bytes(self, outputs: dict[Texts, bytes]) -> None:
         """Store the outputs for some inputs."""
-        rows = [(digest(texts), v.astype(self.dtype).tobytes()) for texts, v in outputs.items()]
+        rows = [(digest(texts), output) for texts, output in outputs.items()]
         with self._connect() as db:
             db.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", rows)
 

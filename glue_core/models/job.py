@@ -13,8 +13,9 @@ from glue_core import datasets, paths
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.models.cache import Advance, Texts
-from glue_core.notices import Notice, notice
-from glue_core.predictions import Predictions, folded
+from glue_core.models.sampling import sampled_rows
+from glue_core.notices import Notice, fix, notice
+from glue_core.predictions import Indices, Predictions, folded
 from glue_core.store import ModelInfo
 
 Obstacle = Callable[[Task], Notice | None]
@@ -33,6 +34,7 @@ class Job:
     split: str = "dev"
     named: tuple[Task, ...] = ()
     progress: datasets.Progress = _quietly
+    limit: int | None = None  # how many examples of each task to answer
 
     def source(self, task: Task) -> Task:
         """The task whose training data, head or prompt answers `task`."""
@@ -40,7 +42,20 @@ class Job:
 
     def rows(self, task: Task) -> list[Texts]:
         """Give the texts of each example to predict."""
-        return texts_of(task, datasets.load(task, self.split))
+        return texts_of(task, datasets.load(task, self.split).iloc[self.positions(task)])
+
+    def positions(self, task: Task) -> Indices:
+        """Give the places in the split of the examples to predict."""
+        frame = datasets.load(task, self.split)
+        return sampled_rows(task, frame, self.limit) if self.limit else np.arange(len(frame))
+
+    def placed(self, task: Task, answers: Predictions) -> Predictions:
+        """Turn answers to `rows(task)`, or to some of those, into answers to the split."""
+        positions = self.positions(task)
+        if answers.rows is not None:
+            positions = positions[answers.rows]
+        is_whole = len(positions) == len(datasets.load(task, self.split))
+        return replace(answers, rows=None if is_whole else positions)
 
     def advance(self, what: str) -> Advance:
         """Make the function that reports the progress of one step."""
@@ -81,6 +96,14 @@ class Job:
         source = self.source(task)
         if trains and (source.diagnostic or not source.has("train")):
             return notice("It has no training split.", code="no_such_split")
+        split = task.split(self.split)
+        is_sampled = self.limit is not None and self.limit < split.rows
+        if is_sampled and (not split.public or datasets.is_hidden(task, self.split)):
+            return notice(
+                f"The {self.split} labels are not public, so a sample cannot be scored.",
+                fix("To answer every example,", limit=False),
+                code="sample_unscorable",
+            )
         return None
 
     def _absent(self, task: Task, trains: bool) -> Notice | None:
@@ -104,6 +127,15 @@ class Outcome:
     def with_info(self, **facts: Any) -> "Outcome":
         """Add facts about the model."""
         return replace(self, info=self.info.model_copy(update=facts))
+
+
+def no_prompt(style: str) -> Notice:
+    """Say that a set of prompts has none for a task."""
+    return notice(
+        f"The {style} prompts do not cover this task.",
+        fix("Write a prompt for it, and", prompts="FILE"),
+        code="no_prompt",
+    )
 
 
 def cache_folder() -> Path:

@@ -31,7 +31,7 @@ def run(job: Job) -> Outcome:
 def answer(job: Job, task: Task) -> Predictions:
     """One answer for every row; its probabilities are the labels' shares of train."""
     labels = datasets.ensure(job.source(task), "train", job.progress)["label"].to_numpy()
-    rows = len(datasets.load(task, job.split))
+    rows = len(job.positions(task))
     if task.kind == "regression":
         return from_numbers(task, np.full(rows, labels.mean()))
     probabilities = np.bincount(labels, minlength=len(job.source(task).labels)) / len(labels)

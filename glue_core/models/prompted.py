@@ -18,9 +18,10 @@ from glue_core.models.job import (
     from_numbers,
     from_probabilities,
     in_own_labels,
+    no_prompt,
 )
 from glue_core.models.loading import Model
-from glue_core.notices import Notice, fix, notice
+from glue_core.notices import Notice, fix
 from glue_core.store import ModelInfo
 
 _STYLE_NAMES = {"t5": "T5's task prefixes", "instruct": "zero-shot prompts"}
@@ -35,13 +36,7 @@ def run(job: Job, model: Model, style: str | None) -> Outcome:
         return task if task.key in prompts else job.source(task)
 
     def obstacle(task: Task) -> Notice | None:
-        if written_for(task).key in prompts:
-            return None
-        return notice(
-            f"The {style} prompts do not cover this task.",
-            fix("Write a prompt for it, and", prompts="FILE"),
-            code="no_prompt",
-        )
+        return None if written_for(task).key in prompts else no_prompt(style)
 
     tasks, skipped = job.select(obstacle)
     predictions, notes = {}, []

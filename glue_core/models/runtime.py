@@ -20,13 +20,13 @@ class Runtime:
     batch_tokens: int = 2048
 
 
-def require(*packages: str) -> None:
-    """Stop with the way to install the `models` extra unless `packages` can be imported."""
+def require(*packages: str, extra: str = "models") -> None:
+    """Stop with the way to install an extra unless `packages` can be imported."""
     if missing := [package for package in packages if find_spec(package) is None]:
         raise InputError(
-            f"This needs {' and '.join(missing)}, from Glueboard's optional `models` extra. "
-            "Install it with: pip install 'glueboard[models]' (in a checkout: "
-            "pip install -e '.[models]')."
+            f"This needs {' and '.join(missing)}, from Glueboard's optional `{extra}` extra. "
+            f"Install it with: pip install 'glueboard[{extra}]' (in a checkout: "
+            f"pip install -e '.[{extra}]')."
         )
 
 
