@@ -21,7 +21,7 @@ _ABOUT = "part.json"
 class Part(Record):
     """A part of a benchmark. In the trash, this record lies beside copies of its files."""
 
-    kind: Literal["categories", "challenge set", "benchmark", "hidden labels", "data"]
+    kind: Literal["categories", "challenge set", "benchmark", "hidden labels", "data", "marks"]
     name: str
     benchmark: str
     tasks: tuple[str, ...]  # their names
@@ -45,10 +45,15 @@ def replace(change: FileTransaction, part: Part, contents: Mapping[Path, bytes |
             change.put_bytes(path, content, private=path.is_relative_to(paths.hidden_labels()))
     if part.declared == Additions() and all(old[path] is None for path in changed):
         return False
+    put_in_trash(change, part, old)
+    return True
+
+
+def put_in_trash(change: FileTransaction, part: Part, old: Mapping[Path, bytes | None]) -> None:
+    """Keep these contents of a part's files in the trash."""
     names = tuple(path.relative_to(paths.home()).as_posix() for path in old)
     keep = partial(_write_copy, part.model_copy(update={"paths": names}), list(old.values()))
     change.put(change.place_in_trash(trash_folder(part.benchmark)), keep)
-    return True
 
 
 def read(folder: Path) -> Part:
@@ -57,6 +62,12 @@ def read(folder: Path) -> Part:
         return Part.model_validate_json((folder / _ABOUT).read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{folder / _ABOUT} is damaged, so it cannot be restored.") from error
+
+
+def contents(folder: Path) -> dict[Path, bytes | None]:
+    """The files of a part in the trash, by the paths that they had."""
+    names = enumerate(read(folder).paths)
+    return {paths.home() / path: _read(folder / str(number)) for number, path in names}
 
 
 def restore(change: FileTransaction, benchmark: str, folders: Sequence[Path]) -> list[Path]:
@@ -68,11 +79,7 @@ def restore(change: FileTransaction, benchmark: str, folders: Sequence[Path]) ->
         part = read(folder)
         _check_fits(part, added)
         present = part.model_copy(update={"declared": added.swap(part.declared)})
-        contents = {
-            paths.home() / path: _read(folder / str(number))
-            for number, path in enumerate(part.paths)
-        }
-        if replace(change, present, contents):
+        if replace(change, present, contents(folder)):
             displaced.append(folder)
         change.erase(folder)
     if added != before:

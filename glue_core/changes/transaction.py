@@ -14,7 +14,7 @@ Write = Callable[[Path], None]  # makes a file or a folder at the path that it i
 
 # What is staged, or about to be erased, lies beside its own place: a rename cannot cross disks.
 _SCRATCH = ".scratch-"
-_PLACES = ("additions", "benchmarks", "corpus/*", "hidden/*", "runs/*", "trash/*")
+_PLACES = ("additions", "benchmarks", "corpus/*", "hidden/*", "marks/*", "runs/*", "trash/*")
 
 
 class FileTransaction:

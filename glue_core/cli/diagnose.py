@@ -26,7 +26,13 @@ def diagnose(
         ),
     ] = None,
     tags: Annotated[
-        str | None, typer.Option(help="The name of categories that you added with `tags add`.")
+        str | None,
+        typer.Option(
+            help=(
+                "A set of categories: agreement on mnli_matched, marks for the tags on your cards, "
+                "or one that you added with `tags add`."
+            )
+        ),
     ] = None,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,

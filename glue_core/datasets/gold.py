@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from glue_core import paths
 from glue_core.benchmark import Task
 from glue_core.datasets import cache, tags
+from glue_core.datasets.marked_task import MarkedTask
 from glue_core.datasets.tags import Subset
 
 
@@ -53,7 +54,12 @@ def labels_stamp(task: Task, split: str) -> str | None:
 
 def gold(task: Task, split: str) -> Gold | None:
     """Load the labels that anyone may see. None if they are absent, private or hidden."""
-    return None if cache.is_hidden(task, split) else scoring_gold(task, split)
+    if cache.is_hidden(task, split):
+        return None
+    if isinstance(task, MarkedTask):
+        plain = scoring_gold(task.plain, split)
+        return plain and _with_marks(plain, task, split)
+    return scoring_gold(task, split)
 
 
 def scoring_gold(task: Task, split: str) -> Gold | None:
@@ -75,6 +81,11 @@ def _gold(task: Task, split: str, stamp: str, hidden: bool, _cache_key: object) 
         clusters = pd.factorize(frame[task.group])[0]
     categories = {} if hidden else tags.categories(task, split)
     return Gold(frame["label"].to_numpy(), stamp, clusters, categories, hidden)
+
+
+@lru_cache(maxsize=16)
+def _with_marks(plain: Gold, task: MarkedTask, split: str) -> Gold:
+    return replace(plain, categories=task.categories(split))
 
 
 def _clusters(frame: pd.DataFrame, columns: tuple[str, ...]) -> NDArray[np.intp]:

@@ -10,9 +10,11 @@ from glue_core import datasets, store
 from glue_core.benchmark import Benchmark, Task
 from glue_core.errors import InputError, unknown
 from glue_core.ingest import Submission
+from glue_core.notices import Notice
 from glue_core.server import quota
 from glue_core.server.teams import Team
-from glue_core.store import Entry, Run, Transaction, trash
+from glue_core.store import Entry, Run, Transaction, marking, marks, trash
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.submissions import Plan, describing, saving
 from glue_core.submissions.records import check_count
 from glue_core.text import counted, listed
@@ -71,6 +73,22 @@ class Visitor:
         return (
             catalogue.visible_to(self.team_name) if self.hosted else list(catalogue.runs.values())
         )
+
+    def marks(self, benchmark: Benchmark) -> Marks:
+        """Return the marks that the visitor may see: all for the owner, and none for others."""
+        return NO_MARKS if self.hosted else marks.read(benchmark)
+
+    def card(self, task: Task, split: str, row: int) -> marking.Card:
+        """Look up an example that the owner wants to mark."""
+        self._check_may_mark()
+        return marking.card(task, split, row)
+
+    def mark(
+        self, card: marking.Card, tags: Sequence[str], note: str, *, doubtful: bool
+    ) -> Notice | None:
+        """Save the owner's changes to a card, and say if anything went to the trash."""
+        self._check_may_mark()
+        return marking.save(card, tags, note, doubtful=doubtful)
 
     def faults(self, benchmark: Benchmark) -> list[str]:
         """Explain the unreadable runs. One may be private, so only its team gets its name."""
@@ -191,6 +209,10 @@ class Visitor:
             details = {"private": True, **details}
         self.check(plan)
         return plan.to(dataclasses.replace(destination, details=details))
+
+    def _check_may_mark(self) -> None:
+        if self.hosted:
+            raise NotAllowedError("Examples cannot be marked on a shared board.", code="not_owner")
 
     def _team_name(self) -> str:
         if self.team is None:

@@ -1,4 +1,4 @@
-"""Runs in a zip, to move them between machines. It has no labels, and nothing derived from them."""
+"""Runs and marks in a zip, to move them between machines. It has no labels, and no scores."""
 
 import hashlib
 import io
@@ -15,11 +15,14 @@ from glue_core.errors import InputError
 from glue_core.formats import limits, parquet
 from glue_core.formats.archives import RUNS_INDEX, open_zip, read_member
 from glue_core.predictions import INVALID, Predictions
-from glue_core.store import codec, folder
+from glue_core.store import codec, folder, mark_files
 from glue_core.store.folder import UNREADABLE, Run
+from glue_core.store.mark_files import Marked
 from glue_core.store.record import RunFile
 
-VERSION = 1
+VERSION = 2  # one without marks is written as version 1, which earlier releases read
+
+MarksByTask = Mapping[str, Sequence[Marked]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,13 @@ class Archive:
     source: Path | bytes = field(repr=False)
     benchmark: Benchmark
     records: dict[str, RunFile]  # by their folders in the zip
+    marks: MarksByTask
     _last_read: dict[str, dict[str, Predictions]] = field(default_factory=dict)
+
+    @property
+    def file_count(self) -> int:
+        """Count the files that `write` put in it: an index, two for each run, one for each task."""
+        return 1 + 2 * len(self.records) + len(self.marks)
 
     def answers(self, place: str) -> Mapping[str, Predictions]:
         """A run's predictions, read when they are used: a zip of many runs takes little memory."""
@@ -78,12 +87,16 @@ class _Unread(Mapping[str, Predictions]):
         return len(self.archive.records[self.place].tasks)
 
 
-def write(benchmark: Benchmark, runs: Sequence[Run]) -> bytes:
-    """Write runs as a zip, for `add` on another machine."""
+def write(benchmark: Benchmark, runs: Sequence[Run], marks: MarksByTask | None = None) -> bytes:
+    """Write runs, and any marks, as a zip for `add` on another machine."""
     content, places = io.BytesIO(), [f"runs/{n}" for n in range(1, len(runs) + 1)]
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        index = {"format_version": VERSION, "benchmark": benchmark.key, "runs": places}
+        index = {"format_version": 1, "benchmark": benchmark.key, "runs": places}
+        if marks:
+            index |= {"format_version": VERSION, "marks": list(marks)}
         archive.writestr(RUNS_INDEX, json.dumps(index, indent=1))
+        for key, marked in (marks or {}).items():
+            archive.writestr(_marks_member(key), mark_files.encode(marked))
         for place, run in zip(places, runs, strict=True):
             assert run.file and run.folder
             _ = run.predictions  # a damaged file is named here, and not on the other machine
@@ -108,6 +121,7 @@ def read(name: str, source: Path | bytes) -> Archive:
                 index["runs"],
             )
             key, places = str(key), [*map(str, places)]
+            marked_tasks = dict.fromkeys(map(str, index.get("marks", ())))
         except InputError:
             raise
         except (*UNREADABLE, RecursionError) as error:
@@ -122,9 +136,23 @@ def read(name: str, source: Path | bytes) -> Archive:
             raise _damaged(name, RUNS_INDEX)
         contents = ((place, _member(name, archive, f"{place}/{folder.RUN}")) for place in places)
         records = {place: folder.parse_record(place, own, benchmark) for place, own in contents}
-    if len({record.run.name for record in records.values()}) != len(places) or not places:
+        marks = {task: _marks(name, archive, task) for task in marked_tasks}
+    names = {record.run.name for record in records.values()}
+    if len(names) != len(places) or not (places or marks):
         raise _damaged(name, RUNS_INDEX)
-    return Archive(name, source, benchmark, records)
+    return Archive(name, source, benchmark, records, marks)
+
+
+def _marks_member(task: str) -> str:
+    return f"marks/{task}.json"
+
+
+def _marks(name: str, archive: zipfile.ZipFile, task: str) -> list[Marked]:
+    inner = _marks_member(task)
+    try:
+        return mark_files.decode(f"{name}/{inner}", _member(name, archive, inner))
+    except mark_files.DamagedMarksError as error:
+        raise _damaged(name, inner) from error
 
 
 def _member(name: str, archive: zipfile.ZipFile, inner: str) -> bytes:

@@ -224,7 +224,7 @@ class Entry:
 
     def on(self, task: Task) -> TaskScore:
         """Its results on a task that was scored. A group's are means, without intervals."""
-        return self.run.card.tasks[task.key] if self.run else _pooled(self, task)
+        return self.run.on(task) if self.run else _pooled(self, task)
 
     def predictions(self, task: Task) -> list[Predictions]:
         """Each seed's."""
@@ -256,7 +256,7 @@ class Entry:
 
     def category_draws(self, task: Task) -> dict[str, Floats]:
         """Give each category's scores on the shared draws, averaged over seeds."""
-        each = [run.category_draws(task.key) for run in self.runs_on(task)]
+        each = [run.draws_by_category(task) for run in self.runs_on(task)]
         if len(each) == 1:
             return each[0]
         common = (name for name in each[0] if all(name in seed for seed in each))
@@ -302,7 +302,7 @@ def _common_notes(runs: Sequence[Run], task: str) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _pooled(group: Entry, task: Task) -> TaskScore:
     """With the categories that every seed has."""
-    seeds = [run.card.tasks[task.key] for run in group.runs_on(task)]
+    seeds = [run.on(task) for run in group.runs_on(task)]
     if len(seeds) == 1:
         return seeds[0]
     categories = {

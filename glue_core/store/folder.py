@@ -13,9 +13,11 @@ from pathlib import Path
 
 from glue_core import datasets, files, paths
 from glue_core.benchmark import Benchmark, Task, load_benchmark
+from glue_core.datasets.marked_task import MarkedTask
 from glue_core.errors import InputError
 from glue_core.predictions import Floats, Predictions
-from glue_core.scoring import Draws, Scorecard, follows_benchmark, score_run
+from glue_core.scoring import Draws, Scorecard, TaskScore, follows_benchmark, score_run
+from glue_core.scoring.marked import score_tags
 from glue_core.scoring.retagging import outdated, retagged
 from glue_core.store import codec
 from glue_core.store.migration import from_format_1
@@ -80,6 +82,18 @@ class Run:
         with suppress(*UNREADABLE):
             return codec.read_metric_draws((self.derived or self.folder) / DRAWS)
         return {}
+
+    def on(self, task: Task) -> TaskScore:
+        """Give its results on a task. The categories of a `MarkedTask` are scored now."""
+        if isinstance(task, MarkedTask):
+            return _on_marks(self, task, datasets.gold(task, self.info.split))[0]
+        return self.card.tasks[task.key]
+
+    def draws_by_category(self, task: Task) -> dict[str, Floats]:
+        """Give the draws of the categories that `on` gives."""
+        if isinstance(task, MarkedTask):
+            return _on_marks(self, task, datasets.gold(task, self.info.split))[1]
+        return self.category_draws(task.key)
 
     def category_draws(self, task: str) -> dict[str, Floats]:
         """The shared draws of each category in the task's scorecard."""
@@ -298,6 +312,17 @@ def _predictions(path: Path, name: str) -> dict[str, Predictions]:
         if hashlib.sha256(content).hexdigest()[:16] in path.name:
             return codec.decode_predictions(content)
     raise UnreadableRunError(name, f"is damaged ({path.name})")
+
+
+@lru_cache(maxsize=512)
+def _on_marks(
+    run: Run, task: MarkedTask, gold: datasets.Gold | None
+) -> tuple[TaskScore, dict[str, Floats]]:
+    card, answers = run.card, run.predictions.get(task.key)
+    categories, draws = (
+        score_tags(task, gold, answers, card.resamples, card.seed) if gold and answers else ({}, {})
+    )
+    return card.tasks[task.key].model_copy(update={"categories": categories}), draws
 
 
 @lru_cache(maxsize=128)

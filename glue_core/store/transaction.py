@@ -14,13 +14,14 @@ from glue_core.datasets import Progress
 from glue_core.errors import InputError, NameInUseError
 from glue_core.notices import Notice, notice
 from glue_core.predictions import Predictions
-from glue_core.store import effects, folder, halves, merging, names
+from glue_core.store import effects, folder, halves, marking, merging, names
 from glue_core.store.catalogue import catalogue
 from glue_core.store.effects import Effect, all_tasks, task_names
 from glue_core.store.folder import Run
+from glue_core.store.mark_files import Marked
 from glue_core.store.record import RunFile, RunInfo, describe
 from glue_core.store.trash import Deleted
-from glue_core.text import QUOTED, listed, some_names
+from glue_core.text import QUOTED, counted, listed, some_names
 
 Answers = Mapping[str, Predictions]  # by task
 
@@ -49,6 +50,7 @@ class Transaction:
         self._remarks: list[Notice] = []
         self._unpublished: list[str] = []
         self._displaced: list[str] = []  # by the names that they have in the trash
+        self._marked = 0  # the examples that get marks
         self._committed = False
 
     def check_name(self, info: RunInfo, *, replace: bool = False) -> None:
@@ -161,7 +163,10 @@ class Transaction:
             except NameInUseError as error:
                 raise _in_use(info) from error
         others = [item for item in items if item.kind != "run"]
-        swapped = parts.restore(self._files, self.benchmark.key, [item.folder for item in others])
+        marks = [item.folder for item in others if item.kind == "marks"]
+        whole = [item.folder for item in others if item.kind != "marks"]
+        swapped = parts.restore(self._files, self.benchmark.key, whole)
+        swapped += marking.restore(self._files, self.benchmark, marks)
         self._effects += [Effect(item.name, "restores", item.tasks) for item in others]
         replaced = [*self._displaced, *(item.name for item in others if item.folder in swapped)]
         self._displaced = []  # so that the report does not say how to restore the same names
@@ -170,6 +175,11 @@ class Transaction:
             self._remarks.append(
                 notice(f"The other version of {was} is now in the trash.", code="in_trash")
             )
+
+    def add_marks(self, by_task: Mapping[str, Sequence[Marked]]) -> None:
+        """Merge another machine's marks with those that are here."""
+        self._marked, remarks = marking.merge(self._files, self.benchmark, by_task)
+        self._remarks += remarks
 
     def own(self, name: str) -> Run:
         """The stored run of that name, which must not be a built-in one."""
@@ -186,6 +196,10 @@ class Transaction:
     def describe(self) -> list[Notice]:
         """What it does to what was there: a confirmation before the commit, a report after it."""
         notices = [*effects.in_words(self._effects, done=self._committed), *self._remarks]
+        if self._marked:
+            verb = "Added" if self._committed else "This adds"
+            words = f"{verb} marks to {counted(self._marked, 'example')}."
+            notices.append(notice(words, code="marks_added"))
         if self._unpublished:
             runs = some_names(self._unpublished, QUOTED)
             notices.append(

@@ -45,4 +45,4 @@ def plan_export(export: Path | Upload, fetch: Fetch | None) -> Plan:
                 exported=record,
             )
         )
-    return Plan(benchmark, "export", tuple(runs))
+    return Plan(benchmark, "export", tuple(runs), marks=zipped.marks)

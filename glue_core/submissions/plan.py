@@ -120,7 +120,18 @@ def read_one_run(
     if len(planned.runs) > 1:
         raise several_runs(planned)
     planned.check()
+    check_has_runs(planned)
     return planned.runs[0].submission
+
+
+def check_has_runs(planned: Plan) -> None:
+    """Refuse an export of marks alone, where runs are needed."""
+    if planned.marks and not planned.runs:
+        raise InputError(
+            "This export has marks, and no runs.",
+            fix("To take in its marks,", command="add ZIP"),
+            code="marks_alone",
+        )
 
 
 def several_runs(planned: Plan) -> InputError:

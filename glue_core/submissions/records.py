@@ -16,6 +16,7 @@ from glue_core.text import MAX_NAME, counted, listed, some_names
 
 if TYPE_CHECKING:
     from glue_core.store import Run
+    from glue_core.store.archive import MarksByTask
     from glue_core.store.record import RunFile, Source
 
 # One run; several prompts, models or seeds; tables of scores; a tree by a pattern; exported runs.
@@ -88,6 +89,7 @@ class Plan:
     unmatched: tuple[str, ...] = ()  # folders with files that might be results
     unchanged: tuple["Run", ...] = ()  # saved from the same files before, so not read again
     gone: tuple["Run", ...] = ()  # saved from folders that it no longer has
+    marks: "MarksByTask" = field(default_factory=dict)  # of an export
 
     @property
     def models(self) -> list[str]:

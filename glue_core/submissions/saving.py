@@ -47,6 +47,7 @@ def stage(change: Transaction, plan: Plan) -> Plan:
     check_destination(plan)
     if plan.kind == "export":
         plan = _without_unchanged(plan, change)
+        change.add_marks(plan.marks)
     infos = [run.exported.run if run.exported else describe(run, plan) for run in plan.runs]
     errors: list[InputError] = []
     if plan.kind == "table" and not plan.destination.into:

@@ -17,7 +17,7 @@ from pages.shared import address, boards, controls, frame, missing_data, show
 PAPER = "The paper's table"
 
 benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
-sets = {each.name: each for each in category_sets(benchmark)}
+sets = {each.name: each for each in category_sets(benchmark, frame.marks())}
 summaries = {name: each.summary for name, each in sets.items()}
 for task in parity.sets(benchmark):
     sets[task.name], summaries[task.name] = CategorySet(task), parity.SUMMARY
@@ -44,8 +44,8 @@ def default_set() -> str | None:
 
 def cleared_by(other: str) -> tuple[str, ...]:
     """List the fields that choosing another set resets. The model stays if it answers that set."""
-    stays = other != PAPER and any(
-        entry.name == view.model and sets.get(other) in answered_by(entry) for entry in asked_for
+    stays = other not in (PAPER, own_tags.NAME) and any(
+        entry.name == view.model and sets[other].is_answered_by(entry) for entry in asked_for
     )
     fields = view.fields_of_one_set()
     return (*view.FILTERS, *fields, *(() if stays else ("model",)))
@@ -67,7 +67,9 @@ own_tags.say_how_it_was_read(view)
 pool = baselines if set_name == PAPER else runs
 able = many_models.models_with(pool, category_set)
 untagged = [
-    e for e in boards.own(pool) if not category_set.of(e) and category_set in answered_by(e)
+    entry
+    for entry in boards.own(pool)
+    if category_set.is_answered_by(entry) and not category_set.has_scores_of(entry)
 ]
 if untagged and view.view != "Phenomenon":  # that tab has the same offer
     missing_data.has_tags(task, untagged[0].split)  # offers to download the categories

@@ -17,8 +17,9 @@ from glue_core.notices import Notice, Options, as_command
 from glue_core.render import html
 from glue_core.results.diagnostics.example_lists import feature_names
 from glue_core.store import Entry
+from glue_core.store.marks import Marks
 from glue_core.text import listed, markdown
-from pages.shared import address, controls, signing_in, views
+from pages.shared import address, controls, marking, signing_in, views
 from pages.shared.signing_in import visitor
 
 LOGO = (address.WEB / "logo.svg").read_text(encoding="utf-8")
@@ -65,7 +66,7 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
     st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
     st.html(_style())
-    st.session_state["_entries"] = {}
+    st.session_state.update({"_entries": {}, "_has_cards": False})
     history = st.container(key="history")
     view = address.read(view_type)
     try:
@@ -76,6 +77,8 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
                 signing_in.menu()
         for fault in visitor().faults(benchmark()):
             st.warning(markdown(fault), icon=":material/broken_image:")
+        for error in marks().faults.values():
+            st.warning(worded(error.notice), icon=":material/broken_image:")
         if isinstance(message := st.session_state.pop("_message", None), InputError):
             problem(message)
         elif message:
@@ -90,6 +93,8 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
     with history:
         address.write()
         signing_in.keep_cookie()
+        if st.session_state["_has_cards"] and not visitor().hosted:
+            marking.listen(benchmark(), announce)
     _import_ahead()
     if view.PATH in ("compare", "model") and view.benchmark in _benchmarks():
         _index_ahead(benchmark())
@@ -106,6 +111,17 @@ def entries(board: str) -> tuple[Entry, ...]:
     if board not in known:
         known[board] = visitor().entries(benchmark(), board)
     return known[board]
+
+
+def marks() -> Marks:
+    """Give the marks that this visitor may see."""
+    return visitor().marks(benchmark())
+
+
+def marks_for_cards() -> Marks:
+    """Give the marks to draw cards with, and have the page listen to those cards' buttons."""
+    st.session_state["_has_cards"] = True
+    return marks()
 
 
 def as_controls(options: Options, names: Mapping[str, str] = _CONTROLS) -> str | None:

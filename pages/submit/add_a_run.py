@@ -13,6 +13,7 @@ from glue_core.submissions import pack
 from glue_core.submissions.saving import Saved
 from glue_core.text import counted, markdown, some_names
 from pages.shared import address, boards, controls, frame, signing_in
+from pages.shared.views import ExamplesView
 from pages.submit import draft, plan_controls, plan_scores, run_forms, save_form
 from pages.submit.draft import TYPED, Draft, Preview
 from pages.submit.view import SubmitView
@@ -61,6 +62,8 @@ def _what_was_read(dropped: Draft, preview: Preview) -> None:
     plan, problems = preview.plan, preview.plan.problems_without_question
     if preview.runs:
         plan_scores.headline(plan, preview.runs)
+    elif plan.marks and not preview.error:
+        st.markdown("Read **marks**, and no runs.")
     elif problems:
         st.markdown(f"**{counted(len(problems), 'problem')} to fix** before this can be scored.")
     elif count := plan_controls.open_questions(plan):
@@ -162,7 +165,11 @@ def _dropped_items(dropped: Draft) -> None:
 
 def _lead_on(saved: Saved) -> None:
     runs, benchmark = [*saved.runs, *saved.plan.unchanged], saved.plan.benchmark
-    if len(runs) > 1 or runs[0].info.unnamed:
+    if not runs:  # an export of marks alone
+        names = [task.name for key, task in benchmark.tasks.items() if key in saved.plan.marks]
+        task = names[0] if names else ""
+        address.go(ExamplesView(benchmark=benchmark.name, task=task, outcome="All"))
+    elif len(runs) > 1 or runs[0].info.unnamed:
         address.go(run_forms.where_ranked(benchmark, runs[0]))
     else:
         address.go(run_forms.where_scored(benchmark, runs[0]))

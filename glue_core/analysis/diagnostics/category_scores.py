@@ -55,7 +55,9 @@ def with_categories(
                 and CategorySet(task, tag_set or next(iter(task.tag_sets), ""))
                 == category_sets(entry.benchmark)[0]
             )
-        return entry.answered(task.key) if tag_set == "" else bool(layout(entry, task, tag_set))
+        if tag_set:
+            return CategorySet(task, tag_set).has_scores_of(entry)
+        return entry.answered(task.key) if tag_set == "" else bool(layout(entry, task))
 
     able = [entry for entry in entries if task.key in entry.scores and has_categories(entry)]
     return sorted(able, key=lambda entry: -fmean(entry.scores[task.key].values()))

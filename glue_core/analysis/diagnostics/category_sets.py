@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glue_core.benchmark import Benchmark, TagSet, Task
-from glue_core.datasets import tags
+from glue_core.datasets import labels_stamp, tags
+from glue_core.datasets.marked_task import MarkedTask, set_key
 from glue_core.errors import unknown
 from glue_core.scoring import CategoryScore
 from glue_core.store import Entry
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.text import squash
 
 
@@ -41,6 +43,23 @@ class CategorySet:
         credit = f"The tags are by {self.declared.credit}." if self.declared.credit else ""
         return " ".join(filter(None, (self.declared.description, credit)))
 
+    @property
+    def is_marks(self) -> bool:
+        """Whether its categories are the tags that the owner put on cards."""
+        return isinstance(self.task, MarkedTask)
+
+    def is_answered_by(self, entry: Entry) -> bool:
+        """Say whether an entry has answered its examples, be their tags here or not."""
+        splits = self.declared.files
+        on_its_split = not splits or self.task.split_name(entry.split) in splits
+        return entry.answered(self.task.key) and on_its_split
+
+    def has_scores_of(self, entry: Entry) -> bool:
+        """Say whether a whole run has scores in it. Marks are not scored just to find that out."""
+        if self.is_marks:
+            return self.is_answered_by(entry) and bool(labels_stamp(self.task, entry.split))
+        return bool(self.of(entry))
+
     def of(self, entry: Entry) -> dict[str, CategoryScore]:
         """Give a run's scores in this set. A scorecard of format 1 does not name the tag set."""
         if not entry.answered(self.task.key):
@@ -67,21 +86,19 @@ class CategorySet:
         raise unknown("category", typed, map(self.short, known))
 
 
-def category_sets(benchmark: Benchmark) -> list[CategorySet]:
-    """List a benchmark's sets of categories, with those that a user added last."""
+def category_sets(benchmark: Benchmark, marks: Marks = NO_MARKS) -> list[CategorySet]:
+    """List a benchmark's sets of categories, then those that a user added, then any of `marks`."""
     tagged = [CategorySet(task, key) for task in benchmark.tagged for key in task.tag_sets]
     bare = [CategorySet(t) for t in benchmark.tasks.values() if t.challenge and not t.tag_columns]
-    return sorted([*tagged, *bare], key=lambda category_set: category_set.declared.added)
+    declared = sorted([*tagged, *bare], key=lambda category_set: category_set.declared.added)
+    return [*declared, *marked_sets(marks)]
+
+
+def marked_sets(marks: Marks) -> list[CategorySet]:
+    """Make a set of each task's tags from cards."""
+    return [CategorySet(task, set_key(task)) for task in marks.marked_tasks]
 
 
 def answered_by(entry: Entry) -> Sequence[CategorySet]:
     """List the sets whose examples an entry has answered, be their tags here or not."""
-    return [
-        tagged
-        for tagged in category_sets(entry.benchmark)
-        if entry.answered(tagged.task.key)
-        and (
-            not tagged.declared.files
-            or tagged.task.split_name(entry.split) in tagged.declared.files
-        )
-    ]
+    return [each for each in category_sets(entry.benchmark) if each.is_answered_by(entry)]

@@ -1,7 +1,7 @@
 """Ask for one model's scores by category, or for its errors in one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from os import PathLike
@@ -11,19 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glue_core import datasets
+from glue_core import datasets, store
 from glue_core.analysis.diagnostics import category_scores, examples
 from glue_core.analysis.diagnostics.category_scores import OVERALL
 from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
 from glue_core.benchmark import Task
+from glue_core.datasets import marked_task
 from glue_core.datasets.tags import absent
 from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
-from glue_core.results.diagnostics import categories
+from glue_core.results.diagnostics import categories, doubts
 from glue_core.results.lookup import Query, candidates
 from glue_core.results.result import Block, Result, plain
 from glue_core.results.table import DotPlot, Table, text_table
 from glue_core.store import NO_PREDICTIONS, Entry
+from glue_core.store.marks import Marks
 from glue_core.submissions import Results
 from glue_core.text import (
     PLAIN,
@@ -43,6 +45,7 @@ class DiagnoseResult(Result):
     category_set: CategorySet
     category: str | None  # the one whose failures were asked for
     warnings: Sequence[Notice]
+    marks: Marks
 
     @property
     def task(self) -> Task:
@@ -83,6 +86,8 @@ class DiagnoseResult(Result):
             "pairs": self._pairs(),
             "warnings": self.warnings,
         }
+        if rest := doubts.without_doubtful(self.entry, self.task, self.marks):
+            document["without_doubtful"] = asdict(rest)
         if self.category is not None:
             document["failures"] = self.failures.to_dict("records")
         return dict(plain(document))
@@ -118,6 +123,8 @@ class DiagnoseResult(Result):
 
     def blocks(self) -> Iterator[Block]:
         """Yield what the set is, and then its table or each failure."""
+        if rest := doubts.sentence(self.entry, self.task, self.marks):
+            yield f"{rest} {doubts.CAUTION}"
         yield from filter(None, [self.task.note, self.category_set.description])
         if self.category is not None:
             yield from self._each_failure(self.category)
@@ -157,7 +164,8 @@ def diagnose(
     what: Results, query: Query, failures: str | None = None, tags: str | None = None
 ) -> DiagnoseResult:
     """Diagnose a model on the set that the query or `tags` names, or else on the diagnostic set."""
-    sets = _sets(query, tags)
+    marks = store.marks.read(query.benchmark)  # only the owner asks this, by command or in Python
+    sets = _sets(query, tags, marks)
     if not (isinstance(what, str | PathLike | Mapping) or _are_paths(what)):  # one task's answers
         query = replace(
             query, options=replace(query.options, task=query.options.task or sets[0].task.key)
@@ -176,14 +184,16 @@ def diagnose(
         datasets.ensure_tags(task, entry.split, query.progress)
         datasets.ensure_labels([task], entry.split, query.progress)
         entry, chosen, warnings = _scored(what, query, [chosen])
-    if not entry.published and chosen not in answered_by(entry):
+    if not entry.published and not chosen.is_answered_by(entry):
         splits = listed(chosen.declared.files)
         raise InputError(
             f"The categories of {chosen.name} are for its {splits} examples, and '{entry.name}' "
             f"answers those of {entry.split}."
         )
     category = None if failures is None else chosen.named(failures, entry)
-    return DiagnoseResult(entry, chosen, category, warnings)
+    if fault := marks.faults.get(task.key):
+        warnings.append(fault.notice)
+    return DiagnoseResult(entry, chosen, category, warnings, marks)
 
 
 def _scored(
@@ -227,27 +237,31 @@ def _unanswered(entry: Entry, task: Task) -> InputError:
     return InputError(problem, *instead, inputs, fix("To add the answers to a run,", into=None))
 
 
-def _sets(query: Query, tags: str | None) -> Sequence[CategorySet]:
+def _sets(query: Query, tags: str | None, marks: Marks) -> Sequence[CategorySet]:
     """List the sets that may be meant. Unless named, their tags come with the task, as AX's do."""
     benchmark = query.benchmark
-    if not (every := category_sets(benchmark)):
+    asked = {task.key: task for task in benchmark.select(query.options.task)}
+    for key, fault in marks.faults.items():
+        if tags == marked_task.KEY and (key in asked or not asked):
+            raise fault
+    if not (every := category_sets(benchmark, marks)):
         raise InputError(
             f"No task of {benchmark.name} has categories to diagnose by.",
             fix("To add your own,", command="tags add FILE --task TASK"),
         )
-    asked = benchmark.select(query.options.task)
-    sets = [each for each in every if each.task in asked] if asked else every
+    sets = [each for each in every if each.task.key in asked] if asked else every
+    first = next(iter(asked.values()), None)
     if tags is not None:
         if not (named := [each for each in sets if each.key == tags.strip()]):
-            where = f" on {asked[0].name}" if asked else ""
+            where = f" on {first.name}" if first else ""
             raise unknown(f"set of categories{where} named", tags, (s.key for s in sets if s.key))
         return named
-    if not sets:
+    if first and not sets:
         keys = ", ".join(dict.fromkeys(each.task.key for each in every))
         raise InputError(
-            f"{asked[0].name} has no categories.",
+            f"{first.name} has no categories.",
             fix(f"To choose from {keys},", task=None),
-            fix("To add your own,", command=f"tags add FILE --task {asked[0].key}"),
+            fix("To add your own,", command=f"tags add FILE --task {first.key}"),
         )
     return sets if asked else [each for each in sets if not each.declared.files] or sets
 

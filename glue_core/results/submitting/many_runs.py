@@ -218,6 +218,9 @@ class SavedRuns(_ManyRuns):
     def sentence(self, style: Style = PLAIN) -> str:
         """Say how many runs were saved, and how many had not changed."""
         same = f"{counted(len(self.plan.unchanged), 'run')} had not changed."
+        if not self.runs and self.plan.marks:
+            news = "" if self.changes else " Its marks were all here already."
+            return (same if self.plan.unchanged else "The zip has no runs.") + news
         if not self.runs:
             return f"Nothing new to save: {same}"
         saved = f"Saved {style.strong(counted(len(self.runs), 'run'))}."

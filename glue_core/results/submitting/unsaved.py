@@ -5,6 +5,7 @@ from glue_core.results.result import Result
 from glue_core.results.submitting.score import score
 from glue_core.scoring import DRAWS, SEED
 from glue_core.submissions import Plan
+from glue_core.submissions.plan import check_has_runs
 
 
 def score_plan(
@@ -12,6 +13,7 @@ def score_plan(
 ) -> Result:
     """Score a plan's one run, its table of scores or its many runs. Nothing is stored."""
     plan.check()
+    check_has_runs(plan)
     if plan.kind == "run":
         submission = plan.runs[0].submission
         return score(submission, plan.benchmark, resamples=resamples, seed=seed, progress=progress)

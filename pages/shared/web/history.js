@@ -107,7 +107,7 @@ function onClick(event) {
   const button = event.target.closest?.("button[data-testid^='stBaseButton']");
   // The second half of a double click must not act again, or on what has taken the target's place.
   const repeated = event.detail > 1 && (button || leftByLink);
-  if (event.detail <= 1) leftByLink = Boolean(button || link?.matches("[data-own]"));
+  if (event.detail <= 1) leftByLink = Boolean(button || link?.matches("[data-own]") || event.target.closest?.("[data-mark]"));
   if (!ours && !repeated) return;
   event.preventDefault();
   event.stopPropagation();
@@ -137,8 +137,9 @@ writeAddress = (url, { keys, step }) => {
 };
 
 // A control of Streamlit's does not send the address, so the server is told before one is used.
+// Not in a dialog, which that would close.
 function onReach({ target }) {
-  if (unsent.size && target.closest?.("button, input") && !target.closest(".gb-box")) ask({ changes: [] });
+  if (unsent.size && target.closest?.("button, input") && !target.closest(".gb-box, .stDialog")) ask({ changes: [] });
 }
 
 // A table's own menu, for what only the server can compute.
