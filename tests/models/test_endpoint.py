@@ -268,7 +268,7 @@ def test_rate_limits_stalls_and_failures_are_asked_again(ask, saved, server):
     scored = saved(outcome).card.tasks["mood"]
     assert (scored.n, scored.score) == (8, 100)
     assert not troubles and not any(by_message.values())
-    assert outcome.err.count("status 429") == 1
+    assert "status 429" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -347,6 +347,7 @@ def test_a_stopped_process_keeps_its_replies(ask, saved, server, toy, pytestconf
         (error(400, f"API key {KEY[:12]}... is not valid \x1b[2J"), 1, "is not valid"),
         (error(404, "The model does not exist"), 1, "tiny-chat"),
         (error(500, "Could not load it"), 3, "tiny-chat"),
+        (error(429, "Too many requests"), 3, "Try again later"),
         (error(402, "Insufficient credit"), 1, "Add credit"),
         (Response(200, "<html>Welcome</html>"), 1, "text/html"),
         (completion("positive"), 1, "only model, tiny-chat"),
@@ -374,7 +375,7 @@ def test_a_server_that_is_down_or_elsewhere_is_named(ask, server, toy):
     outcome = ask()
     assert nothing_saved(outcome, toy)
     assert f"{server.url} cannot be reached" in outcome.err
-    assert "sent again" not in outcome.err
+    assert "retrying" not in outcome.err
 
 
 def test_the_key_is_sent_but_never_kept_or_printed(ask, saved, server, with_key, home):

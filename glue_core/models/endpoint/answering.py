@@ -1,6 +1,6 @@
 """Put a job's examples to an endpoint, and read the answers in its replies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from glue_core.errors import InputError
 from glue_core.formats.table import cells_of
 from glue_core.ingest.free_text import extract, own_words
 from glue_core.ingest.parts import CUT_OFF
-from glue_core.models.endpoint.asking import Requests, Say
+from glue_core.models.endpoint.asking import Requests
 from glue_core.models.endpoint.chat import Reply
 from glue_core.models.endpoint.settings import Endpoint
 from glue_core.models.job import Job, Outcome, no_prompt
@@ -27,7 +27,12 @@ MOST_UNASKED = 2000  # examples of a task that the user has not named
 
 
 def run(
-    job: Job, endpoint: Endpoint, style: str | None, say: Say, *, skip_failed: bool = False
+    job: Job,
+    endpoint: Endpoint,
+    style: str | None,
+    say: Callable[[str], None],
+    *,
+    skip_failed: bool = False,
 ) -> Outcome:
     """Answer each task with the requests that `data export` writes for a batch."""
     prompts = read_prompts(style or "instruct", job.benchmark)
@@ -49,7 +54,7 @@ def run(
     requests = Requests(endpoint, every, skip_failed=skip_failed)
     for line in _announcement(job, endpoint, messages, requests):
         say(line)
-    requests.send(job.progress, say)
+    requests.send(job.progress)
 
     predictions, left_out = {}, []
     for task in tasks:

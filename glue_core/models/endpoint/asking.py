@@ -1,8 +1,8 @@
 """Get the replies to many messages: side by side, each paid for once, and kept as it comes."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
 from glue_core import datasets
 from glue_core.errors import InputError
@@ -11,9 +11,7 @@ from glue_core.models.endpoint.chat import Chat, Reply, RequestError, connect
 from glue_core.models.endpoint.settings import Endpoint
 from glue_core.models.job import cache_folder
 from glue_core.notices import Fix, fix
-from glue_core.text import counted
-
-Say = Callable[[str], None]
+from glue_core.text import counted, listed
 
 
 class Requests:
@@ -32,12 +30,13 @@ class Requests:
         self.to_send = [message for message in distinct if message not in self.replies]
         self.failures: list[str] = []  # what came in the place of each reply that is missing
         self._done = self._failed_in_a_row = 0
+        self._retried: dict[int, set[str]] = defaultdict(set)  # why, in each tenth of the work
 
-    def send(self, progress: datasets.Progress, say: Say) -> None:
+    def send(self, progress: datasets.Progress) -> None:
         """Ask for the missing replies. Unless failures are to be skipped, any is an error."""
         if self.to_send:
             try:
-                asyncio.run(self._send(progress, say))
+                asyncio.run(self._send(progress))
             except ExceptionGroup as errors:  # the first one stopped the other requests
                 raise errors.exceptions[0] from None
         if self.failures and not (self._skip_failed and self.replies):
@@ -49,13 +48,10 @@ class Requests:
         which = f", {times:,} of them" if others else ""
         return f"{counted(len(self.failures), 'request')} failed{which} with {commonest}."
 
-    async def _send(self, progress: datasets.Progress, say: Say) -> None:
-        reasons_told = set()
-
+    async def _send(self, progress: datasets.Progress) -> None:
         def on_retry(reason: str) -> None:
-            if reason not in reasons_told:
-                reasons_told.add(reason)
-                say(f"The server gave {reason}. Such requests are sent again after a wait.")
+            self._retried[self._tenths_done()].add(reason)
+            self._report(progress)
 
         async def work(chat: Chat, messages: Iterator[str], *, first: bool = False) -> None:
             for message in messages:
@@ -91,16 +87,24 @@ class Requests:
             return is_outage and not self.replies
         return is_outage or not self.replies
 
+    def _tenths_done(self) -> int:
+        return 10 * self._done // len(self.to_send)
+
     def _report(self, progress: datasets.Progress) -> None:
-        total = len(self.to_send)
-        # A log gets a line whenever these words change.
-        progress(self._done, total, f"Requests: {10 * self._done // total * 10}% done")
+        """A log gets a line whenever the words change, so they do that only now and then."""
+        words = f"Requests: {10 * self._tenths_done()}% done"
+        if reasons := self._retried[self._tenths_done()]:
+            words += f", retrying after {listed(sorted(reasons))}"
+        progress(self._done, len(self.to_send), words)
 
     def _incomplete(self, hint: str = "") -> InputError:
         if not self.replies:
+            advice = "Check the model's name, the URL and the key."
+            if self._is_rate_limited():
+                advice = "Try again later, or check your account's limits."
             return InputError(
                 f"{self._endpoint.url} gave no reply from {self._endpoint.model}. "
-                f"{self.failures_in_words()}{hint} Check the model's name, the URL and the key.",
+                f"{self.failures_in_words()}{hint} {advice}",
                 *self._fixes(),
                 code="no_reply",
             )
@@ -113,10 +117,13 @@ class Requests:
             code="requests_failed",
         )
 
+    def _is_rate_limited(self) -> bool:
+        return any(failure.startswith("status 429") for failure in self.failures)
+
     def _fixes(self) -> Iterator[Fix]:
-        if any(failure.startswith("status 429") for failure in self.failures) and self.replies:
+        if self._is_rate_limited() and self.replies and self._endpoint.concurrency > 1:
             yield fix("To send fewer at a time,", concurrency="1")
         if any("timeout" in failure for failure in self.failures):
             yield fix("To wait longer,", timeout=None)
-        if any("token" in failure or "context" in failure for failure in self.failures):
+        if any("context" in failure or "max_tokens" in failure for failure in self.failures):
             yield fix("To leave more room for the prompt by a shorter reply,", max_tokens=None)

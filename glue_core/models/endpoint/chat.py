@@ -168,7 +168,8 @@ async def connect(endpoint: Endpoint, on_retry: Callable[[str], None]) -> AsyncI
     """Open a connection, or say that the server is down. `on_retry` gets each wait's reason."""
 
     def tell(event: openai.RetryEvent) -> None:
-        on_retry(f"status {event.status_code}" if event.reason == "http" else "no answer")
+        reasons = {"http": f"status {event.status_code}", "timeout": "a timeout"}
+        on_retry(reasons.get(event.reason, "a failed connection"))
 
     # A proxy can read plain http, but only tunnels https. A redirect could lead to any host.
     may_use_proxy = endpoint.url.scheme == "https"
