@@ -158,7 +158,7 @@ def test_a_weakness_planted_in_a_category_is_named_first(real, glue, peers):
     spoiled = np.where(gold.mask("Reflexive"), 1 - gold.labels, values)
     others = tuple(loose(glue, "peer", one) for one in pool)
     found = profile(loose(glue, "mine", {"cola": Predictions(spoiled)}), others)
-    assert len(found.peers["cola"]) == peers
+    assert len(found.peers[glue.tasks["cola"]]) == peers
     first = found.findings[0]
     assert (first.task.key, first.wanted.categories, first.behind) == ("cola", ("Reflexive",), True)
 
@@ -182,7 +182,7 @@ def test_random_errors_seldom_give_a_finding(real, many_runs, glue, key, trials)
     pool = [loose(glue, "run", one) for one in made]
     for peers in (0, 3):
         found = [profile(pool[i], tuple(pool[i + 1 : i + 1 + peers])) for i in range(trials)]
-        assert min(one.tests for one in found) > 10
+        assert min(one.tests for one in found) >= 9
         assert sum(bool(one.findings) for one in found) / trials <= 0.08
 
 

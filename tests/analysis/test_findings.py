@@ -5,6 +5,7 @@ import pytest
 import glue_core
 from glue_core import datasets, paths, store
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
+from glue_core.analysis.diagnostics.error_rates import TaskErrors
 from glue_core.analysis.diagnostics.features import Slice, features
 from glue_core.analysis.diagnostics.findings import profile
 from glue_core.predictions import Predictions
@@ -59,12 +60,52 @@ def test_random_errors_seldom_give_a_finding(many_runs, glue, key):
     assert flagged / 400 <= 0.08
 
 
-@pytest.mark.parametrize(
-    ("word", "quoted"),
-    [("t", "“t” (as in “don't”)"), ("doesn", "“doesn” (as in “doesn't”)"), ("john", "“john”")],
-)
-def test_part_of_a_contraction_is_shown_with_an_example(real, glue, word, quoted):
-    assert features(glue.tasks["cola"], "dev").describe(Slice(word)) == f"that contain {quoted}"
+def test_the_built_in_runs_findings_can_be_acted_on(real, glue):
+    runs = tuple(entry for entry in store.entries(glue, "dev") if not entry.published)
+    names = ("roberta-large-mnli", "t5-base", "t5-small", "tfidf", "hypothesis-only")
+    for found in (profile(generated.entry(glue, name), runs) for name in names):
+        titles = [finding.title for finding in found.findings]
+        assert titles and len(titles) == len(set(titles))
+        for stray in ("“t”", "laden", "hairy", "“500”", "Crowd workers", "genre", "Slate"):
+            assert not [title for title in titles if stray in title]
+        assert sum(finding.task.challenge for finding in found.findings) <= 3
+        assert sum(finding.task.challenge for finding in found.highlights) <= 1
+
+
+def test_a_word_is_searched_for_whole(real, glue):
+    for key in ("sst2", "mrpc", "cola", "med"):
+        words = {each.word for each in features(glue.tasks[key], "dev").slices}
+        assert "the" in words and not words & {"t", "n", "s", "don", "doesn", "didn"}
+
+
+def test_a_finding_counts_all_its_examples(glue):
+    generated.install(glue, ["qnli"])
+    values = generated.predictions(glue, ["qnli"])["qnli"].values
+    mine = loose(glue, "mine", spoiled(glue, "qnli", "wcd", values))
+    frame = datasets.load(glue.tasks["qnli"], "dev")
+    with_word = np.flatnonzero((frame["question"] + " " + frame["sentence"]).str.contains("wcd"))
+    first = profile(mine, ()).findings[0]
+    assert first.rows(mine).tolist() == with_word.tolist()
+    assert f"{len(with_word)} of these {len(with_word)} examples" in first.detail
+
+
+def test_a_weakness_on_the_commoner_label_is_found(real, glue):
+    labels = datasets.gold(glue.tasks["cola"], "dev").labels
+    wrong = np.random.default_rng(0).random(len(labels)) < np.where(labels == 1, 0.4, 0.05)
+    first = profile(loose(glue, "mine", {"cola": Predictions(labels ^ wrong)}), ()).findings[0]
+    assert (first.wanted.slice, first.behind) == (Slice("", ("gold acceptable",)), True)
+
+
+def test_a_sweeps_method_has_each_finding_once(real, glue, samples):
+    glue_core.add(samples / "trainer-sweep", pattern="{group}/{task}/lr{lr}/seed{seed}")
+    titles = [finding.title for finding in profile(generated.entry(glue, "full"), ()).findings]
+    assert titles.count("Weak on SST-2 examples whose true label is “positive”") == 1
+
+
+def test_without_the_corpus_findings_that_can_be_read_lead(glue):
+    entry = generated.entry(glue, "t5-small")
+    readable = [f.readable(entry) for f in profile(entry, store.entries(glue, "dev")).highlights]
+    assert readable[0] and not readable[-1] and readable == sorted(readable, reverse=True)
 
 
 def test_a_collapsed_task_is_a_finding_and_a_placeholder_is_not(glue):
@@ -128,17 +169,9 @@ def test_facets_and_calibration(glue):
         glue, "x", {"rte": Predictions(values, np.where(np.eye(2)[values] > 0, 0.95, 0.05))}
     )
     accuracy = entry.scores["rte"]["accuracy"]
-    for _, facet in breakdown.by_facet(entry, task).groupby("facet"):
-        assert facet["n"].sum() == 277
-        assert np.average(facet["right"], weights=facet["n"]) == pytest.approx(accuracy)
+    for facet in features(task, "dev").facets.values():
+        slices = (examples.Filter(slice=Slice("", (name,))) for name in facet)
+        parts = [TaskErrors(entry, task).rate(wanted) for wanted in slices]
+        assert sum(part.n for part in parts) == 277
+        assert sum(part.wrong for part in parts) == round(277 * (1 - accuracy / 100))
     assert breakdown.calibration(entry, task)[1] == pytest.approx(95 - accuracy)
-
-
-def test_rows_that_nearly_every_run_gets_wrong(glue):
-    generated.install(glue, ["qnli"])
-    made = (generated.predictions(glue, ["qnli"], 0.95, seed)["qnli"].values for seed in range(6))
-    entries = [loose(glue, "x", spoiled(glue, "qnli", "wab", values)) for values in made]
-    task = glue.tasks["qnli"]
-    assert (
-        examples.wrong_for_nearly_all(entries, task) == features(task, "dev").mask(Slice("wab"))
-    ).all()

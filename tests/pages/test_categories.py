@@ -32,7 +32,7 @@ def test_without_the_categories_their_examples_offer_the_download(visit, shared,
         "diagnostics?set=CoLA",
         "diagnostics?set=CoLA&view=Phenomenon&model=t5-base&category=Passive",
         "examples?task=CoLA&category=Passive",
-        "model?model=mine&view=By+category",
+        "model?model=mine&view=Errors",
         "compare?a=mine&b=t5-base&view=Categories",
     ):
         at = visit(page)
@@ -42,11 +42,9 @@ def test_without_the_categories_their_examples_offer_the_download(visit, shared,
 
 
 def test_a_model_leads_to_its_failures_in_a_category(visit, real):
-    at = visit(link(visit("model", model="t5-base"), "CoLA") + "&view=By+category")
+    at = visit(link(visit("model", model="t5-base", view="Errors"), "CoLA"))
     wrong = glue_core.diagnose("t5-base", task="cola", failures="Passive")["failures"]
-    passive = next(cells for cells in rows(region(at, "t5-base on CoLA")) if cells[0] == "Passive")
-    assert passive[1:3] == ["114", str(len(wrong))]
-    failures = visit(link(at, "Passive"))
+    failures = visit(link(at, f"{len(wrong)} of 114"))
     assert f"**{len(wrong)} examples** out of 114" in words(failures)
     assert wrong[0]["sentence"] in cards(failures)[0]
 

@@ -39,19 +39,9 @@ def test_a_groups_confusion_cell_opens_that_many_examples(visit, real, page, siz
     assert [listed(visit(href)) for _, href in cells] == [count for count, _ in cells]
 
 
-def test_a_groups_errors_in_a_category_open_that_many_examples(visit, real):
-    at = visit("model", model="cbow", view="By category", set="CoLA")
-    for line in region(at, "cbow on CoLA").all("tr")[1::13]:
-        count = line.all("td")[1].all("a")[0]
-        assert listed(visit(count.attributes["href"])) == number(count.text), line.text
-
-
 def test_without_the_corpus_a_groups_averages_are_not_links(visit):
     assert not matrix_links(visit("model", model="cbow", view="By task", task="SST-2"))
     assert matrix_links(visit("model", model="cbow-seed0", view="By task", task="SST-2"))
-    at = visit("model", model="cbow", view="By category", set="CoLA")
-    plot = region(at, "cbow on CoLA")
-    assert "Passive" in plot.text and "Wrong" not in rows(plot, "thead")[0]
 
 
 def test_a_groups_calibration_has_each_example_once(visit, real):
@@ -85,7 +75,7 @@ def test_a_group_has_each_example_in_one_cell(glue, seeds, counted_as):
     assert counts.sum() - counts.trace() == examples.failing(group, task).sum()
 
 
-@pytest.mark.parametrize("tab", ["By task", "By category"])
+@pytest.mark.parametrize("tab", ["By task", "Errors"])
 def test_a_partial_score_names_its_examples(visit, real, glue, tab):
     generated.add_partial(glue, "a few", {"cola": range(200)})
     assert "200 of the 1,043 examples of CoLA" in words(visit("model", model="a few", view=tab))

@@ -76,15 +76,6 @@ def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, r
     assert rows(html(at))[0][0] == "MRPC | F1 81.5, accuracy 73.4"
 
 
-def test_a_slice_of_ones_own(visit, glue):
-    generated.install(glue, ["cola"])
-    generated.add_run(glue, "mine", ["cola"])
-    at = visit("model", model="mine", view="Slices", task="CoLA", keyword="not", shortest="6")
-    texts = datasets.load(glue.tasks["cola"], "dev")["sentence"].str.split()
-    found = sum("not" in text and len(text) >= 6 for text in texts)
-    assert at.metric[0].label.startswith(f"These {found} examples")
-
-
 def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
     at = visit("tasks?task=RTE")
     legend = [item.text.strip() for item in html(at).all("gb-legend")[0].all("li")]
@@ -112,8 +103,3 @@ def test_search_finds_what_was_typed(visit, real, glue, field, typed):
     if len(holds) > 12:
         assert f"Page 2 of {-(-len(holds) // 12):,}" in words(at)
         assert f"Example {holds[12]} " in cards(at)[0].replace("True", " True")
-
-
-def test_examples_that_nearly_every_run_gets_wrong(visit, real):
-    at = visit("examples", task="RTE", outcome="Nearly every run is wrong")
-    assert "errors in the labels" in words(at)

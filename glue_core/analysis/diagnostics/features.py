@@ -25,6 +25,7 @@ MIN_ROWS = 20  # of a slice that is worth a search
 COMMON = 0.02  # of the rows: a rarer word is mostly the topic of a few texts
 MOST_VALUES = 30  # of a facet, such as the gold label
 _LETTERS = r"\pL\pM\pN"
+_NOT = "n't"
 _ENDINGS = "'(?:s|re|ll|ve|d|m)"  # of John's and we're
 _NOT_A_WORD = rf"{_ENDINGS}\b|\B'|'\B|[^{_LETTERS}\s']+"
 _NEGATIONS = ("no", "not", "never", "none", "nobody", "nothing", "neither", "nor", "cannot")
@@ -76,13 +77,14 @@ class Features:
     def containing(self, typed: str, *, whole_words: bool = False) -> Mask:
         """Mark the rows with this text, whatever its letter case, spaces and apostrophes."""
         typed = _closed_up(pa.array([typed]))[0].as_py()
-        if whole_words and (place := self.vocabulary.get(typed.lower())) is not None:
+        is_ending = typed.lower().startswith(_NOT)
+        place = self.vocabulary.get(typed.lower())
+        if whole_words and place is not None and not is_ending:
             return np.asarray(self.occurrences[[place]].toarray()[0])
         words = typed.split()
         pattern = r"[^\S\n]+".join(map(re.escape, words))
         if whole_words and words:
-            starts_a_word = words[0][0].isalnum() and words[0].lower() != "n't"
-            before = rf"(^|[^{_LETTERS}])" if starts_a_word else ""
+            before = rf"(^|[^{_LETTERS}])" if words[0][0].isalnum() and not is_ending else ""
             after = rf"($|[^{_LETTERS}])" if words[-1][-1].isalnum() else ""
             pattern = before + pattern + after
         return np.asarray(pc.match_substring_regex(self.text, pattern, ignore_case=True))
@@ -137,7 +139,7 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
         shared = (first * last).sum(axis=0) / np.maximum(last.sum(axis=0), 1)
         overlap = _bands(np.rint(100 * shared))
         add("Word overlap", "{}% overlap", "that share {}% of their words", overlap)
-    negated = having([word in _NEGATIONS or word.endswith("n't") for word in vocabulary])
+    negated = having([word in _NEGATIONS or word.endswith(_NOT) for word in vocabulary])
     add("Negation", "{} negation", "that contain {} negation", {"a": negated, "no": ~negated})
     numbered = having([word[:1].isdigit() for word in vocabulary])
     add("Numbers", "{} number", "that contain {} number", {"a": numbered, "no": ~numbered})
@@ -188,11 +190,11 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
 
 
 def _closed_up(texts: Any) -> Any:
-    """Write contractions in one way. SST-2 has `does n't`, and a phone types `doesn’t`."""
+    """Write contractions in one way. SST-2 has `does n't`, and MRPC `doesn 't`."""
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
     plain = pc.replace_substring(texts, "’", "'")
-    return pc.replace_substring_regex(plain, rf"(?i) (n't|{_ENDINGS})\b", r"\1")
+    return pc.replace_substring_regex(plain, rf"(?i) +({_NOT}|'t|{_ENDINGS})\b", r"\1")
 
 
 def _index_words(inputs: Sequence[Any]) -> tuple[list[str], NDArray[np.intp], list[Any]]:

@@ -73,9 +73,10 @@ def of_slice(gap: SliceGap, errors: TaskErrors) -> Finding:
     counts, behind = errors.rate(wanted), gap.z > 0
     detail = _counting(entry, counts, behind)
     if gap.other_inside is None:
-        names, against, tested = ("These examples", "Its others"), counts.elsewhere, gap.outside
+        names, against, tested = ("These examples", "Other examples"), counts.elsewhere, gap.outside
         if counts.similar is not None:
-            detail += f" That is {counts.rate:.0f}%, and similar models have {counts.similar:.0f}%."
+            rates = f"{counts.rate:.0f}%, and that of similar models is {counts.similar:.0f}%"
+            detail += f" Its error rate there is {rates}."
     else:
         names, against, tested = ("This model", SIMILAR), counts.similar, gap.other_inside
     return Finding(

@@ -64,8 +64,7 @@ class Findings:
         sentences = (
             similar if any(self.peers.values()) else "",
             _without_peers(self.alone),
-            f"A finding is a gap that is significant among the {counted(self.tests, 'kind')} of "
-            "example that were tested.",
+            f"A finding is a gap that is significant, allowing for {counted(self.tests, 'test')}.",
             self.disclosure,
         )
         return " ".join(filter(None, sentences))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from glue_core import datasets
+from glue_core.analysis.average import Part
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.error_rates import ErrorRate, TaskErrors
 from glue_core.analysis.diagnostics.examples import Filter
@@ -25,14 +26,14 @@ from glue_core.results.table import (
     text_cell,
 )
 from glue_core.store import Entry
-from glue_core.text import Style, capitalised, counted, rounded
+from glue_core.text import Style, capitalised, counted, listed, rounded
 
 HARDEST = 3  # kinds of example from each task, in the table of all tasks
 FEW = 10  # examples; a rate on fewer says little, so such kinds come last
 WHOLE_TASK = Filter()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
     """A category or a slice of a task, with a model's errors there."""
 
@@ -55,6 +56,16 @@ class Kind:
         return category_scores.title(name, category.level, category.heading)
 
     @property
+    def phrase(self) -> str:
+        """Name the examples with their task, within a sentence."""
+        entry, task = self.errors.entry, self.errors.task
+        if self.wanted.categories:
+            return f"“{self.name}” in {task.name}"
+        if self.wanted == WHOLE_TASK:
+            return task.name
+        return f"{task.name} {described(task, entry.split, self.wanted.slice)}"
+
+    @property
     def group(self) -> str:
         """Name the group of categories that this is a part of, if any."""
         scored = self.errors.entry.on(self.errors.task).categories
@@ -72,14 +83,11 @@ def on_all_tasks(entry: Entry, runs: tuple[Entry, ...]) -> DotPlot[Kind]:
     found, rows = profile(entry, runs), []
     for task in (task for key, task in entry.benchmark.tasks.items() if entry.answered(key)):
         kinds = _kinds(entry, runs, task)
-        hard = [
-            k for k in kinds if task in found.peers and k.counts.wrong != 0 and k.counts.n >= FEW
-        ]
-        rows += [kind for kind in kinds if kind.finding or kind in hard[:HARDEST]]
-    notes = [
-        f"These are its findings, and the {HARDEST} hardest kinds of example in each task.",
-        found.method,
-    ]
+        telling = [k for k in kinds if k.counts.wrong != 0 and k.counts.n >= FEW]
+        # A diagnostic set is hard by design, and would fill the top of the table.
+        hardest = telling[: 1 if task.diagnostic else HARDEST] if task in found.peers else []
+        rows += [kind for kind in kinds if kind.finding or kind in hardest]
+    notes = ["These are its findings, and each task's hardest kinds of example.", found.method]
     return _plot(entry, sorted(rows, key=_worst_first), None, notes)
 
 
@@ -101,14 +109,16 @@ def sentence(plot: DotPlot[Kind], style: Style) -> str:
     if not plot.rows:
         return ""
     kind = plot.rows[0]
-    task, counts = kind.errors.task, kind.counts
-    where = f"{style.strong(kind.name)} in {style.plain(task.name)}"
+    counts, where = kind.counts, style.strong(kind.phrase)
     if counts.rate is None:
         return "" if counts.n else f"It has answered no {where}."
-    if plot.info(kind).emphasis == "chosen" or kind.wanted == WHOLE_TASK:
-        words = f"{where}: it gets {style.strong(f'{counts.rate:.0f}%')} wrong"
+    wrong = f"{style.strong(f'{counts.rate:.0f}%')} wrong"
+    if plot.info(kind).emphasis == "chosen":
+        words = f"On {where}, it gets {wrong}"
     elif counts.rate:
-        words = f"It fails most on {where}: {style.strong(f'{counts.rate:.0f}%')} wrong"
+        some_are_absent = kind.readable and not plot.rows[-1].readable
+        subject = "Of the examples on this machine, it" if some_are_absent else "It"
+        words = f"{subject} fails most on {where}: {wrong}"
     else:
         return "It makes no errors here."
     if counts.similar is not None:
@@ -167,16 +177,18 @@ def _plot(
         Column(SIMILAR, _similar, "%"),
     ]
     if task and task.metrics != ("accuracy",):
-        columns.append(Column("Score", _score, hint=capitalised(task.measure)))
-        notes = [*notes, f"The score is the {task.measure}."]
+        metrics = Part(entry.benchmark, task.unit, task.task_metrics).metric_names
+        columns.append(Column("Score", _score, metrics, hint=capitalised(task.measure)))
     columns.append(Column("Finding", _finding, role="text"))
     tasks = dict.fromkeys(kind.errors.task for kind in rows)
     has_seeds = any(examples.group_rule([entry], each) for each in tasks)
+    partial = [category_scores.examples_scored(entry, t) for t in tasks if entry.on(t).partial]
     return DotPlot(
         f"The errors of {entry.name} on {task.with_split(entry.split) if task else entry.split}",
         rows,
         columns,
         [
+            f"It is scored on {listed(partial)}." if partial else "",
             *notes,
             *map(breakdown.what_counts_as_right, tasks),
             f"{examples.GROUP_RULE} Its error rate is the mean of theirs." if has_seeds else "",
@@ -188,9 +200,10 @@ def _plot(
 
 def _wrong(kind: Kind) -> Cell:
     counts = kind.counts
+    if not counts.n:
+        return Cell()
     if counts.wrong is None:
-        words = f"of {counted(counts.n, 'example')}"
-        return Cell(words, link=kind.to_examples("Wrong") if counts.n else None)
+        return Cell(f"of {counted(counts.n, 'example')}", link=kind.to_examples("Wrong"))
     link = kind.to_examples("Wrong") if counts.wrong else None
     return Cell(f"{counts.wrong:,} of {counts.n:,}", counts.wrong, link=link)
 
@@ -214,11 +227,12 @@ def _finding(kind: Kind) -> Cell:
     """Mark a finding, and say what it was measured against."""
     if (found := kind.finding) is None:
         return Cell()
-    (_, own), (mark, against) = found.bars
+    (_, own), (_, against) = found.bars
     hint = f"{found.title}. {found.measure}: {rounded(own)} against {rounded(against)}."
     if found.p is None:
-        return text_cell("Not learnt", hint=hint)
-    note = "against similar models" if mark == SIMILAR else "against its own average"
-    return text_cell(
-        "Weak" if found.behind else "Strong", note=note, hint=f"{hint} {found.held_out}".strip()
-    )
+        words = "Not learnt"
+    elif found.is_against_peers:
+        words = "Behind similar models" if found.behind else "Ahead of similar models"
+    else:
+        words = "Worse than its average"
+    return text_cell(words, hint=f"{hint} {found.held_out}".strip())
