@@ -31,6 +31,13 @@ def compare(
             ),
         ),
     ] = None,
+    categories: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SET",
+            help="Show or draw the gaps in a set of categories, such as ax, cola or your own.",
+        ),
+    ] = None,
     resamples: options.Resamples = DRAWS,
     seed: options.Seed = SEED,
     form: options.Format = "table",
@@ -43,8 +50,8 @@ def compare(
     writer = output.result_writer("compare", path, force)
     with show.progress() as progress:
         query = Query(load_benchmark(benchmark), read_options, resamples, seed, progress)
-        result = question.compare(a, b, query, tasks, preset, margin)
-    if path and result.gate and path.suffix.lower() == ".csv":
+        result = question.compare(a, b, query, tasks, preset, margin, categories)
+    if path and result.gate and not categories and path.suffix.lower() == ".csv":
         output.save(frame_as_file(result.flipped()), path, writer)
         result = replace(result, flips_saved=True)
     elif path:

@@ -38,15 +38,16 @@ MOST_BYTES = 50_000_000  # of a table, a page or a chart, and of one line of any
 # By command. Headings are joined by line breaks, which none of those named here contains.
 _HEADINGS = {
     "board": r"(?s)(.*\n)?Model(\n.*)?",
-    "compare": r"(?s)Task\nMetric\n.*",
-    "diagnose": r"(?s)Category\n.*|index\n.*",
+    "compare": r"(?s)Task\nMetric\n.*|Category\n.*\nDifference\n.*",
+    "diagnose": r"(?s)Category\n(?!.*\nDifference\n).*|index\n.*",
 }
 _CSV_HEADINGS = {
     "board": r"Rank\nModel\nKind\nParams\n(.*\n)+Caption"
     r"(\n(Official rank|Cited|Estimated .+|Qualifiers|.+ setting|.+ examples|.+ \(.+\)))*",
-    "compare": r"Task\nMetric\n(.*\n)+Caption(\n(Estimated .+|Qualifiers))*"
+    "compare": r"(Task\nMetric|Category\n(.*\n)+Difference)\n(.*\n)+Caption"
+    r"(\n(Estimated .+|Qualifiers))*"
     r"|task\nindex\nchange(\n(text \d+|gold|tags|prediction: .+|raw answer: .+))+",
-    "diagnose": r"Category\nExamples\n(.*\n)+Caption"
+    "diagnose": r"Category\nExamples\n(?!(.*\n)+Difference\n)(.*\n)+Caption"
     r"|index\n(.*\n)+gold\n(tags\n)?prediction\n(raw answer: .+\n)*Caption",
 }
 _TITLES = {

@@ -22,6 +22,7 @@ from glue_core.results.table import (
     UNNAMED_MARK,
     Axis,
     Cell,
+    Column,
     DotPlot,
     Grid,
     Heatmap,
@@ -117,6 +118,7 @@ class _Scale:
         for band in filter(None, (cell.band for cell in cells)):
             values += [*(band.range or ()), *(score for _, score in band.scores)]
         values += [*axis.includes, *(line.value for cell in cells for line in cell.references)]
+        values = [axis.within(value) for value in values]
         if axis.sides:  # zero is in the middle, so that swapping A and B mirrors the plot
             values += [-value for value in values]
         low, high = min(values), max(values)
@@ -162,9 +164,10 @@ class _Scale:
         elif cell.estimate:
             marks.append(self.bar(f"gb-estimate gb-{cell.symbol}", *cell.estimate))
         if isinstance(cell.value, int | float):
-            marks.append(
-                f'<i class="gb-dot gb-{cell.symbol}" style="left:{self.place(cell.value)}%"></i>'
-            )
+            dot = f"gb-dot gb-{cell.symbol}"
+            if not self.low <= cell.value <= self.high:
+                dot += " gb-off-left" if cell.value < self.low else " gb-off-right"
+            marks.append(f'<i class="{dot}" style="left:{self.place(cell.value)}%"></i>')
         classes = "gb-plot gb-strip" if with_ticks else "gb-plot"
         return f'<td class="{classes}"><span class="gb-track">{"".join(marks)}</span></td>'
 
@@ -201,7 +204,7 @@ class _Writer:
         for n, column in enumerate(self.grid.columns):
             scale, places = self.scales.get(n), None
             if self.controls and self.table.sortable:
-                places = " ".join(map(str, self.table.sort_places(column, self.cells(n))))
+                places = _places(self.table, column, self.cells(n))
             subtitle = column.subtitle
             if not subtitle and any((c.interval or c.estimate) and c.note for c in self.cells(n)):
                 subtitle = "95% CI"
@@ -212,18 +215,23 @@ class _Writer:
                 "link": column.link and self.link(column.link),
                 "upright": column.link is not None and linked > MOST_LEVEL,
                 "places": places,
+                "sorts": bool(self.controls and self.controls.measures and column.link),
                 "plotted": scale is not None,
                 "ticks": scale and [(text, scale.place(value)) for text, value in ticks],
             }
 
     def measures(self) -> dict[str, Any]:
-        """Give the script each measure's title, legend and cells. The first one's are on show."""
+        """Give the script each measure's legend, cells and orders. The first one is on show."""
         measures = {}
         for name, heatmap in (self.controls.measures if self.controls else {}).items():
             rows = self.grid.rows if heatmap is self.table else heatmap.grid("html").rows
             cells = [[(c.text, c.hint, *_fill(heatmap, c)) for c in row[1:]] for row in rows]
             about = {"title": heatmap.title, "scale": heatmap.scale, "legend": heatmap.legend}
-            measures[name] = about | {"cells": cells}
+            places = [
+                _places(heatmap, column, [row[n] for row in rows]) if column.link else ""
+                for n, column in enumerate(self.grid.columns)
+            ]
+            measures[name] = about | {"cells": cells, "places": places}
         return measures
 
     def row(self, n: int) -> str:
@@ -311,6 +319,11 @@ class _Writer:
         changes = f' data-changes="{escape(" ".join(link.changes))}"' if link.changes else ""
         scrolls = " data-to-examples" if link.to_examples else ""
         return f'<a href="{escape(link.href)}"{changes}{scrolls}>{text}</a>'
+
+
+def _places(table: Table[Any], column: Column[Any], cells: Sequence[Cell]) -> str:
+    """Write each row's place in a column, by which the script sorts."""
+    return " ".join(map(str, table.sort_places(column, cells)))
 
 
 def _key(grid: Grid) -> str:

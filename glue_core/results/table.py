@@ -3,6 +3,8 @@
 Nothing here is markup. `glue_core.render` has one renderer for each format, which draws all three.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
@@ -26,6 +28,7 @@ NOT_HTML = EVERYWHERE - HTML  # for what a page has in small type, within anothe
 
 UNNAMED_MARK, CITED_MARK, ESTIMATED_MARK = "†", "*", "≈"
 UNNAMED = f"{UNNAMED_MARK} The source does not name one metric for this score."
+TOTAL = "total"  # the tag of the row that sums up a heatmap
 INTERVAL = "95% confidence interval"
 ESTIMATED = (
     f"{ESTIMATED_MARK} marks an estimated 95% interval. Without predictions, it comes from the "
@@ -110,6 +113,11 @@ class Axis(NamedTuple):
     interval: str = INTERVAL  # what the bars are
     band: str = "Usual for its backbone"  # what the bands are
     by_row: bool = False  # on a page, each row has a scale of its own
+    limit: float = math.inf  # how far from zero it may reach
+
+    def within(self, value: float) -> float:
+        """Give the place at which a value is drawn: at the limit, if it is beyond that."""
+        return min(max(value, -self.limit), self.limit)
 
 
 @dataclass(frozen=True)
@@ -275,6 +283,18 @@ class Heatmap(Table[T]):
     def has_figure(self) -> bool:
         """Say that it can always be drawn as a chart."""
         return True
+
+    def arranged(self, column: Column[T], *, descending: bool, flat: bool) -> Self:
+        """Sort as `table.js` does: a total first, and parts under their groups unless `flat`."""
+        rows = list(self.sorted_by(column, descending=descending).rows)
+        rows.sort(key=lambda row: TOTAL not in self.info(row).tags)
+        if flat:
+            return replace(self, rows=rows)
+        by_parent = defaultdict(list)
+        for row in rows:
+            by_parent[self.info(row).parent].append(row)
+        grouped = [row for top in by_parent[""] for row in (top, *by_parent[self.info(top).key])]
+        return replace(self, rows=grouped)
 
 
 def searchable(text: str) -> str:

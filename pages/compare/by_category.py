@@ -10,14 +10,16 @@ from pages.shared import controls, missing_data, show
 
 
 def draw(view: CompareView, result: CompareResult) -> None:
-    """Draw the choice of a set, and its plot."""
+    """Draw the choice of a set, and its plot. It opens on the set with the most to show."""
     a, b = result.comparison.a, result.comparison.b
     sets = {each.name: each for each in result.category_sets()}
-    category_set = controls.switch(view, "set", "Set", sets, clears=["detail", "open"])
     with st.spinner("Testing categories and kinds of example"):
         # Categories count toward no average, so they are the same whichever is chosen.
         on_all_tasks = compare_entries(a, b, with_diagnostics(between(a, b)))
-        plot = tables.by_category(on_all_tasks.comparison, category_set)
+        plots = {n: tables.by_category(on_all_tasks.comparison, each) for n, each in sets.items()}
+    default = tables.most_to_show(plots)
+    category_set = controls.switch(view, "set", "Set", sets, default, clears=["detail", "open"])
+    plot = plots[category_set.name]
     if plot.rows:
         if sentence := tables.significant_categories(plot, show.MARKDOWN):
             st.markdown(sentence)

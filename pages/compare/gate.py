@@ -1,7 +1,6 @@
 """Compare's gate: is B no worse than A by more than a margin?"""
 
 import math
-from contextlib import suppress
 
 import streamlit as st
 
@@ -20,12 +19,7 @@ _BOXES = {
 
 def choose(view: CompareView) -> float | None:
     """Offer a box for the margin, and give its points if it has any."""
-    points = None
-    with suppress(ValueError):
-        points = float(view.margin)
-    if view.margin and not (points is not None and 0 <= points <= 100):
-        show.info(f"The margin “{view.margin}” is not a number from 0 to 100, so it is left out.")
-        view.margin, points = "", None
+    points = controls.number_in(view, "margin", 100)
 
     def changed(new: float | None) -> None:
         address.change(margin="" if new is None or math.isnan(new) else f"{new:g}")

@@ -5,6 +5,7 @@ Tabs, switches and pagers are links, so Back undoes them. The others edit the vi
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -20,15 +21,14 @@ from pages.shared.views import View
 T = TypeVar("T")
 Labels = Mapping[str, str]  # for the options whose words are not their names in the address
 AS_NAMED: Labels = MappingProxyType({})
+CHOOSE_ANOTHER = "Choose another above."
 
 
 class NotThereError(InputError):
     """The address names something that is not there. Nothing is shown in its place."""
 
 
-def found(
-    options: Mapping[str, T], name: str, kind: str, advice: str = "Choose another above."
-) -> T:
+def found(options: Mapping[str, T], name: str, kind: str, advice: str = CHOOSE_ANOTHER) -> T:
     """Give the option with a name, or end the page by saying that it is not there."""
     if name not in options:
         raise NotThereError(f"There is no {kind} “{name}” here. {advice}")
@@ -53,6 +53,7 @@ def switch(
     labels: Labels = AS_NAMED,
     notes: Labels = AS_NAMED,
     clears: Iterable[str] | Callable[[T], Iterable[str]] = (),
+    advice: str = CHOOSE_ANOTHER,
 ) -> T:
     """Offer a few options, all in sight. Choosing one resets the fields in `clears`."""
     chosen = _settled(view, field, options, default)
@@ -69,7 +70,7 @@ def switch(
         for name, option in options.items()
     ]
     _choices(label, items, notes=[notes[name] for name in options] if notes else ())
-    return found(options, chosen, label.lower())
+    return found(options, chosen, label.lower(), advice)
 
 
 def tabs(
@@ -199,6 +200,19 @@ def count(view: View, field: str, label: str, **more: Any) -> int:
     number: int = getattr(view, field)
     st.number_input(label, 0, value=number, **showing(field, number, _changing(field)), **more)
     return number
+
+
+def number_in(view: View, field: str, highest: float) -> float | None:
+    """Read a field as a number from 0 to `highest`. Anything else is dropped, with a word on it."""
+    if not (text := getattr(view, field)):
+        return None
+    with suppress(ValueError):
+        if 0 <= float(text) <= highest:
+            return abs(float(text))  # not -0
+    message = f"The {field} “{text}” is not a number from 0 to {highest:g}, so it is left out."
+    st.info(markdown(message), icon=":material/info:")
+    setattr(view, field, "")
+    return None
 
 
 def showing(key: str, value: T, changed: Callable[[T], None], label: str = "") -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import re
+
 from tests import generated
 from tests.pages.looking import (
     address,
@@ -82,3 +84,22 @@ def test_what_qualifies_a_score_is_in_the_gate_or_else_under_the_verdict(visit):
     pair = {"board": "Dev", "a": "tfidf", "b": "t5-base", "tasks": "MNLI"}
     assert "MNLI (3%)" in visit("compare", **pair, margin="1").success[0].value
     assert "MNLI (3%)" in words(visit("compare", **pair))
+
+
+def test_the_categories_open_on_the_set_with_the_most_significant_gaps(visit, real):
+    at = visit("compare", a="t5-small", b="t5-base", view="Categories")
+    (switch,) = (nav for nav in html(at).all("nav") if nav.attributes["aria-label"] == "Set")
+    sets = [a.attributes["href"] for a in switch.all("a")]
+
+    def significant(page):
+        return int(re.search(r"significant in \*\*(\d+) of", words(page))[1])
+
+    counts = [significant(visit(href)) for href in sets]
+    assert significant(at) == max(counts) > counts[0]
+
+
+def test_a_tiny_category_stands_at_the_edge_of_the_axis(visit, real):
+    at = visit("compare", a="t5-small", b="t5-base", view="Categories", set="MNLI-m")
+    (off,) = (line for line in html(at).all("tr") if line.all("gb-off-right"))
+    assert "Taxonomic knowledge" in off.text and "+46.7" in off.text
+    assert max(int(tick.text) for tick in html(at).all("gb-axis")[0].all("i")) < 20

@@ -8,7 +8,7 @@ from glue_core.render import look
 from glue_core.render.charts import lettering, style
 from glue_core.render.charts.lettering import FAINT, INK, LINE, SIZE, SMALL
 from glue_core.render.charts.style import Chart
-from glue_core.results.table import Cell, Column, RowInfo, Table, either_span
+from glue_core.results.table import Axis, Cell, Column, RowInfo, Table, either_span
 
 NAMES, PLOT = 150, 200  # pixels across; with the numbers, they suit one column of a paper
 _GAP = 6  # pixels between rows
@@ -52,7 +52,7 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
     cells = [_plotted(table, column, row) for row in table.rows]
     records, lines, bands, top = [], [], [], 0.0
     for row, cell in zip(table.rows, cells, strict=True):
-        records.append(_record(names.cell(row), cell, table.info(row), top))
+        records.append(_record(names.cell(row), cell, table.info(row), column.axis, top))
         ends = {"top": top, "bottom": records[-1]["bottom"]}
         lines += [{"mark": line.kind, "value": line.value, **ends} for line in cell.references]
         if cell.band:
@@ -106,12 +106,13 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
     )
     dotted = alt.ExprRef("datum.estimated ? [2, 2] : [1, 0]")
     tips = [style.words("title", "Name"), style.words("hint", axis)]
+    dot_size = alt.ExprRef("datum.beyond ? 0 : 64")
     layers = [
         base.mark_rule(color="#eceef2").encode(y=_pixels("middle")),
         base.mark_rule(strokeWidth=2, opacity=0.7, strokeDash=dotted).encode(
             x=alt.X("low:Q"), x2=alt.X2("high:Q"), y=_pixels("middle"), color=colour
         ),
-        base.mark_point(filled=True, size=64, opacity=1, strokeWidth=0).encode(
+        base.mark_point(filled=True, size=dot_size, opacity=1, strokeWidth=0).encode(
             x=x, y=_pixels("middle"), color=colour, shape=by_mark(alt.Shape, "shape"), tooltip=tips
         ),
         text("name", -8, "name_y", align="right", color=INK, fontSize=SIZE, fontWeight=weight),
@@ -127,6 +128,12 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
             fontWeight=weight,
         ),
     ]
+    if beyond := [record for record in records if record["beyond"]]:
+        outwards = alt.ExprRef("datum.value < 0 ? 'triangle-left' : 'triangle-right'")
+        arrows = alt.Chart({"values": beyond}).mark_point(
+            shape=outwards, filled=True, size=90, opacity=1
+        )
+        layers.append(arrows.encode(x=x, y=_pixels("middle"), color=colour, tooltip=tips))
     if lines:
         dashes = alt.ExprRef("datum.mark == 'floor' ? [2, 2] : [1, 0]")
         rules = alt.Chart({"values": lines}).mark_rule(strokeWidth=1.3, strokeDash=dashes)
@@ -151,13 +158,15 @@ def _plotted(table: Table[Any], column: Column[Any], row: Any) -> Cell:
     return cell._replace(qualifiers=tuple(qualifiers), unnamed=unnamed)
 
 
-def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any]:
+def _record(named: Cell, cell: Cell, info: RowInfo, axis: Axis, top: float) -> dict[str, Any]:
     """Lay out a row, which is as high as its name needs."""
     strong = info.emphasis in ("strong", "chosen")
     name = lettering.wrapped(named.text + named.marks, NAMES / (1.08 if strong else 1)) or [""]
     note = lettering.wrapped(named.note, NAMES, SMALL)
     height = LINE * len(name + note) + _GAP
-    low, high = cell.interval or cell.estimate or (None, None)
+    ends = cell.interval or cell.estimate
+    low, high = map(axis.within, ends) if ends else (None, None)
+    value = axis.within(cell.value) if isinstance(cell.value, float) else cell.value
     text = f"{cell.text} {cell.spread_text}".rstrip() + cell.marks
     return {
         "title": lettering.printable(named.text),
@@ -168,7 +177,8 @@ def _record(named: Cell, cell: Cell, info: RowInfo, top: float) -> dict[str, Any
         "text": text,
         "mark": cell.symbol,
         "strong": strong,
-        "value": cell.value,
+        "value": value,
+        "beyond": isinstance(cell.value, float) and abs(cell.value) > axis.limit,
         "low": low,
         "high": high,
         "name_y": top + (_GAP + LINE) / 2,

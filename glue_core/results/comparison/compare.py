@@ -25,11 +25,14 @@ from glue_core.analysis.comparison.verdict import (
 from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
 from glue_core.analysis.diagnostics.category_scores import with_categories
 from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
-from glue_core.analysis.diagnostics.findings import between_models
+from glue_core.analysis.diagnostics.finding import between_models
 from glue_core.analysis.inference import significant
 from glue_core.analysis.leaderboard.ranking import rank
 from glue_core.analysis.leaderboard.strength import rival, strongest_first
 from glue_core.analysis.sweeps import tuning
+from glue_core.benchmark import Benchmark
+from glue_core.datasets.tags import absent
+from glue_core.errors import InputError, unknown
 from glue_core.notices import Notice, fix, notice
 from glue_core.results.comparison import tables
 from glue_core.results.lookup import Query, candidates
@@ -38,7 +41,7 @@ from glue_core.results.table import DotPlot, text_table
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store import Entry
 from glue_core.submissions import Results
-from glue_core.text import PLAIN, Style, items, span
+from glue_core.text import PLAIN, Style, items, span, squash
 
 FLIPS_SHOWN = 5
 
@@ -59,6 +62,7 @@ class CompareResult(Result):
     comparison: Comparison
     gate: margins.Gate | None = None
     flips_saved: bool = False
+    category_set: CategorySet | None = None  # whose categories are shown in place of the tasks
 
     @property
     def title(self) -> str:
@@ -106,7 +110,11 @@ class CompareResult(Result):
             yield Side(letter, entry, score, notes)
 
     def table(self) -> DotPlot[Gap]:
-        """Declare the gaps by task. Its notes let it stand without the verdict."""
+        """Declare the gaps by task or by category. Its notes let it stand without the verdict."""
+        if self.category_set:
+            table = tables.by_category(self.comparison, self.category_set)
+            notes = [*self.verdict.protocol, *table.notes, *tuning_notes(self.comparison)]
+            return replace(table, notes=[*notes, self.qualified])
         table = self.by_task()
         outcome = [self.gate.headline, self.gate.reason] if self.gate else []
         notes = [*outcome, *self.verdict.protocol, *table.notes, *tuning_notes(self.comparison)]
@@ -118,9 +126,10 @@ class CompareResult(Result):
 
     def figure(self) -> DotPlot[Gap]:
         """Give the table, if any gap is defined."""
-        if all(gap.difference is None for gap in self.comparison.gaps):
+        table = self.table()
+        if all(gap.difference is None for gap in table.rows):
             raise NoChartError("There is no chart, because every gap between the two is undefined.")
-        return self.table()
+        return table
 
     def category_sets(self) -> list[CategorySet]:
         """List the sets of categories whose examples both models answer."""
@@ -135,7 +144,12 @@ class CompareResult(Result):
 
     def blocks(self) -> Iterator[Block]:
         """Yield the verdict's details and the gaps; for a gate, the examples that flipped."""
-        if self.gate:
+        if self.category_set:
+            table = self.table()
+            reason = self.gate.reason if self.gate else ""
+            yield from filter(None, [reason, tables.significant_categories(table, PLAIN)])
+            yield table
+        elif self.gate:
             yield self.gate.reason
             yield from tuning_notes(self.comparison)
             yield self.by_task()
@@ -157,7 +171,7 @@ class CompareResult(Result):
             yield "A subcategory is listed only if its gap is significant. The JSON has them all."
         for piece in within.slices:
             if significant(piece.p_adjusted):
-                yield between_models(piece, comparison.a.split, "A", "B").sentence
+                yield between_models(piece, comparison.a, comparison.b, ("A", "B")).sentence
 
     @property
     def has_flips(self) -> bool:
@@ -264,20 +278,32 @@ def compare(
     tasks: str | Sequence[str] | None = None,
     preset: str | None = None,
     margin: float | None = None,
+    categories: str | None = None,
 ) -> CompareResult:
-    """Compare B with A, given as names or results. Labels that are lacking are downloaded."""
+    """Compare B with A, given as names or results. Labels that are lacking are downloaded.
+
+    `categories` names a set, whose gaps the table and the figure then have.
+    """
+    category_set = None if categories is None else _set_named(query.benchmark, categories)
     if margin is not None:
         margins.check_margin(margin)
     names = [*items(tasks), *items(query.options.task)]
-    a, b = _on_one_split(a, b, query)
+    a, b = _with_categories(a, b, query, category_set)
     average = average_of(a.benchmark, preset, names) if preset else between(a, b, names)
     if not (names or preset):
         average = with_diagnostics(average)
     answered = [task for task in average.tasks if a.answered(task.key) and b.answered(task.key)]
     datasets.ensure_labels(answered, a.split, query.progress)
-    return compare_entries(
+    result = compare_entries(
         a, b, average, margin, tasks_chosen=bool(names), draws=query.resamples, seed=query.seed
     )
+    if category_set and category_set.task.key not in result.comparison.tasks:
+        raise InputError(
+            f"{category_set.task.name} is not among the compared tasks.",
+            fix("To compare its categories,", tasks=category_set.task.key),
+            code="categories_not_compared",
+        )
+    return replace(result, category_set=category_set)
 
 
 def compare_entries(
@@ -321,6 +347,41 @@ def opponent(name: str, entries: tuple[Entry, ...]) -> str:
     )
     strong = rival(named[name], preferred) if name in named else next(iter(preferred), None)
     return strong.name if strong else next((other for other in named if other != name), name)
+
+
+def _set_named(benchmark: Benchmark, typed: str) -> CategorySet:
+    """Find a set by its name on the pages, by the name of its tags, or as its task's first."""
+    sets = [each for each in category_sets(benchmark) if each.key]
+    by_name = [each for each in sets if squash(each.name) == squash(typed)]
+    by_task = [each for each in sets if (each.task,) == benchmark.named(typed)][:1]
+    by_tags = [each for each in sets if squash(each.key) == squash(typed)]
+    matches = by_name or by_task or by_tags
+    if len(matches) != 1:
+        raise unknown("set of categories", typed, (each.name for each in matches or sets))
+    return matches[0]
+
+
+def _with_categories(
+    a: Results, b: Results, query: Query, category_set: CategorySet | None
+) -> tuple[Entry, Entry]:
+    """Find the two models. Both must have scores in the set, whose tags may have to be fetched."""
+    pair = _on_one_split(a, b, query)
+    if category_set is None:
+        return pair
+    task, key, split = category_set.task, category_set.key, pair[0].split
+    untagged = any(category_set in answered_by(e) and not category_set.of(e) for e in pair)
+    if untagged and key in absent(task, split):
+        datasets.ensure_tags(task, split, query.progress)
+        datasets.ensure_labels([task], split, query.progress)
+        pair = _on_one_split(a, b, query)
+    for entry in pair:
+        if not with_categories([entry], task, key):
+            raise InputError(
+                f"'{entry.name}' has no scores in the categories of {category_set.name}. That "
+                f"needs its answers to all of {task.name}.",
+                code="no_categories",
+            )
+    return pair
 
 
 def _on_one_split(a: Results, b: Results, query: Query) -> tuple[Entry, Entry]:

@@ -1,7 +1,9 @@
 """A comparison's plots: the gap on each task, and in each category."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import median
 
 from glue_core.analysis import qualifiers
 from glue_core.analysis.comparison.from_scores import gap_in_examples
@@ -59,6 +61,7 @@ _ESTIMATED_SYMBOLS: Mapping[Symbol, str] = {
 }
 _BOLD = "The better score is bold, or both if the gap is not significant."
 _ADJUSTED = "So a gap can be chance even where its interval misses zero."
+_TINY = 0.1  # of the median category's size; a smaller one has no say in how far the axis reaches
 
 
 def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]:
@@ -136,7 +139,7 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
     in_task = gaps_within_tasks(comparison).categories.get(task.key, {})
     places = category_scores.places([a, b], task, category_set.key) if in_task else {}
     gaps = [gap for name, gap in in_task.items() if name in places]
-    categories = Categories(a.benchmark, category_set, places)
+    categories, limit = Categories(a.benchmark, category_set, places), _axis_limit(gaps)
 
     def name(gap: Gap) -> Cell:
         link = None
@@ -150,6 +153,7 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
             if clear and len(parts) > 1
             else []
         )
+        notes += ["off the scale"] if abs(gap.difference or 0) > limit else []
         return categories.cell(gap.name)._replace(link=link, note="; ".join(notes))
 
     where = task.with_split(a.split)
@@ -159,8 +163,15 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
         _title(comparison, f"{where}, by category"),
         gaps,
         [
-            Column("Category", name, role="name", field="category"),
-            *_gap_columns(comparison, f"{task.measure} on {where}"),
+            Column("Category", name, role="name", formats=SCREEN, field="category"),
+            Column(
+                "Category",
+                lambda gap: categories.full_name(gap.name),
+                role="name",
+                formats=PAPER | CSV,
+            ),
+            Column("Examples", lambda gap: count_cell(gap.n), formats=PAPER | CSV),
+            *_gap_columns(comparison, f"{task.measure} on {where}", limit=limit),
         ],
         notes=[
             f"{method} {_ADJUSTED}" if tested else "",
@@ -171,7 +182,19 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
         info=lambda gap: categories.info(gap.name),
         symbols=_SYMBOLS,
         signature=signature(comparison.draws, comparison.seed),
+        label="tab:categories",
     )
+
+
+def most_to_show(plots: Mapping[str, DotPlot[Gap]]) -> str:
+    """Name the plot with the most significant gaps, or failing that, with the likeliest one."""
+
+    def merit(name: str) -> tuple[int, bool, float]:
+        gaps = plots[name].rows
+        least_p = min((gap.p for gap in gaps if gap.p is not None), default=1.0)
+        return sum(significant(gap.p_adjusted) for gap in gaps), bool(gaps), -least_p
+
+    return max(plots, key=merit)
 
 
 def significant_categories(plot: DotPlot[Gap], style: Style) -> str:
@@ -182,6 +205,14 @@ def significant_categories(plot: DotPlot[Gap], style: Style) -> str:
         f"{sum(significant(gap.p_adjusted) for gap in plot.rows)} of {len(plot.rows)}"
     )
     return f"The gap in {style.plain(plot.rows[0].measure)} is significant in {count} categories."
+
+
+def _axis_limit(gaps: Sequence[Gap]) -> float:
+    """Find how far from zero the intervals reach, but for those of tiny categories."""
+    least = _TINY * median([gap.n or 0 for gap in gaps] or [0])
+    sizeable = [gap for gap in gaps if (gap.n or 0) >= least]
+    ends = [abs(end) for gap in sizeable for end in (gap.difference or 0, *(gap.interval or ()))]
+    return max(ends) if any(ends) and len(sizeable) < len(gaps) else math.inf
 
 
 def _title(comparison: Comparison, where: str) -> str:
@@ -203,7 +234,7 @@ def _task_notes(comparison: Comparison) -> Iterator[str]:
 
 
 def _gap_columns(
-    comparison: Comparison, measure: str, lines: Sequence[Reference] = ()
+    comparison: Comparison, measure: str, lines: Sequence[Reference] = (), limit: float = math.inf
 ) -> list[Column[Gap]]:
     """Declare both scores, their difference and its test."""
 
@@ -238,7 +269,8 @@ def _gap_columns(
         )
 
     p: Column[Gap] = Column("p", lambda gap: Cell(p_value(gap.p), gap.p), field="p", dtype="float")
-    axis = Axis(f"B minus A: {measure}, in points", sides="← A is better · B is better →")
+    sides = "← A is better · B is better →"
+    axis = Axis(f"B minus A: {measure}, in points", sides=sides, limit=limit)
     return [
         score("A", comparison.a, lambda gap: gap.a, -1),
         score("B", comparison.b, lambda gap: gap.b, 1),
