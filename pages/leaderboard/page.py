@@ -97,7 +97,7 @@ if backbone_names(benchmark):
     tabs["Check"] = lambda: check.draw(view, benchmark)
 if key == "test" and not (shared or view.where) and published.milestones(benchmark.key):
     tabs["Record"] = lambda: over_time.draw(benchmark)
-if is_known(board) or is_estimated(board):
+if is_known(board) or is_estimated(board) or len(view.rows) > 1:
     tabs["Uncertainty"] = lambda: uncertainty.draw(view, result)
 if len(board.ranked) > 2 and len(average.parts) > 1:
     tabs["Stability"] = lambda: without_a_task.draw(view, result)

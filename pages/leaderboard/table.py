@@ -10,9 +10,10 @@ from typing import Any
 from glue_core.render import figure, html, html_table
 from glue_core.render.charts.style import Chart
 from glue_core.results.leaderboard.result import BoardResult
-from glue_core.results.leaderboard.table import measure
+from glue_core.results.leaderboard.table import PUBLISHED_CATEGORIES, heatmap_tags, measure
 from glue_core.store import Entry
 from pages.compare.view import CompareView
+from pages.diagnostics.view import PAPER, DiagnosticsView
 from pages.leaderboard.view import LeaderboardView
 from pages.model.view import ModelView
 from pages.shared import boards, controls, links, show
@@ -48,7 +49,7 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
                 own,
                 view.benchmark,
                 view.board,
-                _tray(view),
+                _tray(view, result),
             )
         )
 
@@ -110,16 +111,21 @@ def _page(rows: Sequence[Any], number: int) -> Sequence[Any]:
     return rows[start : start + PAGE]
 
 
-def _tray(view: LeaderboardView) -> str:
+def _tray(view: LeaderboardView, result: BoardResult) -> str:
+    tags = heatmap_tags(result.board.average.benchmark)
+    sets = {tag: each.name for each, tag in tags.items()} | {PUBLISHED_CATEGORIES: PAPER}
+    heatmap = partial(DiagnosticsView, benchmark=view.benchmark, models=(), keep_models=True)
     model = ModelView(benchmark=view.benchmark, board=view.board)
     unarranged = view.changed(["rows", "search", "own", "sort", "order", "open", "more"])
     return html.render(
         "tray.html",
         Path(__file__).parent,
         model=model,
-        errors=model.changed(view="By category"),
+        errors=model.changed(view="Errors"),
         compare_one=CompareView(benchmark=view.benchmark, board=view.board),
         compare_two=compare_view(view),
+        wins=unarranged.link_to(view="Uncertainty"),
+        heatmaps={tag: heatmap(set=name) for tag, name in sets.items()},
         export=unarranged.link_to(view="Export", only="Ticked"),
     )
 

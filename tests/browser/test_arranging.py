@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 
 import glue_core
 from tests import generated
-from tests.servers import drawn
+from tests.servers import address_has, drawn
 
 
 def column(page, selector):
@@ -178,3 +179,71 @@ def test_the_chart_library_is_loaded_before_a_chart_is_asked_for(page, site):
     assert loading.value.ok
     expect(page.get_by_role("table")).to_be_visible()
     assert page.faults == []
+
+
+def test_a_heatmap_sorts_by_a_model_and_its_chart_follows(page, site):
+    def names():
+        return [name.split("\n")[0] for name in column(page, "th")]
+
+    def values(rows=""):
+        cells = page.locator(f".gb-rows tr{rows} > td[title^='t5-base,']").all_inner_texts()
+        return [int(cell) for cell in cells[1:]]
+
+    def saved_order():
+        page.get_by_role("button", name="Save chart").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="SVG").click()
+        page.keyboard.press("Escape")
+        drawn(page)
+        texts = re.findall(r">([^<>]+)</text>", download.value.path().read_text("utf-8"))
+        return [text for text in texts if text in ("All", "Logic", "Negation", "Knowledge")]
+
+    def order_on_show():
+        keys = page.locator(".gb-rows tr").evaluate_all("rows => rows.map(r => r.dataset.key)")
+        return [key for key in keys if key in ("All", "Logic", "Negation", "Knowledge")]
+
+    sent = opened(page, f"{site}/diagnostics?set=AX&models=tfidf&models=t5-base")
+    unsorted, control = names(), page.get_by_role("link", name="Sort by t5-base")
+    control.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("th[aria-sort=ascending]")).to_have_text("t5-base")
+    assert names()[:2] == ["All", "Downward monotone"] and values() == sorted(values())
+    by_score = names()
+    page.get_by_role("link", name="Accuracy").click()
+    assert names() != by_score and values() == sorted(values())
+    assert sent == []
+    assert saved_order() == order_on_show()
+
+    page.get_by_role("link", name="Main categories").click()
+    page.get_by_role("link", name="parts of Logic").click()
+    control.click()
+    address_has(page, "order=descending", "open=Logic")
+    page.reload()
+    drawn(page)
+    groups = values(":not([data-parent])")
+    assert groups == sorted(groups, reverse=True)
+    parents = page.locator(".gb-rows tr[data-key=Logic] + tr")
+    expect(parents).to_have_attribute("data-parent", "Logic")
+    assert saved_order() == order_on_show()
+    control.click()
+    page.get_by_role("link", name="All categories").click()
+    assert names() == unsorted and "sort" not in query(page)
+
+
+def test_three_ticks_lead_to_their_wins_and_to_the_heatmap_that_most_have(page, site):
+    names = ["t5-base", "bert-base-uncased", "DeBERTa-V3-Large"]
+    opened(page, f"{site}/?board=Dev&more=true")
+    for name in names:
+        page.get_by_label(f"Compare {name}", exact=True).last.check()
+    page.get_by_role("link", name="Who beats whom").click()
+    drawn(page)
+    wins = page.get_by_role("region", name="Who beats whom")
+    expect(wins).to_be_in_viewport()
+    assert sorted(wins.get_by_role("rowheader").all_inner_texts()) == sorted(names)
+    page.go_back()
+    drawn(page)
+    page.get_by_role("link", name="Their heatmap").click()
+    drawn(page)
+    expect(page.get_by_role("link", name="Sort by")).to_have_count(2)
+    expect(page.get_by_role("alert").filter(has_text=names[2])).to_be_visible()
+    assert (query(page)["set"], query(page)["models"]) == (["CoLA"], names)

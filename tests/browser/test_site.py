@@ -56,5 +56,9 @@ def test_a_visitor_sorts_searches_and_reads_a_model_and_a_heatmap(page, index):
         page.get_by_role("link", name="parts of Argument alternations").dblclick()
         page.get_by_role("link", name="Accuracy").click()
         expect(passive.get_by_role("cell").nth(1)).to_have_text("79")  # t5-base: 90 of 114
-        for _ in range(5):
+        page.get_by_role("link", name="Sort by t5-base").click()
+        groups = page.locator(".gb-rows > :not([data-parent]) > [title^='t5-base,']")
+        shown = [int(text) for text in groups.all_inner_texts()[1:]]
+        assert len(shown) == 15 and shown == sorted(shown)
+        for _ in range(6):
             page.go_back()

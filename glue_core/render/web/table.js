@@ -35,7 +35,8 @@ class GlueboardTable extends HTMLElement {
     this.body = this.querySelector(".gb-rows");
     this.rows = [...this.body.rows];
     this.pinned = this.all(".gb-pinned [data-key]");
-    this.headings = this.all("th[data-places]");
+    this.headings = this.all("th[data-places]"); // of a board
+    this.sorters = this.all(".gb-sort"); // of a heatmap
     this.measures = JSON.parse(this.dataset.measures);
     this.measure = Object.keys(this.measures)[0];
     this.changes = new WeakMap(); // for each of its own links, what that changes in the address
@@ -73,7 +74,7 @@ class GlueboardTable extends HTMLElement {
     writeAddress(url, { keys: Object.keys(changes), step });
     this.arrange();
     const box = this.querySelector(".gb-scroll");
-    if ("page" in changes) box.scrollTop = 0;
+    if ("page" in changes || "order" in changes) box.scrollTop = 0;
     const unfolded = ("more" in changes || "open" in changes) && this.matching.find((row) => !before.has(row));
     if (unfolded && ("more" in changes || !unfolded.isConnected)) this.goTo(unfolded);
   }
@@ -94,12 +95,13 @@ class GlueboardTable extends HTMLElement {
   arrange() {
     this.address = location.href;
     this.query = new URLSearchParams(location.search);
-    this.matching = this.underTheirLeads(this.sorted().filter(this.filter()));
+    this.showMeasure();
+    const sorted = this.sorters.length ? this.sortedByModel() : this.sorted();
+    this.matching = this.underTheirLeads(sorted.filter(this.filter()));
     const shown = this.paged(this.matching);
     const moved = shown.length !== this.body.rows.length || shown.some((row, n) => row !== this.body.rows[n]);
     if (moved) this.replaceRows(shown);
     if (this.headings.length) this.hideEmptyColumns(this.matching, [...shown, ...this.pinned]);
-    this.showMeasure();
     this.showTicks([...shown, ...this.pinned]);
   }
 
@@ -126,14 +128,34 @@ class GlueboardTable extends HTMLElement {
       heading.ariaSort = heading === by ? order : null;
       this.offer(heading.firstElementChild, { sort: heading.dataset.key, order: next, page: [] });
     }
+    return this.inOrder(by.dataset.places, order);
+  }
+
+  // A heatmap is sorted by the measure on show: lowest first, then highest first, then not at all.
+  sortedByModel() {
+    const by = this.sorters.find((link) => link.dataset.key === this.query.get("sort"));
+    const order = this.query.get("order") === "descending" ? "descending" : "ascending";
+    const onward = order === "ascending" ? { order: "descending" } : { sort: [], order: [] };
+    for (const link of this.sorters) {
+      link.parentElement.ariaSort = link === by ? order : null;
+      this.offer(link, link === by ? onward : { sort: link.dataset.key, order: "ascending" });
+    }
+    this.classList.toggle("gb-flat", Boolean(by) && this.showsAllParts());
+    if (!by) return this.rows;
+    const rows = this.inOrder(this.measures[this.measure].places[by.parentElement.cellIndex], order);
+    const isTotal = (row) => row.dataset.tags === "total";
+    return [...rows.filter(isTotal), ...rows.filter((row) => !isTotal(row))];
+  }
+
+  inOrder(written, order) {
     const sign = order === "ascending" ? 1 : -1;
-    const places = by.dataset.places.split(" ").map((place) => sign * place || Number.MAX_SAFE_INTEGER);
+    const places = written.split(" ").map((place) => sign * place || Number.MAX_SAFE_INTEGER);
     return [...this.rows.keys()].sort((a, b) => places[a] - places[b]).map((n) => this.rows[n]);
   }
 
-  // However a board is sorted, the other reports of a model follow the row that they fold into.
+  // Unfolded rows follow the row that they fold into, unless all of a heatmap's are sorted as one list.
   underTheirLeads(rows) {
-    if (!this.headings.length) return rows;
+    if (this.classList.contains("gb-flat")) return rows;
     const keys = new Set(rows.map((row) => row.dataset.key));
     const byLead = Map.groupBy(rows, ({ dataset: row }) => (keys.has(row.parent) ? row.parent : ""));
     for (const row of rows) row.classList.toggle("gb-under", keys.has(row.dataset.parent));
@@ -175,9 +197,13 @@ class GlueboardTable extends HTMLElement {
     return more;
   }
 
+  showsAllParts() {
+    return (this.query.get("detail") ?? this.dataset.detail) === ALL_PARTS;
+  }
+
   openGroups() {
     const groups = [...new Set(this.rows.map((row) => row.dataset.parent).filter(Boolean))];
-    const all = (this.query.get("detail") ?? this.dataset.detail) === ALL_PARTS;
+    const all = this.showsAllParts();
     const opened = all ? groups : groups.filter((group) => this.query.getAll("open").includes(group));
     this.showSwitch("detail", all ? ALL_PARTS : MAIN_ROWS, { open: [] });
     for (const row of groups.length ? this.rows : []) {
@@ -263,12 +289,26 @@ class GlueboardTable extends HTMLElement {
         link.href = url;
         link.hidden = Boolean(link.dataset.needs) && !rows[0].dataset.tags?.includes(link.dataset.needs);
       }
+      this.offerHeatmap([...part.querySelectorAll("[data-heatmap]")], rows);
       for (const link of part.querySelectorAll("[data-rank]")) {
         const inRow = rows[0].querySelector("td a");
         link.hidden = !inRow;
         if (inRow) link.href = inRow.href;
       }
     }
+  }
+
+  // There is a link for each set of categories. Show the first that the most of these rows have.
+  offerHeatmap(links, rows) {
+    const tags = rows.flatMap((row) => row.dataset.tags?.split(" ") ?? []);
+    const counts = links.map((link) => tags.filter((tag) => tag === link.dataset.heatmap).length);
+    const best = counts.indexOf(Math.max(...counts, 1));
+    links.forEach((link, n) => (link.hidden = n !== best));
+    if (best < 0) return;
+    const url = new URL(links[best].href);
+    url.searchParams.delete("models");
+    rows.forEach((row) => url.searchParams.append("models", row.dataset.key));
+    links[best].href = url;
   }
 }
 

@@ -16,6 +16,7 @@ from glue_core.results.diagnostics.categories import Categories
 from glue_core.results.leaderboard import one_task
 from glue_core.results.links import ToCategory, ToModel
 from glue_core.results.table import (
+    TOTAL,
     Axis,
     Cell,
     Column,
@@ -148,7 +149,7 @@ def _heatmap(
         list(records),
         [Column("Category", categories.cell, role="name"), *sizes, *map(column, entries)],
         [COMPARE_WITHIN],
-        info=categories.info,
+        info=lambda name: categories.info(name)._replace(tags=(TOTAL,) if name == OVERALL else ()),
         scale="diverging" if reach else "sequential",
         legend=f"{measure}, from {low:g} to {high:g}",
     )

@@ -10,12 +10,13 @@ from typing import Any, get_args
 
 from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Part
-from glue_core.analysis.diagnostics.category_sets import category_sets
+from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
 from glue_core.analysis.inference import sample
 from glue_core.analysis.leaderboard import folding, standings
 from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.analysis.sweeps import tuning
+from glue_core.benchmark import Benchmark
 from glue_core.errors import InputError, unknown
 from glue_core.results.leaderboard import notes
 from glue_core.results.links import ToComparison, ToModel, ToRanking
@@ -45,6 +46,7 @@ from glue_core.text import DASH, counted, in_short, rounded
 
 ON_REQUEST = ("rank", "kind", "parameters")  # columns that LaTeX has only if they are chosen
 LARGE = 10_000  # a column with such a number is written as 2.2k and 0.3M
+PUBLISHED_CATEGORIES = "categories"  # the tag of a row whose source gives scores by category
 # How a published row came to be on the official board, if the site does not rank it.
 _LISTINGS = {"baseline": "baseline", "unscored": "not ranked by the site", "other": "from a paper"}
 
@@ -77,6 +79,11 @@ def measure(board: Board) -> str:
     if len(average.parts) == 1 and average.method == "mean":
         return f"{average.parts[0].name} {average.parts[0].measure} on {board.where}"
     return f"{average.title} on {board.where}"
+
+
+def heatmap_tags(benchmark: Benchmark) -> dict[CategorySet, str]:
+    """Give for each set of categories the tag of the rows that its heatmap can show."""
+    return {each: f"set{n}" for n, each in enumerate(category_sets(benchmark)) if each.key}
 
 
 def kind_symbols(rows: Sequence[Row]) -> dict[Any, str]:
@@ -148,8 +155,8 @@ class BoardTable:
         return set(self.layout.rules or (edges if len(edges) == 1 else ()))
 
     @cached_property
-    def _tasks_with_categories(self) -> set[str]:
-        return {each.task.key for each in category_sets(self.board.average.benchmark) if each.key}
+    def _set_tags(self) -> dict[CategorySet, str]:
+        return heatmap_tags(self.board.average.benchmark)
 
     @cached_property
     def _leads(self) -> dict[Row, Row]:
@@ -172,8 +179,11 @@ class BoardTable:
     def _info(self, row: Row) -> RowInfo:
         entry = row.entry
         tags = ["published"] if entry.published else []
-        if any(map(entry.answered, self._tasks_with_categories)):
-            tags.append("categories")
+        if entry.categories:
+            tags.append(PUBLISHED_CATEGORIES)
+        if any(map(entry.answered, entry.benchmark.tasks)):
+            whole = (each for each in answered_by(entry) if each.task.key in entry.scores)
+            tags += ["answers", *(self._set_tags[each] for each in whole if each.key)]
         lead = self._leads.get(row)
         if (lead or row) in self._aside:
             tags.append("more")

@@ -1,22 +1,21 @@
-"""How sure are the ranks of a board's runs, and who beats whom?"""
+"""How sure are the ranks of a board's runs?"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from glue_core.analysis import qualifiers
-from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges, wins, with_draws
+from glue_core.analysis.leaderboard.rank_uncertainty import rank_ranges, with_draws
 from glue_core.analysis.leaderboard.ranking import Board, Row
 from glue_core.analysis.leaderboard.standings import places
 from glue_core.analysis.leaderboard.within_noise import gaps_to_the_first
 from glue_core.results.leaderboard.one_task import models_plot
 from glue_core.results.leaderboard.table import measure
-from glue_core.results.links import ToComparison, ToModel
+from glue_core.results.links import ToModel
 from glue_core.results.table import (
     Axis,
     Cell,
     Column,
     DotPlot,
-    Heatmap,
     interval_column,
     score_cell,
     text_cell,
@@ -24,7 +23,6 @@ from glue_core.results.table import (
 from glue_core.scoring import DRAWS
 from glue_core.text import Style, counted
 
-TOP = 8  # runs in the table of wins
 MOST_RANGES = 40
 MOST_LEADERS, CLEARLY_BEHIND = 25, 3  # rows that are plotted, and of those, clearly behind ones
 ESTIMATES = (
@@ -124,40 +122,6 @@ def rank_plot(board: Board, chosen: Sequence[Row]) -> DotPlot[Row]:
             Column("Rank", ranks, "in 95% of resamples", axis=axis),
         ],
         notes,
-    )
-
-
-def wins_heatmap(board: Board, chosen: Sequence[Row]) -> Heatmap[Row]:
-    """Show how often each of the chosen runs, or else of the top ones, beats each other."""
-    ranges, rows = rank_ranges(board), with_draws(chosen)
-    notes = ["How often the run on the left beats the run at the top. Click a cell to compare."]
-    if len(rows) < 2:
-        rows = [row for row in board.ranked if row.entry.name in ranges][:TOP]
-        notes += (
-            [f"These are the top {TOP}. For others, tick them in the Table tab."]
-            if len(ranges) > TOP
-            else []
-        )
-    shares = {(model, other): share for model, other, share in wins(rows).itertuples(index=False)}
-
-    def column(other: Row) -> Column[Row]:
-        def cell(row: Row) -> Cell:
-            if row is other:
-                return Cell("")
-            share = shares[row.entry.name, other.entry.name]
-            hint = f"{row.entry.name} beats {other.entry.name} in {share:.1%} of resamples"
-            link = ToComparison(other.entry, row.entry)
-            return Cell(f"{share:.0%}", share, shade=share, hint=hint, link=link)
-
-        return Column(other.entry.name, cell, link=ToModel(other.entry))
-
-    return Heatmap(
-        f"Who beats whom: {measure(board)}",
-        rows,
-        [Column("This run", _name, "beats", role="name"), *map(column, rows)],
-        notes,
-        scale="diverging",
-        legend="Share of resamples, from 0 to 100%",
     )
 
 
