@@ -41,7 +41,7 @@ CLICKS = {
     ),
     "Model": (
         "/model?view=About",
-        "tab:Overview; tab:By task; MRPC; STS-B; tab:By category; tab:By kind of example; QNLI; "
+        "tab:Overview; tab:Errors; CoLA; QNLI; tab:By task; MRPC; STS-B; "
         "tab:Overview; option:Model:tfidf; option:Model:cbow; option:Model:flan-t5-base; "
         "Official test",
     ),
