@@ -37,7 +37,7 @@ def test_overview_the_tab_and_the_report_have_the_same_findings(
     marked = [line for line in table(visit(link(overview, "See where"))) if line["Finding"] != "–"]
     cli("report", "mine", "-o", tmp_path / "report.html")
     report = parsed((tmp_path / "report.html").read_text())
-    assert len(titles) == 4
+    assert len(titles) == 3
     assert {line["hint"].partition(". ")[0] for line in marked} == titles
     assert {title.text.strip() for title in report.all("h4")} == titles
 

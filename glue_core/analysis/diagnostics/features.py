@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ Mask = NDArray[np.bool_]
 
 MIN_ROWS = 20  # of a slice that is worth a search
 COMMON = 0.02  # of the rows: a rarer word is mostly the topic of a few texts
+NARROWER = 0.8  # two features that keep more of either one's rows only say that one again
 MOST_VALUES = 30  # of a facet, such as the gold label
 _LETTERS = r"\pL\pM\pN"
 _NOT = "n't"
@@ -167,7 +168,9 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     ]
     masks: dict[tuple[str, ...], Mask] = {key: mask for f in halves for key, mask in f.items()}
     for facet, other in combinations(halves, 2):
-        masks |= {a + b: x & y for a, x in facet.items() for b, y in other.items()}
+        for (a, x), (b, y) in product(facet.items(), other.items()):
+            if np.count_nonzero(x & y) <= NARROWER * min(np.count_nonzero(x), np.count_nonzero(y)):
+                masks[a + b] = x & y
     frequent = np.flatnonzero(np.diff(occurrences.indptr) >= max(MIN_ROWS, COMMON * n))
     common = [i for i in frequent if len(vocabulary[i]) > 1 and vocabulary[i][0].isalpha()]
     by_features = sparse.csr_array(

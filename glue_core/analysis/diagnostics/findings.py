@@ -156,7 +156,8 @@ def _gaps(errors: TaskErrors) -> Iterator[CategoryGap | SliceGap]:
         return
     if compared:
         yield from slice_gaps(task, entry.split, errors.own, errors.of_peers, signed=True)
-    yield from slice_gaps(task, entry.split, errors.own)
+    hard = slice_gaps(task, entry.split, errors.own)
+    yield from hard[:1] if task.diagnostic else hard  # a set that is hard by design has many
 
 
 def _importance(found: Finding) -> tuple[bool, bool, float]:
