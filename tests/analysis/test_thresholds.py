@@ -116,6 +116,7 @@ def test_a_precision_can_be_out_of_reach_or_undefined(glue, mrpc):
     assert result.point.precision == pytest.approx(100 * labels.sum() / (labels.sum() + 10))
     assert at_threshold(entry, mrpc, "equivalent", 0.8).point.recall == 100
     beyond = at_threshold(entry, mrpc, "equivalent", 0.80001)
+    assert beyond.point.threshold == 0.8001
     assert math.isnan(beyond.point.precision) and "undefined" in beyond.sentence(PLAIN)
     assert at_threshold(entry, mrpc, "equivalent").point.threshold == 0.5  # as good as 0.8
 

@@ -104,7 +104,7 @@ class ThresholdResult:
         return (
             f"The best threshold for {label} is {threshold}, with {measure} "
             f"{style.strong(rounded(point.score))} against {rounded(self.model.submitted.score)} "
-            f"as submitted. Held out, it is {rounded(held_out.score)}."
+            f"as submitted. Held out, the score is {rounded(held_out.score)}."
         )
 
     def table(self) -> Table[Line]:
@@ -205,7 +205,11 @@ def at_threshold(
 ) -> ThresholdResult:
     """Ask for a threshold from 0 to 1, or for a precision from 0 to 100, or else for the best."""
     model = thresholds.classifier(entry, task, label)
-    return ThresholdResult(model, threshold, precision if threshold is None else None)
+    if threshold is None:
+        return ThresholdResult(model, precision=precision)
+    # Between two stored probabilities, a threshold acts as the higher one does.
+    steps = 10**thresholds.DECIMALS
+    return ThresholdResult(model, math.ceil(round(threshold * steps, 6)) / steps)
 
 
 _held_out = lru_cache(maxsize=32)(Classifier.held_out)
