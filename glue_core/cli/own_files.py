@@ -168,8 +168,8 @@ def is_export(path: Path) -> bool:
     if not archives.is_export(path):
         return False
     earlier = archive.read(path.name, path)
-    with zipfile.ZipFile(path) as zipped:  # an index, and each run's record and predictions
-        return len(zipped.namelist()) == 1 + 2 * len(earlier.records)
+    with zipfile.ZipFile(path) as zipped:
+        return len(zipped.namelist()) == earlier.file_count
 
 
 def _is_csv(text: str, command: str) -> bool:

@@ -147,7 +147,7 @@ def _marks_member(task: str) -> str:
     return f"marks/{task}.json"
 
 
-def _marks(name: str, archive: zipfile.ZipFile, task: str) -> list[Marked]:
+def _marks(name: str, archive: zipfile.ZipFile, task: str) -> Sequence[Marked]:
     inner = _marks_member(task)
     try:
         return mark_files.decode(f"{name}/{inner}", _member(name, archive, inner))

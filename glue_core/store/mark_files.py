@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -20,15 +21,13 @@ from glue_core.text import fold
 FORMAT_VERSION = 1
 MAX_TAG = 40  # characters
 _PARAGRAPH = "\n\n"
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # and halves of a character
 
 
 def as_note(text: str) -> str:
     """Drop the control characters of a text, which a terminal would act on, but for line breaks."""
-    lines = (
-        "".join(c for c in line if unicodedata.category(c) not in ("Cc", "Cs")).rstrip()
-        for line in text.replace("\t", " ").splitlines()
-    )
-    return "\n".join(lines).strip()
+    lines = text.replace("\t", " ").splitlines()
+    return "\n".join(_CONTROLS.sub("", line).rstrip() for line in lines).strip()
 
 
 def as_tag(text: str) -> str:
@@ -113,12 +112,13 @@ def encode(marked: Iterable[Marked]) -> bytes:
     return json.dumps(document, indent=1, ensure_ascii=False).encode()
 
 
-def decode(name: str, content: bytes) -> list[Marked]:
+@lru_cache(maxsize=4)
+def decode(name: str, content: bytes) -> Sequence[Marked]:
     """Read the content of a file, unless it is damaged or in a newer format."""
     try:
         document = json.loads(content)
         if document["format_version"] <= FORMAT_VERSION:
-            return [Marked.model_validate(item) for item in document["marks"]]
+            return tuple(map(Marked.model_validate, document["marks"]))
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise DamagedMarksError(f"{name} is damaged.", code="damaged_marks") from error
     raise InputError(
@@ -138,7 +138,7 @@ def content_of(task: Task) -> bytes | None:
         raise files.unreadable(path_of(task), error) from error
 
 
-def load(task: Task) -> list[Marked]:
+def load(task: Task) -> Sequence[Marked]:
     """Read a task's marks, or raise an error that says what to do about its file."""
     content = content_of(task)
     try:

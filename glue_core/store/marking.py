@@ -12,6 +12,7 @@ from pathlib import Path
 from glue_core import datasets
 from glue_core.benchmark import Benchmark, Task, load_benchmark, parts
 from glue_core.changes import FileTransaction, changing_files, trash
+from glue_core.datasets.tags import ALL
 from glue_core.errors import InputError
 from glue_core.notices import Notice, notice
 from glue_core.store import mark_files, marks
@@ -157,6 +158,11 @@ def _typed(before: Mark, tags: Iterable[str], note: str, doubtful: bool) -> Mark
             "say the rest in the note.",
             code="tag_too_long",
         )
+    if fold(ALL) in by_key:
+        raise InputError(
+            f"'{ALL}' stands for all examples in tables of categories. Choose another tag.",
+            code="tag_reserved",
+        )
     if len(by_key) > max(MOST_TAGS, len(before.tags)):
         raise InputError(
             f"An example can have {MOST_TAGS} tags, and these are {len(by_key)}. Take some off.",
@@ -218,6 +224,6 @@ def _put_in_trash(change: FileTransaction, task: Task, where: str, content: byte
     parts.put_in_trash(change, part, {mark_files.path_of(task): content})
 
 
-def _in_trash(folder: Path) -> list[Marked]:
+def _in_trash(folder: Path) -> Sequence[Marked]:
     (content,) = parts.contents(folder).values()
     return mark_files.decode(f"The file of marks in {folder}", content or b"")
