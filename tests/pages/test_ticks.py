@@ -6,7 +6,7 @@ import glue_core
 from glue_core.results.leaderboard import wins
 from glue_core.text import rounded
 from tests import generated
-from tests.pages.looking import address, link, region, rows, words
+from tests.pages.looking import address, html, link, region, rows, words
 
 
 def ticking(visit, *names, **query):
@@ -57,6 +57,20 @@ def test_partial_runs_are_led_to_their_shared_examples(visit, glue):
     at = ticking(visit, *names)
     assert "no table of wins" in words(at) and "Who beats whom" not in words(at)
     assert list(table(visit(link(at, "Compare the runs")))) == names
+
+
+def test_a_partial_run_is_offered_no_heatmap(visit, glue):
+    generated.install(glue, ["cola"])
+    generated.add_partial(glue, "few", {"cola": range(100)})
+
+    def has_heatmap(name, **query):
+        page = html(visit("leaderboard", board="Dev", **query))
+        row = next(line for line in page.all("tr") if line.attributes.get("data-key") == name)
+        offered = {a.attributes.get("data-heatmap") for a in page.all("a")}
+        return bool(offered & set(row.attributes["data-tags"].split()))
+
+    assert has_heatmap("tfidf")
+    assert not (has_heatmap("few") or has_heatmap("few", examples="Shared"))
 
 
 def test_more_ticks_than_the_table_holds_are_named(visit, monkeypatch):

@@ -182,8 +182,10 @@ class BoardTable:
         if entry.categories:
             tags.append(PUBLISHED_CATEGORIES)
         if any(map(entry.answered, entry.benchmark.tasks)):
+            tags.append("answers")
+        if entry.runs and not self.board.average.shared:  # a heatmap is on whole tasks
             whole = (each for each in answered_by(entry) if each.task.key in entry.scores)
-            tags += ["answers", *(self._set_tags[each] for each in whole if each.key)]
+            tags += [self._set_tags[each] for each in whole if each.key]
         lead = self._leads.get(row)
         if (lead or row) in self._aside:
             tags.append("more")
