@@ -75,6 +75,11 @@ def run_and_save(context: typer.Context, wish: str, work: "Callable[[Job], Outco
     sampled = [benchmark.tasks[key] for key, answers in predictions.items() if answers.partial]
     if any(task.in_score for task in sampled):
         show.note(f"To rank it with other runs on these examples, run `{_ranking_command(job)}`.")
+    if tagged := [task.name for task in sampled if task.diagnostic and task.tag_sets]:
+        show.note(
+            f"The heatmap shows only runs that answer all of {some_names(tagged)}. For this run's "
+            "categories, use `glueboard diagnose`."
+        )
 
 
 def _ranking_command(job: "Job") -> str:

@@ -108,7 +108,7 @@ def test_requests_run_side_by_side_but_no_more_than_asked(ask, saved, server):
     assert len(server.chats) == 7
 
 
-def test_glue_gets_the_prompts_of_a_batch_and_reaches_the_heatmap(real, glue, cli, server):
+def test_glue_gets_the_prompts_of_a_batch_and_can_be_diagnosed(real, glue, cli, server):
     server.respond = lambda request: completion(("Yes.", "No")[len(request.message) % 2])
     command = ("predict", "tiny-chat", "--endpoint", server.url)
 
@@ -117,7 +117,7 @@ def test_glue_gets_the_prompts_of_a_batch_and_reaches_the_heatmap(real, glue, cl
     assert "QQP 40,430" in refused.err
     assert not server.seen
 
-    assert cli(*command, "--tasks", "ax", "--limit", 30).code == 0
+    assert "glueboard diagnose" in cli(*command, "--tasks", "ax", "--limit", 30).err
     batch = cli("data", "export", "--task", "ax", "--format", "openai-batch", "--model", "m").out
     exported = [json.loads(line)["body"]["messages"][0]["content"] for line in batch.splitlines()]
     answers = store.find_run(glue, "tiny-chat").predictions
