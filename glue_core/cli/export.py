@@ -19,11 +19,12 @@ from glue_core.text import counted, listed, some_names
 
 
 def export(
-    path: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The zip file.")],
     names: Annotated[
         list[str] | None,
         typer.Argument(help="Runs or groups. * stands for any text. Without any, only marks."),
     ] = None,
+    *,
+    path: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The zip file.")],
     no_marks: Annotated[
         bool, typer.Option("--no-marks", help="Leave out your tags, notes and doubts on examples.")
     ] = False,

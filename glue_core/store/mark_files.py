@@ -144,11 +144,13 @@ def load(task: Task) -> Sequence[Marked]:
     try:
         return [] if content is None else decode(str(path_of(task)), content)
     except DamagedMarksError as error:
-        benchmark = "" if task.benchmark == "glue" else f" --benchmark {task.benchmark}"
         raise DamagedMarksError(
             f"{error} It has your marks on {task.name}, and has been left untouched. Mend it, or "
             "restore it from a back-up.",
-            fix("To start again,", command=f"tags remove marks --task {task.key}{benchmark}"),
+            fix(
+                "To start again,",
+                command=f"tags remove marks --task {task.key} --benchmark {task.benchmark}",
+            ),
             code="damaged_marks",
         ) from error
 

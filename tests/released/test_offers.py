@@ -27,7 +27,7 @@ def differences(old, new, place="", *, exact=True):
         for key, value in old.items():
             if key not in new:
                 yield f"{place}/{key} is gone"
-            else:
+            elif (key, new[key]) != ("required", False):  # what had to be given still can be
                 same = exact and key not in SENTENCES | AMONG_OTHERS
                 yield from differences(value, new[key], f"{place}/{key}", exact=same)
     elif isinstance(old, list) and isinstance(new, list):
