@@ -9,6 +9,7 @@ from glue_core.benchmark.schema import (
     Split,
     TagSet,
     Task,
+    VoteFile,
 )
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Split",
     "TagSet",
     "Task",
+    "VoteFile",
     "benchmark_keys",
     "load_benchmark",
 ]

@@ -48,6 +48,19 @@ class Category(Record):
     example: str = ""
 
 
+class VoteFile(Record):
+    """A published JSON Lines file with the share of people who chose each label."""
+
+    url: str
+    shares: str  # the key of a record's list of shares, which is in the order of the labels
+    fingerprint: str  # of its texts and votes
+
+    @property
+    def name(self) -> str:
+        """Give its name, under which a mirror has it too."""
+        return self.url.rpartition("/")[2]
+
+
 class TagSet(Record):
     """Categories laid over a task's examples.
 
@@ -63,6 +76,8 @@ class TagSet(Record):
     texts: tuple[str, ...] = ()  # that file's columns for the inputs, if rows are matched by them
     url: str = ""
     fingerprint: str = ""  # of that file's cells
+    # Instead of one file of tags: files of people's votes, from which `datasets.votes` makes tags.
+    votes: tuple[VoteFile, ...] = Field(default=(), exclude=True)
     added: bool = False  # by a user
     # Headings that say where examples came from, or how people voted. They give no findings.
     bookkeeping: tuple[str, ...] = Field(default=(), exclude=True)

@@ -12,7 +12,7 @@ from glue_core import files
 from glue_core.benchmark import Task, load_benchmark
 from glue_core.datasets import cache, tags
 from glue_core.datasets.parse import check, normalise, parse
-from glue_core.datasets.tag_files import parse_tags
+from glue_core.datasets.tag_files import parse_tags, parse_votes
 from glue_core.datasets.transfer import OFFLINE_FIX, Transfers, check_online, incomplete
 from glue_core.errors import CorpusMissingError, InputError
 from glue_core.formats.archives import open_zip, read_member
@@ -41,15 +41,13 @@ def fetch_tags(
         for key in tags.downloadable(task, split)
         if force or key not in tags.tag_stamps(task, split)
     ]
+    lacking.sort(key=lambda tag_set: tag_set[2])  # tasks that share a file then come in a row
     failures, transfers = {}, Transfers()
     for done, (task, split, key) in enumerate(lacking):
         if progress:
             progress(done, len(lacking), f"Downloading the categories of {task.name}")
-        tag_set, name = task.tag_sets[key], task.tag_sets[key].files[task.split_name(split)]
-        url = f"{_mirror()}/{name}" if _mirror() else tag_set.url
         try:
-            frame = parse_tags(task, split, tag_set, url, transfers.get(url))
-            cache.save_tags(task, split, key, frame)
+            _download_tags(task, split, key, transfers)
         except InputError as error:
             failures[task, split] = error.notice
     return failures
@@ -121,11 +119,30 @@ def ensure_labels(
     return {task.key: reason for (task, _), reason in failures.items()}
 
 
-def ensure_tags(task: Task, split: str, progress: Progress | None = None) -> None:
-    """Download a split's absent categories, or raise `CorpusMissingError`."""
-    for reason in fetch_tags([(task, split)], progress).values():
-        absent = f"The categories of {task.name} are not on this machine."
-        raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes)
+def ensure_tags(task: Task, split: str, key: str, progress: Progress | None = None) -> None:
+    """Download a tag set that is absent, or raise `CorpusMissingError`."""
+    if progress:
+        progress(0, 1, f"Downloading the categories of {task.name}")
+    try:
+        _download_tags(task, split, key, Transfers())
+    except InputError as error:
+        absent, reason = f"The categories of {task.name} are not on this machine.", error.notice
+        raise CorpusMissingError(f"{absent} {reason.message}", *reason.fixes) from error
+
+
+def _download_tags(task: Task, split: str, key: str, transfers: Transfers) -> None:
+    def get(name: str, published_at: str) -> tuple[str, bytes]:
+        url = f"{_mirror()}/{name}" if _mirror() else published_at
+        return url, transfers.get(url)
+
+    tag_set = task.tag_sets[key]
+    if tag_set.votes:
+        each = [parse_votes(task, tag_set, f, *get(f.name, f.url)) for f in tag_set.votes]
+        frame = pd.concat(each, ignore_index=True)
+    else:
+        name = tag_set.files[task.split_name(split)]
+        frame = parse_tags(task, split, tag_set, *get(name, tag_set.url))
+    cache.save_tags(task, split, key, frame)
 
 
 def _mirror() -> str:

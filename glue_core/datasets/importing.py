@@ -9,7 +9,7 @@ import pandas as pd
 
 from glue_core.benchmark import Benchmark, SourceFile, Task, parts
 from glue_core.changes import FileTransaction, changing_files, trash
-from glue_core.datasets import cache, loose_files
+from glue_core.datasets import cache, loose_files, vote_imports
 from glue_core.datasets import hidden as hidden_labels
 from glue_core.datasets.download import Progress
 from glue_core.datasets.parse import check, parse
@@ -75,12 +75,13 @@ def import_corpus(
         for task in benchmark.tasks.values()
         for key, tag_set in task.tag_sets.items()
         for split, path in tag_set.files.items()
-        if not tag_set.added and (name := _find(path, readers))
+        if not (tag_set.added or tag_set.votes) and (name := _find(path, readers))
     ]
-    by_path = {name for _, _, name, _ in wanted} | {name for *_, name in tag_files}
+    votes, vote_files = _votes(benchmark, readers)
+    by_path = {name for _, _, name, _ in wanted} | {name for *_, name in tag_files} | vote_files
     loose = [] if hidden else [name for name in _loose(source) if name not in by_path]
     recognised = _recognise(benchmark, {name: readers[name] for name in loose})
-    if not (wanted or tag_files or to_hide or recognised):
+    if not (wanted or tag_files or votes or to_hide or recognised):
         example = next(file.path for file in official)
         raise InputError(
             f"{place} contains no {benchmark.name} data. Give the official download, or whole "
@@ -107,6 +108,7 @@ def import_corpus(
             imported.append(Imported(task, split, frame, False, False, key))
         except InputError as error:
             problems.append(error.notice)
+    imported += votes
     if hidden and not problems and not any(item.hidden for item in imported):
         raise InputError(
             f"{place} has no test labels to hide. Add a column named 'label' to each task's "
@@ -136,6 +138,18 @@ def summary(imported: Sequence[Imported]) -> str:
     if displaced := [item.displaces for item in imported if item.displaces]:
         lines.append(trash.notice_of(displaced, imported[0].task.benchmark).message)
     return "\n".join(lines)
+
+
+def _votes(benchmark: Benchmark, readers: Mapping[str, Reader]) -> tuple[list[Imported], set[str]]:
+    """Read each set of votes that is among the files, and name the files that were used."""
+    items, used = [], set()
+    for task in benchmark.tasks.values():
+        for key, tag_set in task.tag_sets.items():
+            if tag_set.votes and (found := vote_imports.read(task, tag_set, readers)):
+                (split,), (frame, names) = tag_set.files, found
+                items.append(Imported(task, split, frame, False, False, key))
+                used.update(names)
+    return items, used
 
 
 def _loose(source: Path | Mapping[str, bytes]) -> list[str]:

@@ -43,7 +43,9 @@ def categories_of(task: Task) -> str:
     """Say in words whether the task's categories are on this machine. Empty if it has none."""
     if not task.tag_sets:
         return ""
-    lacking = any(tags.absent(task, split) for split in task.splits)
+    lacking = sum(len(tags.absent(task, split)) for split in task.splits)
+    if 0 < lacking < sum(len(tags.downloadable(task, split)) for split in task.splits):
+        return "partly downloaded"
     unread = task.tag_columns and not any(cache.holding(task, split) for split in task.splits)
     return "not downloaded" if lacking or unread else "present"
 

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from glue_core.benchmark import TagSet, Task, load_benchmark
-from glue_core.datasets import cache
+from glue_core.datasets import cache, votes
+from glue_core.datasets.text_keys import by_texts
 from glue_core.predictions import Indices
 
 Level = Literal["coarse", "fine", "domain"]
 ALL = "All"  # stands for the whole task, so no category may have this name
-KEY = "texts"  # in a saved tag set that is matched by its texts, the column of `text_keys`
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,8 @@ def tag_stamps(task: Task, split: str) -> dict[str, str]:
 
 def downloadable(task: Task, split: str) -> list[str]:
     """List the tag sets of a split that others have published, in files of their own."""
-    sets = task.tag_sets.items()
-    return [key for key, tag_set in sets if tag_set.url and task.split_name(split) in tag_set.files]
+    published = {key: each for key, each in task.tag_sets.items() if each.url or each.votes}
+    return [key for key, tag_set in published.items() if task.split_name(split) in tag_set.files]
 
 
 def absent(task: Task, split: str) -> list[str]:
@@ -60,9 +60,11 @@ def categories(task: Task, split: str) -> dict[str, Subset]:
             frame = cache.load(task, split)[list(tag_set.columns)]
         elif key not in stamps:
             continue
+        elif tag_set.votes:
+            frame = votes.as_tags(task, split)
         else:
             frame = cache.load_tags(task, split, key)
-            frame = _by_texts(task, split, frame) if tag_set.texts else frame
+            frame = by_texts(task, split, frame).fillna("") if tag_set.texts else frame
         subsets = (
             _declared(key, tag_set, frame) if tag_set.categories else of_columns(task, key, frame)
         )
@@ -114,21 +116,6 @@ def rows_by_tag(
 def distinct_tags(cells: "pd.Series[str]") -> set[str]:
     """Collect the tags in cells that separate them with semicolons."""
     return {tag.strip() for cell in cells.unique() for tag in cell.split(";")} - {""}
-
-
-def text_keys(texts: pd.DataFrame) -> list[str]:
-    """Reduce rows to lower-case ASCII letters and digits: copies of a corpus differ in the rest."""
-    unwanted = bytes(set(range(128)) - set(b"abcdefghijklmnopqrstuvwxyz0123456789\t"))
-    rows = map("\t".join, zip(*(texts[column].tolist() for column in texts), strict=True))
-    return [
-        row.encode("ascii", "ignore").lower().translate(None, unwanted).decode() for row in rows
-    ]
-
-
-def _by_texts(task: Task, split: str, saved: pd.DataFrame) -> pd.DataFrame:
-    """Align saved tags with the examples. Of two with the same text, the first has the tags."""
-    keys = pd.Series(text_keys(cache.load(task, split)[list(task.inputs)]))
-    return saved.set_index(KEY).reindex(keys.mask(keys.duplicated())).fillna("")
 
 
 def _declared(key: str, tag_set: TagSet, frame: pd.DataFrame) -> Iterator[tuple[str, Subset]]:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from glue_core import datasets
 from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_by, category_sets
-from glue_core.results.diagnostics import many_models
+from glue_core.results.diagnostics import many_models, people
 from glue_core.results.diagnostics.many_models import MOST_MODELS
 from glue_core.store import with_seeds
 from glue_core.text import counted
@@ -108,6 +108,9 @@ if not entries:
     raise frame.StopPage
 with answer:
     st.markdown(many_models.sentence(entries, task, show.MARKDOWN))
+    chosen = named.get(view.model, entries[0])
+    if category_set.declared.votes and (siding := people.sentence(chosen, task, show.MARKDOWN)):
+        st.markdown(siding)
     show.notes(many_models.set_notes(category_set))
 
 tabs: dict[str, Callable[[], object]] = {

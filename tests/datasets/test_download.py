@@ -32,12 +32,16 @@ def mirror(shared, online, monkeypatch):
         yield server
 
 
+def annotations(shared):
+    return {f"/{file.name}": file for file in (shared / "annotations").rglob("*.*")}
+
+
 def stored(home):
     return [path for path in home.rglob("*") if path.is_file()]
 
 
 def test_fetch_gets_what_can_be_scored_and_only_once(mirror, cli, shared):
-    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
+    mirror.files |= annotations(shared)
     done = cli("data", "fetch", "--json")
     tasks = json.loads(done.out)["tasks"]
     assert done.code == 0
@@ -107,15 +111,15 @@ def test_categories_and_med_come_from_the_mirrors_root(mirror, shared, glue, cli
     outcome = cli(*wanted)
     assert outcome.code == 0 and "Could not download the categories of CoLA" in outcome.err
     assert cli("data", "fetch", "--tasks", "med").code == 2
-    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
+    mirror.files |= annotations(shared)
     mirror.sent.clear()
     assert json.loads(cli(*wanted).out)["categories"]["mnli_mismatched"] == "present"
-    assert len(mirror.sent) == 2
+    assert len(mirror.sent) == 5
     assert cli("data", "export", "--task", "med").out.count("\n") == 5383
 
 
 def test_scoring_brings_the_categories_along(mirror, shared, glue):
-    mirror.files |= {f"/{file.name}": file for file in (shared / "annotations").iterdir()}
+    mirror.files |= annotations(shared)
     assert datasets.ensure_labels([glue.tasks["cola"]], "dev") == {}
     assert len(datasets.gold(glue.tasks["cola"], "dev").categories) == 78
 

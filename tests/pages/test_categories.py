@@ -12,7 +12,8 @@ from tests.pages.looking import address, board, button, cards, html, link, regio
 def test_diagnostics_lists_every_set_with_what_it_tests(visit):
     (listed,) = html(visit("diagnostics")).all("gb-described")
     lines = dict(one.text.strip().split(" | ") for one in listed.all("a"))
-    assert list(lines)[:6] == ["AX", "CoLA", "MNLI-m", "MNLI-mm", "Probe suite", "MED"]
+    mnli = ["MNLI-m", "MNLI-m: agreement", "MNLI-mm"]
+    assert list(lines)[:7] == ["AX", "CoLA", *mnli, "Probe suite", "MED"]
     assert len(set(lines.values())) == len(lines)
 
 

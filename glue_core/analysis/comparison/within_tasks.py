@@ -106,7 +106,7 @@ def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:
     draws, seed = comparison.draws, comparison.seed
     answers = aligned(a, b, task)
     # A built-in run may have the scores of a tag set that is not on this machine.
-    if answers and list(answers[0].categories) != list(layout):
+    if answers and not answers[0].categories:
         answers = None
     if answers:
         a, b = (category_scores.rescored(entry, task, draws, seed) for entry in (a, b))

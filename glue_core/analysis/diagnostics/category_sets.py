@@ -40,8 +40,15 @@ class CategorySet:
     @property
     def description(self) -> str:
         """How its examples were tagged, and by whom, if that was not the task's own authors."""
-        credit = f"The tags are by {self.declared.credit}." if self.declared.credit else ""
-        return " ".join(filter(None, (self.declared.description, credit)))
+        return " ".join(filter(None, (self.declared.description, self.credit)))
+
+    @property
+    def credit(self) -> str:
+        """Say whose the tags or the votes are."""
+        declared = self.declared
+        if declared.votes:
+            return f"The votes are from {declared.credit}, under {declared.terms}."
+        return f"The tags are by {declared.credit}." if declared.credit else ""
 
     @property
     def is_marks(self) -> bool:

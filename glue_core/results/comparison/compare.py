@@ -371,7 +371,7 @@ def _with_categories(
     task, key, split = category_set.task, category_set.key, pair[0].split
     untagged = any(category_set in answered_by(e) and not category_set.of(e) for e in pair)
     if untagged and key in absent(task, split):
-        datasets.ensure_tags(task, split, query.progress)
+        datasets.ensure_tags(task, split, key, query.progress)
         datasets.ensure_labels([task], split, query.progress)
         pair = _on_one_split(a, b, query)
     for entry in pair:

@@ -18,9 +18,9 @@ from glue_core.analysis.diagnostics.category_sets import CategorySet, answered_b
 from glue_core.benchmark import Task
 from glue_core.datasets import marked_task
 from glue_core.datasets.tags import absent
-from glue_core.errors import InputError, unknown
+from glue_core.errors import CorpusMissingError, InputError, unknown
 from glue_core.notices import Notice, fix, notice
-from glue_core.results.diagnostics import categories, doubts
+from glue_core.results.diagnostics import categories, doubts, people
 from glue_core.results.lookup import Query, candidates
 from glue_core.results.result import Block, Result, plain
 from glue_core.results.table import DotPlot, Table, text_table
@@ -86,6 +86,9 @@ class DiagnoseResult(Result):
             "pairs": self._pairs(),
             "warnings": self.warnings,
         }
+        if self.category_set.declared.votes:
+            siding = people.siding(self.entry, self.task)
+            document["people"] = siding and siding._asdict()
         if rest := doubts.without_doubtful(self.entry, self.task, self.marks):
             document["without_doubtful"] = asdict(rest)
         if self.category is not None:
@@ -123,6 +126,8 @@ class DiagnoseResult(Result):
 
     def blocks(self) -> Iterator[Block]:
         """Yield what the set is, and then its table or each failure."""
+        if self.category_set.declared.votes and (siding := people.sentence(self.entry, self.task)):
+            yield siding
         if rest := doubts.sentence(self.entry, self.task, self.marks):
             yield f"{rest} {doubts.CAUTION}"
         yield from filter(None, [self.task.note, self.category_set.description])
@@ -143,11 +148,14 @@ class DiagnoseResult(Result):
         if about.description:
             yield f"{about.name}: {about.description} For example: {about.example}"
         yield f"{counted(len(self.failures), 'failure')} in {self.category_set.short(category)}."
+        tallies = people.tallies(self.task, self.entry.split, self.failures["index"])
         for failure in self.failures.to_dict("records"):
             tags = f" ({failure['tags']})" if failure.get("tags") else ""
             lines = [f"\nExample {failure['index']}{tags}"]
             for name in (*self.task.inputs, "gold", "prediction"):
                 lines.append(f"  {name + ':':<12}{failure[name]}")
+            if failure["index"] in tallies:
+                lines.append(f"  {tallies[failure['index']]}")
             # Quoted, so that a model's line breaks and control characters stay text.
             lines += [f"  {k}: {ends_of(failure[k])!r}" for k in self._raw_columns if k in failure]
             yield "\n".join(lines)
@@ -181,9 +189,11 @@ def diagnose(
         examples.labels_of(task, entry.split)  # raises if they could not be had
     # A built-in run has its categories' scores without their file, but not their examples.
     if chosen.key in absent(task, entry.split) and (failures is not None or not chosen.of(entry)):
-        datasets.ensure_tags(task, entry.split, query.progress)
+        datasets.ensure_tags(task, entry.split, chosen.key, query.progress)
         datasets.ensure_labels([task], entry.split, query.progress)
         entry, chosen, warnings = _scored(what, query, [chosen])
+    if chosen.declared.votes and not entry.published and chosen.is_answered_by(entry):
+        warnings += _get_votes(chosen, entry.split, query)
     if not entry.published and not chosen.is_answered_by(entry):
         splits = listed(chosen.declared.files)
         raise InputError(
@@ -217,6 +227,18 @@ def _scored(
         shared = f"Its seeds are scored on the {entry.on(task).n:,} examples that they all answer."
         warnings.append(notice(shared, task=task.key, code="shared_rows"))
     return entry, chosen, warnings
+
+
+def _get_votes(chosen: CategorySet, split: str, query: Query) -> list[Notice]:
+    """Download a set's votes if they are absent. A built-in run has its scores without them."""
+    try:
+        if chosen.key in absent(chosen.task, split):
+            datasets.ensure_tags(chosen.task, split, chosen.key, query.progress)
+        datasets.ensure(chosen.task, split, query.progress)
+    except CorpusMissingError as error:
+        words = f"Its errors are not compared with people's votes. {error.notice.message}"
+        return [notice(words, *error.notice.fixes, code="votes_absent")]
+    return []
 
 
 def _are_paths(what: Results) -> bool:
