@@ -10,6 +10,7 @@ from glue_core.results.check.check import of_model
 from glue_core.results.links import ToComparison, ToRanking
 from glue_core.results.model import scores, sweeps
 from glue_core.results.model.report import Report
+from glue_core.results.model.thresholds import tasks_with_thresholds
 from glue_core.store import metadata, with_seeds
 from glue_core.text import file_stem
 from pages.model import (
@@ -19,6 +20,7 @@ from pages.model import (
     overview,
     published_model,
     settings,
+    threshold,
     training,
 )
 from pages.model.view import ModelView
@@ -27,7 +29,7 @@ from pages.shared import address, boards, checks, controls, frame, links, show, 
 benchmark, view, runs = frame.benchmark(), address.current(ModelView), boards.runs()
 if runs and not (view.model or view.board):
     view.model = (boards.own(runs) or runs)[0].name
-of_one_model = ("view", "task", "keyword")
+of_one_model = ("view", "task", "keyword", *view.OF_ONE_THRESHOLD)
 key, entries = boards.choose(view, "dev", [view.model], clears=["model", *of_one_model])
 cited = (entry for entry in boards.with_baselines(key, entries) if entry.published)
 named = with_seeds([*(entry for entry in runs if entry.split == key), *cited])
@@ -36,8 +38,9 @@ if not named and not view.model:
     raise frame.StopPage
 
 with (top := st.container(horizontal=True, vertical_alignment="center")):
+    clears = ["task", *view.OF_ONE_THRESHOLD]
     name = controls.select(
-        view, "model", "Model", named, clears=["task"], label_visibility="collapsed", width=360
+        view, "model", "Model", named, clears=clears, label_visibility="collapsed", width=360
     )
 entry = boards.model(named, name)
 with top:
@@ -73,6 +76,8 @@ if checked := of_model(entry):
 if tasks:
     tabs["Errors"] = lambda: errors.draw(view, entry, tasks)
     tabs["By task"] = lambda: by_task.draw(view, entry, tasks)
+if two_class := tasks_with_thresholds(entry):
+    tabs["Threshold"] = lambda: threshold.draw(view, entry, two_class)
 if entry.settings_tried:
     tabs["Settings"] = lambda: settings.draw(view, entry)
 if sweeps.tasks_with_logs(entry):
