@@ -1,4 +1,7 @@
-"""Examples and findings as HTML cards, for the pages and the report."""
+"""Examples and findings as HTML cards, for the pages and the report.
+
+A card has the owner's marks, and a button to change them, only if it is given those.
+"""
 
 import difflib
 import re
@@ -16,9 +19,11 @@ from glue_core.benchmark import Task
 from glue_core.predictions import Predictions
 from glue_core.render.html import Linker, no_links, render
 from glue_core.render.raw_answers import Pieces, RawAnswer, raw_answer
+from glue_core.results.diagnostics import people
 from glue_core.results.diagnostics.example_lists import ExampleList
 from glue_core.results.diagnostics.findings import FindingList
 from glue_core.store import Entry
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.text import rounded
 
 _MARKED = "Yellow marks the words that differ between two similar texts."
@@ -27,11 +32,11 @@ _LABEL_MARKED = "Blue marks the words of an answer that were read as its label."
 Rows = NDArray[np.intp]
 
 
-def cards(listed: ExampleList) -> Markup:
+def cards(listed: ExampleList, marks: Marks = NO_MARKS) -> Markup:
     """Write a card for each example. In a paired set, it also has the other direction's labels."""
     task, rows = listed.task, one_a_pair(listed.task, listed.rows)
     needed = np.union1d(rows, rows ^ 1) if task.paired else rows
-    table, part = _reader(task, listed.split, needed, listed.entries)
+    table, part = _reader(task, listed.split, needed, listed.entries, marks)
     shown, remarks = [], listed.remarks()
     for row in map(int, rows):
         parts = [
@@ -43,9 +48,11 @@ def cards(listed: ExampleList) -> Markup:
     return render("cards.html", cards=shown)
 
 
-def pair_cards(task: Task, split: str, pairs: Sequence[Rows], entries: Sequence[Entry]) -> Markup:
+def pair_cards(
+    task: Task, split: str, pairs: Sequence[Rows], entries: Sequence[Entry], marks: Marks = NO_MARKS
+) -> Markup:
     """Write a card for each minimal pair, with the words that differ marked."""
-    table, part = _reader(task, split, np.concatenate(pairs), entries)
+    table, part = _reader(task, split, np.concatenate(pairs), entries, marks)
     shown = []
     for pair in pairs:
         by_input = [highlighted(*map(str, table.loc[pair, column])) for column in task.inputs]
@@ -56,12 +63,12 @@ def pair_cards(task: Task, split: str, pairs: Sequence[Rows], entries: Sequence[
     return render("cards.html", cards=shown)
 
 
-def findings(listed: FindingList, link: Linker = no_links) -> Markup:
+def findings(listed: FindingList, link: Linker = no_links, marks: Marks = NO_MARKS) -> Markup:
     """Write each finding with its examples, and the notes on them all."""
     shown = [
         (
             each.finding,
-            cards(each.examples) if each.examples else "",
+            cards(each.examples, marks) if each.examples else "",
             link(each.link),
             each.link_text,
         )
@@ -125,7 +132,7 @@ def highlighted(*texts: str) -> list[Pieces]:
 
 
 def _reader(
-    task: Task, split: str, rows: Rows, entries: Sequence[Entry]
+    task: Task, split: str, rows: Rows, entries: Sequence[Entry], marks: Marks
 ) -> tuple[pd.DataFrame, Callable[[int, str, Sequence[Pieces]], dict[str, Any]]]:
     """Give these rows as a table, and a function that makes one of them a part of a card."""
     table = examples.table(task, split, rows, entries)
@@ -135,6 +142,7 @@ def _reader(
         for s in seeds
     ]
     names = [re.sub(r"(?<=\D)(\d)$", r" \1", column).capitalize() for column in task.inputs]
+    tallies, marked = people.tallies(task, split, rows.tolist()), marks.on(task, split)
 
     def part(row: int, title: str, texts: Sequence[Pieces]) -> dict[str, Any]:
         answers = [
@@ -148,8 +156,16 @@ def _reader(
             for seed, wrong, unread, sure in outcomes
             if not np.isnan(wrong[row])
         ]
-        inputs = list(zip(names, texts, strict=False))
-        return {"title": title, "inputs": inputs, "gold": table.at[row, "gold"], "answers": answers}
+        return {
+            "title": title,
+            "inputs": list(zip(names, texts, strict=False)),
+            "gold": table.at[row, "gold"],
+            "answers": answers,
+            "votes": tallies.get(row),
+            "votes_credit": people.credit(task),
+            "mark": marked.get(row),
+            "to_mark": {"task": task.key, "split": split, "row": row} if marks.editable else None,
+        }
 
     return table, part
 

@@ -72,6 +72,7 @@ class Marks:
                 f"Your marks on {counted(own.astray, 'example')} of {own.task.name} are not shown: "
                 "its data no longer has those examples, or hides their labels. The marks are kept.",
                 code="marks_astray",
+                task=own.task.key,
             )
             for own in self.tasks.values()
             if own.astray

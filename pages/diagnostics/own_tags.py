@@ -40,6 +40,7 @@ def draw(view: DiagnosticsView) -> None:
     if signing_in.visitor().hosted:
         show.info("On a shared board, only its host can add categories.")
         return
+    show.notes(["To tag examples one at a time instead, click Mark on their cards."])
     left, right = st.columns([3, 2], gap="medium")
     with right:
         show.code(_EXAMPLE)

@@ -58,7 +58,8 @@ def draw(view: DiagnosticsView, task: Task) -> None:
             )
             page = controls.pager(view, broken, example_list.PAGE)
         if page:
-            st.html(cards.pair_cards(task, entry.split, page, [entry]))
+            marks = frame.marks_for_cards()
+            show.markup(cards.pair_cards(task, entry.split, page, [entry], marks), "examples")
 
 
 def _every_model(view: DiagnosticsView, task: Task) -> None:

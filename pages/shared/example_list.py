@@ -5,16 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import streamlit as st
+from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
+from glue_core.datasets.marked_task import plain
 from glue_core.datasets.tags import ALL
 from glue_core.render import cards
 from glue_core.render.spreadsheet import frame_as_file
-from glue_core.results.diagnostics import example_lists
+from glue_core.results.diagnostics import doubts, example_lists, marked
 from glue_core.results.diagnostics.example_lists import ExampleList, Filter, Order, Outcomes, Slice
 from glue_core.store import Entry
+from glue_core.store.marks import Marks
 from glue_core.text import counted, markdown
-from pages.shared import boards, controls, missing_data, show, signing_in
+from pages.shared import boards, controls, frame, missing_data, show, signing_in
 from pages.shared.views import ListView, View
 
 PAGE = 12
@@ -34,6 +37,7 @@ def browse(
     own_category: bool = False,
 ) -> None:
     """Draw the filters and the list. With `own_category`, the page has a control for that."""
+    task, marks = plain(task), frame.marks()
     with st.container(horizontal=True, vertical_alignment="center"):
         outcome = controls.switch(view, "outcome", "Outcome", outcomes, labels=labels)
         search = "Search the texts"
@@ -41,18 +45,23 @@ def browse(
         order = _choose_order(view, task, split, entries)
         if panel := controls.panel("Filters", "filter_list"):
             with panel:
-                _panel(view, task, split, entries, own_category)
+                _panel(view, task, split, entries, marks, own_category)
     _chips(view, task, own_category)
-    categories = tuple(name for name in (view.category, view.domain) if name not in ("", ALL))
+    named = (name for name in (view.category, view.domain) if name not in ("", ALL))
+    categories = tuple(name for name in named if not marked.is_tag(task, name))
     if example_lists.can_filter(task, split, categories) or missing_data.has_tags(task, split):
         wanted = _wanted(view, task, split, entries, categories)
-        matches = example_lists.matching(task, split, entries, wanted, outcome(), beside)
+        among = _marked_rows(view, task, split, marks)
+        matches = example_lists.matching(task, split, entries, wanted, outcome(), beside, among)
+        show.notes(remark.message for remark in marks.remarks if remark.task == task.key)
+        if view.marked == marked.DOUBTFUL:
+            show.notes(doubts.sentence(entry, task, marks) for entry in entries)
         listing(view, matches.sorted_by(order))
 
 
 def listing(view: View, listed: ExampleList) -> None:
     """Draw a page of examples, under their count and a download of them all."""
-    task, count = listed.task, len(listed.rows)
+    task, count, marks = listed.task, len(listed.rows), frame.marks_for_cards()
     if not count:
         none = f"None of these {counted(listed.among, 'example')} has this outcome."
         show.info(none if listed.among else "No example matches. Remove a filter to see some.")
@@ -65,14 +74,14 @@ def listing(view: View, listed: ExampleList) -> None:
         page = controls.pager(view, firsts.tolist(), PAGE)
         signing_in.download_button(
             "Download",
-            lambda: frame_as_file(listed.frame()),
+            lambda: frame_as_file(listed.frame(marks)),
             f"{task.key}-examples.csv",
             "text/csv",
             type="tertiary",
             icon=":material/download:",
         )
     show.notes([*listed.notes, *cards.legend(listed)])
-    show.markup(cards.cards(replace(listed, rows=np.array(page))), "examples")
+    show.markup(cards.cards(replace(listed, rows=np.array(page)), marks), "examples")
     show.notes([task.disclosure])
 
 
@@ -91,11 +100,20 @@ def _choose_order(view: ListView, task: Task, split: str, entries: Sequence[Entr
 
 
 def _panel(
-    view: ListView, task: Task, split: str, entries: Sequence[Entry], own_category: bool
+    view: ListView,
+    task: Task,
+    split: str,
+    entries: Sequence[Entry],
+    marks: Marks,
+    own_category: bool,
 ) -> None:
     choices = example_lists.filter_choices(task, split, entries)
-    if choices.categories and not own_category:
-        controls.select(view, "category", "Category", ["", *choices.categories], labels=_ANY)
+    if marks.on(task, split):
+        kinds = _ANY | {name: kind.words for name, kind in marked.KINDS.items()}
+        controls.select(view, "marked", "Your marks", kinds, labels=kinds)
+    categories = [*marked.tags_by_category(marks, task, split), *choices.categories]
+    if categories and not own_category:
+        controls.select(view, "category", "Category", ["", *categories], labels=_ANY)
     if choices.domains:
         heading = markdown(choices.domain_heading)
         controls.select(view, "domain", heading, ["", *choices.domains], labels=_ANY)
@@ -117,6 +135,7 @@ def _chips(view: ListView, task: Task, own_category: bool) -> None:
         "category": "" if own_category else view.category,
         "domain": view.domain,
         "confusion": confusion and f"True label → answer: {confusion}",
+        "marked": marked.KINDS[view.marked].words if view.marked in marked.KINDS else view.marked,
         "word": view.word and f"With “{view.word}”",
     }
     chips = {f"{text} ✕": view.link_to([field]) for field, text in words.items() if text}
@@ -125,6 +144,16 @@ def _chips(view: ListView, task: Task, own_category: bool) -> None:
         chips[f"{name} ✕"] = view.link_to(features=rest)
     if chips:
         show.links(chips, style="gb-chips")
+
+
+def _marked_rows(view: ListView, task: Task, split: str, marks: Marks) -> NDArray[np.bool_]:
+    """Read the view's filters on marks, and say if one names something that is not there."""
+    if view.marked:
+        controls.found(marked.KINDS, view.marked, "kind of mark", _REMOVE)
+    in_use = marked.tags_by_category(marks, task, split)
+    names = (name for name in (view.category, view.domain) if marked.is_tag(task, name))
+    tags = [controls.found(in_use, name, "category", _REMOVE) for name in names]
+    return marked.having(marks, task, split, view.marked, tags)
 
 
 def _wanted(

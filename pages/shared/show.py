@@ -21,7 +21,7 @@ from glue_core.results.diagnostics.findings import FindingList
 from glue_core.results.result import NoChartError
 from glue_core.results.table import Table
 from glue_core.text import Style, file_stem, markdown
-from pages.shared import address, signing_in
+from pages.shared import address, frame, signing_in
 from pages.shared import links as targets
 from pages.shared.views import FoldView
 
@@ -64,7 +64,7 @@ def findings(listed: FindingList) -> None:
     """Draw findings with their examples and notes."""
     name = f"Findings on {listed.subject}"
     with downloads(partial(bars, listed), name, "findings") if listed.shown else nullcontext():
-        markup(cards.findings(listed, targets.to), "findings")
+        markup(cards.findings(listed, targets.to, frame.marks_for_cards()), "findings")
 
 
 def links(

@@ -120,7 +120,15 @@ class FoldView(View):
 class ListView(View):
     """A page with a list of examples."""
 
-    FILTERS: ClassVar[Names] = ("category", "domain", "confusion", "word", "features", "text")
+    FILTERS: ClassVar[Names] = (
+        "category",
+        "domain",
+        "confusion",
+        "word",
+        "features",
+        "text",
+        "marked",
+    )
 
     outcome: str = ""
     category: str = ""
@@ -129,6 +137,7 @@ class ListView(View):
     word: str = ""
     features: Names = ()
     text: str = ""
+    marked: str = ""  # a kind of mark
     first: str = ""  # which examples come first
     page: int = 1
 

@@ -168,7 +168,7 @@ def _lead_on(saved: Saved) -> None:
     if not runs:  # an export of marks alone
         names = [task.name for key, task in benchmark.tasks.items() if key in saved.plan.marks]
         task = names[0] if names else ""
-        address.go(ExamplesView(benchmark=benchmark.name, task=task, outcome="All"))
+        address.go(ExamplesView(benchmark=benchmark.name, task=task, outcome="All", marked="any"))
     elif len(runs) > 1 or runs[0].info.unnamed:
         address.go(run_forms.where_ranked(benchmark, runs[0]))
     else:

@@ -55,7 +55,7 @@ def html(at):
     parts = (
         element.value
         if element.type == "html"
-        else json.loads(element.proto.json).get("markup", "")
+        else json.loads(element.proto.json or "{}").get("markup", "")
         for element in at.main
         if element.type in ("html", "bidi_component")
     )

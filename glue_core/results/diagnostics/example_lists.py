@@ -15,8 +15,10 @@ from glue_core.analysis.diagnostics.features import Mask, Slice, features
 from glue_core.analysis.diagnostics.suspect_labels import strong_runs
 from glue_core.analysis.leaderboard.ranking import runs_best_first, with_answers
 from glue_core.benchmark import Task
+from glue_core.results.diagnostics import marked
 from glue_core.results.links import SIDES
 from glue_core.store import Entry
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.text import listed
 
 __all__ = ["UNREADABLE", "Filter", "Slice", "runs_best_first", "strong_runs", "with_answers"]
@@ -44,12 +46,11 @@ class ExampleList:
         places = np.argsort(-order.values()[self.rows], kind="stable")
         return replace(self, rows=self.rows[places], order=order)
 
-    def frame(self) -> pd.DataFrame:
-        """Give the examples with their labels, and the models' answers and probabilities."""
+    def frame(self, marks: Marks = NO_MARKS) -> pd.DataFrame:
+        """Give the examples with their labels, the models' answers and probabilities, and marks."""
         task, split = self.task, self.split
-        return examples.table(
-            task, split, self.rows, self.entries, probabilities=True
-        ).reset_index()
+        table = examples.table(task, split, self.rows, self.entries, probabilities=True)
+        return marked.with_marks(table, marks, task, split).reset_index()
 
     def remarks(self) -> dict[int, str]:
         """Say what each row is sorted by, where its card would not show that."""
@@ -168,9 +169,12 @@ def matching(
     wanted: Filter,
     outcome: Mask,
     beside: Sequence[Entry] = (),
+    among: Mask | None = None,
 ) -> ExampleList:
     """Pick the examples that pass a filter and have an outcome, of those that all models answer."""
     within = examples.matching(task, split, wanted, next(iter(entries), None))
+    if among is not None:
+        within &= among
     for entry in entries:
         within &= ~np.isnan(examples.errors(entry, task))
     shown = list(dict.fromkeys([*entries, *beside]))
