@@ -41,7 +41,7 @@ CLICKS = {
     ),
     "Model": (
         "/model?view=About",
-        "tab:Overview; tab:Errors; CoLA; QNLI; tab:By task; MRPC; STS-B; "
+        "tab:Overview; tab:Errors; CoLA; QNLI; tab:By task; MRPC; tab:Threshold; QQP; "
         "tab:Overview; option:Model:tfidf; option:Model:cbow; option:Model:flan-t5-base; "
         "Official test",
     ),
