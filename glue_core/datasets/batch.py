@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from glue_core import datasets
 from glue_core.benchmark import Benchmark, Task
-from glue_core.benchmark.prompts import Prompt, Question, question
+from glue_core.benchmark.prompts import Prompt, Question, chat_message, question
 
 # The API's limits for one input file.
 MAX_REQUESTS = 50_000
@@ -54,16 +54,5 @@ def _requests(task: Task, split: str, model: str, task_question: Question) -> It
     """Yield a request for each example. Its id names the row: answers come back in any order."""
     prefix = task.key if task.diagnostic else f"{task.key}-{split}"
     rows = datasets.load(task, split)[list(task.inputs)].itertuples(index=False, name=None)
-    instruction = _instruction(task, task_question)
     for row, texts in enumerate(rows):
-        text = task_question.template.format(**dict(zip(task_question.inputs, texts, strict=True)))
-        yield request(f"{prefix}-{row}", model, f"{text}\n{instruction}")
-
-
-def _instruction(task: Task, task_question: Question) -> str:
-    if task.labels:
-        return f"Reply with only one of these: {'; '.join(task_question.answers)}."
-    if task.kind == "regression":
-        within = " from {:g} to {:g}".format(*task.bounds) if task.bounds else ""
-        return f"Reply with only one number{within}."
-    return "Reply with only the answer."
+        yield request(f"{prefix}-{row}", model, chat_message(task, task_question, texts))
