@@ -10,8 +10,9 @@ from glue_core import datasets
 from glue_core.analysis.diagnostics import examples as outcomes
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
+from glue_core.results.diagnostics.marked import with_marks
 from glue_core.results.lookup import Query, candidates
-from glue_core.store import NO_PREDICTIONS
+from glue_core.store import NO_PREDICTIONS, marks
 from glue_core.submissions import Results
 
 
@@ -39,7 +40,7 @@ def examples(models: Sequence[Results], query: Query, *, probabilities: bool) ->
             frame = frame.join(outcomes.probability_columns(task, run.name, answers, len(frame)))
         if answers.raw is not None:
             frame[outcomes.raw_column(run.name)] = pd.Series(answers.raw, answers.rows)
-    return frame
+    return with_marks(frame, marks.read(query.benchmark), task, split)
 
 
 def _readable(task: Task, values: np.ndarray) -> Any:

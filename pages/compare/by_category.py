@@ -6,13 +6,13 @@ from glue_core.analysis.average import between, with_diagnostics
 from glue_core.results.comparison import tables
 from glue_core.results.comparison.compare import CompareResult, compare_entries
 from pages.compare.view import CompareView
-from pages.shared import controls, missing_data, show
+from pages.shared import controls, frame, missing_data, show
 
 
 def draw(view: CompareView, result: CompareResult) -> None:
     """Draw the choice of a set, and its plot. It opens on the set with the most to show."""
     a, b = result.comparison.a, result.comparison.b
-    sets = {each.name: each for each in result.category_sets()}
+    sets = {each.name: each for each in result.category_sets(frame.marks())}
     with st.spinner("Testing categories and kinds of example"):
         # Categories count toward no average, so they are the same whichever is chosen.
         on_all_tasks = compare_entries(a, b, with_diagnostics(between(a, b)))

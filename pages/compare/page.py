@@ -62,7 +62,7 @@ with top:
 gate.draw(view, result)
 
 tabs: dict[str, Callable[[], object]] = {"Tasks": lambda: by_task.draw(view, result)}
-if result.category_sets():
+if result.category_sets(frame.marks()):
     tabs["Categories"] = lambda: by_category.draw(view, result)
 if result.comparison.answered:
     tabs["Slices"] = lambda: by_kind_of_example.draw(result)

@@ -8,6 +8,7 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+import glue_core
 from glue_core.server import teams
 from glue_core.server.access import Visitor
 from glue_core.server.routes import routes
@@ -78,6 +79,13 @@ def test_the_heatmap_and_the_doubts_lead_to_their_examples(visit, rte):
     model = visit("model", board="Dev", model="mine", view="By task")
     assert "Without the 2 examples" in words(model)
     assert marked_rows(visit(link(model, "Read them"))) == [0, 9]
+
+
+def test_tags_are_compared_and_are_in_a_frame_of_examples(visit, rte):
+    at = visit("compare", board="Dev", a="mine", b="other", view="Categories", set="RTE: marks")
+    assert marked_rows(visit(link(at, TAG), outcome="All")) == [0, 5]
+    frame = glue_core.examples("mine", task="rte")
+    assert frame.index[frame["mark: doubtful"]].tolist() == [0, 9]
 
 
 def test_an_export_of_marks_is_taken_on_submit(visit, rte, cli, tmp_path):

@@ -9,6 +9,7 @@ from glue_core.analysis.diagnostics import category_scores, examples, slices
 from glue_core.analysis.diagnostics.features import Slice, features
 from glue_core.analysis.inference import benjamini_hochberg, gap
 from glue_core.benchmark import Task
+from glue_core.datasets.marked_task import MarkedTask
 from glue_core.predictions import Floats
 from glue_core.scoring.paired import null_by_category, randomisation_p
 
@@ -96,6 +97,16 @@ def gaps_within_tasks(comparison: Comparison) -> GapsWithinTasks:
             )
         ),
     )
+
+
+@lru_cache(maxsize=16)
+def gaps_on_marks(comparison: Comparison, task: MarkedTask) -> dict[str, Gap]:
+    """Test the tags from the owner's cards. They are corrected apart, and so move no other p."""
+    gaps = _categories(comparison, task)
+    adjusted = benjamini_hochberg([g.p for g in gaps.values()])
+    return {
+        name: replace(g, p_adjusted=p) for (name, g), p in zip(gaps.items(), adjusted, strict=True)
+    }
 
 
 def _categories(comparison: Comparison, task: Task) -> dict[str, Gap]:

@@ -40,6 +40,7 @@ from glue_core.results.result import Block, NoChartError, Result, plain
 from glue_core.results.table import DotPlot, text_table
 from glue_core.scoring import DRAWS, SEED
 from glue_core.store import Entry
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.submissions import Results
 from glue_core.text import PLAIN, Style, items, span, squash
 
@@ -131,13 +132,13 @@ class CompareResult(Result):
             raise NoChartError("There is no chart, because every gap between the two is undefined.")
         return table
 
-    def category_sets(self) -> list[CategorySet]:
+    def category_sets(self, marks: Marks = NO_MARKS) -> list[CategorySet]:
         """List the sets of categories whose examples both models answer."""
         a, b = self.comparison.a, self.comparison.b
         answered = set(answered_by(a)) & set(answered_by(b))
         return [
             each
-            for each in category_sets(a.benchmark)
+            for each in category_sets(a.benchmark, marks)
             if each.key
             and (each in answered or len(with_categories([a, b], each.task, each.key)) == 2)
         ]
@@ -351,7 +352,8 @@ def opponent(name: str, entries: tuple[Entry, ...]) -> str:
 
 def _set_named(benchmark: Benchmark, typed: str) -> CategorySet:
     """Find a set by its name on the pages, by the name of its tags, or as its task's first."""
-    sets = [each for each in category_sets(benchmark) if each.key]
+    marks = store.marks.read(benchmark)  # only the owner names a set, by command or in Python
+    sets = [each for each in category_sets(benchmark, marks) if each.key]
     by_name = [each for each in sets if squash(each.name) == squash(typed)]
     by_task = [each for each in sets if (each.task,) == benchmark.named(typed)][:1]
     by_tags = [each for each in sets if squash(each.key) == squash(typed)]

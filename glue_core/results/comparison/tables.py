@@ -13,11 +13,12 @@ from glue_core.analysis.comparison.verdict import (
     gap_qualifiers,
     gives_one_answer,
 )
-from glue_core.analysis.comparison.within_tasks import gaps_within_tasks
+from glue_core.analysis.comparison.within_tasks import gaps_on_marks, gaps_within_tasks
 from glue_core.analysis.diagnostics import breakdown, category_scores
 from glue_core.analysis.diagnostics.category_sets import CategorySet
 from glue_core.analysis.diagnostics.examples import Filter
 from glue_core.analysis.inference import significant
+from glue_core.datasets.marked_task import MarkedTask, plain
 from glue_core.results.diagnostics.categories import Categories
 from glue_core.results.links import SIDES, ToExamples
 from glue_core.results.result import signature
@@ -136,14 +137,18 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
 def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Gap]:
     """Plot the gap in each category of a set. It has no rows unless both answer the whole task."""
     a, b, task = comparison.a, comparison.b, category_set.task
-    in_task = gaps_within_tasks(comparison).categories.get(task.key, {})
+    if isinstance(task, MarkedTask):
+        in_task, tests = gaps_on_marks(comparison, task), "these tags"
+    else:
+        in_task = gaps_within_tasks(comparison).categories.get(task.key, {})
+        tests = "categories and slices"
     places = category_scores.places([a, b], task, category_set.key) if in_task else {}
     gaps = [gap for name, gap in in_task.items() if name in places]
     categories, limit = Categories(a.benchmark, category_set, places), _axis_limit(gaps)
 
     def name(gap: Gap) -> Cell:
         link = None
-        if task in comparison.answered:
+        if plain(task) in comparison.answered:
             link = ToExamples((a, b), task, "Mixed", Filter((gap.name,)))
         parts = [part for part in gaps if categories.parents.get(part.name) == gap.name]
         clear = sum(significant(part.p_adjusted) for part in parts)
@@ -157,7 +162,7 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
         return categories.cell(gap.name)._replace(link=link, note="; ".join(notes))
 
     where = task.with_split(a.split)
-    method = "p is adjusted across categories and slices by Benjamini and Hochberg's method."
+    method = f"p is adjusted across {tests} by Benjamini and Hochberg's method."
     tested = any(gap.p is not None for gap in gaps)
     return DotPlot(
         _title(comparison, f"{where}, by category"),
