@@ -259,6 +259,7 @@ def compare(
     tasks: Names = (),
     preset: str | None = None,
     margin: float | None = None,
+    categories: str | None = None,
     resamples: int = DRAWS,
     seed: int = SEED,
     benchmark: str = "glue",
@@ -268,9 +269,10 @@ def compare(
 
     Each is the name of a run, a group or a published model, or anything that `score` takes.
     With `margin`, the result's `margin` says whether B is at most that many points worse.
+    `categories` names a set, whose gaps a notebook and the frame then show in place of the tasks.
     """
     query = Query(load_benchmark(benchmark), ReadOptions.parse(options), resamples, seed)
-    return Document(comparisons.compare(a, b, query, tasks, preset, margin))
+    return Document(comparisons.compare(a, b, query, tasks, preset, margin, categories))
 
 
 @_with_read_options(many_runs=False)

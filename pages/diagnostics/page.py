@@ -11,10 +11,8 @@ from glue_core.results.diagnostics.many_models import MOST_MODELS
 from glue_core.store import with_seeds
 from glue_core.text import counted
 from pages.diagnostics import heatmap, one_category, own_tags, parity, sentence_order
-from pages.diagnostics.view import DiagnosticsView
+from pages.diagnostics.view import PAPER, DiagnosticsView
 from pages.shared import address, boards, controls, frame, missing_data, show
-
-PAPER = "The paper's table"
 
 benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
 sets = {each.name: each for each in category_sets(benchmark, frame.marks())}

@@ -195,13 +195,6 @@ def toggle(view: View, field: str, label: str) -> bool:
     return on
 
 
-def count(view: View, field: str, label: str, **more: Any) -> int:
-    """Offer a box for a whole number, where 0 is no limit."""
-    number: int = getattr(view, field)
-    st.number_input(label, 0, value=number, **showing(field, number, _changing(field)), **more)
-    return number
-
-
 def number_in(view: View, field: str, highest: float) -> float | None:
     """Read a field as a number from 0 to `highest`. Anything else is dropped, with a word on it."""
     if not (text := getattr(view, field)):

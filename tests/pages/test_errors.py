@@ -70,6 +70,13 @@ def test_a_count_opens_that_many_examples(visit, real, glue, model, task):
         assert wrong == among or f"out of {among}" in words(at)
 
 
+def test_errors_that_side_with_people_are_counted_and_credited(visit, real):
+    at = visit("model", model="roberta-large-mnli", view="Errors", task="MNLI-m")
+    assert "208 of its 504 errors" in words(at) and "non-commercial" in words(at)
+    against_the_label = named(table(at), "People prefer another label")
+    assert (against_the_label["Wrong"], against_the_label["Finding"]) == ("228 of 501", "–")
+
+
 def test_challenge_sets_do_not_fill_the_table(visit, real):
     lines = table(visit("model", model="roberta-large-mnli", view="Errors"))
     tasks = [line["Kind of example"].partition(":")[0] for line in lines]

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glue_core.analysis.diagnostics import category_scores, examples
-from glue_core.analysis.diagnostics.features import GOLD, Mask, Slice, features
+from glue_core.analysis.diagnostics.features import GOLD, Slice, features
 from glue_core.benchmark import Task
 from glue_core.predictions import Floats
 from glue_core.scoring.outcomes import tolerance
-from glue_core.scoring.resample import defined, measure, wilson
+from glue_core.scoring.resample import defined, measure
 from glue_core.store import Entry
 from glue_core.text import rounded
 
@@ -31,21 +31,6 @@ def what_counts_as_right(task: Task) -> str:
     )
 
 
-def scores_on(entry: Entry, task: Task, mask: Mask) -> dict[str, float] | None:
-    """Give the task's score and the share right, with Wilson's interval, on some rows."""
-    gold, errors = examples.labels_of(task, entry.split), examples.errors(entry, task)
-    rows = np.flatnonzero(mask & ~np.isnan(errors))
-    if not len(rows):
-        return None
-    part = gold.take(rows)
-    seeds = (answers.on_rows(rows).values for answers in entry.predictions(task))
-    scores = [fmean(measure(task, part, values).values()) for values in seeds]
-    right = 1 - float(errors[rows].mean())
-    families = len(rows) if part.clusters is None else int(part.clusters.max()) + 1
-    low, high = wilson(right, families)
-    return {"n": len(rows), "score": fmean(scores), "right": 100 * right, "low": low, "high": high}
-
-
 @lru_cache(maxsize=512)
 def score_within(entry: Entry, task: Task, wanted: examples.Filter) -> float | None:
     """Give the task's score on a category or a slice. Within one gold label, it would mislead."""
@@ -53,8 +38,12 @@ def score_within(entry: Entry, task: Task, wanted: examples.Filter) -> float | N
         return category_scores.part_of(entry, task, *wanted.categories).score
     if features(task, entry.split).facets.get(GOLD, {}).keys() & wanted.slice.features:
         return None
-    scores = scores_on(entry, task, examples.matching(task, entry.split, wanted))
-    return None if scores is None else defined(scores["score"])
+    answered = ~np.isnan(examples.errors(entry, task))
+    if not len(rows := np.flatnonzero(examples.matching(task, entry.split, wanted) & answered)):
+        return None
+    gold = examples.labels_of(task, entry.split).take(rows)
+    seeds = (answers.on_rows(rows).values for answers in entry.predictions(task))
+    return defined(fmean(fmean(measure(task, gold, values).values()) for values in seeds))
 
 
 def is_countable(entry: Entry, task: Task, category: str = category_scores.OVERALL) -> bool:

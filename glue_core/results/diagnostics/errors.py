@@ -184,8 +184,7 @@ def _plot(
     tasks = dict.fromkeys(kind.errors.task for kind in rows)
     has_seeds = any(examples.group_rule([entry], each) for each in tasks)
     partial = [category_scores.examples_scored(entry, t) for t in tasks if entry.on(t).partial]
-    sets = (each.declared for each in answered_by(entry) if each.task in tasks and each.of(entry))
-    authors = dict.fromkeys(declared.credit for declared in sets if declared.credit)
+    sets = (each for each in answered_by(entry) if each.task in tasks and each.of(entry))
     return DotPlot(
         f"The errors of {entry.name} on {task.with_split(entry.split) if task else entry.split}",
         rows,
@@ -193,7 +192,7 @@ def _plot(
         [
             f"It is scored on {listed(partial)}." if partial else "",
             *notes,
-            f"The categories are by {'; '.join(authors)}." if authors else "",
+            *(each.credit for each in sets),
             *map(breakdown.what_counts_as_right, tasks),
             f"{examples.GROUP_RULE} Its error rate is the mean of theirs." if has_seeds else "",
         ],

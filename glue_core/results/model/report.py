@@ -9,7 +9,7 @@ from glue_core.analysis.diagnostics import breakdown
 from glue_core.analysis.diagnostics.findings import profile
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
-from glue_core.results.diagnostics import answers, errors, example_lists, findings
+from glue_core.results.diagnostics import answers, errors, example_lists, findings, people
 from glue_core.results.diagnostics.example_lists import ExampleList
 from glue_core.results.lookup import Query, all_entries, candidates
 from glue_core.results.model import scores
@@ -63,6 +63,8 @@ class Report:
         """Give the run's scores on a task, with those of its seeds and of similar models."""
         entry, every = self.entry, profile(self.entry, self.others)
         yield answers.sentence(entry, task, PLAIN)
+        if siding := people.sentence(entry, task):
+            yield siding
         if len(seeds := entry.seeds_on(task)) > 1:
             yield f"Its seeds score: {_each(seeds, task)}."
         if every.peers.get(task):
