@@ -37,7 +37,8 @@ def examples(models: Sequence[Results], query: Query, *, probabilities: bool) ->
         name = f"{run.name} (run)" if run.name in frame else run.name
         frame[name] = pd.Series(_readable(task, answers.values), answers.rows)
         if probabilities:
-            frame = frame.join(outcomes.probability_columns(task, run.name, answers, len(frame)))
+            columns = outcomes.probability_columns(task, run.name, answers, len(frame))
+            frame[list(columns)] = columns
         if answers.raw is not None:
             frame[outcomes.raw_column(run.name)] = pd.Series(answers.raw, answers.rows)
     return with_marks(frame, marks.read(query.benchmark), task, split)

@@ -95,7 +95,7 @@ def test_a_download_has_the_probabilities_of_the_rows_that_a_run_answers(glue):
     answers = Predictions(np.array([1, 0], np.int16), chances, np.array([2, 5]))
     generated.save(store.describe(name="some", benchmark="glue", split="dev"), {"rte": answers})
     generated.add_run(glue, "plain", ["rte"])
-    entries = [generated.entry(glue, name) for name in ("some", "plain")]
+    entries = [generated.entry(glue, name) for name in ("some", "plain", "some")]
     columns = ["p(entailment): some", "p(not_entailment): some"]
     download = example_lists.ExampleList(task, "dev", np.array([5, 2]), entries).frame()
     assert [name for name in download if name.startswith("p(")] == columns

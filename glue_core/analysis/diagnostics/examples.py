@@ -245,9 +245,8 @@ def table(
             predicted = spread_out(answers, words, task.split(split).rows, "")[rows].tolist()
         shown[f"prediction: {seed.name}"] = predicted
         if probabilities:
-            shown = shown.join(
-                probability_columns(task, seed.name, answers, task.split(split).rows)
-            )
+            columns = probability_columns(task, seed.name, answers, task.split(split).rows)
+            shown[list(columns)] = columns.iloc[rows]
         if answers.raw is not None:
             raw = spread_out(answers, answers.raw, task.split(split).rows, "")[rows]
             shown[raw_column(seed.name)] = [text or "" for text in raw]

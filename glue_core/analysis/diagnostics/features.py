@@ -51,7 +51,6 @@ class Features:
     """The words and features of a split's rows, and the slices that they define."""
 
     text: "pa.Array[Any]"  # a row's inputs, joined
-    words: NDArray[np.intp]  # how many a row has
     vocabulary: dict[str, int]
     occurrences: "csr_array[np.bool_]"  # words by rows
     facets: dict[str, dict[str, Mask]]  # such as length, each with its features
@@ -68,7 +67,7 @@ class Features:
 
     def mask(self, chosen: Slice) -> Mask:
         """Mark the rows of a slice."""
-        mask = np.ones(len(self.words), bool)
+        mask = np.ones(len(self.text), bool)
         if chosen.word:
             mask &= self.containing(chosen.word, whole_words=True)
         for name in chosen.features:
@@ -180,7 +179,6 @@ def _features(task: Task, split: str, _stamp: str | None, _home: Path) -> Featur
     slices = (*(Slice(vocabulary[i]) for i in common), *(Slice("", key) for key in masks))
     return Features(
         text=pc.binary_join_element_wise(*texts, "\n"),
-        words=lengths,
         vocabulary={word: i for i, word in enumerate(vocabulary)},
         occurrences=occurrences,
         facets=facets,
