@@ -17,7 +17,7 @@ def draw(view: CompareView, result: CompareResult) -> None:
         # Categories count toward no average, so they are the same whichever is chosen.
         on_all_tasks = compare_entries(a, b, with_diagnostics(between(a, b)))
         plots = {n: tables.by_category(on_all_tasks.comparison, each) for n, each in sets.items()}
-    default = tables.most_to_show(plots)
+    default = tables.most_to_show(on_all_tasks.comparison, sets, plots)
     category_set = controls.switch(view, "set", "Set", sets, default, clears=["detail", "open"])
     plot = plots[category_set.name]
     if plot.rows:

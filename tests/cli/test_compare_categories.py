@@ -29,6 +29,13 @@ def test_a_tiny_category_does_not_stretch_the_figures_axis(cli, real, tmp_path):
     assert max(int(text) for text in texts if re.fullmatch(r"\+\d+", text)) == 15
 
 
+def test_a_vast_interval_does_not_stretch_the_figures_axis(cli, real, tmp_path):
+    file = tmp_path / "gaps.svg"
+    assert cli("compare", "t5-base", "cbow", "--categories", "cola", "-o", file).code == 0
+    ticks = re.findall(r">[−+-](\d+)</t", file.read_text("utf-8"))
+    assert 0 < max(map(int, ticks)) <= 100
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".md"])
 def test_only_compare_replaces_its_own_table(cli, real, tmp_path, suffix):
     compare = ("compare", "t5-small", "t5-base", "--tasks", "med", "--categories", "med", "-o")

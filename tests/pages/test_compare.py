@@ -89,7 +89,8 @@ def test_what_qualifies_a_score_is_in_the_gate_or_else_under_the_verdict(visit):
 def test_the_categories_open_on_the_set_with_the_most_significant_gaps(visit, real):
     at = visit("compare", a="t5-small", b="t5-base", view="Categories")
     (switch,) = (nav for nav in html(at).all("nav") if nav.attributes["aria-label"] == "Set")
-    sets = [a.attributes["href"] for a in switch.all("a")]
+    # t5-small gives one answer throughout CoLA, so its many gaps there show nothing.
+    sets = [a.attributes["href"] for a in switch.all("a") if a.text != "CoLA"]
 
     def significant(page):
         return int(re.search(r"significant in \*\*(\d+) of", words(page))[1])

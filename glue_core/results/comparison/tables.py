@@ -62,6 +62,7 @@ _ESTIMATED_SYMBOLS: Mapping[Symbol, str] = {
 }
 _BOLD = "The better score is bold, or both if the gap is not significant."
 _ADJUSTED = "So a gap can be chance even where its interval misses zero."
+_ROOM = 30  # points by which an interval can take the axis beyond the widest gap
 _TINY = 0.1  # of the median category's size; a smaller one has no say in how far the axis reaches
 
 
@@ -191,13 +192,19 @@ def by_category(comparison: Comparison, category_set: CategorySet) -> DotPlot[Ga
     )
 
 
-def most_to_show(plots: Mapping[str, DotPlot[Gap]]) -> str:
-    """Name the plot with the most significant gaps, or failing that, with the likeliest one."""
+def most_to_show(
+    comparison: Comparison, sets: Mapping[str, CategorySet], plots: Mapping[str, DotPlot[Gap]]
+) -> str:
+    """Name the plot with the most significant gaps, or failing that, with the likeliest one.
 
-    def merit(name: str) -> tuple[int, bool, float]:
-        gaps = plots[name].rows
+    A model that gives one answer throughout is behind everywhere, which shows nothing.
+    """
+
+    def merit(name: str) -> tuple[bool, bool, int, float]:
+        gaps, key = plots[name].rows, sets[name].task.key
+        varied = not any(gives_one_answer(entry, key) for entry in (comparison.a, comparison.b))
         least_p = min((gap.p for gap in gaps if gap.p is not None), default=1.0)
-        return sum(significant(gap.p_adjusted) for gap in gaps), bool(gaps), -least_p
+        return bool(gaps), varied, sum(significant(gap.p_adjusted) for gap in gaps), -least_p
 
     return max(plots, key=merit)
 
@@ -213,11 +220,12 @@ def significant_categories(plot: DotPlot[Gap], style: Style) -> str:
 
 
 def _axis_limit(gaps: Sequence[Gap]) -> float:
-    """Find how far from zero the intervals reach, but for those of tiny categories."""
+    """Find how far from zero the intervals reach, but for tiny categories and vast intervals."""
     least = _TINY * median([gap.n or 0 for gap in gaps] or [0])
     sizeable = [gap for gap in gaps if (gap.n or 0) >= least]
-    ends = [abs(end) for gap in sizeable for end in (gap.difference or 0, *(gap.interval or ()))]
-    return max(ends) if any(ends) and len(sizeable) < len(gaps) else math.inf
+    widest_gap = max((abs(gap.difference or 0) for gap in sizeable), default=0)
+    ends = [abs(end) for gap in sizeable for end in gap.interval or ()]
+    return min(max([widest_gap, *ends]), widest_gap + _ROOM) or math.inf
 
 
 def _title(comparison: Comparison, where: str) -> str:
