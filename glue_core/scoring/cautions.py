@@ -47,6 +47,8 @@ def cautions(task: Task, split: str, answers: Predictions, gold: Gold | None) ->
                 code="out_of_range",
                 task=task.key,
             )
+    if answers.invalid > len(values) / 2:  # that is the trouble, and has been said
+        return
     if collapse := collapsed(task, values):
         yield notice(collapse, code="collapsed", task=task.key)
     elif gold is not None and task.kind != "text":

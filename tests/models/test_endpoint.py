@@ -188,6 +188,16 @@ def test_how_a_reply_is_read(ask, saved, server, response, value, raw):
     assert (answers.values.tolist(), answers.raw.tolist()) == ([value], [raw])
 
 
+def test_it_stops_early_if_every_reply_is_cut_off(ask, saved, server, toy):
+    server.respond = lambda request: completion("Let me think", "length")
+    outcome = ask("--tasks", "mood,check", "--max-tokens", 5, "--concurrency", 1)
+    assert nothing_saved(outcome, toy) and "--max-tokens 20" in outcome.err
+    assert len(server.chats) == 20
+    again = ask("--tasks", "mood,check", "--max-tokens", 5)
+    assert saved(again).card.tasks["mood"].invalid == 40
+    assert "constant" not in again.err
+
+
 def test_a_higher_token_limit_asks_only_what_was_cut_off(ask, saved, server):
     def respond(request):
         if request.label == "negative" and request.body["max_tokens"] < 20:

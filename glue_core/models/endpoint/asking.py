@@ -13,6 +13,8 @@ from glue_core.models.job import cache_folder
 from glue_core.notices import Fix, fix
 from glue_core.text import counted, listed
 
+TRIAL = 20  # replies
+
 
 class Requests:
     """The requests of one command. `replies` starts with those that earlier commands got."""
@@ -79,6 +81,19 @@ class Requests:
             self.cache.write_bytes({(message,): reply.model_dump_json().encode()})
             self.replies[message] = reply
             self._failed_in_a_row = 0
+            if len(self.replies) == TRIAL < len(self.to_send):
+                self._check_not_all_cut_off()
+
+    def _check_not_all_cut_off(self) -> None:
+        """Spare the user from paying for a whole run of replies that cannot be read."""
+        if all(reply.cut_off for reply in self.replies.values()):
+            limit = self._endpoint.max_tokens
+            raise InputError(
+                f"The limit of {counted(limit, 'token')} cut off all of the first {TRIAL} replies, "
+                "so no more were asked for. To go on with this limit, run the same command again.",
+                fix("To give the model more room,", max_tokens=str(4 * limit)),
+                code="all_cut_off",
+            )
 
     def _should_give_up(self) -> bool:
         # Failures take long, so every worker may be held up by one. One more means an outage.
