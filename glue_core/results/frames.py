@@ -38,7 +38,7 @@ def examples(models: Sequence[Results], query: Query, *, probabilities: bool) ->
         frame[name] = pd.Series(_readable(task, answers.values), answers.rows)
         if probabilities:
             columns = outcomes.probability_columns(task, run.name, answers, len(frame))
-            frame[list(columns)] = columns
+            frame[columns.columns] = columns
         if answers.raw is not None:
             frame[outcomes.raw_column(run.name)] = pd.Series(answers.raw, answers.rows)
     return with_marks(frame, marks.read(query.benchmark), task, split)

@@ -246,7 +246,7 @@ def table(
         shown[f"prediction: {seed.name}"] = predicted
         if probabilities:
             columns = probability_columns(task, seed.name, answers, task.split(split).rows)
-            shown[list(columns)] = columns.iloc[rows]
+            shown[columns.columns] = columns.iloc[rows]
         if answers.raw is not None:
             raw = spread_out(answers, answers.raw, task.split(split).rows, "")[rows]
             shown[raw_column(seed.name)] = [text or "" for text in raw]
