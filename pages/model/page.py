@@ -84,4 +84,12 @@ if sweeps.tasks_with_logs(entry):
     tabs["Training"] = lambda: training.draw(view, entry)
 tabs["About"] = lambda: about.draw(entry)
 labels = {"Findings": "Overview", "Usual": "Is it usual?"}
-controls.tabs(view, tabs, labels)
+
+
+def cleared_by(tab: str) -> tuple[str, ...]:
+    """List the fields that a tab resets. A threshold is for one task, and not all have one."""
+    lacks_task = tab == "Threshold" and tasks.get(view.task) not in two_class
+    return (*view.OF_ONE_THRESHOLD, *(["task"] if lacks_task else []))
+
+
+controls.tabs(view, tabs, labels, cleared_by)

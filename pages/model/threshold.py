@@ -86,7 +86,7 @@ def _flips(view: ModelView, result: ThresholdResult) -> None:
     st.subheader("The examples that flip", anchor=False)
     flips = result.flips()
     if not len(flips[thresholds.ALL_FLIPS].rows):
-        show.info("No example flips at this threshold.")
+        show.info(f"No example flips at this threshold. {result.group_rule}".strip())
         return
     labels = {kind: f"{words} ({len(flips[kind].rows):,})" for kind, words in _FLIPS.items()}
     with st.container(horizontal=True, vertical_alignment="center"):

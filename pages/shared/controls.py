@@ -77,14 +77,13 @@ def tabs(
     view: View,
     draw: Mapping[str, Callable[[], object]],
     labels: Labels = AS_NAMED,
-    clears: Iterable[str] = (),
+    clears: Iterable[str] | Callable[[str], Iterable[str]] = (),
 ) -> None:
     """Draw tabs, and compute only the open one. One that is lacking gives way to the first."""
     asked = _settled(view, "view", draw, None)
     chosen = asked if asked in draw else next(iter(draw))
-    items = [
-        (labels.get(name, name), view.link_to(clears, view=name), name == chosen) for name in draw
-    ]
+    links = {n: view.link_to(clears(n) if callable(clears) else clears, view=n) for n in draw}
+    items = [(labels.get(name, name), link, name == chosen) for name, link in links.items()]
     _choices("Tabs", items, tabs=True)
     if chosen != asked:
         message = f"There is no tab “{labels.get(asked, asked)}” for this choice."

@@ -165,6 +165,11 @@ class ThresholdResult:
         }
 
     @property
+    def group_rule(self) -> str:
+        """Say when a group counts as wrong, which a single seed's flip need not change."""
+        return examples.group_rule([self.model.entry], self.model.task)
+
+    @property
     def _seeds(self) -> int:
         return len(self.model.entry.runs_on(self.model.task))
 
