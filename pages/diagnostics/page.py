@@ -81,6 +81,10 @@ if not view.models:
     view.models = (
         tuple(e.name for e in able if e in (*best, *newest) or e.name == view.model) or None
     )
+if category_set.is_marks and not able:  # they are scored from the labels
+    marked_split = next(iter(category_set.declared.files))
+    if not missing_data.has_labels(task, marked_split, "score your tags"):
+        raise frame.StopPage
 if not view.models:
     boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
     raise frame.StopPage
@@ -99,9 +103,9 @@ public = boards.without_withheld(
     list(dict.fromkeys(filter(None, (*view.models, view.model)))), task, named
 )
 shown = [name for name in view.models if name in public]
-entries = tuple(controls.present(named, shown, f"model with answers to {task.name} named"))
+entries = tuple(controls.present(named, shown, f"model with answers to all of {task.name} named"))
 if view.model in public and view.model not in named:
-    show.info(f"There is no model “{view.model}” with answers to {task.name} here.")
+    show.info(f"There is no model “{view.model}” with answers to all of {task.name} here.")
 if not entries:
     raise frame.StopPage
 with answer:
