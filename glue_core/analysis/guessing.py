@@ -19,6 +19,12 @@ def is_collapsed(entry: Entry, task: Task, share: float = NEARLY_CONSTANT) -> bo
     return all(np.sum(seed.confusion, axis=0).max() >= share * seed.n for seed in seeds)
 
 
+def is_unreadable(entry: Entry, task: Task) -> bool:
+    """Whether, in every seed, most answers name no label or number."""
+    seeds = [seed.on(task) for seed in entry.seeds_on(task)]
+    return all(seed.invalid > seed.n / 2 for seed in seeds)
+
+
 def is_placeholder(entry: Entry, task: Task) -> bool:
     """Whether a task that models cannot learn, as WNLI, was filled with one class on purpose.
 

@@ -5,12 +5,12 @@ import streamlit as st
 from glue_core import datasets
 from glue_core.analysis.diagnostics.category_sets import category_sets
 from glue_core.benchmark import Task
-from glue_core.results.diagnostics import errors, people
+from glue_core.results.diagnostics import answers, errors, people
 from glue_core.store import Entry
 from pages.diagnostics import own_tags
 from pages.diagnostics.view import DiagnosticsView
 from pages.model.view import ModelView
-from pages.shared import boards, controls, frame, missing_data, show
+from pages.shared import boards, controls, frame, links, missing_data, show
 
 
 def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
@@ -26,14 +26,15 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
             )
     with answer, st.spinner("Searching its errors"):
         runs = boards.runs()
-        plot = (
-            errors.on_one_task(entry, runs, task, word)
-            if task
-            else errors.on_all_tasks(entry, runs)
-        )
+        if task:
+            plot = errors.on_one_task(entry, runs, task, word, frame.marks())
+        else:
+            plot = errors.on_all_tasks(entry, runs)
         st.markdown(errors.sentence(plot, show.MARKDOWN) or "It has no errors to sort.")
         if task and (siding := people.sentence(entry, task, show.MARKDOWN)):
             st.markdown(siding)
+    if task and (unreadable := answers.unreadable(entry, task)):
+        show.links({"Read them": links.to(unreadable[1])}, unreadable[0])
     if plot.rows:
         show.table(plot, "errors")
     _offer_data(entry, [task] if task else list(tasks.values()))
@@ -51,10 +52,10 @@ def _offer_data(entry: Entry, tasks: list[Task]) -> None:
 
 def _lead_on(view: ModelView, entry: Entry, task: Task | None) -> None:
     there = DiagnosticsView(benchmark=view.benchmark)
-    links = {
+    heatmaps = {
         f"{each.name} beside other models": there.changed(set=each.name, model=entry.name).link()
         for each in category_sets(entry.benchmark, frame.marks())
         if task and each.task.key == task.key and task.key in entry.scores
         if each.key and each.is_answered_by(entry)
     }
-    show.links(links | {"Add your own categories": there.changed(set=own_tags.NAME).link()})
+    show.links(heatmaps | {"Add your own categories": there.changed(set=own_tags.NAME).link()})

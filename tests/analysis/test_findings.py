@@ -7,7 +7,7 @@ from glue_core import datasets, paths, store
 from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.error_rates import TaskErrors
 from glue_core.analysis.diagnostics.features import Slice, features
-from glue_core.analysis.diagnostics.findings import profile
+from glue_core.analysis.diagnostics.findings import peers_of, profile
 from glue_core.predictions import Predictions
 from glue_core.scoring import score_run
 from tests import generated
@@ -100,6 +100,13 @@ def test_a_sweeps_method_has_each_finding_once(real, glue, samples):
     glue_core.add(samples / "trainer-sweep", pattern="{group}/{task}/lr{lr}/seed{seed}")
     titles = [finding.title for finding in profile(generated.entry(glue, "full"), ()).findings]
     assert titles.count("Weak on SST-2 examples whose true label is “positive”") == 1
+    assert sum("“positive”" in title for title in titles) == 2  # with a negation, it is far worse
+
+
+def test_a_copy_is_no_similar_model(real, glue):
+    copy = loose(glue, "copy", dict(store.find_run(glue, "t5-base").predictions))
+    peers = peers_of(copy, glue.tasks["cola"], store.entries(glue, "dev"))
+    assert [peer.name for peer in peers] == ["bert-base-uncased"]
 
 
 def test_without_the_corpus_findings_that_can_be_read_lead(glue):

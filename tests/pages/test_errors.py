@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import glue_core
-from glue_core import datasets
+from glue_core import datasets, store
+from glue_core.predictions import INVALID, Predictions
 from tests import generated
 from tests.pages.looking import html, link, parsed, region, rows, words
 from tests.pages.test_counts import listed, number
@@ -75,6 +76,28 @@ def test_errors_that_side_with_people_are_counted_and_credited(visit, real):
     assert "208 of its 504 errors" in words(at) and "non-commercial" in words(at)
     against_the_label = named(table(at), "People prefer another label")
     assert (against_the_label["Wrong"], against_the_label["Finding"]) == ("228 of 501", "–")
+
+
+def test_bookkeeping_comes_last(visit, real):
+    lines = table(visit("model", model="t5-base", view="Errors", task="STS-B"))
+    assert ["genre" in line["Kind of example"] for line in lines[-4:]] == [False, True, True, True]
+    assert "genre" not in region(visit("model", model="t5-base", view="Errors"), "The errors").text
+
+
+def test_unreadable_answers_are_the_finding(visit, glue):
+    generated.install(glue, ["rte"])
+    info = store.describe(name="mute", benchmark="glue", split="dev")
+    generated.save(info, {"rte": Predictions(np.full(277, INVALID, np.int16))})
+    at = visit("model", model="mute", view="Errors")
+    assert named(table(at), "All examples")["Finding"] == "Unreadable"
+    assert listed(visit(link(at, "Read them"))) == 277
+
+
+def test_the_threshold_tab_takes_along_only_what_it_can_use(visit):
+    asked = {"model": "t5-small", "view": "Errors", "label": "duplicate", "threshold": "0.9"}
+    for task, is_kept in (("RTE", True), ("AX", False)):
+        href = link(visit("model", task=task, **asked), "Threshold")
+        assert (f"task={task}" in href) == is_kept and not re.search("label=|threshold=", href)
 
 
 def test_challenge_sets_do_not_fill_the_table(visit, real):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -86,6 +87,18 @@ def test_tags_are_compared_and_are_in_a_frame_of_examples(visit, rte):
     assert marked_rows(visit(link(at, TAG), outcome="All")) == [0, 5]
     frame = glue_core.examples("mine", task="rte")
     assert frame.index[frame["mark: doubtful"]].tolist() == [0, 9]
+
+
+def test_a_tag_has_a_row_among_a_models_errors(visit, rte):
+    lines = html(visit("model", model="mine", view="Errors", task="RTE")).all("tr")
+    (tagged,) = (line for line in lines if TAG in line.text)
+    assert marked_rows(visit(tagged.all("a")[0].attributes["href"], outcome="All")) == [0, 5]
+
+
+def test_marks_without_the_corpus_lead_to_its_download(visit, rte, home):
+    shutil.rmtree(home / "corpus")
+    at = visit("diagnostics", set="RTE: marks")
+    assert button(at, "Download the data") and "No run has answered" not in words(at)
 
 
 def test_an_export_of_marks_is_taken_on_submit(visit, rte, cli, tmp_path):

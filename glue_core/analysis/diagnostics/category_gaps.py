@@ -83,8 +83,7 @@ def _against_its_labels(name: str, part: CategoryScore, whole: TaskScore) -> Cat
 def _tested(entry: Entry, task: Task) -> Iterator[tuple[str, CategoryScore]]:
     """Yield the categories that a person could act on."""
     for name, category in category_scores.distinct(entry, task).items():
-        tag_set = task.tag_sets.get(category.tag_set)
-        if not (tag_set and category.heading in tag_set.bookkeeping):
+        if not category_scores.is_bookkeeping(task, category):
             yield name, category
 
 

@@ -81,6 +81,12 @@ def distinct(entry: Entry, task: Task) -> dict[str, CategoryScore]:
     }
 
 
+def is_bookkeeping(task: Task, category: CategoryScore) -> bool:
+    """Say whether a category is one that nobody can act on, such as where a text came from."""
+    tag_set = task.tag_sets.get(category.tag_set)
+    return tag_set is not None and category.heading in tag_set.bookkeeping
+
+
 def title(name: str, level: str, heading: str) -> str:
     """Give a category's title. A domain has no group above it, so its heading goes first."""
     return (

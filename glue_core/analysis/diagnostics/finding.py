@@ -12,7 +12,7 @@ from glue_core.analysis.diagnostics.category_gaps import CategoryGap
 from glue_core.analysis.diagnostics.error_rates import ErrorRate, TaskErrors
 from glue_core.analysis.diagnostics.examples import Filter
 from glue_core.analysis.diagnostics.features import Slice, features
-from glue_core.analysis.guessing import is_collapsed
+from glue_core.analysis.guessing import is_collapsed, is_unreadable
 from glue_core.benchmark import Task
 from glue_core.store import Entry
 from glue_core.text import counted
@@ -75,8 +75,10 @@ def of_slice(gap: SliceGap, errors: TaskErrors) -> Finding:
     if gap.other_inside is None:
         names, against, tested = ("These examples", "Other examples"), counts.elsewhere, gap.outside
         if counts.similar is not None:
-            rates = f"{counts.rate:.0f}%, and that of similar models is {counts.similar:.0f}%"
-            detail += f" Its error rate there is {rates}."
+            detail += (
+                f" Its error rate is {counts.rate:.0f}% there and {counts.elsewhere:.0f}% "
+                f"elsewhere. Similar models get {counts.similar:.0f}% of them wrong."
+            )
     else:
         names, against, tested = ("This model", SIMILAR), counts.similar, gap.other_inside
     return Finding(
@@ -116,9 +118,11 @@ def of_category(gap: CategoryGap, errors: TaskErrors) -> Finding:
 
 
 def of_unlearnt_task(entry: Entry, task: Task) -> Finding:
-    """Word a task on which a model gives one answer throughout, or guesses."""
+    """Word a task on which a model gives one answer throughout, or none, or guesses."""
     title = f"No better than guessing on {task.name}"
-    if is_collapsed(entry, task):
+    if is_unreadable(entry, task):
+        title = f"Most of its answers on {task.name} are unreadable"
+    elif is_collapsed(entry, task):
         title = f"Gives nearly every {task.name} example the same answer"
     floor = Part(entry.benchmark, task.unit, task.task_metrics).floor(entry.split)
     bars = (("This model", entry.on(task).score or 0.0), ("Always the commonest answer", floor))

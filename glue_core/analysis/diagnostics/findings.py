@@ -1,25 +1,30 @@
 """Find a model's weaknesses and strengths, after correction for all that was tried."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 from glue_core import datasets
 from glue_core.analysis.comparison.within_tasks import SliceGap, slice_gaps
 from glue_core.analysis.diagnostics import category_scores, examples, finding
 from glue_core.analysis.diagnostics.category_gaps import CategoryGap, against_itself, against_peers
 from glue_core.analysis.diagnostics.error_rates import TaskErrors
+from glue_core.analysis.diagnostics.examples import Filter
+from glue_core.analysis.diagnostics.features import Slice
 from glue_core.analysis.diagnostics.finding import Finding
-from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder
+from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder, is_unreadable
 from glue_core.analysis.inference import benjamini_hochberg, significant
 from glue_core.benchmark import Task
+from glue_core.predictions import digest
 from glue_core.store import Entry
 from glue_core.text import counted, listed
 
 PEERS = 5
 NEAR = 0.05  # of the range of a task's score
 MOST_SHOWN = 5
+CLEARLY_MORE = 1.25  # times the errors
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class Findings:
     def compared_with(self, task: Task) -> str:
         """Say what the model was measured against on a task."""
         if task not in self.peers:
-            return "It does no better than guessing here, so its categories were not tested."
+            return "Its answers here say little, so its categories were not tested."
         if not self.peers[task]:
             return _without_peers([task])
         names = listed(peer.name for peer in self.peers[task])
@@ -93,13 +98,19 @@ def _without_peers(tasks: Sequence[Task]) -> str:
 
 
 def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
-    """List the runs near an entry in score, nearest first, without its seeds or collapsed runs."""
+    """List the runs near an entry in score, nearest first, but no copy or collapsed run."""
     if task.key not in entry.scores:
         return []
     others = [e for e in entries if not e.published and not e.overlaps(entry)]
     others = [e for e in others if task.diagnostic or e.split == entry.split]
     apart = {e: abs(e.score(task) - entry.score(task)) for e in examples.informative(others, task)}
-    return sorted((e for e in apart if apart[e] <= nearness(task)), key=apart.__getitem__)[:PEERS]
+    near = sorted((e for e in apart if apart[e] <= nearness(task)), key=apart.__getitem__)
+    return list(islice((e for e in near if apart[e] or not _same_answers(e, entry, task)), PEERS))
+
+
+def _same_answers(one: Entry, other: Entry, task: Task) -> bool:
+    digests = [[digest({task.key: p}) for p in e.predictions(task)] for e in (one, other)]
+    return digests[0] == digests[1]
 
 
 def nearness(task: Task) -> float:
@@ -114,14 +125,16 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
     unlearnt: list[Finding] = []
     searched: list[TaskErrors] = []
     for task in (task for task in answered if not is_placeholder(entry, task)):
+        if is_unreadable(entry, task):
+            unlearnt.append(finding.of_unlearnt_task(entry, task))
         # Guesses beat other models wherever those are biased, which is no strength.
-        if is_collapsed(entry, task) or (is_at_chance(entry, task) and not task.challenge):
+        elif is_collapsed(entry, task) or (is_at_chance(entry, task) and not task.challenge):
             if not task.adversarial:
                 unlearnt.append(finding.of_unlearnt_task(entry, task))
         else:
             searched.append(TaskErrors(entry, task, tuple(peers_of(entry, task, entries))))
     tested = [(errors, gap) for errors in searched for gap in _gaps(errors)]
-    confirmed: dict[tuple[Task, examples.Filter], Finding] = {}
+    confirmed: dict[tuple[Task, Filter], Finding] = {}
     adjusted = benjamini_hochberg([gap.p for _, gap in tested])
     for (errors, gap), p in zip(tested, adjusted, strict=True):
         if not significant(p):
@@ -132,7 +145,7 @@ def profile(entry: Entry, entries: tuple[Entry, ...]) -> Findings:
             found = finding.of_category(replace(gap, p_adjusted=p), errors)
         if found.behind or found.is_against_peers:  # that some examples are easy is no strength
             confirmed.setdefault((found.task, found.wanted), found)
-    in_order = sorted(confirmed.values(), key=_importance)
+    in_order = sorted((f for f in confirmed.values() if _is_news(f, confirmed)), key=_importance)
     weak, strong = [f for f in in_order if f.behind], [f for f in in_order if not f.behind]
     return Findings(
         entry,
@@ -158,6 +171,18 @@ def _gaps(errors: TaskErrors) -> Iterator[CategoryGap | SliceGap]:
         yield from slice_gaps(task, entry.split, errors.own, errors.of_peers, signed=True)
     hard = slice_gaps(task, entry.split, errors.own)
     yield from hard[:1] if task.diagnostic else hard  # a set that is hard by design has many
+
+
+def _is_news(found: Finding, others: Mapping[tuple[Task, Filter], Finding]) -> bool:
+    """A weakness within a wider one is worth telling only if it has clearly more errors."""
+    features = found.wanted.slice.features
+    keys = ((found.task, Filter(slice=Slice("", (name,)))) for name in features)
+    wider = [others[key] for key in keys if key in others and len(features) > 1]
+    return not found.behind or all(
+        100 - found.bars[0][1] >= CLEARLY_MORE * (100 - each.bars[0][1])
+        for each in wider
+        if each.behind
+    )
 
 
 def _importance(found: Finding) -> tuple[bool, bool, float]:

@@ -10,10 +10,12 @@ from glue_core.analysis.diagnostics import breakdown, category_scores, examples
 from glue_core.analysis.diagnostics.category_sets import answered_by
 from glue_core.analysis.diagnostics.error_rates import ErrorRate, TaskErrors
 from glue_core.analysis.diagnostics.examples import Filter
-from glue_core.analysis.diagnostics.features import Slice, features
+from glue_core.analysis.diagnostics.features import GENRE, Slice, features
 from glue_core.analysis.diagnostics.finding import SIMILAR, Finding, described
 from glue_core.analysis.diagnostics.findings import peers_of, profile
+from glue_core.analysis.guessing import is_unreadable
 from glue_core.benchmark import Task
+from glue_core.datasets.marked_task import plain
 from glue_core.results.links import ToExamples
 from glue_core.results.table import (
     Axis,
@@ -27,6 +29,7 @@ from glue_core.results.table import (
     text_cell,
 )
 from glue_core.store import Entry
+from glue_core.store.marks import NO_MARKS, Marks
 from glue_core.text import Style, capitalised, counted, listed, rounded
 
 HARDEST = 3  # kinds of example from each task, in the table of all tasks
@@ -73,6 +76,17 @@ class Kind:
         parts = (scored[name] for name in self.wanted.categories)
         return next((part.heading for part in parts if part.level == "fine"), "")
 
+    @property
+    def is_aside(self) -> bool:
+        """Whether it has too few examples to tell, or is only a set's bookkeeping."""
+        entry, task = self.errors.entry, self.errors.task
+        if self.counts.n < FEW:
+            return True
+        if chosen := self.wanted.slice.features:
+            return any(name in features(task, entry.split).facets.get(GENRE, {}) for name in chosen)
+        scored = entry.on(task).categories
+        return any(category_scores.is_bookkeeping(task, scored[n]) for n in self.wanted.categories)
+
     def to_examples(self, outcome: str) -> ToExamples:
         """Lead to those of its examples on which the model has an outcome."""
         errors = self.errors
@@ -84,7 +98,7 @@ def on_all_tasks(entry: Entry, runs: tuple[Entry, ...]) -> DotPlot[Kind]:
     found, rows = profile(entry, runs), []
     for task in (task for key, task in entry.benchmark.tasks.items() if entry.answered(key)):
         kinds = _kinds(entry, runs, task)
-        telling = [k for k in kinds if k.counts.wrong != 0 and k.counts.n >= FEW]
+        telling = [k for k in kinds if k.counts.wrong != 0 and not k.is_aside]
         # A diagnostic set is hard by design, and would fill the top of the table.
         hardest = telling[: 1 if task.diagnostic else HARDEST] if task in found.peers else []
         rows += [kind for kind in kinds if kind.finding or kind in hardest]
@@ -92,9 +106,13 @@ def on_all_tasks(entry: Entry, runs: tuple[Entry, ...]) -> DotPlot[Kind]:
     return _plot(entry, sorted(rows, key=_worst_first), None, notes)
 
 
-def on_one_task(entry: Entry, runs: tuple[Entry, ...], task: Task, word: str = "") -> DotPlot[Kind]:
+def on_one_task(
+    entry: Entry, runs: tuple[Entry, ...], task: Task, word: str = "", marks: Marks = NO_MARKS
+) -> DotPlot[Kind]:
     """Plot all of a task's kinds of example, after those with a word of the user's choice."""
-    rows = list(_kinds(entry, runs, task))
+    rows = sorted(
+        [*_kinds(entry, runs, task), *_tagged(entry, runs, task, marks)], key=_worst_first
+    )
     if word:
         wanted = Filter(slice=Slice(word))
         found = next((kind.finding for kind in rows if kind.wanted == wanted), None)
@@ -114,6 +132,8 @@ def sentence(plot: DotPlot[Kind], style: Style) -> str:
     if counts.rate is None:
         return "" if counts.n else f"It has answered no {where}."
     wrong = f"{style.strong(f'{counts.rate:.0f}%')} wrong"
+    if len(kind.errors.entry.runs_on(kind.errors.task)) > 1:
+        wrong += " on average over its seeds"
     if plot.info(kind).emphasis == "chosen":
         words = f"On {where}, it gets {wrong}"
     elif counts.rate:
@@ -139,6 +159,16 @@ def _kinds(entry: Entry, runs: tuple[Entry, ...], task: Task) -> tuple[Kind, ...
     return tuple(sorted((kind for kind in kinds if kind.counts.n), key=_worst_first))
 
 
+def _tagged(entry: Entry, runs: tuple[Entry, ...], task: Task, marks: Marks) -> Iterator[Kind]:
+    """List the tags on the owner's cards. They are no fair sample, so they are never findings."""
+    for marked in (each for each in marks.marked_tasks if each.key == task.key):
+        if not datasets.gold(marked, entry.split):
+            return
+        errors = TaskErrors(entry, marked, tuple(peers_of(entry, task, runs)))
+        for wanted in (Filter((name,)) for name in entry.on(marked).categories):
+            yield Kind(errors, wanted, errors.rate(wanted), None, readable=True)
+
+
 def _filters(entry: Entry, task: Task) -> Iterator[Filter]:
     yield from (Filter((name,)) for name in category_scores.distinct(entry, task))
     if datasets.gold(task, entry.split):
@@ -146,7 +176,7 @@ def _filters(entry: Entry, task: Task) -> Iterator[Filter]:
 
 
 def _worst_first(kind: Kind) -> tuple[bool, bool, float]:
-    return not kind.readable, kind.counts.n < FEW, -(kind.counts.rate or 0)
+    return not kind.readable, kind.is_aside, -(kind.counts.rate or 0)
 
 
 def _plot(
@@ -170,10 +200,17 @@ def _plot(
             return RowInfo(emphasis="chosen")
         return RowInfo(emphasis="strong" if kind.wanted == WHOLE_TASK else "")
 
+    tasks = dict.fromkeys(plain(kind.errors.task) for kind in rows)
+    has_seeds = any(examples.group_rule([entry], each) for each in tasks)
     columns: list[Column[Kind]] = [
         Column("Kind of example", name, role="name"),
-        Column("Wrong", _wrong),
-        Column("Error rate", _rate, "%", axis=Axis("Answered wrongly (%)", (0,))),
+        Column("Wrong", _wrong, "in half its seeds or more" if has_seeds else ""),
+        Column(
+            "Error rate",
+            _rate,
+            "%, mean of seeds" if has_seeds else "%",
+            axis=Axis("Answered wrongly (%)", (0,)),
+        ),
         interval_column(lambda kind: kind.counts.interval),
         Column(SIMILAR, _similar, "%"),
     ]
@@ -181,8 +218,6 @@ def _plot(
         metrics = Part(entry.benchmark, task.unit, task.task_metrics).metric_names
         columns.append(Column("Score", _score, metrics, hint=capitalised(task.measure)))
     columns.append(Column("Finding", _finding, role="text"))
-    tasks = dict.fromkeys(kind.errors.task for kind in rows)
-    has_seeds = any(examples.group_rule([entry], each) for each in tasks)
     partial = [category_scores.examples_scored(entry, t) for t in tasks if entry.on(t).partial]
     sets = (each for each in answered_by(entry) if each.task in tasks and each.of(entry))
     return DotPlot(
@@ -194,7 +229,6 @@ def _plot(
             *notes,
             *(each.credit for each in sets),
             *map(breakdown.what_counts_as_right, tasks),
-            f"{examples.GROUP_RULE} Its error rate is the mean of theirs." if has_seeds else "",
         ],
         info=info,
         symbols={"run": "A finding", "unsure": "No finding"},
@@ -233,7 +267,7 @@ def _finding(kind: Kind) -> Cell:
     (_, own), (_, against) = found.bars
     hint = f"{found.title}. {found.measure}: {rounded(own)} against {rounded(against)}."
     if found.p is None:
-        words = "Not learnt"
+        words = "Unreadable" if is_unreadable(kind.errors.entry, found.task) else "Not learnt"
     elif found.is_against_peers:
         words = "Behind similar models" if found.behind else "Ahead of similar models"
     else:
