@@ -87,3 +87,17 @@ def test_a_late_answer_keeps_what_was_sorted_and_ticked_meanwhile(page, slowed):
     address_has(page, "preset=Small", "sort=CoLA", "rows=T5")
     drawn(page)
     expect(page.locator("tbody th").first).to_have_text("ERNIE")
+
+
+def test_a_late_answer_to_back_does_not_scroll_from_rows_unfolded_meanwhile(page, slowed):
+    page.goto(f"http://127.0.0.1:{slowed.server_address[1]}/?board=Dev")
+    drawn(page)
+    unfold = page.get_by_role("link", name="unranked models")
+    unfolded = page.locator(".gb-rows [data-tags~=more]").first
+    unfold.click()
+    slowed.delay = 1
+    page.go_back()
+    expect(unfolded).not_to_be_attached()
+    unfold.click()
+    drawn(page)
+    expect(unfolded).to_be_in_viewport()

@@ -164,6 +164,7 @@ function onPoint({ target }) {
 }
 
 function arrive({ place, top, toExamples, focus } = {}) {
+  if (place && unsent.size) return; // a table was used while the answer to Back was on its way
   if (top || toExamples) main().scrollTop = 0;
   if (place) scrollers().forEach((box, n) => place[n] && box.scrollTo(...place[n]));
   const card = toExamples && document.querySelector(".gb-card");
