@@ -6,7 +6,7 @@ import numpy as np
 
 from glue_core.benchmark import Task
 from glue_core.scoring import TaskScore
-from glue_core.scoring.cautions import FEW_ROWS, NEARLY_CONSTANT
+from glue_core.scoring.cautions import FEW_ROWS, MOSTLY_UNREADABLE, NEARLY_CONSTANT
 from glue_core.store import Entry
 from glue_core.text import rounded
 
@@ -22,7 +22,7 @@ def is_collapsed(entry: Entry, task: Task, share: float = NEARLY_CONSTANT) -> bo
 def is_unreadable(entry: Entry, task: Task) -> bool:
     """Whether, in every seed, most answers name no label or number."""
     seeds = [seed.on(task) for seed in entry.seeds_on(task)]
-    return all(seed.invalid > seed.n / 2 for seed in seeds)
+    return all(seed.invalid > MOSTLY_UNREADABLE * seed.n for seed in seeds)
 
 
 def is_placeholder(entry: Entry, task: Task) -> bool:

@@ -16,6 +16,7 @@ from glue_core.scoring.tally import columns
 from glue_core.text import counted, rounded
 
 NEARLY_CONSTANT = 0.98
+MOSTLY_UNREADABLE = 0.5  # with a larger share of invalid answers, nothing else is worth saying
 FEW_ROWS = 50  # below this, neither chance nor perfection is surprising
 
 
@@ -47,7 +48,7 @@ def cautions(task: Task, split: str, answers: Predictions, gold: Gold | None) ->
                 code="out_of_range",
                 task=task.key,
             )
-    if answers.invalid > len(values) / 2:  # that is the trouble, and has been said
+    if answers.invalid > MOSTLY_UNREADABLE * len(values):
         return
     if collapse := collapsed(task, values):
         yield notice(collapse, code="collapsed", task=task.key)
