@@ -44,6 +44,10 @@ class Predictions:
         probabilities, raw, marks = (a if a is None else a[places] for a in details)
         return Predictions(self.values[places], probabilities, rows, raw, marks)
 
+    def same_answers(self, other: "Predictions") -> bool:
+        """Say whether both give the same answers to the same rows, whatever their probabilities."""
+        return digest({"": self}) == digest({"": other})
+
     @property
     def invalid(self) -> int:
         """Count the invalid answers."""

@@ -6,7 +6,6 @@ from glue_core.errors import InputError
 from glue_core.ingest.outcomes import LeftOut, Result
 from glue_core.ingest.parts import MT_DNN, Records
 from glue_core.notices import fix
-from glue_core.predictions import digest
 
 
 def one_for_each_task(results: Iterable[Result], left_out: LeftOut) -> dict[str, Result]:
@@ -60,4 +59,4 @@ def _is_mt_dnns_copy(copy: Result, original: Result) -> bool:
 def _same_answers(first: Result, second: Result) -> bool:
     if first.predictions is None or second.predictions is None:
         return False
-    return digest({"": first.predictions}) == digest({"": second.predictions})
+    return first.predictions.same_answers(second.predictions)

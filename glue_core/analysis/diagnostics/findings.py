@@ -17,7 +17,6 @@ from glue_core.analysis.diagnostics.finding import Finding
 from glue_core.analysis.guessing import is_at_chance, is_collapsed, is_placeholder, is_unreadable
 from glue_core.analysis.inference import benjamini_hochberg, significant
 from glue_core.benchmark import Task
-from glue_core.predictions import digest
 from glue_core.store import Entry
 from glue_core.text import counted, listed
 
@@ -109,8 +108,10 @@ def peers_of(entry: Entry, task: Task, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _same_answers(one: Entry, other: Entry, task: Task) -> bool:
-    digests = [[digest({task.key: p}) for p in e.predictions(task)] for e in (one, other)]
-    return digests[0] == digests[1]
+    ours, theirs = one.predictions(task), other.predictions(task)
+    return len(ours) == len(theirs) and all(
+        a.same_answers(b) for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def nearness(task: Task) -> float:
@@ -176,13 +177,16 @@ def _gaps(errors: TaskErrors) -> Iterator[CategoryGap | SliceGap]:
 def _is_news(found: Finding, others: Mapping[tuple[Task, Filter], Finding]) -> bool:
     """A weakness within a wider one is worth telling only if it has clearly more errors."""
     features = found.wanted.slice.features
+    if not found.behind or len(features) < 2:
+        return True
     keys = ((found.task, Filter(slice=Slice("", (name,)))) for name in features)
-    wider = [others[key] for key in keys if key in others and len(features) > 1]
-    return not found.behind or all(
-        100 - found.bars[0][1] >= CLEARLY_MORE * (100 - each.bars[0][1])
-        for each in wider
-        if each.behind
-    )
+    wider = [others[key] for key in keys if key in others and others[key].behind]
+    return all(_error_rate(found) >= CLEARLY_MORE * _error_rate(each) for each in wider)
+
+
+def _error_rate(on_slice: Finding) -> float:
+    _, percent_right = on_slice.bars[0]
+    return 100 - percent_right
 
 
 def _importance(found: Finding) -> tuple[bool, bool, float]:
