@@ -29,3 +29,7 @@ bench: .venv/.tools
 .venv/.tools: requirements-dev.txt .venv/.installed
 	$(INSTALLER) -r requirements-dev.txt
 	touch $@
+
+# The accessibility checker, for the browser tests. Without it, they skip that check.
+.venv/axe.min.js: | .venv/.tools
+	cd .venv && tar -xzf "$$(npm pack --silent axe-core@4.14.1)" --strip-components=1 package/axe.min.js

@@ -31,7 +31,13 @@ def main() -> None:
     """Draw the page that the address names."""
     frame.configure()
     pages = [
-        st.Page(script, title=name.capitalize(), icon=f":material/{icon}:", url_path=name)
+        st.Page(
+            script,
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            url_path=name,
+            visibility="hidden" if name == "data" else "visible",  # each page's foot leads there
+        )
         for name, (script, _, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")

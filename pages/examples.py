@@ -1,38 +1,72 @@
 """Read any task's examples, with the chosen models' answers."""
 
-import streamlit as st
-
 from glue_core import datasets
+from glue_core.benchmark import Task
 from glue_core.results.diagnostics import example_lists
 from glue_core.results.diagnostics.example_lists import UNREADABLE, with_answers
 from glue_core.store import with_seeds
+from glue_core.text import listed
 from pages.shared import address, boards, controls, example_list, frame, missing_data, show
 from pages.shared.views import ExamplesView
 
-benchmark, view = frame.benchmark(), address.current(ExamplesView)
-tasks = {task.name: task for task in benchmark.tasks.values()}
-readable = (
-    name for name, task in tasks.items() if task.has("dev") and datasets.holding(task, "dev")
-)
+OF_SEVERAL = {
+    "Wrong": "Every model wrong",
+    "Right": "Every model right",
+    "Mixed": "Some right, some wrong",
+    UNREADABLE: "Any unreadable",
+}
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    of_one_task = (*view.FILTERS, "beside")
+benchmark, view, runs = frame.benchmark(), address.current(ExamplesView), boards.runs()
+tasks = {task.name: task for task in benchmark.tasks.values()}
+
+
+def usual_models(task: Task) -> tuple[str, ...]:
+    """Name the model that the page chooses: the user's newest, or else the best."""
+    able = with_answers(runs, task)
+    return tuple(entry.name for entry in (boards.own(able) or able)[:1])
+
+
+def cleared_by(name: str) -> tuple[str, ...]:
+    """List the fields that another task resets. If the page's model lacks it, it chooses again."""
+    stay = set(view.models or ()) <= with_seeds(with_answers(runs, tasks[name])).keys()
+    was_the_pages = view.task in tasks and view.models == usual_models(tasks[view.task])
+    again = ("models", "outcome") if was_the_pages and not (stay and view.models) else ()
+    return (*view.FILTERS, "beside", *again)
+
+
+readable = (n for n, task in tasks.items() if task.has("dev") and datasets.holding(task, "dev"))
+with frame.toolbar():
     name = controls.select(
-        view, "task", "Task", tasks, next(readable, None), clears=of_one_task, width=170
+        view,
+        "task",
+        "Task",
+        tasks,
+        next(readable, None),
+        clears=cleared_by,
+        width=130,
+        label_visibility="collapsed",
     )
     task = controls.found(tasks, name, "task")
-    able = with_answers(boards.runs(), task)
-    named = with_seeds(able)
-    view.models = tuple(named)[:1] if view.models is None else view.models
+    named = with_seeds(with_answers(runs, task))
+    view.models = usual_models(task) if view.models is None else view.models
+    none = "No model: true labels only"
     controls.several(
-        view, "models", "Models", named, clears=["confusion"], placeholder="None: true labels only"
+        view,
+        "models",
+        "Models",
+        named,
+        clears=["confusion"],
+        placeholder=none,
+        width=420,
+        label_visibility="collapsed",
     )
-    if view.beside:
-        controls.several(view, "beside", "Also show the answers of", named)
+frame.title(f"{task.name} examples")
 
-kind = f"run with answers to {task.name} named"
+public = boards.without_withheld([*view.models, *view.beside], task, named)
+if elsewhere := [n for n in public if n not in named and n in with_seeds(runs)]:
+    show.info(f"There are no answers to {task.name} from {listed(elsewhere)}.")
 chosen, beside = (
-    controls.present(named, boards.without_withheld(names, task, named), kind)
+    controls.present(named, [n for n in names if n in public and n not in elsewhere], "run")
     for names in (view.models, view.beside)
 )
 split = chosen[0].split if chosen else "dev" if task.has("dev") else "test"
@@ -42,13 +76,10 @@ if not task.diagnostic and any(entry.split != split for entry in (*chosen, *besi
 if not missing_data.has_labels(task, split):
     raise frame.StopPage
 
-voters = example_lists.strong_runs(boards.runs(), task, split)
+voters = example_lists.strong_runs(runs, task, split)
 outcomes, note = example_lists.outcomes(chosen, task, view.outcome, voters)
-if view.outcome in ("Wrong", "Right", "Mixed", UNREADABLE) and view.outcome not in outcomes:
+if view.outcome in OF_SEVERAL and view.outcome not in outcomes:
     view.outcome = "All"  # too few models are chosen to tell
 show.notes([note])
-labels = {"Wrong": "All are wrong", "Right": "All are right", "Mixed": "Some are wrong"}
-labels[UNREADABLE] = "Some are unreadable"
-example_list.browse(
-    view, task, split, chosen, outcomes, labels=labels if len(chosen) > 1 else {}, beside=beside
-)
+labels = {"All": "All examples"} | (OF_SEVERAL if len(chosen) > 1 else {})
+example_list.browse(view, task, split, chosen, outcomes, labels=labels, beside=beside, others=named)

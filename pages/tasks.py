@@ -25,26 +25,40 @@ def cleared_by(other: Task) -> list[str]:
 
 
 def describe() -> None:
-    """Say what the task is."""
+    """Give an example of the task, and its sizes."""
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**{markdown(task.name)}.** {markdown(task.description)}")
-        show.notes([task.example and f"For example: {task.example}", task.note])
+        if task.example:
+            st.markdown(markdown(f"For example: {task.example}"))
         sizes = {
             "Examples" if task.diagnostic else f"{name.capitalize()} examples": f"{split.rows:,}"
             for name, split in task.splits.items()
         }
-        kind = benchmark.task_types.get(task.task_type)
-        show.facts({**sizes, "Metric": task.measure, "Type": kind, "Texts": task.domain})
+        show.facts(
+            {**sizes, "Type": benchmark.task_types.get(task.task_type), "Texts": task.domain}
+        )
+        show.notes([task.note])
 
 
 def choose_metric() -> Average:
-    """Draw the choice of a metric. It opens on the one that unnamed metrics count as, if any."""
+    """Draw the options. The metric is at first the one that unnamed metrics count as, if any."""
     averages = averages_on(benchmark, task)
-    if len(averages) == 1 and view.metric in ("", *averages):
-        return next(iter(averages.values()))
     unnamed = any(entry.unnamed for entry in entries)
     lenient = (name for name, average in averages.items() if average.lenient and unnamed)
-    return controls.switch(view, "metric", "Metric", averages, next(lenient, None))
+    usual = next(lenient, next(iter(averages)))
+    if len(averages) > 1:
+        view.metric = view.metric or usual
+    with frame.toolbar():
+        panel = controls.panel()
+    if panel:
+        with panel:
+            if len(averages) > 1:
+                controls.select(view, "metric", "Metric", averages, width=260)
+            controls.toggle(view, "own", "Hide published models")
+    chips = {"Only runs": view.link_to(["own"])} if view.own else {}
+    if view.metric not in ("", usual):
+        chips[view.metric] = view.link_to(["metric"])
+    controls.chips(chips)
+    return controls.found(averages, view.metric or usual, "metric", controls.REMOVE_IT)
 
 
 def link(target: Target) -> Link:
@@ -58,7 +72,7 @@ def plot_models() -> None:
     """Draw every model's score."""
     rows = one_task.ranked(entries, average, split)
     if rows := [row for row in rows if not (view.own and row.entry.published)]:
-        st.markdown(one_task.sentence(rows, show.MARKDOWN))
+        answer.markdown(one_task.sentence(rows, show.MARKDOWN))
         show.table(one_task.task_plot(rows, split, view.model), link=link)
     else:
         show.info(f"No model on this board has a score for {task.name}.")
@@ -66,20 +80,21 @@ def plot_models() -> None:
 
 tasks = {task.name: task for task in benchmark.tasks.values()}
 task = controls.switch(view, "task", "Task", tasks, clears=cleared_by)
-describe()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    key, entries = boards.choose(view, "dev", [view.model], clears=["model", "metric", "own"])
-    average = choose_metric()
-    if view.own or len({entry.published for entry in entries}) > 1:
-        controls.toggle(view, "own", "Hide published models")
+frame.title(f"{task.name}: {task.full_name}" if task.full_name else task.name)
+key, entries = boards.choose(view, "dev", [view.model], clears=["model", "metric", "own"])
+answer = st.container(gap=None)
+average = choose_metric()
+answer.markdown(one_task.about(task, average, show.MARKDOWN))
 split = store.BOARDS[key]
 if not task.has(split):
     show.info(f"{task.name} has no {split} split.")
+    describe()
     raise frame.StopPage
 
 runs = with_seeds(with_answers(boards.with_published_seeds(entries), task))
 if not (runs or view.model):
     plot_models()
+    describe()
     raise frame.StopPage
 left, right = st.columns([3, 2], gap="medium")
 with right:
@@ -102,3 +117,4 @@ with right:
         show.links({"Read its errors": links.to(errors), "Open its page": links.to(page)})
     elif boards.without_withheld([name], task, runs):
         show.info(f"There is no run “{name}” with answers to {task.name} here. Choose another.")
+    describe()

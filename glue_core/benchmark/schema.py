@@ -92,6 +92,7 @@ class Task(Record):
     key: str
     benchmark: str
     name: str
+    full_name: str = Field(default="", exclude=True)  # what `name` is short for; never saved
     file: str  # its file in a submission
     aliases: tuple[str, ...] = ()
     unit: str  # tasks that share a unit count as one in the benchmark's score

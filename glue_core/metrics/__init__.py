@@ -42,6 +42,7 @@ class Metric:
     aliases: tuple[str, ...] = ()  # as tools write it, without case or punctuation
     short: str = ""  # for a narrow heading, if not the name
     lowest: float = 0  # the highest is 100
+    meaning: str = ""  # for a newcomer
 
 
 def accuracy(counts: Counts) -> Floats:
@@ -97,8 +98,15 @@ _EVERY = (
         {"classification": accuracy},
         ("acc", "evalaccuracy"),
         short="acc",
+        meaning="the percentage of answers that are right",
     ),
-    Metric("f1", "F1", {"classification": f1, "text": partly_right}, ("f1a", "f1score")),
+    Metric(
+        "f1",
+        "F1",
+        {"classification": f1, "text": partly_right},
+        ("f1a", "f1score"),
+        meaning="the harmonic mean of precision and recall",
+    ),
     Metric("macro_f1", "macro F1", {"classification": macro_f1}, ("f1macro", "avgf1")),
     Metric(
         "matthews_correlation",
@@ -107,6 +115,7 @@ _EVERY = (
         ("matthewscorrcoef", "matthewscorr", "matthews", "mcc"),
         short="MCC",
         lowest=-100,
+        meaning="100 is perfect, and 0 is guessing",
     ),
     Metric(
         "pearson",
@@ -114,6 +123,7 @@ _EVERY = (
         {"regression": pearson},
         ("pearsonr", "pearsoncorr", "pearsoncorrelation"),
         lowest=-100,
+        meaning="the correlation with the true values, times 100",
     ),
     Metric(
         "spearmanr",
@@ -121,6 +131,7 @@ _EVERY = (
         {"regression": spearman},
         ("spearman", "spearmancorr", "spearmancorrelation"),
         lowest=-100,
+        meaning="the correlation with the order of the true values, times 100",
     ),
     Metric(
         "exact_match",

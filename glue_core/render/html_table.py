@@ -35,10 +35,9 @@ from glue_core.text import DASH, FROM_MNLI_MARK, QUALIFIED_MARK, SUBSET_MARK, co
 
 ALL_PARTS, MAIN_ROWS = "All categories", "Main categories"
 MOST_UNFOLDED = 50  # rows; a longer table opens on its groups
-MOST_LEVEL = 6  # shaded columns whose names are written level; more are turned upright
 IN_SIGHT = 6  # rows; a chosen one further down is repeated on top
 MARGIN = 30  # points by which an axis reaches beyond the values, at most
-UNDEFINED = "#c9ccd3"
+UNDEFINED = "#8883"
 _MARKS = {UNNAMED_MARK: UNNAMED, CITED_MARK: f"{CITED_MARK} Cited from earlier work."}
 _IN_SHORT = {
     ESTIMATED_MARK: "estimated",
@@ -78,7 +77,7 @@ def write(table: Table[Any], link: Linker = no_links, controls: Controls | None 
     if chosen := [
         n for n, info in enumerate(grid.infos) if info.emphasis == "chosen" and n >= IN_SIGHT
     ]:
-        title, pinned = "Chosen", [rows[n] for n in chosen]
+        title, pinned = "", [rows[n] for n in chosen]
     tags = {"published" in info.tags for info in grid.infos}
     return render(
         "table.html",
@@ -95,7 +94,7 @@ def write(table: Table[Any], link: Linker = no_links, controls: Controls | None 
         has_marks=any(note[0] in (FROM_MNLI_MARK, SUBSET_MARK) for note in grid.notes),
         mixed=len(tags) > 1,
         more=sum("more" in info.tags and not info.parent for info in grid.infos),
-        key=_key(grid) if table.sortable else "",
+        key=_key(grid),
         measures=json.dumps(writer.measures(), separators=(",", ":"), ensure_ascii=False),
     )
 
@@ -147,7 +146,7 @@ class _Scale:
 
     def track(self, cell: Cell, *, with_ticks: bool) -> str:
         lines = [("guide", value) for _, value in self.ticks]
-        lines += [(line.kind, line.value) for line in cell.references]
+        lines += [(r.kind, r.value) for r in cell.references if self.low <= r.value <= self.high]
         marks = [f'<i class="gb-{kind}" style="left:{self.place(v)}%"></i>' for kind, v in lines]
         for text, value in self.ticks if with_ticks else ():
             marks.append(f'<i class="gb-tick-text" style="left:{self.place(value)}%">{text}</i>')
@@ -200,7 +199,6 @@ class _Writer:
         }
 
     def headings(self) -> Iterator[dict[str, Any]]:
-        linked = sum(column.link is not None for column in self.grid.columns)
         for n, column in enumerate(self.grid.columns):
             scale, places = self.scales.get(n), None
             if self.controls and self.table.sortable:
@@ -213,7 +211,6 @@ class _Writer:
                 "column": column,
                 "subtitle": subtitle,
                 "link": column.link and self.link(column.link),
-                "upright": column.link is not None and linked > MOST_LEVEL,
                 "places": places,
                 "sorts": bool(self.controls and self.controls.measures and column.link),
                 "plotted": scale is not None,
@@ -225,7 +222,7 @@ class _Writer:
         measures = {}
         for name, heatmap in (self.controls.measures if self.controls else {}).items():
             rows = self.grid.rows if heatmap is self.table else heatmap.grid("html").rows
-            cells = [[(c.text, c.hint, *_fill(heatmap, c)) for c in row[1:]] for row in rows]
+            cells = [[(c.text, c.hint, _fill(heatmap, c)) for c in row[1:]] for row in rows]
             about = {"title": heatmap.title, "scale": heatmap.scale, "legend": heatmap.legend}
             places = [
                 _places(heatmap, column, [row[n] for row in rows]) if column.link else ""
@@ -280,16 +277,12 @@ class _Writer:
     def looks(self, cell: Cell, place: int) -> str:
         """Write a cell's attributes."""
         if isinstance(self.table, Heatmap):
-            colour, dark = _fill(self.table, cell)
-            classes = ("gb-dark " if dark else "") + ("gb-chosen-cell" if cell.chosen else "")
-            return (
-                (classes and f' class="{classes}"')
-                + (colour and f' style="background:{colour}"')
-                + _title(cell)
-            )
-        tint = f' style="background:#6366f1{round(72 * cell.shade**2):02x}"' if cell.shade else ""
-        estimated = cell.estimate and self.grid.columns[place].role == "interval"
-        return (' class="gb-estimated"' if estimated else self.classes[place]) + tint + _title(cell)
+            colour = _fill(self.table, cell)
+            chosen = ' class="gb-chosen-cell"' if cell.chosen else ""
+            return chosen + (colour and f' style="background:{colour}"') + _title(cell)
+        if cell.estimate and self.grid.columns[place].role == "interval":
+            return ' class="gb-estimated"' + _title(cell)
+        return (' class="gb-best"' if cell.best else self.classes[place]) + _title(cell)
 
     def content(self, cell: Cell, after_text: str = "") -> str:
         text, note = escape(cell.text), cell.note
@@ -327,14 +320,14 @@ def _places(table: Table[Any], column: Column[Any], cells: Sequence[Cell]) -> st
 
 
 def _key(grid: Grid) -> str:
-    """Say in a few words what each mark in a table means."""
+    """Say in a few words what each mark in a table means. Its notes say it in full."""
     in_use = {note[0] for note in grid.notes}
     return " · ".join(f"{mark} {words}" for mark, words in _IN_SHORT.items() if mark in in_use)
 
 
-def _fill(heatmap: Heatmap[Any], cell: Cell) -> tuple[str, bool]:
+def _fill(heatmap: Heatmap[Any], cell: Cell) -> str:
     if cell.shade is None:
-        return UNDEFINED if cell.text == DASH else "", False
+        return UNDEFINED if cell.text == DASH else ""
     return look.fill(heatmap.scale, cell.shade)
 
 

@@ -113,11 +113,11 @@ class Axis(NamedTuple):
     interval: str = INTERVAL  # what the bars are
     band: str = "Usual for its backbone"  # what the bands are
     by_row: bool = False  # on a page, each row has a scale of its own
-    limit: float = math.inf  # how far from zero it may reach
+    bounds: Interval = (-math.inf, math.inf)  # how far it may reach
 
     def within(self, value: float) -> float:
-        """Give the place at which a value is drawn: at the limit, if it is beyond that."""
-        return min(max(value, -self.limit), self.limit)
+        """Give the place at which a value is drawn: at a bound, if it is beyond that."""
+        return min(max(value, self.bounds[0]), self.bounds[1])
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ import math
 
 import streamlit as st
 
+from glue_core.render.html import Link
 from glue_core.render.spreadsheet import frame_as_file
 from glue_core.results.comparison.compare import CompareResult
-from glue_core.text import markdown
+from glue_core.text import listed, markdown
 from pages.compare.view import CompareView
 from pages.shared import address, controls, show, signing_in
 
@@ -17,41 +18,48 @@ _BOXES = {
 }
 
 
-def choose(view: CompareView) -> float | None:
-    """Offer a box for the margin, and give its points if it has any."""
-    points = controls.number_in(view, "margin", 100)
+def ask(points: float | None) -> None:
+    """Offer a box for the margin, within the question that it answers."""
 
     def changed(new: float | None) -> None:
         address.change(margin="" if new is None or math.isnan(new) else f"{new:g}")
 
-    st.number_input(
-        "Margin, in points",
-        0.0,
-        100.0,
-        points,
-        0.5,
-        "%g",
-        placeholder="None",
-        help="How much worse than A may B be? Set this to check a smaller or faster model.",
-        width=150,
-        **controls.showing("margin", points, changed),
-    )
-    return points
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("Is B at most", width="content")
+        st.number_input(
+            "Is B at most this many points worse than A?",
+            0.0,
+            100.0,
+            points,
+            0.5,
+            "%g",
+            label_visibility="collapsed",
+            width=90,
+            **controls.showing("margin", points, changed),
+        )
+        st.markdown("points worse than A?", width="content")
+
+
+def chips(view: CompareView) -> dict[str, Link]:
+    """Ask the margin's question, with a link that takes it back."""
+    points = "point" if view.margin == "1" else "points"
+    question = f"Is B at most {view.margin} {points} worse than A?"
+    return {question: view.link_to(["margin"])} if view.margin else {}
 
 
 def draw(view: CompareView, result: CompareResult) -> None:
-    """Draw the outcome, if there is a margin, and lead to the examples that flipped."""
+    """Draw the outcome, if there is a margin, and offer the examples that flipped."""
     if not (gate := result.gate):
         return
     box, icon = _BOXES[gate.outcome]
-    details = markdown(" ".join([gate.reason, *result.flip_counts()]))
-    box(f"**{markdown(gate.headline)}** {details}\n\n{markdown(result.qualified)}", icon=icon)
+    box(f"**{markdown(gate.headline)}** {markdown(gate.reason)}", icon=icon)
+    if gate.could_judge:
+        name = result.comparison.a.benchmark.unit_name
+        tasks = tuple(dict.fromkeys(name(task.unit) for task in gate.could_judge))
+        show.links({f"Judge only {listed(tasks)}": view.link_to(tasks=tasks)})
     if result.has_flips:
         with st.container(horizontal=True, vertical_alignment="center"):
-            link = view.link_to(
-                view.FILTERS, to_examples=True, view="Examples", outcome="Only A right"
-            )
-            show.links({"Read the examples that flipped": link}, width="content")
+            st.markdown(markdown(" ".join(result.flip_counts())), width="content")
             signing_in.download_button(
                 "Download them",
                 lambda: frame_as_file(result.flipped()),

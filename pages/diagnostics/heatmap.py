@@ -1,6 +1,5 @@
 """The Heatmap tab. It has every measure and category, and the browser shows the chosen ones."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,17 +37,14 @@ def draw(view: DiagnosticsView, category_set: CategorySet, entries: tuple[Entry,
         return links.to(target)
 
     tools = html.render(
-        "gap_to.html",
+        "tools.html",
         Path(__file__).parent,
         measure=many_models.GAP,
         names=named,
         chosen=view.gap_to,
+        has_examples=not entries[0].published,
     )
     on_show = _as_sorted(view, show.as_folded(measures[view.show]))
-    first = measures[next(iter(measures))] = replace(
-        first,
-        notes=["Click a cell to read that model's errors, or ↕ to sort by a model.", *first.notes],
-    )
     with show.downloads(partial(figure.draw, on_show), on_show.title, "heatmap"):
         show.markup(html_table.write(first, link, html_table.Controls(measures, tools)))
 

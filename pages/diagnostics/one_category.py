@@ -34,17 +34,27 @@ def draw(
     with st.container(horizontal=True):
         labels = {name: about.name for name, about in categories.items()}
         controls.select(
-            view, "category", "Category", labels, labels=labels, clears=["confusion", "domain"]
+            view,
+            "category",
+            "Category",
+            labels,
+            labels=labels,
+            clears=["confusion", "domain"],
+            label_visibility="collapsed",
         )
-        controls.select(view, "model", "Model", named, entries[0].name, clears=["confusion"])
-        if not entries[0].published:
-            controls.several(
-                view, "beside", "Also show the answers of", named, placeholder="Other models"
-            )
+        controls.select(
+            view,
+            "model",
+            "Model",
+            named,
+            entries[0].name,
+            clears=["confusion"],
+            label_visibility="collapsed",
+        )
     if view.model not in named:  # the page has said so
         return
     entry, about = named[view.model], controls.found(categories, view.category, "category")
-    st.markdown(f"**{markdown(about.name)}.** {markdown(f'{about.description} {about.size}')}")
+    show.answer(f"**{markdown(about.name)}.** {markdown(about.description)}", [about.size])
     compared = entries if entry in entries else (*entries, entry)
     plot = many_models.one_category(compared, category_set, view.category, view.model)
     if entry.published:
@@ -57,7 +67,14 @@ def draw(
             beside = controls.present(named, view.beside, "model")
             outcomes, _ = example_lists.outcomes([entry], task, view.outcome)
             example_list.browse(
-                view, task, entry.split, [entry], outcomes, beside=beside, own_category=True
+                view,
+                task,
+                entry.split,
+                [entry],
+                outcomes,
+                beside=beside,
+                others=named,
+                own_category=True,
             )
     with right:
         if matrix := answers.confusion_matrix(entry, task, view.category):

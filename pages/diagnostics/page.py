@@ -16,14 +16,13 @@ from pages.shared import address, boards, controls, frame, missing_data, show
 
 benchmark, view, runs = frame.benchmark(), address.current(DiagnosticsView), boards.runs()
 sets = {each.name: each for each in category_sets(benchmark, frame.marks())}
-summaries = {name: each.summary for name, each in sets.items()}
+labels = {name: f"{name} · {each.summary}" for name, each in sets.items()}
 for task in parity.sets(benchmark):
-    sets[task.name], summaries[task.name] = CategorySet(task), parity.SUMMARY
+    sets[task.name], labels[task.name] = CategorySet(task), f"{task.name} · {parity.SUMMARY}"
 official = frame.entries("test")
 if baselines := boards.with_baselines("test", official)[len(official) :]:
-    sets[PAPER] = next(iter(sets.values()))
-    summaries[PAPER] = "AX, as published for the baselines"
-summaries[own_tags.NAME] = own_tags.SUMMARY
+    sets[PAPER], labels[PAPER] = next(iter(sets.values())), "2018 baselines · AX, as published"
+labels[own_tags.NAME] = f"{own_tags.NAME} · {own_tags.SUMMARY}"
 asked_names = (view.model, *(view.models or ()))
 asked_for = [entry for name, entry in with_seeds(runs).items() if name in asked_names]
 
@@ -49,9 +48,25 @@ def cleared_by(other: str) -> tuple[str, ...]:
     return (*view.FILTERS, *fields, *(() if stays else ("model",)))
 
 
-options = {name: name for name in summaries}
-default = None if view.set else default_set()
-set_name = controls.switch(view, "set", "Set", options, default, notes=summaries, clears=cleared_by)
+def open_set(name: str) -> None:
+    """Open another set, as a step that Back undoes."""
+    address.go(address.current(DiagnosticsView).changed(cleared_by(name), set=name))
+
+
+frame.title("Diagnostics")
+view.set = view.set or default_set() or next(iter(labels))
+with frame.toolbar():
+    controls.select_box(
+        "set",
+        "Set",
+        list(labels),
+        view.set,
+        open_set,
+        labels,
+        label_visibility="collapsed",
+        width=370,
+    )
+controls.found(labels, set_name := view.set, "set")
 if set_name == own_tags.NAME:
     own_tags.draw(view)
     raise frame.StopPage
@@ -76,29 +91,27 @@ if able and not task.diagnostic:  # dev and test have different examples
     able = [entry for entry in able if entry.split == split]
 named = with_seeds(able)
 if not view.models:
-    newest = boards.own(able)[:5]
-    best = [entry for entry in able if entry not in newest][: MOST_MODELS - len(newest)]
-    view.models = (
-        tuple(e.name for e in able if e in (*best, *newest) or e.name == view.model) or None
-    )
+    opening = many_models.opening_models(able, boards.own(able), task)
+    view.models = tuple(e.name for e in able if e in opening or e.name == view.model) or None
 if category_set.is_marks and not able:  # they are scored from the labels
     marked_split = next(iter(category_set.declared.files))
     if not missing_data.has_labels(task, marked_split, "score your tags"):
         raise frame.StopPage
 if not view.models:
-    boards.nothing_yet(f"No run has answered {task.name} yet. {task.description}")
+    boards.nothing_yet(f"No run has answered {category_set.examples} yet. {task.description}")
     raise frame.StopPage
 
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    answer = st.container(gap=None, key="answer")
-    count, others = len(view.models), sum(entry.name not in view.models for entry in able)
-    label = f"{count} of {count + others:,} models" if others else counted(count, "model")
-    if panel := controls.panel(label, "checklist", key="models"):
-        with panel:
-            controls.several(view, "models", "Models to show", named, clears=["gap_to"], width=340)
-    if others and count < MOST_MODELS:
-        words = "Show all" if len(able) <= MOST_MODELS else f"Show the best {MOST_MODELS}"
-        show.links({words: view.link_to(["models"])}, width="content")
+count, others = len(view.models), sum(entry.name not in view.models for entry in able)
+label = f"{count} of {count + others:,} models" if others else counted(count, "model")
+with frame.toolbar():
+    panel = controls.panel(label, "checklist", key="models")
+if panel:
+    with panel:
+        controls.several(view, "models", "Models to show", named, clears=["gap_to"], width=340)
+        if others and count < MOST_MODELS:
+            words = "Show all" if len(able) <= MOST_MODELS else f"Show the best {MOST_MODELS}"
+            best = tuple(entry.name for entry in able[:MOST_MODELS])
+            show.links({words: view.link_to(models=best)})
 public = boards.without_withheld(
     list(dict.fromkeys(filter(None, (*view.models, view.model)))), task, named
 )
@@ -108,12 +121,13 @@ if view.model in public and view.model not in named:
     show.info(f"There is no model “{view.model}” with answers to all of {task.name} here.")
 if not entries:
     raise frame.StopPage
-with answer:
-    st.markdown(many_models.sentence(entries, task, show.MARKDOWN))
+with st.container(gap=None):
+    about = many_models.set_notes(category_set)
+    show.answer(many_models.sentence(entries, task, show.MARKDOWN), about)
+    show.notes([task.disclosure])
     chosen = named.get(view.model, entries[0])
     if category_set.declared.votes and (siding := people.sentence(chosen, task, show.MARKDOWN)):
         st.markdown(siding)
-    show.notes(many_models.set_notes(category_set))
 
 tabs: dict[str, Callable[[], object]] = {
     "Heatmap": lambda: heatmap.draw(view, category_set, entries),

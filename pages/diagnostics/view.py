@@ -16,7 +16,6 @@ class DiagnosticsView(ListView, FoldView):
     set: str = ""
     view: str = ""
     model: str = ""
-    beside: Names = ()  # models whose answers are shown, and not filtered by
     show: str = ""
     gap_to: str = ""
     task: str = ""  # for which categories are being added

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from glue_core.render.html import Link
 from glue_core.results.leaderboard import filters
 from glue_core.store import Entry
 from glue_core.store.published import PAPER_BASELINES
 from pages.leaderboard.view import LeaderboardView
-from pages.shared import address, controls, show
+from pages.shared import address, controls
 
 SHORTCUTS, LEAST_METHODS = 4, 3  # backbones that get a link, and the methods that one needs
 FAMILIES = {
@@ -26,34 +27,25 @@ SIZES = {
 _OF_ONE_CHOICE = ("rows", "open", "more", "only", "models", "paper_rows", "rules", "cited")
 
 
-def shortcuts(view: LeaderboardView, entries: Sequence[Entry]) -> None:
+def shortcuts(view: LeaderboardView, entries: Sequence[Entry]) -> dict[str, Link]:
     """Link to the backbones on which the most methods were tried."""
-    if view.where:
-        return
-    links = {
+    return {
         backbone: view.link_to(_OF_ONE_CHOICE, where=(f"backbone={backbone}",))
         for backbone in filters.with_most_methods(entries, LEAST_METHODS)[:SHORTCUTS]
     }
-    if links:
-        show.links(links, "All methods on", width="content")
 
 
-def chips(view: LeaderboardView) -> None:
-    """Draw the filters that are in force, each as a link that takes it back."""
+def chips(view: LeaderboardView) -> dict[str, Link]:
+    """Name each filter that is in force, with a link that takes it back."""
     links = {}
     for text in view.where:
         rest = tuple(other for other in view.where if other != text)
-        links[f"{_in_words(text)} ✕"] = view.link_to(_cleared(view.where, rest), where=rest)
-    if links:
-        show.links(links, style="gb-chips", width="content")
+        links[_in_words(text)] = view.link_to(_cleared(view.where, rest), where=rest)
+    return links
 
 
-def panel(view: LeaderboardView, entries: Sequence[Entry], columns: Sequence[str]) -> None:
+def draw(view: LeaderboardView, entries: Sequence[Entry], columns: Sequence[str]) -> None:
     """Offer a menu for each thing that is known of some models, and one of the metadata to show."""
-    if not (columns or view.where):
-        return
-    if not (opened := controls.panel("Filter and columns", "filter_list")):
-        return
     years = sorted(filters.counts(entries, "year"), reverse=True)
     menus = {
         "Backbone": _counted(entries, "backbone"),
@@ -63,11 +55,11 @@ def panel(view: LeaderboardView, entries: Sequence[Entry], columns: Sequence[str
         "Year": {f"year>={year}": f"{year} or later" for year in years[1:-1]}
         | {f"year={year}": year for year in years},
     }
-    with opened:
-        for label, options in menus.items():
-            if options:
-                _menu(view, label, options)
-        controls.several(view, "columns", "Metadata to show", columns, width=320)
+    for label, options in menus.items():
+        if options:
+            _menu(view, label, options)
+    if columns:
+        controls.several(view, "columns", "Metadata to show", columns, placeholder="None")
 
 
 def _counted(entries: Sequence[Entry], key: str) -> dict[str, str]:
@@ -84,7 +76,7 @@ def _menu(view: LeaderboardView, label: str, options: Mapping[str, str]) -> None
 
     chosen = next((text for text in view.where if text in options), "")
     labels = {"": "Any", **options}
-    controls.select_box(f"where-{label}", label, list(labels), chosen, changed, labels, width=320)
+    controls.select_box(f"where-{label}", label, list(labels), chosen, changed, labels)
 
 
 def _cleared(before: Sequence[str], after: Sequence[str]) -> tuple[str, ...]:

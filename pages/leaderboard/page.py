@@ -19,8 +19,9 @@ from pages.leaderboard import (
     check,
     export,
     filters,
+    onward,
     over_time,
-    shared_examples,
+    scope,
     size,
     table,
     uncertainty,
@@ -31,42 +32,38 @@ from pages.leaderboard.view import LeaderboardView
 from pages.shared import address, averages, boards, controls, frame, show
 
 benchmark, view = frame.benchmark(), address.current(LeaderboardView)
+frame.title(f"{benchmark.name} leaderboard")
 of_one_board = ("preset", "rows", "columns", "sort", "order", "axis", "view", "only", "own")
 of_one_table = ("select", "paper_rows", "paper_columns", "rules", "cited")
 of_one_choice = ("examples", "models", "where", "open", "more")
-with st.container(horizontal=True, vertical_alignment="center"):
-    key, entries = boards.choose(
-        view, "test", clears=(*of_one_board, *of_one_choice, *of_one_table)
-    )
-    filters.shortcuts(view, entries)
-    filters.chips(view)
+key, entries = boards.choose(view, "test", clears=(*of_one_board, *of_one_choice, *of_one_table))
 if not entries:
     boards.nothing_yet(f"The {key} board of {benchmark.name} has no models yet.")
     raise frame.StopPage
 
+with frame.toolbar():
+    panel = controls.panel()
+with st.container(gap="xxsmall"):
+    answer, under_it = st.container(gap=None), st.container(horizontal=True, gap="xxsmall")
+with under_it:
+    controls.chips(chips := filters.chips(view) | scope.chips(view))
 kept = models(entries, benchmark, key, view.where)
-
-answer = st.container(gap=None)
-scope = st.container(horizontal=True, vertical_alignment="center")
-with scope:
-    shared = shared_examples.choose(view, kept)
-    select = "best"
-    if view.select or any(len(entry.settings_tried) > 1 for entry in kept):
-        ways = {"best": "Best setting for each task", "none": "Every setting"}
-        rows = ("rows", "paper_rows", "rules", "cited", "models")
-        select = controls.switch(
-            view, "select", "Settings", {k: k for k in ways}, labels=ways, clears=rows
-        )
-with (choices := st.container(horizontal=True, vertical_alignment="bottom")):
-    default = presets(benchmark)[fitting_preset(benchmark, *(kept or entries))].name
-    narrow = None
-    if shared:
-        narrow = partial(question.on_shared_tasks, entries=kept, names=view.models)
-    elif view.where:
-        narrow = partial(question.on_common_tasks, entries=kept)
-    average = averages.choose(view, benchmark, default, narrow=narrow)
-with scope:
-    names = shared_examples.choose_runs(view, kept) if shared else []
+shared, names, select = scope.chosen(view, kept)
+narrow = None
+if shared:
+    narrow = partial(question.on_shared_tasks, entries=kept, names=names)
+elif view.where:
+    narrow = partial(question.on_common_tasks, entries=kept)
+default = presets(benchmark)[fitting_preset(benchmark, *(kept or entries))].name
+chooser = averages.Chooser(view, benchmark, default, narrow=narrow)
+with under_it:
+    controls.chips(more_chips := chooser.chips())
+if panel:
+    left, right = panel.container(key="options").columns(2, gap="medium")
+    with left:
+        chooser.draw()
+        scope.draw(view, kept)
+average = chooser.average()
 
 
 def ask(groups: Summary) -> BoardResult:
@@ -82,15 +79,15 @@ with answer:
         st.spinner("Scoring the runs on the examples that they share") if shared else nullcontext()
     ):
         result = ask(average.groups)
-    st.markdown(result.sentence(show.MARKDOWN))
-    show.notes(result.about[:1])
-    if not (shared or view.where):
-        table.link_to_own_runs(result)
+    show.answer(result.sentence(show.MARKDOWN), [*result.about, result.averaged])
 board = result.board
-with choices:
-    filters.panel(view, boards.with_baselines(key, entries), board.columns)
-shared_examples.explain(result, scope)
-averages.changes(view, average)
+if panel:
+    with right:
+        filters.draw(view, boards.with_baselines(key, entries), board.columns)
+if not (chips or more_chips):
+    with under_it:
+        onward.draw(view, entries)
+scope.explain(result)
 
 tabs: dict[str, Callable[[], object]] = {"Table": lambda: table.draw(view, result)}
 if backbone_names(benchmark):

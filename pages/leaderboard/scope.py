@@ -1,59 +1,79 @@
-"""The leaderboard's choice between all examples and those that its runs share."""
+"""What the board's rows are: each method or each setting, on all examples or on shared ones."""
 
 from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from glue_core.render.html import Link
 from glue_core.results.leaderboard import notes
 from glue_core.results.leaderboard.result import BoardResult
 from glue_core.store import Entry
-from glue_core.text import markdown
-from pages.leaderboard.view import SHARED_EXAMPLES, LeaderboardView
+from glue_core.text import some_names
+from pages.leaderboard.view import EVERY_SETTING, SHARED_EXAMPLES, LeaderboardView
 from pages.shared import controls, frame, show
 
-_OF_ONE_CHOICE = ("models", "rows", "only", "own", "sort", "order", "view", "axis")
-_LABELS = {"All": "All examples", SHARED_EXAMPLES: "Shared examples"}
+_EXAMPLES = {"All": "All examples", SHARED_EXAMPLES: "Shared examples"}
+_SETTINGS = {"best": "Best setting for each task", EVERY_SETTING: "Every setting"}
+_OF_THE_EXAMPLES = ("models", "rows", "only", "own", "sort", "order", "view", "axis")
+_OF_THE_SETTINGS = ("rows", "paper_rows", "rules", "cited", "models")
 
 
-def choose(view: LeaderboardView, entries: Sequence[Entry]) -> bool:
-    """Say whether the board is on shared examples, and offer that where a run is partial."""
+def chosen(view: LeaderboardView, entries: Sequence[Entry]) -> tuple[bool, list[str], str]:
+    """Give whether examples are shared, the runs that share them, and how settings are selected."""
+    advice = controls.REMOVE_IT
+    controls.found(_EXAMPLES, view.examples or "All", "choice of examples", advice)
+    controls.found(_SETTINGS, view.select or "best", "choice of settings", advice)
+    shared = view.examples == SHARED_EXAMPLES
+    runs = _runs(entries) if shared else {}
+    kind = "run with predictions named"
+    names = [controls.found(runs, name, kind, advice) for name in view.models if shared]
+    return shared, names, view.select or "best"
+
+
+def chips(view: LeaderboardView) -> dict[str, Link]:
+    """Name each choice that is in force, with a link that takes it back."""
+    in_force = {}
+    if view.select not in ("", "best"):
+        words = _SETTINGS.get(view.select, view.select)
+        in_force[words] = view.link_to(["select", *_OF_THE_SETTINGS])
+    if view.examples not in ("", "All"):
+        words = _EXAMPLES.get(view.examples, view.examples)
+        in_force[words] = view.link_to(["examples", *_OF_THE_EXAMPLES])
+        if view.models:
+            in_force[f"Only {some_names(view.models)}"] = view.link_to(["models", "rows", "only"])
+    return in_force
+
+
+def draw(view: LeaderboardView, entries: Sequence[Entry]) -> None:
+    """Offer the choices that these entries leave: of settings, and of examples."""
+    if view.select or any(len(entry.settings_tried) > 1 for entry in entries):
+        clears = _OF_THE_SETTINGS
+        controls.select(view, "select", "A row for", _SETTINGS, labels=_SETTINGS, clears=clears)
     scores = (scored for e in entries for run in e.runs for scored in run.card.tasks.values())
-    if not (view.examples or any(scored.partial for scored in scores)):
-        return False
-    options = {"All": False, SHARED_EXAMPLES: True}
-    return controls.switch(
-        view, "examples", "Choice of examples", options, labels=_LABELS, clears=_OF_ONE_CHOICE
-    )
+    if view.examples or any(scored.partial for scored in scores):
+        about = "Shared examples scores every run again, on the examples that they all answer."
+        clears_too = _OF_THE_EXAMPLES
+        controls.select(
+            view, "examples", "Score on", _EXAMPLES, labels=_EXAMPLES, clears=clears_too, help=about
+        )
+    if view.examples == SHARED_EXAMPLES:
+        controls.several(
+            view,
+            "models",
+            "Runs to rank",
+            _runs(entries),
+            clears=["rows", "only"],
+            placeholder="All that have the tasks",
+        )
 
 
-def choose_runs(view: LeaderboardView, entries: Sequence[Entry]) -> list[str]:
-    """Offer the runs to rank, and name the chosen ones: none for all of them."""
-    runs = {e.name: e.name for e in entries if any(map(e.answered, e.benchmark.tasks))}
-    controls.several(
-        view,
-        "models",
-        "Runs to rank",
-        runs,
-        clears=["rows", "only"],
-        placeholder="Runs to rank: all that have the tasks",
-        label_visibility="collapsed",
-    )
-    advice = "Take it out of the runs to rank."
-    return [
-        controls.found(runs, name, "run with predictions named", advice) for name in view.models
-    ]
-
-
-def explain(result: BoardResult, beside_the_switch: DeltaGenerator) -> None:
-    """Say what the board is on; or, on all examples, why its partial runs have no rank."""
+def explain(result: BoardResult) -> None:
+    """Say which examples a board of shared examples is on."""
     if result.board.average.shared:
         show.notes([*notes.shared_examples(result.board), *result.left_out])
         for warning in result.remarks():
             st.warning(frame.worded(warning), icon=":material/warning:")
-    for partial in result.partial_runs():
-        beside_the_switch.markdown(
-            f"{markdown(partial.message)} **Shared examples** ranks the runs on the examples that "
-            "they all answer.",
-            width="stretch",
-        )
+
+
+def _runs(entries: Sequence[Entry]) -> dict[str, str]:
+    return {e.name: e.name for e in entries if any(map(e.answered, e.benchmark.tasks))}

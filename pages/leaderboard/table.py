@@ -33,12 +33,14 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
         rows_on_show(view, result)  # completes the sort, or says that there is no such column
 
     def chart() -> Chart:
-        rows = ticks if len(ticks) > 1 else _page(rows_on_show(view, result), view.page)
+        if len(ticks) > 1:
+            return figure.draw(result.of_ticked(ticks).figure())
+        rows = _page(rows_on_show(view, result), view.page)
         return figure.draw(replace(result, rows=result.board.among(rows).rows).figure())
 
-    note = (
-        "The ticked models." if len(ticks) > 1 else "The models on this page. For fewer, tick them."
-    )
+    note = "The ranked models on this page. For fewer, tick them."
+    if len(ticks) > 1:
+        note = "The ticked models, on the tasks that they all have."
     with show.downloads(chart, measure(result.board), "board", note):
         own = tuple(boards.own(row.entry for row in result.rows))
         show.markup(
@@ -47,8 +49,7 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
                 tuple(result.columns),
                 tuple(result.more_notes()),
                 own,
-                view.benchmark,
-                view.board,
+                links.choices_in(view),
                 _tray(view, result),
             )
         )
@@ -89,21 +90,6 @@ def compare_view(view: LeaderboardView) -> CompareView:
     return CompareView(benchmark=view.benchmark, board=view.board, **average)
 
 
-def link_to_own_runs(result: BoardResult) -> None:
-    """Lead to the user's runs, if they are all on another board."""
-    if boards.own(row.entry for row in result.rows):
-        return
-    if newest := boards.own(boards.runs())[:PINNED]:
-        split = newest[0].split
-        board, benchmark = links.board_name(newest[0].benchmark, split), boards.benchmark_name()
-        there = {
-            e.name: links.ranking_view(e, benchmark, board).link()
-            for e in newest
-            if e.split == split
-        }
-        show.links(there, f"Your runs are on {board}:")
-
-
 def _page(rows: Sequence[Any], number: int) -> Sequence[Any]:
     if len(rows) <= MOST_UNPAGED:
         return rows
@@ -126,7 +112,7 @@ def _tray(view: LeaderboardView, result: BoardResult) -> str:
         compare_two=compare_view(view),
         wins=unarranged.link_to(view="Uncertainty"),
         heatmaps={tag: heatmap(set=name) for tag, name in sets.items()},
-        export=unarranged.link_to(view="Export", only="Ticked"),
+        export=unarranged.link_to(["paper_rows"], view="Export", only="Ticked"),
     )
 
 
@@ -136,13 +122,12 @@ def _markup(
     columns: tuple[str, ...],
     notes: tuple[str, ...],
     own: tuple[Entry, ...],
-    benchmark: str,
-    board: str,
+    choices: links.Choices,
     tray: str,
 ) -> str:
     """Write the table once for each board, however often it is shown."""
     result = BoardResult.of(ranked, columns=columns, browsing=True)
     table = result.table()
     table = replace(table, notes=[*table.notes, *notes], pinned=result.pinned(own, PINNED))
-    link = partial(links.from_board, benchmark, board)
+    link = partial(links.from_board, choices)
     return html_table.write(table, link, html_table.Controls(tray=tray))

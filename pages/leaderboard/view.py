@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pages.shared.views import AverageView, Names
 
 SHARED_EXAMPLES = "Shared"
+EVERY_SETTING = "none"  # of `select`: each setting of a method is a row
 
 
 @dataclass(kw_only=True)
@@ -31,7 +32,7 @@ class LeaderboardView(AverageView):
     only: str = ""  # which rows are exported
     groups: str = ""
     format: str = ""
-    select: str = ""  # `none`: each setting of a method is a row
+    select: str = ""
     # The Check tab.
     backbone: str = ""
     score: dict[str, str] = field(default_factory=dict)  # by unit, as typed

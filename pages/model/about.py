@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from glue_core.results.model import scores
 from glue_core.store import Entry, entry_of, metadata
 from glue_core.text import counted, markdown
 from pages.shared import show
@@ -10,7 +11,11 @@ MOST_RUNS = 10
 
 
 def draw(entry: Entry) -> None:
-    """Draw a box for each run."""
+    """Say what kind of entry it is and what it chose, and draw a box for each of its runs."""
+    known = {key: metadata.shown(value) for key, value in entry.columns.items()}
+    if len(entry.saved_runs) > 1:
+        show.facts({"Kind": entry.label, **known})
+    show.notes(scores.choices(entry))
     for run in entry.saved_runs[:MOST_RUNS]:
         seed, info = entry_of(run.name, [run]), run.info
         facts = {

@@ -35,7 +35,7 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
         if calibration := answers.calibration_plot(entry, task):
             show.table(calibration, "calibration")
     st.subheader("Its most confident errors" if calibration else "Its errors", anchor=False)
-    example_list.listing(view, example_lists.errors(entry, task))
+    example_list.listing(view, example_lists.errors(entry, task), "wrong")
 
 
 def _without_doubtful(entry: Entry, task: Task) -> None:

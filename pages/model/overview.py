@@ -1,4 +1,4 @@
-"""The Overview tab: a run's scores, and what stands out."""
+"""The Overview tab: what stands out, beside a run's scores."""
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ from glue_core.results.links import ToTask
 from glue_core.results.model.scores import scores_plot
 from glue_core.results.table import Target
 from glue_core.store import Entry
+from glue_core.store.entry import SCORES_ALONE
 from glue_core.text import listed
 from pages.leaderboard.view import LeaderboardView
 from pages.model.view import ModelView
@@ -24,18 +25,25 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
         assert isinstance(target, ToTask)
         return view.link_to(view="By task", task=target.task.name)
 
-    if (plot := scores_plot(entry)).rows:
-        show.table(plot, link=link)
-    _explain_unscored(entry)
-    _lead_to_a_check(view, entry)
-    if not tasks:
-        if not entry.withheld:
-            show.notes(["It has no findings or examples, which need predictions on public labels."])
-        return
-    st.subheader("What stands out", anchor=False)
+    left, right = st.columns([5, 4], gap="medium") if tasks else (None, st.container())
+    with right:
+        if (plot := scores_plot(entry)).rows:
+            show.table(plot, link=link)
+        _explain_unscored(entry)
+        _lead_to_a_check(view, entry)
+    if left:
+        with left:
+            _what_stands_out(view, entry, tasks)
+    elif entry.withheld:
+        show.notes([SCORES_ALONE])
+    else:
+        show.notes(["Findings and examples need predictions on public labels."])
+
+
+def _what_stands_out(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     with st.spinner("Searching for what sets it apart"):
         count, highlights = findings.highlights(entry, boards.runs())
-    show.findings(highlights)
+    show.findings(highlights, "What stands out")
     more = (
         f"See all {count} findings" if count > len(highlights.shown) else "See where it fails most"
     )

@@ -15,23 +15,17 @@ NEIGHBOURS = 3  # on each side
 
 def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     """Draw the page of a model on the board of `entries`."""
-    with st.container(gap="xxsmall"):
-        st.markdown(scores.sentence(entry, show.MARKDOWN))
-        show.facts(scores.facts(entry))
-        show.notes([*entry.notes, f"It is published, with {NO_PREDICTIONS}."])
-    if entry.info.link:
-        st.link_button(
-            "Open its source" if entry.split == "dev" else "Read about it",
-            entry.info.link,
-            icon=":material/open_in_new:",
-        )
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        st.subheader("Its scores", anchor=False)
         show.table(scores.scores_plot(entry))
     with right:
-        st.subheader("Its neighbours on the board", anchor=False)
         _neighbours(view, entry, entries)
+    with st.container(border=True, gap="xsmall"):
+        show.facts(scores.facts(entry))
+        show.notes([*entry.notes, f"It is published, with {NO_PREDICTIONS}."])
+        if entry.info.link:
+            words = "Open its source" if entry.split == "dev" else "Read about it"
+            st.link_button(words, entry.info.link, icon=":material/open_in_new:")
     if (seeds := scores.published_seeds(entry)).rows:
         st.subheader("Its seeds", anchor=False)
         show.table(seeds, "seeds")

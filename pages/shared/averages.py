@@ -1,8 +1,9 @@
 """Choose what is averaged, on Leaderboard and Compare: a preset, tasks, weights and metrics."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import streamlit as st
 
@@ -16,126 +17,133 @@ from glue_core.analysis.average import (
     presets,
 )
 from glue_core.benchmark import Benchmark
-from glue_core.text import counted, markdown
+from glue_core.errors import InputError
+from glue_core.render.html import Link
+from glue_core.text import counted, markdown, some_names
 from pages.leaderboard.view import LeaderboardView
 from pages.shared import address, controls, show
+from pages.shared.controls import REMOVE_IT
 from pages.shared.views import AverageView
 
 # Makes an average from `tasks`, `metrics` and `weights`.
 Maker = Callable[..., Average]
 
-RANK_BY: dict[str, Method] = {
-    "Mean score": "mean",
-    "Mean rank": "rank",
-    "Rescaled from floor": "rescaled",
-}
-_IN_THE_PANEL = "Choose another under Weights and metrics."
-_CHOICES = ("tasks", "metric", "weight")
+SHARED = "Shared"  # the preset of every task that two models have
+MEAN = "Mean score"
+RANK_BY: dict[str, Method] = {MEAN: "mean", "Mean rank": "rank", "Rescaled from floor": "rescaled"}
+_RANK_LABELS = {name: METHODS[key] for name, key in RANK_BY.items()}
+_RANK_HELP = (
+    "Mean rank averages a model's rank on each task. Gain over the majority class rescales each "
+    "task, so that always giving the commonest answer scores 0."
+)
 
 
-def _makers(benchmark: Benchmark) -> dict[str, Maker]:
-    return {p.name: partial(average_of, benchmark, key) for key, p in presets(benchmark).items()}
+@dataclass(frozen=True)
+class Chooser:
+    """The average that a view names, with its controls and its chips."""
 
+    view: AverageView
+    benchmark: Benchmark
+    default: str  # the name of a preset
+    shared: Maker | None = None  # of the `SHARED` preset, on a page that has it
+    narrow: Callable[[Average], Average] | None = None  # a preset's tasks, until the user chooses
 
-def choose(
-    view: AverageView,
-    benchmark: Benchmark,
-    default: str,
-    first: tuple[str, str, Maker] | None = None,
-    narrow: Callable[[Average], Average] | None = None,
-) -> Average:
-    """Draw the controls. `first` is one more preset: its name, its tasks in words, its maker.
+    def __post_init__(self) -> None:
+        self.view.preset = self.view.preset or self.default
+        if isinstance(self.view, LeaderboardView):
+            self.view.rank_by = self.view.rank_by or MEAN
 
-    `narrow` leaves a preset the tasks that some runs share, until the user chooses tasks.
-    """
-    known = _makers(benchmark)
-    labels = {name: _label(name, make()) for name, make in known.items()}
-    if first:
-        known, labels = (
-            {first[0]: first[2], **known},
-            {first[0]: "Every task that both have", **labels},
-        )
-    about = "  \n".join(markdown(f"{p.name}: {p.description}") for p in presets(benchmark).values())
-    name = controls.select(
-        view, "preset", "Average", known, default, labels=labels, clears=_CHOICES, help=about
-    )
-    make = controls.found(known, name, "average")
-    every = first[1] if first and name == first[0] else f"All {counted(len(make().parts), 'task')}"
-    if narrow and not view.tasks:
-        shared = [task.key for task in narrow(make()).tasks]
-        make = partial(_on_tasks, make, shared)
-        every = f"The {counted(len(make().parts), 'shared task')}"
-    controls.several(view, "tasks", "Tasks", _units(benchmark), placeholder=every)
-    plain = make(_tasks(view, benchmark))
-    in_average = {part.unit for part in plain.parts}
-    view.weight = {unit: text for unit, text in view.weight.items() if unit in in_average}
-    with_choice = {unit for unit in in_average if metric_choices(benchmark, unit)}
-    view.metric = {unit: text for unit, text in view.metric.items() if unit in with_choice}
-    if isinstance(view, LeaderboardView):
-        view.rank_by = view.rank_by or next(iter(RANK_BY))
-    if panel := controls.panel("Weights and metrics", "tune", key="weights"):
-        with panel:
-            _panel(view, plain)
-    return average_in(view, benchmark, make)
+    def average(self) -> Average:
+        """Give the average. The view loses its weights and metrics on tasks that are not in it."""
+        view, in_average = self.view, {part.unit for part in self._plain().parts}
+        view.weight = {unit: text for unit, text in view.weight.items() if unit in in_average}
+        with_choice = {unit for unit in in_average if metric_choices(self.benchmark, unit)}
+        view.metric = {unit: text for unit, text in view.metric.items() if unit in with_choice}
+        return average_in(view, self.benchmark, self._make)
+
+    def chips(self) -> dict[str, Link]:
+        """Name each choice that is not the page's own, with a link that takes it back."""
+        with suppress(InputError):  # a name that is not there keeps its chip, to remove it by
+            self.average()
+        view, chips = self.view, {}
+        if view.preset != self.default:
+            chips[self._labels.get(view.preset, view.preset)] = view.link_to(["preset"])
+        if view.tasks:
+            chips[some_names(view.tasks, most=5)] = view.link_to(["tasks"])
+        for field in ("weight", "metric"):
+            chosen = getattr(view, field)
+            for unit, text in chosen.items():
+                rest = {key: value for key, value in chosen.items() if key != unit}
+                name = {key: name for name, key in _units(self.benchmark).items()}.get(unit, unit)
+                chips[f"{name} {field}: {text}"] = view.changed(**{field: rest}).link()
+        if isinstance(view, LeaderboardView) and view.rank_by != MEAN:
+            chips[_RANK_LABELS.get(view.rank_by, view.rank_by)] = view.link_to(["rank_by"])
+        return chips
+
+    def draw(self) -> None:
+        """Draw the controls."""
+        view, known = self.view, presets(self.benchmark).values()
+        about = show.explained(f"{self._labels[p.name]}. {p.description}" for p in known)
+        labels, clears = self._labels, self._cleared_by
+        controls.select(view, "preset", "Average", labels, labels=labels, clears=clears, help=about)
+        controls.several(view, "tasks", "Tasks", _units(self.benchmark), placeholder="As above")
+        if isinstance(view, LeaderboardView):
+            controls.select(
+                view, "rank_by", "Rank by", RANK_BY, labels=_RANK_LABELS, help=_RANK_HELP
+            )
+        with suppress(InputError), st.expander("Weights and metrics"):  # the page has the error
+            for part in self._plain().parts:
+                with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+                    _weight(view, part)
+                    _metric(view, part)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        labels = {SHARED: "Every task that both have"} if self.shared else {}
+        for key, preset in presets(self.benchmark).items():
+            tasks = counted(len(average_of(self.benchmark, key).parts), "task")
+            labels[preset.name] = f"Common {tasks}" if preset.lenient else f"{preset.name}: {tasks}"
+        return labels
+
+    @cached_property
+    def _make(self) -> Maker:
+        known = _makers(self.benchmark) | ({SHARED: self.shared} if self.shared else {})
+        make = controls.found(known, self.view.preset, "average", REMOVE_IT)
+        if self.narrow and not self.view.tasks:
+            return partial(_on_tasks, make, [task.key for task in self.narrow(make()).tasks])
+        return make
+
+    def _plain(self) -> Average:
+        return self._make(_tasks(self.view, self.benchmark))
+
+    def _cleared_by(self, name: str) -> list[str]:
+        """Keep the user's tasks, unless the new preset is nothing but a choice of tasks."""
+        for key, preset in presets(self.benchmark).items():
+            if preset.name == name and key != "official" and not any(preset.tasks.values()):
+                return ["tasks"]
+        return []
 
 
 def average_in(view: AverageView, benchmark: Benchmark, make: Maker | None = None) -> Average:
     """Give the average that a view names."""
     make = make or _makers(benchmark)[view.preset]
     metrics = {
-        unit: controls.found(metric_choices(benchmark, unit), name, "metric", _IN_THE_PANEL)
+        unit: controls.found(metric_choices(benchmark, unit), name, "metric", REMOVE_IT)
         for unit, name in view.metric.items()
     }
     average = make(_tasks(view, benchmark), metrics=metrics, weights=view.weight)
     if not isinstance(view, LeaderboardView):
         return average
-    method = controls.found(
-        RANK_BY, view.rank_by or next(iter(RANK_BY)), "way to rank", _IN_THE_PANEL
-    )
+    method = controls.found(RANK_BY, view.rank_by or MEAN, "way to rank", REMOVE_IT)
     return replace(average, method=method)
 
 
-def changes(view: AverageView, average: Average) -> None:
-    """Draw the weights and metrics that are in force, each as a link that takes it back."""
-    name, chips = average.benchmark.unit_name, {}
-    for field, words in (("weight", "{} weight: {} ✕"), ("metric", "{} metric: {} ✕")):
-        chosen = getattr(view, field)
-        for unit, text in chosen.items():
-            rest = {key: value for key, value in chosen.items() if key != unit}
-            chips[words.format(name(unit), text)] = view.changed(**{field: rest}).link()
-    if chips:
-        show.links(chips, style="gb-chips")
+def _makers(benchmark: Benchmark) -> dict[str, Maker]:
+    return {p.name: partial(average_of, benchmark, key) for key, p in presets(benchmark).items()}
 
 
 def _on_tasks(make: Maker, tasks: list[str], _unsaid: object = (), **more: object) -> Average:
     return make(tasks, **more)
-
-
-def _label(name: str, average: Average) -> str:
-    benchmark, units = average.benchmark, {part.unit for part in average.parts}
-    left_out = [benchmark.unit_name(unit) for unit in benchmark.scored if unit not in units]
-    return f"{name}: {counted(len(units), 'task')}" + (
-        f", no {left_out[0]}" if len(left_out) == 1 else ""
-    )
-
-
-def _panel(view: AverageView, plain: Average) -> None:
-    if isinstance(view, LeaderboardView):
-        controls.select(
-            view,
-            "rank_by",
-            "Rank by",
-            RANK_BY,
-            labels={name: METHODS[key] for name, key in RANK_BY.items()},
-            help=(
-                "Mean rank averages a model's rank on each task. Gain over the majority class "
-                "rescales each task, so that always giving the commonest answer scores 0."
-            ),
-        )
-    for part in plain.parts:
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-            _weight(view, part)
-            _metric(view, part)
 
 
 def _weight(view: AverageView, part: Part) -> None:
@@ -149,7 +157,7 @@ def _weight(view: AverageView, part: Part) -> None:
 
     label = markdown(f"{part.benchmark.unit_name(part.unit)} weight")
     shown = controls.showing(f"weight-{part.unit}", weight, changed)
-    st.number_input(label, 0.0, 1000.0, weight, 0.5, "%g", width=140, **shown)
+    st.number_input(label, 0.0, 1000.0, weight, 0.5, "%g", width=120, **shown)
 
 
 def _metric(view: AverageView, part: Part) -> None:
@@ -164,7 +172,7 @@ def _metric(view: AverageView, part: Part) -> None:
             list(dict.fromkeys([*choices, default])),
             view.metric.get(part.unit, default),
             lambda name: _set("metric", part.unit, None if name == default else name),
-            width=190,
+            width=170,
         )
 
 
@@ -178,5 +186,5 @@ def _units(benchmark: Benchmark) -> dict[str, str]:
 
 
 def _tasks(view: AverageView, benchmark: Benchmark) -> list[str]:
-    units, advice = _units(benchmark), "Take it out of Tasks above."
-    return [controls.found(units, name, "task", advice) for name in view.tasks]
+    units = _units(benchmark)
+    return [controls.found(units, name, "task", REMOVE_IT) for name in view.tasks]

@@ -36,11 +36,12 @@ def _likely_board(prefer: str, names: Iterable[str] = ()) -> str:
 def choose(
     view: View, prefer: str, names: Sequence[str] = (), clears: Sequence[str] = ()
 ) -> tuple[str, tuple[Entry, ...]]:
-    """Draw the choice of a board, and give its key and its entries."""
+    """Draw the choice of a board beside the title, and give its key and its entries."""
     benchmark = frame.benchmark()
     default = None if getattr(view, "board", "") else _likely_board(prefer, names)
     keys = {board_name(benchmark, key): key for key in _splits()}
-    key = controls.switch(view, "board", "Board", keys, default, clears=clears)
+    with frame.toolbar():
+        key = controls.switch(view, "board", "Board", keys, default, clears=clears)
     return key, frame.entries(key)
 
 

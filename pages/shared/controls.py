@@ -21,7 +21,10 @@ from pages.shared.views import View
 T = TypeVar("T")
 Labels = Mapping[str, str]  # for the options whose words are not their names in the address
 AS_NAMED: Labels = MappingProxyType({})
+# The fields that a choice resets, or a function that gives them for the option that is chosen.
+Clears = Iterable[str] | Callable[[Any], Iterable[str]]
 CHOOSE_ANOTHER = "Choose another above."
+REMOVE_IT = "Remove it above."  # by its chip
 
 
 class NotThereError(InputError):
@@ -51,8 +54,7 @@ def switch(
     default: str | None = None,
     *,
     labels: Labels = AS_NAMED,
-    notes: Labels = AS_NAMED,
-    clears: Iterable[str] | Callable[[T], Iterable[str]] = (),
+    clears: Clears = (),
     advice: str = CHOOSE_ANOTHER,
 ) -> T:
     """Offer a few options, all in sight. Choosing one resets the fields in `clears`."""
@@ -61,7 +63,7 @@ def switch(
         (
             labels.get(name, name),
             view.link_to(
-                () if name == chosen else clears(option) if callable(clears) else clears,
+                () if name == chosen else _cleared(clears, option),
                 to_examples=False,
                 **{field: name},
             ),
@@ -69,7 +71,7 @@ def switch(
         )
         for name, option in options.items()
     ]
-    _choices(label, items, notes=[notes[name] for name in options] if notes else ())
+    _choices(label, items)
     return found(options, chosen, label.lower(), advice)
 
 
@@ -77,12 +79,12 @@ def tabs(
     view: View,
     draw: Mapping[str, Callable[[], object]],
     labels: Labels = AS_NAMED,
-    clears: Iterable[str] | Callable[[str], Iterable[str]] = (),
+    clears: Clears = (),
 ) -> None:
     """Draw tabs, and compute only the open one. One that is lacking gives way to the first."""
     asked = _settled(view, "view", draw, None)
     chosen = asked if asked in draw else next(iter(draw))
-    links = {n: view.link_to(clears(n) if callable(clears) else clears, view=n) for n in draw}
+    links = {n: view.link_to(_cleared(clears, n), view=n) for n in draw}
     items = [(labels.get(name, name), link, name == chosen) for name, link in links.items()]
     _choices("Tabs", items, tabs=True)
     if chosen != asked:
@@ -91,7 +93,13 @@ def tabs(
     draw[chosen]()
 
 
-def panel(label: str, icon: str, key: str = "") -> DeltaGenerator | None:
+def chips(in_force: Mapping[str, html.Link]) -> None:
+    """Draw the choices that were made behind a button, each as a link that takes it back."""
+    if in_force:
+        st.html(html.render("chips.html", address.WEB, chips=in_force.items()), width="content")
+
+
+def panel(label: str = "Options", icon: str = "tune", key: str = "") -> DeltaGenerator | None:
     """Draw a button that opens more controls, and give their place only while it is open."""
     popover = st.popover(label, icon=f":material/{icon}:", key=key or label, on_change="rerun")
     return popover if popover.open else None
@@ -122,7 +130,7 @@ def select(
     default: str | None = None,
     *,
     labels: Labels = AS_NAMED,
-    clears: Iterable[str] = (),
+    clears: Clears = (),
     **more: Any,
 ) -> str:
     """Offer a menu of names; `found` then gives the option. The name "" stands for none."""
@@ -236,9 +244,13 @@ _ABSENT = object()
 
 
 def _changing(
-    field: str, clears: Iterable[str] = (), convert: Callable[[Any], Any] = lambda value: value
+    field: str, clears: Clears = (), convert: Callable[[Any], Any] = lambda value: value
 ) -> Callable[[Any], None]:
-    return lambda value: address.change(clears, **{field: convert(value)})
+    return lambda value: address.change(_cleared(clears, value), **{field: convert(value)})
+
+
+def _cleared(clears: Clears, chosen: object) -> Iterable[str]:
+    return clears(chosen) if callable(clears) else clears
 
 
 def _settled(view: View, field: str, names: Iterable[str], default: str | None) -> str:
@@ -249,13 +261,7 @@ def _settled(view: View, field: str, names: Iterable[str], default: str | None) 
 
 
 def _choices(
-    label: str,
-    items: Sequence[tuple[str, html.Link | None, bool]],
-    *,
-    tabs: bool = False,
-    notes: Sequence[str] = (),
+    label: str, items: Sequence[tuple[str, html.Link | None, bool]], *, tabs: bool = False
 ) -> None:
-    markup = html.render(
-        "choices.html", address.WEB, label=label, items=items, tabs=tabs, notes=notes
-    )
-    st.html(markup, width="stretch" if tabs or notes else "content")
+    markup = html.render("choices.html", address.WEB, label=label, items=items, tabs=tabs)
+    st.html(markup, width="stretch" if tabs else "content")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from glue_core.render import files, latex, page
 from glue_core.results.result import Result
@@ -14,11 +15,13 @@ _FORMATS = {"LaTeX": "latex", "Markdown": "markdown", "CSV": "csv", "Web page": 
 _SUFFIXES = {"latex": "tex", "markdown": "md", "csv": "csv", "html": "html"}
 
 
-def offer(view: View, stem: str, result_for: Callable[[str], Result | None]) -> None:
-    """Draw the choice of formats and a preview. `result_for` a format may draw more controls."""
+def offer(
+    view: View, stem: str, result_for: Callable[[str, DeltaGenerator], Result | None]
+) -> None:
+    """Draw one row of controls and a preview. `result_for` a format may add to that row."""
     with (bar := st.container(horizontal=True, vertical_alignment="center")):
         form = controls.switch(view, "format", "Format", _FORMATS)
-    if (result := result_for(form)) is None:
+    if (result := result_for(form, bar)) is None:
         return
     with bar:
         content, name = partial(files.content, result, form), f"{stem}.{_SUFFIXES[form]}"

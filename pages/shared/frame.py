@@ -1,4 +1,4 @@
-"""What surrounds every page: its title, the benchmark switch, signing in, and errors."""
+"""What surrounds every page: its title and controls, the benchmark menu, signing in, and errors."""
 
 import gc
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from importlib import import_module
 from threading import Thread
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from glue_core import datasets
 from glue_core.benchmark import Benchmark, benchmark_keys, load_benchmark
@@ -36,8 +37,9 @@ _CONTROLS = {
         for name in ("task", "column", "id_column", "filter", "labels")
     },
     "section": f"{FOLD} > Change a file > Task",
-    "columns": "Filter and columns",
-    "only": "Runs to rank",
+    "columns": "Options > Metadata to show",
+    "only": "Options > Runs to rank",
+    "tasks": "Options > Tasks",
     "benchmark": "the benchmark menu at the top",
     "fill_missing": "Fill missing tasks",
 }
@@ -63,15 +65,17 @@ def configure() -> None:
 
 def show(page: st.Page, view_type: type[views.View]) -> None:
     """Draw a page within its frame, and write its address."""
-    st.set_page_config(f"{page.title} · Glueboard")
     st.logo(LOGO, size="large")
     st.html(_style())
     st.session_state.update({"_entries": {}, "_has_cards": False})
     history = st.container(key="history")
     view = address.read(view_type)
     try:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.title(page.title, anchor=False)
+        with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+            st.session_state["_title"] = st.container(key="title")
+            st.session_state["_toolbar"] = st.container(
+                horizontal=True, vertical_alignment="center", width="content", key="toolbar"
+            )
             _choose_benchmark(view)
             if visitor().hosted:
                 signing_in.menu()
@@ -80,7 +84,8 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
         for error in marks().faults.values():
             st.warning(worded(error.notice), icon=":material/broken_image:")
         if isinstance(message := st.session_state.pop("_message", None), InputError):
-            problem(message)
+            with st.container(key="message"):  # stays in sight, wherever the page is scrolled
+                problem(message)
         elif message:
             st.toast(markdown(message), icon=":material/check_circle:")
         page.run()
@@ -90,6 +95,8 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
         st.warning(markdown(str(error)), icon=":material/search_off:")
     except InputError as error:
         problem(error)
+    title(page.title)
+    _footer(view)
     with history:
         address.write()
         signing_in.keep_cookie()
@@ -98,6 +105,19 @@ def show(page: st.Page, view_type: type[views.View]) -> None:
     _import_ahead()
     if view.PATH in ("compare", "model") and view.benchmark in _benchmarks():
         _index_ahead(benchmark())
+
+
+def title(text: str) -> None:
+    """Give the page its title, unless it has one. A page that gives none is called by its name."""
+    if place := st.session_state.pop("_title", None):
+        st.set_page_config(f"{text} · Glueboard")
+        place.title(markdown(text), anchor=False)
+
+
+def toolbar() -> DeltaGenerator:
+    """Give the place for the page's one row of controls, beside its title."""
+    place: DeltaGenerator = st.session_state["_toolbar"]
+    return place
 
 
 def benchmark() -> Benchmark:
@@ -144,6 +164,12 @@ def problem(error: InputError, names: Mapping[str, str] = _CONTROLS) -> None:
 def announce(message: str | InputError) -> None:
     """Say something once the page has been drawn again."""
     st.session_state["_message"] = message
+
+
+def _footer(view: views.View) -> None:
+    if not isinstance(view, views.DataView):
+        links = [("Data and credits", views.DataView(benchmark=view.benchmark).link())]
+        st.html(html.render("links.html", address.WEB, links=links, lead="", style="gb-footer"))
 
 
 @cache
@@ -197,7 +223,7 @@ def _choose_benchmark(view: views.View) -> None:
         view.benchmark,
         lambda name: address.go(type(view)(benchmark=name)),  # no choice suits two benchmarks
         label_visibility="collapsed",
-        width=150,
+        width=130,
     )
     st.session_state["_benchmarks"] = known
 

@@ -17,7 +17,7 @@ from glue_core.render.charts.findings import bars
 from glue_core.render.charts.style import Chart
 from glue_core.render.html import Link, Linker
 from glue_core.render.html_table import ALL_PARTS, Controls
-from glue_core.results.diagnostics.findings import FindingList
+from glue_core.results.diagnostics.findings import NOTHING, FindingList
 from glue_core.results.result import NoChartError
 from glue_core.results.table import Table
 from glue_core.text import Style, file_stem, markdown
@@ -60,11 +60,16 @@ def markup(written: str, key: str = "main") -> None:
     address.wait_for_table(checksum)
 
 
-def findings(listed: FindingList) -> None:
-    """Draw findings with their examples and notes."""
+def findings(listed: FindingList, heading: str) -> None:
+    """Draw findings with their examples, under a heading whose help icon has their notes."""
     name = f"Findings on {listed.subject}"
     with downloads(partial(bars, listed), name, "findings") if listed.shown else nullcontext():
-        markup(cards.findings(listed, targets.to, frame.marks_for_cards()), "findings")
+        st.subheader(heading, anchor=False, help=explained(listed.notes))
+        if listed.shown:
+            bare = listed._replace(notes=())
+            markup(cards.findings(bare, targets.to, frame.marks_for_cards()), "findings")
+        else:
+            notes([NOTHING])
 
 
 def links(
@@ -78,6 +83,16 @@ def links(
     st.html(written, width=width)
 
 
+def answer(sentence: str, about: Iterable[str] = ()) -> None:
+    """Write an answer in Markdown. Plain text `about` its method waits behind a help icon."""
+    st.markdown(sentence, help=explained(about))
+
+
+def explained(about: Iterable[str]) -> str | None:
+    """Write plain sentences for a help icon, a paragraph each. Without any, there is no icon."""
+    return "\n\n".join(map(markdown, filter(None, about))) or None
+
+
 def notes(sentences: Iterable[str]) -> None:
     """Write plain text in small type."""
     if text := " ".join(filter(None, sentences)):
@@ -87,6 +102,11 @@ def notes(sentences: Iterable[str]) -> None:
 def info(sentence: str) -> None:
     """Say why something is not on show."""
     st.info(markdown(sentence), icon=":material/info:")
+
+
+def warning(sentence: str) -> None:
+    """Say what could make a result mislead."""
+    st.warning(markdown(sentence), icon=":material/warning:")
 
 
 def facts(known: Mapping[str, str | None]) -> None:

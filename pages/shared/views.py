@@ -138,6 +138,7 @@ class ListView(View):
     features: Names = ()
     text: str = ""
     marked: str = ""  # a kind of mark
+    beside: Names = ()  # models whose answers are shown, and not filtered by
     first: str = ""  # which examples come first
     page: int = 1
 
@@ -163,7 +164,6 @@ class ExamplesView(ListView):
 
     task: str = ""
     models: Names | None = None
-    beside: Names = ()
 
 
 @dataclass(kw_only=True)

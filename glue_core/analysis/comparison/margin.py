@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -32,6 +32,7 @@ class Gate:
     outcome: Outcome
     headline: str
     reason: str
+    could_judge: tuple[Task, ...] = ()  # if a task is lacking: those that both models have
 
 
 def check_margin(points: object) -> float:
@@ -78,10 +79,11 @@ def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) ->
     gaps = _judged(comparison)
     lacking = [t.name for t in asked if t.key not in gaps and t.unit not in gaps]
     if lacking:
-        return undecided(
-            f"They cannot be compared on {listed(lacking)}. Give results for both models, or "
-            "choose the tasks that both have."
+        shared = tuple(task for task in asked if task.name not in lacking)
+        why = (
+            f"They cannot be compared on {listed(lacking)}, and no model passes by lacking a task."
         )
+        return replace(undecided(why), could_judge=shared)
     left_out = [g.name for g in gaps.values() if g.partial or g.difference is None]
     main = next(iter(gaps.values())) if len(gaps) == 1 else comparison.overall
     if main is None or (left_out and len(gaps) > 1):
@@ -105,7 +107,7 @@ def gate(comparison: Comparison, points: float, asked: tuple[Task, ...] = ()) ->
     if main.interval[0] > -points:
         reason += " But on so few examples, a model that much worse could agree as often by chance."
     more = "seeds" if comparison.a.is_group or comparison.b.is_group else "examples"
-    return undecided(f"{reason} More {more}, more tasks or a wider margin could decide it.")
+    return undecided(f"{reason} More {more} or a wider margin could decide it.")
 
 
 def flip_counts(comparison: Comparison) -> dict[str, int]:

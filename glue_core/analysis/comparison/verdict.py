@@ -72,7 +72,7 @@ def _on_choosing(comparison: Comparison) -> Iterator[str]:
     if (gap := comparison.held_out) is not None:
         lead = f"{(b if gap > 0 else a).name} is ahead by {rounded(abs(gap))} points"
         lead = "they are level" if rounded(abs(gap)) == rounded(0) else lead
-        yield f"On held-out scores, without the gain from choosing on dev, {lead}."
+        yield f"Without tuning on dev, {lead}."
 
 
 def gap_qualifiers(comparison: Comparison, entry: Entry, gap: Gap) -> tuple[Qualifier, ...]:
@@ -189,6 +189,12 @@ def _unnoticed(gap: Gap) -> str:
     )
 
 
+def partial_note(comparison: Comparison) -> Iterator[str]:
+    """Name the tasks that are compared on only some of their examples, if there are any."""
+    if partial := [f"{g.name} ({g.n:,} examples)" for g in comparison.tasks.values() if g.partial]:
+        yield f"Compared only on the examples that both answer: {listed(partial)}."
+
+
 def _caveats(comparison: Comparison) -> Iterator[str]:
     pair, gaps = dict.fromkeys((comparison.a, comparison.b)), comparison.tasks.values()
     tests = {g.test for g in gaps}
@@ -226,8 +232,7 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
             "In counts of examples, a group is wrong where at least half of its seeds are. So the "
             "counts can differ from what the scores suggest."
         )
-    if partial := [f"{g.name} ({g.n:,} examples)" for g in gaps if g.partial]:
-        yield f"Compared only on the examples that both answer: {listed(partial)}."
+    yield from partial_note(comparison)
     if unnamed := [g.name for g in gaps if g.unnamed]:
         yield f"A source does not name one metric for {listed(unnamed)}."
     yield from comparison.disclosures

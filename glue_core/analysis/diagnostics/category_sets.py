@@ -32,6 +32,12 @@ class CategorySet:
         return self.task.name if is_first or not self.key else f"{self.task.name}: {self.key}"
 
     @property
+    def examples(self) -> str:
+        """Name the examples that it is on: its task, with the split if it has tags for only one."""
+        splits = list(self.declared.files)
+        return self.task.with_split(splits[0]) if len(splits) == 1 else self.task.name
+
+    @property
     def summary(self) -> str:
         """What it tests, in a few words."""
         default = "A challenge set" if self.task.challenge else "Categories from its own data"

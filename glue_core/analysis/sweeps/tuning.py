@@ -17,8 +17,8 @@ from glue_core.text import counted, listed, some_names
 MOST_NAMED = 6  # settings or runs in a sentence; more are counted
 HELD_OUT = "Held-out"
 ABOUT_HELD_OUT = (
-    "The held-out score chooses the setting on a random half of the examples, and scores it on the "
-    "other half. That removes the gain from choosing on dev."
+    "The held-out score is the score without tuning on dev: the setting is chosen on a random half "
+    "of the examples, and scored on the other half."
 )
 
 

@@ -54,7 +54,8 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
     for row, cell in zip(table.rows, cells, strict=True):
         records.append(_record(names.cell(row), cell, table.info(row), column.axis, top))
         ends = {"top": top, "bottom": records[-1]["bottom"]}
-        lines += [{"mark": line.kind, "value": line.value, **ends} for line in cell.references]
+        in_reach = (r for r in cell.references if column.axis.within(r.value) == r.value)
+        lines += [{"mark": line.kind, "value": line.value, **ends} for line in in_reach]
         if cell.band:
             middle = records[-1]["middle"]
             ends_of_band = {"top": middle - 7, "bottom": middle + 7}
@@ -129,7 +130,7 @@ def dots(table: Table[Any], column: Column[Any]) -> Chart:
         ),
     ]
     if beyond := [record for record in records if record["beyond"]]:
-        outwards = alt.ExprRef("datum.value < 0 ? 'triangle-left' : 'triangle-right'")
+        outwards = alt.ExprRef("'triangle-' + datum.beyond")
         arrows = alt.Chart({"values": beyond}).mark_point(
             shape=outwards, filled=True, size=90, opacity=1
         )
@@ -178,7 +179,7 @@ def _record(named: Cell, cell: Cell, info: RowInfo, axis: Axis, top: float) -> d
         "mark": cell.symbol,
         "strong": strong,
         "value": value,
-        "beyond": isinstance(cell.value, float) and abs(cell.value) > axis.limit,
+        "beyond": "" if value == cell.value else "left" if value == axis.bounds[0] else "right",
         "low": low,
         "high": high,
         "name_y": top + (_GAP + LINE) / 2,

@@ -30,7 +30,6 @@ class _Square(NamedTuple):
     text: str = ""
     note: str = ""  # in small type, under the text
     fill: str = ""
-    dark: bool = False  # the fill needs white text
     strong: bool = False
     chosen: bool = False
 
@@ -39,11 +38,9 @@ def grid(heatmap: Heatmap[Any]) -> Chart:
     """Draw a heatmap. All is placed in pixels, because Vega's rows are equally high."""
 
     def square(cell: Cell, info: RowInfo) -> _Square:
-        fill, dark = ("", False) if cell.shade is None else look.fill(heatmap.scale, cell.shade)
+        fill = "" if cell.shade is None else look.fill(heatmap.scale, cell.shade)
         note = ", ".join(filter(None, [cell.spread_text, cell.note]))
-        return _Square(
-            cell.text + cell.marks, note, fill, dark, info.emphasis == "strong", cell.chosen
-        )
+        return _Square(cell.text + cell.marks, note, fill, info.emphasis == "strong", cell.chosen)
 
     (corner, *others), cell_rows, infos, _ = heatmap.grid("html")
     titles = (corner.title, corner.subtitle)
@@ -52,7 +49,7 @@ def grid(heatmap: Heatmap[Any]) -> Chart:
         [square(cell, info) for cell in row] for row, info in zip(cell_rows, infos, strict=True)
     ]
     legend = [
-        (look.SCALES[heatmap.scale], heatmap.legend),
+        (look.ramp(heatmap.scale), heatmap.legend),
         *(((), n) for n in heatmap.footnotes if n),
     ]
     widths, headings, high = _headings(columns, rows)
@@ -68,7 +65,7 @@ def grid(heatmap: Heatmap[Any]) -> Chart:
         deep = max([len(lines + note), *(1 + len(_note(cell)) for cell in cells)])
         height = max(LINE * deep + 6, 32 if len(rows) < 5 else 0)
         middle = top + height / 2
-        texts += _noted(name._replace(dark=False), lines, note, -8, middle, "right")
+        texts += _noted(name, lines, note, -8, middle, "right")
         for cell, left, right in zip(cells, edges, edges[1:], strict=False):
             texts += _noted(
                 cell, [printable(cell.text)], _note(cell), (left + right) / 2, middle, "center"
@@ -149,7 +146,7 @@ def _noted(
     square: _Square, lines: list[str], note: list[str], x: float, middle: float, align: str
 ) -> list[dict[str, Any]]:
     y = middle - LINE * (len(lines + note) - 1) / 2
-    ink = {"color": "white" if square.dark else "black"} if square.fill else {}
+    ink = {"color": "black"} if square.fill else {}
     return [
         _text(lines, x, y, align=align, strong=square.strong or square.chosen) | ink,
         _text(note, x, y + LINE * len(lines), align=align, small=True) | ink,

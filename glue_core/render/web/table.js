@@ -42,6 +42,8 @@ class GlueboardTable extends HTMLElement {
     this.changes = new WeakMap(); // for each of its own links, what that changes in the address
     this.addEventListener("click", this.onClick);
     this.addEventListener("input", this.onInput);
+    this.addEventListener("keydown", this.onArrow);
+    this.addEventListener("keydown", this.onTab);
     this.arrange();
   }
 
@@ -63,6 +65,33 @@ class GlueboardTable extends HTMLElement {
       const key = input.closest("tr").dataset.key;
       const others = this.query.getAll("rows").filter((name) => name !== key);
       this.change({ rows: input.checked ? [...others, key] : others });
+    }
+  }
+
+  // Up and Down move along a column of ticks, names or cells.
+  onArrow(event) {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const cell = event.target.closest("tbody :is(th, td)");
+    if (!step || !cell || event.altKey) return;
+    const targetIn = (row) => row.cells[cell.cellIndex]?.querySelector("input, a");
+    const rows = this.all("tbody:not([hidden]) tr").filter(targetIn);
+    const next = rows[rows.indexOf(cell.parentElement) + step];
+    event.preventDefault();
+    if (next) targetIn(next).focus();
+  }
+
+  // Tab goes from a ticked box through the tray, and then on along the box's row.
+  onTab(event) {
+    if (event.key !== "Tab") return;
+    const links = this.all(".gb-tray a").filter((link) => !link.closest("[hidden]"));
+    if (event.target.matches(".gb-tick :checked") && !event.shiftKey && links.length) {
+      event.preventDefault();
+      this.leftTick = event.target;
+      links[0].focus();
+    } else if (this.leftTick && event.target === links.at(event.shiftKey ? 0 : -1)) {
+      if (event.shiftKey) event.preventDefault();
+      this.leftTick.focus();
+      this.leftTick = null;
     }
   }
 
@@ -259,12 +288,11 @@ class GlueboardTable extends HTMLElement {
     this.querySelector(".gb-legend i").className = `gb-${scale}`;
     this.querySelector(".gb-legend span").textContent = legend;
     this.rows.forEach((row, n) =>
-      cells[n].forEach(([text, hint, fill, dark], place) => {
+      cells[n].forEach(([text, hint, fill], place) => {
         const cell = row.cells[place + 1];
         (cell.querySelector("a") ?? cell).firstChild.data = text;
         cell.title = hint;
-        if (fill) cell.style.background = fill;
-        cell.classList.toggle("gb-dark", dark);
+        cell.style.background = fill;
       }),
     );
   }

@@ -19,6 +19,7 @@ from glue_core.analysis.comparison.gaps import Comparison, Gap
 from glue_core.analysis.comparison.verdict import (
     Verdict,
     compared_qualifiers,
+    partial_note,
     tuning_notes,
     verdict,
 )
@@ -86,6 +87,12 @@ class CompareResult(Result):
             for name, applying in compared_qualifiers(self.comparison)
         )
 
+    @property
+    def cautions(self) -> str:
+        """Say all that makes the two scores less than comparable."""
+        sentences = [*self.verdict.protocol, self.qualified, *partial_note(self.comparison)]
+        return " ".join(filter(None, sentences))
+
     def sentence(self, style: Style = PLAIN) -> str:
         """Give the gate's outcome, or else the verdict after any differences of protocol."""
         sentences = (
@@ -103,11 +110,11 @@ class CompareResult(Result):
                 (row,) = rank((entry,), comparison.average, entry.split).rows
                 is_that_score = math.isclose(row.score or 0, score, abs_tol=1e-6)
                 if row.interval and is_that_score:
-                    notes.append(f"95% confidence interval: {span(row.interval)}")
+                    notes.append(f"95% CI {span(row.interval)}")
                 elif row.estimated_interval and is_that_score:
-                    notes.append(f"Estimated 95% interval: {span(row.estimated_interval)}")
+                    notes.append(f"estimated 95% interval {span(row.estimated_interval)}")
             if entry.label != "Run":
-                notes.append(entry.label)
+                notes.append(entry.label.lower())
             yield Side(letter, entry, score, notes)
 
     def table(self) -> DotPlot[Gap]:
@@ -151,7 +158,7 @@ class CompareResult(Result):
             yield from filter(None, [reason, tables.significant_categories(table, PLAIN)])
             yield table
         elif self.gate:
-            yield self.gate.reason
+            yield self._gate_reason(self.gate)
             yield from tuning_notes(self.comparison)
             yield self.by_task()
             yield from self._first_flips()
@@ -160,6 +167,14 @@ class CompareResult(Result):
             yield self.by_task()
             yield from self._within_tasks()
         yield from self.verdict.caveats
+
+    @staticmethod
+    def _gate_reason(gate: margins.Gate) -> Block:
+        if not gate.could_judge:
+            return gate.reason
+        tasks = ",".join(task.key for task in gate.could_judge)
+        advice = fix("To judge only the tasks that both have,", tasks=tasks)
+        return notice(gate.reason, advice, code="gate_lacks_a_task")
 
     def _within_tasks(self) -> Iterator[Block]:
         comparison, within = self.comparison, gaps_within_tasks(self.comparison)
@@ -325,11 +340,6 @@ def compare_entries(
     return CompareResult(comparison, margins.gate(comparison, margin, required))
 
 
-def shared_task_count(a: Entry, b: Entry) -> int:
-    """Count the scored tasks on which two models can be compared."""
-    return len(gaps.shared_parts(a, b, between(a, b)))
-
-
 def models_to_choose(entries: tuple[Entry, ...]) -> dict[str, Entry]:
     """Name all that can be compared: the runs and their seeds, the best first, then the rest."""
     if not entries:
@@ -338,6 +348,24 @@ def models_to_choose(entries: tuple[Entry, ...]) -> dict[str, Entry]:
     return store.with_seeds(
         [row.entry for row in sorted(rows, key=lambda row: row.entry.published)]
     )
+
+
+def opening_pair(entries: tuple[Entry, ...]) -> tuple[Entry, Entry] | None:
+    """Pick A and B with every task: B is the best, and A the best that is plainly behind it.
+
+    Runs come before published models, since their examples can be read.
+    """
+    if not entries:
+        return None
+    ranked = rank(entries, average_of(entries[0].benchmark), entries[0].split).ranked
+    for rows in ([row for row in ranked if row.entry.kind == "run"], ranked):
+        if len(rows) > 1:
+            best, *others = rows
+            low, _ = best.interval or best.estimated_interval or (math.inf, None)
+            ends = ((row, row.interval or row.estimated_interval) for row in others)
+            behind = (row for row, interval in ends if interval and interval[1] < low)
+            return next(behind, others[0]).entry, best.entry
+    return None
 
 
 def opponent(name: str, entries: tuple[Entry, ...]) -> str:

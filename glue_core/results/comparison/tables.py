@@ -283,7 +283,7 @@ def _gap_columns(
 
     p: Column[Gap] = Column("p", lambda gap: Cell(p_value(gap.p), gap.p), field="p", dtype="float")
     sides = "← A is better · B is better →"
-    axis = Axis(f"B minus A: {measure}, in points", sides=sides, limit=limit)
+    axis = Axis(f"B minus A: {measure}, in points", sides=sides, bounds=(-limit, limit))
     return [
         score("A", comparison.a, lambda gap: gap.a, -1),
         score("B", comparison.b, lambda gap: gap.b, 1),

@@ -78,7 +78,7 @@ def confusion_matrix(entry: Entry, task: Task, category: str = OVERALL) -> Heatm
             breakdown.how_counted(entry, task, category),
             "Only the most confused labels are shown." if len(labels) < len(task.labels) else "",
         ],
-        legend="Counts of examples, shaded by their share of the row",
+        legend="Share of the row's examples",
     )
 
 

@@ -5,16 +5,20 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from glue_core import datasets
 from glue_core.analysis.average import Average, Part
 from glue_core.analysis.diagnostics import category_scores
 from glue_core.analysis.diagnostics.category_scores import COMPARE_WITHIN, OVERALL
-from glue_core.analysis.diagnostics.category_sets import CategorySet
+from glue_core.analysis.diagnostics.category_sets import CategorySet, category_sets
+from glue_core.analysis.diagnostics.examples import Filter
 from glue_core.analysis.leaderboard.ranking import Row
 from glue_core.analysis.leaderboard.trends import human_score
 from glue_core.benchmark import Task
 from glue_core.results.diagnostics.categories import Categories
 from glue_core.results.leaderboard import one_task
-from glue_core.results.links import ToCategory, ToModel
+from glue_core.results.links import ToCategory, ToExamples, ToModel
 from glue_core.results.table import (
     TOTAL,
     Axis,
@@ -32,9 +36,11 @@ from glue_core.scoring.resample import defined
 from glue_core.store import Entry
 from glue_core.text import Style, capitalised, counted, interval_clause, rounded, some_names
 
-MOST_MODELS = 30  # with which a heatmap opens
+MOST_MODELS = 30  # in a heatmap, unless the user names more
+BEST, NEWEST = 6, 4  # a heatmap opens on at most so many of the best runs, and of the user's own
+LEAST_EXAMPLES = 20  # in a category that is to show a model's weakness
+LEAST_REACH = 5  # points from the middle at which a score has its strongest colour
 GAP = "Gap"
-GAP_REACH = 50  # points at which a gap has its strongest colour
 PARITY = "gender_parity"
 
 
@@ -49,6 +55,37 @@ class About(NamedTuple):
 def models_with(entries: Sequence[Entry], category_set: CategorySet) -> list[Entry]:
     """List the entries with scores in a set's categories, the best first."""
     return category_scores.with_categories(entries, category_set.task, category_set.key)
+
+
+def opening_models(able: Sequence[Entry], own: Sequence[Entry], task: Task) -> list[Entry]:
+    """Pick the strong models and the user's newest. `able` are all, with the best first.
+
+    A strong one is nearer to the best score than to the worst.
+    """
+    scores = [entry.score(task) for entry in able]
+    halfway = (max(scores, default=0) + min(scores, default=0)) / 2
+    others = [entry for entry in able if entry not in own]
+    strong = [entry for entry in others[:BEST] if entry.score(task) >= halfway]
+    chosen = {*own[:NEWEST], *(strong if len(strong) > 1 else others[:2])}
+    return [entry for entry in able if entry in chosen]
+
+
+def telling_failure(runs: Sequence[Entry]) -> ToExamples | None:
+    """Find the best model's errors in its worst category, on the first set that can be read."""
+    for category_set in category_sets(runs[0].benchmark) if runs else ():
+        task = category_set.task
+        if not (task.diagnostic and datasets.gold(task, "test")):
+            continue
+        for best in models_with(runs, category_set)[:1]:
+            accuracies = {
+                name: score.accuracy
+                for name, score in category_set.of(best).items()
+                if score.n >= LEAST_EXAMPLES and score.accuracy is not None
+            }
+            if accuracies and min(accuracies.values()) < 100:
+                worst = min(accuracies, key=accuracies.__getitem__)
+                return ToExamples((best,), task, "Wrong", Filter((worst,)))
+    return None
 
 
 def sentence(entries: Sequence[Entry], task: Task, style: Style) -> str:
@@ -81,21 +118,26 @@ def heatmaps(
     A gap is to `reference`, or else to the mean of the other models.
     """
     task, measure = category_set.task, capitalised(category_set.task.measure)
-    # By name: what is computed, its title, and how far its colours reach on each side of 0.
-    measures: dict[str, tuple[category_scores.View, str, float]] = {
-        measure: ("score", measure, -category_scores.lowest(task))
-    }
+    measures: dict[str, tuple[category_scores.View, str]] = {measure: ("score", measure)}
     if task.labels and not entries[0].published:
-        measures.setdefault("Accuracy", ("accuracy", "Accuracy", 0))
+        measures.setdefault("Accuracy", ("accuracy", "Accuracy"))
     if len(entries) > 1:
         others = reference.name if reference else "the others"
-        measures[GAP] = ("gap", f"Gap in {task.measure} to {others}", GAP_REACH)
+        measures[GAP] = ("gap", f"Gap in {task.measure} to {others}")
     return {
         name: _heatmap(
-            entries, category_set, _records(entries, category_set, view, reference), title, reach
+            entries, category_set, _records(entries, category_set, view, reference), title, view
         )
-        for name, (view, title, reach) in measures.items()
+        for name, (view, title) in measures.items()
     }
+
+
+def _colour_range(values: Sequence[float], *, around_zero: bool) -> tuple[float, float]:
+    """Spread the colours over nine in ten of the values, on both sides of their median or of 0."""
+    known = np.array([value for value in values if not math.isnan(value)] or [0.0])
+    middle = 0 if around_zero else round(np.median(known))
+    reach = max(round(np.quantile(abs(known - middle), 0.9)), LEAST_REACH)
+    return middle - reach, middle + reach
 
 
 def _records(
@@ -118,9 +160,10 @@ def _heatmap(
     category_set: CategorySet,
     records: Mapping[str, Mapping[str, Any]],
     measure: str,
-    reach: float,
+    view: category_scores.View,
 ) -> Heatmap[str]:
-    low, high = (-reach, reach) if reach else (0.0, 100.0)
+    values = [record.value for by_model in records.values() for record in by_model.values()]
+    low, high = _colour_range(values, around_zero=view == "gap")
     facts = {name: next(iter(by_model.values())) for name, by_model in records.items()}
     places = {name: (fact.level, fact.heading) for name, fact in facts.items()}
     categories = Categories(entries[0].benchmark, category_set, places)
@@ -150,8 +193,8 @@ def _heatmap(
         [Column("Category", categories.cell, role="name"), *sizes, *map(column, entries)],
         [COMPARE_WITHIN],
         info=lambda name: categories.info(name)._replace(tags=(TOTAL,) if name == OVERALL else ()),
-        scale="diverging" if reach else "sequential",
-        legend=f"{measure}, from {low:g} to {high:g}",
+        scale="diverging",
+        legend=f"{measure}: orange under {(low + high) / 2:g}, blue over",
     )
 
 

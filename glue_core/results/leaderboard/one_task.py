@@ -1,7 +1,9 @@
 """How does every model score on one task?"""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from statistics import quantiles
 
 from glue_core.analysis import qualifiers
 from glue_core.analysis.average import Average, Part
@@ -9,6 +11,8 @@ from glue_core.analysis.check.usual import usual
 from glue_core.analysis.leaderboard import folding, standings
 from glue_core.analysis.leaderboard.ranking import Row, rank
 from glue_core.analysis.leaderboard.trends import human_score
+from glue_core.benchmark import Task
+from glue_core.metrics import METRICS
 from glue_core.results.leaderboard.table import kind_symbols
 from glue_core.results.links import ToModel
 from glue_core.results.table import (
@@ -28,11 +32,20 @@ from glue_core.store import Entry
 from glue_core.text import Style, capitalised, rounded, some_names
 
 MOST = 120  # models in the plot
+FEW = 8  # models; the axis holds all of so few
 
 
 def ranked(entries: Sequence[Entry], average: Average, split: str) -> Sequence[Row]:
     """Rank the entries that have a score on an average of one task."""
     return rank(tuple(entries), average, split).ranked
+
+
+def about(task: Task, average: Average, style: Style) -> str:
+    """Say what a task asks, and how it is scored."""
+    (part,) = average.parts
+    meaning = METRICS[part.metrics[0][1]].meaning if len(part.metrics) == 1 else ""
+    scored = f"{part.measure}: {meaning}" if meaning else part.measure
+    return style.plain(f"{task.description} Scored by {scored}.")
 
 
 def sentence(rows: Sequence[Row], style: Style) -> str:
@@ -54,11 +67,22 @@ def task_plot(rows: Sequence[Row], split: str, chosen: str) -> DotPlot[Row]:
     folded = folding.other_reports(rows)
     best = set([row for row in rows if row not in folded][:MOST])
     shown = [row for row in rows if row in best or row.entry.name == chosen]
-    plot = models_plot(part.name, shown, measure, chosen, lines=references(part, split))
+    lines, start = references(part, split), _start_of_axis(shown, chosen)
+    plot = models_plot(part.name, shown, measure, chosen, lines=lines, start=start)
     notes = ["Of several reports of one model, the best is shown." if folded else ""]
     if len(rows) - len(folded) > MOST:
         notes.append(f"These are the best {MOST} of {len(rows) - len(folded):,} models.")
     return replace(plot, notes=notes)
+
+
+def _start_of_axis(rows: Sequence[Row], chosen: str) -> float:
+    """Find the score under which models are outliers, by Tukey's rule. The chosen one is none."""
+    scores = [row.score or 0 for row in rows]
+    if len(scores) < FEW:
+        return -math.inf
+    low, _, high = quantiles(scores, n=4)
+    ends = (r.interval or r.estimated_interval for r in rows if r.entry.name == chosen)
+    return min([low - 1.5 * max(high - low, 1), *(interval[0] for interval in ends if interval)])
 
 
 def usual_band(entry: Entry, part: Part) -> Band | None:
@@ -82,9 +106,9 @@ def neighbours(
     near = [] if place is None else rows[max(0, place - each_side) : place + each_side + 1]
     measure = f"{average.title} on {entry.split}"
     plot = models_plot(measure, near, measure, entry.name, note=lambda row: f"Rank {places[row]}")
-    return replace(
-        plot, notes=[standings.OFF_SITE] if any(places[r].off_site for r in near) else []
-    )
+    names = replace(plot.columns[0], title="Its neighbours")
+    notes = [standings.OFF_SITE] if any(places[r].off_site for r in near) else []
+    return replace(plot, columns=[names, *plot.columns[1:]], notes=notes)
 
 
 def models_plot(
@@ -94,9 +118,10 @@ def models_plot(
     chosen: str,
     *,
     lines: tuple[Reference, ...] = (),
+    start: float = -math.inf,
     note: Callable[[Row], str] = lambda _row: "",
 ) -> DotPlot[Row]:
-    """Plot ranked rows by their scores."""
+    """Plot ranked rows by their scores, on an axis that goes no lower than `start`."""
     marks = {row: qualifiers.qualifiers(row.entry, row.average.tasks) for row in rows}
 
     def score(row: Row) -> Cell:
@@ -119,7 +144,7 @@ def models_plot(
         rows,
         [
             Column("Model", name, role="name"),
-            Column("Score", score, axis=Axis(capitalised(measure))),
+            Column("Score", score, axis=Axis(capitalised(measure), bounds=(start, math.inf))),
             interval_column(lambda row: row.interval, lambda row: row.estimated_interval),
         ],
         footnotes=[

@@ -16,7 +16,7 @@ from glue_core.analysis.leaderboard.within_noise import gaps_to_the_first
 from glue_core.analysis.sweeps import tuning
 from glue_core.errors import unknown
 from glue_core.notices import Notice, fix, notice
-from glue_core.results.leaderboard import notes
+from glue_core.results.leaderboard import notes, wins
 from glue_core.results.leaderboard.table import ON_REQUEST, BoardTable, Layout
 from glue_core.results.result import Block, NoChartError, Result, plain
 from glue_core.results.table import Interval, Table, text_table
@@ -52,6 +52,11 @@ class BoardResult(Result):
         """Name the benchmark and the split."""
         return f"{self.board.average.benchmark.name} leaderboard: {self.board.split}"
 
+    @property
+    def averaged(self) -> str:
+        """Say what the score is made of."""
+        return f"{self.board.average.title}: {self.board.average.contents}."
+
     def choosing(self, names: Sequence[str], columns: Sequence[str]) -> "BoardResult":
         """Keep the named rows, or all if none is named, and show this metadata."""
         known = [*self.board.columns, *ON_REQUEST]
@@ -61,6 +66,12 @@ class BoardResult(Result):
         wanted = set(names)
         rows = [row for row in self.rows if not wanted or row.entry.name in wanted]
         return replace(self, rows=rows, names=names, columns=list(dict.fromkeys(columns)))
+
+    def of_ticked(self, ticked: Sequence[Row]) -> "BoardResult":
+        """Keep these rows. If one lacks a task, they are ranked on the tasks that they all have."""
+        if all(row.rank for row in ticked):
+            return replace(self, rows=self.board.among(ticked).rows)
+        return BoardResult.of(wins.among(self.board, ticked).board)
 
     def in_order_asked(self) -> "BoardResult":
         """Put the rows in the order in which they were named."""

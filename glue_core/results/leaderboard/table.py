@@ -1,7 +1,6 @@
 """A board's one table: for the page, the terminal, a paper, a figure, CSV and a frame."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -219,7 +218,9 @@ class BoardTable:
         columns = standings.task_cells(self.board)
         held = sum(bool(columns[part][row.entry].metrics) for part in row.average.parts)
         wanted = len(row.average.parts)
-        return "lacks a metric" if held == wanted else f"has {held} of {wanted} tasks"
+        if held == wanted:
+            return "lacks a metric"
+        return f"has {held} of {wanted} tasks" if held else "has other tasks"
 
     def _model_columns(self) -> Iterator[Column[Row]]:
         """Yield the rank, the name and what else is known of a model."""
@@ -367,6 +368,7 @@ class BoardTable:
                 tuning.HELD_OUT,
                 lambda row: score_cell(row.held_out),
                 hint=tuning.ABOUT_HELD_OUT,
+                short="Without tuning",
                 formats=EVERYWHERE if shown else (),
                 field="held_out",
                 dtype="float",
@@ -390,7 +392,6 @@ class BoardTable:
         cells, alone = standings.task_cells(board)[part], replace(average, parts=(part,))
         values = {row: cells[row.entry].value for row in self.rows if not board.is_apart(row)}
         best = standings.best_or_tied(values, lambda row: sample(row.entry, alone))
-        in_order = sorted(value for value in values.values() if value is not None)
 
         def cell(row: Row) -> Cell:
             value, metrics, unnamed, spreads, marks = cells[row.entry]
@@ -399,9 +400,6 @@ class BoardTable:
             has_spread = any(spread is not None for spread in spreads)
             if self.browsing and row.entry.published:  # its own page has them
                 has_spread = False
-            # The shade follows the place in the column, so that an outlier washes out nothing.
-            is_ranked = value is not None and row in values
-            below = bisect_left(in_order, (value or 0) - 1e-9) if is_ranked else None
             return Cell(
                 "/".join(map(rounded, metrics)),
                 value,
@@ -410,7 +408,6 @@ class BoardTable:
                 best=row in best,
                 unnamed=unnamed,
                 qualifiers=qualifiers.messages(marks) if marks else (),
-                shade=None if below is None else below / len(in_order),
             )
 
         averaged = part in average.parts

@@ -1,6 +1,6 @@
 """One model's scores: in words, and task by task beside the majority class's and people's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean, median
 from typing import Any, NamedTuple
@@ -10,8 +10,6 @@ from glue_core.analysis.average import (
     Average,
     Part,
     average_of,
-    fitting_preset,
-    presets,
     unit_metrics,
     usual_metrics,
 )
@@ -112,16 +110,6 @@ def published_seeds(entry: Entry) -> Table[tuple[Task, str]]:
             column("Best epoch", "best"),
         ],
     )
-
-
-def on_its_board(entry: Entry, entries: Sequence[Entry]) -> str:
-    """Give the score with which a model's board opens, if that is not the benchmark's own."""
-    key = fitting_preset(entry.benchmark, *entries)
-    average = average_of(entry.benchmark, key)
-    if average.official or (score := score_on(entry, average)) is None:
-        return ""
-    name = presets(entry.benchmark)[key].name
-    return f"The leaderboard opens on the {name} {average.phrase}, where it has {rounded(score)}."
 
 
 def choices(entry: Entry) -> Iterator[str]:

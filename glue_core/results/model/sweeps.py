@@ -15,8 +15,6 @@ from glue_core.scoring.resample import defined
 from glue_core.store import Entry, methods
 from glue_core.text import Style, counted, rounded, some_names
 
-STRONGEST = 0.45  # place on the colour scale; the chosen cell's outline must stand out
-
 
 def settings(
     method: Entry, preset: str, groups: Summary, style: Style
@@ -39,7 +37,7 @@ def settings(
         score = f"{style.strong(rounded(row.score))} ({style.plain(average.phrase)})"
         sentence += f" With the best on dev for each task, it has {score}."
     if row.held_out is not None:
-        sentence += f" Its held-out score is {style.strong(rounded(row.held_out))}."
+        sentence += f" Without tuning on dev, its score is {style.strong(rounded(row.held_out))}."
     return sentence, _heatmap(method, average)
 
 
@@ -48,7 +46,7 @@ def _heatmap(method: Entry, average: Average) -> Heatmap[Entry | None]:
 
     def name(setting: Entry | None) -> Cell:
         if setting is None:
-            return text_cell(f"{tuning.HELD_OUT} score")
+            return text_cell("Without tuning on dev")
         return text_cell(methods.in_words(setting.setting), ToModel(setting))
 
     held_out = any(not math.isnan(tuning.held_out(method, average, p)) for p in average.parts)
@@ -90,7 +88,7 @@ def _column(method: Entry, average: Average, part: Part) -> Column[Entry | None]
             value,
             spreads=() if spread is None else (spread,),
             spread=spread,
-            shade=STRONGEST * (value - min(known)) / (max(known) - min(known) or 1),
+            shade=(value - min(known)) / (max(known) - min(known) or 1),
             chosen=setting is method.chosen[part.unit],
             note=", ".join(notes),
         )

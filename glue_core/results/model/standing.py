@@ -1,0 +1,81 @@
+"""Where one model stands, in three figures: its score, its rank and its size."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glue_core.analysis import qualifiers
+from glue_core.analysis.average import Average
+from glue_core.analysis.leaderboard import standings
+from glue_core.analysis.leaderboard.ranking import Board, Row, overall, rank
+from glue_core.analysis.sweeps import tuning
+from glue_core.results.links import ToRanking
+from glue_core.results.table import UNNAMED_MARK, Target, either_span
+from glue_core.store import Entry, metadata
+from glue_core.text import in_short, listed, rounded
+
+
+class Figure(NamedTuple):
+    """A number in large type, what it is, and a line under it."""
+
+    number: str
+    meaning: str
+    note: str = ""
+    link: Target | None = None
+
+
+def figures(entry: Entry, board: Board) -> Iterator[Figure]:
+    """Yield what is known of a model. `board` is the one that ranks it on the tasks that it has."""
+    row = _best_known(entry, board.average)
+    if row.score is not None:
+        yield _score(row)
+    places = standings.places(board)
+    if ranked := next((other for other in places if other.entry.name == entry.name), None):
+        note = ""
+        if ranked.average != row.average:
+            note = f"with {rounded(ranked.score)} on the {ranked.average.phrase}"
+        place = places[ranked]
+        if standings.has_site_ranks(board):
+            among = "if it were on the official site" if place.off_site else "on the official site"
+        else:
+            among = f"of {len(places):,} on {entry.split}"
+        yield Figure(f"Rank {place.number}", among, note, ToRanking(entry))
+    if size := entry.info.parameters:
+        trainable = metadata.as_count(entry.facts["trainable"])
+        yield Figure(
+            in_short(size), "parameters", f"{in_short(trainable)} trained" if trainable else ""
+        )
+
+
+def warnings(entry: Entry) -> list[str]:
+    """Say which tasks it answers only in part, and what qualifies its scores."""
+    tasks = entry.benchmark.tasks
+    partial = [
+        task.name
+        for key, task in tasks.items()
+        if entry.scored(key) and entry.runs and entry.on(task).partial
+    ]
+    return [
+        *([f"Scored on part of {listed(partial)}."] if partial else []),
+        *qualifiers.about(entry),
+    ]
+
+
+def _best_known(entry: Entry, average: Average) -> Row:
+    """Score a model as its benchmark does, or if it lacks a task, on the board's average."""
+    if (row := overall(entry)).score is not None:
+        return row
+    return rank((tuning.tuned(entry, average),), average, entry.split).rows[0]
+
+
+def _score(row: Row) -> Figure:
+    entry, notes = row.entry, []
+    mark = UNNAMED_MARK if any(row.unnamed) else ""
+    mark += qualifiers.mark(qualifiers.qualifiers(entry, row.average.tasks))
+    if row.spread is not None:
+        seeds = f" over {entry.seed_count} seeds" if entry.is_group else ""
+        notes.append(f"± {rounded(row.spread)}{seeds}")
+    if row.interval or row.estimated_interval:
+        notes.append(f"95% CI {either_span(row.interval, row.estimated_interval)}")
+    return Figure(
+        rounded(row.score) + mark, f"{row.average.phrase} on {entry.split}", ", ".join(notes)
+    )
