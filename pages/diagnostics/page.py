@@ -111,7 +111,7 @@ if panel:
         if others and count < MOST_MODELS:
             words = "Show all" if len(able) <= MOST_MODELS else f"Show the best {MOST_MODELS}"
             best = tuple(entry.name for entry in able[:MOST_MODELS])
-            show.links({words: view.link_to(models=best)})
+            show.links({words: view.link_to(["keep_models"], models=best)})
 public = boards.without_withheld(
     list(dict.fromkeys(filter(None, (*view.models, view.model)))), task, named
 )

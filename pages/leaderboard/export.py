@@ -85,10 +85,12 @@ def _rows(view: LeaderboardView, result: BoardResult) -> list[str]:
 
 
 def _chips(view: LeaderboardView) -> dict[str, Link]:
-    """Name what narrows the rows, each with a link that takes it back."""
+    """Name what narrows the rows or changes their scores, each with a link that takes it back."""
     words = {"search": view.search and f"Search: {view.search}", "own": view.own and "Only runs"}
     if view.paper_rows:
         words = {"paper_rows": f"{counted(len(view.paper_rows), 'row')} in your order"}
+    if view.groups not in ("", next(iter(_SUMMARIES))):
+        words["groups"] = view.groups
     return {text: view.link_to([field]) for field, text in words.items() if text}
 
 

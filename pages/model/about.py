@@ -11,10 +11,8 @@ MOST_RUNS = 10
 
 
 def draw(entry: Entry) -> None:
-    """Say what kind of entry it is and what it chose, and draw a box for each of its runs."""
-    known = {key: metadata.shown(value) for key, value in entry.columns.items()}
-    if len(entry.saved_runs) > 1:
-        show.facts({"Kind": entry.label, **known})
+    """Give its metadata and the settings that it chose, and draw a box for each of its runs."""
+    show.facts({key: metadata.shown(value) for key, value in entry.columns.items()})
     show.notes(scores.choices(entry))
     for run in entry.saved_runs[:MOST_RUNS]:
         seed, info = entry_of(run.name, [run]), run.info
@@ -23,8 +21,7 @@ def draw(entry: Entry) -> None:
             "Model": info.model,
             "Revision": info.revision,
             "Seed": None if info.seed is None else str(info.seed),
-            "Parameters": f"{info.parameters:,}" if info.parameters else None,
-            "Metadata": ", ".join(metadata.written(info.metadata)),
+            "Metadata": ", ".join(metadata.written(info.metadata)) if entry.run is None else None,
             "Training": info.training,
             "Notes": " ".join(seed.notes),
         }

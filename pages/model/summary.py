@@ -26,7 +26,9 @@ def draw(view: ModelView, entry: Entry, entries: tuple[Entry, ...]) -> None:
     with st.container(gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             linked = [(figure, figure.link and links.to(figure.link)) for figure in figures]
-            st.html(html.render("figures.html", Path(__file__).parent, figures=linked))
+            st.html(
+                html.render("figures.html", Path(__file__).parent, figures=linked, kind=entry.label)
+            )
             _onward(entry, entries, is_ranked=any(figure.link for figure in figures))
         if not (entry.scores or entry.unnamed or entry.means or warnings):
             st.markdown(scores.sentence(entry, show.MARKDOWN))

@@ -17,7 +17,7 @@ from glue_core.results.diagnostics import doubts, example_lists, marked
 from glue_core.results.diagnostics.example_lists import ExampleList, Filter, Order, Outcomes, Slice
 from glue_core.store import Entry
 from glue_core.store.marks import Marks
-from glue_core.text import counted, markdown
+from glue_core.text import counted, markdown, some_names
 from pages.shared import boards, controls, frame, missing_data, show, signing_in
 from pages.shared.controls import REMOVE_IT
 from pages.shared.views import ListView, View
@@ -140,6 +140,7 @@ def _chips(view: ListView, task: Task, order: Order | None, own_category: bool) 
         "marked": marked.KINDS[view.marked].words if view.marked in marked.KINDS else view.marked,
         "word": view.word and f"With “{view.word}”",
         "first": order.words if order else "",
+        "beside": f"Beside {some_names(view.beside)}" if view.beside else "",
     }
     chips = {text: view.link_to([field]) for field, text in words.items() if text}
     for name in view.features:

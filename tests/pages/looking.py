@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
+PANELS = ("Options", "Rows and layout", "Sort and filter", "models")
+
 
 @dataclass
 class Element:
@@ -63,8 +65,27 @@ def html(at):
 
 
 def words(at):
-    kinds = (at.markdown, at.caption, at.subheader, at.info, at.warning, at.error)
+    kinds = (at.title, at.markdown, at.caption, at.subheader, at.info, at.warning, at.error)
     return "\n".join([*(element.value for kind in kinds for element in kind), html(at).text])
+
+
+def helps(at):
+    """What waits behind the help icons."""
+    return "\n".join(element.help for element in (*at.markdown, *at.subheader)).replace("\\", "")
+
+
+def chips(at):
+    """The choices in force, each with the address that takes it back."""
+    links = (a for row in html(at).all("gb-chips") for a in row.all("a"))
+    return {a.text.removesuffix(" ✕"): a.attributes["href"] for a in links}
+
+
+def opened(at):
+    """Open the buttons that have more controls behind them."""
+    for key in PANELS:
+        if key in at.session_state:
+            at.session_state[key] = True
+    return at.run()
 
 
 def rows(table, part="tbody"):
@@ -104,7 +125,7 @@ def code(at):
 
 
 def headline(at):
-    return html(at).all("h3")[0].text
+    return at.subheader[0].value.replace("\\", "")
 
 
 def link(at, start):
@@ -147,5 +168,6 @@ def control(at, label):
         at.toggle,
         at.pills,
         at.checkbox,
+        at.number_input,
     )
     return next(found for kind in kinds for found in kind if label_of(found).endswith(label))

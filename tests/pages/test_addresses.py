@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.pages.looking import charts, words
+from tests.pages.looking import charts, helps, words
 from tests.released.offers import FORMAT_1, publish_the_hosts_runs
 
 PROBE = "set=Probe+suite&models=made-up&models=majority"
@@ -56,6 +56,6 @@ def test_an_address_opens_its_view(visit, home, address):
     shutil.copytree(FORMAT_1, home)
     publish_the_hosts_runs()
     at = visit(address)
-    shown = words(at) + "".join(chart.proto.spec for chart in charts(at))
+    shown = words(at) + helps(at) + "".join(chart.proto.spec for chart in charts(at))
     assert not at.error
     assert [text for text in ADDRESSES[address] if text not in shown.replace("\\", "")] == []

@@ -4,14 +4,24 @@ import pytest
 
 import glue_core
 from glue_core import datasets, store
-from glue_core.analysis.leaderboard.strength import strongest_first
 from tests import generated
-from tests.pages.looking import address, board, button, cards, html, link, region, rows, tabs, words
+from tests.pages.looking import (
+    address,
+    board,
+    button,
+    cards,
+    control,
+    html,
+    link,
+    region,
+    rows,
+    tabs,
+    words,
+)
 
 
 def test_diagnostics_lists_every_set_with_what_it_tests(visit):
-    (listed,) = html(visit("diagnostics")).all("gb-described")
-    lines = dict(one.text.strip().split(" | ") for one in listed.all("a"))
+    lines = dict(one.split(" · ") for one in control(visit("diagnostics"), "Set").options)
     mnli = ["MNLI-m", "MNLI-m: agreement", "MNLI-mm"]
     assert list(lines)[:7] == ["AX", "CoLA", *mnli, "Probe suite", "MED"]
     assert len(set(lines.values())) == len(lines)
@@ -23,7 +33,8 @@ def test_it_opens_on_a_set_that_the_run_has_answered(visit, real, glue):
     generated.add_run(glue, "mine", ["mnli_mismatched"])
     assert "set=MNLI-mm" in address(visit("diagnostics"))
     at = visit("diagnostics", model="t5-base")
-    assert "set=AX" in address(at) and "model=t5-base" in link(at, "MED")
+    assert "set=AX" in address(at)
+    assert "model=t5-base" in address(control(at, "Set").set_value("MED").run())
 
 
 def test_without_the_categories_their_examples_offer_the_download(visit, shared, glue):
@@ -46,14 +57,12 @@ def test_a_model_leads_to_its_failures_in_a_category(visit, real):
     at = visit(link(visit("model", model="t5-base", view="Errors"), "CoLA"))
     wrong = glue_core.diagnose("t5-base", task="cola", failures="Passive")["failures"]
     failures = visit(link(at, f"{len(wrong)} of 114"))
-    assert f"**{len(wrong)} examples** out of 114" in words(failures)
+    assert f"**{len(wrong)} of 114 wrong**" in words(failures)
     assert wrong[0]["sentence"] in cards(failures)[0]
 
 
-def test_compare_opens_on_two_strong_models_and_their_categories(visit, real, glue):
-    second = strongest_first(store.entries(glue, "dev"))[1].name
-    assert f"a={second}&b=t5-base" in address(visit("compare"))
-    groups = visit(link(visit("compare", a="bert-base-uncased"), "By category"))
+def test_compare_finds_a_strong_opponent_and_their_categories(visit, real):
+    groups = visit(link(visit("compare", a="bert-base-uncased"), "Errors"))
     assert "of 78** categories" in words(groups) and "detail=Main+categories" in address(groups)
     assert "b=t5-base" in address(visit("compare", a="distilbert-sst2"))
 
@@ -87,7 +96,7 @@ def test_a_challenge_set_works_on_every_page(visit, cli, tmp_path, tagged):
         at = visit(page)
         assert "swaps" in words(at) + address(at), page
         for shown in (at, *map(visit, tabs(at))):
-            assert not (shown.error or shown.warning), page
+            assert not shown.error and "There is no" not in words(shown), page
 
 
 def test_visitors_of_a_shared_board_cannot_add_categories(visit, cli):

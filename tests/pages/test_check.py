@@ -31,7 +31,7 @@ def test_a_baseline_of_the_paper_leads_to_its_page_and_back(visit):
     filtered = visit("/", board="Official test", where="family=2018 baseline")
     assert len(board(filtered)) == 17
     page = visit(link(filtered, "GenSen"))
-    assert "1804.07461" in words(page) and len(board(visit(link(page, "See it on")))) == 17
+    assert "1804.07461" in words(page) and len(board(visit(link(page, "Rank ")))) == 17
     assert "baselines" not in " ".join(nav.text for nav in html(page).all("nav"))
 
 
@@ -43,7 +43,8 @@ def test_the_official_board_shows_which_leaders_are_within_noise(visit):
 
 
 def test_a_comparison_names_the_protocol_before_the_verdict(visit):
-    text = words(visit("compare", a="RoBERTa-base", b=LORA))
+    elements = visit("compare", a="RoBERTa-base", b=LORA).main
+    text = " ".join(each.value for each in elements if each.type in ("warning", "subheader"))
     assert text.index("fine-tuned on MNLI") < text.index("On the other 5") < text.index("by 0.9")
 
 

@@ -6,8 +6,8 @@ from tests.pages.looking import (
     board,
     button,
     cards,
-    control,
     headline,
+    helps,
     html,
     link,
     rows,
@@ -19,7 +19,7 @@ DEV = ["cola", "mrpc", "stsb", "rte"]
 
 
 def sides(at):
-    return [score.text for score in html(at).all("gb-sides")[0].all("b")]
+    return [side.all("b")[0].text for side in html(at).all("gb-figure")]
 
 
 def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
@@ -29,7 +29,7 @@ def test_it_opens_with_the_two_scores_and_the_verdict(visit, glue):
     generated.add_run(glue, "plain", DEV, 0.6)
     at = visit("compare", a="plain", b="*good*")
     assert headline(at).startswith("*good* is ahead of plain by")
-    assert control(at, "Tasks").placeholder == "The 4 tasks that both have"
+    assert "on the average of 4 tasks" in headline(at)
     assert "On STS-B, an answer counts as right if it is within 1 of the true score" in words(at)
     every_tab(visit, "compare", a="plain", b="*good*")
     assert cards(visit("compare", a="plain", b="*good*", view="Examples"))
@@ -76,14 +76,14 @@ def test_scores_that_round_alike_are_level(visit):
 
 def test_published_models_compare_by_category(visit):
     at = visit("compare", a="BiLSTM, multi-task", b="GenSen (in the paper)", view="Categories")
-    assert "Without predictions there is no test" in words(at)
+    assert "Without predictions there is no test" in helps(at)
     assert "Double negation" in [row[0] for row in rows(html(at))]
 
 
-def test_what_qualifies_a_score_is_in_the_gate_or_else_under_the_verdict(visit):
+def test_what_qualifies_a_score_is_a_warning_with_or_without_a_margin(visit):
     pair = {"board": "Dev", "a": "tfidf", "b": "t5-base", "tasks": "MNLI"}
-    assert "MNLI (3%)" in visit("compare", **pair, margin="1").success[0].value
-    assert "MNLI (3%)" in words(visit("compare", **pair))
+    for margin in ("1", ""):
+        assert "MNLI (3%)" in visit("compare", **pair, margin=margin).warning[0].value
 
 
 def test_the_categories_open_on_the_set_with_the_most_significant_gaps(visit, real):

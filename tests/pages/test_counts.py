@@ -17,7 +17,7 @@ def number(text):
 
 
 def listed(at):
-    found = re.search(r"\*\*([\d,]+) examples?\*\*", words(at))
+    found = re.search(r"\*\*([\d,]+) (of [\d,]+ )?(examples?|wrong|right)\*\*", words(at))
     return number(found[1]) if found else 0
 
 

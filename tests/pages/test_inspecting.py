@@ -8,7 +8,7 @@ import pytest
 import glue_core
 from glue_core import datasets, store
 from tests import generated
-from tests.pages.looking import button, cards, control, html, link, rows, words
+from tests.pages.looking import button, cards, control, html, link, opened, rows, words
 from tests.pages.test_pages import every_tab
 
 
@@ -17,7 +17,7 @@ def test_the_papers_diagnostic_table(visit):
 
 
 def test_a_cell_lists_its_failures(visit, glue):
-    cells = html(visit("diagnostics")).all("gb-heatmap")[0].all("td")
+    cells = html(visit("diagnostics", models="majority")).all("gb-heatmap")[0].all("td")
     (cell,) = (c for c in cells if c.attributes["title"].startswith("majority, Datives"))
     at = visit(cell.all("a")[0].attributes["href"])
     gold = datasets.gold(glue.tasks["probe"], "dev")
@@ -61,18 +61,15 @@ def test_a_finding_leads_to_the_examples_that_it_counted(visit, real, model):
         assert finding.all("gb-bar") and len(finding.all("article")) == 1
         count, among = re.search(r"([\d,]+) of these ([\d,]+) examples", finding.text).groups()
         at = visit(finding.all("a")[0].attributes["href"])
-        assert f"**{count} examples**" + (f" out of {among}" if count != among else "") in words(at)
+        assert f"**{count} of {among} " in words(at)
         if "Similar models" in finding.text:
-            assert 0 < len(control(at, "Also show the answers of").value) <= 5
+            assert 0 < len(control(opened(at), "Also show the answers of").value) <= 5
 
 
 def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, real, samples):
     glue_core.add(samples / "cbow-submission", "mine")
     at = visit("model?model=mine")
-    assert (
-        "It answers every task, but the test labels of CoLA, SST-2, QQP, MNLI, QNLI, RTE and WNLI "
-        "are private" in words(at)
-    )
+    assert "QNLI, RTE and WNLI. The test labels are private" in words(at)
     assert rows(html(at))[0][0] == "MRPC | F1 81.5, accuracy 73.4"
 
 
@@ -81,7 +78,7 @@ def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
     legend = [item.text.strip() for item in html(at).all("gb-legend")[0].all("li")]
     assert legend[:2] == ["Always the commonest answer: 52.7", "Humans, on test: 93.6"]
     assert link(at, "BERT-Large").startswith("./model?")
-    control(at, "Hide published models").set_value(True).run()
+    control(opened(at), "Hide published models").set_value(True).run()
     assert "BERT-Large" not in words(at)
     assert "BERT-Large is published" in words(visit("tasks?task=RTE&model=BERT-Large"))
     assert "tie for best on WNLI" in words(visit("tasks?task=WNLI&board=Official+test"))

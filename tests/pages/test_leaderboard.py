@@ -7,7 +7,19 @@ import glue_core
 from glue_core.text import QUALIFIED_MARK as MARK
 from glue_core.text import rounded
 from tests import generated
-from tests.pages.looking import address, board, code, control, html, link, parsed, rows, tabs, words
+from tests.pages.looking import (
+    address,
+    board,
+    code,
+    control,
+    html,
+    link,
+    opened,
+    parsed,
+    rows,
+    tabs,
+    words,
+)
 
 BERT = "BERT: 24-layers, 16-heads, 1024-hidden"
 
@@ -36,7 +48,7 @@ def exported(visit, address):
 
 def test_tasks_change_the_table_and_a_search_finds_names_and_teams(visit):
     at = visit("leaderboard")
-    control(at, "Tasks").set_value(["CoLA"]).run()
+    control(opened(at), "Tasks").set_value(["CoLA"]).run()
     assert next(iter(board(at))) == "ERNIE"
     assert [row["Model"] for row in exported(visit, "?search=baidu")] == ["ERNIE"]
     assert [r["Model"] for r in exported(visit, "?benchmark=SuperGLUE&search=t%2B%2B")] == [
@@ -124,8 +136,8 @@ def test_metadata_is_on_the_model_page_a_column_and_an_axis(visit, glue):
     for seed, latency in enumerate([12.5, 3]):
         metadata = {"latency *ms*": latency, "gpu": ":red[none]"}
         generated.add_run(glue, f"m{seed}", ["rte"], 0.9 - seed / 5, seed, metadata=metadata)
-    assert "latency *ms*: 12.5" in words(visit("model", model="m0"))
-    assert "gpu: :red[none]" in words(visit("model", model="m0"))
+    assert "latency *ms*: 12.5" in words(visit("model", model="m0", view="About"))
+    assert "gpu: :red[none]" in words(visit("model", model="m0", view="About"))
     view = {"board": "Dev", "tasks": ["RTE"], "columns": ["latency *ms*", "gpu"]}
     at = visit("leaderboard", sort="metadata.latency *ms*", order="ascending", **view)
     assert [row["Model"] for row in exported(visit, address(at))][:2] == ["m1", "m0"]
@@ -154,20 +166,19 @@ def test_a_published_model_has_a_page(visit):
 
 def test_partial_runs_are_ranked_on_shared_examples(visit, glue):
     generated.install(glue, ["rte", "mrpc"])
-    assert "Shared examples" not in words(visit("?board=Dev"))
+    assert "Score on" not in [menu.label for menu in opened(visit("?board=Dev")).selectbox]
     generated.add_partial(glue, "limited", {"rte": range(200), "mrpc": range(200)}, 0.9)
     generated.add_partial(glue, "*half*", {"rte": range(0, 277, 2), "mrpc": range(0, 408, 2)})
     at = visit("?board=Dev&preset=Official")
-    assert "answer only some of the examples, so they have no rank here" in words(at)
     assert "has only some examples" in board(at)["limited"]["GLUE score"]
     assert "examples=Shared" in link(at, "Rank it")
-    at = visit(link(at, "Shared examples"))
+    control(opened(at), "Score on").set_value("Shared").run()
     rows = {row["name"]: row for row in glue_core.board(shared_rows=True)}
     assert {name: row["Average of 2 tasks"][:4] for name, row in board(at).items()} == {
         name: rounded(row["score"]) for name, row in rows.items()
     }
     assert "100 of MRPC's 408 and 100 of RTE's 277" in words(at)
-    control(at, "Runs to rank").set_value(["limited", "tfidf"]).run()
+    control(opened(at), "Runs to rank").set_value(["limited", "tfidf"]).run()
     again = visit(address(at))
     assert list(board(again)) == ["limited", "tfidf"]
     assert "leads on 400 shared dev examples" in words(again)
@@ -190,6 +201,6 @@ def test_runs_with_no_example_in_common_can_be_chosen_apart(visit, glue):
     generated.add_partial(glue, "late", {"rte": range(60, 200)})
     at = visit("?board=Dev&examples=Shared")
     assert "no example of RTE in common" in at.error[0].value
-    assert "use Runs to rank" in at.error[0].value
-    assert list(board(control(at, "Runs to rank").set_value(["late"]).run())) == ["late"]
+    assert "Runs to rank" in at.error[0].value
+    assert list(board(control(opened(at), "Runs to rank").set_value(["late"]).run())) == ["late"]
     assert "“gone”" in visit("?board=Dev&examples=Shared&models=gone").warning[0].value

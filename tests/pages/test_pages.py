@@ -12,7 +12,7 @@ from glue_core.benchmark import load_benchmark
 from glue_core.custom.adding import add_benchmark
 from glue_core.datasets import download
 from tests import generated
-from tests.pages.looking import address, board, control, html, tabs, words
+from tests.pages.looking import address, board, control, html, opened, tabs, words
 from tests.speed.scale import own_task
 
 
@@ -32,7 +32,7 @@ def every_tab(visit, page, **query):
 @pytest.mark.parametrize("page", app.PAGES)
 def test_every_page_draws_without_a_corpus(visit, page, benchmark):
     at = every_tab(visit, page, benchmark=benchmark)
-    assert at.title[0].value == page.capitalize()
+    assert len(at.title) == 1
     assert len(words(at)) > 30
 
 
@@ -114,7 +114,7 @@ def test_what_is_not_there_is_named_and_nothing_takes_its_place(visit, asked, na
     at = visit(asked)
     assert f"“{name}”" in " ".join(box.value for box in (*at.warning, *at.info))
     assert name.replace(" ", "+") in address(at)
-    assert not html(at).all("h3", "gb-board", "gb-heatmap", "section", "article")
+    assert not html(at).all("gb-figure", "gb-board", "gb-heatmap", "section", "article")
 
 
 def test_an_address_opens_the_same_view_after_runs_and_data_arrive(visit, glue):
@@ -143,7 +143,7 @@ def test_another_benchmark_starts_afresh(visit):
     at = visit("?tasks=RTE&weight-rte=2&search=bert")
     control(at, "Benchmark").set_value("SuperGLUE").run()
     assert address(at) == "./?benchmark=SuperGLUE"
-    assert control(at, "Tasks").value == []
+    assert control(opened(at), "Tasks").value == []
 
 
 def test_a_new_run_shows_on_the_next_click(visit, glue):

@@ -12,7 +12,7 @@ from glue_core.server import teams
 from glue_core.server.access import Visitor
 from pages.submit import run_forms
 from tests import generated
-from tests.pages.looking import board, button, cards, control, tabs, words
+from tests.pages.looking import board, button, cards, control, helps, tabs, words
 
 TASKS = ["rte", "stsb", "probe"]
 
@@ -33,7 +33,7 @@ def test_scores_alone_keep_their_rank_and_interval(visit, tokens):
     assert list(ours.values()) == list(theirs.values())
     assert "not its predictions" in words(visit("model", board="Dev", model="kept"))
     compared = visit("compare", board="Dev", a="shared", b="kept", tasks=["RTE", "STS-B"])
-    assert "The predictions of kept are not published" in words(compared)
+    assert "The predictions of kept are not published" in helps(compared)
 
 
 def test_only_its_team_reads_its_answers(visit, tokens):

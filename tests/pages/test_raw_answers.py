@@ -12,7 +12,7 @@ from glue_core.analysis.diagnostics import examples
 from glue_core.predictions import Predictions
 from glue_core.render.spreadsheet import frame_as_file
 from tests import generated
-from tests.pages.looking import cards, html, link, words
+from tests.pages.looking import cards, helps, html, link, words
 
 HOSTILE = "No. <img src=x onerror=alert(1)> **bold** :red[x] \x1b[2J"
 REASONED = "First thought. " + "Hmm. " * 200 + "So: neutral. " + "Bye. " * 200
@@ -51,7 +51,7 @@ def test_a_card_shows_the_answer_as_text_with_its_label_marked(visit, chat):
     assert not hostile.all("img", "mark")
     assert "the answer is empty" in empty.text
     assert all(end in cut.all("summary")[0].text for end in ("=1+1", "cut of"))
-    assert "Blue marks" in words(at)
+    assert "Blue marks" in helps(at)
 
 
 def test_answers_without_marks_are_plain(visit, glue):
@@ -66,7 +66,7 @@ def test_unreadable_answers_are_counted_and_listed(visit, chat):
     at = visit("model", model="chat", view="By task")
     assert "It has 3 unreadable answers, scored as wrong." in words(at)
     listed = visit(link(at, "Read the examples"))
-    assert "**3 examples** out of 5" in words(listed)
+    assert "**3 of 5 examples**" in words(listed)
     assert ["✗ chat: unreadable" in card for card in cards(listed)] == [True] * 3
     assert "Unreadable" not in words(visit("examples?task=Probe+suite&models=tfidf"))
     asked = visit("examples?task=Probe+suite&models=tfidf&outcome=Unreadable")
@@ -81,7 +81,9 @@ def test_unreadable_numbers_of_any_seed_are_listed(visit, glue):
         generated.save(
             store.describe(name=f"s{seed}", benchmark="glue", split="dev", group="g"), answers
         )
-    assert "**3 examples**" in words(visit("examples?task=STS-B&models=g&outcome=Unreadable"))
+    assert "**3 of 1,500 examples**" in words(
+        visit("examples?task=STS-B&models=g&outcome=Unreadable")
+    )
     assert "4 unreadable answers over 2 seeds" in words(visit("model", model="g"))
 
 

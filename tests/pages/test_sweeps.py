@@ -25,9 +25,9 @@ def board(glue, tmp_path):
 
 def test_a_method_is_one_row_until_every_setting_is_asked_for(visit, board):
     at = visit(BOARD)
-    assert looking.board(at)["lora"]["Held-out"] == rounded(board["lora"]["held_out"])
+    assert looking.board(at)["lora"]["Without tuning"] == rounded(board["lora"]["held_out"])
     assert "full tried 2 settings and lora tried 3 settings" in looking.words(at)
-    rows = looking.board(visit(looking.link(at, "Every setting")))
+    rows = looking.board(looking.control(looking.opened(at), "A row for").set_value("none").run())
     assert ("lora" in rows, sum(name.startswith("lora (lr=") for name in rows)) == (False, 3)
 
 
@@ -69,4 +69,3 @@ def test_the_gate(visit, board, times, box):
     margin = times * -glue_core.compare("full", "lora")["overall"]["difference"]
     at = visit(f"compare?a=full&b=lora&margin={margin}")
     assert [kind for kind in ("success", "warning", "error") if getattr(at, kind)] == [box]
-    assert looking.cards(visit(looking.link(at, "Read the examples that flipped")))

@@ -6,7 +6,7 @@ import glue_core
 from glue_core.results.leaderboard import wins
 from glue_core.text import rounded
 from tests import generated
-from tests.pages.looking import address, html, link, region, rows, words
+from tests.pages.looking import address, control, html, link, opened, region, rows, words
 
 
 def ticking(visit, *names, **query):
@@ -82,9 +82,9 @@ def test_more_ticks_than_the_table_holds_are_named(visit, monkeypatch):
 
 def test_ticked_models_stay_on_the_heatmap_of_another_set_until_all_are_shown(visit):
     at = visit("diagnostics?set=AX&models=tfidf&models=t5-base&keep-models=true&sort=tfidf")
-    at = visit(link(at, "CoLA"))
+    at = visit(address(control(at, "Set").set_value("CoLA").run()))
     assert rows(region(at, "Matthews"), "thead")[0][2:] == ["tfidf", "t5-base"]
-    assert "keep-models" not in address(visit(link(at, "Show all")))
+    assert "keep-models" not in address(visit(link(opened(at), "Show all")))
 
 
 def test_a_sort_by_a_model_that_is_not_on_the_heatmap_is_dropped(visit):

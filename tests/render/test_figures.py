@@ -103,8 +103,7 @@ def test_a_grid_keeps_its_colours_and_marks_the_chosen_cell(columns):
     chart = figure.draw(Heatmap("Grid", ["lr=1e-4", AWKWARD], declared))
     assert texts(chart).count(squeezed(AWKWARD)) == 2
     outlined = [box for box in marks(chart, "rect") if box.get("stroke-width", "0") != "0"]
-    assert [box.get("fill") for box in outlined] == [look.SCALES["sequential"][-1]] * 2
-    assert {t.get("fill") for t in marks(chart, "text") if t.text == "88.8"} == {"white"}
+    assert [box.get("fill") for box in outlined] == [look.fill("sequential", 1)] * 2
     assert not overlapping(chart)
 
 

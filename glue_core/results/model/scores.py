@@ -180,7 +180,7 @@ def _run_lines(entry: Entry) -> Iterator[Line]:
             ((note, value),) = metrics.items()
         badge = "placeholder" if is_placeholder(entry, task) else ""
         if scored.reported or scored.partial:
-            badge = "self-reported" if scored.reported else f"only {scored.n:,} examples"
+            badge = f"only {scored.n:,} examples" if scored.partial else "self-reported"
         note = "; ".join(filter(None, [note, unreadable_count(entry, task)]))
         link = ToTask(entry, task) if entry.answered(task.key) else None
         part = replace(average.parts[0], metrics=tuple((task.key, m) for m in scored.metrics))

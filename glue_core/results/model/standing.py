@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glue_core.analysis import qualifiers
-from glue_core.analysis.average import Average
+from glue_core.analysis.average import Average, average_of, metrics_held
 from glue_core.analysis.leaderboard import standings
-from glue_core.analysis.leaderboard.ranking import Board, Row, overall, rank
+from glue_core.analysis.leaderboard.ranking import Board, Row, rank
 from glue_core.analysis.sweeps import tuning
 from glue_core.results.links import ToRanking
 from glue_core.results.table import UNNAMED_MARK, Target, either_span
@@ -25,25 +25,25 @@ class Figure(NamedTuple):
 
 def figures(entry: Entry, board: Board) -> Iterator[Figure]:
     """Yield what is known of a model. `board` is the one that ranks it on the tasks that it has."""
-    row = _best_known(entry, board.average)
+    row = own_score(entry, board.average)
     if row.score is not None:
         yield _score(row)
-    places = standings.places(board)
-    if ranked := next((other for other in places if other.entry.name == entry.name), None):
-        note = ""
-        if ranked.average != row.average:
-            note = f"with {rounded(ranked.score)} on the {ranked.average.phrase}"
-        place = places[ranked]
-        if standings.has_site_ranks(board):
-            among = "if it were on the official site" if place.off_site else "on the official site"
-        else:
-            among = f"of {len(places):,} on {entry.split}"
-        yield Figure(f"Rank {place.number}", among, note, ToRanking(entry))
+    if ranked := next((other for other in board.ranked if other.entry.name == entry.name), None):
+        yield _rank(ranked, board, row)
     if size := entry.info.parameters:
         trainable = metadata.as_count(entry.facts["trainable"])
-        yield Figure(
-            in_short(size), "parameters", f"{in_short(trainable)} trained" if trainable else ""
-        )
+        note = f"{in_short(trainable)} trained" if trainable else ""
+        yield Figure(in_short(size), "parameters", note)
+
+
+def own_score(entry: Entry, on_the_board: Average) -> Row:
+    """Score a model's tasks as its benchmark would, or if it lacks a metric, as the board does."""
+    units = list(metrics_held(entry.benchmark, entry))
+    if units:
+        official = average_of(entry.benchmark, tasks=units)
+        if (row := _row(entry, official)).score is not None:
+            return row
+    return _row(entry, on_the_board)
 
 
 def warnings(entry: Entry) -> list[str]:
@@ -60,11 +60,23 @@ def warnings(entry: Entry) -> list[str]:
     ]
 
 
-def _best_known(entry: Entry, average: Average) -> Row:
-    """Score a model as its benchmark does, or if it lacks a task, on the board's average."""
-    if (row := overall(entry)).score is not None:
-        return row
+def _row(entry: Entry, average: Average) -> Row:
     return rank((tuning.tuned(entry, average),), average, entry.split).rows[0]
+
+
+def _rank(row: Row, board: Board, own: Row) -> Figure:
+    """Give a row's place, and the score that earns it, if that is not the model's own."""
+    places, note = standings.places(board), ""
+    if row.average.title != own.average.title:
+        note = f"with {rounded(row.score)} on the {row.average.phrase}"
+    elif rounded(row.score) != rounded(own.score):
+        note = f"with {rounded(row.score)} on the metrics that papers report"
+    among = f"of {len(places):,} on {board.split}"
+    if standings.has_site_ranks(board):
+        among = (
+            "if it were on the official site" if places[row].off_site else "on the official site"
+        )
+    return Figure(f"Rank {places[row].number}", among, note, ToRanking(row.entry))
 
 
 def _score(row: Row) -> Figure:
