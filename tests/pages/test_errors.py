@@ -68,7 +68,7 @@ def test_a_count_opens_that_many_examples(visit, real, glue, model, task):
         at = visit(line["href"])
         wrong, _, among = line["Wrong"].split()
         assert listed(at) == number(wrong), line
-        assert wrong == among or f"out of {among}" in words(at)
+        assert f"**{wrong} of {among} wrong**" in words(at)
 
 
 def test_errors_that_side_with_people_are_counted_and_credited(visit, real):
