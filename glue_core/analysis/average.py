@@ -189,6 +189,14 @@ class Average:
             score and score.partial and not (score.reported or score.withheld) for score in scores
         )
 
+    def as_listed(self, entry: Entry) -> float | None:
+        """Give the score that the official board lists for an entry, if this is that score.
+
+        The site averages before it rounds, so the mean of its printed task scores can be 0.1 off.
+        """
+        cited = entry.info.citation
+        return cited.reported if cited and cited.listing and self.official else None
+
     def value(self, entry: Entry, part: Part) -> tuple[float, bool]:
         """Give an entry's score for a part, or NaN, and whether its metric is unnamed."""
         if self.groups == "median" and entry.is_group:

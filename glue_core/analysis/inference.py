@@ -99,6 +99,8 @@ def sample(entry: Entry, average: Average) -> Sample:
         for task, metric in part.metrics:
             weights[f"{task}/{metric}"] = part.weight / total / len(part.metrics)
     draws = entry.draws(weights)
+    if (listed := average.as_listed(entry)) is not None:
+        return Sample((listed,), draws, lowest / total)
     if average.is_uneven(entry) or len(set(map(len, terms))) > 1:
         return Sample((sum(map(fmean, terms)),), draws, lowest / total, tuple(terms))
     return Sample(tuple(map(sum, zip(*terms, strict=True))), draws, lowest / total)

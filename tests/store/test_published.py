@@ -1,12 +1,16 @@
 import csv
+import re
+from statistics import fmean
 
 import pytest
 
 from glue_core import store
 from glue_core.analysis.average import average_of
+from glue_core.analysis.comparison.gaps import compare
 from glue_core.analysis.leaderboard import trends
-from glue_core.analysis.leaderboard.ranking import rank
+from glue_core.analysis.leaderboard.ranking import overall, rank
 from glue_core.benchmark import load_benchmark
+from tests import generated
 
 
 def board(benchmark, key, preset="official"):
@@ -22,7 +26,22 @@ def test_every_ranked_official_score_recomputes(key, ranked):
         if r.entry.info.citation.listing == "ranked"
     ]
     assert len(rows) == ranked
-    assert max(abs(row.score - row.entry.info.citation.reported) for row in rows) < 0.1
+    assert max(abs(row.score - fmean(row.values)) for row in rows) < 0.1
+    assert [row.score for row in rows] == [row.entry.info.citation.reported for row in rows]
+    assert [row.score for row in rows] == sorted((row.score for row in rows), reverse=True)
+
+
+def test_the_sites_own_score_is_shown_everywhere(glue, cli):
+    name, other = "NEZHA-Large", "SesameBERT-Base"  # their task scores give 89.85 and 78.54
+    for form in ("table", "latex", "markdown", "csv", "json"):
+        only = ("--only", f"{name},{other}", "--format", form)
+        written = cli("board", "--split", "test", *only).out
+        assert all(re.search(rf"\b{score}\b", written) for score in ("89.8", "78.6")), form
+    a, b = (generated.entry(glue, each, "test") for each in (other, name))
+    gap = compare(a, b, average_of(glue)).overall
+    assert (gap.a, gap.b, overall(b).score) == (78.6, 89.8, 89.8)
+    reweighted = rank((b,), average_of(glue, weights="cola=1.001"), "test")
+    assert reweighted.rows[0].score == pytest.approx(89.85, abs=0.01)
 
 
 @pytest.mark.parametrize("key", ["paper-test", "paper-dev"])

@@ -179,7 +179,10 @@ def rank(entries: tuple[Entry, ...], average: Average, split: str, *, whole: boo
             if entry.is_group and not apart[n] and average.is_by_seed(entry):
                 seeds = [average.by_seed(entry, part) for part in average.parts]
                 scores[n] = np.median(scores_of(np.array(seeds).T, average, split))
-    ranks = ranks_of(scores, average)
+    listed = np.array([average.as_listed(entry) for entry in entries], dtype=float)
+    means, scores = scores, np.where(np.isnan(listed), scores, listed)
+    # Rows that the site gives the same score keep the order of their means.
+    ranks = ranks_of(scores + (means - scores) / 1000, average)
     rows = [
         Row(
             entry,
