@@ -151,6 +151,12 @@ class Task(Record):
         """`RTE dev`. A diagnostic set has one set of examples, so it needs no split."""
         return self.name if self.diagnostic else f"{self.name} {split}"
 
+    def floor_name(self, split: str) -> str:
+        """Say what scores a split's floor. Train's commonest label may be another, as on MNLI."""
+        if not self.labels:
+            return "Always the same answer"
+        return f"Always the commonest {self.name if self.diagnostic else split} label"
+
     def has(self, split: str) -> bool:
         """Say whether the task has this split."""
         return self.split_name(split) in self.splits

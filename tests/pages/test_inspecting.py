@@ -76,7 +76,7 @@ def test_a_complete_test_submission_is_told_that_the_labels_are_private(visit, r
 def test_tasks_names_its_lines_and_can_show_runs_alone(visit):
     at = visit("tasks?task=RTE")
     legend = [item.text.strip() for item in html(at).all("gb-legend")[0].all("li")]
-    assert legend[:2] == ["Always the commonest answer: 52.7", "Humans, on test: 93.6"]
+    assert legend[:2] == ["Always the commonest dev label: 52.7", "Humans, on test: 93.6"]
     assert link(at, "BERT-Large").startswith("./model?")
     control(opened(at), "Hide published models").set_value(True).run()
     assert "BERT-Large" not in words(at)

@@ -125,7 +125,7 @@ def of_unlearnt_task(entry: Entry, task: Task) -> Finding:
     elif is_collapsed(entry, task):
         title = f"Gives nearly every {task.name} example the same answer"
     floor = Part(entry.benchmark, task.unit, task.task_metrics).floor(entry.split)
-    bars = (("This model", entry.on(task).score or 0.0), ("Always the commonest answer", floor))
+    bars = (("This model", entry.on(task).score or 0.0), (task.floor_name(entry.split), floor))
     detail = _counting(entry, TaskErrors(entry, task).rate(Filter()), behind=True)
     return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
 

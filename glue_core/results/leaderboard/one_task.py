@@ -160,8 +160,7 @@ def references(part: Part, split: str) -> tuple[Reference, ...]:
     """Give the majority class's score and people's, where they are known."""
     tasks, lines = part.benchmark.tasks, []
     if all(tasks[key].has(split) and m in tasks[key].split(split).floor for key, m in part.metrics):
-        name = "Always the commonest answer" if part.tasks[0].labels else "Always the same answer"
-        lines.append(Reference("floor", name, part.floor(split)))
+        lines.append(Reference("floor", part.tasks[0].floor_name(split), part.floor(split)))
     if (human := human_score(part.benchmark, part.metrics)) is not None:
         name = "Humans" if split == "test" or part.tasks[0].diagnostic else "Humans, on test"
         lines.append(Reference("people", name, human))
