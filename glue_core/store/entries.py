@@ -50,7 +50,9 @@ def with_seeds(rows: Sequence[Entry]) -> dict[str, Entry]:
 
 
 def _runs_tried(entry: Entry) -> Sequence[Entry]:
-    return _each_run(entry) if entry.setting or entry.settings_tried else ()
+    """List the runs that `seeds` lacks: those of a sweep, and a group's only seed."""
+    is_only_seed = entry.run and entry.run.info.group
+    return _each_run(entry) if entry.setting or entry.settings_tried or is_only_seed else ()
 
 
 @lru_cache(maxsize=1024)

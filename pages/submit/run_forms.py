@@ -112,7 +112,7 @@ def where_scored(benchmark: Benchmark, run: Run) -> View:
     """The view that shows this run's own score: the board if it has a row there, else its page."""
     board = links.board_name(benchmark, run.info.split)
     entries = signing_in.visitor().entries(benchmark, run.info.split)
-    entry = next((one for one in entries if one.name == run.name and one.run), None)
+    entry = next((one for one in entries if one.run and one.run.name == run.name), None)
     whole = not run.card.unscored and not any(task.partial for task in run.card.tasks.values())
     if entry is None or not (
         (entry.scores and whole) or score_on(entry, average_of(benchmark)) is not None
