@@ -1,8 +1,8 @@
 """The records that declare a benchmark."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,8 @@ from glue_core.metrics import METRICS
 from glue_core.notices import Notice, notice
 from glue_core.records import Record
 from glue_core.text import items, squash
+
+T = TypeVar("T")
 
 
 class SourceFile(Record):
@@ -172,6 +174,10 @@ class Task(Record):
         return self.metric_names.get(metric) or (
             METRICS[metric].name if metric in METRICS else metric
         )
+
+    def in_order(self, scores: Mapping[str, T]) -> dict[str, T]:
+        """Put scores in the order of the task's metrics, as in F1/accuracy. Any others follow."""
+        return {key: scores[key] for key in (*self.metrics, *scores) if key in scores}
 
     @property
     def task_metrics(self) -> tuple[tuple[str, str], ...]:

@@ -72,7 +72,7 @@ def read_scores(
     if not known:
         known = dict.fromkeys(scores.metrics, 0.0)
         remarks["undefined_scores"] = "The scores are undefined (NaN), and count as 0."
-    own = {metric: value for metric, value in known.items() if metric in task.metrics}
+    own = {metric: known[metric] for metric in task.metrics if metric in known}
     names = listed(map(task.metric_name, own or known))
     if lacking := [task.metric_name(metric) for metric in task.metrics if metric not in own]:
         remarks["metric_missing"] = (

@@ -229,7 +229,7 @@ def _reported(task: Task, split: str, metrics: Mapping[str, float], rows: int | 
     return TaskScore(
         n=rows or task.split(split).rows,
         score=float(np.mean([metrics[metric] for metric in task.metrics])) if complete else None,
-        metrics=dict(metrics),
+        metrics={**task.in_order(metrics)},
         reported=True,
         partial=rows is not None,
     )

@@ -157,7 +157,8 @@ def read(folder: Path, benchmark: Benchmark, *, built_in: bool = False) -> Run:
     check_fit(record, benchmark, {})
     card = _stored_card(folder)
     if card and _is_current(folder, record, card, benchmark, built_in=built_in):
-        return _with_all_tag_sets(Run(info, card, folder, record, built_in), folder, benchmark)
+        run = Run(info, _with_metrics_in_order(card, benchmark), folder, record, built_in)
+        return _with_all_tag_sets(run, folder, benchmark)
     answers = _predictions(folder / record.predictions_file, info.name)
     check_fit(record, benchmark, answers)
     card, draws = _score(info, answers)
@@ -240,6 +241,16 @@ def _score(
     )
     subsets = tuple(f"{key}/" for key, answers in predictions.items() if answers.partial)
     return card, {name: values for name, values in draws.items() if not name.startswith(subsets)}
+
+
+def _with_metrics_in_order(card: Scorecard, benchmark: Benchmark) -> Scorecard:
+    """Earlier releases kept self-reported metrics in the order of their file."""
+    reported = {
+        key: score.model_copy(update={"metrics": benchmark.tasks[key].in_order(score.metrics)})
+        for key, score in card.tasks.items()
+        if score.reported and key in benchmark.tasks
+    }
+    return card.model_copy(update={"tasks": card.tasks | reported}) if reported else card
 
 
 def _with_all_tag_sets(run: Run, folder: Path, benchmark: Benchmark) -> Run:
