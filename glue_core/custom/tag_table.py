@@ -14,7 +14,7 @@ from glue_core.datasets.tags import ALL, distinct_tags
 from glue_core.errors import InputError
 from glue_core.formats import read_table
 from glue_core.formats.grid import Lexicon
-from glue_core.formats.ids import out_of_range, repeated
+from glue_core.formats.ids import BadIdError, out_of_range, repeated
 from glue_core.formats.numbers import number
 from glue_core.formats.profile import Column, Profile, find_column, profile_of
 from glue_core.formats.table import Table, quoted
@@ -42,7 +42,21 @@ class TagTable:
 
 
 def read_tags(file: Upload, task: Task, split: str, wanted: Sequence[str] = ()) -> TagTable:
-    """`wanted` names the columns of tags. By default, they are all that can hold any."""
+    """Read a table of categories. `wanted` names its columns of tags, if not all that can be."""
+    try:
+        return _read(file, task, split, wanted)
+    except BadIdError as error:  # unlike predictions, these rows are never placed by their order
+        raise InputError(f"{error.fault} {_how_to_place(task)}", code=error.notice.code) from error
+
+
+def _how_to_place(task: Task) -> str:
+    return (
+        "Give each example's position, counting from 0, in a column named index. Or give its texts "
+        f"instead: {listed(task.inputs)}."
+    )
+
+
+def _read(file: Upload, task: Task, split: str, wanted: Sequence[str]) -> TagTable:
     headings = (*task.inputs, *task.columns.values(), *wanted, "tag", "tags", "category", "text")
     lexicon = Lexicon(frozenset({"true", "false"}), frozenset(map(squash, headings)))
     table = read_table(file.name, file.data, lexicon)
@@ -89,8 +103,7 @@ def _matches(
             raise out_of_range(table, ids, task, split)
         raise InputError(
             f"{table.file} does not say which example of {task.name} {task.split_name(split)} each "
-            "row is. Add a column named index, with each example's position counting from 0, or "
-            f"add the texts: {listed(task.inputs)}.",
+            f"row is. {_how_to_place(task)}",
             code="no_ids",
         )
     if texts:

@@ -14,7 +14,16 @@ from glue_core.benchmark import Split, Task
 from glue_core.errors import InputError
 from glue_core.formats.numbers import numbers
 from glue_core.formats.table import Cells, Table
+from glue_core.notices import Fix
 from glue_core.text import counted
+
+
+class BadIdError(InputError):
+    """An id stands for no example. The advice is for files that can also be read in order."""
+
+    def __init__(self, fault: str, advice: str, *fixes: Fix, code: str) -> None:
+        super().__init__(f"{fault} {advice}", *fixes, code=code)
+        self.fault = fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +88,16 @@ def positions(ids: Ids, split: Split) -> NDArray[Any] | None:
     return None
 
 
-def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> InputError:
+def out_of_range(table: Table, ids: Ids, task: Task, split: str) -> BadIdError:
     """Make the error that names the first id that the split lacks."""
     size = task.split(split).rows
     first_id = 1 if ids.values.min() > 0 else 0
     row = int((ids.values >= first_id + size).argmax())
-    return InputError(
+    return BadIdError(
         f"{table.place(row)}: the index {ids.values[row]} is not in {task.name} "
-        f"{task.split_name(split)}. Its {size:,} examples are numbered 0 to {size - 1}. Number the "
-        "rows in the order of the data. If they are already in that order, you can remove the "
-        "index column.",
+        f"{task.split_name(split)}. Its {size:,} examples are numbered 0 to {size - 1}.",
+        "Number the rows in the order of the data. If they are already in that order, you can "
+        "remove the index column.",
         code="id_out_of_range",
     )
 

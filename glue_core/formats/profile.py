@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from glue_core.benchmark import Task
 from glue_core.errors import InputError
-from glue_core.formats.ids import Ids, positions, whole_numbers
+from glue_core.formats.ids import BadIdError, Ids, positions, whole_numbers
 from glue_core.formats.numbers import distinct, numbers, sample
 from glue_core.formats.table import Cells, Table, quoted
 from glue_core.notices import fix
@@ -193,13 +193,14 @@ def _is_varied(column: Column) -> bool:
     return len(np.unique(ids[ids >= 0])) > 0.7 * len(ids)
 
 
-def _invalid_id(table: Table, column: Column, row: int, *, none_valid: bool) -> InputError:
+def _invalid_id(table: Table, column: Column, row: int, *, none_valid: bool) -> BadIdError:
     fixes = []
     if none_valid and len(table.columns) > 2:
         fixes.append(fix("If another column has the ids,", id_column=None))
-    return InputError(
+    return BadIdError(
         f"{table.place(row)}: {quoted(column.cells[row].as_py())} in {column.title} is not a valid "
-        "index. Number the rows from 0, in the order of the data, or remove the column.",
+        "index.",
+        "Number the rows from 0, in the order of the data, or remove the column.",
         *fixes,
         code="id_invalid",
     )

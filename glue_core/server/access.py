@@ -200,7 +200,7 @@ class Visitor:
         destination, stored = plan.destination, store.catalogue(plan.benchmark).runs
         for run in plan.runs:
             replaces = destination.replace and (plan.kind == "run" or run.name in stored)
-            if destination.into or replaces:
+            if destination.into or (replaces and plan.kind != "export"):
                 self._check_owns(plan.benchmark, run.name)
         if not self.hosted:
             return plan

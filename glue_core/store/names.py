@@ -27,6 +27,13 @@ def check_free(
             raise NameInUseError(taken, code="name_in_use")
     if rival is None:
         return
+    namesake = stored.runs.get(info.name)
+    if namesake and namesake.built_in and (info.team or not replace):
+        raise NameInUseError(
+            f"'{info.name}' is the name of a built-in run. Choose another, such as "
+            f"'{free_name(stored.benchmark, info.name)}'.",
+            code="name_in_use",
+        )
     if rival.team and not info.team:
         raise NameInUseError(
             f"'{info.name}' is a run of the team {rival.team}. Choose another name.",

@@ -63,7 +63,9 @@ def stage(change: Transaction, plan: Plan) -> Plan:
         except NameInUseError as error:
             rival = change.stored.runs.get(run.name)
             is_mine = "replace" in error.notice.advised
-            is_anothers = rival and rival.info.team != info.team and plan.kind != "export"
+            is_anothers = rival and (rival.built_in or rival.info.team != info.team)
+            if plan.kind == "export":  # its runs cannot be renamed, but one can hide a built-in run
+                is_mine, is_anothers = is_mine or bool(rival and rival.built_in), False
             if plan.kind != "run" and (is_mine or is_anothers):
                 taken[run.name] = is_mine
             else:

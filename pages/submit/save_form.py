@@ -28,7 +28,7 @@ def draw(draft: Draft, plan: Plan, *, ready: bool) -> None:
         way = st.selectbox("Save as", [NEW, INTO, REPLACE], **_kept(draft, "way"))
     if way == NEW:
         fields = _new_runs(draft, plan)
-        if user_runs and not is_one_run:
+        if plan.kind == "export" or (user_runs and not is_one_run):
             fields["replace"] = st.checkbox(_OVERWRITE, **_kept(draft, "replace"))
         label = "Submit" if visitor.team else "Save"
         label += f" {counted(len(plan.runs), 'run')}" if len(plan.runs) > 1 else ""

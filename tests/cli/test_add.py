@@ -111,3 +111,16 @@ def test_a_pattern_may_end_in_the_files_name(cli, tmp_path):
         "my_bert-seed1",
         "my_bert-seed22",
     ]
+
+
+def test_the_advice_for_a_built_in_runs_name_works(cli, tmp_path):
+    (one := tmp_path / "rte.json").write_text('{"eval_accuracy": 0.66}')
+    (table := tmp_path / "table.csv").write_text("Model,CoLA\nt5-base,50\nt5-small,40")
+    assert cli("add", one, "--name", "mine").code == 0
+    for command in (("add", one), ("edit", "mine")):
+        refusal = cli(*command, "--name", "t5-base").err
+        assert "built-in" in refusal and "--" not in refusal
+        assert cli(*command, "--name", refusal.split("'")[-2]).code == 0
+    refusal = cli("add", table).err
+    assert "--name" in refusal and "--replace" not in refusal
+    assert cli("add", table, "--name", "paper").code == 0

@@ -102,7 +102,7 @@ def test_a_group_is_edited_whole_and_pools_its_metadata(glue, cli):
         (("mine",), "nothing to change"),
         (("mien", "--set=a=1"), "Did you mean 'mine'?"),
         (("tfidf", "--set=a=1"), "built-in"),
-        (("mine", "--name=tfidf"), "already a run"),
+        (("mine", "--name=tfidf"), "built-in run"),
         (("mine", "--set=latency=1", "--unset=latency"), "both set and unset"),
         (("mine", "--seed=1", "--set=seed=2"), "seed is given twice"),
         (("mine", "--task=probe", "--seed=1"), "Only metadata"),

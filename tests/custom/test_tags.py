@@ -84,7 +84,7 @@ def test_a_table_may_cover_only_some_examples(table, add):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("topic\nsport\ntravel\n", "Add a column named index"),
+        ("topic\nsport\ntravel\n", "in a column named index"),
         ("".join(f"{n},sport\n" for n in range(20)), "has no header"),
         ("index,topic\n0,a\n900,b\n", "line 3: the index 900 is not in RTE dev"),
         ("index,topic\n0,a\n0,b\n", "line 3: the index 0 is repeated"),
@@ -99,6 +99,21 @@ def test_a_bad_table_is_explained_and_nothing_is_saved(table, add, cli, content,
     outcome = add(content)
     assert outcome.code == 2 and words in outcome.err and "tags.csv" in outcome.err
     assert json.loads(cli("tags", "list", "--json").out) == []
+
+
+@pytest.mark.parametrize("index", ["900", "x", "-1"])
+def test_the_advice_for_a_bad_index_works(table, add, index):
+    bad = table[:3].assign(index=[0, index, 2])
+    outcome = add(bad[["index", "topic", "odd"]])
+    assert "line 3" in outcome.err and "named index" in outcome.err and "sentence1" in outcome.err
+    assert "remove" not in outcome.err  # without it, the table would be refused too
+    assert add(bad.assign(index=range(3))[["index", "topic"]]).code == 0
+    assert add(bad.drop(columns="index"), "--replace").code == 0
+
+
+def test_no_flag_is_advised_that_the_command_lacks(table, add):
+    outcome = add("id,topic,odd\nfirst,sport,1\nsecond,travel,0\n")
+    assert outcome.code == 2 and "--" not in outcome.err
 
 
 def test_too_many_categories_are_refused(table, add, monkeypatch):

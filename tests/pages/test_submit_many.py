@@ -81,3 +81,15 @@ def test_a_folder_of_typed_seeds_shows_their_mean_without_its_checkpoints(visit)
     files["out/lora/seed1/checkpoint-5/scores.json"] = b'{"rte": 10, "qqp": 10}'
     (row,) = rows(html(upload(visit("submit"), files)).all("table")[0])
     assert row == ["lora", "1, 2", "dev", "61.5 (self-reported)", "81.5"]
+
+
+def test_an_exported_run_can_hide_its_built_in_namesake(visit, glue, cli, tmp_path):
+    answers = generated.predictions(glue, ["probe"])
+    generated.save(store.RunInfo(name="t5-base"), answers, replace=True)
+    assert cli("export", "t5-base", "-o", tmp_path / "runs.zip").code == 0
+    generated.remove(glue, "t5-base")
+    at = upload(visit("submit"), {"runs.zip": (tmp_path / "runs.zip").read_bytes()})
+    overwrite = control(at, "of the same names")
+    assert overwrite.label in at.error[0].value
+    button(overwrite.set_value(True).run(), "Save").click().run()
+    assert set(own(glue)) == {"t5-base"}
