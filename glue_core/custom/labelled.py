@@ -19,7 +19,7 @@ from glue_core.formats.profile import find_column, profile_of
 from glue_core.formats.table import Table, quoted
 from glue_core.ingest import gather
 from glue_core.labels import BOOLEANS, read_classes, read_labels, vocabulary
-from glue_core.text import squash
+from glue_core.text import fold, squash
 from glue_core.vocabulary import ID_HEADINGS
 
 
@@ -50,7 +50,7 @@ def read_labelled(path: Path, task: Task, own: OwnTask, *, needs_labels: bool) -
     )
     tags = {name: find_column(table, name) for name in own.tags}
     for name, column in tags.items():
-        frame[name] = "" if column is None else [tags_in(cell) for cell in texts_in(table, column)]
+        frame[name] = "" if column is None else tags_in(table, column)
     label = _needed(table, own.label, "label") if needs_labels else find_column(table, own.label)
     numbered = False
     unfilled = {"", "-1"} - set(task.labels)  # the hub writes -1 where labels are private
@@ -97,7 +97,18 @@ def texts_in(table: Table, column: int) -> list[str]:
     return [unicodedata.normalize("NFC", cell) for cell in table.columns[column].to_pylist()]
 
 
-def tags_in(cell: str) -> str:
+def tags_in(table: Table, column: int) -> list[str]:
+    """Read a column's tags, with `;` between them. As on cards, a tag keeps its first spelling."""
+    cells = texts_in(table, column)
+    spellings: dict[str, str] = {}
+    tidied = {}
+    for cell in dict.fromkeys(cells):
+        tags = filter(None, map(str.strip, _without_brackets(cell).split(";")))
+        tidied[cell] = ";".join(spellings.setdefault(fold(tag), tag) for tag in tags)
+    return [tidied[cell] for cell in cells]
+
+
+def _without_brackets(cell: str) -> str:
     """A list of tags, as JSON or as pandas writes it; or tags with `;` between them."""
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError, RecursionError):

@@ -155,8 +155,8 @@ def _tag_columns(
             notes.append(
                 f"The column {quoted(heading)} was left out, because most of its cells differ."
             )
-        elif heading in (*columns, ALL):
-            problem = "is repeated" if heading in columns else "is the name of the whole task"
+        elif heading == ALL or fold(heading) in map(fold, columns):
+            problem = "is the name of the whole task" if heading == ALL else "is repeated"
             raise InputError(f"{table.file}: the heading {quoted(heading)} {problem}. Rename it.")
         elif (count := count + len(tags)) > MAX_CATEGORIES:
             raise InputError(
@@ -175,7 +175,7 @@ def _tag_columns(
 
 def _cells(table: Table, column: int, heading: str) -> list[str]:
     """Each row's tags. In a column that says yes or no, the heading is the tag."""
-    cells = ["" if fold(cell) in _BLANK else tags_in(cell) for cell in texts_in(table, column)]
+    cells = ["" if fold(cell) in _BLANK else cell for cell in tags_in(table, column)]
     words = {
         cell: f"{number(cell):g}" if number(cell) in (0, 1) else fold(cell) for cell in {*cells}
     }

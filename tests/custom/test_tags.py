@@ -9,7 +9,7 @@ import pytest
 import glue_core
 from glue_core import datasets, store
 from glue_core.benchmark import load_benchmark
-from glue_core.custom import tag_table
+from glue_core.custom import labelled, tag_table
 from tests import generated
 
 SIZES = {"topic": 185, "sport": 93, "travel": 185, "odd": 138}
@@ -52,6 +52,7 @@ FORMS = {
     "crosses": lambda t: t.assign(odd=t["odd"].map({0: "", 1: "x"})),
     "lists": lambda t: t.assign(topic=[[w for w in c.split("; ") if w] for c in t["topic"]]),
     "labels and comments": lambda t: t.assign(label="entailment", why=t["index"].map("n{}".format)),
+    "other spellings": lambda t: t.assign(topic=[*t["topic"][:9], *t["topic"][9:].str.title()]),
     "R's blanks": lambda t: t.replace({"": "NA"}),
 }
 
@@ -76,6 +77,13 @@ def test_labels_and_predictions_are_no_categories(table, add, heading):
     assert sizes() == SIZES
 
 
+def test_a_stored_set_keeps_both_of_its_spellings(table, add, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(labelled, "fold", str)
+        add("index,kind\n0,Sarcasm\n1,sarcasm\n2,sarcasm\n")
+    assert sizes() == {"kind": 3, "Sarcasm": 1, "sarcasm": 2}
+
+
 def test_a_table_may_cover_only_some_examples(table, add):
     assert "It has 10 of the 277 examples" in add(table[:10]).err
     assert sizes()["odd"] == 5
@@ -93,6 +101,7 @@ def test_a_table_may_cover_only_some_examples(table, add):
         ("index,a\n0,#DIV/0!\n" + "".join(f"{n},1\n" for n in range(1, 20)), "line 2: '#DIV/0!'"),
         ("index,All\n0,1\n1,0\n", "is the name of the whole task"),
         ("index,a,a\n0,1,0\n1,0,1\n", "is repeated"),
+        ("index,Irony,irony\n0,1,0\n1,0,1\n", "is repeated"),
     ],
 )
 def test_a_bad_table_is_explained_and_nothing_is_saved(table, add, cli, content, words):
