@@ -12,6 +12,13 @@ MAX_NAME = 120  # characters, of a run or a group
 LONG = 320  # characters from which a model's answer is shortened
 AROUND = 110  # characters of it that stay in sight on each side
 
+_CONTROLS = re.compile(r"(?!\t|\r?\n)[\x00-\x1f\x7f-\x9f]")  # all but tabs and line breaks
+# Places inside a web address, an e-mail address, or the code of an emoji or an icon.
+_INSIDE_SHORTHAND = re.compile(
+    r"(?<=\w)(?=\\://)|(?<=www)(?=\.)|(?<=\S)(?=@\w)|(?<=:)(?=[\w\\+-]+\\:|material/)",
+    re.IGNORECASE,
+)
+
 
 class Style(NamedTuple):
     """How a sentence writes users' text: plainly, or made to stand out."""
@@ -104,9 +111,20 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name).strip("-") or "run"
 
 
-def markdown(text: str) -> str:
-    """Escape every mark that Markdown, HTML or Streamlit's directives could act on."""
-    return re.sub(r"([\\`*_\[\]<>#|~$&:!])", r"\\\1", " ".join(text.split()))
+def markdown(text: str, nothing: str = ":small[]") -> str:
+    """Escape all that Markdown, HTML or Streamlit could act on.
+
+    Addresses and emoji codes are found after escapes are read. So they are cut in two by markup
+    that shows `nothing`, and that is not copied with the text.
+    """
+    escaped = re.sub(r"([\\`*_\[\]<>#|~$&:!])", r"\\\1", without_controls(" ".join(text.split())))
+    escaped = re.sub(r"^(\d*)([-+.)] )", r"\1\\\2", escaped)  # it would begin a list
+    return _INSIDE_SHORTHAND.sub(nothing, escaped)
+
+
+def without_controls(text: str) -> str:
+    """Replace the characters that a terminal would act on."""
+    return _CONTROLS.sub("?", text)
 
 
 def spreadsheet(text: str) -> str:

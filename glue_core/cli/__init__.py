@@ -42,9 +42,9 @@ def main() -> None:
     try:
         application(next(iter(sys.argv[1:]), None))(prog_name="glueboard")
     except InputError as error:
-        from glue_core.cli.show import as_flags
+        from glue_core.cli import show
 
-        print(f"Error: {error.worded(as_flags)}", file=sys.stderr)
+        show.note(f"Error: {error.worded(show.as_flags)}")
         sys.exit(2)
 
 

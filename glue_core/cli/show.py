@@ -15,7 +15,7 @@ from glue_core.render import terminal
 from glue_core.results.result import Result
 from glue_core.results.table import text_table
 from glue_core.submissions import Plan
-from glue_core.text import counted, first_few
+from glue_core.text import counted, first_few, without_controls
 
 if TYPE_CHECKING:
     from glue_core.submissions.saving import Saved
@@ -79,7 +79,7 @@ def progress() -> Iterator[Progress]:
     step = bar.add_task("")
 
     def draw(done: int, total: int, label: str) -> None:
-        bar.update(step, completed=done, total=total, description=label)
+        bar.update(step, completed=done, total=total, description=without_controls(label))
         bar.start()  # not sooner: it would wipe a question, or the hub's own download bars
 
     try:
@@ -118,7 +118,7 @@ def formatted(answer: Result, form: str) -> None:
 
     if form in TEXTS:
         warn(answer.remarks())
-        print(TEXTS[form](answer.table()), end="")
+        print(without_controls(TEXTS[form](answer.table())), end="")
     else:
         result(answer, as_json=form == "json")
 

@@ -1,9 +1,12 @@
 """Write a table in Markdown, with its caption. Names stay text."""
 
+from functools import partial
 from typing import Any
 
 from glue_core.results.table import Cell, Table
 from glue_core.text import markdown, rounded
+
+_escaped = partial(markdown, nothing="<!---->")
 
 
 def write(table: Table[Any]) -> str:
@@ -13,14 +16,14 @@ def write(table: Table[Any]) -> str:
         text = cell.text
         if table.spread_style != "none":
             text = "/".join(n if s is None else f"{n} ± {rounded(s)}" for n, s in cell.numbers())
-        text = markdown(text + cell.marks)
+        text = _escaped(text + cell.marks)
         return f"**{text}**" if cell.best else text
 
     grid = table.grid("markdown")
     lines = [
-        [markdown(column.heading("markdown")) for column in grid.columns],
+        [_escaped(column.heading("markdown")) for column in grid.columns],
         [":--" if column.is_text else "--:" for column in grid.columns],
         *(map(written, row) for row in grid.rows),
     ]
     body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return f"{body}\n{markdown(table.caption(grid))}\n"
+    return f"{body}\n{_escaped(table.caption(grid))}\n"

@@ -10,14 +10,21 @@ from rich.text import Text
 from glue_core.notices import Wording
 from glue_core.results.result import Result
 from glue_core.results.table import Cell, Table
+from glue_core.text import without_controls
 
 PIPE_WIDTH = 400  # so that piped tables are not wrapped
 _LEAST_WIDTH = 80  # that a table needs beside its optional columns
 
 
+class _PlainConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Rich turns every string that it prints into `Text` here."""
+        return super().render_str(without_controls(text), **options)
+
+
 def console(**options: Any) -> Console:
-    """Make a console that prints text as it is, and never reads it as markup."""
-    return Console(markup=False, emoji=False, highlight=False, **options)
+    """Make a console that prints text as it is, and never as markup or control codes."""
+    return _PlainConsole(markup=False, emoji=False, highlight=False, **options)
 
 
 def print_result(result: Result, to: Console, wording: Wording) -> None:
@@ -46,7 +53,8 @@ def print_table(table: Table[Any], to: Console) -> None:
     for texts, cells, info in zip(rows, grid.rows, grid.infos, strict=True):
         if info.parent:
             texts[0] = f"  {texts[0]}"
-        drawn.add_row(*(Text(texts[n], "bold" if cells[n].best else "") for n in shown))
+        styles = ["bold" if cell.best else "" for cell in cells]
+        drawn.add_row(*(to.render_str(texts[n], style=styles[n]) for n in shown))
     if any(column.short for column in grid.columns):
         to.print(f"\n{table.title}:", soft_wrap=not to.is_terminal)
     if rows:
