@@ -44,7 +44,7 @@ def _list(items: Sequence[trash.Deleted]) -> None:
         "Group": [item.group or "" for item in items],
         "Team": [item.team or "" for item in items],
         "Date": [f"{item.date:%Y-%m-%d %H:%M}" for item in items],
-        "Tasks": [", ".join(item.tasks) for item in items],
+        "Holds": [item.contents for item in items],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     show.table(list(shown), zip(*shown.values(), strict=True), left=range(len(shown)))

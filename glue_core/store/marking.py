@@ -17,7 +17,7 @@ from glue_core.errors import InputError
 from glue_core.notices import Notice, notice
 from glue_core.store import mark_files, marks
 from glue_core.store.mark_files import MAX_TAG, DamagedMarksError, Mark, Marked, Place
-from glue_core.text import counted, fold, items
+from glue_core.text import QUOTED, counted, fold, items, some_names
 
 MAX_NOTE = 1000  # characters
 MOST_TAGS = 10  # on one example
@@ -138,6 +138,20 @@ def restore(change: FileTransaction, benchmark: Benchmark, folders: Sequence[Pat
         for folder in own_folders:
             change.erase(folder)
     return displaced
+
+
+def in_words(folder: Path) -> str:
+    """Say what some marks in the trash hold, as in `tag 'irony', 2 notes`."""
+    held = [item.mark for item in _in_trash(folder)]
+    tags = list(dict.fromkeys(tag for mark in held for tag in mark.tags))
+    counts = {
+        "note": sum(bool(mark.note) for mark in held),
+        "doubtful label": sum(mark.doubtful for mark in held),
+    }
+    words = [counted(count, noun) for noun, count in counts.items() if count]
+    if tags:
+        words.insert(0, f"{'tags' if len(tags) > 1 else 'tag'} {some_names(tags, QUOTED)}")
+    return ", ".join(words)
 
 
 def trash_name(task: Task) -> str:

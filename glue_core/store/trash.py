@@ -10,7 +10,7 @@ from pathlib import Path
 from glue_core.benchmark import Benchmark, parts
 from glue_core.changes import trash
 from glue_core.errors import InputError
-from glue_core.store import folder
+from glue_core.store import folder, marking
 from glue_core.store.catalogue import root
 from glue_core.store.effects import task_names
 from glue_core.store.selecting import matching
@@ -37,6 +37,15 @@ class Deleted:
     def title(self) -> str:
         """Its name, and its kind unless it is a run."""
         return self.name if self.kind == "run" else f"{self.name} ({self.kind})"
+
+    @property
+    def contents(self) -> str:
+        """Name its tasks, and for marks, say what they hold."""
+        tasks = ", ".join(self.tasks)
+        if self.kind == "marks":
+            with suppress(InputError):  # a damaged file of marks goes to the trash too
+                return f"{tasks}: {marking.in_words(self.folder)}"
+        return tasks
 
     @property
     def date(self) -> datetime:
