@@ -10,9 +10,10 @@ from glue_core.errors import InputError, unknown
 from glue_core.metrics import METRICS
 from glue_core.notices import Notice, notice
 from glue_core.records import Record
-from glue_core.text import items, squash
+from glue_core.text import items, listed, squash
 
 T = TypeVar("T")
+_MOST_NAMED = 4  # tasks in a sentence
 
 
 class SourceFile(Record):
@@ -303,6 +304,17 @@ class Benchmark(Record):
     def unit_name(self, unit: str) -> str:
         """Name a task, or the task that several sections make up."""
         return self.units.get(unit) or self.tasks[unit].name
+
+    def in_words(self, keys: Iterable[str]) -> str:
+        """Name some tasks or units, as in `CoLA and RTE`. Many are counted: `8 tasks and AX`."""
+        given = {task for key in keys for task in self.named(key)}
+        tasks = [task for task in self.tasks.values() if task in given]
+        whole = [unit for unit, sections in self.scored.items() if given.issuperset(sections)]
+        names = [self.unit_name(task.unit) if task.unit in whole else task.name for task in tasks]
+        if (count := len({task.unit for task in tasks if task.in_score})) > _MOST_NAMED:
+            every = "all " if len(whole) == len(self.scored) else ""
+            names = [f"{every}{count} tasks", *(task.name for task in tasks if not task.in_score)]
+        return listed(dict.fromkeys(names))
 
     def category(self, task: Task, name: str) -> Category:
         """What is declared of one of a task's categories, if anything is."""

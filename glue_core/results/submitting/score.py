@@ -27,7 +27,7 @@ from glue_core.results.table import (
 )
 from glue_core.scoring import DRAWS, SEED, Scorecard, score_run
 from glue_core.scoring.standard_errors import estimate_for_task
-from glue_core.text import PLAIN, Style, counted, interval_clause, rounded
+from glue_core.text import PLAIN, Style, interval_clause, rounded
 
 COLUMNS = ["task", "metric", "value", "low", "high", "n", "partial"]
 
@@ -45,24 +45,28 @@ class ScoreResult(Scorecard, Result):
         return pd.DataFrame(records(self), columns=COLUMNS).astype({"value": float})
 
     def sentence(self, style: Style = PLAIN) -> str:
-        """Give the benchmark score, or say why there is none."""
+        """Give the benchmark score, or else say what was scored."""
         benchmark = load_benchmark(self.benchmark)
-        name = style.plain(benchmark.name)
-        if not self.tasks and self.unscored:
-            checked = style.strong(f"{counted(len(self.unscored), 'task')} checked")
-            reasons = " ".join(dict.fromkeys(self.unscored.values()))
-            return f"{checked} on {self.split}, but not scored. {style.plain(reasons)}"
-        if self.score is None:
-            scored = style.strong(f"{counted(len(self.tasks), 'task')} scored")
-            whole = {
-                key
-                for key, task in self.tasks.items()
-                if not task.partial and task.score is not None
-            }
-            why = why_no_score(benchmark, self.split, {*whole, *self.unscored}, self.unscored)
-            return f"{scored} on {self.split}. The run has no {name} score. {style.plain(why)}"
-        score = style.strong(rounded(self.score))
-        return f"{name} score on {self.split}: {score}{interval_clause(self.interval)}."
+        if self.score is not None:
+            name, score = style.plain(benchmark.name), style.strong(rounded(self.score))
+            return f"{name} score on {self.split}: {score}{interval_clause(self.interval)}."
+        if not self.tasks:
+            checked = style.strong(benchmark.in_words(self.unscored))
+            reasons = style.plain(" ".join(dict.fromkeys(self.unscored.values())))
+            return f"Checked {checked} on {self.split}, but not scored. {reasons}"
+        partial = [key for key, task in self.tasks.items() if task.partial]
+        whole = [key for key in self.tasks if key not in partial]
+        scored = (
+            f"on {lead}{style.strong(benchmark.in_words(keys))}"
+            for lead, keys in (("", whole), ("part of ", partial))
+            if keys
+        )
+        sentence = f"Scored {', and '.join(scored)} ({self.split})."
+        answered = {*whole, *self.unscored}
+        if all(task.key in answered for unit in benchmark.scored.values() for task in unit):
+            why = why_no_score(benchmark, self.split, answered, self.unscored)
+            return f"{sentence} {style.plain(why)}"
+        return sentence
 
     def table(self) -> Table[str]:
         """Declare each task's score, with its interval and its metrics."""
