@@ -14,7 +14,7 @@ from glue_core.custom import tagging
 from glue_core.errors import InputError
 from glue_core.text import items, markdown
 from pages.diagnostics.view import DiagnosticsView
-from pages.shared import address, controls, frame, missing_data, show, signing_in
+from pages.shared import address, controls, frame, missing_data, refusals, show, signing_in
 
 NAME = "Add your own"
 SUMMARY = "Upload a table of categories"
@@ -92,17 +92,15 @@ def _form(view: DiagnosticsView, form: _Form) -> None:
     if not st.button(label, f"_tags-add-{form.id}-{taken}", type="primary"):
         return
     upload = ingest.Upload(file.name, file.getvalue())
-    try:
-        with st.spinner("Reading the table, and scoring the saved runs"), form.saving:
-            if form.added is None:
-                name, form.notes = tagging.add_tags(
-                    upload, task, name, split, columns=items(columns), replace=taken
-                )
-                benchmark = load_benchmark(task.benchmark)
-                form.added = CategorySet(benchmark.tasks[task.key], name).name
-                store.catalogue(benchmark)
-    except InputError as error:
-        frame.problem(error)
+    working = st.spinner("Reading the table, and scoring the saved runs")
+    with refusals.announced({"columns": "the Columns box"}), working, form.saving:
+        if form.added is None:
+            name, form.notes = tagging.add_tags(
+                upload, task, name, split, columns=items(columns), replace=taken
+            )
+            benchmark = load_benchmark(task.benchmark)
+            form.added = CategorySet(benchmark.tasks[task.key], name).name
+            store.catalogue(benchmark)
 
 
 def say_how_it_was_read(view: DiagnosticsView) -> None:

@@ -14,7 +14,7 @@ from glue_core.datasets.status import needed
 from glue_core.errors import InputError
 from glue_core.server import startup
 from glue_core.text import markdown
-from pages.shared import frame, show, signing_in
+from pages.shared import frame, refusals, show, signing_in
 
 
 def can_be_had(task: Task, split: str) -> bool:
@@ -63,27 +63,24 @@ def offer(key: str, label: str = "Download the data", splits: Sequence[str] = ()
     benchmark = frame.benchmark()
     with st.container(horizontal=True):
         download = st.button(label, type="primary", icon=":material/download:", key=f"_get-{key}")
-        with st.popover("Offline? Upload it", icon=":material/upload:"):
+        attempt = f"{key}-{st.session_state.get('_imports', 0)}"  # the next one starts closed
+        with st.popover("Offline? Upload it", icon=":material/upload:", key=f"_offline-{attempt}"):
             files = st.file_uploader(
                 "The official download's zip or TSV files, the Parquet files from Hugging Face, or "
                 "the files of categories",
                 accept_multiple_files=True,
-                key=f"_upload-{key}",
+                key=f"_upload-{attempt}",
             )
             upload = st.button("Import", disabled=not files, key=f"_import-{key}")
-    try:
-        with show.progress() as progress:
-            if download:
-                _download(benchmark, splits, progress)
-            elif upload:
-                frame.announce(
-                    summary(datasets.import_corpus(benchmark, _by_name(files), progress))
-                )
-    except InputError as error:
-        frame.problem(error)
-    else:
-        if download or upload:
-            st.rerun()
+    if not (download or upload):
+        return
+    st.session_state["_imports"] = st.session_state.get("_imports", 0) + 1
+    with refusals.announced(), show.progress() as progress:
+        if download:
+            _download(benchmark, splits, progress)
+        else:
+            frame.announce(summary(datasets.import_corpus(benchmark, _by_name(files), progress)))
+    st.rerun()
 
 
 def _by_name(files: Sequence[UploadedFile]) -> dict[str, bytes]:
