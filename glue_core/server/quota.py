@@ -22,7 +22,7 @@ class QuotaError(InputError):
         hours, minutes = divmod(math.ceil(wait / 60), 60)
         super().__init__(
             f"'{team.name}' has used its {counted(team.quota, 'submission')} for the last 24 "
-            f"hours. You can submit again in {hours} h {minutes} min. Nothing was scored.",
+            f"hours. You can submit again in {hours} h {minutes} min.",
             code="quota_used",
         )
         self.wait = wait

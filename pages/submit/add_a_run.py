@@ -8,18 +8,22 @@ import streamlit as st
 from glue_core import datasets, ingest
 from glue_core.benchmark import Benchmark
 from glue_core.datasets import inputs
-from glue_core.errors import InputError
+from glue_core.errors import InputError, refuse
 from glue_core.submissions import pack
 from glue_core.submissions.saving import Saved
 from glue_core.text import counted, markdown, some_names
-from pages.shared import address, boards, controls, frame, signing_in
+from pages.shared import address, boards, controls, frame, refusals, signing_in
 from pages.shared.views import ExamplesView
 from pages.submit import draft, plan_controls, plan_scores, run_forms, save_form
 from pages.submit.draft import TYPED, Draft, Preview
 from pages.submit.view import SubmitView
 
-MOST_PROBLEMS = 3  # on show at once
 MOST_ITEMS = 20  # files and folders that are listed
+FEW_ITEMS = 2  # more are folded away
+_WHAT_FITS = (
+    "Files, a folder or a zip, as your tool wrote them: one run, a sweep, a chat model's answers, "
+    "a table of scores or exported runs. Nothing goes to the official site."
+)
 
 
 def add(view: SubmitView, benchmark: Benchmark) -> None:
@@ -29,72 +33,66 @@ def add(view: SubmitView, benchmark: Benchmark) -> None:
     if dropped.saved is None and dropped.files:
         _plan(dropped, benchmark)
     elif dropped.saved is None:
-        _take_files(dropped, "Drop predictions here: files, a folder or a zip")
-        st.caption(
-            "Drop them as your tool wrote them: one run, a whole sweep, a chat model's answers, a "
-            "table of scores or exported runs. Nothing is stored until you save, and nothing goes "
-            "to the official site."
-        )
+        st.markdown("**See what your model scores.** Nothing is stored until you save.")
+        _take_files(dropped, "Drop predictions here")
+        _starters(view, benchmark)
     if dropped.saved:
         _lead_on(dropped.saved)
         draft.discard()
-    else:
-        _starters(view, benchmark)
 
 
 def _plan(dropped: Draft, benchmark: Benchmark) -> None:
+    """Draw the files, and beside them what was read. On a phone, that is just below them."""
     preview = dropped.preview(benchmark)
     plan = preview.plan
-    results, side = st.columns([5, 2], gap="medium")
+    if dropped.adjusted:  # its control may be far below the problem that it causes
+        dropped.adjusted = False
+        with refusals.announced():
+            refuse([preview.error.notice] if preview.error else plan.problems[:1])
+    files, results = st.columns([1, 3], gap="medium")
+    with files.container(gap="xsmall"):
+        _take_files(dropped, "Add or correct files")
+        _dropped_items(dropped)
     with results:
-        _what_was_read(dropped, preview)
-        plan_controls.details(dropped, plan)
-    with side:
+        _what_was_read(preview)
+        plan_controls.questions(dropped, plan)
         with st.container(border=True, gap="xsmall"):
             save_form.draw(dropped, plan, ready=not (preview.error or plan.problems))
-        _take_files(dropped, "Add files, or corrected ones")
-        _dropped_items(dropped)
+        if preview.runs:
+            plan_scores.scores(plan, preview.runs)
+        plan_controls.details(dropped, plan)
         if plan.kind == "run" and preview.runs and preview.runs[0].info.split == "test":
             run_forms.server_zip(benchmark, dict(preview.runs[0].predictions))
 
 
-def _what_was_read(dropped: Draft, preview: Preview) -> None:
+def _what_was_read(preview: Preview) -> None:
     plan, problems = preview.plan, preview.plan.problems_without_question
     if preview.runs:
         plan_scores.headline(plan, preview.runs)
     elif plan.marks and not preview.error:
         st.markdown("Read **marks**, and no runs.")
-    elif problems:
-        st.markdown(f"**{counted(len(problems), 'problem')} to fix** before this can be scored.")
-    elif count := plan_controls.open_questions(plan):
-        st.markdown(f"**{counted(count, 'question')} to answer** before this can be scored.")
+    elif not problems and (count := plan_controls.open_questions(plan)):
+        st.markdown(f"**{counted(count, 'question')} to answer**")
     if preview.error:
         frame.problem(preview.error)
-    for problem in problems[:MOST_PROBLEMS]:
-        st.error(frame.worded(problem), icon=":material/error:")
-    plan_controls.questions(dropped, plan)
-    if preview.runs:
-        plan_scores.scores(plan, preview.runs)
-    if others := problems[MOST_PROBLEMS:]:
-        with st.expander(counted(len(others), "more problem")):
-            for problem in others:
-                st.error(frame.worded(problem))
+    run_forms.first_of(problems, st.error, "error")
 
 
 def _take_files(dropped: Draft, label: str) -> None:
     """Each control hands its files to the draft, and is then made anew."""
 
-    def uploader(label: str, many: bool | Literal["directory"]) -> None:
+    def uploader(label: str, many: bool | Literal["directory"], about: str | None = None) -> None:
         key = f"_dropped-{many}-{dropped.id}-{dropped.changes}"
         st.file_uploader(
             label,
             accept_multiple_files=many,
             max_upload_size=ingest.MAX_UPLOAD_BYTES // 2**20,
             key=key,
+            help=about,
             on_change=partial(_take_uploads, dropped, key),
         )
 
-    uploader(label, True)
+    uploader(label, True, _WHAT_FITS)
     with st.container(horizontal=True, gap="small"):
         key = f"{dropped.id}-{dropped.changes}"
         icon = ":material/folder_open:"
@@ -147,7 +145,11 @@ def _dropped_items(dropped: Draft) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(markdown(f"Replaced {replaced}."), width="content")
             st.button("Keep both", on_click=dropped.keep_both, type="tertiary")
-    with st.container(horizontal=True, gap="xsmall"):
+    place = st.container()
+    if len(dropped.items) > FEW_ITEMS:
+        files = counted(len(dropped.files), "file")
+        place = st.expander(files, key=f"_files-{dropped.id}")
+    with place.container(horizontal=True, gap="xsmall"):
         for item, names in list(dropped.items.items())[:MOST_ITEMS]:
             st.button(
                 markdown(names[0] if len(names) == 1 else f"{item} ({len(names)} files)"),
@@ -190,10 +192,8 @@ def _starters(view: SubmitView, benchmark: Benchmark) -> None:
         for split in task.splits
         if split != "train"
     }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.select(
-            view, "template", "No predictions yet? Choose a task", splits, width=250
-        )
+    with st.expander("No predictions yet?").container(horizontal=True, vertical_alignment="bottom"):
+        name = controls.select(view, "template", "Task", splits, width=250)
         task, split = controls.found(splits, name, "split")
         download = partial(signing_in.download_button, icon=":material/download:")
         download(

@@ -54,6 +54,7 @@ class Draft:
     options: dict[str, dict[str, Any]] = field(default_factory=dict)  # set unasked, by file
     in_sight: list[str] = field(default_factory=list)  # the options that are not folded away
     inferred_pattern: str | None = None
+    adjusted: bool = False  # an option was set since the page was last drawn
     saved: Saved | None = None
     _benchmark: str = ""
     _preview: tuple[object, Preview] | None = None
@@ -121,6 +122,7 @@ class Draft:
     def set_option(self, file: str, name: str, value: Any) -> None:
         """Set an option unasked. It takes the place of an answer that set it."""
         self.options[file] = {**self.options.get(file, {}), name: value or None}
+        self.adjusted = True
         for answer in list(self.answers.values()):
             files = answer.question.files
             if answer.question.option == name and (file == ALL_FILES or file in files):

@@ -17,6 +17,7 @@ from glue_core.store import Run, methods
 from glue_core.submissions import Plan
 from glue_core.text import counted, listed, markdown, rounded
 from pages.shared import averages, frame, links, missing_data, show, signing_in
+from pages.submit import run_forms
 
 
 def headline(plan: Plan, runs: Sequence[Run]) -> None:
@@ -47,13 +48,11 @@ def scores(plan: Plan, runs: Sequence[Run]) -> None:
         table, warnings = card.table(), [*_twins(plan.benchmark, runs[0]), *card.remarks()]
     else:
         table, warnings = by_setting(plan.benchmark, runs), ScoredRuns(plan, runs).remarks()
+    run_forms.first_of(warnings, st.warning, "warning")
     if table.rows:
         show.markup(html_table.write(table), "scores")
     if notes:
         st.caption("  \n".join(map(frame.worded, notes)))
-    if warnings:
-        lines = (f":orange[:material/warning:] {frame.worded(warning)}" for warning in warnings)
-        st.caption("  \n".join(lines))
     for run in runs:
         for task in (plan.benchmark.tasks[key] for key in run.card.unscored):
             if missing_data.can_be_had(task, run.info.split):
@@ -71,9 +70,7 @@ def _average(benchmark: Benchmark, run: Run) -> str | None:
     if card.score is not None or card.unscored or not entry.scores:
         return None
     average = averages.average_in(links.ranking_view(entry, "", "", shared=False), benchmark)
-    scored = f"**{counted(len(card.tasks), 'task')} scored**"
-    score = rounded(score_on(entry, average))
-    return f"{scored}. {markdown(average.title)} on {card.split}: **{score}**."
+    return f"{markdown(average.title)} on {card.split}: **{rounded(score_on(entry, average))}**."
 
 
 def _twins(benchmark: Benchmark, run: Run) -> list[Notice]:

@@ -1,6 +1,6 @@
 """What both tabs of Submit need: a run's details, its place on the board, and the server's zip."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,20 +8,21 @@ import streamlit as st
 
 from glue_core.analysis.average import average_of
 from glue_core.benchmark import Benchmark
-from glue_core.errors import InputError
+from glue_core.changes.trash import DAYS
 from glue_core.notices import Notice
 from glue_core.predictions import Predictions
 from glue_core.results.model.scores import score_on
 from glue_core.store import Run, RunInfo, Transaction, metadata
 from glue_core.submissions import pack
-from glue_core.text import markdown
+from glue_core.text import counted, markdown
 from pages.model.view import ModelView
-from pages.shared import boards, frame, links, signing_in
+from pages.shared import boards, frame, links, refusals, show, signing_in
 from pages.shared.views import View
 
 TEAM = "Only my team"
 SCORES = "Everyone sees its scores"
 PREDICTIONS = "Everyone sees its scores and its predictions"
+MOST_NOTICES = 2  # of one kind, on show at once
 
 
 def details(info: RunInfo, key: str, persist: Literal["session"] | None = None) -> dict[str, Any]:
@@ -82,6 +83,22 @@ def audience(info: RunInfo, key: str, persist: Literal["session"] | None = None)
     return {"private": choice == TEAM, "scores_only": choice != PREDICTIONS}
 
 
+def delete_button(label: str, key: str) -> bool:
+    """Draw a button that deletes at once, since the next page offers to undo it."""
+    about = f"You can undo this for {DAYS} days."
+    return st.button(label, f"delete-{key}", about, icon=":material/delete:")
+
+
+def first_of(notices: Sequence[Notice], box: Callable[..., object], kind: str) -> None:
+    """Show the first few errors or warnings in one box, and fold the others away."""
+    lines, icon = [*map(frame.worded, notices)], f":material/{kind}:"
+    if lines:
+        box("\n\n".join(lines[:MOST_NOTICES]), icon=icon)
+    if others := lines[MOST_NOTICES:]:
+        with st.expander(counted(len(others), f"more {kind}"), icon=icon):
+            st.markdown("\n\n".join(others))
+
+
 def confirm(trial: Transaction) -> None:
     """Say what a button will do to the runs that are there."""
     if notices := trial.describe():
@@ -135,21 +152,16 @@ def where_ranked(benchmark: Benchmark, first: Run) -> View:
 
 def server_zip(benchmark: Benchmark, predictions: dict[str, Predictions]) -> None:
     """Offer test predictions as the zip that the benchmark's own server takes."""
-    with st.container(border=True):
-        st.markdown(f"**A zip for {markdown(benchmark.name)}'s own server**")
+    with st.expander(markdown(f"A zip for {benchmark.name}'s own server"), key="_server-zip"):
         fill = st.checkbox("Fill missing tasks with the commonest answer", key="_fill")
         if not st.button("Make the zip", icon=":material/folder_zip:"):
             return
-        try:
+        with refusals.announced({"fill_missing": "Fill missing tasks"}):
             packed = pack.pack(benchmark, predictions, fill_missing=fill)
-        except InputError as error:
-            frame.problem(error)
-            return
-        for note in packed.notes:
-            st.caption(markdown(note))
         signing_in.download_button(
             "Download submission.zip",
             packed.content,
             "submission.zip",
             type="primary",
         )
+        show.notes(packed.notes)

@@ -2,17 +2,17 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import streamlit as st
 
 from glue_core.benchmark import Benchmark
-from glue_core.errors import InputError, NameInUseError
+from glue_core.errors import NameInUseError
 from glue_core.store import Run, Transaction
 from glue_core.text import counted
-from pages.shared import frame, show, signing_in
+from pages.shared import frame, refusals, signing_in
 from pages.submit import run_forms
 from pages.submit.view import SubmitView
 
@@ -46,58 +46,38 @@ def gather(runs: Sequence[Run]) -> list[RunSet]:
 
 
 def edit(view: SubmitView, benchmark: Benchmark, chosen: RunSet, user_runs: Sequence[Run]) -> None:
-    """Draw Rename and Delete, each with what it would do."""
-    key = f"{chosen.kind}-{chosen.name}"
-
-    def rename(change: Transaction) -> None:
-        if any(getattr(run.info, chosen.kind) == name for run in user_runs):
-            raise NameInUseError(
-                f"There is already a {chosen.kind} named '{name}'. Choose another name.",
-                code="name_in_use",
-            )
-        _rename(change, chosen, name)
-
-    def delete(change: Transaction) -> None:
-        for run in chosen.runs:
-            change.remove(run.name)
-
+    """Draw Rename and Delete, which act on all the runs."""
+    key, names = f"{chosen.kind}-{chosen.name}", sorted(run.name for run in chosen.runs)
+    about = "Its runs' names begin with this, and will change too." if _is_prefix(chosen) else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = f"Name of the {chosen.kind}"
-        typed = st.text_input(label, chosen.name, key=f"name-{key}", live=True, width=420)
-        name = unicodedata.normalize("NFC", typed.strip())  # as it will be stored
-        with st.popover("Delete", icon=":material/delete:", key=f"delete-{key}"):
-            label = f"Delete {counted(len(chosen.runs), 'run')}"
-            deleted = _confirmed(benchmark, chosen, delete, label, f"delete-all-{key}")
+        with (
+            st.form(f"rename-{key}", border=False, width=480),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            label = f"Name of the {chosen.kind}"
+            typed = st.text_input(label, chosen.name, key=f"name-{key}", help=about)
+            renamed = st.form_submit_button("Rename")
+        deleted = run_forms.delete_button(f"Delete {counted(len(names), 'run')}", key)
+    name = unicodedata.normalize("NFC", typed.strip())  # as it will be stored
+    changing = signing_in.visitor().changing(benchmark, names)
     if deleted:
-        st.session_state["_deleted"] = sorted(run.name for run in chosen.runs)
+        with refusals.announced(), changing as change:
+            for each in names:
+                change.remove(each)
+        st.session_state["_deleted"] = names
         setattr(view, chosen.kind, "")
         st.rerun()
-    if name in ("", chosen.name):
-        return
-    if _is_prefix(chosen):
-        show.notes([f"Its runs' names will begin with '{name}-' in place of '{chosen.name}-'."])
-    if _confirmed(benchmark, chosen, rename, "Rename", key):
+    if renamed and name not in ("", chosen.name):
+        with refusals.announced(), changing as change:
+            if any(getattr(run.info, chosen.kind) == name for run in user_runs):
+                raise NameInUseError(
+                    f"There is already a {chosen.kind} named '{name}'. Choose another name.",
+                    code="name_in_use",
+                )
+            _rename(change, chosen, name)
         setattr(view, chosen.kind, name)
         frame.announce(f"Renamed '{chosen.name}' to '{name}'.")
         st.rerun()
-
-
-def _confirmed(
-    benchmark: Benchmark, chosen: RunSet, plan: Callable[[Transaction], None], label: str, key: str
-) -> bool:
-    """Describe a change above its button, and make it on a click. Returns whether it was made."""
-    try:
-        trial = Transaction(benchmark)
-        plan(trial)
-        run_forms.confirm(trial)
-        if not st.button(label, key, type="primary"):
-            return False
-        with signing_in.visitor().changing(benchmark, [run.name for run in chosen.runs]) as change:
-            plan(change)
-    except InputError as error:
-        frame.problem(error, {})
-        return False
-    return True
 
 
 def _rename(change: Transaction, chosen: RunSet, name: str) -> None:

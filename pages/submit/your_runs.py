@@ -14,15 +14,15 @@ import streamlit as st
 from glue_core.analysis.average import average_of
 from glue_core.benchmark import Benchmark
 from glue_core.changes.trash import DAYS, nanoseconds
-from glue_core.errors import InputError
 from glue_core.render.html import Link
 from glue_core.results.model.scores import score_on
-from glue_core.results.table import Cell, Column, Table, Target, count_cell, text_cell
+from glue_core.results.table import Cell, Column, Table, Target, text_cell
 from glue_core.store import Run
+from glue_core.store.effects import all_tasks
 from glue_core.store.trash import Deleted
 from glue_core.submissions import pack
-from glue_core.text import DASH, counted, file_stem, markdown, rounded
-from pages.shared import controls, frame, show, signing_in
+from glue_core.text import DASH, capitalised, counted, file_stem, listed, markdown, rounded
+from pages.shared import boards, controls, frame, refusals, show, signing_in
 from pages.submit import run_forms, run_sets
 from pages.submit.run_sets import RunSet
 from pages.submit.view import SubmitView
@@ -43,20 +43,18 @@ def _manage(view: SubmitView, benchmark: Benchmark) -> None:
     runs.sort(key=lambda run: run.file.created if run.file else "", reverse=True)
     by_name, rows = {run.name: run for run in runs}, run_sets.gather(runs)
     advice = "It may have been renamed or deleted."
-    if not view.run and (view.group or view.table):
-        show.links({"← All your runs": view.link_to(["group", "table"])})
+    if view.run or view.group or view.table:
+        show.links({"← All your runs": view.link_to(["run", "group", "table"])})
+    if view.run:
+        _edit(view, benchmark, controls.found(by_name, view.run, "run of yours named", advice))
+        return
+    if view.group or view.table:
         kind, name = ("group", view.group) if view.group else ("table", view.table)
         named = {row.name: row for row in rows if row.kind == kind}
         chosen = controls.found(named, name, f"{kind} of yours named", advice)
         run_sets.edit(view, benchmark, chosen, runs)
         members = sorted(chosen.runs, key=lambda run: run.name)
         _list(view, benchmark, [RunSet("run", run.name, [run]) for run in members])
-        return
-    if runs or view.run:
-        labels, clears = {"": "All your runs"}, ["group", "table"]
-        controls.select(view, "run", "Run", ["", *by_name], labels=labels, clears=clears, width=420)
-    if view.run:
-        _edit(view, benchmark, controls.found(by_name, view.run, "run of yours named", advice))
         return
     deleted = _together(visitor.deleted(benchmark))
     if deleted and sorted(item.name for item in deleted[0]) == st.session_state.get("_deleted"):
@@ -66,7 +64,7 @@ def _manage(view: SubmitView, benchmark: Benchmark) -> None:
     if runs:
         _list(view, benchmark, rows)
     else:
-        show.info("You have no runs yet. Add one on the other tab.")
+        boards.nothing_yet("You have no runs yet.")
     if deleted:
         _trash(benchmark, deleted)
 
@@ -90,12 +88,12 @@ def _title(items: list[Deleted]) -> str:
 def _trash(benchmark: Benchmark, rows: list[list[Deleted]]) -> None:
     # It closes after a click, so that a second click cannot restore the row that moved up.
     key = f"_trash-{st.session_state.get('_restores', 0)}"
-    with st.expander(f"Trash: removed or overwritten in the last {DAYS} days", key=key):
+    with st.expander(f"Trash: the last {DAYS} days", key=key):
         for items in rows[:LISTED]:
-            tasks = ", ".join(dict.fromkeys(task for item in items for task in item.tasks))
-            about = markdown(f"{items[0].date:%Y-%m-%d %H:%M %Z} · {tasks}")
+            contents = "; ".join(dict.fromkeys(item.contents for item in items))
+            about = markdown(f"{contents} · {items[0].date:%Y-%m-%d %H:%M}")
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{markdown(_title(items))}**  \n:gray[{about}]", width="stretch")
+                st.markdown(f"**{markdown(_title(items))}**  \n:small[{about}]", width="stretch")
                 _restore_button(benchmark, items, "Restore")
         show.notes([f"These are the newest {LISTED}." if len(rows) > LISTED else ""])
 
@@ -112,28 +110,22 @@ def _list(view: SubmitView, benchmark: Benchmark, rows: list[RunSet]) -> None:
             ["run", "group", "table"], to_examples=False, **{target.row.kind: target.row.name}
         )
 
-    def holds(row: RunSet) -> Cell:
-        return Cell(
-            "one run" if row.kind == "run" else f"a {row.kind} of {counted(len(row.runs), 'run')}"
-        )
-
     def tasks(row: RunSet) -> Cell:
-        return count_cell(
-            len({k for run in row.runs for k in (*run.card.tasks, *run.card.unscored)})
-        )
+        keys = (key for run in row.runs for key in all_tasks(run))
+        splits = listed(sorted({run.info.split for run in row.runs}))
+        return text_cell(capitalised(benchmark.in_words(keys)), note=f"on {splits}")
 
     def saved(row: RunSet) -> Cell:
         return Cell(max(run.file.created[:10] if run.file else DASH for run in row.runs))
 
     def name(row: RunSet) -> Cell:
-        return text_cell(row.name, _ToRuns(row), badge=_audience(row.runs))
+        holds = "" if row.kind == "run" else f"{row.kind} of {counted(len(row.runs), 'run')}"
+        return text_cell(row.name, _ToRuns(row), note=holds, badge=_audience(row.runs))
 
     columns: list[Column[RunSet]] = [
-        Column("Name", name, "click to edit or delete", role="name"),
-        Column("Holds", holds),
-        Column("Split", lambda row: Cell(", ".join(sorted({run.info.split for run in row.runs})))),
-        Column("Tasks", tasks),
+        Column("Name", name, role="name"),
         Column(f"{benchmark.name} score", lambda row: Cell(rounded(_score(benchmark, row)))),
+        Column("Tasks", tasks, role="text"),
         Column("Saved", saved),
     ]
     show.table(Table("Your runs", controls.pager(view, rows, LISTED), columns), link=link)
@@ -161,8 +153,19 @@ def _audience(runs: Sequence[Run]) -> str:
 def _edit(view: SubmitView, benchmark: Benchmark, run: Run) -> None:
     visitor, key = signing_in.visitor(), f"{run.folder and run.folder.name}-{run.name}"
     key += f"-{st.session_state.get('_edits', 0)}"  # after saving, the form shows what is stored
+    with st.container(horizontal=True, vertical_alignment="center"):
+        scores = run_forms.where_scored(benchmark, run).link()
+        show.links({"See its scores": scores}, width="content")
+        if run.predictions:
+            signing_in.download_button(
+                "Download predictions",
+                partial(pack.as_zip, benchmark, run.predictions, run.info.split),
+                f"{file_stem(run.name)}.zip",
+                icon=":material/download:",
+            )
+        deleted = run_forms.delete_button("Delete", key)
     is_new = f"name-{key}" not in st.session_state
-    with st.form(f"edit-{key}"):
+    with st.form(f"edit-{key}", width=720):
         fields = {
             "name": st.text_input("Name", run.name, key=f"name-{key}"),
             **run_forms.details(run.info, key),
@@ -171,31 +174,19 @@ def _edit(view: SubmitView, benchmark: Benchmark, run: Run) -> None:
         if is_new:
             st.session_state["_form_opened_with"] = fields
         changed = st.form_submit_button("Save changes", type="primary")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if run.predictions:
-            signing_in.download_button(
-                "Download predictions",
-                partial(pack.as_zip, benchmark, run.predictions, run.info.split),
-                f"{file_stem(run.name)}.zip",
-                icon=":material/download:",
-            )
-        about = f"You can undo this for {DAYS} days."
-        deleted = st.button("Delete", f"delete-{key}", about, icon=":material/delete:")
-        show.links(
-            {"See its scores": run_forms.where_scored(benchmark, run).link()}, width="content"
-        )
     if run.info.split == "test" and run.predictions:
         run_forms.server_zip(benchmark, dict(run.predictions))
-    if changed:
-        changes = run_forms.changes(st.session_state["_form_opened_with"], fields)
-        change = visitor.change(benchmark, run.name, **changes)
-        view.run = change.saved[0].name
-        st.session_state["_edits"] = st.session_state.get("_edits", 0) + 1
-        frame.announce(f"Saved '{view.run}'. {run_forms.report(change.describe())}".strip())
-    elif deleted:
-        st.session_state["_deleted"] = [run.name]
-        visitor.remove(benchmark, run.name)
-        view.run = ""
+    with refusals.announced():
+        if changed:
+            changes = run_forms.changes(st.session_state["_form_opened_with"], fields)
+            change = visitor.change(benchmark, run.name, **changes)
+            view.run = change.saved[0].name
+            st.session_state["_edits"] = st.session_state.get("_edits", 0) + 1
+            frame.announce(f"Saved '{view.run}'. {run_forms.report(change.describe())}".strip())
+        elif deleted:
+            st.session_state["_deleted"] = [run.name]
+            visitor.remove(benchmark, run.name)
+            view.run = ""
     if changed or deleted:
         st.rerun()
 
@@ -204,9 +195,7 @@ def _restore_button(benchmark: Benchmark, items: list[Deleted], label: str) -> N
     if st.button(label, f"restore-{items[0].id}", icon=":material/undo:"):
         st.session_state["_restores"] = st.session_state.get("_restores", 0) + 1
         st.session_state["_deleted"] = None
-        try:
+        with refusals.announced():
             change = signing_in.visitor().restore(benchmark, items)
-            frame.announce(run_forms.report(change.describe()))
-        except InputError as error:
-            frame.announce(error)
+        frame.announce(run_forms.report(change.describe()))
         st.rerun()

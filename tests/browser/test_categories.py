@@ -12,7 +12,7 @@ from tests.servers import drawn
 def test_from_a_cola_file_to_its_failures_on_passives(page, real, site, samples):
     (file,) = (f for f in (samples / "t5-base-dev").iterdir() if "cola" in f.name.lower())
     page.goto(f"{site}/submit")
-    drop(page, file, "1 task scored")
+    drop(page, file, "score on dev")
     page.get_by_role("button", name="Save").click()
     page.get_by_role("link", name="Its errors").click()
     page.get_by_role("row", name="Passive").get_by_role("link", name="24 of 114").click()

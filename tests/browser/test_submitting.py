@@ -42,11 +42,11 @@ def test_files_and_fixes_stay_and_saving_lands_on_the_score(page, glue, site, fi
     for name in ("first", "second"):
         drop(page, files[0], "1 question to answer")
         page.get_by_text("not_entailment, entailment", exact=True).click()
-        expect(page.get_by_text("1 task scored")).to_be_visible()
-        drop(page, files[1], "2 tasks scored")
+        expect(page.get_by_text("RTE score on dev")).to_be_visible()
+        drop(page, files[1], "Average of 2 tasks on dev")
         page.get_by_role("textbox", name="Name").fill(name)
         page.get_by_role("tab", name="Your runs").click()
-        expect(page.get_by_text("2 tasks scored")).to_have_count(0)
+        expect(page.get_by_text("Average of 2 tasks on dev")).to_have_count(0)
         page.get_by_role("link", name="Data").click()
         expect(page.get_by_text("Credit and terms")).to_be_visible()
         page.evaluate("history.go(-2)")
@@ -68,13 +68,13 @@ def test_a_team_pays_once_for_two_clicks_and_adds_a_task(page, glue, site, files
     page.goto(f"{site}/submit")
     sign_in(page, token)
     assert [cookie["path"] for cookie in cookies(page)] == ["/"]
-    drop(page, files[1], "1 task scored")
+    drop(page, files[1], "CoLA score on dev")
     page.get_by_role("button", name="Submit (5 left").evaluate(TWICE)
     expect(page.get_by_label("Ticked models")).to_contain_text("cola is ranked")
     page.go_back()
     drop(page, files[0], "1 question to answer")
     page.get_by_text("not_entailment, entailment", exact=True).click()
-    expect(page.get_by_text("1 task scored")).to_be_visible()
+    expect(page.get_by_text("RTE score on dev")).to_be_visible()
     drawn(page)
     page.get_by_role("combobox", name="Save as").click()
     page.get_by_role("option", name="More tasks of a run").click()
@@ -146,3 +146,20 @@ def test_a_sweep_is_dragged_in_as_a_folder_and_saved_from_the_first_screen(
     save.evaluate(TWICE)
     expect(page.get_by_role("region", name="Results on")).to_contain_text("2 seeds")
     assert {run.info.group for run in own(glue).values()} == {"lora", "full"}
+
+
+def test_on_a_phone_a_damaged_zip_is_in_sight_and_names_stay_text(page, glue, site, tmp_path):
+    name = "www.a.org me@a.org https://a.org :fire: :material/home:"
+    generated.add_run(glue, name, ["probe"])
+    (tmp_path / "bad.zip").write_bytes(b"PK\x03\x04" + b"x" * 99)
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{site}/submit")
+    drop(page, tmp_path / "bad.zip", "damaged")
+    expect(page.get_by_text("damaged")).to_be_in_viewport(ratio=1)
+    page.get_by_role("tab", name="Your runs").click()
+    page.get_by_role("link", name=name).click()
+    page.get_by_role("button", name="Delete").press("Enter")
+    deleted = page.get_by_text("Deleted").locator("strong")
+    expect(deleted).to_have_text(name)
+    expect(deleted).to_be_in_viewport()
+    assert not deleted.locator("a, [role=img]").count()

@@ -152,8 +152,8 @@ def test_a_task_that_is_added_to_a_public_run_is_not_published_unasked(visit, gl
 def test_the_next_team_does_not_find_the_last_ones_files(visit, glue, tokens):
     at = visit("submit", tokens["red"])
     at.file_uploader[0].set_value([("RTE.txt", b"entailment\n" * 277, "text/plain")]).run()
-    assert "1 task scored" in words(at)
+    assert "RTE score on dev" in words(at)
     button(at, "Sign out").click().run()
     control(at, "token").set_value(tokens["blue"])
     button(at, "Sign in").click().run()
-    assert at.file_uploader and "1 task scored" not in words(at)
+    assert at.file_uploader and "RTE score on dev" not in words(at)

@@ -111,7 +111,7 @@ def test_a_label_order_is_fixed_in_place(visit, values):
     at = dropped(visit("submit"), "rte.txt", "\n".join(map(str, 1 - values)))
     assert button(at, "Save").disabled
     at.pills[0].set_value("not_entailment, entailment").run()
-    assert "1 task scored" in words(at)
+    assert not button(at, "Save").disabled
 
 
 def test_one_answer_serves_all_files_and_can_be_changed(visit, glue, values):
@@ -142,7 +142,7 @@ def test_a_run_is_renamed_deleted_and_restored(visit, glue):
     generated.add_run(glue, "other", ["probe"])
     before = generated.add_run(glue, "before", ["probe"], seed=1).card
     at = saved(visit("submit", view="Your runs", run="before"), "renamed", "Save changes")
-    assert (control(at, "Run").value, control(at, "Name").value) == ("renamed", "renamed")
+    assert address(at).endswith("run=renamed") and control(at, "Name").value == "renamed"
     button(at, "Delete").click().run()
     assert {"before", "renamed", "other"} & set(store.catalogue(glue).runs) == {"other"}
     assert "Delete" not in [found.label for found in at.button]
@@ -164,7 +164,7 @@ def test_a_team_pays_before_it_sees_a_hidden_score(visit, glue):
     hide_labels(glue, labels)
     token, text = teams.add_team("ours"), generated.tsv(glue.tasks["rte"], np.arange(3000) % 3 % 2)
     at = dropped(visit("submit", token), "RTE.tsv", text)
-    assert "1 task checked** on test, but not scored. The labels are hidden" in words(at)
+    assert "**RTE** on test, but not scored. The labels are hidden" in words(at)
     assert board(visit(address(saved(at, "ours", "Submit")), token))["ours"]["Rank"].isdigit()
     assert quota.left(teams.teams()["ours"]) == 1
     assert "ours" not in board(visit("leaderboard"))

@@ -52,11 +52,8 @@ CLICKS = {
     ),
     "Submit": (
         "/submit",
-        "; ".join(
-            f"option:Choose a task:{task} test" for task in ("CoLA", "SST-2", "MRPC", "STS-B")
-        )
-        + "; tab:Your runs; "
-        + "; ".join(f"option:Run:generated {number}" for number in range(6)),
+        "tab:Your runs; "
+        + "; ← All your runs; ".join(f"generated {number}" for number in range(6)),
     ),
 }
 # Those that only rearrange what the browser has. `tick:` is a row, and `search:` what is typed.
