@@ -52,8 +52,8 @@ if panel:
     with panel, st.container(width=430):
         gate.ask(margin)
         chooser.draw()
-with st.container(gap="xsmall"):
-    verdict = st.container(gap="xsmall")
+verdict = st.container(gap="xsmall")
+with verdict:
     controls.chips(chooser.chips() | gate.chips(view))
 average = chooser.average()
 if view.preset == SHARED and not view.tasks:

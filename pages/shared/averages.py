@@ -157,7 +157,7 @@ def _weight(view: AverageView, part: Part) -> None:
 
     label = markdown(f"{part.benchmark.unit_name(part.unit)} weight")
     shown = controls.showing(f"weight-{part.unit}", weight, changed)
-    st.number_input(label, 0.0, 1000.0, weight, 0.5, "%g", width=120, **shown)
+    st.number_input(label, 0.0, 1000.0, weight, 0.5, "%g", width=110, **shown)
 
 
 def _metric(view: AverageView, part: Part) -> None:
@@ -172,7 +172,7 @@ def _metric(view: AverageView, part: Part) -> None:
             list(dict.fromkeys([*choices, default])),
             view.metric.get(part.unit, default),
             lambda name: _set("metric", part.unit, None if name == default else name),
-            width=170,
+            width=125,
         )
 
 

@@ -44,10 +44,10 @@ _CONTROLS = {
     "fill_missing": "Fill missing tasks",
 }
 _COMMANDS = {
-    "data fetch": "Download the data, on the Data page",
-    "data import": "Offline? Upload it, on the Data page",
-    "tags add": "Add your own, on the Diagnostics page",
-    "data export": "Texts to predict, at the foot of the Submit page",
+    "data fetch": "Download the data, under Data and credits, at the foot of the page",
+    "data import": "Offline? Upload it, under Data and credits, at the foot of the page",
+    "tags add": "Add your own, in the menu of sets on Diagnostics",
+    "data export": "Texts to predict, under “No predictions yet?” on the Submit page",
 }
 
 

@@ -85,7 +85,7 @@ def links(
 
 def answer(sentence: str, about: Iterable[str] = ()) -> None:
     """Write an answer in Markdown. Plain text `about` its method waits behind a help icon."""
-    st.markdown(sentence, help=explained(about))
+    st.markdown(sentence, help=explained(about), width="stretch")
 
 
 def explained(about: Iterable[str]) -> str | None:

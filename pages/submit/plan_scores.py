@@ -8,7 +8,7 @@ from glue_core import store
 from glue_core.benchmark import Benchmark
 from glue_core.notices import Notice, notice
 from glue_core.render import html_table
-from glue_core.results.model.scores import score_on
+from glue_core.results.model.standing import own_score
 from glue_core.results.submitting.many_runs import ScoredRuns
 from glue_core.results.submitting.score import ScoreResult, annotated
 from glue_core.results.submitting.self_reported import TableResult
@@ -65,12 +65,13 @@ def _card(plan: Plan, run: Run) -> ScoreResult:
 
 
 def _average(benchmark: Benchmark, run: Run) -> str | None:
-    """The score by which the board will rank a run that has only some tasks."""
+    """Give the score of a run that has only some tasks, as its page will."""
     card, entry = run.card, store.entry_of("", [run])
     if card.score is not None or card.unscored or not entry.scores:
         return None
     average = averages.average_in(links.ranking_view(entry, "", "", shared=False), benchmark)
-    return f"{markdown(average.title)} on {card.split}: **{rounded(score_on(entry, average))}**."
+    row = own_score(entry, average)
+    return f"{markdown(row.average.title)} on {card.split}: **{rounded(row.score)}**."
 
 
 def _twins(benchmark: Benchmark, run: Run) -> list[Notice]:

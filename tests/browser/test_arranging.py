@@ -152,7 +152,7 @@ def test_a_heatmap_changes_its_measure_and_unfolds_without_the_server(page, site
 
     passive = glue_core.diagnose("t5-base", task="cola")["categories"]["Passive"]
     other = glue_core.diagnose("tfidf", task="cola")["categories"]["Passive"]
-    sent = opened(page, f"{site}/diagnostics?set=CoLA")
+    sent = opened(page, f"{site}/diagnostics?set=CoLA&models=t5-base&models=tfidf")
     expect(page.get_by_role("rowheader")).to_have_count(16)
     page.get_by_role("link", name="parts of Argument alternations").click()
     expect(cell()).to_have_text(f"{passive['score']:.0f}")

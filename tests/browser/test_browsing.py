@@ -40,7 +40,7 @@ def test_reports_fold_and_the_rest_wait_behind_one_link(page, site, glue):
     drawn(page)
     assert names(page) == everything
     page.get_by_role("tab", name="Export").click()
-    expect(page.get_by_placeholder(f"These {len(everything)} rows")).to_be_visible()
+    expect(page.locator(".gb-paper tbody tr")).to_have_count(len(everything))
     for _ in range(2):
         page.go_back()
         drawn(page)
@@ -54,7 +54,7 @@ def test_reports_fold_and_the_rest_wait_behind_one_link(page, site, glue):
 def test_the_filter_menus(page, site):
     page.goto(f"{site}/?board=Dev")
     drawn(page)
-    page.get_by_role("button", name="Filter").click()
+    page.get_by_role("button", name="Options").click()
     for menu, option in (("Family", "Prompted"), ("Year", "2023"), ("Family", "Any")):
         page.get_by_role("combobox", name=menu).click()
         page.get_by_role("option", name=option).last.click()

@@ -19,14 +19,14 @@ def test_from_a_cola_file_to_its_failures_on_passives(page, real, site, samples)
     for reloaded in (False, True):
         if reloaded:
             page.reload()
-        expect(page.get_by_text("24 examples out of 114")).to_be_in_viewport()
+        expect(page.get_by_text("24 of 114 wrong")).to_be_in_viewport()
         expect(page.get_by_role("article").first).to_contain_text(f"✗ {file.stem}")
         drawn(page)
     page.go_back()
     page.get_by_role("link", name="CoLA beside other models").click()
     page.get_by_role("link", name="parts of Argument alternations").dblclick()
     page.locator(f"td[title^='{file.stem}, Passive:'] a").click()
-    expect(page.get_by_text("24 examples out of 114")).to_be_visible()
+    expect(page.get_by_text("24 of 114 wrong")).to_be_visible()
 
 
 def test_own_categories_are_uploaded_and_removed(page, glue, site, tmp_path):
@@ -35,7 +35,8 @@ def test_own_categories_are_uploaded_and_removed(page, glue, site, tmp_path):
     page.goto(f"{site}/diagnostics")
     for name in ("first", "second"):
         (file := tmp_path / f"{name}.csv").write_text("index,<b>odd</b>\n0,0\n1,1\n3,1\n")
-        page.get_by_role("link", name="Add your own").click()
+        page.get_by_role("combobox", name="Set").fill("Add your own")
+        page.get_by_role("option").click()
         expect(page.get_by_text("A table of categories", exact=True)).to_be_visible()
         drop(page, file, "Add the categories")
         page.get_by_role("button", name="Add the categories").evaluate(TWICE)
@@ -44,6 +45,6 @@ def test_own_categories_are_uploaded_and_removed(page, glue, site, tmp_path):
         drawn(page)
     page.go_back()
     page.get_by_role("button", name="Remove").first.dblclick()
-    expect(page.get_by_role("link", name="CoLA: first")).to_have_count(0)
+    expect(page.get_by_text("CoLA: first", exact=True)).to_have_count(0)
     kept = store.find_run(load_benchmark(), "mine").card.tasks["cola"].categories
     assert list(kept) == ["second: <b>odd</b>"]

@@ -60,29 +60,29 @@ def compare_two(page):
 # Each kind of link, and words that only the view behind it has.
 JOURNEY = [
     (compare_two, "tfidf is ahead of t5-small"),
-    (link("RTE", "table"), "77 examples out of 277"),
-    (link("t5-small", ".gb-sides"), "What stands out"),
-    (link("Read the", "section:has-text('Similar models')"), "Also show the answers of"),
+    (link("RTE", "table"), "77 of 277 examples"),
+    (link("Its page", ".st-key-side-b"), "What stands out"),
+    (link("Read the", "section:has-text('Similar models')"), "Beside "),
     (menu("Tasks"), "is best on CoLA"),
     (lambda page: page.locator(".gb-heatmap td a").nth(1), "unacceptable → acceptable"),
     (menu("Diagnostics"), "Click a cell"),
-    (cell("t5-small", "Double negation"), "10 examples out of 28"),
+    (cell("t5-small", "Double negation"), "10 of 28 wrong"),
     (menu("Leaderboard"), "tie for the top score"),
     (link("ERNIE", "table"), "Its neighbours"),
     (link("Compare with StructBERT"), "ERNIE is ahead of StructBERT"),
-    (link("ERNIE", ".gb-sides"), "Its neighbours"),
-    (link("See it on the board"), "ERNIE is ranked 5"),
+    (link("Its page", ".st-key-side-a"), "Its neighbours"),
+    (link("Rank 5"), "ERNIE is ranked 5"),
     (link("Dev", "nav"), "leads on dev"),
     (link("Uncertainty", "[role=tablist]"), "Who beats whom"),
     (lambda page: page.locator(".gb-heatmap td a").first, "is ahead of"),
 ]
 # On each page of the journey, the view with the most in its address.
 RELOADED = {
-    "77 examples out of 277",
+    "77 of 277 examples",
     "What stands out",
-    "Also show the answers of",
+    "Beside ",
     "unacceptable → acceptable",
-    "10 examples out of 28",
+    "10 of 28 wrong",
     "Who beats whom",
 }
 
@@ -126,17 +126,17 @@ def test_every_kind_of_link_twice_in_one_visit(page, site):
 def test_a_heatmap_cell_forgets_the_filters_of_the_last_one(page, site):
     page.goto(f"{site}/diagnostics")
     drawn(page)
-    cell("tfidf", "Datives")(page).click()
+    cell("t5-base", "Datives")(page).click()
     page.locator(".gb-heatmap td a").first.click()
     expect(page.get_by_text("entailment → entailment ✕")).to_be_visible()
-    page.get_by_role("button", name="Filters").click()
+    page.get_by_role("button", name="Sort and filter").click()
     page.get_by_role("combobox", name="Domain").click()
     page.get_by_role("option", name="News").click()
     expect(page.get_by_text("News ✕")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="Heatmap").click()
     cell("t5-small", "Double negation")(page).click()
-    expect(page.get_by_text("10 examples out of 28")).to_be_visible()
+    expect(page.get_by_text("10 of 28 wrong")).to_be_visible()
 
 
 def test_quick_clicks_all_count(page, site):
@@ -229,7 +229,8 @@ def test_an_open_panel_stays_behind_when_the_menu_is_used(page, site):
     ):
         page.goto(site + BOARD)
         drawn(page)
-        page.get_by_role("button", name="Weights and metrics").click()
+        page.get_by_role("button", name="Options").click()
+        page.get_by_text("Weights and metrics").click()
         expect(page.get_by_label("RTE weight")).to_have_value("2")
         menu(name)(page).click()
         expect(page.get_by_text(words)).to_be_visible()

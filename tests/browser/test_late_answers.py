@@ -57,7 +57,7 @@ def test_back_twice_in_quick_succession_leaves_every_entry_as_it_was(page, slowe
     drawn(page)
     for name in ("tfidf", "t5-small"):
         page.get_by_label(f"Compare {name}", exact=True).last.check()
-    for link in ("Compare these two", "t5-small"):
+    for link in ("Compare these two", "Its page: t5-small"):
         page.get_by_role("link", name=link, exact=True).click()
         drawn(page)
     board, compare, _model = entries = page.evaluate(ENTRIES)
@@ -78,8 +78,9 @@ def test_back_twice_in_quick_succession_leaves_every_entry_as_it_was(page, slowe
 def test_a_late_answer_keeps_what_was_sorted_and_ticked_meanwhile(page, slowed):
     page.goto(f"http://127.0.0.1:{slowed.server_address[1]}/")
     drawn(page)
-    slowed.delay = 1
+    page.get_by_role("button", name="Options").click()
     page.get_by_role("combobox", name="Average").click()
+    slowed.delay = 1
     page.get_by_role("option", name="Small tasks").click()
     page.get_by_role("link", name="CoLA MCC").dispatch_event("click")
     page.get_by_label("Compare T5", exact=True).dispatch_event("click")

@@ -22,7 +22,7 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
     for label in ("tab:first", "tab:second"):
         page.get_by_role("tab", name="Export").dblclick()
         drawn(page)
-        page.get_by_role("button", name="Caption and layout").click()
+        page.get_by_role("button", name="Rows and layout").click()
         enter("Label, in LaTeX", label)
         page.keyboard.press("Escape")
         expect(page.locator("code")).to_contain_text(label)
@@ -41,8 +41,9 @@ def test_the_choices_survive_back_reload_and_a_double_click(page, glue, site, tm
         drawn(page)
         expect(page.get_by_role("region", name="Results on")).to_contain_text("3 settings")
     page.goto(f"{site}/compare?a=full&b=lora")
+    page.get_by_role("button", name="Options").click()
     for margin, verdict in (("1", "Fail: lora"), ("40", "Pass: lora")):
-        enter("Margin, in points", margin)
+        enter("Is B at most this many points worse than A?", margin)
         expect(page.get_by_text(verdict)).to_be_visible()
     address_has(page, "margin=40")
     page.reload()

@@ -17,4 +17,4 @@ def test_the_slider_moves_by_keyboard_and_survives_back(page, real, site):
     drawn(page)
     page.go_back()
     expect(answer).to_be_visible()
-    expect(page.get_by_text("7,217 examples")).to_be_visible()
+    expect(page.get_by_text("7,217 of")).to_be_visible()

@@ -30,7 +30,7 @@ def test_text_is_shown_as_typed(page, site, glue):
     page.locator(".gb-pinned input").check()
     expect(page.get_by_label("Ticked models").locator("b").first).to_have_text(AS_TYPED)
     page.goto(f"{site}/model?" + re.sub(" ", "+", f"model={AS_TYPED}"))
-    expect(page.get_by_text("has no GLUE score").locator("strong")).to_have_text(AS_TYPED)
+    expect(page.get_by_role("heading", level=1)).to_have_text(AS_TYPED)
 
 
 def test_a_corpus_is_uploaded_where_it_is_missed(page, site, shared, glue, tmp_path):

@@ -93,7 +93,7 @@ def test_real_predictions_are_added_ranked_compared_and_inspected(visit, real, s
         assert name in board(visit(address(saved(at, name))))
     at = visit("compare?a=t5-small-dev&b=t5-base-dev")
     assert "significantly better on all 4 tasks, most of all on CoLA" in words(at)
-    assert "**76 examples**" in words(visit(link(at, "RTE")))
+    assert "**76 of 277 examples**" in words(visit(link(at, "RTE")))
     at = visit("diagnostics?models=t5-base-dev&view=Phenomenon&category=Logic")
     assert "37.7" in words(at) and len(cards(at)) == 12
 
@@ -219,7 +219,7 @@ def test_a_corrected_file_is_read_without_the_old_ones_fixes(visit, glue, values
 
 def test_a_self_reported_run_is_marked_on_its_page(visit):
     saved(dropped(visit("submit"), "rte_eval_results.json", '{"eval_accuracy": 0.66}'), "mine")
-    assert "Kind: Self-reported" in words(visit("model?model=mine"))
+    assert html(visit("model?model=mine")).all("gb-badge")[0].text == "Self-reported"
 
 
 def test_a_run_with_a_published_models_name_is_told_apart(visit, glue):
@@ -268,5 +268,5 @@ def test_a_prompt_and_a_filter_are_chosen_on_the_page(visit, glue):
 
 def test_scores_on_a_part_are_saved_and_not_offered_a_shared_rank(visit):
     at = dropped(visit("submit"), "rte.json", '{"eval_accuracy": 0.8, "eval_samples": 100}')
-    assert "on 100 of 277 examples" in words(visit(address(saved(at, "half"))))
+    assert "only 100 examples" in words(visit(address(saved(at, "half"))))
     assert "'half' answers only some" not in words(visit("?board=Dev&tasks=RTE"))

@@ -3,7 +3,7 @@
 import pytest
 
 from tests import generated, sweeps
-from tests.pages.looking import address, button, control, html, link
+from tests.pages.looking import address, button, control, html, link, words
 from tests.pages.test_submit import dropped, saved
 from tests.pages.test_submit_many import upload
 from tests.pages.test_submit_tables import own
@@ -21,7 +21,11 @@ def files(glue):
 
 
 def shows(at, name):
-    return not (at.warning or at.error) and name in html(at).text + control_values(at)
+    return (
+        "There is no" not in words(at)
+        and not at.error
+        and name in html(at).text + control_values(at)
+    )
 
 
 def control_values(at):

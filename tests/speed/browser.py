@@ -24,20 +24,21 @@ CLICKS = {
     "Leaderboard": (
         "/",
         "tab:Without a task; tab:Over time; tab:Size; tab:Export; Dev; tab:Uncertainty; "
-        "tab:What helps; tab:Table; option:Average:Small tasks: 4 tasks; RoBERTa-base; "
+        "tab:What helps; tab:Table; RoBERTa-base; Options; option:Average:Small tasks: 4 tasks; "
         "tab:Check my score",
     ),
-    "Tasks": ("/tasks", "SST-2; MRPC; F1; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
+    "Tasks": ("/tasks", "SST-2; MRPC; STS-B; QQP; MNLI-m; QNLI; RTE; WNLI; AX; Official test"),
     "Compare": (
         "/compare",
-        "tab:By category; tab:By kind of example; tab:Examples; RTE; Only B right; tab:Export; "
+        "tab:Errors; CoLA; tab:Examples; RTE; Only B right; tab:Export; "
         "tab:By task; option:Model A:tfidf; option:Model A:majority; option:Model B:cbow; "
         "Official test",
     ),
     "Diagnostics": (
         "/diagnostics",
-        "cell:t5-small, Logic; Right; tfidf; tab:Sentence order; Probe suite; cell:tfidf, Logic; "
-        "The paper's table; CoLA; MNLI-m; MNLI-mm; MED; cell:t5-base, Downward monotone",
+        "cell:t5-small, Logic; Right; t5-base; tab:Sentence order; option:Set:Probe suite; "
+        "cell:t5-base, Logic; option:Set:2018 baselines; option:Set:CoLA; option:Set:MNLI-m ·; "
+        "option:Set:MNLI-mm; option:Set:MED; cell:t5-base, Downward monotone",
     ),
     "Model": (
         "/model?view=About",
@@ -47,7 +48,7 @@ CLICKS = {
     ),
     "Examples": (
         "/examples",
-        "Next; Right; All; Last; Nearly every run is wrong; option:Task:RTE; Wrong; "
+        "Next; Right; All examples; Last; Nearly every run is wrong; option:Task:RTE; Wrong; "
         "option:Task:QQP; Next; option:Task:MNLI-m; option:Task:SST-2",
     ),
     "Submit": (
@@ -90,7 +91,7 @@ REARRANGEMENTS = (
 )
 # The first of these on a server also reads the texts and indexes their words.
 FIRST_USES = {
-    "Compare by category, with its slices": ("/compare", "tab:By category"),
+    "Compare's errors, by category and slice": ("/compare", "tab:Errors"),
     "A model's findings, with its categories and slices": ("/model?view=About", "tab:Overview"),
     "A category's examples": ("/diagnostics", "cell:t5-small, Logic"),
 }
@@ -156,7 +157,7 @@ def _control(page, step):
         menu = page.get_by_role("combobox", name=re.compile(f"{label}$"))
         menu.click()
         menu.fill(name)
-        return page.get_by_role("option", name=name, exact=True)
+        return page.get_by_role("option", name=re.compile(rf"^{re.escape(name)}($| )")).first
     if kind == "cell":
         return page.locator(f"td[title^='{name}:'] a")
     if kind == "tab":
