@@ -255,7 +255,8 @@ def _many(home, count):
         opened = time.perf_counter() - began
         page.wait_for_timeout(READING)
         tabs = [_click(page, f"tab:{tab}") for tab in ("Uncertainty", "Without a task", "Table")]
-        presets = ("Small tasks: 4 tasks", "Paper: 8 tasks, no WNLI")
+        _click(page, "Options")
+        presets = ("Small tasks: 4 tasks", "Common 8 tasks")
         averages = [_click(page, f"option:Average:{name}") for name in presets]
         memory = psutil.Process(server.pid).memory_info().rss
         return opened, statistics.mean(tabs), statistics.mean(averages), memory
