@@ -25,8 +25,8 @@ wanted = [(task, split) for task, split in wanted if task.in_zip]
 here = sum(datasets.labels_stamp(task, split) is not None for task, split in wanted)
 if here == len(wanted):
     st.markdown(
-        ":material/check_circle: **Ready to score: every public dev and test label is on this "
-        "machine.**"
+        ":material/check_circle: **Ready to score: this machine has all the public labels.** "
+        "Those of most test sets are private."
     )
     if extras:
         show.notes([f"Not here yet: {listed(extras)}. Scoring does not need them."])

@@ -141,6 +141,8 @@ class _Scale:
 
     def bar(self, classes: str, low: float, high: float, title: str = "") -> str:
         sides = f"left:{self.place(low)}%;right:{round(100 - self.place(high), 2)}%"
+        classes += " gb-cut-left" if low < self.low else ""
+        classes += " gb-cut-right" if high > self.high else ""
         hint = title and f' title="{title}"'
         return f'<i class="{classes}" style="{sides}"{hint}></i>'
 
@@ -184,7 +186,7 @@ class _Writer:
             for n, column in enumerate(grid.columns)
             if column.axis and isinstance(table, DotPlot)
         }
-        self.classes = [' class="gb-text"' if column.is_text else "" for column in grid.columns]
+        self.classes = [f' class="{name}"' if (name := _class(c)) else "" for c in grid.columns]
 
     def cells(self, n: int) -> list[Cell]:
         return [row[n] for row in self.grid.rows]
@@ -209,6 +211,7 @@ class _Writer:
             ticks = scale.ticks if scale and column.axis and not column.axis.by_row else ()
             yield {
                 "column": column,
+                "class": "gb-name" if column.role == "name" else _class(column),
                 "subtitle": subtitle,
                 "link": column.link and self.link(column.link),
                 "places": places,
@@ -278,11 +281,12 @@ class _Writer:
         """Write a cell's attributes."""
         if isinstance(self.table, Heatmap):
             colour = _fill(self.table, cell)
-            chosen = ' class="gb-chosen-cell"' if cell.chosen else ""
+            chosen = ' class="gb-chosen-cell"' if cell.chosen else self.classes[place]
             return chosen + (colour and f' style="background:{colour}"') + _title(cell)
         if cell.estimate and self.grid.columns[place].role == "interval":
             return ' class="gb-estimated"' + _title(cell)
-        return (' class="gb-best"' if cell.best else self.classes[place]) + _title(cell)
+        is_best = cell.best and self.table.sortable
+        return (' class="gb-best"' if is_best else self.classes[place]) + _title(cell)
 
     def content(self, cell: Cell, after_text: str = "") -> str:
         text, note = escape(cell.text), cell.note
@@ -312,6 +316,11 @@ class _Writer:
         changes = f' data-changes="{escape(" ".join(link.changes))}"' if link.changes else ""
         scrolls = " data-to-examples" if link.to_examples else ""
         return f'<a href="{escape(link.href)}"{changes}{scrolls}>{text}</a>'
+
+
+def _class(column: Column[Any]) -> str:
+    """Give the class of a column's cells."""
+    return "gb-text" if column.is_text else "gb-detail" if column.detail else ""
 
 
 def _places(table: Table[Any], column: Column[Any], cells: Sequence[Cell]) -> str:

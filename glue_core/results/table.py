@@ -136,6 +136,7 @@ class Column(Generic[T]):
     dtype: str = ""  # in a frame
     summary: bool = False  # it sums up the row, so a paper has it last
     optional: bool = False  # a narrow terminal leaves it out
+    detail: bool = False  # a phone leaves it out
     axis: Axis | None = None
     link: Target | None = None
     notes: Sequence[str] = ()  # they join the table's wherever this column is shown

@@ -34,6 +34,7 @@ def draw(view: LeaderboardView, benchmark: Benchmark) -> None:
             filtered,
             labels=labels,
             clears=["against"],
+            help="The pretrained model that you fine-tuned.",
             width=250,
         )
         for part in parts:

@@ -82,5 +82,5 @@ if entry.published:
     view.view = ""
     published_model.draw(view, entry, entries)
 else:
-    labels = {"Findings": "Overview", "Usual": "Is it usual?"}
+    labels = {"Findings": "Overview", "Usual": "Is it usual?", "Settings": "Settings tried"}
     controls.tabs(view, tabs_of(entry), labels, cleared_by_tab)

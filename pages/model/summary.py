@@ -47,7 +47,7 @@ def _onward(entry: Entry, entries: Sequence[Entry], *, is_ranked: bool) -> None:
         return
     runs, tasks = boards.runs(), list(entry.benchmark.tasks.values())
     signing_in.download_button(
-        "Report",
+        "Save report",
         lambda: report.write(Report(entry, runs, tasks)),
         f"{file_stem(entry.name)}-report.html",
         "text/html",

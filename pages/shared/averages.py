@@ -91,7 +91,10 @@ class Chooser:
             controls.select(
                 view, "rank_by", "Rank by", RANK_BY, labels=_RANK_LABELS, help=_RANK_HELP
             )
-        with suppress(InputError), st.expander("Weights and metrics"):  # the page has the error
+        weights = st.expander("Weights and metrics", key="weights", on_change="rerun")
+        if not weights.open:
+            return
+        with weights, suppress(InputError):  # the page has the error
             for part in self._plain().parts:
                 with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
                     _weight(view, part)

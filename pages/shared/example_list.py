@@ -87,7 +87,7 @@ def listing(view: View, listed: ExampleList, noun: str = "examples") -> None:
         words = f"**{count:,} of {listed.among:,} {noun}**"
         if listed.among <= count and noun == "examples":
             words = f"**{counted(count, 'example')}**"
-        show.answer(words, [*listed.notes, *cards.legend(listed)])
+        show.answer(words, listed.notes)
         page = controls.pager(view, firsts.tolist(), PAGE)
         signing_in.download_button(
             "Download",
@@ -97,6 +97,7 @@ def listing(view: View, listed: ExampleList, noun: str = "examples") -> None:
             type="tertiary",
             icon=":material/download:",
         )
+    show.notes(cards.legend(listed))
     show.markup(cards.cards(replace(listed, rows=np.array(page)), marks), "examples")
     show.notes([task.disclosure])
 

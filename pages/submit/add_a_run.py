@@ -33,7 +33,10 @@ def add(view: SubmitView, benchmark: Benchmark) -> None:
     if dropped.saved is None and dropped.files:
         _plan(dropped, benchmark)
     elif dropped.saved is None:
-        st.markdown("**See what your model scores.** Nothing is stored until you save.")
+        st.markdown(
+            "**See what your model scores.** Give it a file for each task, such as `rte.txt` with "
+            "a label on each line. Nothing is stored until you save."
+        )
         _take_files(dropped, "Drop predictions here")
         _starters(view, benchmark)
     if dropped.saved:

@@ -89,7 +89,10 @@ def test_a_phone_shows_every_figure_of_a_comparison_and_of_a_models_errors(page,
     for address in ("/compare", "/model?view=Errors"):
         open_page(page, site + address, PHONE)
         expect(page.locator(".gb-dot").last).to_be_visible()
-        assert page.evaluate(CUT_OFF, ".gb-table :is(th, td), .gb-dot, .gb-tabs a") == []
+        assert (
+            page.evaluate(CUT_OFF, ".gb-table :is(th, td):not(.gb-detail), .gb-dot, .gb-tabs a")
+            == []
+        )
 
 
 def test_the_keyboard_leads_from_two_ticks_to_their_comparison(page, site):

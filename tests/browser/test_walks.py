@@ -46,7 +46,7 @@ def test_a_corpus_is_uploaded_where_it_is_missed(page, site, shared, glue, tmp_p
 def test_the_report_opens_without_a_server(page, site, tmp_path):
     page.goto(f"{site}/model?model=majority")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Report").last.click()
+        page.get_by_role("button", name="Save report").last.click()
     download.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.get_by_text("Gives nearly every RTE example the same answer")).to_be_visible()

@@ -12,7 +12,7 @@ from glue_core.analysis.diagnostics import examples
 from glue_core.predictions import Predictions
 from glue_core.render.spreadsheet import frame_as_file
 from tests import generated
-from tests.pages.looking import cards, helps, html, link, words
+from tests.pages.looking import cards, html, link, words
 
 HOSTILE = "No. <img src=x onerror=alert(1)> **bold** :red[x] \x1b[2J"
 REASONED = "First thought. " + "Hmm. " * 200 + "So: neutral. " + "Bye. " * 200
@@ -51,7 +51,7 @@ def test_a_card_shows_the_answer_as_text_with_its_label_marked(visit, chat):
     assert not hostile.all("img", "mark")
     assert "the answer is empty" in empty.text
     assert all(end in cut.all("summary")[0].text for end in ("=1+1", "cut of"))
-    assert "Blue marks" in helps(at)
+    assert "Blue marks" in words(at)
 
 
 def test_answers_without_marks_are_plain(visit, glue):

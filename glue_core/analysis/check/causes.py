@@ -62,7 +62,7 @@ def _training(check: TaskCheck) -> Cause:
     error = standard_error(task, "dev", metric, value or 0, dev.rows)
     if metric in dev.floor and (value or 0) < dev.floor[metric] + Z * error:
         floor = rounded(dev.floor[metric])
-        lead = f"One answer to every example gets {floor}, so training may have failed."
+        lead = f"Always giving the same answer scores {floor}, so training may have failed."
     return Cause("training", f"{lead} Try other seeds, learning rates and numbers of epochs.")
 
 

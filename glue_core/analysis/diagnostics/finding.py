@@ -76,8 +76,7 @@ def of_slice(gap: SliceGap, errors: TaskErrors) -> Finding:
         names, against, tested = ("These examples", "Other examples"), counts.elsewhere, gap.outside
         if counts.similar is not None:
             detail += (
-                f" Its error rate is {counts.rate:.0f}% there and {counts.elsewhere:.0f}% "
-                f"elsewhere. Similar models get {counts.similar:.0f}% of them wrong."
+                f" That is {counts.rate:.0f}%, against {counts.similar:.0f}% for similar models."
             )
     else:
         names, against, tested = ("This model", SIMILAR), counts.similar, gap.other_inside
@@ -127,6 +126,8 @@ def of_unlearnt_task(entry: Entry, task: Task) -> Finding:
     floor = Part(entry.benchmark, task.unit, task.task_metrics).floor(entry.split)
     bars = (("This model", entry.on(task).score or 0.0), (task.floor_name(entry.split), floor))
     detail = _counting(entry, TaskErrors(entry, task).rate(Filter()), behind=True)
+    if is_collapsed(entry, task) and not (entry.comes_with_glueboard or is_unreadable(entry, task)):
+        detail += " Its training may have failed: try other seeds or learning rates."
     return Finding(task, title, detail, True, f"Score ({task.measure})", bars)
 
 

@@ -90,8 +90,9 @@ def by_task(comparison: Comparison, margin: float | None = None) -> DotPlot[Gap]
                 gap.agreement[side] if gap.agreement else None, to_examples(gap, side)
             )
 
-        formats = SCREEN if side.startswith("only") else HTML
-        return Column(SIDES[side], cell, formats=formats, notes=right)
+        agree = not side.startswith("only")
+        formats = HTML if agree else SCREEN
+        return Column(SIDES[side], cell, formats=formats, detail=agree, notes=right)
 
     def outcome(gap: Gap) -> Cell:
         if gap.estimated is None:

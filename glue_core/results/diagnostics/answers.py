@@ -61,8 +61,9 @@ def confusion_matrix(entry: Entry, task: Task, category: str = OVERALL) -> Heatm
             count, share = cells[gold, answer]
             hint = f"True label {gold}, answered {words}: {share:.0%} of that label's examples"
             link = ToExamples((entry,), task, "All", wanted, f"{gold} → {answer}")
+            shade = (1 + share) / 2 if answer == gold else (1 - share) / 2
             return Cell(
-                f"{count:,g}", count, shade=share, hint=hint, link=link if countable else None
+                f"{count:,g}", count, shade=shade, hint=hint, link=link if countable else None
             )
 
         return Column(words, cell, hint="The model's answer")
@@ -78,7 +79,8 @@ def confusion_matrix(entry: Entry, task: Task, category: str = OVERALL) -> Heatm
             breakdown.how_counted(entry, task, category),
             "Only the most confused labels are shown." if len(labels) < len(task.labels) else "",
         ],
-        legend="Share of the row's examples",
+        scale="diverging",
+        legend="Orange is wrong, blue right",
     )
 
 

@@ -271,5 +271,5 @@ def _finding(kind: Kind) -> Cell:
     elif found.is_against_peers:
         words = "Behind similar models" if found.behind else "Ahead of similar models"
     else:
-        words = "Worse than its average"
+        words = "Worse than on the rest"
     return text_cell(words, hint=f"{hint} {found.held_out}".strip())

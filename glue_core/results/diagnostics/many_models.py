@@ -16,6 +16,7 @@ from glue_core.analysis.diagnostics.examples import Filter
 from glue_core.analysis.leaderboard.ranking import Row
 from glue_core.analysis.leaderboard.trends import human_score
 from glue_core.benchmark import Task
+from glue_core.metrics import METRICS
 from glue_core.results.diagnostics.categories import Categories
 from glue_core.results.leaderboard import one_task
 from glue_core.results.links import ToCategory, ToExamples, ToModel
@@ -94,6 +95,8 @@ def sentence(entries: Sequence[Entry], task: Task, style: Style) -> str:
     highest = rounded(max(scores.values()))
     best = [name for name, score in scores.items() if rounded(score) == highest]
     names, score = some_names(best, style), f"{style.plain(task.measure)} {style.strong(highest)}"
+    if task.metrics == ("matthews_correlation",):  # which a newcomer would take for a percentage
+        score += f" ({METRICS[task.metrics[0]].meaning})"
     where = style.plain(task.name) + ("" if task.diagnostic else f" {entries[0].split}")
     words = f"On {where}, {names} has {score}."
     if len(entries) > 1:
@@ -186,7 +189,9 @@ def _heatmap(
 
         return Column(entry.name, cell, link=ToModel(entry))
 
-    sizes = [] if entries[0].published else [Column("Examples", size)]  # a paper gives none
+    sizes = (
+        [] if entries[0].published else [Column("Examples", size, detail=True)]
+    )  # a paper gives none
     return Heatmap(
         f"{measure} on {category_set.task.with_split(entries[0].split)}, by category and model",
         list(records),

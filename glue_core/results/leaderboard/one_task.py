@@ -137,7 +137,8 @@ def models_plot(
         )
 
     def name(row: Row) -> Cell:
-        return text_cell(row.entry.name, ToModel(row.entry), note=note(row))
+        badge = "chosen" if row.entry.name == chosen else ""
+        return text_cell(row.entry.name, ToModel(row.entry), note=note(row), badge=badge)
 
     return DotPlot(
         title,

@@ -98,7 +98,7 @@ class BoardResult(Result):
         if not own and all(row.entry.published for row in in_sight):
             aside = folding.set_aside(self.rows)
             own = strongest_first(tuple(row.entry for row in self.rows if row not in aside))[:2]
-            title = "The strongest runs: you can test their gaps and read their errors"
+            title = "The best models whose answers you can read"
         rows = [by_entry[entry] for entry in own[:most]]
         return title, [] if set(rows) <= set(in_sight) else standings.in_order(self.board, rows)
 
@@ -195,10 +195,10 @@ class BoardResult(Result):
         if not runs or runs[0] in leaders:
             return sentence
         best = standings.leaders(board.among(runs))
-        subject = "runs are" if len(best) > 1 else "run is"
         names = some_names([row.entry.name for row in best], style)
+        verb, score = "lead" if len(best) > 1 else "leads", rounded(best[0].score)
         return (
-            f"{sentence} The best {subject} {names}, at {rounded(best[0].score)}{self._mark(best)}."
+            f"{sentence} Of those with predictions, {names} {verb}, at {score}{self._mark(best)}."
         )
 
     def _mark(self, rows: Sequence[Row]) -> str:

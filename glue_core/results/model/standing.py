@@ -70,7 +70,9 @@ def _rank(row: Row, board: Board, own: Row) -> Figure:
     if row.average.title != own.average.title:
         note = f"with {rounded(row.score)} on the {row.average.phrase}"
     elif rounded(row.score) != rounded(own.score):
-        note = f"with {rounded(row.score)} on the metrics that papers report"
+        pairs = zip(row.average.parts, own.average.parts, strict=True)
+        narrowed = (f"{p.measure} on {p.name}" for p, whole in pairs if p.metrics != whole.metrics)
+        note = f"with {rounded(row.score)}, counting only {listed(narrowed)}"
     among = f"of {len(places):,} on {board.split}"
     if standings.has_site_ranks(board):
         among = (
