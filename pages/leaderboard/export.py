@@ -38,8 +38,8 @@ def _choose(
     form: str,
     bar: DeltaGenerator,
 ) -> BoardResult | None:
+    names = _rows(view, result, bar)
     with bar:
-        names = _rows(view, result)
         panel = controls.panel("Rows and layout", "edit")
     controls.chips(_chips(view))
     if view.paper_columns is None and view.columns:
@@ -71,7 +71,7 @@ def _choose(
     return replace(result, layout=layout).for_file(form)
 
 
-def _rows(view: LeaderboardView, result: BoardResult) -> list[str]:
+def _rows(view: LeaderboardView, result: BoardResult, bar: DeltaGenerator) -> list[str]:
     """Name the rows to export: those put in order here, the ticked ones, or those of the table."""
     rows = table.rows_on_show(view, result.choosing((), table.metadata_columns(view, result)))
     if view.paper_rows:
@@ -80,7 +80,8 @@ def _rows(view: LeaderboardView, result: BoardResult) -> list[str]:
     elif ticked := table.ticked(view, result):
         labels = {"Shown": f"The {len(rows):,} in the table", "Ticked": f"The {len(ticked)} ticked"}
         choices = {"Shown": rows, "Ticked": result.board.among(ticked).rows}
-        rows = controls.switch(view, "only", "Rows", choices, labels=labels)
+        with bar:
+            rows = controls.switch(view, "only", "Rows", choices, labels=labels)
     return [row.entry.name for row in rows]
 
 

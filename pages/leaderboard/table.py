@@ -9,6 +9,7 @@ from typing import Any
 
 from glue_core.render import figure, html, html_table
 from glue_core.render.charts.style import Chart
+from glue_core.results.leaderboard import wins
 from glue_core.results.leaderboard.result import BoardResult
 from glue_core.results.leaderboard.table import PUBLISHED_CATEGORIES, heatmap_tags, measure
 from glue_core.store import Entry
@@ -40,7 +41,8 @@ def draw(view: LeaderboardView, result: BoardResult) -> None:
 
     note = "The ranked models on this page. For fewer, tick them."
     if len(ticks) > 1:
-        note = "The ticked models, on the tasks that they all have."
+        left_out = wins.among(result.board, ticks).left_out()
+        note = f"The ticked models, on the tasks that they all have. {left_out}"
     with show.downloads(chart, measure(result.board), "board", note):
         own = tuple(boards.own(row.entry for row in result.rows))
         show.markup(

@@ -67,7 +67,9 @@ class Chooser:
             self.average()
         view, chips = self.view, {}
         if view.preset != self.default:
-            chips[self._labels.get(view.preset, view.preset)] = view.link_to(["preset"])
+            # With tasks of the user's own, a preset gives only its metrics.
+            words = f"{view.preset} metrics" if view.tasks else self._labels.get(view.preset)
+            chips[words or view.preset] = view.link_to(["preset"])
         if view.tasks:
             chips[some_names(view.tasks, most=5)] = view.link_to(["tasks"])
         for field in ("weight", "metric"):

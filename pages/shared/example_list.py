@@ -127,7 +127,13 @@ def _filters(
     controls.search(view, "word", "Whole word or phrase", placeholder="Any")
     features = example_lists.feature_names(task, split)
     controls.several(
-        view, "features", "Length, overlap and more", features, placeholder="Any", width=300
+        view,
+        "features",
+        "Length, overlap and more",
+        features,
+        placeholder="Any",
+        format_func=example_lists.feature_in_words,
+        width=300,
     )
 
 
@@ -145,7 +151,8 @@ def _chips(view: ListView, task: Task, order: Order | None, own_category: bool) 
     }
     chips = {text: view.link_to([field]) for field, text in words.items() if text}
     for name in view.features:
-        chips[name] = view.link_to(features=tuple(f for f in view.features if f != name))
+        rest = tuple(other for other in view.features if other != name)
+        chips[example_lists.feature_in_words(name)] = view.link_to(features=rest)
     return chips
 
 

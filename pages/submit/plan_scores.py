@@ -8,7 +8,7 @@ from glue_core import store
 from glue_core.benchmark import Benchmark
 from glue_core.notices import Notice, notice
 from glue_core.render import html_table
-from glue_core.results.model.standing import own_score
+from glue_core.results.model.standing import own_score, score_on_the_board
 from glue_core.results.submitting.many_runs import ScoredRuns
 from glue_core.results.submitting.score import ScoreResult, annotated
 from glue_core.results.submitting.self_reported import TableResult
@@ -71,7 +71,10 @@ def _average(benchmark: Benchmark, run: Run) -> str | None:
         return None
     average = averages.average_in(links.ranking_view(entry, "", "", shared=False), benchmark)
     row = own_score(entry, average)
-    return f"{markdown(row.average.title)} on {card.split}: **{rounded(row.score)}**."
+    sentence = f"{markdown(row.average.title)} on {card.split}: **{rounded(row.score)}**."
+    if other := score_on_the_board(row, average):
+        return f"{sentence} The board will rank it with {markdown(other)}."
+    return sentence
 
 
 def _twins(benchmark: Benchmark, run: Run) -> list[Notice]:

@@ -82,7 +82,7 @@ def test_a_small_training_set_is_marked_and_a_held_out_tenth_is_not():
 def test_the_sentence_on_the_best_run_has_its_mark(cli):
     for run, marked in (("tfidf", True), ("t5-base", False)):
         sentence = cli("board", f"--only=RoBERTa-base,{run}", "--tasks=qnli,rte").out.split("\n")[0]
-        assert "best run" in sentence and (MARK in sentence) == marked
+        assert "with predictions" in sentence and (MARK in sentence) == marked
 
 
 def test_a_group_has_what_any_seed_has(glue):

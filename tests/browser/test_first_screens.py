@@ -85,6 +85,20 @@ def test_submit_and_the_boxes_of_warnings_and_ticks_pass_axe(page, site):
     assert any("color-contrast" in finding for finding in page.evaluate(SERIOUS))
 
 
+def test_a_and_b_have_one_colour_each_and_a_remark_has_none(page, site):
+    def colour(css, part):
+        return page.locator(css).first.evaluate("(e, part) => getComputedStyle(e)[part]", part)
+
+    open_page(page, f"{site}/compare?a=tfidf&b=t5-small&view=Nowhere")
+    for side in "ab":
+        dot = colour(f".gb-track .gb-dot.gb-{side}", "backgroundColor")
+        assert colour(f".st-key-side-{side}", "borderTopColor") == dot
+    box = "[data-testid='stAlertContainer']:has([data-testid='stAlertContent{}'])"
+    remark, warning = (colour(box.format(kind), "backgroundColor") for kind in ("Info", "Warning"))
+    assert remark.startswith("rgba(136, 136, 136,") and warning != remark
+    assert "Data" not in " ".join(page.get_by_test_id("stTopNavLink").all_inner_texts())
+
+
 def test_a_phone_shows_every_figure_of_a_comparison_and_of_a_models_errors(page, site):
     for address in ("/compare", "/model?view=Errors"):
         open_page(page, site + address, PHONE)
@@ -125,6 +139,7 @@ def test_the_keyboard_leads_from_two_ticks_to_their_comparison(page, site):
 
 def test_the_keyboard_leads_from_a_heatmap_to_the_errors(page, site):
     open_page(page, f"{site}/diagnostics")
+    expect(page.locator("thead a").first).to_have_css("writing-mode", "horizontal-tb")
     page.locator(".gb-rows td a").first.focus()
     for key in ("ArrowDown", "Tab", "Enter"):
         page.keyboard.press(key)

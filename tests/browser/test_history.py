@@ -117,6 +117,7 @@ def test_every_kind_of_link_twice_in_one_visit(page, site):
     for (target, words), wanted in zip(JOURNEY, first_lap, strict=True):
         target(page).dblclick()
         expect_view(page, wanted)
+        assert len(page.evaluate("getSelection().toString()")) < 100
         if words in RELOADED:
             page.reload()
             expect_view(page, wanted)
@@ -231,7 +232,7 @@ def test_an_open_panel_stays_behind_when_the_menu_is_used(page, site):
         drawn(page)
         page.get_by_role("button", name="Options").click()
         page.get_by_text("Weights and metrics").click()
-        expect(page.get_by_label("RTE weight")).to_have_value("2")
+        expect(page.get_by_label("RTE weight", exact=True)).to_have_value("2")
         menu(name)(page).click()
         expect(page.get_by_text(words)).to_be_visible()
         assert "weight" not in view(page)[0]

@@ -163,3 +163,13 @@ def test_on_a_phone_a_damaged_zip_is_in_sight_and_names_stay_text(page, glue, si
     expect(deleted).to_have_text(name)
     expect(deleted).to_be_in_viewport()
     assert not deleted.locator("a, [role=img]").count()
+
+
+def test_an_error_is_in_sight_wherever_the_page_is_scrolled(page, glue, site):
+    generated.add_run(glue, "mine", ["probe"])
+    page.set_viewport_size({"width": 390, "height": 500})
+    page.goto(f"{site}/submit?view=Your+runs&run=mine")
+    page.get_by_label("Name", exact=True).fill("t5-base")
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_text("name of a built-in run")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("heading", name="Submit")).not_to_be_in_viewport()

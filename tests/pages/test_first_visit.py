@@ -63,6 +63,10 @@ def test_compare_opens_on_every_task_and_a_gap(visit, glue, name):
     assert re.search(r"on the GLUE score, (and the gap is significant|a clear gap)", verdict)
 
 
+def test_a_models_opponent_has_as_many_of_its_tasks_as_any(visit):
+    assert "b=t5-small" in address(visit(link(visit("model", model="t5-base"), "Compare it")))
+
+
 def test_the_heatmap_opens_on_the_strong_models_and_the_users_own(visit, glue):
     generated.add_run(glue, "mine", ["probe"], 0.3)
     shown = models_on(visit("diagnostics"))
@@ -83,6 +87,9 @@ def test_a_model_with_some_tasks_has_the_score_that_compare_gives_it(visit):
     (row,) = glue_core.board(only="bert-base-uncased", tasks="cola,mrpc,stsb,rte")
     own = figures(visit("model", model="bert-base-uncased"))[0]
     compared = figures(visit("compare", a="bert-base-uncased", b="t5-base"))[0]
+    assert "counting only accuracy on MRPC and Pearson on STS-B" in words(
+        visit("model", model="bert-base-uncased")
+    )
     assert own.split()[0] == compared.split()[0] == rounded(row["score"])
 
 

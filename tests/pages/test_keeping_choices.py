@@ -89,7 +89,8 @@ def test_each_choice_has_a_chip_that_takes_it_back(visit):
     at = visit(f"?board=Dev&{choices}&select=none")
     assert len(chips(at)) == 6
     for text, href in chips(at).items():
-        assert set(chips(visit(href))) == set(chips(at)) - {text}
+        left = chips(visit(href))
+        assert text not in left and len(left) == 5
 
 
 def test_export_them_takes_the_ticks_after_rows_were_put_in_order(visit):
@@ -129,9 +130,12 @@ def test_on_another_task_examples_keeps_the_users_model(visit, real):
     assert "distilbert-sst2" in at.info[0].value and not at.warning
 
 
-def test_another_model_keeps_the_tab_only_if_it_has_it(visit, swept):
-    for tab, then in (("Settings", "Findings"), ("Errors", "Errors")):
-        at = visit("model", model="lora", view=tab)
+def test_another_model_keeps_the_tab_only_if_it_has_it(visit, glue, swept):
+    history = {"rte": [{"epoch": 1, "accuracy": 60}, {"epoch": 2, "accuracy": 62}]}
+    generated.add_run(glue, "logged", ["rte"], history=history)
+    for tab, then in (("Training", "Findings"), ("Errors", "Errors")):
+        at = visit("model", model="logged", view=tab)
+        assert not at.info
         control(at, "Model").set_value("t5-base").run()
         assert query(at)["view"] == [then] and not (at.warning or at.info)
 

@@ -96,7 +96,7 @@ def test_a_qualified_score_is_marked_on_the_board_and_on_its_task(visit, glue):
     assert "MNLI (3%)" in words(at)
     at = visit("tasks", board="Dev", task="Probe suite")
     scores = {name: score for name, score, _ in rows(html(at).all("table")[0])}
-    assert MARK in scores["copy"] and MARK not in scores["t5-base"]
+    assert MARK in scores["copy chosen"] and MARK not in scores["t5-base"]
     assert f"**100.0**{MARK}" in words(at) and "copy got a perfect score" in words(at)
 
 

@@ -36,10 +36,11 @@ def verdict(comparison: Comparison) -> Verdict:
     if main.interval and main.p is not None and abs(main.difference or 0) > 1e-9:
         low, high = main.interval
         lead = (low, high) if (main.difference or 0) > 0 else (-high, -low)
-        ahead = comparison.b if (main.difference or 0) > 0 else comparison.a
+        a, b = comparison.a, comparison.b
+        ahead, behind = (b, a) if (main.difference or 0) > 0 else (a, b)
         details.append(
-            f"The 95% confidence interval of the gap is {span(lead)} points in favour of "
-            f"{ahead.name} ({p_clause(main.p)})."
+            f"The 95% confidence interval of the gap, {ahead.name} minus {behind.name}, is "
+            f"{span(lead)} points ({p_clause(main.p)})."
         )
     elif main.p is None:
         details += from_scores.interval_note(main)

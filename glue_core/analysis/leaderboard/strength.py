@@ -27,11 +27,11 @@ def strongest_first(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
 
 
 def rival(entry: Entry, others: Sequence[Entry]) -> Entry | None:
-    """Find the first of the others that shares a task with it: a scored task, if any does."""
-    apart = [o for o in others if o is not entry and not o.overlaps(entry)]
-    scored = (other for other in apart if _scores(other).keys() & _scores(entry).keys())
-    at_all = (other for other in apart if other.scores.keys() & entry.scores.keys())
-    return next(scored, None) or next(at_all, None)
+    """Find the first of the others that shares the most scored tasks with it, or else any task."""
+    own = _scores(entry).keys()
+    apart = (o for o in others if o is not entry and not o.overlaps(entry))
+    able = [other for other in apart if other.scores.keys() & entry.scores.keys()]
+    return max(able, key=lambda other: len(own & _scores(other).keys()), default=None)
 
 
 def _scores(entry: Entry) -> dict[str, float]:

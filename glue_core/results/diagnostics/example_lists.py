@@ -103,6 +103,11 @@ def feature_names(task: Task, split: str) -> list[str]:
     return list(features(task, split).named)
 
 
+def feature_in_words(name: str) -> str:
+    """Name a feature for a reader, who may not know that `gold` is the true answer."""
+    return f"true answer: {name.removeprefix('gold ')}" if name.startswith("gold ") else name
+
+
 def confusion_in_words(task: Task, cell: str) -> str:
     """Name a cell of a confusion matrix for a reader."""
     return breakdown.in_words(task, cell)

@@ -60,25 +60,32 @@ def warnings(entry: Entry) -> list[str]:
     ]
 
 
+def score_on_the_board(own: Row, average: Average) -> str:
+    """Give a model's score on its board's average, and why it differs, unless it is the same."""
+    row = _row(own.entry, average)
+    if average.title != own.average.title:
+        return f"{rounded(row.score)} on the {average.phrase}"
+    if rounded(row.score) == rounded(own.score):
+        return ""
+    pairs = zip(average.parts, own.average.parts, strict=True)
+    narrowed = (f"{p.measure} on {p.name}" for p, whole in pairs if p.metrics != whole.metrics)
+    return f"{rounded(row.score)}, counting only {listed(narrowed)}"
+
+
 def _row(entry: Entry, average: Average) -> Row:
     return rank((tuning.tuned(entry, average),), average, entry.split).rows[0]
 
 
 def _rank(row: Row, board: Board, own: Row) -> Figure:
-    """Give a row's place, and the score that earns it, if that is not the model's own."""
-    places, note = standings.places(board), ""
-    if row.average.title != own.average.title:
-        note = f"with {rounded(row.score)} on the {row.average.phrase}"
-    elif rounded(row.score) != rounded(own.score):
-        pairs = zip(row.average.parts, own.average.parts, strict=True)
-        narrowed = (f"{p.measure} on {p.name}" for p, whole in pairs if p.metrics != whole.metrics)
-        note = f"with {rounded(row.score)}, counting only {listed(narrowed)}"
+    places, score = standings.places(board), score_on_the_board(own, board.average)
     among = f"of {len(places):,} on {board.split}"
     if standings.has_site_ranks(board):
         among = (
             "if it were on the official site" if places[row].off_site else "on the official site"
         )
-    return Figure(f"Rank {places[row].number}", among, note, ToRanking(row.entry))
+    return Figure(
+        f"Rank {places[row].number}", among, score and f"with {score}", ToRanking(row.entry)
+    )
 
 
 def _score(row: Row) -> Figure:

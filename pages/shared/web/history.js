@@ -130,6 +130,11 @@ function onClick(event) {
   }
 }
 
+// Nor may it select the text of the page that is on its way.
+function onPress(event) {
+  if (event.detail > 1 && leftByLink) event.preventDefault();
+}
+
 writeAddress = (url, { keys, step }) => {
   if (step) push(url);
   else replace(url);
@@ -191,6 +196,7 @@ function loadAhead() {
 
 addEventListener("popstate", onTravel);
 addEventListener("click", onClick, { capture: true });
+addEventListener("mousedown", onPress, { capture: true });
 addEventListener("change", onChoice);
 addEventListener("pointerdown", onReach);
 addEventListener("focusin", onReach);
