@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLER ?= $(BIN)/pip install --quiet
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench pictures
 
 run: .venv/.installed
 	$(BIN)/glueboard serve
@@ -19,6 +19,9 @@ lint: .venv/.tools
 
 bench: .venv/.tools
 	$(BIN)/python -m tests.speed $(ONLY)
+
+pictures: .venv/.tools
+	$(BIN)/python -m tests.pictures
 
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
