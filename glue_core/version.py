@@ -1,3 +1,3 @@
 """The release's number. It is kept here, because a clone can run without being installed."""
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"
