@@ -29,6 +29,7 @@ def draw(view: ModelView, entry: Entry, tasks: dict[str, Task]) -> None:
     with right:
         if (plot := scores_plot(entry)).rows:
             show.table(plot, link=link)
+        show.notes(entry.info.notes)
         _explain_unscored(entry)
         _lead_to_a_check(view, entry)
     if left:
