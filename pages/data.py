@@ -10,6 +10,7 @@ from glue_core.text import DASH, listed
 from pages.shared import frame, missing_data, show
 
 benchmark = frame.benchmark()
+frame.title("Data and credits")
 wanted = [
     (task, split) for task, split in needed(benchmark.tasks.values()) if not task.in_repository
 ]

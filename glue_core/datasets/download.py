@@ -76,7 +76,9 @@ def in_words(
 
 def as_text(reason: Notice) -> str:
     """Word why a download failed, to suit both a terminal and a browser."""
-    return reason.worded(lambda options: f"use the Data page or {as_command(options)}")
+    return reason.worded(
+        lambda options: f"use the page “Data and credits” or {as_command(options)}"
+    )
 
 
 def _fetch(

@@ -246,6 +246,6 @@ def _why_not(task: Task, split: str, answers: Predictions) -> str:
     if not task.split(split).public:
         return f"The {split} labels are private."
     return (
-        "The labels are not on this machine. Get them on the Data page, or with `glueboard data "
-        "fetch` or `glueboard data import PATH`."
+        "The labels are not on this machine. Get them under “Data and credits”, or with "
+        "`glueboard data fetch` or `glueboard data import PATH`."
     )

@@ -53,9 +53,11 @@ def draw(view: CompareView, result: CompareResult) -> None:
         return
     box, icon = _BOXES[gate.outcome]
     box(f"**{markdown(gate.headline)}** {markdown(gate.reason)}", icon=icon)
-    if gate.could_judge:
-        name = result.comparison.a.benchmark.unit_name
-        tasks = tuple(dict.fromkeys(name(task.unit) for task in gate.could_judge))
+    benchmark = result.comparison.a.benchmark
+    whole = (
+        u for u, sections in benchmark.scored.items() if set(sections) <= set(gate.could_judge)
+    )
+    if tasks := tuple(map(benchmark.unit_name, whole)):  # the menu cannot choose half of MNLI
         show.links({f"Judge only {listed(tasks)}": view.link_to(tasks=tasks)})
     if result.has_flips:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -66,7 +66,8 @@ with frame.toolbar():
         label_visibility="collapsed",
         width=370,
     )
-controls.found(labels, set_name := view.set, "set")
+set_name = view.set
+controls.found(labels, set_name, "set")
 if set_name == own_tags.NAME:
     own_tags.draw(view)
     raise frame.StopPage

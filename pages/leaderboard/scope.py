@@ -47,14 +47,20 @@ def chips(view: LeaderboardView) -> dict[str, Link]:
 def draw(view: LeaderboardView, entries: Sequence[Entry]) -> None:
     """Offer the choices that these entries leave: of settings, and of examples."""
     if view.select or any(len(entry.settings_tried) > 1 for entry in entries):
-        clears = _OF_THE_SETTINGS
-        controls.select(view, "select", "A row for", _SETTINGS, labels=_SETTINGS, clears=clears)
+        controls.select(
+            view, "select", "A row for", _SETTINGS, labels=_SETTINGS, clears=_OF_THE_SETTINGS
+        )
     scores = (scored for e in entries for run in e.runs for scored in run.card.tasks.values())
     if view.examples or any(scored.partial for scored in scores):
         about = "Shared examples scores every run again, on the examples that they all answer."
-        clears_too = _OF_THE_EXAMPLES
         controls.select(
-            view, "examples", "Score on", _EXAMPLES, labels=_EXAMPLES, clears=clears_too, help=about
+            view,
+            "examples",
+            "Score on",
+            _EXAMPLES,
+            labels=_EXAMPLES,
+            clears=_OF_THE_EXAMPLES,
+            help=about,
         )
     if view.examples == SHARED_EXAMPLES:
         controls.several(

@@ -157,6 +157,13 @@ def test_a_margin_that_lacks_tasks_offers_those_that_both_have(visit, cli):
     )
 
 
+def test_a_margin_does_not_offer_the_tasks_that_are_chosen(visit, glue):
+    generated.install(glue, ["mnli_matched", "rte"])
+    generated.add_run(glue, "half", ["mnli_matched", "rte"])
+    at = visit("compare?a=t5-base&b=half&margin=50&tasks=MNLI&tasks=RTE")
+    assert parse_qs(urlsplit(link(at, "Judge only")).query)["tasks"] == ["RTE"]
+
+
 def test_the_flips_of_a_margin_are_those_that_the_tasks_open(visit, real):
     at = visit("compare?a=t5-base&b=bert-base-uncased&tasks=RTE&tasks=CoLA&margin=1")
     links = [a for a in html(at).all("a") if "Only+A" in a.attributes["href"] and a.text.isdigit()]
