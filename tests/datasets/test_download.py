@@ -98,7 +98,7 @@ def test_an_error_has_its_command_as_a_fix_and_a_reason_suits_a_browser_too(glue
     assert "glueboard" not in caught.value.notice.message
     assert [one.options for one in caught.value.notice.fixes] == [{"command": "data import PATH"}]
     reason = datasets.fetch([(rte, "dev")])[rte, "dev"]
-    assert reason.endswith("use the Data page or run `glueboard data import PATH`.")
+    assert reason.endswith("use the page “Data and credits” or run `glueboard data import PATH`.")
 
 
 def test_offline_mode_stops_downloads(glue):
