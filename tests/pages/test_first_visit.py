@@ -72,6 +72,8 @@ def test_the_heatmap_opens_on_the_strong_models_and_the_users_own(visit, glue):
     shown = models_on(visit("diagnostics"))
     assert {"bart-large-mnli", "t5-base", "mine"} <= set(shown) and len(shown) <= 7
     assert not {"majority", "tfidf"} & set(shown)
+    on_med = rows(region(visit("diagnostics", set="MED"), "Accuracy"), "thead")[0]
+    assert "t5-base" in on_med and "majority" not in on_med  # though majority scores more there
 
 
 def test_a_models_page_has_its_name_score_rank_and_size(visit):

@@ -13,6 +13,7 @@ from glue_core.analysis.diagnostics import category_scores
 from glue_core.analysis.diagnostics.category_scores import COMPARE_WITHIN, OVERALL
 from glue_core.analysis.diagnostics.category_sets import CategorySet, category_sets
 from glue_core.analysis.diagnostics.examples import Filter
+from glue_core.analysis.leaderboard.folding import WEAK
 from glue_core.analysis.leaderboard.ranking import Row
 from glue_core.analysis.leaderboard.trends import human_score
 from glue_core.benchmark import Task
@@ -61,13 +62,18 @@ def models_with(entries: Sequence[Entry], category_set: CategorySet) -> list[Ent
 def opening_models(able: Sequence[Entry], own: Sequence[Entry], task: Task) -> list[Entry]:
     """Pick the strong models and the user's newest. `able` are all, with the best first.
 
-    A strong one is nearer to the best score than to the worst.
+    A strong one is no weak baseline, and is nearer to the best score than to the worst. On a set
+    that is made to defeat good models, its score does not count.
     """
     scores = [entry.score(task) for entry in able]
     halfway = (max(scores, default=0) + min(scores, default=0)) / 2
     others = [entry for entry in able if entry not in own]
-    strong = [entry for entry in others[:BEST] if entry.score(task) >= halfway]
-    chosen = {*own[:NEWEST], *(strong if len(strong) > 1 else others[:2])}
+    strong = [
+        entry
+        for entry in others
+        if entry.facts["family"] != WEAK and (task.adversarial or entry.score(task) >= halfway)
+    ]
+    chosen = {*own[:NEWEST], *(strong[:BEST] if len(strong) > 1 else others[:2])}
     return [entry for entry in able if entry in chosen]
 
 
