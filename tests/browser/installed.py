@@ -13,6 +13,9 @@ from playwright.sync_api import expect
 import app
 from tests.servers import chromium, local_page, serving, settle
 
+# The pages that are called by what they show.
+TITLES = {"tasks": "CoLA", "model": "t5-base"}
+
 
 def main(source, base):
     with tempfile.TemporaryDirectory() as scratch:
@@ -33,7 +36,8 @@ def main(source, base):
             page = local_page(browser)
             for name in app.PAGES:
                 page.goto(f"{server.url}/{name.removeprefix('leaderboard')}")
-                expect(page.locator("h1")).to_have_text(name.capitalize(), timeout=60_000)
+                title = TITLES.get(name, name)
+                expect(page.locator("h1")).to_contain_text(title, ignore_case=True, timeout=60_000)
                 settle(page)
                 assert not page.locator("[data-testid='stException']").count(), name
             page.goto(f"{server.url}/compare?a=majority&b=tfidf")

@@ -1,7 +1,6 @@
 """A pair of metrics has one order, whatever the order in the user's file."""
 
 import json
-import re
 
 import pytest
 
@@ -12,14 +11,10 @@ from tests.pages.test_submit import dropped, saved
 SCORES = '{"eval_accuracy": 0.841, "eval_f1": 0.892}'  # as run_glue.py writes them
 
 
-def order_in(text):
-    return list(dict.fromkeys(re.findall(r"89\.2|84\.1", text)))
-
-
 @pytest.mark.parametrize("task", ["mrpc", "qqp"])
 def test_f1_comes_before_accuracy(visit, glue, task):
     at = dropped(visit("submit"), f"{task}_eval_results.json", SCORES)
-    assert order_in(words(at)) == ["89.2", "84.1"]
+    assert "F1 89.2, accuracy 84.1" in words(at)
     saved(at, "mine")
     for page in ("model?model=mine", f"?board=Dev&preset=Official&tasks={glue.tasks[task].name}"):
         assert "89.2/84.1" in words(visit(page)) or "F1 89.2, accuracy 84.1" in words(visit(page))
