@@ -7,6 +7,7 @@ import streamlit as st
 
 from glue_core.analysis.average import between, with_diagnostics
 from glue_core.results.comparison import compare as question
+from glue_core.results.comparison import opponents
 from glue_core.results.links import SIDES
 from pages.compare import answer, by_task, errors, examples, gate
 from pages.compare.view import CompareView
@@ -26,16 +27,16 @@ benchmark, view = frame.benchmark(), address.current(CompareView)
 frame.title("Compare")
 of_one_pair = (*view.FILTERS, "task", "set", "detail", "open")
 split, entries = boards.choose(view, "dev", [view.a, view.b], ["a", "b", "view", *of_one_pair])
-if not (view.a or view.b) and (pair := question.opening_pair(entries)):
+if not (view.a or view.b) and (pair := opponents.opening_pair(entries)):
     view.a, view.b = (entry.name for entry in pair)
 entries = boards.with_baselines(split, entries)
-named = question.models_to_choose(entries)
+named = opponents.models_to_choose(entries)
 if len(named) < 2 and not (view.a or view.b):
     boards.nothing_yet("A comparison needs two models on one board.")
     raise frame.StopPage
 
-view.b = view.b or question.opponent(view.a, entries)
-view.a = view.a or question.opponent(view.b, entries)
+view.b = view.b or opponents.opponent(view.a, entries)
+view.a = view.a or opponents.opponent(view.b, entries)
 with frame.toolbar():
     st.button("Swap", icon=":material/swap_horiz:", on_click=swap)
     panel = controls.panel()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glue_core.render.html import Link
 from glue_core.results.check.check import backbone_names
-from glue_core.results.comparison.compare import opening_pair
+from glue_core.results.comparison.opponents import opening_pair
 from glue_core.results.diagnostics.many_models import telling_failure
 from glue_core.results.links import ToRanking
 from glue_core.store import Entry
