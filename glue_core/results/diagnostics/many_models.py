@@ -195,9 +195,8 @@ def _heatmap(
 
         return Column(entry.name, cell, link=ToModel(entry))
 
-    sizes = (
-        [] if entries[0].published else [Column("Examples", size, detail=True)]
-    )  # a paper gives none
+    # A paper gives no sizes.
+    sizes = [] if entries[0].published else [Column("Examples", size, detail=True)]
     return Heatmap(
         f"{measure} on {category_set.task.with_split(entries[0].split)}, by category and model",
         list(records),
