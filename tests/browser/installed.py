@@ -13,8 +13,14 @@ from playwright.sync_api import expect
 import app
 from tests.servers import chromium, local_page, serving, settle
 
-# The pages that are called by what they show.
-TITLES = {"tasks": "CoLA", "model": "t5-base"}
+# The pages whose title is not their name.
+TITLES = {
+    "leaderboard": "GLUE leaderboard",
+    "tasks": "CoLA: Corpus of Linguistic Acceptability",
+    "model": "t5-base",
+    "examples": "Probe suite examples",
+    "data": "Data and credits",
+}
 
 
 def main(source, base):
@@ -36,8 +42,8 @@ def main(source, base):
             page = local_page(browser)
             for name in app.PAGES:
                 page.goto(f"{server.url}/{name.removeprefix('leaderboard')}")
-                title = TITLES.get(name, name)
-                expect(page.locator("h1")).to_contain_text(title, ignore_case=True, timeout=60_000)
+                title = TITLES.get(name, name.capitalize())
+                expect(page.locator("h1")).to_have_text(title, timeout=60_000)
                 settle(page)
                 assert not page.locator("[data-testid='stException']").count(), name
             page.goto(f"{server.url}/compare?a=majority&b=tfidf")
